@@ -1,0 +1,82 @@
+//! How the runtime calls compiled code. `kernel-rt` holds the other half of this agreement.
+//!
+//! **Parameters.** The host fills one block of bytes: a header of five `u64`s, then each
+//! [`KernelParam`] at the next offset that suits its alignment. The header holds the address of
+//! the panic record, a tag that a panic copies there, and the launch's exact thread counts in x, y
+//! and z. Threads at or past those counts do not run the body. A PTX entry declares the header
+//! words and the parameters one by one, in that order.
+//!
+//! **Panic record.** The first thread to change `state` from 0 to 1, atomically, fills the rest.
+//!
+//! | offset | field |
+//! | --- | --- |
+//! | 0 | `state: u32` |
+//! | 4 | the message's index, `u32` |
+//! | 8 | the location's index, `u32` |
+//! | 16 | the header's tag, `u64` |
+//! | 24 | the thread's `global_idx()`, three `u64`s |
+//! | 48 | the message's arguments, in order |
+//!
+//! An argument is zero-extended to 8 bytes, or takes 16 if it is that wide. A string is its length
+//! as a `u64`, then [`PANIC_TEXT_BYTES`] of room for its start.
+//!
+//! **Native code.** An entry is `extern "C" fn(params: *const u8, work: *const NativeWork)`, and
+//! `params` is aligned for every parameter. It may return early once a thread has panicked.
+
+use crate::ir::KernelParam;
+
+/// Bytes before the first parameter.
+pub const HEADER_BYTES: u64 = 40;
+/// The most bytes of header and parameters.
+pub const MAX_PARAM_BYTES: u64 = 4096;
+/// The size of the panic record.
+pub const PANIC_RECORD_BYTES: u64 = 4096;
+/// Where a message's arguments start in the panic record.
+pub const PANIC_ARGS_OFFSET: u64 = 48;
+/// How much of a string a panic keeps.
+pub const PANIC_TEXT_BYTES: u64 = 256;
+
+/// One call's share of a launch on the CPU.
+#[repr(C)]
+#[derive(Clone, Copy, Debug)]
+pub struct NativeWork {
+    /// The first unit to run; see [`Schedule`].
+    pub first: u64,
+    /// One past the last.
+    pub end: u64,
+    /// Blocks in x, y and z.
+    pub grid_dim: [u64; 3],
+    /// Threads of a block in x, y and z.
+    pub block_dim: [u64; 3],
+    /// The launch's dynamic shared memory.
+    pub dynamic_shared_bytes: u64,
+    /// Initialised memory for this call alone, aligned to 64 bytes. Its size is the code's bytes
+    /// for each block, plus its bytes for each thread times the block's threads rounded up to 32,
+    /// plus the dynamic shared memory.
+    pub scratch: *mut u8,
+}
+
+/// What the units of [`NativeWork`] are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Schedule {
+    /// Threads, by `index()`. The kernel never looks at blocks.
+    Threads,
+    /// Blocks, flattened with x fastest.
+    Blocks,
+}
+
+/// The offset of each parameter in the block, and the block's size.
+pub fn param_offsets(params: &[KernelParam]) -> (Vec<u64>, u64) {
+    let mut end = HEADER_BYTES;
+    let offsets = params.iter().map(|param| {
+        let (size, align) = match *param {
+            KernelParam::Scalar(ty) => (ty.size(), ty.size()),
+            KernelParam::Bytes { size, align } => (size, align),
+            KernelParam::Buffer { .. } => (8, 8),
+        };
+        let offset = end.next_multiple_of(align);
+        end = offset + size;
+        offset
+    });
+    (offsets.collect(), end)
+}

@@ -1,0 +1,105 @@
+//! Functions, and the regions of instructions that make their bodies.
+
+use la_arena::{Arena, Idx};
+
+use super::{LocationId, Op, Operand, SiteId, Type};
+
+/// A value, defined once. It is in scope for the rest of its region, nested regions included.
+pub type Value = Idx<Type>;
+/// Names a stack slot of a function.
+pub type SlotId = Idx<Slot>;
+
+/// Names a `Block` or a `Loop`; unique in its function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Label(pub u32);
+
+/// Memory private to one call of a function. It starts unwritten.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Slot {
+    pub size: u64,
+    pub align: u64,
+}
+
+/// Instructions in order. Nothing follows a jump, a panic, a `Loop` or `Unreachable`.
+pub type Region = Vec<Inst>;
+
+/// An operation, the values that it defines and where it came from.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub struct Inst {
+    pub op: Op,
+    pub results: Vec<Value>,
+    pub site: SiteId,
+}
+
+/// What a function's `#[inline]` attribute asks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum InlineHint {
+    /// No attribute.
+    #[default]
+    None,
+    /// `#[inline]`, and closures.
+    Hint,
+    /// `#[inline(always)]`.
+    Always,
+    /// `#[inline(never)]`.
+    Never,
+}
+
+/// One instance of a Rust function.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// For people: any text, and not unique.
+    pub name: String,
+    /// Where it is defined.
+    pub location: LocationId,
+    /// What its attributes ask of the inliner.
+    pub inline: InlineHint,
+    /// Its parameters.
+    pub params: Vec<Value>,
+    /// The types that it returns.
+    pub results: Vec<Type>,
+    /// Its code. Control never reaches the end, though the last instruction may be an `If` or a
+    /// `Block` that nothing leaves that way.
+    pub body: Region,
+    /// The type of each value.
+    pub values: Arena<Type>,
+    /// Its stack slots.
+    pub slots: Arena<Slot>,
+    /// Labels below this number are taken.
+    pub label_count: u32,
+}
+
+impl Function {
+    /// A function with no parameters, results or code.
+    pub fn new(name: String, location: LocationId) -> Function {
+        Function {
+            name,
+            location,
+            inline: InlineHint::None,
+            params: Vec::new(),
+            results: Vec::new(),
+            body: Region::new(),
+            values: Arena::new(),
+            slots: Arena::new(),
+            label_count: 0,
+        }
+    }
+
+    /// A label that is not in use.
+    pub fn new_label(&mut self) -> Label {
+        self.label_count += 1;
+        Label(self.label_count - 1)
+    }
+
+    /// The type of an operand of this function.
+    pub fn type_of(&self, operand: Operand) -> Type {
+        match operand {
+            Operand::Value(value) => self.values[value],
+            Operand::Const(ty, _) | Operand::Undef(ty) => ty,
+            Operand::Slot(_) | Operand::Global(_) => Type::Ptr,
+            Operand::Location(_) => Type::I32,
+        }
+    }
+}

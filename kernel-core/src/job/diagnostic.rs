@@ -1,0 +1,77 @@
+//! Errors and remarks.
+
+use std::fmt;
+
+/// A place in a source file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Position {
+    /// The path, as rustc names it.
+    pub file: String,
+    /// From 1.
+    pub line: u32,
+    /// From 1, in characters.
+    pub column: u32,
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// One function on the way from a kernel to a fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Frame {
+    /// The function's name.
+    pub function: String,
+    /// Where it calls the next function or, in the last frame, where the fault is.
+    pub position: Position,
+}
+
+/// Why a kernel does not compile.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// The cause, as a clause without a full stop.
+    pub message: String,
+    /// What to do about it.
+    pub help: Option<String>,
+    /// The calls that lead to the fault, from the kernel inward. Empty for the kernel as a whole.
+    pub frames: Vec<Frame>,
+    /// Whether this is probably invalid Rust, so that rustc's own error is the one to show.
+    pub defers_to_rustc: bool,
+}
+
+impl Diagnostic {
+    /// An error about the kernel as a whole.
+    pub fn new(message: impl Into<String>) -> Diagnostic {
+        Diagnostic {
+            message: message.into(),
+            help: None,
+            frames: Vec::new(),
+            defers_to_rustc: false,
+        }
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        for frame in &self.frames {
+            write!(f, "\n  in `{}` at {}", frame.function, frame.position)?;
+        }
+        self.help
+            .iter()
+            .try_for_each(|help| write!(f, "\nhelp: {help}"))
+    }
+}
+
+/// Something that the compiler did or declined to do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remark {
+    /// The pass that speaks.
+    pub pass: &'static str,
+    /// The code that it speaks of.
+    pub position: Option<Position>,
+    /// What happened, and why.
+    pub message: String,
+}

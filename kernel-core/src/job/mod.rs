@@ -1,0 +1,13 @@
+//! What the compiler is asked, and what it answers.
+
+mod config;
+mod diagnostic;
+mod output;
+mod signature;
+mod source;
+
+pub use config::*;
+pub use diagnostic::*;
+pub use output::*;
+pub use signature::*;
+pub use source::*;

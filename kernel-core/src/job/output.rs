@@ -1,0 +1,88 @@
+//! A compiled kernel.
+
+use super::{Param, Position, Remark};
+use crate::abi::Schedule;
+pub use crate::ir::{Message, MessageArg, Type};
+
+/// All that a stub needs of one kernel instance.
+#[derive(Clone, Debug)]
+pub struct Compiled {
+    /// The GPU code.
+    pub ptx: Ptx,
+    /// The CPU code, if the host's processor is one that we compile for.
+    pub native: Option<Native>,
+    /// What the kernel needs and does.
+    pub properties: Properties,
+    /// The block size, if it is fixed.
+    pub block: Option<[u32; 3]>,
+    /// Where each of the function's parameters goes.
+    pub params: Vec<Param>,
+    /// The offset of each parameter of the PTX entry, the header's words first.
+    pub param_offsets: Vec<u64>,
+    /// The size of the parameter block.
+    pub param_bytes: u64,
+    /// The messages that a panic record can name, by index.
+    pub messages: Vec<(u32, Message)>,
+    /// The locations that a panic record can name, by index.
+    pub locations: Vec<(u32, Position)>,
+    /// The `cfg` predicates that were relied on, as source text, for rustc to confirm.
+    pub cfgs: Vec<(String, bool)>,
+    /// What the passes report.
+    pub remarks: Vec<Remark>,
+    /// A file name and the text of each stage, if the config asks for them.
+    pub stages: Vec<(String, String)>,
+}
+
+/// GPU code.
+#[derive(Clone, Debug)]
+pub struct Ptx {
+    /// The module.
+    pub text: String,
+    /// The name of its entry.
+    pub entry: String,
+    /// The stack that a thread needs, if the kernel recurses and the driver cannot work it out.
+    pub stack_bytes: Option<u64>,
+}
+
+/// CPU code.
+#[derive(Clone, Debug)]
+pub struct Native {
+    /// Text for `global_asm!` with the option `raw`, and on x86-64 `att_syntax`.
+    pub assembly: String,
+    /// Its entries, best first. The last runs on every processor of the architecture.
+    pub variants: Vec<NativeVariant>,
+    /// What a unit of work is.
+    pub schedule: Schedule,
+    /// Scratch memory for a block.
+    pub scratch_per_block: u64,
+    /// Further scratch memory for each of its threads.
+    pub scratch_per_thread: u64,
+    /// An upper bound on the stack that a call uses.
+    pub stack_bytes: u64,
+}
+
+/// A kernel compiled for one instruction set.
+#[derive(Clone, Debug)]
+pub struct NativeVariant {
+    /// The entry's symbol.
+    pub symbol: String,
+    /// What the processor must have, as `is_x86_feature_detected!` names it.
+    pub features: Vec<&'static str>,
+}
+
+/// Facts derived from the operations that a kernel reaches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Properties {
+    /// The lowest GPU that runs it, as in `sm_75`.
+    pub min_arch: u32,
+    /// Its static shared memory.
+    pub shared_bytes: u64,
+    /// Whether it uses dynamic shared memory.
+    pub uses_dynamic_shared: bool,
+    /// Whether it waits for its block.
+    pub uses_barrier: bool,
+    /// Whether it shuffles, votes or waits for its warp.
+    pub uses_warp: bool,
+    /// Whether a panic remains in it.
+    pub may_panic: bool,
+}

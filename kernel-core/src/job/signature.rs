@@ -1,0 +1,67 @@
+//! How a kernel's parameters cross from the host.
+
+/// How a parameter is passed. It goes by the spelling of its type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParamKind {
+    /// A bits type, copied.
+    Value,
+    /// `&[T]`.
+    Slice,
+    /// `&mut T`.
+    Element,
+    /// `Option<&mut T>`.
+    OptionalElement,
+    /// `Chunk<T>`.
+    Chunk,
+    /// `Strided<T>`.
+    Strided,
+    /// `&[Slot<T>]`.
+    Slots,
+    /// `&mut [T]`.
+    SliceMut,
+    /// `*const T`.
+    ConstPointer,
+    /// `*mut T`.
+    MutPointer,
+}
+
+/// Where a parameter goes in the parameter block.
+#[derive(Clone, Debug)]
+pub enum Param {
+    /// A value, written from `offset`.
+    #[allow(missing_docs)]
+    Value { offset: u64, packing: Packing },
+    /// Two `u64`s from `offset`: the address, and the length in elements. For a `Chunk` the length
+    /// is that of one thread's run.
+    #[allow(missing_docs)]
+    Buffer { offset: u64, element: Shape },
+}
+
+/// The size and alignment that the compiler gave a type, for rustc to confirm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Shape {
+    pub size: u64,
+    pub align: u64,
+}
+
+/// How the host writes a value. Offsets count from the value's start.
+#[derive(Clone, Debug)]
+pub enum Packing {
+    /// Its layout is fixed, so its bytes are copied, padding and all.
+    Bytes(Shape),
+    /// Each field, by name or number, at its offset.
+    Fields(Vec<(String, u64, Packing)>),
+    /// Each element of an array, `stride` bytes apart.
+    #[allow(missing_docs)]
+    Elements { stride: u64, element: Box<Packing> },
+    /// An `Option`.
+    Option {
+        /// The offset and bytes that mark `None`.
+        none: (u64, Vec<u8>),
+        /// The offset and bytes, maybe none, that mark `Some`.
+        some: (u64, Vec<u8>),
+        /// The offset and packing of what `Some` holds.
+        payload: (u64, Box<Packing>),
+    },
+}

@@ -1,0 +1,91 @@
+//! All that the compiler knows of the world: a crate's settings, files and dependencies.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// A crate that the compiler can read.
+pub trait CrateSource: Send + Sync {
+    /// How rustc compiles it.
+    fn settings(&self) -> &CrateSettings;
+    /// The text of one of its files. Paths derive from [`CrateSettings::root`].
+    fn read(&self, path: &Path) -> io::Result<String>;
+    /// The crate that it knows as `name`, other than `core`, `alloc` and `std`.
+    fn dependency(&self, name: &str) -> Option<Dependency>;
+}
+
+/// A crate that another depends on.
+#[derive(Clone)]
+pub enum Dependency {
+    /// `kernel-rt`, under any name.
+    Runtime,
+    /// A crate with `device_library!()`.
+    Library(Arc<dyn CrateSource>),
+    /// Any other crate.
+    HostOnly,
+}
+
+/// How rustc compiles a crate.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CrateSettings {
+    /// The crate's own name.
+    pub name: String,
+    /// The same for two sources only if they are one crate of the build.
+    pub identity: String,
+    /// Its root file.
+    pub root: PathBuf,
+    /// Its edition's year.
+    pub edition: u32,
+    /// Every `cfg` that holds, as a name and maybe a value.
+    pub cfg: BTreeSet<(String, Option<String>)>,
+    /// Whether integer overflow panics.
+    pub overflow_checks: bool,
+}
+
+/// A crate held in memory.
+#[derive(Clone)]
+pub struct MemorySource {
+    /// Its settings.
+    pub settings: CrateSettings,
+    /// Its files.
+    pub files: BTreeMap<PathBuf, String>,
+    /// Its dependencies, by the names that it uses.
+    pub dependencies: BTreeMap<String, Dependency>,
+}
+
+impl MemorySource {
+    /// A Rust 2024 crate of one file, `main.rs`, that depends on `kernel_rt` and checks overflow.
+    pub fn new(text: impl Into<String>) -> MemorySource {
+        let root = PathBuf::from("main.rs");
+        MemorySource {
+            files: BTreeMap::from([(root.clone(), text.into())]),
+            dependencies: BTreeMap::from([("kernel_rt".to_owned(), Dependency::Runtime)]),
+            settings: CrateSettings {
+                name: "main".to_owned(),
+                identity: "main".to_owned(),
+                root,
+                edition: 2024,
+                cfg: BTreeSet::new(),
+                overflow_checks: true,
+            },
+        }
+    }
+}
+
+impl CrateSource for MemorySource {
+    fn settings(&self) -> &CrateSettings {
+        &self.settings
+    }
+
+    fn read(&self, path: &Path) -> io::Result<String> {
+        self.files
+            .get(path)
+            .cloned()
+            .ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn dependency(&self, name: &str) -> Option<Dependency> {
+        self.dependencies.get(name).cloned()
+    }
+}

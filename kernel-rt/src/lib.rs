@@ -1,0 +1,1 @@
+//! GPU kernels in ordinary Rust: devices, buffers and launches.

@@ -1,0 +1,1 @@
+//! A PTX interpreter that checks what it runs.
