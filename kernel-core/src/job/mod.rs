@@ -3,11 +3,13 @@
 mod config;
 mod diagnostic;
 mod output;
+mod report;
 mod signature;
 mod source;
 
 pub use config::*;
 pub use diagnostic::*;
 pub use output::*;
+pub use report::*;
 pub use signature::*;
 pub use source::*;

@@ -1,0 +1,21 @@
+//! What the stages say as they work.
+
+use super::Remark;
+
+/// Collects remarks and, on request, the text of each stage.
+#[derive(Debug, Default)]
+pub struct Report {
+    /// What the passes report.
+    pub remarks: Vec<Remark>,
+    /// A file name and text for each stage; `None` if nobody asked.
+    pub stages: Option<Vec<(String, String)>>,
+}
+
+impl Report {
+    /// Keeps a stage under the file name `name`, if stages are wanted.
+    pub fn stage(&mut self, name: &str, text: impl FnOnce() -> String) {
+        if let Some(stages) = &mut self.stages {
+            stages.push((name.to_owned(), text()));
+        }
+    }
+}
