@@ -1,8 +1,10 @@
 //! The compiler behind the kernel attribute: Rust source in, PTX and native code out.
 
 pub mod abi;
+mod compiler;
 #[doc(hidden)]
 pub mod ir;
 mod job;
 
+pub use compiler::Compiler;
 pub use job::*;
