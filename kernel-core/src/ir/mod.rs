@@ -7,8 +7,14 @@ mod function;
 mod module;
 mod op;
 mod scalar;
+mod text;
+mod verify;
+mod walk;
 
 pub use function::*;
 pub use module::*;
 pub use op::*;
 pub use scalar::*;
+pub use text::{ParseError, parse, print_function};
+pub use verify::{VerifyError, verify, verify_function};
+pub use walk::*;

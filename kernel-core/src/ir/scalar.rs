@@ -46,6 +46,14 @@ impl Type {
             .find(|ty| ty.size() == size)
     }
 
+    /// Whether this is one of `I8` to `I128`.
+    pub fn is_integer(self) -> bool {
+        matches!(
+            self,
+            Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::I128
+        )
+    }
+
     /// Whether this is `F32` or `F64`.
     pub fn is_float(self) -> bool {
         matches!(self, Type::F32 | Type::F64)

@@ -1,0 +1,3 @@
+//! Tests of the IR, the interpreter and the passes.
+
+mod text;
