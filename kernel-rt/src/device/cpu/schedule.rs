@@ -1,0 +1,191 @@
+//! Spreads a launch over the cores, or keeps it on the calling thread when that is quicker.
+//!
+//! Only a kernel's earlier launches can say which, so each launch is timed. Workers take pieces from
+//! one counter until none is left, which balances threads that differ in cost.
+
+use std::ops::{ControlFlow, Range};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use rayon_core::Scope;
+
+/// The work that repays waking one more core, in picoseconds.
+const WORK_PER_WORKER: u64 = 40_000_000;
+/// The work that repays taking one more piece, in picoseconds.
+const WORK_PER_PIECE: u64 = 4_000_000;
+const MAX_PIECES_PER_WORKER: usize = 32;
+/// Pieces of a multiple of this many threads fill whole vectors, and share no cache line.
+const ALIGNED_THREADS: usize = 64;
+/// How long the caller polls for the others to finish before it sleeps.
+const POLL: Duration = Duration::from_micros(50);
+
+/// The size of a launch.
+#[derive(Clone, Copy)]
+pub(super) struct Load {
+    pub units: usize,
+    pub threads_per_unit: usize,
+}
+
+/// Runs some units, and breaks to abandon the rest of the launch.
+type RunUnits<'a> = &'a (dyn Fn(Range<usize>) -> ControlFlow<()> + Sync);
+
+/// Runs each unit once. `cost` is the kernel's picoseconds for a thread, which this keeps up to date.
+pub(super) fn run(load: Load, cost: &AtomicU64, run_units: RunUnits<'_>) {
+    let known_cost = cost.load(Relaxed);
+    let work = match known_cost {
+        0 => u64::MAX,
+        _ => known_cost
+            .saturating_mul(load.units as u64)
+            .saturating_mul(load.threads_per_unit as u64),
+    };
+    let (units, time) = match ((work / WORK_PER_WORKER) as usize).min(load.units) {
+        0 | 1 => {
+            let start = Instant::now();
+            let _ = run_units(0..load.units);
+            (load.units, start.elapsed())
+        }
+        wanted => {
+            let workers = wanted.min(rayon_core::current_num_threads());
+            let piece = piece_size(load, work, workers);
+            Pieces {
+                units: load.units,
+                piece,
+                next: AtomicUsize::new(0),
+                busy: AtomicUsize::new(0),
+                run_units,
+            }
+            .share(workers)
+        }
+    };
+    let picoseconds = (time.as_nanos() as u64).saturating_mul(1000);
+    if let Some(measured) =
+        picoseconds.checked_div(units.saturating_mul(load.threads_per_unit) as u64)
+    {
+        // Rises at once and falls by degrees: running a long launch on one core is the worse mistake.
+        cost.store(measured.max(known_cost / 2).max(1), Relaxed);
+    }
+}
+
+fn piece_size(load: Load, work: u64, workers: usize) -> usize {
+    let pieces = ((work / WORK_PER_PIECE) as usize).clamp(workers, workers * MAX_PIECES_PER_WORKER);
+    let aligned = load
+        .units
+        .div_ceil(pieces)
+        .next_multiple_of(ALIGNED_THREADS.div_ceil(load.threads_per_unit));
+    aligned.min(load.units.div_ceil(workers))
+}
+
+struct Pieces<'a> {
+    units: usize,
+    piece: usize,
+    next: AtomicUsize,
+    /// Workers that are running a piece.
+    busy: AtomicUsize,
+    run_units: RunUnits<'a>,
+}
+
+impl Pieces<'_> {
+    /// Gives how many units the calling thread ran, and in what time.
+    fn share(&self, workers: usize) -> (usize, Duration) {
+        rayon_core::in_place_scope(|scope| {
+            self.recruit(scope, workers - 1);
+            let start = Instant::now();
+            let units = self.drain();
+            let end = Instant::now();
+            while self.busy.load(Relaxed) != 0 && end.elapsed() < POLL {
+                std::hint::spin_loop();
+            }
+            (units, end - start)
+        })
+    }
+
+    /// Wakes helpers as a tree, so that no thread spends long on it.
+    fn recruit<'scope>(&'scope self, scope: &Scope<'scope>, helpers: usize) {
+        for team in [helpers.div_ceil(2), helpers / 2] {
+            if team > 0 && self.next.load(Relaxed) < self.units {
+                scope.spawn(move |scope| {
+                    self.recruit(scope, team - 1);
+                    self.drain();
+                });
+            }
+        }
+    }
+
+    /// Runs pieces until none is left, and gives how many units that was.
+    fn drain(&self) -> usize {
+        self.busy.fetch_add(1, Relaxed);
+        let mut done = 0;
+        loop {
+            let first = self.next.fetch_add(self.piece, Relaxed);
+            if first >= self.units {
+                break;
+            }
+            let units = first..self.units.min(first + self.piece);
+            done += units.len();
+            if (self.run_units)(units).is_break() {
+                self.next.fetch_max(self.units, Relaxed);
+            }
+        }
+        self.busy.fetch_sub(1, Relaxed);
+        done
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicU8;
+
+    use super::*;
+
+    #[test]
+    fn every_unit_runs_once_whatever_the_cost() {
+        for units in [1, 2, 63, 64, 65, 1000, 100_003] {
+            for (threads_per_unit, cost) in [
+                (1, 0),
+                (1, 1),
+                (1, 5000),
+                (1, u64::MAX),
+                (48, 0),
+                (256, 900),
+            ] {
+                let runs: Vec<_> = (0..units).map(|_| AtomicU8::new(0)).collect();
+                run(
+                    Load {
+                        units,
+                        threads_per_unit,
+                    },
+                    &AtomicU64::new(cost),
+                    &|piece| {
+                        runs[piece]
+                            .iter()
+                            .for_each(|count| _ = count.fetch_add(1, Relaxed));
+                        ControlFlow::Continue(())
+                    },
+                );
+                assert!(
+                    runs.iter().all(|count| count.load(Relaxed) == 1),
+                    "{units} units at cost {cost}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn a_cheap_launch_is_one_call_on_the_calling_thread() {
+        let caller = std::thread::current().id();
+        let calls = AtomicUsize::new(0);
+        run(
+            Load {
+                units: 1000,
+                threads_per_unit: 1,
+            },
+            &AtomicU64::new(500),
+            &|piece| {
+                assert_eq!((piece, std::thread::current().id()), (0..1000, caller));
+                calls.fetch_add(1, Relaxed);
+                ControlFlow::Continue(())
+            },
+        );
+        assert_eq!(calls.into_inner(), 1);
+    }
+}

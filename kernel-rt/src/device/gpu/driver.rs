@@ -1,0 +1,53 @@
+//! The driver calls that a device that runs PTX is built on.
+
+use crate::device::memory::Memory;
+use crate::error::Error;
+use crate::launch::Geometry;
+
+/// One GPU and one stream on it, whose operations happen in order.
+pub(crate) trait Driver: Memory {
+    fn facts(&self) -> &Facts;
+
+    /// Loads a module, which stays loaded until the driver is dropped, and finds its entry.
+    fn load(&self, ptx: &str, entry: &str) -> Result<Function, Error>;
+
+    /// Lets launches of `function` have this much dynamic shared memory.
+    fn allow_dynamic_shared(&self, function: Function, bytes: usize) -> Result<(), Error>;
+
+    /// Gives each thread at least this much stack.
+    fn reserve_stack(&self, bytes: usize) -> Result<(), Error>;
+
+    /// Queues a launch. The entry's parameters start at `offsets` in `params`.
+    ///
+    /// # Safety
+    ///
+    /// `function` must come from this driver, and be sound to run with these parameters.
+    unsafe fn launch(
+        &self,
+        function: Function,
+        geometry: &Geometry,
+        params: &[u8],
+        offsets: &[usize],
+    ) -> Result<(), Error>;
+
+    /// Waits for the stream.
+    fn synchronize(&self) -> Result<(), Error>;
+}
+
+/// What a GPU is and can do.
+pub(crate) struct Facts {
+    pub model: String,
+    /// 90 for `sm_90`.
+    pub arch: u32,
+    /// For one block, with the opt-in.
+    pub max_shared_bytes: usize,
+}
+
+/// A loaded entry.
+#[derive(Clone, Copy)]
+pub(crate) struct Function {
+    /// Means something only to the driver that loaded it.
+    pub handle: usize,
+    /// The largest block that its registers allow.
+    pub max_block_threads: usize,
+}

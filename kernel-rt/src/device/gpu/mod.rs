@@ -1,0 +1,168 @@
+//! Devices that run the embedded PTX: one launch path over any [`Driver`].
+
+mod cuda;
+mod driver;
+mod libcuda;
+
+use std::alloc::Layout;
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use bytemuck::Zeroable;
+
+pub(super) use self::cuda::Cuda;
+use self::driver::{Driver, Facts, Function};
+use super::memory::Memory;
+use crate::error::Error;
+use crate::image::Image;
+use crate::launch::{Launch, PanicRecord, ParamBlock};
+
+/// The shared memory that a block may have without asking.
+const DEFAULT_SHARED_BYTES: usize = 48 * 1024;
+const RECORD: Layout = Layout::new::<PanicRecord>();
+
+pub(super) struct Gpu {
+    driver: Box<dyn Driver>,
+    /// The address of the record that all launches share.
+    panic_record: u64,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// A kernel's position here is the tag that its panics carry.
+    kernels: Vec<Kernel>,
+    /// Those positions, by the image's address.
+    tags: HashMap<usize, usize>,
+    /// Whether a kernel that can panic was launched since the record was last read.
+    may_have_panicked: bool,
+}
+
+struct Kernel {
+    image: &'static Image,
+    function: Function,
+    allowed_dynamic_shared: usize,
+}
+
+impl Gpu {
+    pub fn new(driver: Box<dyn Driver>) -> Result<Gpu, Error> {
+        let panic_record = driver.allocate(RECORD)?;
+        let gpu = Gpu {
+            driver,
+            panic_record,
+            state: Mutex::default(),
+        };
+        gpu.clear_panic_record()?;
+        Ok(gpu)
+    }
+
+    pub fn facts(&self) -> &Facts {
+        self.driver.facts()
+    }
+
+    pub fn memory(&self) -> &dyn Memory {
+        &*self.driver
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Launch::run`].
+    pub unsafe fn run(&self, launch: &Launch<'_>, args: *const ()) -> Result<(), Error> {
+        let (code, geometry) = (&launch.image.code, &launch.geometry);
+        let mut state = self.state();
+        let tag = self.load(&mut state, launch.image)?;
+        state.may_have_panicked |= code.may_panic;
+        let kernel = &mut state.kernels[tag];
+        let (threads, most) = (geometry.block.product(), kernel.function.max_block_threads);
+        if threads > most {
+            let reason = format!(
+                "a block has {threads} threads, and its registers allow {most} on this GPU; \
+                 use smaller blocks, or the `block` or `max_registers` option"
+            );
+            return Err(Error::Shape {
+                kernel: code.name,
+                reason,
+            });
+        }
+        if geometry.dynamic_shared_bytes > kernel.allowed_dynamic_shared {
+            self.driver
+                .allow_dynamic_shared(kernel.function, geometry.dynamic_shared_bytes)?;
+            kernel.allowed_dynamic_shared = geometry.dynamic_shared_bytes;
+        }
+        let mut block = ParamBlock::UNWRITTEN;
+        // SAFETY: the caller's promise. The kernel may outlive the borrows of its buffers, but all
+        // later uses of them, and their frees, queue behind it.
+        unsafe {
+            let params = block.pack(launch, args, self.panic_record, tag as u64);
+            self.driver
+                .launch(kernel.function, geometry, params, code.param_offsets)
+        }
+    }
+
+    pub fn synchronize(&self) -> Result<(), Error> {
+        // Held throughout, so that no launch can panic between reading the record and clearing it.
+        let mut state = self.state();
+        self.driver.synchronize()?;
+        if !std::mem::take(&mut state.may_have_panicked) {
+            return Ok(());
+        }
+        let mut record = PanicRecord::zeroed();
+        // SAFETY: the record lives as long as `self`, and no kernel is running.
+        unsafe {
+            self.driver
+                .read(self.panic_record, bytemuck::bytes_of_mut(&mut record))?
+        };
+        if record.state == 0 {
+            return Ok(());
+        }
+        self.clear_panic_record()?;
+        // Only unsafe code that writes out of bounds can leave a wrong tag.
+        let tag = (record.tag as usize).min(state.kernels.len() - 1);
+        Err(record.to_panic(&state.kernels[tag].image.code).into())
+    }
+
+    /// Gives the image's tag, loading it if this is its first launch.
+    fn load(&self, state: &mut State, image: &'static Image) -> Result<usize, Error> {
+        let key = std::ptr::from_ref(image).addr();
+        if let Some(&tag) = state.tags.get(&key) {
+            return Ok(tag);
+        }
+        let (code, facts) = (&image.code, self.facts());
+        if code.min_arch > facts.arch {
+            let reason = format!(
+                "kernel `{}` needs sm_{} or later, and {} is sm_{}",
+                code.name, code.min_arch, facts.model, facts.arch
+            );
+            return Err(Error::Unsupported { reason });
+        }
+        let function = self.driver.load(code.ptx, code.entry)?;
+        if let Some(bytes) = code.gpu_stack_bytes {
+            self.driver.reserve_stack(bytes)?;
+        }
+        let allowed_dynamic_shared = DEFAULT_SHARED_BYTES.saturating_sub(code.shared_bytes);
+        let tag = state.kernels.len();
+        state.kernels.push(Kernel {
+            image,
+            function,
+            allowed_dynamic_shared,
+        });
+        state.tags.insert(key, tag);
+        Ok(tag)
+    }
+
+    fn clear_panic_record(&self) -> Result<(), Error> {
+        // SAFETY: the record has this size, and lives as long as `self`.
+        unsafe { self.driver.set(self.panic_record, 0, RECORD.size()) }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // SAFETY: `new` allocated it, and nothing launches after this.
+        unsafe { self.driver.free(self.panic_record, RECORD) }
+    }
+}

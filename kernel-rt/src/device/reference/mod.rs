@@ -1,0 +1,45 @@
+//! Runs rustc's own build of a kernel, one thread at a time, on the calling thread.
+
+mod block;
+mod panic;
+
+use self::block::Stacks;
+use crate::error::{Error, Panic};
+use crate::launch::Launch;
+use crate::thread::context::Thread;
+use crate::thread::index::Dim3;
+
+/// Stops at the first panic.
+///
+/// # Safety
+///
+/// As for [`Launch::run`].
+pub(super) unsafe fn run(launch: &Launch<'_>, args: *const ()) -> Result<(), Error> {
+    let (code, geometry) = (&launch.image.code, &launch.geometry);
+    panic::install_hook();
+    let body = |thread: &Thread<'_>| -> Result<(), Box<Panic>> {
+        // SAFETY: the caller's promise, and each thread of the launch is run once.
+        panic::catch(code.name, thread.global_idx, || {
+            thread.enter(|| unsafe { (code.reference)(args, thread) })
+        })
+    };
+    let mut stacks = Stacks::default();
+    for block_idx in points(geometry.grid) {
+        let threads = points(geometry.block)
+            .filter_map(|thread_idx| Thread::new(geometry, block_idx, thread_idx));
+        if code.uses_barrier || code.uses_warp {
+            block::run(threads, &body, &mut stacks)?;
+        } else {
+            for thread in threads {
+                body(&thread).map_err(Error::Panic)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Every index below `size`, with x fastest.
+fn points(size: Dim3) -> impl Iterator<Item = Dim3> {
+    let rows = (0..size.z).flat_map(move |z| (0..size.y).map(move |y| (y, z)));
+    rows.flat_map(move |(y, z)| (0..size.x).map(move |x| Dim3 { x, y, z }))
+}

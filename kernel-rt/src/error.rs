@@ -1,0 +1,171 @@
+//! What can go wrong on the host, and what a kernel's panic becomes.
+
+use std::fmt;
+
+use crate::thread::index::Dim3;
+
+/// Why a device could not be opened, or could not do what was asked.
+///
+/// `Debug` prints the same text as `Display`, so an error returned from `main` reads well.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Error {
+    /// No kind of device has this name.
+    UnknownDevice {
+        /// The name that was asked for.
+        name: String,
+    },
+    /// A GPU was asked for, and the machine has no such GPU or no driver.
+    NoGpu {
+        /// What is missing.
+        reason: String,
+    },
+    /// The driver is there, but a call to it failed.
+    Driver {
+        /// The driver's function.
+        call: &'static str,
+        /// Its result code, or 0 if it could not be called.
+        code: u32,
+        /// What the driver says of it.
+        message: String,
+    },
+    /// The device has no room for an allocation.
+    OutOfMemory {
+        /// The size that was asked for; `usize::MAX` if it overflows.
+        bytes: usize,
+    },
+    /// A host slice and a buffer differ in length.
+    CopyLength {
+        /// Elements on the host.
+        host: usize,
+        /// Elements on the device.
+        device: usize,
+    },
+    /// A launch was given a buffer of another device.
+    WrongDevice {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The parameter's name.
+        parameter: &'static str,
+    },
+    /// A buffer's length does not suit its parameter and the number of threads.
+    BufferLength {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// The parameter's name.
+        parameter: &'static str,
+        /// The buffer's length.
+        len: usize,
+        /// The launch's threads.
+        threads: usize,
+        /// What the parameter needs.
+        needs: &'static str,
+    },
+    /// A launch's shape does not suit the kernel, or is past a limit.
+    Shape {
+        /// The kernel's name.
+        kernel: &'static str,
+        /// What is wrong with it.
+        reason: String,
+    },
+    /// The device lacks something that a kernel or a buffer needs.
+    Unsupported {
+        /// What it lacks.
+        reason: String,
+    },
+    /// A thread of a kernel panicked. The device is still usable.
+    Panic(Box<Panic>),
+}
+
+/// A panic in a kernel. If several threads panic, this is one of them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Panic {
+    /// The kernel's name.
+    pub kernel: &'static str,
+    /// The message, as rustc's build words it.
+    pub message: String,
+    /// The source file.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+    /// The column, from 1.
+    pub column: u32,
+    /// The thread's `global_idx()`.
+    pub thread: Dim3,
+}
+
+impl Panic {
+    /// Stands for the file when a panic's place is lost.
+    pub(crate) const UNKNOWN_FILE: &str = "<unknown>";
+}
+
+impl fmt::Display for Panic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Dim3 { x, y, z } = self.thread;
+        write!(
+            f,
+            "thread ({x}, {y}, {z}) of kernel `{}` panicked at {}:{}:{}:\n{}",
+            self.kernel, self.file, self.line, self.column, self.message
+        )
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Error::UnknownDevice { name } => write!(
+                f,
+                "there is no device named `{name}`; the names are {}",
+                crate::device::NAMES
+            ),
+            Error::NoGpu { reason } => write!(f, "no CUDA GPU is available: {reason}"),
+            Error::Driver { call, message, .. } => {
+                write!(f, "the CUDA driver failed in {call}: {message}")
+            }
+            Error::OutOfMemory { bytes } => write!(
+                f,
+                "the device is out of memory for {bytes} bytes; drop other buffers or work in parts"
+            ),
+            Error::CopyLength { host, device } => write!(
+                f,
+                "cannot copy between a host slice of length {host} and a buffer of length {device}"
+            ),
+            Error::WrongDevice { kernel, parameter } => write!(
+                f,
+                "the buffer for `{parameter}` of kernel `{kernel}` belongs to another device; \
+                 launch on the `Device` that made it, or on a clone of that"
+            ),
+            Error::BufferLength {
+                kernel,
+                parameter,
+                len,
+                threads,
+                needs,
+            } => write!(
+                f,
+                "the buffer for `{parameter}` of kernel `{kernel}` has length {len}, \
+                 but it needs {needs}, and the launch has {threads} threads"
+            ),
+            Error::Shape { kernel, reason } => {
+                write!(f, "cannot launch kernel `{kernel}`: {reason}")
+            }
+            Error::Unsupported { reason } => f.write_str(reason),
+            Error::Panic(panic) => panic.fmt(f),
+        }
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<Panic> for Error {
+    fn from(panic: Panic) -> Error {
+        Error::Panic(Box::new(panic))
+    }
+}

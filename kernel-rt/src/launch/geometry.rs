@@ -1,0 +1,177 @@
+//! Chooses and checks a launch's blocks. The limits are a GPU's on every device, so that a program
+//! that works on one works on the rest.
+
+use super::shape::{Grid, Request};
+use crate::image::Code;
+use crate::thread::index::Dim3;
+use crate::thread::warp::LANES;
+
+const MAX_BLOCK_THREADS: usize = 1024;
+const MAX_BLOCK: [usize; 3] = [1024, 1024, 64];
+const MAX_GRID: [usize; 3] = [i32::MAX as usize, 65_535, 65_535];
+/// Fits on a multiprocessor whatever registers the kernel takes.
+const PREFERRED_BLOCK_THREADS: usize = 256;
+
+/// The threads of a launch.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Geometry {
+    pub grid: Dim3,
+    pub block: Dim3,
+    /// Threads at or past these counts do not run the body.
+    pub global: Dim3,
+    /// The product of `global`.
+    pub threads: usize,
+    pub dynamic_shared_bytes: usize,
+}
+
+impl Geometry {
+    /// Fails with the reason why the shape will not do.
+    pub fn new(request: Request, code: &Code, max_shared_bytes: usize) -> Result<Geometry, String> {
+        let (grid, global) = match request {
+            Request::Exact(global) if is_empty(global) => return Ok(Geometry::default()),
+            Request::Grid(grid) if is_empty(grid.blocks) || is_empty(grid.threads_per_block) => {
+                return Ok(Geometry::default());
+            }
+            Request::Exact(global) => (cover(global, code)?, Some(global)),
+            Request::Grid(grid) => (grid, None),
+        };
+        let (blocks, block) = (grid.blocks, grid.threads_per_block);
+        check_block(block, code)?;
+        check_axes(blocks, MAX_GRID, "the grid", "blocks")?;
+        let shared = code.shared_bytes.saturating_add(grid.shared_bytes);
+        if shared > max_shared_bytes {
+            return Err(format!(
+                "a block needs {shared} bytes of shared memory, and this device has {max_shared_bytes}"
+            ));
+        }
+        let global = global.unwrap_or(blocks.zip(block, usize::wrapping_mul));
+        let threads = global.x.saturating_mul(global.y).saturating_mul(global.z);
+        if threads > isize::MAX as usize {
+            return Err("it has more than 2^63 threads".to_owned());
+        }
+        Ok(Geometry {
+            grid: blocks,
+            block,
+            global,
+            threads,
+            dynamic_shared_bytes: grid.shared_bytes,
+        })
+    }
+}
+
+fn is_empty(size: Dim3) -> bool {
+    size.x == 0 || size.y == 0 || size.z == 0
+}
+
+/// Blocks that cover exactly the threads `global`, or as few more as they can.
+fn cover(global: Dim3, code: &Code) -> Result<Grid, String> {
+    let cooperates =
+        code.uses_barrier || code.uses_warp || code.uses_dynamic_shared || code.shared_bytes > 0;
+    let block = match code.block {
+        Some(block) => Dim3::from_array(block),
+        None if cooperates => {
+            return Err(
+                "its threads cooperate, so its blocks must be chosen: launch it with \
+                        `Grid::new(blocks, threads_per_block)`, or give it a `block` option"
+                    .to_owned(),
+            );
+        }
+        None => pick_block(global),
+    };
+    if cooperates && global.zip(block, |threads, size| threads % size) != Dim3::default() {
+        return Err(format!(
+            "its threads cooperate, so its block of {:?} must divide the shape {:?}",
+            block.to_array(),
+            global.to_array()
+        ));
+    }
+    Ok(Grid::new(global.zip(block, usize::div_ceil), block))
+}
+
+/// Starts from the least block that keeps the grid in its limits. Then it grows to a warp along x,
+/// so that accesses coalesce, and toward a tile in the other dimensions.
+fn pick_block(global: Dim3) -> Dim3 {
+    let global = global.to_array();
+    let least = |axis: usize| global[axis].div_ceil(MAX_GRID[axis]).min(MAX_BLOCK[axis]);
+    let mut block = [least(0), least(1), least(2)];
+    if block[0] * block[1] * block[2] > MAX_BLOCK_THREADS {
+        // No block will do; this one makes the grid the thing to blame.
+        block = [1; 3];
+    }
+    for (axis, limit) in [
+        (0, LANES),
+        (1, MAX_BLOCK[1]),
+        (2, MAX_BLOCK[2]),
+        (0, MAX_BLOCK[0]),
+    ] {
+        while block[axis] < global[axis]
+            && 2 * block[axis] <= limit
+            && 2 * block[0] * block[1] * block[2] <= PREFERRED_BLOCK_THREADS
+        {
+            block[axis] *= 2;
+        }
+    }
+    Dim3::from_array(block)
+}
+
+fn check_block(block: Dim3, code: &Code) -> Result<(), String> {
+    if let Some(fixed) = code.block
+        && fixed != block.to_array()
+    {
+        return Err(format!(
+            "it was compiled for a block of {fixed:?}, and the launch has a block of {:?}",
+            block.to_array()
+        ));
+    }
+    check_axes(block, MAX_BLOCK, "a block", "threads")?;
+    let threads = block.product();
+    if threads > MAX_BLOCK_THREADS {
+        return Err(format!(
+            "a block has {threads} threads, and the limit is {MAX_BLOCK_THREADS}"
+        ));
+    }
+    if code.uses_warp && !threads.is_multiple_of(LANES) {
+        return Err(format!(
+            "it uses warp operations, which need a multiple of {LANES} threads in a block, not {threads}"
+        ));
+    }
+    Ok(())
+}
+
+fn check_axes(size: Dim3, limits: [usize; 3], whole: &str, parts: &str) -> Result<(), String> {
+    for (axis, count, limit) in [
+        ('x', size.x, limits[0]),
+        ('y', size.y, limits[1]),
+        ('z', size.z, limits[2]),
+    ] {
+        if count > limit {
+            return Err(format!(
+                "{whole} has {count} {parts} along {axis}, and the limit is {limit}"
+            ));
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn picked_blocks_follow_the_shape() {
+        for (global, block) in [
+            ([1, 1, 1], [1, 1, 1]),
+            ([1000, 1, 1], [256, 1, 1]),
+            ([1000, 1000, 1], [32, 8, 1]),
+            ([1000, 2, 1], [128, 2, 1]),
+            ([3, 3, 1000], [4, 4, 16]),
+            ([64, 10_000_000, 1], [1, 153, 1]),
+        ] {
+            assert_eq!(
+                pick_block(Dim3::from_array(global)).to_array(),
+                block,
+                "for {global:?}"
+            );
+        }
+    }
+}

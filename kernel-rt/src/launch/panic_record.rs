@@ -1,0 +1,78 @@
+//! Reads the record that compiled code fills when it panics; see the compiler's `abi` module.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::error::Panic;
+use crate::image::Code;
+use crate::thread::index::Dim3;
+
+const RECORD_BYTES: usize = 4096;
+const HEAD_BYTES: usize = 48;
+const TEXT_BYTES: usize = 256;
+
+/// What the first thread to panic leaves.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct PanicRecord {
+    /// Zero until a thread claims the record.
+    pub state: u32,
+    message: u32,
+    location: u32,
+    padding: u32,
+    /// The tag in the launch's header.
+    pub tag: u64,
+    thread: [u64; 3],
+    args: [u8; RECORD_BYTES - HEAD_BYTES],
+}
+
+impl PanicRecord {
+    /// Words the panic, given the kernel that wrote the record.
+    pub fn to_panic(&self, code: &Code) -> Panic {
+        let location = code.locations.iter().find(|entry| entry.0 == self.location);
+        let &(_, file, line, column) = location.unwrap_or(&(0, Panic::UNKNOWN_FILE, 0, 0));
+        let message = (code.describe)(self.message, &mut PanicArgs(&self.args));
+        Panic {
+            kernel: code.name,
+            message: message
+                .unwrap_or_else(|| "the record of this panic was overwritten".to_owned()),
+            file: file.to_owned(),
+            line,
+            column,
+            thread: Dim3::from_array(self.thread.map(|index| index as usize)),
+        }
+    }
+}
+
+/// The values of a message that are yet to be read.
+#[doc(hidden)]
+pub struct PanicArgs<'a>(&'a [u8]);
+
+impl<'a> PanicArgs<'a> {
+    fn take(&mut self, bytes: usize) -> Option<&'a [u8]> {
+        self.0.split_off(..bytes)
+    }
+
+    pub fn number<T: Pod>(&mut self) -> Option<T> {
+        let bytes = self.take(size_of::<T>().max(8))?;
+        Some(bytemuck::pod_read_unaligned(&bytes[..size_of::<T>()]))
+    }
+
+    pub fn bool(&mut self) -> Option<bool> {
+        Some(self.number::<u8>()? != 0)
+    }
+
+    pub fn char(&mut self) -> Option<char> {
+        char::from_u32(self.number()?)
+    }
+
+    /// A string, with an ellipsis if only its start was kept.
+    pub fn text(&mut self) -> Option<String> {
+        let len: usize = self.number()?;
+        let kept = &self.take(TEXT_BYTES)?[..len.min(TEXT_BYTES)];
+        let whole_characters = kept.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        Some(format!(
+            "{whole_characters}{}",
+            if len > TEXT_BYTES { "…" } else { "" }
+        ))
+    }
+}

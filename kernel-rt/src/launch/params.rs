@@ -1,0 +1,108 @@
+//! The parameter block, as the compiler's `abi` module lays it out.
+
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+use bytemuck::Pod;
+
+use super::Launch;
+
+const MAX_PARAM_BYTES: usize = 4096;
+
+/// A buffer that has passed a launch's checks.
+#[doc(hidden)]
+pub struct BufferArg<T> {
+    pub(crate) address: u64,
+    /// For a `Chunk`, the length of one thread's run.
+    pub(crate) len: usize,
+    pub(crate) element: PhantomData<fn(T) -> T>,
+}
+
+/// Compiles only for a type that may be copied to every thread.
+pub fn require_value<T: Copy + Send + 'static>(_: &T) {}
+
+/// The header and parameters of one launch.
+#[repr(C, align(256))]
+#[doc(hidden)]
+pub struct ParamBlock([MaybeUninit<u8>; MAX_PARAM_BYTES]);
+
+impl ParamBlock {
+    pub(crate) const UNWRITTEN: ParamBlock = ParamBlock([MaybeUninit::uninit(); MAX_PARAM_BYTES]);
+
+    /// Writes the header and the arguments, and gives the bytes in use.
+    ///
+    /// # Safety
+    ///
+    /// `args` must point to the tuple that the launch's image expects.
+    pub(crate) unsafe fn pack(
+        &mut self,
+        launch: &Launch<'_>,
+        args: *const (),
+        panic_record: u64,
+        tag: u64,
+    ) -> &[u8] {
+        let (code, global) = (&launch.image.code, launch.geometry.global);
+        self.write(
+            0,
+            &[
+                panic_record,
+                tag,
+                global.x as u64,
+                global.y as u64,
+                global.z as u64,
+            ],
+        );
+        // SAFETY: the caller's promise.
+        unsafe { (code.pack)(args, self) };
+        let used = &mut self.0[..code.param_bytes];
+        // SAFETY: the assembly is empty, but the compiler must take it to have written the bytes,
+        // which gives the gaps and the padding of values some fixed contents.
+        unsafe {
+            std::arch::asm!("/* {} */", in(reg) used.as_mut_ptr(), options(nostack, preserves_flags));
+            used.assume_init_ref()
+        }
+    }
+
+    fn write<T: ?Sized>(&mut self, offset: usize, value: &T) {
+        let room = &mut self.0[offset..offset + size_of_val(value)];
+        // SAFETY: `room` has the value's size, and may hold padding.
+        unsafe {
+            room.as_mut_ptr()
+                .copy_from_nonoverlapping((&raw const *value).cast(), room.len())
+        }
+    }
+
+    /// Copies a value, for which the compiler assumed this size and alignment.
+    pub fn value<T, const SIZE: usize, const ALIGN: usize>(&mut self, offset: usize, value: T) {
+        const {
+            confirm_shape::<T>(SIZE, ALIGN);
+            assert!(
+                ALIGN <= align_of::<ParamBlock>(),
+                "a kernel's parameter may be aligned to at most 256 bytes"
+            );
+        }
+        self.write(offset, &value);
+    }
+
+    /// Writes the bytes that mark an enum's variant.
+    pub fn tag(&mut self, offset: usize, bytes: &[u8]) {
+        self.write(offset, bytes);
+    }
+
+    /// Writes a buffer, for whose elements the compiler assumed this size and alignment.
+    pub fn buffer<T: Pod, const SIZE: usize, const ALIGN: usize>(
+        &mut self,
+        offset: usize,
+        buffer: &BufferArg<T>,
+    ) {
+        const { confirm_shape::<T>(SIZE, ALIGN) }
+        self.write(offset, &[buffer.address, buffer.len as u64]);
+    }
+}
+
+const fn confirm_shape<T>(size: usize, align: usize) {
+    assert!(
+        size_of::<T>() == size && align_of::<T>() == align,
+        "rustc and the kernel compiler disagree on the layout of this type; give it `#[repr(C)]`"
+    );
+}

@@ -1,0 +1,13 @@
+//! What a kernel calls, as rustc's build sees it. Compiled code has its own twin of each item, in the
+//! device library. The `reference` device runs every thread of a launch on one host thread, so
+//! nothing here synchronises.
+
+pub mod context;
+pub mod index;
+pub mod math;
+mod number;
+pub mod portion;
+pub mod shared;
+pub mod slot;
+pub mod sync;
+pub mod warp;
