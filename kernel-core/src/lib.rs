@@ -3,6 +3,8 @@
 pub mod abi;
 mod compiler;
 #[doc(hidden)]
+pub mod eval;
+#[doc(hidden)]
 pub mod ir;
 mod job;
 

@@ -1,3 +1,4 @@
 //! Tests of the IR, the interpreter and the passes.
 
+mod eval;
 mod text;

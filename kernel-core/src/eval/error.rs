@@ -1,0 +1,94 @@
+//! Why an evaluation stops.
+
+use std::fmt;
+
+use super::{MAX_DEPTH, MAX_MEMORY, MAX_STEPS};
+use crate::ir::{LocationId, ProblemId};
+
+/// A fault, and where it happened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct EvalError {
+    /// What went wrong.
+    pub fault: Fault,
+    /// The innermost place outside the device library, if there is one.
+    pub location: Option<LocationId>,
+}
+
+/// What can go wrong.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    /// The code panicked with this message.
+    Panic(String),
+    /// It reached an `Unsupported` operation, whose problem has this message.
+    Unsupported(ProblemId, String),
+    /// It asked about a launch, or used shared memory or other threads.
+    NeedsLaunch,
+    /// It did this, which has no defined result.
+    Undefined(&'static str),
+    /// It passed [`MAX_STEPS`].
+    StepLimit,
+    /// It passed [`MAX_MEMORY`].
+    MemoryLimit,
+    /// It passed [`MAX_DEPTH`].
+    DepthLimit,
+}
+
+impl From<Fault> for EvalError {
+    fn from(fault: Fault) -> EvalError {
+        EvalError {
+            fault,
+            location: None,
+        }
+    }
+}
+
+impl fmt::Display for EvalError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let subject = "evaluating this constant";
+        match &self.fault {
+            Fault::Panic(message) => write!(f, "{subject} panicked: {message}"),
+            Fault::Unsupported(_, message) => f.write_str(message),
+            Fault::NeedsLaunch => write!(f, "{subject} needs a running kernel"),
+            Fault::Undefined(what) => write!(f, "{subject} {what}"),
+            Fault::StepLimit => write!(
+                f,
+                "{subject} takes more than the limit of {MAX_STEPS} steps"
+            ),
+            Fault::MemoryLimit => write!(
+                f,
+                "{subject} takes more than the limit of {} MiB",
+                MAX_MEMORY >> 20
+            ),
+            Fault::DepthLimit => write!(
+                f,
+                "{subject} nests more than the limit of {MAX_DEPTH} calls"
+            ),
+        }
+    }
+}
+
+impl std::error::Error for EvalError {}
+
+/// Fills a format string's `{}` and `{0}`. Widths and precisions are ignored.
+pub(super) fn fill_template(template: &str, args: &[String]) -> String {
+    let mut text = String::new();
+    let mut unnumbered = 0..;
+    let mut chars = template.chars().peekable();
+    while let Some(c) = chars.next() {
+        if c == '{' && chars.next_if_eq(&'{').is_none() {
+            let inside: String = chars.by_ref().take_while(|&c| c != '}').collect();
+            let number = inside
+                .split(':')
+                .next()
+                .and_then(|number| number.parse().ok());
+            let position: Option<usize> = number.or_else(|| unnumbered.next());
+            text.extend(position.and_then(|position| args.get(position)).cloned());
+        } else {
+            if c == '}' {
+                chars.next_if_eq(&'}');
+            }
+            text.push(c);
+        }
+    }
+    text
+}

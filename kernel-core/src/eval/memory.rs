@@ -1,0 +1,244 @@
+//! The interpreter's memory. An address is an allocation's number, from 1, above a 32-bit offset.
+//!
+//! Stack slots outlive their call for as long as something points to them, so they are collected
+//! rather than freed.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::machine::Word;
+use super::{Fault, MAX_MEMORY};
+use crate::ir::{Global, GlobalId, Module};
+
+/// What an allocation costs beyond its bytes.
+const OVERHEAD: u64 = 64;
+/// How much is allocated between collections, at least.
+const COLLECTION_GAP: u64 = 1 << 20;
+
+#[derive(Default)]
+pub(super) struct Allocation {
+    pub bytes: Vec<u8>,
+    pub align: u64,
+    /// Which bytes belong to addresses; empty until one does.
+    marks: Vec<bool>,
+    /// The constant that this is.
+    pub global: Option<GlobalId>,
+}
+
+impl Allocation {
+    /// The offset and value of each address held.
+    pub fn addresses(&self) -> Vec<(usize, u64)> {
+        let mut found = Vec::new();
+        let mut at = 0;
+        while at + 8 <= self.marks.len() {
+            if self.marks[at] {
+                let bytes = self.bytes[at..at + 8].try_into().expect("eight bytes");
+                found.push((at, u64::from_le_bytes(bytes)));
+                at += 7;
+            }
+            at += 1;
+        }
+        found
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Memory {
+    allocations: Vec<Allocation>,
+    free: Vec<usize>,
+    roots: Vec<u64>,
+    globals: FxHashMap<GlobalId, u64>,
+    used: u64,
+    used_after_collection: u64,
+}
+
+/// The index of the allocation that an address is in or near.
+pub(super) fn allocation_index(address: u64) -> usize {
+    ((address.wrapping_add(1 << 31) >> 32) as usize).wrapping_sub(1)
+}
+
+pub(super) fn start_of(index: usize) -> u64 {
+    (index as u64 + 1) << 32
+}
+
+const OUT_OF_BOUNDS: Fault = Fault::Undefined("reaches outside an allocation");
+
+impl Memory {
+    pub fn allocate(&mut self, size: u64, align: u64) -> Result<u64, Fault> {
+        self.used = self.used.saturating_add(size).saturating_add(OVERHEAD);
+        if self.used > MAX_MEMORY {
+            return Err(Fault::MemoryLimit);
+        }
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.allocations.push(Allocation::default());
+            self.allocations.len() - 1
+        });
+        let allocation = &mut self.allocations[index];
+        allocation.bytes = vec![0; size as usize];
+        allocation.align = align;
+        Ok(start_of(index))
+    }
+
+    /// Allocates memory that is never collected.
+    pub fn allocate_root(&mut self, size: u64, align: u64) -> Result<u64, Fault> {
+        let address = self.allocate(size, align)?;
+        self.roots.push(address);
+        Ok(address)
+    }
+
+    pub fn global(&mut self, module: &Module, id: GlobalId) -> Result<u64, Fault> {
+        if let Some(&address) = self.globals.get(&id) {
+            return Ok(address);
+        }
+        let Global::Constant(data) = &module.globals[id] else {
+            return Err(Fault::NeedsLaunch);
+        };
+        let address = self.allocate_root(data.bytes.len() as u64, data.align)?;
+        self.globals.insert(id, address);
+        self.write_bytes(address, &data.bytes)?;
+        for &(offset, target) in &data.pointers {
+            let distance = self.load(address + offset, 8)?.bits as u64;
+            let target = self.global(module, target).inspect_err(|_| {
+                self.globals.remove(&id);
+            })?;
+            self.store(
+                address + offset,
+                8,
+                Word::address(target.wrapping_add(distance)),
+            )?;
+        }
+        self.allocations[allocation_index(address)].global = Some(id);
+        Ok(address)
+    }
+
+    pub fn allocation(&self, index: usize) -> Result<&Allocation, Fault> {
+        self.allocations.get(index).ok_or(OUT_OF_BOUNDS)
+    }
+
+    fn locate(&self, address: u64, size: u64) -> Result<(usize, Range<usize>), Fault> {
+        let (index, start) = (
+            ((address >> 32) as usize).wrapping_sub(1),
+            address as u32 as usize,
+        );
+        let allocations: &[Allocation] = &self.allocations;
+        if index >= allocations.len()
+            || size > MAX_MEMORY
+            || start + size as usize > allocations[index].bytes.len()
+        {
+            return Err(OUT_OF_BOUNDS);
+        }
+        Ok((index, start..start + size as usize))
+    }
+
+    fn writable(
+        &mut self,
+        address: u64,
+        size: u64,
+    ) -> Result<(&mut Allocation, Range<usize>), Fault> {
+        let (index, range) = self.locate(address, size)?;
+        match &mut self.allocations[index] {
+            Allocation {
+                global: Some(_), ..
+            } => Err(Fault::Undefined("writes to a constant")),
+            allocation => Ok((allocation, range)),
+        }
+    }
+
+    pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], Fault> {
+        if size == 0 {
+            return Ok(&[]);
+        }
+        let (index, range) = self.locate(address, size)?;
+        Ok(&self.allocations[index].bytes[range])
+    }
+
+    pub fn write_bytes(&mut self, address: u64, bytes: &[u8]) -> Result<(), Fault> {
+        let (allocation, range) = self.writable(address, bytes.len() as u64)?;
+        allocation.bytes[range].copy_from_slice(bytes);
+        Ok(())
+    }
+
+    // Loads and stores use plain loops over slices, as those are quick without optimisation.
+
+    pub fn load(&self, address: u64, size: u64) -> Result<Word, Fault> {
+        let (index, range) = self.locate(address, size)?;
+        let allocation = &self.allocations[index];
+        let (bytes, marks): (&[u8], &[bool]) = (&allocation.bytes, &allocation.marks);
+        let mut word = Word::number(0);
+        let mut at = range.end;
+        while at > range.start {
+            at -= 1;
+            word.bits = word.bits << 8 | bytes[at] as u128;
+            word.marks = word.marks << 1 | (at < marks.len() && marks[at]) as u16;
+        }
+        Ok(word)
+    }
+
+    pub fn store(&mut self, address: u64, size: u64, mut word: Word) -> Result<(), Fault> {
+        let (allocation, range) = self.writable(address, size)?;
+        if word.marks != 0 {
+            allocation.marks.resize(allocation.bytes.len(), false);
+        }
+        let (bytes, marks): (&mut [u8], &mut [bool]) =
+            (&mut allocation.bytes, &mut allocation.marks);
+        let mut at = range.start;
+        while at < range.end {
+            bytes[at] = word.bits as u8;
+            if at < marks.len() {
+                marks[at] = word.marks & 1 != 0;
+            }
+            word.bits >>= 8;
+            word.marks >>= 1;
+            at += 1;
+        }
+        Ok(())
+    }
+
+    pub fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<(), Fault> {
+        if size == 0 {
+            return Ok(());
+        }
+        let (index, range) = self.locate(from, size)?;
+        let source = &self.allocations[index];
+        let bytes = source.bytes[range.clone()].to_vec();
+        let marks = source.marks.get(range).map(<[bool]>::to_vec);
+        let (target, range) = self.writable(to, size)?;
+        target.bytes[range.clone()].copy_from_slice(&bytes);
+        if let Some(marks) = marks {
+            target.marks.resize(target.bytes.len(), false);
+            target.marks[range].copy_from_slice(&marks);
+        } else if let Some(marks) = target.marks.get_mut(range) {
+            marks.fill(false);
+        }
+        Ok(())
+    }
+
+    pub fn wants_collection(&self) -> bool {
+        let kept = self.used_after_collection;
+        self.used > kept + COLLECTION_GAP + kept.min((MAX_MEMORY - kept) / 2)
+    }
+
+    /// Frees all that neither the roots nor `registers` lead to.
+    pub fn collect(&mut self, registers: &[Word]) {
+        let held = registers.iter().filter(|word| word.marks != 0);
+        let mut pending = self.roots.clone();
+        pending.extend(held.flat_map(|word| [word.bits as u64, (word.bits >> 64) as u64]));
+        let mut live = vec![false; self.allocations.len()];
+        self.used = 0;
+        while let Some(address) = pending.pop() {
+            let index = allocation_index(address);
+            if live.get(index) == Some(&false) {
+                live[index] = true;
+                let allocation = &self.allocations[index];
+                self.used += allocation.bytes.len() as u64 + OVERHEAD;
+                pending.extend(allocation.addresses().iter().map(|&(_, address)| address));
+            }
+        }
+        self.free = (0..live.len()).filter(|&index| !live[index]).collect();
+        for &index in &self.free {
+            self.allocations[index] = Allocation::default();
+        }
+        self.used_after_collection = self.used;
+    }
+}
