@@ -1,6 +1,8 @@
 //! The compiler behind the kernel attribute: Rust source in, PTX and native code out.
 
 pub mod abi;
+#[doc(hidden)]
+pub mod back;
 mod compiler;
 #[doc(hidden)]
 pub mod eval;

@@ -193,7 +193,9 @@ impl<'a> Machine<'a> {
                     match scalar::binary(op, ty, r[a].bits, r[b].bits) {
                         Some(bits) => r[to].bits = bits,
                         None => {
-                            return Err(Fault::Undefined("divides by zero or overflows a division"));
+                            return Err(Fault::Undefined(
+                                "divides by zero or overflows a division",
+                            ));
                         }
                     }
                 }

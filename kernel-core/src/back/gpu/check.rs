@@ -1,0 +1,121 @@
+//! Keeps out what would end the process inside LLVM, or fail when the driver loads the kernel.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Diagnostic;
+use crate::back::internal_error;
+use crate::back::llvm::Builder;
+use crate::back::lower::Survey;
+use crate::ir::{FuncId, Global, GlobalId};
+
+/// The most local memory that a GPU gives a thread.
+const MAX_STACK_BYTES: u64 = 512 << 10;
+/// Room in a frame for every register that ptxas may save or spill, and the return address.
+const MAX_SAVED_BYTES: u64 = 2048;
+
+/// The families of intrinsics that NVPTX selects or expands without a library.
+const INTRINSICS: &str = "nvvm abs assume bitreverse bswap canonicalize ceil copysign ctlz ctpop \
+    cttz experimental fabs floor fma fmuladd fptosi fptoui fshl fshr is lifetime maximum \
+    maximumnum maxnum memcpy memmove memset minimum minimumnum minnum ptrmask rint sadd scmp smax \
+    smin smul sqrt sshl ssub trunc uadd ucmp umax umin umul ushl usub vector";
+
+/// PTX declares each variable before those that point to it, so none may lead back to itself.
+pub fn constants(survey: &Survey) -> Result<(), Diagnostic> {
+    let targets = |id: GlobalId| match &survey.kernel.module.globals[id] {
+        Global::Constant(data) => data.pointers.as_slice(),
+        _ => &[],
+    };
+    let mut pending: FxHashSet<_> = survey.globals.iter().copied().collect();
+    while !pending.is_empty() {
+        let before = pending.len();
+        for id in survey.globals.iter().rev() {
+            if !targets(*id).iter().any(|(_, to)| pending.contains(to)) {
+                pending.remove(id);
+            }
+        }
+        if pending.len() == before {
+            return Err(Diagnostic::new(
+                "a GPU cannot hold constants that refer to themselves",
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Checks what the optimised module calls.
+pub fn module(b: &Builder) -> Result<(), Diagnostic> {
+    for function in b.module.get_functions() {
+        let name = function.get_name().to_string_lossy();
+        let family = name
+            .strip_prefix("llvm.")
+            .and_then(|rest| rest.split('.').next());
+        let is_known = INTRINSICS.split(' ').any(|known| Some(known) == family);
+        if function.count_basic_blocks() == 0 && !is_known {
+            return Err(internal_error(format!("a GPU has no `{name}`")));
+        }
+    }
+    Ok(())
+}
+
+/// Checks the PTX, and gives the stack that a thread needs if the kernel recurses.
+pub fn ptx(
+    text: &str,
+    entry: &str,
+    symbols: &FxHashMap<FuncId, String>,
+    survey: &Survey,
+) -> Result<Option<u64>, Diagnostic> {
+    if let Some(line) = text.lines().find(|line| line.starts_with(".extern .func")) {
+        return Err(internal_error(format!("nothing defines `{line}`")));
+    }
+    let frames = frames(text);
+    let frame = |symbol: &str| frames.get(symbol).copied().unwrap_or_default();
+    let called = |id| {
+        let Frame { locals, registers } = frame(&symbols[&id]);
+        locals + (registers + 64).min(MAX_SAVED_BYTES)
+    };
+    let own = frame(entry).locals;
+    let bytes = own + survey.stack_bytes(called);
+    let recurses = !survey.recursive_functions().is_empty();
+    let largest = frames.values().map(|frame| frame.locals).max();
+    let needed = if recurses {
+        bytes
+    } else {
+        largest.unwrap_or(0)
+    };
+    if needed > MAX_STACK_BYTES {
+        return Err(Diagnostic {
+            help: Some("keep large arrays in a buffer".to_owned()),
+            ..Diagnostic::new(format!(
+                "a thread needs {needed} bytes of stack, and a GPU allows {MAX_STACK_BYTES}"
+            ))
+        });
+    }
+    Ok(recurses.then(|| (bytes + MAX_SAVED_BYTES).min(MAX_STACK_BYTES)))
+}
+
+/// What a function declares, in bytes.
+#[derive(Clone, Copy, Default)]
+struct Frame {
+    locals: u64,
+    registers: u64,
+}
+
+fn frames(text: &str) -> FxHashMap<&str, Frame> {
+    let between = |line: &str, open, close| -> Option<u64> {
+        line.split_once(open)?.1.split_once(close)?.0.parse().ok()
+    };
+    let (mut frames, mut current) = (FxHashMap::<_, Frame>::default(), "");
+    for line in text.lines().map(str::trim) {
+        if line.starts_with(".func") || line.starts_with(".visible .entry") {
+            let word = line.split_whitespace().next_back().unwrap_or_default();
+            current = word.split('(').next().unwrap_or_default();
+        } else if line.starts_with(".local") {
+            frames.entry(current).or_default().locals += between(line, '[', ']').unwrap_or(0);
+        } else if line.starts_with(".reg") {
+            let size = if line.contains(".b64") { 8 } else { 4 };
+            frames.entry(current).or_default().registers +=
+                size * between(line, '<', '>').unwrap_or(1);
+        }
+    }
+    frames
+}

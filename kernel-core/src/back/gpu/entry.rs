@@ -1,0 +1,103 @@
+//! The function that the driver launches.
+
+use inkwell::module::Linkage;
+
+use super::indices::Indices;
+use super::machine::{GLOBAL_SPACE, GpuThread};
+use crate::back::Settings;
+use crate::back::llvm::{Builder, FunctionValue, Join, LineTable, Odds, Opcode, Place, Val};
+use crate::back::lower::{Ambient, Ambients, Program, identifier, restrict};
+use crate::ir::{Kernel, KernelParam, Sharing, Type};
+
+/// LLVM's `ptx_kernel` calling convention.
+const KERNEL_CONVENTION: u32 = 71;
+/// The record, the tag and three thread counts.
+const HEADER: [KernelParam; 5] = {
+    let record = KernelParam::Buffer {
+        sharing: Sharing::Shared,
+        align: 8,
+    };
+    let word = KernelParam::Scalar(Type::I64);
+    [record, word, word, word, word]
+};
+/// Identifiers that ptxas keeps for itself.
+const RESERVED: [&str; 4] = ["WARP_SZ", "A7", "function_name", "inlined_at"];
+
+pub fn declare<'c>(b: &Builder<'c>, kernel: &Kernel, settings: &Settings) -> FunctionValue<'c> {
+    let params = || HEADER.iter().chain(&kernel.params).copied();
+    let types = params().map(|param| match param {
+        KernelParam::Scalar(ty) => b.ty(ty),
+        KernelParam::Bytes { .. } => b.ty(Type::Ptr),
+        KernelParam::Buffer { .. } => b.pointer_ty(GLOBAL_SPACE),
+    });
+    let mut name = identifier(&settings.name);
+    if RESERVED.contains(&name.as_str()) || name.starts_with("__") {
+        name.insert_str(0, "kernel_");
+    }
+    let function = b.function(&name, &types.collect::<Vec<_>>(), &[]);
+    function.set_linkage(Linkage::External);
+    function.set_call_conventions(KERNEL_CONVENTION);
+    for (at, param) in params().enumerate() {
+        restrict(b, function, at, param);
+        if let KernelParam::Bytes { size, .. } = param {
+            b.pass_by_value(function, Place::Param(at as u32), size);
+        }
+    }
+    bound(b, function, settings);
+    function
+}
+
+fn bound<'c>(b: &Builder<'c>, function: FunctionValue<'c>, settings: &Settings) {
+    let config = &settings.config;
+    match settings.block {
+        Some([x, y, z]) => b.option(function, "nvvm.reqntid", &format!("{x},{y},{z}")),
+        // ptxas ignores a number of blocks unless it knows how large they can be.
+        None if config.min_blocks.is_some() => b.option(function, "nvvm.maxntid", "1024"),
+        None => {}
+    }
+    if let Some(blocks) = config.min_blocks {
+        b.option(function, "nvvm.minctasm", &blocks.to_string());
+    }
+    if let Some(registers) = config.max_registers {
+        b.option(function, "nvvm.maxnreg", &registers.to_string());
+    }
+}
+
+pub fn define<'a, 'c>(
+    program: &Program<'a, 'c>,
+    function: FunctionValue<'c>,
+    thread: &mut GpuThread<'_, 'c>,
+    lines: &mut LineTable<'a, 'c>,
+    settings: &Settings,
+) {
+    let (b, kernel, source) = (program.b, program.survey.kernel, program.survey.entry());
+    let params = b.define(function);
+    lines.enter(function, &kernel.module.locations[source.location]);
+    let generic = |param: Val<'c>| match param.is_pointer_value() {
+        true => b.cast(Opcode::AddrSpaceCast, param, b.ty(Type::Ptr)),
+        false => param,
+    };
+    let params: Vec<_> = params.into_iter().map(generic).collect();
+    let (&[record, tag, x, y, z], args) = params.split_first_chunk().expect("it has a header");
+
+    let indices = Indices {
+        b,
+        block: settings.block,
+    };
+    let mut done = Join::new(b);
+    if !settings.cooperates() {
+        done.jump_if(b, b.not(indices.is_launched([x, y, z])), Odds::Unknown, &[]);
+    }
+    let ambients = Ambients::new(program.ambients(kernel.entry), |name| match name {
+        Ambient::Query(query) => indices.answer(query, [x, y, z], settings.properties.min_arch),
+        Ambient::Record => record,
+        Ambient::Tag => tag,
+        Ambient::Header | Ambient::Shared => unreachable!("a GPU thread does not ask for it"),
+    });
+    let exits = program.lower(source, thread, Some(lines), args, &ambients);
+    for exit in [exits.returned, exits.panicked, done] {
+        if exit.land(b).is_some() {
+            b.ret(&[]);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! PTX for NVIDIA GPUs.
+
+mod check;
+mod entry;
+mod indices;
+mod machine;
+
+use super::llvm::{Architecture, Codegen, Context, LineTable};
+use super::lower::{Constants, Program, Survey};
+use super::{Settings, Target};
+use crate::ir::{Global, Kernel};
+use crate::{Diagnostic, Ptx, Report};
+use machine::{GLOBAL_SPACE, GpuThread};
+
+/// NVIDIA GPUs from sm_75.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Gpu;
+
+/// Each GPU, and the first PTX version that has it.
+const PTX_VERSIONS: [(u32, u32); 12] = [
+    (75, 63),
+    (80, 70),
+    (86, 71),
+    (87, 74),
+    (88, 90),
+    (89, 78),
+    (90, 78),
+    (100, 86),
+    (103, 88),
+    (110, 90),
+    (120, 87),
+    (121, 88),
+];
+/// The first PTX version whose data can hold a pointer at any offset.
+const PACKED_POINTERS_VERSION: u32 = 71;
+
+/// What LLVM writes into a module that has line information.
+const EMPTY_SECTION: &str = "\t.section\t.debug_macinfo\t{\t}\n";
+
+impl Target for Gpu {
+    type Output = Ptx;
+
+    fn compile(
+        &self,
+        kernel: &Kernel,
+        settings: &Settings,
+        report: &mut Report,
+    ) -> Result<Ptx, Diagnostic> {
+        let survey = Survey::new(kernel)?;
+        check::constants(&survey)?;
+        let arch = settings.properties.min_arch.max(PTX_VERSIONS[0].0);
+        let codegen = Codegen::new(&Architecture {
+            triple: "nvptx64-nvidia-cuda",
+            processor: &format!("sm_{arch}"),
+            features: &format!("+ptx{}", ptx_version(arch, &survey)?),
+        })?;
+        let context = Context::create();
+        let b = codegen.builder(&context);
+
+        let function = entry::declare(&b, kernel, settings);
+        let constants = Constants::define(&b, &survey, GLOBAL_SPACE);
+        let mut thread = GpuThread::new(&b, &survey, settings);
+        let mut lines = LineTable::new(&b, &kernel.module.locations[survey.entry().location]);
+        let program = Program::new(&b, &survey, &constants, &mut thread, Some(&mut lines), "");
+        entry::define(&program, function, &mut thread, &mut lines, settings);
+        drop(lines);
+        let callees = survey.functions[1..].iter();
+        let symbols = callees.map(|&id| (id, program.symbol(id))).collect();
+        let entry = function.get_name().to_string_lossy().into_owned();
+
+        codegen.optimise(&b, "default<O3>")?;
+        report.stage("opt.ll", || b.module.to_string());
+        check::module(&b)?;
+        let text = codegen.assemble(&b)?.text.replace(EMPTY_SECTION, "");
+        report.stage("kernel.ptx", || text.clone());
+        let stack_bytes = check::ptx(&text, &entry, &symbols, &survey)?;
+        Ok(Ptx {
+            text,
+            entry,
+            stack_bytes,
+        })
+    }
+}
+
+fn ptx_version(arch: u32, survey: &Survey) -> Result<u32, Diagnostic> {
+    let Some(&(_, version)) = PTX_VERSIONS.iter().find(|(known, _)| *known == arch) else {
+        let known = PTX_VERSIONS.map(|(arch, _)| format!("sm_{arch}"));
+        return Err(Diagnostic {
+            help: Some(format!("the known ones are {}", known.join(", "))),
+            ..Diagnostic::new(format!("`sm_{arch}` is not a known GPU"))
+        });
+    };
+    let is_packed = |&id| match &survey.kernel.module.globals[id] {
+        Global::Constant(data) => data.pointers.iter().any(|(offset, _)| offset % 8 != 0),
+        _ => false,
+    };
+    Ok(match survey.globals.iter().any(is_packed) {
+        true => version.max(PACKED_POINTERS_VERSION),
+        false => version,
+    })
+}

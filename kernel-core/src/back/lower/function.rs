@@ -1,0 +1,230 @@
+//! The body of a function, as one thread runs it.
+
+use la_arena::ArenaMap;
+use rustc_hash::FxHashMap;
+
+use super::{Ambient, Ambients, Arithmetic, Machine, Panic, Program};
+use crate::back::llvm::{Builder, Join, LineTable, Odds, Val};
+use crate::ir::*;
+
+/// The ways out of a body, for its owner to complete.
+pub struct Exits<'c> {
+    pub returned: Join<'c>,
+    /// Reached only where panics unwind.
+    pub panicked: Join<'c>,
+}
+
+impl<'c> Exits<'c> {
+    pub fn new(b: &Builder<'c>) -> Exits<'c> {
+        Exits {
+            returned: Join::new(b),
+            panicked: Join::new(b),
+        }
+    }
+}
+
+/// The operands of an operation, in order.
+pub fn operands(op: &Op) -> Vec<Operand> {
+    let mut operands = Vec::with_capacity(3);
+    op.for_each_operand(|&operand| operands.push(operand));
+    operands
+}
+
+impl<'a, 'c> Program<'a, 'c> {
+    /// Writes a body at the cursor.
+    pub fn lower(
+        &self,
+        function: &Function,
+        machine: &mut dyn Machine<'c>,
+        lines: Option<&mut LineTable<'a, 'c>>,
+        args: &[Val<'c>],
+        ambients: &Ambients<'c>,
+    ) -> Exits<'c> {
+        let mut body = Body {
+            b: self.b,
+            program: self,
+            arithmetic: Arithmetic::new(self.b, self.dialect),
+            function,
+            machine,
+            lines,
+            ambients,
+            values: ArenaMap::default(),
+            slots: ArenaMap::default(),
+            labels: FxHashMap::default(),
+            exits: Exits::new(self.b),
+        };
+        body.bind(&function.params, args);
+        if body.region(&function.body) {
+            self.b.unreachable();
+        }
+        body.machine.finish_panics(self.b, ambients);
+        body.exits
+    }
+}
+
+struct Body<'p, 'a, 'c> {
+    b: &'a Builder<'c>,
+    program: &'p Program<'a, 'c>,
+    arithmetic: Arithmetic<'a, 'c>,
+    function: &'p Function,
+    machine: &'p mut dyn Machine<'c>,
+    lines: Option<&'p mut LineTable<'a, 'c>>,
+    ambients: &'p Ambients<'c>,
+    values: ArenaMap<Value, Val<'c>>,
+    slots: ArenaMap<SlotId, Val<'c>>,
+    labels: FxHashMap<Label, Join<'c>>,
+    exits: Exits<'c>,
+}
+
+impl<'c> Body<'_, '_, 'c> {
+    fn bind(&mut self, names: &[Value], values: &[Val<'c>]) {
+        self.values
+            .extend(names.iter().copied().zip(values.iter().copied()));
+    }
+
+    fn operand(&mut self, operand: Operand) -> Val<'c> {
+        let b = self.b;
+        match operand {
+            Operand::Value(value) => self.values[value],
+            Operand::Const(ty, bits) => b.constant(ty, bits),
+            Operand::Undef(ty) => b.undef(b.ty(ty)),
+            Operand::Location(location) => b.i32(location.into_raw().into_u32()),
+            Operand::Global(global) => (self.program.constants.get(global))
+                .unwrap_or_else(|| self.machine.shared(b, global, self.ambients)),
+            Operand::Slot(slot) => *self.slots.entry(slot).or_insert_with(|| {
+                let Slot { size, align } = self.function.slots[slot];
+                b.stack(b.bytes_ty(size.max(1)), align)
+            }),
+        }
+    }
+
+    /// Says whether control runs off the end.
+    fn region(&mut self, region: &[Inst]) -> bool {
+        region.iter().all(|inst| self.instruction(inst))
+    }
+
+    /// Points at the innermost frame outside the device library.
+    fn mark_line(&mut self, site: SiteId) {
+        let Some(lines) = &mut self.lines else { return };
+        let module = &self.program.survey.kernel.module;
+        let sites = std::iter::successors(Some(site), |&site| module.sites[site].inlined_at);
+        let mut locations = sites.map(|site| &module.locations[module.sites[site].location]);
+        if let Some(location) = locations.find(|location| !location.in_library) {
+            lines.mark(location);
+        }
+    }
+
+    /// Says whether control goes on.
+    fn instruction(&mut self, inst: &Inst) -> bool {
+        let (b, op) = (self.b, &inst.op);
+        self.mark_line(inst.site);
+        let mut args = Vec::with_capacity(3);
+        op.for_each_operand(|&operand| args.push(self.operand(operand)));
+        match op {
+            Op::Block { label, body } => return self.block(*label, body, &inst.results),
+            Op::If {
+                then, otherwise, ..
+            } => return self.branch(args[0], then, otherwise),
+            Op::Loop {
+                label,
+                params,
+                body,
+                ..
+            } => {
+                let (again, values) = Join::start_loop(b, &args);
+                self.bind(params, &values);
+                self.labels.insert(*label, again);
+                if self.region(body) {
+                    b.unreachable();
+                }
+            }
+            Op::Break { label, .. } | Op::Continue { label, .. } => {
+                let target = self.labels.get_mut(label);
+                target.expect("a jump is inside its label").jump(b, &args);
+            }
+            Op::Return(_) => self.exits.returned.jump(b, &args),
+            Op::Unreachable => b.unreachable(),
+            &Op::Panic { message, .. } => {
+                let panic = Panic {
+                    message,
+                    values: args,
+                };
+                self.machine.panic(b, panic, self.ambients);
+                if self.program.dialect.unwinds() {
+                    self.exits.panicked.jump(b, &[]);
+                }
+            }
+            &Op::Call { callee, .. } => {
+                let ambient = |name| self.ambients.get(name);
+                let (results, panicked) = self.program.call(callee, args, ambient);
+                if let Some(panicked) = panicked {
+                    (self.exits.panicked).jump_if(b, panicked, Odds::Unlikely, &[]);
+                }
+                self.bind(&inst.results, &results);
+            }
+            _ => {
+                let ty = inst
+                    .results
+                    .first()
+                    .map(|&value| self.function.values[value]);
+                let result = self.simple(op, &args, ty);
+                self.bind(&inst.results, result.as_slice());
+            }
+        }
+        !op.is_terminator()
+    }
+
+    fn simple(&mut self, op: &Op, args: &[Val<'c>], result: Option<Type>) -> Option<Val<'c>> {
+        match *op {
+            Op::Query(query) => Some(self.ambients.get(Ambient::Query(query))),
+            Op::Fence => {
+                self.machine.fence(self.b);
+                None
+            }
+            _ if op.is_pure() => Some(self.arithmetic.compute(op, args, result?)),
+            _ if op.is_convergent() => self.machine.cooperate(self.b, op, args),
+            _ => self.program.access(op, args, result),
+        }
+    }
+
+    fn block(&mut self, label: Label, body: &[Inst], results: &[Value]) -> bool {
+        let b = self.b;
+        self.labels.insert(label, Join::new(b));
+        let runs_off = self.region(body);
+        let mut end = self.labels.remove(&label).expect("it was just inserted");
+        match runs_off {
+            true if results.is_empty() => end.jump(b, &[]),
+            true => b.unreachable(),
+            false => {}
+        }
+        let values = end.land(b);
+        values.map(|values| self.bind(results, &values)).is_some()
+    }
+
+    fn branch(&mut self, condition: Val<'c>, then: &[Inst], otherwise: &[Inst]) -> bool {
+        let b = self.b;
+        let panics = |arm: &[Inst]| {
+            matches!(
+                arm.last(),
+                Some(Inst {
+                    op: Op::Panic { .. },
+                    ..
+                })
+            )
+        };
+        let odds = match (panics(then), panics(otherwise)) {
+            (true, false) => Odds::Unlikely,
+            (false, true) => Odds::Likely,
+            _ => Odds::Unknown,
+        };
+        let (yes, no, mut after) = (b.block(), b.block(), Join::new(b));
+        b.branch(condition, odds, yes, no);
+        for (block, arm) in [(yes, then), (no, otherwise)] {
+            b.enter(block);
+            if self.region(arm) {
+                after.jump(b, &[]);
+            }
+        }
+        after.land(b).is_some()
+    }
+}

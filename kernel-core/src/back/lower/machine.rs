@@ -1,0 +1,70 @@
+//! What a target adds to the shared lowering.
+
+use super::{Dialect, Needs, Panic};
+use crate::back::llvm::{Builder, FunctionValue, Val};
+use crate::ir::{GlobalId, Op, Query, Type};
+
+/// A fact about the thread, which a function that needs it takes as a hidden parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ambient {
+    Query(Query),
+    /// The address of the panic record.
+    Record,
+    /// The tag that a panic copies there.
+    Tag,
+    /// The address of the parameter block.
+    Header,
+    /// The address of the block's shared memory.
+    Shared,
+}
+
+/// The ambient values that the current function has.
+#[derive(Clone, Default)]
+pub struct Ambients<'c>(pub Vec<(Ambient, Val<'c>)>);
+
+/// One thread of a target.
+pub trait Machine<'c> {
+    fn dialect(&self) -> Dialect;
+
+    /// What a function needs besides the answers to its queries.
+    fn ambients(&self, needs: &Needs) -> Vec<Ambient>;
+
+    /// Gives a function the target's attributes.
+    fn prepare(&self, b: &Builder<'c>, function: FunctionValue<'c>);
+
+    /// The address of block memory.
+    fn shared(&self, b: &Builder<'c>, global: GlobalId, ambients: &Ambients<'c>) -> Val<'c>;
+
+    /// Runs a barrier, shuffle or ballot.
+    fn cooperate(&mut self, b: &Builder<'c>, op: &Op, args: &[Val<'c>]) -> Option<Val<'c>>;
+
+    fn fence(&self, b: &Builder<'c>);
+
+    /// Reports a panic. Where panics do not unwind, this also ends the thread and the block.
+    fn panic(&mut self, b: &Builder<'c>, panic: Panic<'c>, ambients: &Ambients<'c>);
+
+    /// Writes what the current function's panics share.
+    fn finish_panics(&mut self, _: &Builder<'c>, _: &Ambients<'c>) {}
+}
+
+impl Ambient {
+    pub fn ty(self) -> Type {
+        match self {
+            Ambient::Query(Query::IsDevice) => Type::Bool,
+            Ambient::Query(Query::Arch) => Type::I32,
+            Ambient::Query(_) | Ambient::Tag => Type::I64,
+            Ambient::Record | Ambient::Header | Ambient::Shared => Type::Ptr,
+        }
+    }
+}
+
+impl<'c> Ambients<'c> {
+    pub fn new(wanted: &[Ambient], mut value: impl FnMut(Ambient) -> Val<'c>) -> Ambients<'c> {
+        Ambients(wanted.iter().map(|&name| (name, value(name))).collect())
+    }
+
+    pub fn get(&self, wanted: Ambient) -> Val<'c> {
+        let found = self.0.iter().find(|(name, _)| *name == wanted);
+        found.expect("the survey finds all that a function needs").1
+    }
+}

@@ -1,0 +1,19 @@
+//! Translates to LLVM what every target shares: one thread's arithmetic, memory and control flow.
+
+mod arithmetic;
+mod function;
+mod globals;
+mod machine;
+mod memory;
+mod panic;
+mod program;
+mod survey;
+
+pub use arithmetic::{Arithmetic, Dialect};
+pub use function::{Exits, operands};
+pub use globals::Constants;
+pub use machine::{Ambient, Ambients, Machine};
+pub use memory::{from_memory, in_memory, to_memory};
+pub use panic::{Panic, Reporter};
+pub use program::{Program, identifier, restrict};
+pub use survey::{Needs, Survey};

@@ -1,0 +1,87 @@
+//! Fills the panic record that [`crate::abi`] describes.
+
+use crate::abi::{PANIC_ARGS_OFFSET, PANIC_RECORD_BYTES, PANIC_TEXT_BYTES};
+use crate::back::llvm::{AtomicScope, Builder, Val};
+use crate::ir::{Message, MessageArg, MessageId, Type};
+
+const MESSAGE_OFFSET: u64 = 4;
+const LOCATION_OFFSET: u64 = 8;
+const TAG_OFFSET: u64 = 16;
+const THREAD_OFFSET: u64 = 24;
+
+/// A panic of one thread.
+pub struct Panic<'c> {
+    pub message: MessageId,
+    /// The location, then the message's arguments.
+    pub values: Vec<Val<'c>>,
+}
+
+/// Writes to a panic record.
+pub struct Reporter<'a, 'c> {
+    pub b: &'a Builder<'c>,
+    pub record: Val<'c>,
+}
+
+impl<'c> Reporter<'_, 'c> {
+    /// Whether this thread is the first to panic, and so owns the record.
+    pub fn claim(&self, scope: AtomicScope) -> Val<'c> {
+        let b = self.b;
+        b.is_zero(b.compare_exchange(self.record, b.i32(0), b.i32(1), scope))
+    }
+
+    fn write(&self, offset: u64, value: Val<'c>, align: u64) {
+        self.b
+            .store(self.b.field(self.record, offset), value, align);
+    }
+
+    pub fn write_thread(&self, tag: Val<'c>, global_idx: [Val<'c>; 3]) {
+        self.write(TAG_OFFSET, tag, 8);
+        for (axis, index) in (0..).zip(global_idx) {
+            self.write(THREAD_OFFSET + 8 * axis, index, 8);
+        }
+    }
+
+    /// Arguments that do not fit the record are left out.
+    pub fn write_message(&self, panic: &Panic<'c>, message: &Message) {
+        let b = self.b;
+        self.write(
+            MESSAGE_OFFSET,
+            b.i32(panic.message.into_raw().into_u32()),
+            4,
+        );
+        self.write(LOCATION_OFFSET, panic.values[0], 4);
+        let (mut values, mut offset) = (&panic.values[1..], PANIC_ARGS_OFFSET);
+        for &arg in &message.args {
+            let (size, count) = match arg {
+                MessageArg::Str => (8 + PANIC_TEXT_BYTES, 2),
+                MessageArg::Signed(Type::I128) | MessageArg::Unsigned(Type::I128) => (16, 1),
+                _ => (8, 1),
+            };
+            if offset + size > PANIC_RECORD_BYTES {
+                return;
+            }
+            let word = |bits| b.uresize(bits, b.int_ty(8 * size as u32));
+            match arg {
+                MessageArg::Str => {
+                    self.write(offset, values[1], 8);
+                    self.write_text(offset + 8, values[0], values[1]);
+                }
+                MessageArg::Float(ty) => {
+                    self.write(
+                        offset,
+                        word(b.reinterpret(values[0], b.int_ty(ty.bits()))),
+                        8,
+                    );
+                }
+                _ => self.write(offset, word(values[0]), 8),
+            }
+            (values, offset) = (&values[count..], offset + size);
+        }
+    }
+
+    fn write_text(&self, offset: u64, text: Val<'c>, length: Val<'c>) {
+        let b = self.b;
+        let kept = b.umin(length, b.i64(PANIC_TEXT_BYTES));
+        b.copy(b.field(self.record, offset), text, kept, 1);
+    }
+}

@@ -1,0 +1,145 @@
+//! What each function reaches, directly or through its calls.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Diagnostic;
+use crate::back::internal_error;
+use crate::ir::*;
+
+/// The largest local or constant.
+const MAX_OBJECT_BYTES: u64 = 1 << 30;
+
+/// What a function needs from its thread.
+#[derive(Clone, Default, PartialEq)]
+pub struct Needs {
+    pub queries: Vec<Query>,
+    pub may_panic: bool,
+    pub uses_shared: bool,
+}
+
+/// The functions and globals that a kernel uses.
+pub struct Survey<'k> {
+    pub kernel: &'k Kernel,
+    /// The entry comes first.
+    pub functions: Vec<FuncId>,
+    pub globals: Vec<GlobalId>,
+    needs: FxHashMap<FuncId, Needs>,
+    callees: FxHashMap<FuncId, Vec<FuncId>>,
+}
+
+impl Needs {
+    fn ask(&mut self, query: Query) {
+        if !self.queries.contains(&query) {
+            self.queries.push(query);
+        }
+    }
+
+    fn include(&mut self, other: &Needs) {
+        other.queries.iter().for_each(|&query| self.ask(query));
+        self.may_panic |= other.may_panic;
+        self.uses_shared |= other.uses_shared;
+    }
+}
+
+impl<'k> Survey<'k> {
+    pub fn new(kernel: &'k Kernel) -> Result<Survey<'k>, Diagnostic> {
+        let functions = kernel.module.reachable_functions(kernel.entry);
+        let mut survey = Survey {
+            kernel,
+            globals: kernel.module.reachable_globals(&functions),
+            functions,
+            needs: FxHashMap::default(),
+            callees: FxHashMap::default(),
+        };
+        for &id in &survey.functions {
+            let mut callees = kernel.module.functions[id].callees();
+            callees.sort_unstable();
+            callees.dedup();
+            survey.callees.insert(id, callees);
+            survey.needs.insert(id, own_needs(kernel, id)?);
+        }
+        while survey.spread_needs() {}
+        survey
+            .globals
+            .iter()
+            .try_for_each(|&id| match &kernel.module.globals[id] {
+                Global::Constant(data) => check_size(data.bytes.len() as u64),
+                Global::Shared { size } => check_size(*size),
+                Global::DynamicShared => Ok(()),
+            })?;
+        Ok(survey)
+    }
+
+    fn spread_needs(&mut self) -> bool {
+        let mut changed = false;
+        for id in self.functions.iter().rev() {
+            let mut needs = self.needs[id].clone();
+            (self.callees[id].iter()).for_each(|callee| needs.include(&self.needs[callee]));
+            changed |= needs != self.needs[id];
+            self.needs.insert(*id, needs);
+        }
+        changed
+    }
+
+    pub fn needs(&self, function: FuncId) -> &Needs {
+        &self.needs[&function]
+    }
+
+    pub fn entry(&self) -> &'k Function {
+        &self.kernel.module.functions[self.kernel.entry]
+    }
+
+    /// The functions that can call themselves.
+    pub fn recursive_functions(&self) -> FxHashSet<FuncId> {
+        let recurses = |&start: &FuncId| {
+            let (mut seen, mut pending) = (FxHashSet::default(), vec![start]);
+            while let Some(next) = pending.pop() {
+                pending.extend(self.callees[&next].iter().filter(|&&id| seen.insert(id)));
+            }
+            seen.contains(&start)
+        };
+        self.functions.iter().copied().filter(recurses).collect()
+    }
+
+    /// A bound on the stack under the entry's own frame, given the frame of each function.
+    pub fn stack_bytes(&self, frame: impl Fn(FuncId) -> u64) -> u64 {
+        let each_once: u64 = self.functions[1..].iter().map(|&id| frame(id)).sum();
+        let deepest = self.recursive_functions().into_iter().map(frame).max();
+        each_once + deepest.unwrap_or(0) * u64::from(256u32)
+    }
+}
+
+fn own_needs(kernel: &Kernel, id: FuncId) -> Result<Needs, Diagnostic> {
+    let (module, mut needs, mut outcome) = (&kernel.module, Needs::default(), Ok(()));
+    let function = &module.functions[id];
+    walk(&function.body, &mut |inst| {
+        match inst.op {
+            Op::Query(query) => needs.ask(query),
+            Op::Panic { .. } => needs.may_panic = true,
+            Op::Unsupported(_) => outcome = Err(internal_error("unsupported code remains")),
+            ref op if op.is_convergent() && id != kernel.entry => {
+                outcome = Err(internal_error("a called function waits for other threads"));
+            }
+            _ => {}
+        }
+        inst.op.for_each_operand(|operand| match *operand {
+            Operand::Global(global) => {
+                needs.uses_shared |= !matches!(module.globals[global], Global::Constant(_));
+            }
+            Operand::Slot(slot) if outcome.is_ok() => {
+                outcome = check_size(function.slots[slot].size)
+            }
+            _ => {}
+        });
+    });
+    outcome.map(|()| needs)
+}
+
+fn check_size(bytes: u64) -> Result<(), Diagnostic> {
+    if bytes <= MAX_OBJECT_BYTES {
+        return Ok(());
+    }
+    Err(Diagnostic::new(format!(
+        "the kernel holds a value of {bytes} bytes, and the limit is {MAX_OBJECT_BYTES}"
+    )))
+}

@@ -1,0 +1,57 @@
+//! The back ends: from optimised IR, through LLVM, to PTX and to native assembly.
+//!
+//! `llvm` wraps the library, `lower` translates what all targets share, and `gpu` and `cpu` add
+//! the rest.
+
+mod cpu;
+mod gpu;
+mod llvm;
+mod lower;
+
+pub use cpu::Cpu;
+pub use gpu::Gpu;
+
+use crate::ir::Kernel;
+use crate::{Config, Diagnostic, Properties, Report};
+
+/// A kind of processor that kernels are compiled for.
+pub trait Target {
+    /// The code for it.
+    type Output;
+
+    /// Compiles a kernel that has been through the passes.
+    fn compile(
+        &self,
+        kernel: &Kernel,
+        settings: &Settings,
+        report: &mut Report,
+    ) -> Result<Self::Output, Diagnostic>;
+}
+
+/// What a back end needs besides the IR.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The kernel's name: any text.
+    pub name: String,
+    /// What the kernel needs and does.
+    pub properties: Properties,
+    /// The block size, if it is fixed.
+    pub block: Option<[u32; 3]>,
+    /// The job's options.
+    pub config: Config,
+}
+
+impl Settings {
+    /// Whether threads wait for each other. Such a kernel is launched only in whole blocks.
+    fn cooperates(&self) -> bool {
+        self.properties.uses_barrier || self.properties.uses_warp
+    }
+}
+
+/// An error that no kernel should be able to cause.
+fn internal_error(cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic {
+        help: Some("this is a fault in the kernel compiler; please report it".to_owned()),
+        ..Diagnostic::new(format!("code generation failed: {cause}"))
+    }
+}
