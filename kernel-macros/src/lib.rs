@@ -1,1 +1,58 @@
-//! The kernel attribute and its companions.
+//! The kernel attribute and its companions. Use them through `kernel-rt`.
+
+/// Like `quote!`, but the code's variables can neither see nor hide the user's names.
+macro_rules! code {
+    ($($tokens:tt)*) => {
+        quote::quote_spanned!(proc_macro2::Span::mixed_site()=> $($tokens)*)
+    };
+}
+
+mod build;
+mod expand;
+mod kernel;
+mod stub;
+mod type_info;
+
+use proc_macro::TokenStream;
+
+/// Compiles a function for GPUs and for the CPU, and adds a type of the same name whose `launch` runs
+/// it and whose `image` holds the code. The function stays a Rust function.
+///
+/// | option | meaning |
+/// | --- | --- |
+/// | `always_inline` | Inline every callee, except `#[inline(never)]` functions and recursion. |
+/// | `always_inline = "force"` | Inline those too; recursion is an error. |
+/// | `always_inline = false` | Let the cost model decide. The default. |
+/// | `instances(<f32>, <f64, 4>)` | The generic arguments to compile. |
+/// | `block = 256`, `block = (16, 16)` | Fix the block size. |
+/// | `arch = "sm_80"` | The lowest GPU. |
+/// | `fma` | Allow fused multiply-add. |
+/// | `fast_math` | Allow that, and approximate division, roots and transcendentals. |
+/// | `min_blocks = N`, `max_registers = N` | Launch bounds. |
+///
+/// `[package.metadata.kernel]` in `Cargo.toml` sets defaults for a crate.
+#[proc_macro_attribute]
+pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
+    let stub = expand::kernel(options.into(), item.clone().into());
+    [item, stub.into()].into_iter().collect()
+}
+
+/// Implements `TypeInfo` for a type whose fields all have it.
+#[proc_macro_derive(TypeInfo)]
+pub fn derive_type_info(item: TokenStream) -> TokenStream {
+    let derived = syn::parse(item).map(|item| type_info::derive(item, &build::runtime_path()));
+    derived
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
+/// At a crate's root, lets kernels in other crates use its functions, types and traits.
+///
+/// It puts the crate's source in the metadata that rustc writes, and adds nothing to a program.
+#[proc_macro]
+pub fn device_library(input: TokenStream) -> TokenStream {
+    let library = syn::parse::<syn::parse::Nothing>(input).and_then(|_| expand::device_library());
+    library
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}

@@ -16,12 +16,15 @@ pub use buffer::{Buffer, DeviceSlice, View, ViewMut};
 pub use device::Device;
 pub use error::{Error, Panic};
 pub use image::{Image, Properties};
+pub use kernel_macros::device_library;
 pub use launch::{Extent, Grid, Shape};
 pub use prelude::*;
 pub use {bytemuck, half};
 
 /// The names that most programs and kernels need.
 pub mod prelude {
+    pub use kernel_macros::{TypeInfo, kernel};
+
     pub use crate::buffer::Buffer;
     pub use crate::device::Device;
     pub use crate::image::Image;
@@ -51,4 +54,18 @@ pub mod __private {
     #[cfg(target_arch = "x86_64")]
     pub use std::arch::is_x86_feature_detected as has_feature;
     pub use std::format;
+
+    pub use crate::__native_code as native_code;
+}
+
+/// Assembles a kernel's CPU code into the calling crate.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __native_code {
+    ($assembly:literal) => {
+        #[cfg(target_arch = "x86_64")]
+        ::core::arch::global_asm!($assembly, options(raw, att_syntax));
+        #[cfg(not(target_arch = "x86_64"))]
+        ::core::arch::global_asm!($assembly, options(raw));
+    };
 }

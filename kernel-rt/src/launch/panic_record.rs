@@ -27,7 +27,7 @@ pub(crate) struct PanicRecord {
 
 impl PanicRecord {
     /// Words the panic, given the kernel that wrote the record.
-    pub fn to_panic(&self, code: &Code) -> Panic {
+    pub fn describe(&self, code: &Code) -> Panic {
         let location = code.locations.iter().find(|entry| entry.0 == self.location);
         let &(_, file, line, column) = location.unwrap_or(&(0, Panic::UNKNOWN_FILE, 0, 0));
         let message = (code.describe)(self.message, &mut PanicArgs(&self.args));

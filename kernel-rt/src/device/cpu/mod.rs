@@ -98,6 +98,6 @@ pub(super) unsafe fn run(
 
     match record.state {
         0 => Ok(()),
-        _ => Err(record.to_panic(&image.code).into()),
+        _ => Err(record.describe(&image.code).into()),
     }
 }

@@ -118,7 +118,7 @@ impl Gpu {
         self.clear_panic_record()?;
         // Only unsafe code that writes out of bounds can leave a wrong tag.
         let tag = (record.tag as usize).min(state.kernels.len() - 1);
-        Err(record.to_panic(&state.kernels[tag].image.code).into())
+        Err(record.describe(&state.kernels[tag].image.code).into())
     }
 
     /// Gives the image's tag, loading it if this is its first launch.

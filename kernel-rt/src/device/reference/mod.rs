@@ -18,8 +18,8 @@ pub(super) unsafe fn run(launch: &Launch<'_>, args: *const ()) -> Result<(), Err
     let (code, geometry) = (&launch.image.code, &launch.geometry);
     panic::install_hook();
     let body = |thread: &Thread<'_>| -> Result<(), Box<Panic>> {
-        // SAFETY: the caller's promise, and each thread of the launch is run once.
         panic::catch(code.name, thread.global_idx, || {
+            // SAFETY: the caller's promise, and each thread of the launch is run once.
             thread.enter(|| unsafe { (code.reference)(args, thread) })
         })
     };

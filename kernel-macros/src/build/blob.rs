@@ -1,0 +1,155 @@
+//! A device library as text for a `#[doc]` attribute, which rustc copies into the crate's metadata.
+//!
+//! The text is a marker, then fields in hexadecimal, each ended by a comma, then a full stop. Tools
+//! that read documentation find no link or test in that.
+
+use std::collections::BTreeMap;
+use std::io::BufRead;
+use std::path::PathBuf;
+
+use kernel_core::CrateSettings;
+
+/// Starts with a byte that is rare in metadata, as the search stops at each one.
+const MARKER: &str = "~kernel-device-library-1:";
+const DIGITS: &[u8; 16] = b"0123456789abcdef";
+
+/// All that a kernel in another crate needs of this one.
+#[derive(Debug, PartialEq)]
+pub struct Library {
+    pub settings: CrateSettings,
+    /// The file name of each dependency, by the name that the crate uses.
+    pub externs: BTreeMap<String, String>,
+    pub files: BTreeMap<PathBuf, String>,
+}
+
+impl Library {
+    pub fn encode(&self) -> String {
+        let mut text = MARKER.to_owned();
+        let mut put = |fields: &[&str]| {
+            for field in fields {
+                for &byte in field.as_bytes() {
+                    text.push(DIGITS[byte as usize >> 4] as char);
+                    text.push(DIGITS[byte as usize & 15] as char);
+                }
+                text.push(',');
+            }
+        };
+        let settings = &self.settings;
+        put(&[
+            &settings.name,
+            &settings.identity,
+            &settings.root.to_string_lossy(),
+        ]);
+        put(&[
+            &settings.edition.to_string(),
+            &settings.overflow_checks.to_string(),
+        ]);
+        for (name, value) in &settings.cfg {
+            match value {
+                Some(value) => put(&["cfg", name, value]),
+                None => put(&["flag", name, ""]),
+            }
+        }
+        self.externs
+            .iter()
+            .for_each(|(name, file)| put(&["extern", name, file]));
+        self.files
+            .iter()
+            .for_each(|(path, source)| put(&["file", &path.to_string_lossy(), source]));
+        text + "."
+    }
+
+    /// Reads the library in a crate's metadata, if it has one.
+    pub fn find(mut metadata: &[u8]) -> Option<Library> {
+        let (first, rest) = MARKER.as_bytes().split_first()?;
+        while metadata.skip_until(*first).ok()? > 0 {
+            if let Some(library) = metadata.strip_prefix(rest).and_then(Library::decode) {
+                return Some(library);
+            }
+        }
+        None
+    }
+
+    fn decode(mut text: &[u8]) -> Option<Library> {
+        let settings = CrateSettings {
+            name: take_field(&mut text)?,
+            identity: take_field(&mut text)?,
+            root: take_field(&mut text)?.into(),
+            edition: take_field(&mut text)?.parse().ok()?,
+            overflow_checks: take_field(&mut text)?.parse().ok()?,
+            cfg: Default::default(),
+        };
+        let mut library = Library {
+            settings,
+            externs: BTreeMap::new(),
+            files: BTreeMap::new(),
+        };
+        while !text.starts_with(b".") {
+            let (kind, key, value) = (
+                take_field(&mut text)?,
+                take_field(&mut text)?,
+                take_field(&mut text)?,
+            );
+            match kind.as_str() {
+                "cfg" => _ = library.settings.cfg.insert((key, Some(value))),
+                "flag" => _ = library.settings.cfg.insert((key, None)),
+                "extern" => _ = library.externs.insert(key, value),
+                "file" => _ = library.files.insert(key.into(), value),
+                _ => return None,
+            }
+        }
+        Some(library)
+    }
+}
+
+fn take_field(text: &mut &[u8]) -> Option<String> {
+    let digit = |digit: u8| match digit {
+        b'0'..=b'9' => Some(digit - b'0'),
+        b'a'..=b'f' => Some(digit - b'a' + 10),
+        _ => None,
+    };
+    let mut bytes = Vec::new();
+    loop {
+        match *text {
+            [b',', rest @ ..] => {
+                *text = rest;
+                return String::from_utf8(bytes).ok();
+            }
+            [high, low, rest @ ..] => {
+                bytes.push(digit(*high)? << 4 | digit(*low)?);
+                *text = rest;
+            }
+            _ => return None,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use kernel_core::MemorySource;
+
+    use super::*;
+
+    #[test]
+    fn a_library_is_found_among_other_bytes_and_only_whole() {
+        let mut source = MemorySource::new("//! \"π\", ``` and ~\npub fn f() {}");
+        source.settings.cfg.extend([
+            ("unix".into(), None),
+            ("feature".into(), Some(String::new())),
+        ]);
+        let externs = BTreeMap::from([("gpu".into(), "libkernel_rt-1.rmeta".into())]);
+        let library = Library {
+            settings: source.settings,
+            externs,
+            files: source.files,
+        };
+        let blob = library.encode();
+        assert_eq!(
+            Library::find(format!("\0~~{MARKER}x{blob}\u{c1}~").as_bytes()),
+            Some(library)
+        );
+        for end in 0..blob.len() {
+            assert_eq!(Library::find(&blob.as_bytes()[..end]), None);
+        }
+    }
+}

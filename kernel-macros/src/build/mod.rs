@@ -1,0 +1,143 @@
+//! The build that a macro finds itself in: the crate, its settings and its dependencies.
+
+mod blob;
+mod command_line;
+mod manifest;
+mod settings;
+mod source;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use kernel_core::{Compiled, Compiler, CrateSource, Diagnostic, Job, MemorySource, Position};
+use proc_macro2::{Ident, Span, TokenStream};
+
+use self::command_line::CommandLine;
+pub use self::manifest::Manifest;
+use self::source::DiskCrate;
+
+/// One run of rustc, which compiles one crate.
+pub struct Build {
+    pub manifest: Manifest,
+    /// The target's triple.
+    pub triple: String,
+    source: Arc<DiskCrate>,
+    compiler: Compiler,
+}
+
+impl Build {
+    /// `None` under tools that only want signatures, such as rust-analyzer and rustdoc.
+    pub fn current() -> Result<Option<&'static Build>, &'static str> {
+        static BUILD: OnceLock<Result<Build, String>> = OnceLock::new();
+        let command = CommandLine::current();
+        if !command.compiles() {
+            return Ok(None);
+        }
+        BUILD
+            .get_or_init(|| Build::new(command))
+            .as_ref()
+            .map(Some)
+            .map_err(String::as_str)
+    }
+
+    fn new(command: &CommandLine) -> Result<Build, String> {
+        let (settings, triple) = settings::ask_rustc(command)?;
+        let source = Arc::new(DiskCrate {
+            settings,
+            externs: command.externs(),
+        });
+        Ok(Build {
+            manifest: Manifest::read()?,
+            triple,
+            compiler: Compiler::new(source.clone()),
+            source,
+        })
+    }
+
+    /// Compiles an instance of the function `item`.
+    pub fn compile(&self, job: Job, item: &TokenStream) -> Result<Compiled, Vec<Diagnostic>> {
+        let command = CommandLine::current();
+        let mut compiled = match command.reads_stdin() {
+            true => self.compile_alone(job, item)?,
+            false => self.compiler.compile(job)?,
+        };
+        for (_, position) in &mut compiled.locations {
+            position.file = command.remap(&position.file);
+        }
+        Ok(compiled)
+    }
+
+    /// A doctest that is built on its own is piped to rustc, so only the item itself can be seen.
+    fn compile_alone(&self, mut job: Job, item: &TokenStream) -> Result<Compiled, Vec<Diagnostic>> {
+        let mut source = MemorySource::new(format!("use kernel_rt::prelude::*;\n{item}"));
+        let root = source.settings.root;
+        source.settings = kernel_core::CrateSettings {
+            root,
+            ..self.source.settings.clone()
+        };
+        for name in self.source.externs.keys() {
+            source.dependencies.extend(
+                self.source
+                    .dependency(name)
+                    .map(|found| (name.clone(), found)),
+            );
+        }
+        job.kernel.position = None;
+        Compiler::new(Arc::new(source)).compile(job).map_err(|mut diagnostics| {
+            for diagnostic in diagnostics.iter_mut().filter(|diagnostic| diagnostic.defers_to_rustc) {
+                diagnostic.help = Some(
+                    "this crate is piped to rustc, as an unmerged doctest is, so the kernel sees only the prelude \
+                     and other crates; move its helpers and imports into its body"
+                        .to_owned(),
+                );
+            }
+            diagnostics
+        })
+    }
+
+    /// A name that no other kernel of the program has, and that is the same in every build.
+    pub fn fresh_symbol_prefix(&self) -> String {
+        static USED: AtomicU32 = AtomicU32::new(0);
+        let mut crate_hash = DefaultHasher::new();
+        self.source.settings.identity.hash(&mut crate_hash);
+        format!(
+            "kernel_{:016x}_{}",
+            crate_hash.finish(),
+            USED.fetch_add(1, Ordering::Relaxed)
+        )
+    }
+
+    /// The crate as text that other builds can find and read back; `None` if it is not on disk.
+    pub fn library_blob(&self) -> Option<String> {
+        let library = || blob::Library {
+            settings: self.source.settings.clone(),
+            externs: self.source.externs.clone(),
+            files: self.compiler.source_files(),
+        };
+        (!CommandLine::current().reads_stdin()).then(|| library().encode())
+    }
+}
+
+/// The path of `kernel-rt`, under whatever name this crate gives it.
+pub fn runtime_path() -> TokenStream {
+    let externs = CommandLine::current().externs();
+    let linked = externs
+        .into_iter()
+        .find(|(_, file)| source::is_runtime(file))
+        .map(|(name, _)| name);
+    let name = linked.or_else(|| Manifest::read().ok()?.runtime_name);
+    let mut name = name.and_then(|name| syn::parse_str(&format!("r#{name}")).ok());
+    let name: &mut Ident = name.get_or_insert_with(|| Ident::new("kernel_rt", Span::mixed_site()));
+    code!(::#name)
+}
+
+/// Where a token starts, if it is in a file.
+pub fn position(span: Span) -> Option<Position> {
+    let span = span.unwrap();
+    Some(Position {
+        file: span.local_file()?.to_string_lossy().into_owned(),
+        line: span.line() as u32,
+        column: span.column() as u32,
+    })
+}

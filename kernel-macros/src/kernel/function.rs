@@ -1,0 +1,78 @@
+//! The function under the attribute. Its body is left as tokens, so it may be half typed.
+
+use kernel_core::ParamKind;
+use proc_macro2::TokenStream;
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, Error, FnArg, ReturnType, Signature, Type, Visibility};
+
+use super::Param;
+
+pub struct Kernel {
+    /// The whole item.
+    pub tokens: TokenStream,
+    pub visibility: Visibility,
+    pub signature: Signature,
+    pub params: Vec<Param>,
+    pub body: TokenStream,
+}
+
+impl Kernel {
+    /// Fails only if there is no signature to make a stub from; other faults go to `errors`.
+    pub fn parse(tokens: TokenStream, errors: &mut Vec<Error>) -> syn::Result<Kernel> {
+        let parts = |input: ParseStream<'_>| {
+            input.call(Attribute::parse_outer)?;
+            let visibility: Visibility = input.parse()?;
+            let start = input.span();
+            let signature: Signature = input
+                .parse()
+                .map_err(|_| Error::new(start, "`#[kernel]` goes on a function"))?;
+            Ok((visibility, signature, input.parse()?))
+        };
+        let (visibility, signature, body) = parts.parse2(tokens.clone())?;
+        if let Some(keyword) = signature.asyncness {
+            errors.push(Error::new_spanned(keyword, "a kernel cannot be `async`"));
+        }
+        if let ReturnType::Type(_, ty) = &signature.output
+            && !matches!(super::param::ungrouped(ty), Type::Tuple(tuple) if tuple.elems.is_empty())
+        {
+            let message = "a kernel cannot return a value\nhelp: write it through a parameter, such as `out: &mut T`";
+            errors.push(Error::new_spanned(ty, message));
+        }
+        let params = signature
+            .inputs
+            .iter()
+            .enumerate()
+            .map(|(position, input)| match input {
+                FnArg::Typed(typed) => Ok(Param::new(position, typed, errors)),
+                FnArg::Receiver(receiver) => Err(Error::new_spanned(
+                    receiver,
+                    "a kernel must be a free function, not a method",
+                )),
+            });
+        let params = params.collect::<syn::Result<_>>()?;
+        Ok(Kernel {
+            tokens,
+            visibility,
+            signature,
+            params,
+            body,
+        })
+    }
+
+    /// Its name, without `r#`.
+    pub fn name(&self) -> String {
+        self.signature.ident.unraw().to_string()
+    }
+
+    /// Whether the caller of `launch` has something to promise.
+    pub fn is_unsafe_to_launch(&self) -> bool {
+        let unchecked = |param: &Param| {
+            matches!(
+                param.kind,
+                ParamKind::SliceMut | ParamKind::ConstPointer | ParamKind::MutPointer
+            )
+        };
+        self.signature.unsafety.is_some() || self.params.iter().any(unchecked)
+    }
+}

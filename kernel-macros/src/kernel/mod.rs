@@ -1,0 +1,15 @@
+//! What the user wrote, and what the user is told.
+
+mod dump;
+mod function;
+mod instance;
+mod options;
+mod param;
+mod report;
+
+pub use dump::{dump, dump_folder};
+pub use function::Kernel;
+pub use instance::Instance;
+pub use options::Options;
+pub use param::{Param, ungrouped, wrapped};
+pub use report::Report;

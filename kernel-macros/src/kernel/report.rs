@@ -1,0 +1,108 @@
+//! Shows the compiler's diagnostics at the user's tokens.
+
+use kernel_core::{Diagnostic, Position};
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::quote_spanned;
+
+use super::{Instance, Kernel};
+use crate::build;
+
+/// The diagnostics of all of a kernel's instances.
+pub struct Report<'a> {
+    kernel: &'a Kernel,
+    /// Each distinct diagnostic, with the generic arguments of the instances that have it.
+    faults: Vec<(Diagnostic, Vec<String>)>,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(kernel: &'a Kernel) -> Report<'a> {
+        Report {
+            kernel,
+            faults: Vec::new(),
+        }
+    }
+
+    /// Records why an instance failed, and gives that as text.
+    pub fn add(&mut self, instance: &Instance, diagnostics: Vec<Diagnostic>) -> String {
+        let mut reason = format!("kernel `{}` cannot be compiled", self.kernel.name());
+        let arguments = (!instance.arguments.is_empty())
+            .then(|| format!("`<{}>`", instance.texts().join(", ")));
+        for diagnostic in diagnostics {
+            reason += &format!("\n{diagnostic}");
+            match self
+                .faults
+                .iter_mut()
+                .find(|(known, _)| *known == diagnostic)
+            {
+                Some((_, instances)) => instances.extend(arguments.clone()),
+                None => self
+                    .faults
+                    .push((diagnostic, arguments.iter().cloned().collect())),
+            }
+        }
+        reason
+    }
+
+    pub fn emit(&self) -> TokenStream {
+        self.faults
+            .iter()
+            .map(|(diagnostic, instances)| self.show(diagnostic, instances))
+            .collect()
+    }
+
+    fn show(&self, diagnostic: &Diagnostic, instances: &[String]) -> TokenStream {
+        let token = diagnostic
+            .frames
+            .first()
+            .and_then(|frame| find_token(self.kernel.tokens.clone(), &frame.position));
+        let mut text = diagnostic.message.clone();
+        if token.is_none() || diagnostic.frames.len() > 1 {
+            for frame in &diagnostic.frames {
+                text += &format!("\n  in `{}` at {}", frame.function, frame.position);
+            }
+        }
+        if !instances.is_empty() {
+            text += &format!(
+                "\nnote: when compiling `{}` for {}",
+                self.kernel.name(),
+                instances.join(" and ")
+            );
+        }
+        if let Some(help) = &diagnostic.help {
+            text += &format!("\nhelp: {help}");
+        }
+        let span = token.unwrap_or(self.kernel.signature.ident.span());
+        match diagnostic.defers_to_rustc {
+            true => late_error(span, &text),
+            false => syn::Error::new(span, text).into_compile_error(),
+        }
+    }
+}
+
+/// An error that shows only if rustc finds none of its own, as this lint runs after type checking.
+/// Where lints are capped, the stub's missing image fails the build with the same text.
+fn late_error(span: Span, text: &str) -> TokenStream {
+    let call = quote_spanned!(Span::mixed_site().located_at(span)=> cannot_compile_kernel());
+    code! {
+        #[forbid(unused_must_use)]
+        const _: () = {
+            #[must_use = #text]
+            const fn cannot_compile_kernel() -> bool {
+                true
+            }
+            #call;
+        };
+    }
+}
+
+fn find_token(tokens: TokenStream, position: &Position) -> Option<Span> {
+    let starts_there = |span: &Span| build::position(*span).as_ref() == Some(position);
+    tokens.into_iter().find_map(|token| match token {
+        TokenTree::Group(group) => find_token(group.stream(), position).or_else(|| {
+            [group.span(), group.span_close()]
+                .into_iter()
+                .find(starts_there)
+        }),
+        _ => Some(token.span()).filter(starts_there),
+    })
+}

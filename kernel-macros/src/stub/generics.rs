@@ -1,0 +1,154 @@
+//! Carries a kernel's generic parameters into its stub.
+
+use kernel_core::ParamKind;
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{GenericParam, Generics, Type};
+
+use super::Stub;
+use crate::kernel::{ungrouped, wrapped};
+
+impl Stub<'_> {
+    fn type_and_const_params(&self) -> impl Iterator<Item = &GenericParam> {
+        self.kernel
+            .signature
+            .generics
+            .params
+            .iter()
+            .filter(|param| !matches!(param, GenericParam::Lifetime(_)))
+    }
+
+    /// The names of the type and const parameters.
+    pub(super) fn generic_names(&self) -> Vec<&Ident> {
+        let names = self
+            .kernel
+            .signature
+            .generics
+            .params
+            .iter()
+            .filter_map(|param| match param {
+                GenericParam::Type(param) => Some(&param.ident),
+                GenericParam::Const(param) => Some(&param.ident),
+                GenericParam::Lifetime(_) => None,
+            });
+        names.collect()
+    }
+
+    /// The tuple that names an instance in `Instance<..>`.
+    pub(super) fn instance_key(&self, arguments: &[impl ToTokens]) -> TokenStream {
+        let runtime = &self.runtime;
+        let parts =
+            self.type_and_const_params()
+                .zip(arguments)
+                .map(|(param, argument)| match param {
+                    GenericParam::Const(param) => {
+                        let marker = const_marker(&param.ty);
+                        code!(#runtime::instance::#marker<#argument>)
+                    }
+                    _ => argument.to_token_stream(),
+                });
+        code!((#(#parts,)*))
+    }
+
+    /// The generics of `launch`. rustc checks the kernel's bounds for each instance, so callers are
+    /// spared them, unless a parameter's type may need them to make sense, as `T::Item` does.
+    pub(super) fn caller_generics(&self) -> Generics {
+        let mut generics = self.kernel.signature.generics.clone();
+        let mut names: Vec<_> = generics
+            .type_params()
+            .map(|param| param.ident.clone())
+            .collect();
+        names.extend(
+            generics
+                .lifetimes()
+                .map(|param| param.lifetime.ident.clone()),
+        );
+        if self
+            .kernel
+            .params
+            .iter()
+            .all(|param| needs_no_bounds(&param.ty, &names))
+        {
+            generics.params = self.type_and_const_params().cloned().collect();
+            generics
+                .type_params_mut()
+                .for_each(|param| param.bounds.clear());
+            generics.where_clause = None;
+        }
+        generics
+    }
+
+    /// Functions through which an instance's code names types and constants that depend on its arguments.
+    pub(super) fn generic_helpers(&self) -> TokenStream {
+        let (runtime, generics) = (&self.runtime, &self.kernel.signature.generics);
+        let where_clause = &generics.where_clause;
+        let types = self
+            .kernel
+            .params
+            .iter()
+            .map(|param| match (param.kind, &param.ty) {
+                (ParamKind::Value, ty) => ty.to_token_stream(),
+                (_, element) => code!(#runtime::__private::BufferArg<#element>),
+            });
+        let block = self.options.block.as_ref().map(|sizes| {
+            let missing = (sizes.len()..3).map(|_| code!(1));
+            code! {
+                const fn __kernel_block #generics () -> [::core::primitive::usize; 3] #where_clause {
+                    [#((#sizes) as ::core::primitive::usize,)* #(#missing,)*]
+                }
+            }
+        });
+        let has_impl_trait = self
+            .kernel
+            .params
+            .iter()
+            .any(|param| matches!(ungrouped(&param.ty), Type::ImplTrait(_)));
+        let arguments = (!has_impl_trait).then(|| code! {
+            unsafe fn __kernel_arguments #generics (address: &*const ()) -> &(#(#types,)*) #where_clause {
+                unsafe { &*address.cast() }
+            }
+        });
+        code!(#block #arguments)
+    }
+}
+
+/// The type in `kernel_rt::instance` that stands for a const argument of type `ty`.
+fn const_marker(ty: &Type) -> Ident {
+    const OTHERS: [&str; 13] = [
+        "Isize", "Bool", "Char", "U8", "U16", "U32", "U64", "U128", "I8", "I16", "I32", "I64",
+        "I128",
+    ];
+    let spelled = ty.to_token_stream().to_string();
+    let last = spelled.rsplit([' ', ':']).next().unwrap_or_default();
+    let suffix = OTHERS
+        .into_iter()
+        .find(|name| name.eq_ignore_ascii_case(last));
+    Ident::new(
+        &format!("Const{}", suffix.unwrap_or_default()),
+        Span::mixed_site(),
+    )
+}
+
+/// Whether `ty` is well formed whatever the generic parameters `names` are.
+fn needs_no_bounds(ty: &Type, names: &[Ident]) -> bool {
+    match ungrouped(ty) {
+        Type::Path(path) if path.qself.is_none() && path.path.get_ident().is_some() => true,
+        Type::Array(array) => needs_no_bounds(&array.elem, names),
+        Type::Tuple(tuple) => tuple
+            .elems
+            .iter()
+            .all(|field| needs_no_bounds(field, names)),
+        _ => match wrapped(ty, "Option") {
+            Some((inner, _)) => needs_no_bounds(inner, names),
+            None => !mentions(ty.to_token_stream(), names),
+        },
+    }
+}
+
+fn mentions(tokens: TokenStream, names: &[Ident]) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(name) => names.contains(&name),
+        TokenTree::Group(group) => mentions(group.stream(), names),
+        _ => false,
+    })
+}

@@ -1,0 +1,135 @@
+//! One instance's image, and what rustc must confirm of it.
+
+use kernel_core::{Compiled, ParamKind, Properties};
+use proc_macro2::{Literal, TokenStream};
+use syn::Index;
+
+use super::{Stub, message};
+use crate::kernel::Instance;
+
+/// An integer that takes its type from where it stands.
+pub(super) fn number(value: impl Into<u64>) -> Literal {
+    Literal::u64_unsuffixed(value.into())
+}
+
+pub(super) fn option(value: Option<TokenStream>) -> TokenStream {
+    match value {
+        Some(value) => code!(::core::option::Option::Some(#value)),
+        None => code!(::core::option::Option::None),
+    }
+}
+
+impl Stub<'_> {
+    /// The body of `compiled_image`.
+    pub(super) fn image(&self, instance: &Instance, compiled: &Compiled) -> TokenStream {
+        let (runtime, name, generic_args) =
+            (&self.runtime, self.kernel.name(), &instance.arguments);
+        let (ptx, entry) = (&compiled.ptx.text, &compiled.ptx.entry);
+        let gpu_stack_bytes = option(
+            compiled
+                .ptx
+                .stack_bytes
+                .map(number)
+                .map(|bytes| code!(#bytes)),
+        );
+        let native = option(compiled.native.as_ref().map(|native| self.native(native)));
+        let Properties {
+            min_arch,
+            shared_bytes,
+            uses_dynamic_shared,
+            uses_barrier,
+            uses_warp,
+            may_panic,
+            ..
+        } = compiled.properties;
+        let (shared_bytes, param_bytes) = (number(shared_bytes), number(compiled.param_bytes));
+        let block = option(compiled.block.map(block_size));
+        let param_offsets = compiled.param_offsets.iter().copied().map(number);
+        let locations = compiled.locations.iter().map(|(index, position)| {
+            let (file, line, column) = (&position.file, position.line, position.column);
+            code!((#index, #file, #line, #column))
+        });
+        let describe = message::describe(runtime, &compiled.messages);
+        let (pack, reference) = (self.pack(&compiled.params), self.reference_call(instance));
+        let arguments =
+            code!(let arguments = unsafe { __kernel_arguments::<#(#generic_args),*>(&address) };);
+        code! {
+            static __KERNEL_IMAGE: #runtime::Image = #runtime::Image::new(#runtime::__private::Code {
+                name: #name,
+                ptx: #ptx,
+                entry: #entry,
+                gpu_stack_bytes: #gpu_stack_bytes,
+                native: #native,
+                min_arch: #min_arch,
+                shared_bytes: #shared_bytes,
+                uses_dynamic_shared: #uses_dynamic_shared,
+                uses_barrier: #uses_barrier,
+                uses_warp: #uses_warp,
+                may_panic: #may_panic,
+                block: #block,
+                param_offsets: &[#(#param_offsets),*],
+                param_bytes: #param_bytes,
+                locations: &[#(#locations),*],
+                describe: #describe,
+                pack: |address, block| { #arguments #pack },
+                reference: |address, thread| { #arguments unsafe { #reference } },
+            });
+            &__KERNEL_IMAGE
+        }
+    }
+
+    /// Calls the function with one thread's view of the arguments. Those views borrow `thread`, so
+    /// rustc refuses a kernel that could keep one.
+    fn reference_call(&self, instance: &Instance) -> TokenStream {
+        let (name, generic_args) = (&self.kernel.signature.ident, &instance.arguments);
+        let arguments = self
+            .kernel
+            .params
+            .iter()
+            .enumerate()
+            .map(|(position, param)| {
+                let position = Index::from(position);
+                let view = match param.kind {
+                    ParamKind::Value => return code!(arguments.#position),
+                    ParamKind::Slice => code!(slice),
+                    ParamKind::Element => code!(element),
+                    ParamKind::OptionalElement => code!(optional_element),
+                    ParamKind::Chunk => code!(chunk),
+                    ParamKind::Strided => code!(strided),
+                    ParamKind::Slots => code!(slots),
+                    ParamKind::SliceMut => code!(slice_mut),
+                    ParamKind::ConstPointer => code!(const_pointer),
+                    ParamKind::MutPointer => code!(mut_pointer),
+                };
+                code!(thread.#view(&arguments.#position))
+            });
+        code!(#name::<#(#generic_args),*>(#(#arguments),*))
+    }
+
+    /// Has rustc check the `cfg`s and the block size that the compiler worked out for itself.
+    pub(super) fn confirmations(&self, instance: &Instance, compiled: &Compiled) -> TokenStream {
+        let cfgs = compiled.cfgs.iter().map(|(predicate, holds)| {
+            let message = format!("rustc and the kernel compiler disagree on `cfg({predicate})`");
+            let predicate = predicate.parse().unwrap_or_else(|_| code!(#predicate));
+            code! {
+                #[allow(unexpected_cfgs)]
+                const _: () = ::core::assert!(::core::cfg!(#predicate) == #holds, "{}", #message);
+            }
+        });
+        let block = compiled.block.map(block_size).map(|size| {
+            let generic_args = &instance.arguments;
+            code! {
+                const _: () = ::core::assert!(
+                    ::core::matches!(__kernel_block::<#(#generic_args),*>(), #size),
+                    "rustc and the kernel compiler disagree on the value of `block`"
+                );
+            }
+        });
+        code!(#(#cfgs)* #block)
+    }
+}
+
+fn block_size(size: [u32; 3]) -> TokenStream {
+    let size = size.map(number);
+    code!([#(#size),*])
+}
