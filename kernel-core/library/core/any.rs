@@ -1,0 +1,34 @@
+//! Type identity.
+
+use crate::intrinsics;
+
+/// Only equality has the host's meaning, so ordering and hashing are host-only.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct TypeId(u64);
+
+impl TypeId {
+    pub fn of<T: ?Sized>() -> TypeId {
+        TypeId(intrinsics::type_id::<T>())
+    }
+}
+
+impl PartialOrd for TypeId {
+    fn partial_cmp(&self, other: &Self) -> Option<crate::cmp::Ordering>;
+}
+
+impl Ord for TypeId {
+    fn cmp(&self, other: &Self) -> crate::cmp::Ordering;
+}
+
+pub trait Any {
+    fn type_id(&self) -> TypeId;
+}
+
+impl<T: ?Sized> Any for T {
+    fn type_id(&self) -> TypeId {
+        TypeId::of::<T>()
+    }
+}
+
+pub fn type_name<T: ?Sized>() -> &'static str;
+pub fn type_name_of_val<T: ?Sized>(value: &T) -> &'static str;

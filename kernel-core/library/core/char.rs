@@ -1,0 +1,148 @@
+//! Characters. What needs Unicode's tables is host-only.
+
+use crate::intrinsics;
+
+pub const MAX: char = '\u{10ffff}';
+pub const REPLACEMENT_CHARACTER: char = '\u{fffd}';
+
+pub fn from_u32(code: u32) -> Option<char> {
+    if code <= 0x10_ffff && code & !0x7ff != 0xd800 {
+        Some(from_u32_unchecked(code))
+    } else {
+        None
+    }
+}
+
+pub unsafe fn from_u32_unchecked(code: u32) -> char {
+    intrinsics::transmute::<u32, char>(code)
+}
+
+pub fn from_digit(digit: u32, radix: u32) -> Option<char> {
+    assert!(radix <= 36, "from_digit: radix is too high (maximum 36)");
+    let zero: u8 = if digit < 10 { b'0' } else { b'a' - 10 };
+    if digit < radix {
+        Some(zero.wrapping_add(digit as u8) as char)
+    } else {
+        None
+    }
+}
+
+impl char {
+    pub const MIN: char = '\0';
+    pub const MAX: char = MAX;
+    pub const REPLACEMENT_CHARACTER: char = REPLACEMENT_CHARACTER;
+    pub const MAX_LEN_UTF8: usize = 4;
+    pub const MAX_LEN_UTF16: usize = 2;
+
+    pub fn from_u32(code: u32) -> Option<char> {
+        from_u32(code)
+    }
+    pub unsafe fn from_u32_unchecked(code: u32) -> char {
+        from_u32_unchecked(code)
+    }
+    pub fn from_digit(digit: u32, radix: u32) -> Option<char> {
+        from_digit(digit, radix)
+    }
+    pub fn is_digit(self, radix: u32) -> bool {
+        self.to_digit(radix).is_some()
+    }
+
+    pub fn to_digit(self, radix: u32) -> Option<u32> {
+        assert!(
+            radix >= 2 && radix <= 36,
+            "to_digit: invalid radix -- radix must be in the range 2 to 36 inclusive"
+        );
+        let digit: u32 = match self {
+            '0'..='9' => (self as u32).wrapping_sub('0' as u32),
+            'a'..='z' | 'A'..='Z' => (self as u32 & 0x1f).wrapping_add(9),
+            _ => return None,
+        };
+        if digit < radix { Some(digit) } else { None }
+    }
+
+    pub fn len_utf8(self) -> usize {
+        match self as u32 {
+            0..=0x7f => 1,
+            0x80..=0x7ff => 2,
+            0x800..=0xffff => 3,
+            _ => 4,
+        }
+    }
+    pub fn len_utf16(self) -> usize {
+        if self as u32 > 0xffff { 2 } else { 1 }
+    }
+
+    pub fn encode_utf8(self, buffer: &mut [u8]) -> &mut str {
+        let len = self.len_utf8();
+        assert!(
+            len <= buffer.len(),
+            "encode_utf8: need {} bytes to encode U+{:04X} but buffer has just {}",
+            len,
+            self as u32,
+            buffer.len()
+        );
+        let mut code = self as u32;
+        for i in (1..len).rev() {
+            buffer[i] = 0x80 | code as u8 & 0x3f;
+            code >>= 6u32;
+        }
+        let lead: u8 = if len == 1 {
+            0
+        } else {
+            !0xffu8.wrapping_shr(len as u32)
+        };
+        buffer[0] = lead | code as u8;
+        crate::str::from_utf8_unchecked_mut(&mut buffer[..len])
+    }
+
+    pub fn is_control(self) -> bool {
+        matches!(self as u32, 0..=0x1f | 0x7f..=0x9f)
+    }
+
+    pub fn is_whitespace(self) -> bool {
+        matches!(self as u32, 0x09..=0x0d | 0x20 | 0x85 | 0xa0 | 0x1680 | 0x2000..=0x200a | 0x2028 | 0x2029 | 0x202f | 0x205f | 0x3000)
+    }
+
+    host_only! {
+        UNICODE_VERSION decode_utf16 encode_utf16 escape_debug escape_default escape_unicode is_alphabetic
+        is_alphanumeric is_lowercase is_numeric is_uppercase to_lowercase to_uppercase
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CharTryFromError(());
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TryFromCharError(());
+
+impl From<u8> for char {
+    fn from(byte: u8) -> char {
+        byte as char
+    }
+}
+
+#[each(T in [u32, u64, u128])]
+impl From<char> for T {
+    fn from(c: char) -> T {
+        c as T
+    }
+}
+
+impl TryFrom<u32> for char {
+    type Error = CharTryFromError;
+    fn try_from(code: u32) -> Result<char, CharTryFromError> {
+        from_u32(code).ok_or(CharTryFromError(()))
+    }
+}
+
+#[each(T in [u8, u16, usize])]
+impl TryFrom<char> for T {
+    type Error = TryFromCharError;
+    fn try_from(c: char) -> Result<T, TryFromCharError> {
+        if c as T as u32 == c as u32 {
+            Ok(c as T)
+        } else {
+            Err(TryFromCharError(()))
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! `Enumerate`.
+
+use crate::iter::FusedIterator;
+
+#[derive(Clone, Default)]
+pub struct Enumerate<I> {
+    pub(crate) iter: I,
+    pub(crate) count: usize,
+}
+
+impl<I: Iterator> Iterator for Enumerate<I> {
+    type Item = (usize, I::Item);
+    const __EXACT: bool = I::__EXACT;
+    const __INDEXED: bool = I::__INDEXED;
+    const __EFFECTS: bool = I::__EFFECTS;
+
+    fn next(&mut self) -> Option<(usize, I::Item)> {
+        let item = self.iter.next()?;
+        let index = self.count;
+        self.count = index.wrapping_add(1);
+        Some((index, item))
+    }
+
+    fn __item_at(&mut self, index: usize) -> (usize, I::Item) {
+        (self.count.wrapping_add(index), self.iter.__item_at(index))
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.iter.size_hint()
+    }
+
+    fn __advance(&mut self, n: usize) -> usize {
+        let missing = self.iter.__advance(n);
+        self.count += n.wrapping_sub(missing);
+        missing
+    }
+
+    fn nth(&mut self, n: usize) -> Option<(usize, I::Item)> {
+        let item = self.iter.nth(n)?;
+        let index = self.count + n;
+        self.count = index + 1;
+        Some((index, item))
+    }
+
+    fn count(self) -> usize {
+        self.iter.count()
+    }
+
+    fn fold<A, G: FnMut(A, (usize, I::Item)) -> A>(self, init: A, mut g: G) -> A {
+        let mut count = self.count;
+        self.iter.fold(init, move |folded: A, item: I::Item| {
+            let index = count;
+            count = index.wrapping_add(1);
+            g(folded, (index, item))
+        })
+    }
+}
+
+impl<I: ExactSizeIterator + DoubleEndedIterator> DoubleEndedIterator for Enumerate<I> {
+    fn next_back(&mut self) -> Option<(usize, I::Item)> {
+        let item = self.iter.next_back()?;
+        Some((self.count.wrapping_add(self.iter.len()), item))
+    }
+
+    fn __advance_back(&mut self, n: usize) -> usize {
+        self.iter.__advance_back(n)
+    }
+
+    fn nth_back(&mut self, n: usize) -> Option<(usize, I::Item)> {
+        let item = self.iter.nth_back(n)?;
+        Some((self.count.wrapping_add(self.iter.len()), item))
+    }
+}
+
+impl<I: ExactSizeIterator> ExactSizeIterator for Enumerate<I> {
+    fn len(&self) -> usize {
+        self.iter.len()
+    }
+}
+impl<I: FusedIterator> FusedIterator for Enumerate<I> {}

@@ -1,0 +1,51 @@
+//! `Rev`.
+
+use crate::iter::FusedIterator;
+
+#[derive(Clone, Default)]
+pub struct Rev<I> {
+    pub(crate) iter: I,
+}
+
+impl<I: DoubleEndedIterator> Iterator for Rev<I> {
+    type Item = I::Item;
+    const __EXACT: bool = I::__EXACT;
+
+    fn next(&mut self) -> Option<I::Item> {
+        self.iter.next_back()
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.iter.size_hint()
+    }
+    fn __advance(&mut self, n: usize) -> usize {
+        self.iter.__advance_back(n)
+    }
+    fn nth(&mut self, n: usize) -> Option<I::Item> {
+        self.iter.nth_back(n)
+    }
+    fn fold<A, G: FnMut(A, I::Item) -> A>(self, init: A, g: G) -> A {
+        self.iter.rfold(init, g)
+    }
+}
+
+impl<I: DoubleEndedIterator> DoubleEndedIterator for Rev<I> {
+    fn next_back(&mut self) -> Option<I::Item> {
+        self.iter.next()
+    }
+    fn __advance_back(&mut self, n: usize) -> usize {
+        self.iter.__advance(n)
+    }
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        self.iter.nth(n)
+    }
+    fn rfold<A, G: FnMut(A, I::Item) -> A>(self, init: A, g: G) -> A {
+        self.iter.fold(init, g)
+    }
+}
+
+impl<I: ExactSizeIterator + DoubleEndedIterator> ExactSizeIterator for Rev<I> {
+    fn len(&self) -> usize {
+        self.iter.len()
+    }
+}
+impl<I: FusedIterator + DoubleEndedIterator> FusedIterator for Rev<I> {}

@@ -1,0 +1,237 @@
+//! `Skip` and `Take`.
+
+use crate::iter::{FusedIterator, exactly};
+
+#[derive(Clone)]
+pub struct Skip<I> {
+    iter: I,
+    /// How many items have yet to be skipped.
+    n: usize,
+}
+
+impl<I: Iterator> Skip<I> {
+    /// Where nobody can tell, it skips at once, which keeps the test for it out of the loop.
+    pub(crate) fn new(mut iter: I, n: usize) -> Self {
+        if Self::EAGER {
+            iter.__advance(n);
+            return Skip { iter, n: 0 };
+        }
+        Skip { iter, n }
+    }
+
+    const EAGER: bool = I::__INDEXED && !I::__EFFECTS;
+
+    /// Does the skipping that is due, and tells whether there were enough items for it.
+    fn catch_up(&mut self) -> bool {
+        let n = self.n;
+        self.n = 0;
+        Self::EAGER || n == 0 || self.iter.nth(n.wrapping_sub(1)).is_some()
+    }
+}
+
+impl<I: Iterator> Iterator for Skip<I> {
+    type Item = I::Item;
+    const __EXACT: bool = I::__INDEXED;
+    const __INDEXED: bool = I::__INDEXED;
+    const __EFFECTS: bool = I::__EFFECTS;
+    const __STRIDES: bool = Self::EAGER && I::__STRIDES;
+
+    fn next(&mut self) -> Option<I::Item> {
+        if Self::EAGER || self.n == 0 {
+            self.iter.next()
+        } else {
+            self.nth(0)
+        }
+    }
+
+    fn __next_stride(&mut self, step: usize) -> Option<I::Item> {
+        self.iter.__next_stride(step)
+    }
+
+    fn __item_at(&mut self, index: usize) -> I::Item {
+        if I::__EFFECTS && index == 0 {
+            for skipped in 0..self.n {
+                self.iter.__item_at(skipped);
+            }
+        }
+        self.iter.__item_at(index.wrapping_add(self.n))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let (lower, upper) = self.iter.size_hint();
+        (
+            lower.saturating_sub(self.n),
+            upper.map(|upper: usize| upper.saturating_sub(self.n)),
+        )
+    }
+
+    fn __advance(&mut self, n: usize) -> usize {
+        let due = self.n;
+        self.n = self.iter.__advance(due);
+        if self.n == 0 {
+            self.iter.__advance(n)
+        } else {
+            n
+        }
+    }
+
+    fn nth(&mut self, n: usize) -> Option<I::Item> {
+        let total = match self.n.checked_add(n) {
+            Some(total) => total,
+            None if self.catch_up() => n,
+            None => return None,
+        };
+        self.n = 0;
+        self.iter.nth(total)
+    }
+
+    fn count(mut self) -> usize {
+        if self.catch_up() {
+            self.iter.count()
+        } else {
+            0
+        }
+    }
+    fn last(mut self) -> Option<I::Item> {
+        if self.catch_up() {
+            self.iter.last()
+        } else {
+            None
+        }
+    }
+    fn fold<A, G: FnMut(A, I::Item) -> A>(mut self, init: A, g: G) -> A {
+        if self.catch_up() {
+            self.iter.fold(init, g)
+        } else {
+            init
+        }
+    }
+}
+
+impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Skip<I> {
+    fn next_back(&mut self) -> Option<I::Item> {
+        if Self::len(self) > 0 {
+            self.iter.next_back()
+        } else {
+            None
+        }
+    }
+
+    fn __advance_back(&mut self, n: usize) -> usize {
+        let taken = n.min(Self::len(self));
+        self.iter.__advance_back(taken);
+        n.wrapping_sub(taken)
+    }
+
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        let len = Self::len(self);
+        if n < len {
+            return self.iter.nth_back(n);
+        }
+        if len > 0 {
+            self.iter.nth_back(len.wrapping_sub(1));
+        }
+        None
+    }
+}
+
+impl<I: ExactSizeIterator> ExactSizeIterator for Skip<I> {}
+impl<I: FusedIterator> FusedIterator for Skip<I> {}
+
+#[derive(Clone)]
+pub struct Take<I> {
+    pub(crate) iter: I,
+    pub(crate) n: usize,
+}
+
+impl<I: Iterator> Iterator for Take<I> {
+    type Item = I::Item;
+    const __EXACT: bool = I::__EXACT;
+
+    fn next(&mut self) -> Option<I::Item> {
+        if self.n == 0 {
+            return None;
+        }
+        self.n = self.n.wrapping_sub(1);
+        self.iter.next()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        if self.n == 0 {
+            return exactly(0);
+        }
+        let (lower, upper) = self.iter.size_hint();
+        (lower.min(self.n), Some(upper.unwrap_or(self.n).min(self.n)))
+    }
+
+    fn __advance(&mut self, n: usize) -> usize {
+        let asked = n.min(self.n);
+        let taken = asked.wrapping_sub(self.iter.__advance(asked));
+        self.n = self.n.wrapping_sub(taken);
+        n.wrapping_sub(taken)
+    }
+
+    fn nth(&mut self, n: usize) -> Option<I::Item> {
+        let allowed = self.n;
+        if n < allowed {
+            self.n = allowed.wrapping_sub(n).wrapping_sub(1);
+            return self.iter.nth(n);
+        }
+        if allowed > 0 {
+            self.iter.nth(allowed.wrapping_sub(1));
+            self.n = 0;
+        }
+        None
+    }
+
+    fn fold<A, G: FnMut(A, I::Item) -> A>(mut self, init: A, mut g: G) -> A {
+        let mut folded = init;
+        if I::__INDEXED {
+            for index in 0..self.size_hint().0 {
+                folded = g(folded, self.iter.__item_at(index));
+            }
+        } else {
+            while let Some(item) = self.next() {
+                folded = g(folded, item);
+            }
+        }
+        folded
+    }
+}
+
+impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Take<I> {
+    fn next_back(&mut self) -> Option<I::Item> {
+        if self.n == 0 {
+            return None;
+        }
+        let surplus = self.iter.len().saturating_sub(self.n);
+        self.n = self.n.wrapping_sub(1);
+        self.iter.nth_back(surplus)
+    }
+
+    fn __advance_back(&mut self, n: usize) -> usize {
+        let surplus = self.iter.len().saturating_sub(self.n);
+        let asked = surplus.saturating_add(n);
+        let taken = asked
+            .wrapping_sub(self.iter.__advance_back(asked))
+            .wrapping_sub(surplus);
+        self.n = self.n.wrapping_sub(taken);
+        n.wrapping_sub(taken)
+    }
+
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        let len = self.iter.len();
+        if n < self.n {
+            let surplus = len.saturating_sub(self.n);
+            self.n = self.n.wrapping_sub(n).wrapping_sub(1);
+            return self.iter.nth_back(surplus.wrapping_add(n));
+        }
+        if len > 0 {
+            self.iter.nth_back(len.wrapping_sub(1));
+        }
+        None
+    }
+}
+
+impl<I: ExactSizeIterator> ExactSizeIterator for Take<I> {}
+impl<I: FusedIterator> FusedIterator for Take<I> {}

@@ -1,0 +1,131 @@
+//! The traits around `Iterator`.
+
+use crate::ops::Try;
+
+pub trait IntoIterator {
+    type Item;
+    type IntoIter: Iterator<Item = Self::Item>;
+
+    /// How many items every value of the type has.
+    const __LEN: Option<usize> = None;
+
+    fn into_iter(self) -> Self::IntoIter;
+}
+
+impl<I: Iterator> IntoIterator for I {
+    type Item = <I as Iterator>::Item;
+    type IntoIter = I;
+
+    fn into_iter(self) -> I {
+        self
+    }
+}
+
+pub trait DoubleEndedIterator: Iterator {
+    fn next_back(&mut self) -> Option<Self::Item>;
+
+    /// Skips `n` items at the back, and tells how many of them were missing.
+    fn __advance_back(&mut self, n: usize) -> usize {
+        let mut left = n;
+        while left > 0 && self.next_back().is_some() {
+            left = left.wrapping_sub(1);
+        }
+        left
+    }
+
+    fn nth_back(&mut self, n: usize) -> Option<Self::Item> {
+        if self.__advance_back(n) == 0 {
+            self.next_back()
+        } else {
+            None
+        }
+    }
+
+    fn rfold<B, F: FnMut(B, Self::Item) -> B>(mut self, init: B, mut f: F) -> B
+    where
+        Self: Sized,
+    {
+        let mut folded = init;
+        while let Some(item) = self.next_back() {
+            folded = f(folded, item);
+        }
+        folded
+    }
+
+    fn try_rfold<B, F: FnMut(B, Self::Item) -> R, R: Try<Output = B>>(
+        &mut self,
+        init: B,
+        mut f: F,
+    ) -> R
+    where
+        Self: Sized,
+    {
+        let mut folded = init;
+        while let Some(item) = self.next_back() {
+            folded = f(folded, item)?;
+        }
+        R::from_output(folded)
+    }
+
+    fn rfind<P: FnMut(&Self::Item) -> bool>(&mut self, mut predicate: P) -> Option<Self::Item>
+    where
+        Self: Sized,
+    {
+        loop {
+            let item = self.next_back()?;
+            if predicate(&item) {
+                return Some(item);
+            }
+        }
+    }
+}
+
+pub trait ExactSizeIterator: Iterator {
+    fn len(&self) -> usize {
+        let (lower, upper) = self.size_hint();
+        if !Self::__INDEXED {
+            assert_eq!(upper, Some(lower));
+        }
+        lower
+    }
+}
+
+pub trait FusedIterator: Iterator {}
+
+impl<I: Iterator + ?Sized> Iterator for &mut I {
+    type Item = I::Item;
+    const __SINGLE: bool = I::__SINGLE;
+
+    fn next(&mut self) -> Option<I::Item> {
+        I::next(&mut **self)
+    }
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        I::size_hint(&**self)
+    }
+    fn __advance(&mut self, n: usize) -> usize {
+        I::__advance(&mut **self, n)
+    }
+    fn nth(&mut self, n: usize) -> Option<I::Item> {
+        I::nth(&mut **self, n)
+    }
+}
+
+impl<I: DoubleEndedIterator + ?Sized> DoubleEndedIterator for &mut I {
+    fn next_back(&mut self) -> Option<I::Item> {
+        I::next_back(&mut **self)
+    }
+    fn __advance_back(&mut self, n: usize) -> usize {
+        I::__advance_back(&mut **self, n)
+    }
+    fn nth_back(&mut self, n: usize) -> Option<I::Item> {
+        I::nth_back(&mut **self, n)
+    }
+}
+
+impl<I: ExactSizeIterator + ?Sized> ExactSizeIterator for &mut I {
+    fn len(&self) -> usize {
+        I::len(&**self)
+    }
+}
+
+impl<I: FusedIterator + ?Sized> FusedIterator for &mut I {}

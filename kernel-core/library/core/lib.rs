@@ -1,0 +1,41 @@
+//! `core`, `alloc` and `std` as kernels see them. docs/library.md explains the dialect.
+//!
+//! Items mirror those of std with the same path, and std's documentation is theirs.
+
+pub mod any;
+pub mod array;
+pub mod borrow;
+pub mod cell;
+pub mod char;
+pub mod clone;
+pub mod cmp;
+pub mod convert;
+pub mod default;
+pub mod fmt;
+pub mod hash;
+pub mod hint;
+pub mod intrinsics;
+pub mod iter;
+#[exact_floats]
+pub mod lang;
+pub mod marker;
+pub mod mem;
+pub mod num;
+pub mod ops;
+pub mod option;
+pub mod prelude;
+pub mod ptr;
+pub mod result;
+pub mod slice;
+pub mod str;
+
+mod ascii;
+mod boolean;
+mod float;
+mod heap;
+mod int;
+mod tuple;
+
+pub use self::float::modules::{f32, f64};
+pub use self::heap::{boxed, rc, string, sync, vec};
+pub use self::int::modules::{i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize};

@@ -1,0 +1,185 @@
+//! Sizes, moves and uninitialised memory.
+
+use crate::intrinsics;
+use crate::marker::PhantomData;
+use crate::ops::{Deref, DerefMut};
+
+pub fn size_of<T>() -> usize {
+    intrinsics::size_of::<T>()
+}
+
+pub fn align_of<T>() -> usize {
+    intrinsics::align_of::<T>()
+}
+
+pub fn size_of_val<T: ?Sized>(value: &T) -> usize {
+    intrinsics::size_of_val::<T>(value)
+}
+
+pub fn align_of_val<T: ?Sized>(value: &T) -> usize {
+    intrinsics::align_of_val::<T>(value)
+}
+
+pub fn needs_drop<T: ?Sized>() -> bool {
+    intrinsics::needs_drop::<T>()
+}
+
+pub fn drop<T>(_value: T) {}
+
+pub fn forget<T>(value: T) {
+    intrinsics::forget(value)
+}
+
+pub fn replace<T>(place: &mut T, value: T) -> T {
+    let old = intrinsics::read::<T>(place);
+    intrinsics::write::<T>(place, value);
+    old
+}
+
+pub fn swap<T>(a: &mut T, b: &mut T) {
+    crate::ptr::swap::<T>(a, b)
+}
+
+pub fn take<T: Default>(place: &mut T) -> T {
+    replace(place, T::default())
+}
+
+pub unsafe fn zeroed<T>() -> T {
+    intrinsics::zeroed::<T>()
+}
+
+pub unsafe fn transmute<Src, Dst>(value: Src) -> Dst {
+    intrinsics::transmute::<Src, Dst>(value)
+}
+
+pub unsafe fn transmute_copy<Src, Dst>(value: &Src) -> Dst {
+    assert!(
+        size_of::<Src>() >= size_of::<Dst>(),
+        "cannot transmute_copy if Dst is larger than Src"
+    );
+    intrinsics::read_unaligned(value as *const Src as *const Dst)
+}
+
+/// Wide enough for any enum, so its size is not the host's.
+pub struct Discriminant<T>(i128, PhantomData<T>);
+
+pub fn discriminant<T>(value: &T) -> Discriminant<T> {
+    Discriminant(intrinsics::discriminant(value), PhantomData)
+}
+
+impl<T> Copy for Discriminant<T> {}
+impl<T> Clone for Discriminant<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+impl<T> PartialEq for Discriminant<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+impl<T> Eq for Discriminant<T> {}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
+pub struct ManuallyDrop<T: ?Sized> {
+    value: T,
+}
+
+impl<T> ManuallyDrop<T> {
+    pub fn new(value: T) -> ManuallyDrop<T> {
+        ManuallyDrop { value }
+    }
+    pub fn into_inner(slot: ManuallyDrop<T>) -> T {
+        slot.value
+    }
+    pub unsafe fn take(slot: &mut ManuallyDrop<T>) -> T {
+        intrinsics::read::<T>(&slot.value)
+    }
+}
+
+impl<T: ?Sized> ManuallyDrop<T> {
+    pub unsafe fn drop(slot: &mut ManuallyDrop<T>) {
+        intrinsics::drop_in_place::<T>(&mut slot.value)
+    }
+}
+
+impl<T: ?Sized> Deref for ManuallyDrop<T> {
+    type Target = T;
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T: ?Sized> DerefMut for ManuallyDrop<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.value
+    }
+}
+
+#[repr(C)]
+pub union MaybeUninit<T> {
+    value: ManuallyDrop<T>,
+}
+
+impl<T: Copy> Copy for MaybeUninit<T> {}
+impl<T: Copy> Clone for MaybeUninit<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> MaybeUninit<T> {
+    pub fn new(value: T) -> Self {
+        MaybeUninit {
+            value: ManuallyDrop::new(value),
+        }
+    }
+    pub fn uninit() -> Self {
+        intrinsics::uninit::<Self>()
+    }
+    pub fn zeroed() -> Self {
+        intrinsics::zeroed::<Self>()
+    }
+    pub fn as_ptr(&self) -> *const T {
+        self as *const Self as *const T
+    }
+    pub fn as_mut_ptr(&mut self) -> *mut T {
+        self as *mut Self as *mut T
+    }
+
+    pub fn write(&mut self, value: T) -> &mut T {
+        intrinsics::write(self.as_mut_ptr(), value);
+        self.assume_init_mut()
+    }
+
+    pub unsafe fn assume_init(self) -> T {
+        ManuallyDrop::into_inner(self.value)
+    }
+    pub unsafe fn assume_init_read(&self) -> T {
+        intrinsics::read(self.as_ptr())
+    }
+    pub unsafe fn assume_init_ref(&self) -> &T {
+        &*self.as_ptr()
+    }
+    pub unsafe fn assume_init_mut(&mut self) -> &mut T {
+        &mut *self.as_mut_ptr()
+    }
+    pub unsafe fn assume_init_drop(&mut self) {
+        intrinsics::drop_in_place(self.as_mut_ptr())
+    }
+}
+
+impl<T> [MaybeUninit<T>] {
+    pub unsafe fn assume_init_ref(&self) -> &[T] {
+        &*intrinsics::slice_from_parts(self.as_ptr() as *const T, self.len())
+    }
+    pub unsafe fn assume_init_mut(&mut self) -> &mut [T] {
+        &mut *intrinsics::slice_from_parts(self.as_mut_ptr() as *const T, self.len())
+    }
+    pub unsafe fn assume_init_drop(&mut self) {
+        intrinsics::drop_in_place::<[T]>(self.assume_init_mut())
+    }
+
+    host_only! { write_clone_of_slice write_copy_of_slice }
+}

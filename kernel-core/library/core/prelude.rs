@@ -1,0 +1,23 @@
+//! The names in scope in every module.
+
+pub mod v1 {
+    pub use crate::borrow::ToOwned;
+    pub use crate::clone::Clone;
+    pub use crate::cmp::{Eq, Ord, PartialEq, PartialOrd};
+    pub use crate::convert::{AsMut, AsRef, From, Into, TryFrom, TryInto};
+    pub use crate::default::Default;
+    pub use crate::heap::boxed::Box;
+    pub use crate::heap::string::{String, ToString};
+    pub use crate::heap::vec::Vec;
+    pub use crate::iter::{
+        DoubleEndedIterator, ExactSizeIterator, Extend, FromIterator, IntoIterator, Iterator,
+    };
+    pub use crate::marker::{Copy, Send, Sized, Sync, Unpin};
+    pub use crate::mem::{align_of, align_of_val, drop, size_of, size_of_val};
+    pub use crate::ops::{Drop, Fn, FnMut, FnOnce};
+    pub use crate::option::Option::{self, None, Some};
+    pub use crate::result::Result::{self, Err, Ok};
+}
+
+pub use self::v1 as rust_2021;
+pub use self::v1 as rust_2024;

@@ -1,0 +1,25 @@
+//! `kernel_rt` as kernels see it: a twin of each item in kernel-rt/src/thread, where the documentation is.
+
+pub mod bytemuck;
+pub mod params;
+
+mod index;
+mod number;
+mod portion;
+mod slot;
+mod type_info;
+pub mod warp;
+
+pub use self::prelude::*;
+
+pub mod prelude {
+    pub use crate::index::{
+        Dim3, arch, block_dim, block_idx, global_dim, global_idx, grid_dim, index, is_device,
+        thread_count, thread_idx,
+    };
+    pub use crate::portion::{Chunk, Strided};
+    pub use crate::slot::{Atomic, AtomicInteger, Slot, dynamic_shared, shared};
+    pub use crate::type_info::{TypeInfo, allocatedinline, isbitstype};
+    pub use crate::warp::{self, WarpNumber};
+    pub use core::intrinsics::{fence, sync_threads, sync_warp};
+}

@@ -1,0 +1,54 @@
+//! How an entry point makes each kind of parameter from a buffer. The host has checked the lengths.
+
+use core::intrinsics::{index, slice_from_parts, thread_count, unchecked_div};
+
+use crate::portion::{Chunk, Strided};
+use crate::slot::Slot;
+
+pub fn slice<'a, T>(address: *mut T, len: usize) -> &'a [T] {
+    &*slice_from_parts::<T>(address, len)
+}
+
+pub fn slice_mut<'a, T>(address: *mut T, len: usize) -> &'a mut [T] {
+    &mut *slice_from_parts::<T>(address, len)
+}
+
+pub fn slots<'a, T>(address: *mut T, len: usize) -> &'a [Slot<T>] {
+    &*slice_from_parts(address as *const Slot<T>, len)
+}
+
+pub fn element<'a, T>(address: *mut T, _len: usize) -> &'a mut T {
+    &mut *address.add(index())
+}
+
+pub fn optional_element<'a, T>(address: *mut T, len: usize) -> Option<&'a mut T> {
+    if index() < len {
+        Some(element(address, len))
+    } else {
+        None
+    }
+}
+
+/// `len` is one thread's run.
+pub fn chunk<'a, T>(address: *mut T, len: usize) -> Chunk<'a, T> {
+    Chunk(slice_mut(address.add(index().wrapping_mul(len)), len))
+}
+
+/// The division is the same in every thread; those below its remainder have one element more.
+pub fn strided<'a, T>(address: *mut T, len: usize) -> Strided<'a, T> {
+    let rounds = unchecked_div(len, thread_count());
+    let extra = index() < len.wrapping_sub(rounds.wrapping_mul(thread_count()));
+    Strided::new(
+        address.wrapping_add(index()),
+        thread_count(),
+        rounds.wrapping_add(extra as usize),
+    )
+}
+
+pub fn const_pointer<T>(address: *mut T, _len: usize) -> *const T {
+    address
+}
+
+pub fn mut_pointer<T>(address: *mut T, _len: usize) -> *mut T {
+    address
+}

@@ -1,0 +1,15 @@
+//! Questions about a type's representation. The compiler answers them from the type's definition.
+
+use core::intrinsics;
+
+pub unsafe trait TypeInfo {}
+
+unsafe impl<T: ?Sized> TypeInfo for T {}
+
+pub fn isbitstype<T: ?Sized>() -> bool {
+    intrinsics::is_bits::<T>()
+}
+
+pub fn allocatedinline<T: ?Sized>() -> bool {
+    intrinsics::is_inline::<T>()
+}
