@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use kernel_sim::Fault;
+
 use crate::thread::index::Dim3;
 
 /// Why a device could not be opened, or could not do what was asked.
@@ -75,6 +77,8 @@ pub enum Error {
     },
     /// A thread of a kernel panicked. The device is still usable.
     Panic(Box<Panic>),
+    /// A kernel failed one of the checks of `sim`, which ended the launch. The device is still usable.
+    Fault(Box<Fault>),
 }
 
 /// A panic in a kernel. If several threads panic, this is one of them.
@@ -152,6 +156,7 @@ impl fmt::Display for Error {
             }
             Error::Unsupported { reason } => f.write_str(reason),
             Error::Panic(panic) => panic.fmt(f),
+            Error::Fault(fault) => fault.fmt(f),
         }
     }
 }

@@ -17,6 +17,7 @@ pub use device::Device;
 pub use error::{Error, Panic};
 pub use image::{Image, Properties};
 pub use kernel_macros::device_library;
+pub use kernel_sim::{Counters, Fault, FaultKind, Site, SourceLine};
 pub use launch::{Extent, Grid, Shape};
 pub use prelude::*;
 pub use {bytemuck, half};

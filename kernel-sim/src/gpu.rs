@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// What the simulated device allows. All but its memory are the limits of every GPU from sm_75 on.
+/// What the simulated device allows. All but its memory are the limits of an sm_90 GPU.
 pub mod limits {
     /// The memory of one [`Gpu`](crate::Gpu).
     pub const MEMORY_BYTES: u64 = 8 << 30;
@@ -24,7 +24,7 @@ pub mod limits {
     /// A block's static and dynamic shared memory, unless the kernel opts in to more.
     pub const SHARED_BYTES: u32 = 48 << 10;
     /// The same after [`Kernel::allow_dynamic_shared`](crate::Kernel::allow_dynamic_shared).
-    pub const SHARED_BYTES_OPT_IN: u32 = 64 << 10;
+    pub const SHARED_BYTES_OPT_IN: u32 = 227 << 10;
     /// A kernel's parameters.
     pub const PARAM_BYTES: u32 = 4096;
 }
@@ -99,6 +99,13 @@ impl Gpu {
     /// As [`Self::bytes`], for writing.
     pub fn bytes_mut(&mut self, address: u64, length: usize) -> Result<&mut [u8]> {
         self.memory.bytes_mut(address, length as u64)
+    }
+
+    /// Copies a run of device memory.
+    pub fn copy(&mut self, from: u64, to: u64, length: usize) -> Result<()> {
+        let bytes = self.bytes(from, length)?.to_vec();
+        self.bytes_mut(to, length)?.copy_from_slice(&bytes);
+        Ok(())
     }
 
     /// Parses and decodes all of `ptx`, so an unknown instruction is an error even if it never runs.

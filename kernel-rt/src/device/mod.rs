@@ -9,9 +9,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use bytemuck::Pod;
+use kernel_sim::Counters;
 
 use self::cpu::InstructionSet;
-use self::gpu::{Cuda, Gpu};
+use self::gpu::{Cuda, Gpu, Sim};
 use self::memory::{HostMemory, Memory};
 use crate::buffer::Buffer;
 use crate::error::Error;
@@ -19,7 +20,7 @@ use crate::launch::Launch;
 
 /// The names that [`Device::named`] takes, for error messages.
 pub(crate) const NAMES: &str =
-    "`cuda`, `cuda:N`, `cpu`, `cpu:avx2`, `cpu:baseline` and `reference`";
+    "`cuda`, `cuda:N`, `cpu`, `cpu:avx2`, `cpu:baseline`, `sim` and `reference`";
 
 /// The most that any GPU gives a block.
 const HOST_MAX_SHARED_BYTES: usize = 227 * 1024;
@@ -63,6 +64,7 @@ impl Device {
     /// | `cuda`, `cuda:1` | the embedded PTX, on the first or the numbered GPU |
     /// | `cpu` | the embedded native code, on all cores |
     /// | `cpu:avx2`, `cpu:baseline` | the same without AVX-512, or without any optional instruction |
+    /// | `sim` | the embedded PTX, interpreted on the calling thread and checked for races and bad addresses |
     /// | `reference` | rustc's own build of the function, on the calling thread |
     pub fn named(name: &str) -> Result<Device, Error> {
         let unknown = || Error::UnknownDevice {
@@ -74,6 +76,7 @@ impl Device {
             "cpu:avx2" => Backend::Cpu(InstructionSet::WithoutAvx512),
             "cpu:baseline" => Backend::Cpu(InstructionSet::Baseline),
             "reference" => Backend::Reference,
+            "sim" => Backend::Gpu(Gpu::new(Box::new(Sim::new()))?),
             "cuda" => cuda(0)?,
             _ => {
                 let ordinal = name
@@ -100,7 +103,7 @@ impl Device {
     /// What the device is, for people: a GPU's model, or the CPU's thread count.
     pub fn description(&self) -> String {
         match &self.0.backend {
-            Backend::Gpu(gpu) => format!("{}, sm_{}", gpu.facts().model, gpu.facts().arch),
+            Backend::Gpu(gpu) => gpu.facts().description.clone(),
             Backend::Cpu(_) => format!(
                 "native code on {} threads",
                 rayon_core::current_num_threads()
@@ -138,6 +141,16 @@ impl Device {
         match &self.0.backend {
             Backend::Gpu(gpu) => gpu.synchronize(),
             Backend::Cpu(_) | Backend::Reference => Ok(()),
+        }
+    }
+
+    /// The instructions, memory sectors and bank conflicts of the last launch that ran any thread.
+    ///
+    /// Only `sim` counts. It gives `None` before its first launch, and after one that failed a check.
+    pub fn counters(&self) -> Option<Counters> {
+        match &self.0.backend {
+            Backend::Gpu(gpu) => gpu.counters(),
+            Backend::Cpu(_) | Backend::Reference => None,
         }
     }
 

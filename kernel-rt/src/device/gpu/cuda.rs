@@ -11,9 +11,6 @@ use crate::device::memory::Memory;
 use crate::error::Error;
 use crate::launch::Geometry;
 
-/// What the driver promises for every allocation.
-const ALLOCATION_ALIGN: usize = 256;
-
 pub(in crate::device) struct Cuda {
     api: &'static LibCuda,
     device: c_int,
@@ -58,10 +55,11 @@ impl Cuda {
             let attribute = |which| output(|value| api.cuDeviceGetAttribute(value, which, device));
             let mut model = [0u8; 256];
             api.cuDeviceGetName(model.as_mut_ptr().cast(), model.len() as c_int, device)?;
+            let arch = (10 * attribute(sys::DEVICE_CAPABILITY_MAJOR)?
+                + attribute(sys::DEVICE_CAPABILITY_MINOR)?) as u32;
             let facts = Facts {
-                model: c_text(&model),
-                arch: (10 * attribute(sys::DEVICE_CAPABILITY_MAJOR)?
-                    + attribute(sys::DEVICE_CAPABILITY_MINOR)?) as u32,
+                description: format!("{}, sm_{arch}", c_text(&model)),
+                arch,
                 max_shared_bytes: attribute(sys::DEVICE_MAX_SHARED_PER_BLOCK_OPTIN)? as usize,
             };
             let mut cuda = Cuda {
@@ -116,10 +114,7 @@ impl Cuda {
 
 impl Memory for Cuda {
     fn allocate(&self, layout: Layout) -> Result<u64, Error> {
-        if layout.align() > ALLOCATION_ALIGN {
-            let reason = format!("a GPU's buffers are aligned to at most {ALLOCATION_ALIGN} bytes");
-            return Err(Error::Unsupported { reason });
-        }
+        super::driver::check_alignment(layout)?;
         let bytes = layout.size();
         // SAFETY: the pointer is to a local address.
         match self.enter(|api| output(|address| unsafe { api.cuMemAlloc_v2(address, bytes) })) {

@@ -1,5 +1,9 @@
 //! The driver calls that a device that runs PTX is built on.
 
+use std::alloc::Layout;
+
+use kernel_sim::Counters;
+
 use crate::device::memory::Memory;
 use crate::error::Error;
 use crate::launch::Geometry;
@@ -32,11 +36,27 @@ pub(crate) trait Driver: Memory {
 
     /// Waits for the stream.
     fn synchronize(&self) -> Result<(), Error>;
+
+    /// What the last launch did, if the driver counts.
+    fn counters(&self) -> Option<Counters> {
+        None
+    }
+}
+
+/// Refuses more alignment than a driver promises for its allocations.
+pub(super) fn check_alignment(layout: Layout) -> Result<(), Error> {
+    const ALLOCATION_ALIGN: usize = 256;
+    if layout.align() > ALLOCATION_ALIGN {
+        let reason = format!("a GPU's buffers are aligned to at most {ALLOCATION_ALIGN} bytes");
+        return Err(Error::Unsupported { reason });
+    }
+    Ok(())
 }
 
 /// What a GPU is and can do.
 pub(crate) struct Facts {
-    pub model: String,
+    /// For people: the model and its architecture.
+    pub description: String,
     /// 90 for `sm_90`.
     pub arch: u32,
     /// For one block, with the opt-in.

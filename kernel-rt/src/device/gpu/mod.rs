@@ -3,15 +3,18 @@
 mod cuda;
 mod driver;
 mod libcuda;
+mod sim;
 
 use std::alloc::Layout;
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytemuck::Zeroable;
+use kernel_sim::Counters;
 
 pub(super) use self::cuda::Cuda;
 use self::driver::{Driver, Facts, Function};
+pub(super) use self::sim::Sim;
 use super::memory::Memory;
 use crate::error::Error;
 use crate::image::Image;
@@ -60,6 +63,10 @@ impl Gpu {
         self.driver.facts()
     }
 
+    pub fn counters(&self) -> Option<Counters> {
+        self.driver.counters()
+    }
+
     pub fn memory(&self) -> &dyn Memory {
         &*self.driver
     }
@@ -92,17 +99,29 @@ impl Gpu {
         let mut block = ParamBlock::UNWRITTEN;
         // SAFETY: the caller's promise. The kernel may outlive the borrows of its buffers, but all
         // later uses of them, and their frees, queue behind it.
-        unsafe {
+        let launched = unsafe {
             let params = block.pack(launch, args, self.panic_record, tag as u64);
             self.driver
                 .launch(kernel.function, geometry, params, code.param_offsets)
+        };
+        if let Err(Error::Fault(mut fault)) = launched {
+            // A thread that panics leaves its work undone, and others trip on that. The cause comes first.
+            self.take_panic(&mut state)?;
+            fault.kernel = code.name.to_owned();
+            return Err(Error::Fault(fault));
         }
+        launched
     }
 
     pub fn synchronize(&self) -> Result<(), Error> {
         // Held throughout, so that no launch can panic between reading the record and clearing it.
         let mut state = self.state();
         self.driver.synchronize()?;
+        self.take_panic(&mut state)
+    }
+
+    /// Reports the panic in the record, once. No kernel may be running.
+    fn take_panic(&self, state: &mut State) -> Result<(), Error> {
         if !std::mem::take(&mut state.may_have_panicked) {
             return Ok(());
         }
@@ -130,8 +149,8 @@ impl Gpu {
         let (code, facts) = (&image.code, self.facts());
         if code.min_arch > facts.arch {
             let reason = format!(
-                "kernel `{}` needs sm_{} or later, and {} is sm_{}",
-                code.name, code.min_arch, facts.model, facts.arch
+                "kernel `{}` needs sm_{} or later, and this GPU is {}",
+                code.name, code.min_arch, facts.description
             );
             return Err(Error::Unsupported { reason });
         }
