@@ -8,7 +8,7 @@ mod gpu;
 mod llvm;
 mod lower;
 
-pub use cpu::Cpu;
+pub use cpu::{Cpu, Vectorise};
 pub use gpu::Gpu;
 
 use crate::ir::Kernel;

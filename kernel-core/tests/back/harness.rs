@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use kernel_core::abi::{self, NativeWork, Schedule};
-use kernel_core::back::{Cpu, Gpu, Settings, Target};
+use kernel_core::back::{Cpu, Gpu, Settings, Target, Vectorise};
 use kernel_core::eval::Argument;
 use kernel_core::ir::{self, Kernel, KernelParam, Op, Scope};
 use kernel_core::{Config, Native, Properties, Ptx, Report};
@@ -57,7 +57,12 @@ impl Case {
     }
 
     pub fn native(&self) -> Native {
-        let native = Cpu.compile(&self.kernel, &self.settings, &mut Report::default());
+        let native = Cpu.compile_with(
+            Vectorise::WherePossible,
+            &self.kernel,
+            &self.settings,
+            &mut Report::default(),
+        );
         let native = native.unwrap_or_else(|error| panic!("{error}\n{}", self.kernel));
         native.expect("a supported host")
     }

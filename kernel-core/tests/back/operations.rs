@@ -231,7 +231,7 @@ fn check(ty: Type) {
     }
 
     case.settings.config.host_triple = "aarch64-unknown-linux-gnu".to_owned();
-    assert_eq!(case.native().variants.len(), 1);
+    assert_eq!(case.native().variants.len(), 2);
 }
 
 #[test]

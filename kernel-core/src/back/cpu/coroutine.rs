@@ -10,6 +10,10 @@ use crate::ir::{Op, Scope, ShuffleKind, Type};
 
 const MAX_MEMBERS: u64 = 1024;
 pub const WARP: u32 = 32;
+/// The fewest threads that are worth a gang.
+pub const MIN_GANG: u32 = 8;
+/// In the symbol of a coroutine that is a gang.
+const GANG_MARK: &str = ".gang";
 
 /// The arrays of the board that a block's members share, by their offsets.
 #[derive(Clone, Copy)]
@@ -34,11 +38,14 @@ enum Status {
     Panicked,
 }
 
-/// What members may wait for.
+/// What the members of a team are.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Waits {
-    Block,
-    WarpAndBlock,
+pub enum Members {
+    Threads,
+    /// Threads that also wait for their warps.
+    ThreadsInWarps,
+    /// Gangs, each of which stands for at least [`MIN_GANG`] threads of the block.
+    Gangs,
 }
 
 #[derive(Clone, Copy)]
@@ -70,7 +77,7 @@ pub struct Team<'a, 'c> {
     b: &'a Builder<'c>,
     launch: &'a Launch<'a, 'c>,
     isa: &'a InstructionSet,
-    waits: Waits,
+    kind: Members,
     board: Board<'c>,
     started: Variable<'c>,
 }
@@ -80,13 +87,13 @@ impl<'a, 'c> Team<'a, 'c> {
         b: &'a Builder<'c>,
         launch: &'a Launch<'a, 'c>,
         isa: &'a InstructionSet,
-        waits: Waits,
+        kind: Members,
     ) -> Team<'a, 'c> {
         Team {
             b,
             launch,
             isa,
-            waits,
+            kind,
             board: Board(b.stack(b.bytes_ty(BOARD_BYTES), 64)),
             started: Variable::new(b, b.i64(0)),
         }
@@ -100,7 +107,7 @@ impl<'a, 'c> Team<'a, 'c> {
         let members = self.started.get(b);
         // After each step every member waits or has ended, so those that wait may go on.
         b.repeat(|| {
-            if self.waits == Waits::WarpAndBlock {
+            if self.kind == Members::ThreadsInWarps {
                 b.count(zero, members, |first| {
                     let end = b.umin(b.add(first, b.i64(WARP.into())), members);
                     b.repeat(|| {
@@ -142,7 +149,12 @@ impl<'a, 'c> Team<'a, 'c> {
         let mut passed = vec![self.board.0, number, self.launch.spare_scratch()];
         passed.extend(args.iter().chain(ambients.0.iter().map(|(_, value)| value)));
         let types: Vec<_> = passed.iter().map(|value| value.get_type()).collect();
-        let function = b.function(&format!("member_{}", self.isa.name), &types, &[]);
+        let mark = if self.kind == Members::Gangs {
+            GANG_MARK
+        } else {
+            ".thread"
+        };
+        let function = b.function(&format!("{}{mark}", self.isa.name), &types, &[]);
         b.attribute(function, Place::Function, "presplitcoroutine", 0);
         b.attribute(function, Place::Function, "noinline", 0);
         self.isa.prepare(b, function);
@@ -151,7 +163,7 @@ impl<'a, 'c> Team<'a, 'c> {
             let (args, hidden) = params[3..].split_at(args.len());
             let names = ambients.0.iter().map(|&(name, _)| name);
             let ambients = Ambients(names.zip(hidden.iter().copied()).collect());
-            let member = Member::begin(b, Board(params[0]), params[1], params[2], self.waits);
+            let member = Member::begin(b, Board(params[0]), params[1], params[2], self.kind);
             member.finish(b, body(member, args, &ambients));
         });
         b.call(function, &passed);
@@ -166,7 +178,7 @@ impl<'a, 'c> Team<'a, 'c> {
 pub struct Member<'c> {
     board: Board<'c>,
     number: Val<'c>,
-    waits: Waits,
+    kind: Members,
     handle: Val<'c>,
     /// Returns to the team.
     exit: BasicBlock<'c>,
@@ -178,7 +190,7 @@ impl<'c> Member<'c> {
         board: Board<'c>,
         number: Val<'c>,
         frames: Val<'c>,
-        waits: Waits,
+        kind: Members,
     ) -> Member<'c> {
         let handle = b.start_coroutine(|size, align| {
             let padding = |at| b.and(b.sub(b.i64(0), at), b.sub(align, b.i64(1)));
@@ -190,7 +202,7 @@ impl<'c> Member<'c> {
         Member {
             board,
             number,
-            waits,
+            kind,
             handle,
             exit: b.block(),
         }
@@ -213,7 +225,7 @@ impl<'c> Member<'c> {
     fn post(self, b: &Builder<'c>, status: Status, offer: Val<'c>) {
         let cell = |column| self.board.cell(b, column, self.number);
         b.store(cell(Column::Status), b.i32(status as u32), 4);
-        if self.waits == Waits::WarpAndBlock {
+        if self.kind == Members::ThreadsInWarps {
             b.store(cell(Column::Offers), offer, 4);
         }
     }
@@ -269,7 +281,7 @@ pub fn shuffle_source<'c>(
     b.select(b.ult(source, b.int_like(lane, WARP.into())), source, lane)
 }
 
-/// The room that a coroutine takes.
+/// The room that coroutines take for each thread.
 #[derive(Clone, Copy, Default)]
 pub struct Frame {
     pub size: u64,
@@ -280,17 +292,21 @@ pub struct Frame {
 pub fn largest_frame(b: &Builder) -> Frame {
     let mut largest = Frame::default();
     for function in b.module.get_functions() {
-        if function.get_name().to_bytes().ends_with(b".resume") && function.count_basic_blocks() > 0
-        {
+        let name = function.get_name().to_string_lossy();
+        if name.ends_with(".resume") && function.count_basic_blocks() > 0 {
             let number = |name| {
                 let kind = Attribute::get_named_enum_kind_id(name);
                 let attribute = function.get_enum_attribute(Place::Param(0), kind);
                 attribute.expect("LLVM describes a frame").get_enum_value()
             };
             let align = number("align");
-            largest.size = largest
-                .size
-                .max(number("dereferenceable").next_multiple_of(align));
+            let threads = if name.contains(GANG_MARK) {
+                MIN_GANG
+            } else {
+                1
+            };
+            let size = number("dereferenceable").next_multiple_of(align);
+            largest.size = largest.size.max(size.div_ceil(threads.into()));
             largest.align = largest.align.max(align);
         }
     }

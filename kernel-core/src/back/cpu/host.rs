@@ -18,6 +18,17 @@ pub struct InstructionSet {
     /// As LLVM names them.
     features: &'static str,
     pub dialect: Dialect,
+    /// Set if the fast tier uses it.
+    pub vectors: Option<Vectors>,
+}
+
+/// The vectors of an instruction set.
+#[derive(Clone, Copy)]
+pub struct Vectors {
+    /// The size of a register.
+    pub bytes: u32,
+    /// Whether it has masked loads, stores and gathers of 4- and 8-byte elements.
+    pub masks_memory: bool,
 }
 
 const SSE2: InstructionSet = InstructionSet {
@@ -25,6 +36,7 @@ const SSE2: InstructionSet = InstructionSet {
     requires: &[],
     features: "+sse2",
     dialect: Dialect::PlainCpu,
+    vectors: None,
 };
 
 const AVX2: InstructionSet = InstructionSet {
@@ -32,13 +44,27 @@ const AVX2: InstructionSet = InstructionSet {
     requires: &["avx2", "fma", "bmi1", "bmi2", "lzcnt", "popcnt"],
     features: "+avx2,+fma,+bmi,+bmi2,+lzcnt,+popcnt,+fast-gather",
     dialect: Dialect::FusingCpu,
+    vectors: Some(Vectors {
+        bytes: 32,
+        masks_memory: true,
+    }),
+};
+
+const ARM64: InstructionSet = InstructionSet {
+    name: "arm64",
+    requires: &[],
+    features: "+neon",
+    dialect: Dialect::FusingCpu,
+    vectors: None,
 };
 
 const NEON: InstructionSet = InstructionSet {
     name: "neon",
-    requires: &[],
-    features: "+neon",
-    dialect: Dialect::FusingCpu,
+    vectors: Some(Vectors {
+        bytes: 16,
+        masks_memory: false,
+    }),
+    ..ARM64
 };
 
 impl Host {
@@ -49,7 +75,7 @@ impl Host {
             Some("x86_64") => ("x86_64-unknown-linux-gnu", "x86-64", &[SSE2, AVX2]),
             // Android keeps `x18` for itself.
             Some("aarch64") if !triple.contains("android") => {
-                ("aarch64-unknown-linux-gnu", "generic", &[NEON])
+                ("aarch64-unknown-linux-gnu", "generic", &[ARM64, NEON])
             }
             _ => return None,
         };

@@ -19,6 +19,7 @@ pub struct Layout {
     pub block: Option<[u32; 3]>,
     /// Whether threads wait for each other.
     pub cooperates: bool,
+    pub uses_barrier: bool,
     pub uses_warp: bool,
     /// Whether the kernel asks for a global index along an axis.
     uses_coordinates: bool,
@@ -62,6 +63,7 @@ impl Layout {
             },
             block: settings.block,
             cooperates: settings.cooperates(),
+            uses_barrier: settings.properties.uses_barrier,
             uses_warp: settings.properties.uses_warp,
             uses_coordinates: asks(|query| matches!(query, Query::GlobalIdx(_))),
             shared,

@@ -21,7 +21,7 @@ pub struct CpuThread<'a, 'c> {
     pub layout: &'a Layout,
     panics: &'a PanicFunctions<'c>,
     /// Set while the thread is a coroutine.
-    pub member: Option<Member<'c>>,
+    member: Option<Member<'c>>,
 }
 
 impl<'a, 'c> CpuThread<'a, 'c> {
@@ -38,6 +38,18 @@ impl<'a, 'c> CpuThread<'a, 'c> {
             panics,
             member: None,
         }
+    }
+
+    /// The same thread, inside its coroutine.
+    pub fn as_member(&self, member: Member<'c>) -> CpuThread<'a, 'c> {
+        CpuThread {
+            member: Some(member),
+            ..*self
+        }
+    }
+
+    pub fn member(&self) -> Member<'c> {
+        self.member.expect("a kernel that waits runs as coroutines")
     }
 
     /// Reports the panic of the thread with this `index()`.
@@ -99,10 +111,7 @@ impl<'c> Machine<'c> for CpuThread<'_, 'c> {
     }
 
     fn cooperate(&mut self, b: &Builder<'c>, op: &Op, args: &[Val<'c>]) -> Option<Val<'c>> {
-        let member = self
-            .member
-            .expect("a kernel that cooperates runs as coroutines");
-        member.cooperate(b, op, args)
+        self.member().cooperate(b, op, args)
     }
 
     fn fence(&self, b: &Builder<'c>) {

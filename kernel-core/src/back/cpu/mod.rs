@@ -10,15 +10,20 @@ mod host;
 mod launch;
 mod machine;
 mod scalar;
+mod vector;
 
-use super::llvm::{Codegen, Context};
+use rustc_hash::FxHashMap;
+
+use super::llvm::{Builder, Codegen, Context, FunctionValue};
 use super::lower::{Constants, Program, Survey};
 use super::{Settings, Target};
-use crate::ir::Kernel;
-use crate::{Diagnostic, Native, NativeVariant, Report};
-use host::Host;
+use crate::ir::{FuncId, Kernel};
+use crate::{Diagnostic, Native, NativeVariant, Remark, Report};
+use host::{Host, InstructionSet};
 use launch::Layout;
 use machine::{CpuThread, PanicFunctions};
+use vector::Plan;
+pub use vector::Vectorise;
 
 /// The processor of the program that embeds the kernel.
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,6 +42,19 @@ impl Target for Cpu {
         settings: &Settings,
         report: &mut Report,
     ) -> Result<Option<Native>, Diagnostic> {
+        self.compile_with(Vectorise::WhereItPays, kernel, settings, report)
+    }
+}
+
+impl Cpu {
+    /// Like [`Target::compile`], with a choice of when to use the fast tier.
+    pub fn compile_with(
+        &self,
+        policy: Vectorise,
+        kernel: &Kernel,
+        settings: &Settings,
+        report: &mut Report,
+    ) -> Result<Option<Native>, Diagnostic> {
         let Some(host) = Host::find(&settings.config.host_triple) else {
             return Ok(None);
         };
@@ -45,51 +63,102 @@ impl Target for Cpu {
         let codegen = Codegen::new(&host.architecture)?;
         let context = Context::create();
         let b = codegen.builder(&context);
-        let constants = Constants::define(&b, &survey, 0);
-        let panics = PanicFunctions::default();
+        let variants = define_variants(&b, &host, &survey, &layout, policy, report);
 
-        let (mut variants, mut symbols) = (Vec::new(), Vec::new());
-        for isa in host.instruction_sets {
-            let mut thread = CpuThread::new(&kernel.module, isa, &layout, &panics);
-            let suffix = format!("_{}", isa.name);
-            let program = Program::new(&b, &survey, &constants, &mut thread, None, &suffix);
-            let callees = survey.functions[1..].iter();
-            symbols.extend(callees.map(|&id| (id, program.symbol(id))));
-            let entry = entry::define(&program, &thread, |launch| {
-                scalar::run(&program, &thread, launch);
-            });
-            variants.push((entry, isa));
-        }
-
-        assembly::make_unique(&b, &settings.config.symbol_prefix);
-        let variants = variants.iter().rev().map(|(entry, isa)| NativeVariant {
-            symbol: entry.get_name().to_string_lossy().into_owned(),
-            features: isa.requires.to_vec(),
+        let prefix = &settings.config.symbol_prefix;
+        assembly::make_unique(&b, prefix);
+        let best_first = variants.iter().rev().map(|variant| NativeVariant {
+            symbol: variant.entry.get_name().to_string_lossy().into_owned(),
+            features: variant.isa.requires.to_vec(),
         });
-        let variants = variants.collect();
+        let best_first = best_first.collect();
         codegen.optimise(&b, "default<O2>")?;
         report.stage("native.ll", || b.module.to_string());
         let frame = coroutine::largest_frame(&b);
         let output = codegen.assemble(&b)?;
-        let assembly = assembly::embeddable(&output.text, &settings.config.symbol_prefix);
+        let assembly = assembly::embeddable(&output.text, prefix);
         report.stage("native.s", || assembly.clone());
-
-        let frame_of = |function| {
-            let own = symbols.iter().filter(|(id, _)| *id == function);
-            let sizes = own.flat_map(|(_, symbol)| {
-                let named = |(name, _): &&(String, u64)| name.ends_with(symbol.as_str());
-                output.frames.iter().filter(named).map(|&(_, size)| size)
-            });
-            sizes.max().unwrap_or(0) + 16
-        };
-        let every_frame: u64 = output.frames.iter().map(|(_, size)| size).sum();
         Ok(Some(Native {
             assembly,
-            variants,
+            variants: best_first,
             schedule: layout.schedule,
             scratch_per_block: layout.static_shared_bytes + frame.align,
             scratch_per_thread: frame.size,
-            stack_bytes: every_frame + survey.stack_bytes(frame_of) + SPARE_STACK_BYTES,
+            stack_bytes: stack_bytes(&survey, &variants, &output.frames),
         }))
     }
+}
+
+/// The code for one instruction set.
+struct Variant<'c> {
+    isa: &'static InstructionSet,
+    entry: FunctionValue<'c>,
+    /// How the symbol of each called function ends.
+    symbols: FxHashMap<FuncId, String>,
+}
+
+fn define_variants<'c>(
+    b: &Builder<'c>,
+    host: &Host,
+    survey: &Survey,
+    layout: &Layout,
+    policy: Vectorise,
+    report: &mut Report,
+) -> Vec<Variant<'c>> {
+    let (constants, panics) = (Constants::define(b, survey, 0), PanicFunctions::default());
+    let mut variants: Vec<Variant> = Vec::new();
+    for isa in host.instruction_sets {
+        let plan = isa
+            .vectors
+            .map(|vectors| Plan::new(survey, layout, vectors, policy));
+        report.remarks.extend(plan.as_ref().map(|plan| Remark {
+            pass: "vectorise",
+            position: None,
+            message: match plan {
+                Ok(plan) => format!("the CPU runs {} threads at a time", plan.width),
+                Err(reason) => format!("the CPU runs one thread at a time, as {reason}"),
+            },
+        }));
+        let plan = plan.and_then(Result::ok);
+        if plan.is_none()
+            && variants
+                .last()
+                .is_some_and(|last| last.isa.requires == isa.requires)
+        {
+            continue;
+        }
+        let mut thread = CpuThread::new(&survey.kernel.module, isa, layout, &panics);
+        let program = Program::new(
+            b,
+            survey,
+            &constants,
+            &mut thread,
+            None,
+            &format!("_{}", isa.name),
+        );
+        let entry = entry::define(&program, &thread, |launch| match &plan {
+            Some(plan) => vector::run(plan, &program, &thread, launch, variants[0].entry),
+            None => scalar::run(&program, &thread, launch),
+        });
+        variants.push(Variant {
+            isa,
+            entry,
+            symbols: program.symbols(),
+        });
+    }
+    variants
+}
+
+fn stack_bytes(survey: &Survey, variants: &[Variant], frames: &[(String, u64)]) -> u64 {
+    let frame = |id| {
+        let is_its = |name: &str| {
+            variants
+                .iter()
+                .any(|variant| name.ends_with(&variant.symbols[&id]))
+        };
+        let sizes = frames.iter().filter(|(name, _)| is_its(name));
+        sizes.map(|&(_, size)| size).max().unwrap_or(0) + 16
+    };
+    let each_once: u64 = frames.iter().map(|(_, size)| size).sum();
+    each_once + survey.stack_bytes(frame) + SPARE_STACK_BYTES
 }

@@ -1,6 +1,6 @@
 //! The complete tier: one thread at a time.
 
-use super::coroutine::{Team, Waits};
+use super::coroutine::{Members, Team};
 use super::launch::{Launch, Position};
 use super::machine::CpuThread;
 use crate::back::llvm::Builder;
@@ -21,19 +21,19 @@ pub fn run<'c>(program: &Program<'_, 'c>, thread: &CpuThread<'_, 'c>, launch: &L
             });
         });
     }
-    let waits = if launch.layout.uses_warp {
-        Waits::WarpAndBlock
+    let kind = if launch.layout.uses_warp {
+        Members::ThreadsInWarps
     } else {
-        Waits::Block
+        Members::Threads
     };
-    let team = Team::new(b, launch, thread.isa, waits);
+    let team = Team::new(b, launch, thread.isa, kind);
     launch.for_each_block(|block| {
         team.run(|| {
             launch.for_each_run_of(block, |first, length| {
                 b.for_each(b.i64(0), length, |distance| {
                     let ambients = ambients(first.advanced(b, distance));
                     team.start(&launch.args, &ambients, |member, args, ambients| {
-                        thread.member = Some(member);
+                        let mut thread = thread.as_member(member);
                         program.lower(source, &mut thread, None, args, ambients)
                     });
                 });

@@ -64,8 +64,7 @@ impl Target for Gpu {
         let program = Program::new(&b, &survey, &constants, &mut thread, Some(&mut lines), "");
         entry::define(&program, function, &mut thread, &mut lines, settings);
         drop(lines);
-        let callees = survey.functions[1..].iter();
-        let symbols = callees.map(|&id| (id, program.symbol(id))).collect();
+        let symbols = program.symbols();
         let entry = function.get_name().to_string_lossy().into_owned();
 
         codegen.optimise(&b, "default<O3>")?;

@@ -182,8 +182,12 @@ impl<'c> Builder<'c> {
 
     /// Runs one of two pieces of code.
     pub fn either(&self, condition: Val<'c>, odds: Odds, yes: impl FnOnce(), no: impl FnOnce()) {
-        let nothing = |()| self.bool(false);
-        self.choose(condition, odds, || nothing(yes()), || nothing(no()));
+        fn then<T>(work: impl FnOnce(), value: T) -> T {
+            work();
+            value
+        }
+        let unused = self.bool(false);
+        self.choose(condition, odds, || then(yes, unused), || then(no, unused));
     }
 
     /// Runs one of two pieces of code, and gives its value.

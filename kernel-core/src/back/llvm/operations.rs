@@ -160,9 +160,18 @@ impl<'c> Builder<'c> {
 
     /// The vector of the chosen lanes.
     pub fn permute(&self, vector: Val<'c>, lanes: impl Iterator<Item = u32>) -> Val<'c> {
+        self.permute_pair(vector, vector, lanes)
+    }
+
+    /// The vector of the chosen lanes, which are numbered through `first` and on through `second`.
+    pub fn permute_pair(
+        &self,
+        first: Val<'c>,
+        second: Val<'c>,
+        lanes: impl Iterator<Item = u32>,
+    ) -> Val<'c> {
         let order = self.constant_vector(lanes.map(|lane| self.i32(lane)));
-        let (vector, order) = (vector.into_vector_value(), order.into_vector_value());
-        let unused = vector.get_type().get_poison();
-        built(self.cursor.build_shuffle_vector(vector, unused, order, "")).into()
+        let [first, second, order] = [first, second, order].map(Val::into_vector_value);
+        built(self.cursor.build_shuffle_vector(first, second, order, "")).into()
     }
 }

@@ -58,10 +58,13 @@ impl<'a, 'c> Program<'a, 'c> {
         &self.ambients[&function]
     }
 
-    /// The symbol of a called function.
-    pub fn symbol(&self, function: FuncId) -> String {
-        let name = self.functions[&function].get_name();
-        name.to_string_lossy().into_owned()
+    /// The symbol of each called function.
+    pub fn symbols(&self) -> FxHashMap<FuncId, String> {
+        let symbol = |function: &FunctionValue| function.get_name().to_string_lossy().into_owned();
+        self.functions
+            .iter()
+            .map(|(&id, function)| (id, symbol(function)))
+            .collect()
     }
 
     /// Whether a function has a last result that says if it panicked.

@@ -1,0 +1,105 @@
+//! What a gang does one lane at a time.
+
+use super::Gang;
+use super::values::Lanes;
+use crate::back::llvm::{Join, Odds, Val};
+use crate::back::lower::{Ambient, from_memory, in_memory, to_memory};
+use crate::ir::*;
+
+impl<'c> Gang<'_, 'c> {
+    pub(super) fn first_lane(&self, mask: Val<'c>) -> Val<'c> {
+        let b = self.b;
+        b.apply(
+            "llvm.cttz",
+            &[b.uresize(mask, b.ty(Type::I64)), b.bool(true)],
+        )
+    }
+
+    /// Whether every lane is running.
+    pub(super) fn is_full(&self) -> Val<'c> {
+        self.b.is_zero(self.b.not(self.mask))
+    }
+
+    pub(super) fn ambient(&self, name: Ambient, lane: Val<'c>) -> Val<'c> {
+        let (b, first) = (self.b, self.ambients.get(name));
+        match name {
+            Ambient::Query(
+                Query::Index | Query::ThreadIdx(Axis::X) | Query::GlobalIdx(Axis::X),
+            ) => b.add(first, lane),
+            Ambient::Query(Query::Lane) => b.and(b.add(first, lane), b.i64(31)),
+            _ => first,
+        }
+    }
+
+    /// Puts a vector in memory, where a loop can reach its lanes.
+    pub(super) fn spill(&self, vector: Val<'c>) -> Val<'c> {
+        let (b, vector) = (self.b, to_memory(self.b, vector));
+        let address = b.stack(vector.get_type(), 16);
+        b.store(address, vector, 16);
+        address
+    }
+
+    /// Runs `body` on the number and the `args` of each running lane, in order, and gives what it
+    /// returns as vectors.
+    pub(super) fn each_lane(
+        &self,
+        args: &[Operand],
+        results: &[Type],
+        body: impl FnOnce(Val<'c>, Vec<Val<'c>>) -> Vec<Val<'c>>,
+    ) -> Vec<Val<'c>> {
+        let b = self.b;
+        let spill = |&arg| match self.lanes(arg) {
+            Lanes::Linear(_) | Lanes::Deferred { guess: Some(_), .. } => None,
+            _ => Some(self.spill(self.vector(arg))),
+        };
+        let inputs: Vec<_> = args.iter().map(spill).collect();
+        let outputs: Vec<_> = results
+            .iter()
+            .map(|&ty| self.spill(self.vector_ty(ty).const_zero()))
+            .collect();
+
+        let (mut again, left) = Join::start_loop(b, &[self.mask]);
+        let lane = self.first_lane(left[0]);
+        let cell = |array, ty: Type| b.offset_in_bounds(array, lane, ty.size());
+        let read = |(&arg, input): (&Operand, Option<Val<'c>>)| {
+            let ty = self.type_of(arg);
+            let load = |array| {
+                from_memory(
+                    b,
+                    b.load(b.ty(in_memory(ty)), cell(array, ty), ty.size()),
+                    ty,
+                )
+            };
+            input.map_or_else(|| self.lane(arg, lane), load)
+        };
+        let values = body(lane, args.iter().zip(inputs).map(read).collect());
+        for ((&array, &ty), value) in outputs.iter().zip(results).zip(values) {
+            b.store(cell(array, ty), to_memory(b, value), ty.size());
+        }
+        let rest = b.and(left[0], b.sub(left[0], b.int_like(self.mask, 1)));
+        again.jump_if(b, b.is_nonzero(rest), Odds::Unknown, &[rest]);
+
+        let reload = |(&array, &ty)| {
+            from_memory(
+                b,
+                b.freeze(b.load(self.vector_ty(in_memory(ty)), array, 16)),
+                ty,
+            )
+        };
+        outputs.iter().zip(results).map(reload).collect()
+    }
+
+    pub(super) fn call(&self, callee: FuncId, args: &[Operand], results: &[Type]) -> Vec<Val<'c>> {
+        self.each_lane(args, results, |lane, args| {
+            let (results, panicked) = self
+                .program
+                .call(callee, args, |name| self.ambient(name, lane));
+            if let Some(panicked) = panicked {
+                self.panicked
+                    .borrow_mut()
+                    .jump_if(self.b, panicked, Odds::Unlikely, &[]);
+            }
+            results
+        })
+    }
+}

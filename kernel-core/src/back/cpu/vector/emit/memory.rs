@@ -1,0 +1,278 @@
+//! Loads, stores and atomics.
+
+use super::Gang;
+use super::values::Line;
+use crate::back::cpu::vector::plan::Origin;
+use crate::back::llvm::{Odds, Opcode, Val};
+use crate::back::lower::{from_memory, in_memory, operands, to_memory};
+use crate::ir::*;
+
+/// The most elements between lanes for which loading all of them beats a gather.
+const MAX_SPACING: i64 = 4;
+
+/// Where the lanes of a load or store go.
+#[derive(Clone, Copy)]
+struct Place {
+    address: Operand,
+    /// As it is in memory.
+    ty: Type,
+    align: u64,
+    origin: Origin,
+}
+
+impl Place {
+    fn is_contiguous(self, line: Line) -> bool {
+        line.stride == self.ty.size() as i64
+    }
+
+    /// Whether the cells of lanes that are not running exist, and belong to this gang.
+    fn is_private(self) -> bool {
+        matches!(self.origin, Origin::Interleaved { .. })
+    }
+}
+
+impl<'c> Gang<'_, 'c> {
+    fn place(&self, address: Operand, ty: Type, align: u64) -> Place {
+        let (ty, origin) = (in_memory(ty), self.plan.origins.of(address));
+        Place {
+            address,
+            ty,
+            align: align.min(ty.size()),
+            origin,
+        }
+    }
+
+    fn has_masked_access(&self, place: Place) -> bool {
+        self.plan.vectors.masks_memory && matches!(place.ty.size(), 4 | 8)
+    }
+
+    fn every_lane(&self) -> Val<'c> {
+        self.b.int(self.vector_ty(Type::Bool), 1)
+    }
+
+    /// Loads a vector. Its bits are fixed, even where nothing was written.
+    pub(super) fn load(&self, address: Operand, ty: Type, align: u64) -> Val<'c> {
+        let (b, place) = (self.b, self.place(address, ty, align));
+        let loaded = match self.line(address) {
+            Some(line) => b.choose(
+                line.holds,
+                Odds::Likely,
+                || self.load_line(place, line),
+                || self.load_lanes(place),
+            ),
+            None => self.load_scattered(place, || self.vector(address)),
+        };
+        from_memory(b, b.freeze(loaded), ty)
+    }
+
+    fn load_line(&self, place: Place, line: Line<'c>) -> Val<'c> {
+        let (b, width, size) = (self.b, self.plan.width, place.ty.size() as i64);
+        let load = |address, lanes| {
+            let loaded = b.load(b.vector_ty(b.ty(place.ty), lanes), address, place.align);
+            if place.origin == Origin::ReadOnly {
+                b.annotate(loaded, "invariant.load", &[]);
+            }
+            loaded
+        };
+        let if_full = |full: &dyn Fn() -> Val<'c>| {
+            b.choose(self.is_full(), Odds::Unknown, full, || {
+                self.load_scattered(place, || self.points(line))
+            })
+        };
+        match (line.stride / size, line.stride % size) {
+            (0, 0) => b.splat(b.load(b.ty(place.ty), line.base, place.align), width),
+            (1, 0) if place.is_private() || b.known(self.is_full()) == Some(1) => {
+                load(line.base, width)
+            }
+            (1, 0) if self.has_masked_access(place) => b.load_masked(
+                self.vector_ty(place.ty),
+                line.base,
+                place.align,
+                self.spread(self.mask),
+            ),
+            (1, 0) => if_full(&|| load(line.base, width)),
+            (-1, 0) => if_full(&|| b.permute(load(self.last_point(line), width), (0..width).rev())),
+            // The cells between two lanes are in the same allocation.
+            (spacing @ 2..=MAX_SPACING, 0) => {
+                if_full(&|| self.load_spaced(line, spacing as u32, size, &load))
+            }
+            _ => self.load_scattered(place, || self.points(line)),
+        }
+    }
+
+    /// Loads whole vectors that cover the lanes, the last of which ends at the last lane.
+    fn load_spaced(
+        &self,
+        line: Line<'c>,
+        spacing: u32,
+        size: i64,
+        load: &dyn Fn(Val<'c>, u32) -> Val<'c>,
+    ) -> Val<'c> {
+        let (b, width) = (self.b, self.plan.width);
+        let half = width * spacing / 2;
+        let second_start = half - (spacing - 1);
+        let second = b.offset(line.base, b.i64(second_start.into()), size as u64);
+        let cell = |lane| match lane * spacing {
+            cell if cell < half => cell,
+            cell => half + cell - second_start,
+        };
+        b.permute_pair(
+            load(line.base, half),
+            load(second, half),
+            (0..width).map(cell),
+        )
+    }
+
+    fn load_scattered(&self, place: Place, addresses: impl Fn() -> Val<'c>) -> Val<'c> {
+        let gather = |mask| {
+            self.b
+                .load_masked(self.vector_ty(place.ty), addresses(), place.align, mask)
+        };
+        if self.has_masked_access(place) {
+            return gather(self.spread(self.mask));
+        }
+        self.b.choose(
+            self.is_full(),
+            Odds::Unknown,
+            || gather(self.every_lane()),
+            || self.load_lanes(place),
+        )
+    }
+
+    fn load_lanes(&self, place: Place) -> Val<'c> {
+        let load = |_, args: Vec<_>| vec![self.b.load(self.b.ty(place.ty), args[0], place.align)];
+        self.each_lane(&[place.address], &[place.ty], load)[0]
+    }
+
+    pub(super) fn store(&self, address: Operand, value: Operand, align: u64) {
+        let (b, place) = (self.b, self.place(address, self.type_of(value), align));
+        let by_lane = || {
+            self.each_lane(&[address, value], &[], |_, args| {
+                b.store(args[0], to_memory(b, args[1]), place.align);
+                Vec::new()
+            });
+        };
+        let vector = || to_memory(b, self.vector(value));
+        if let Some(address) = self.uniform(address) {
+            let last = b.apply(
+                "llvm.ctlz",
+                &[b.uresize(self.mask, b.ty(Type::I64)), b.bool(true)],
+            );
+            return b.store(
+                address,
+                to_memory(b, self.lane(value, b.xor(last, b.i64(63)))),
+                align,
+            );
+        }
+        let Some(line) = self.line(address).filter(|&line| place.is_contiguous(line)) else {
+            let scatter = || {
+                b.store_masked(
+                    self.vector(address),
+                    vector(),
+                    place.align,
+                    self.every_lane(),
+                )
+            };
+            return b.either(self.is_full(), Odds::Unknown, scatter, by_lane);
+        };
+        let whole = || b.store(line.base, vector(), place.align);
+        let contiguous = || match place.is_private() {
+            true if b.known(self.is_full()) != Some(1) => {
+                let old = b.freeze(b.load(self.vector_ty(place.ty), line.base, place.align));
+                b.store(
+                    line.base,
+                    b.select(self.spread(self.mask), vector(), old),
+                    place.align,
+                );
+            }
+            // Some processors take many cycles over a masked store.
+            _ => b.either(self.is_full(), Odds::Unknown, whole, || {
+                match self.has_masked_access(place) {
+                    true => {
+                        b.store_masked(line.base, vector(), place.align, self.spread(self.mask))
+                    }
+                    false => by_lane(),
+                }
+            }),
+        };
+        b.either(line.holds, Odds::Likely, contiguous, by_lane);
+    }
+
+    /// Runs an atomic operation or a copy.
+    pub(super) fn access_by_lane(&self, inst: &Inst) -> Vec<Val<'c>> {
+        let op = &inst.op;
+        let ty = inst
+            .results
+            .first()
+            .map(|&value| self.plan.function.values[value]);
+        let used = ty.filter(|_| self.plan.is_used(inst.results[0]));
+        if let (
+            &Op::Atomic {
+                op: atomic,
+                address,
+                value,
+            },
+            None,
+        ) = (op, used)
+            && let Some(address) = self.uniform(address)
+            && let Some(combined) = self.combine(atomic, value)
+        {
+            self.update(op, &[address, combined], ty);
+            return Vec::new();
+        }
+        self.each_lane(&operands(op), used.as_slice(), |_, args| {
+            Vec::from_iter(self.update(op, &args, ty))
+        })
+    }
+
+    /// One operand that does what those of all running lanes would, if only integers are involved.
+    fn combine(&self, op: AtomicOp, value: Operand) -> Option<Val<'c>> {
+        let (b, ty) = (self.b, self.type_of(value));
+        let top = 1u128 << (ty.bits() - 1);
+        let (name, neutral) = match op {
+            _ if ty.is_float() => return None,
+            AtomicOp::Swap => return None,
+            AtomicOp::Add => ("add", 0),
+            AtomicOp::And => ("and", u128::MAX),
+            AtomicOp::Or => ("or", 0),
+            AtomicOp::Xor => ("xor", 0),
+            AtomicOp::Min(Sign::Signed) => ("smin", top - 1),
+            AtomicOp::Min(Sign::Unsigned) => ("umin", u128::MAX),
+            AtomicOp::Max(Sign::Signed) => ("smax", top),
+            AtomicOp::Max(Sign::Unsigned) => ("umax", 0),
+        };
+        let running = b.select(
+            self.spread(self.mask),
+            self.vector(value),
+            b.int(self.vector_ty(ty), neutral),
+        );
+        Some(b.apply(&format!("llvm.vector.reduce.{name}"), &[running]))
+    }
+
+    /// One host thread runs a whole block, so shared memory needs no locked instruction.
+    fn update(&self, op: &Op, args: &[Val<'c>], ty: Option<Type>) -> Option<Val<'c>> {
+        let b = self.b;
+        let (atomic, ty) = match (op, ty) {
+            (&Op::Atomic { op, address, .. }, Some(ty))
+                if self.plan.origins.of(address) == Origin::Shared =>
+            {
+                (op, ty)
+            }
+            _ => return self.program.access(op, args, ty),
+        };
+        let old = b.load(b.ty(ty), args[0], ty.size());
+        let apply = |op| self.arithmetic.binary(op, old, args[1]);
+        let new = match atomic {
+            AtomicOp::Add if ty.is_float() => b.binary(Opcode::FAdd, old, args[1]),
+            AtomicOp::Add => apply(BinaryOp::Add),
+            AtomicOp::Min(sign) => apply(BinaryOp::Min(sign)),
+            AtomicOp::Max(sign) => apply(BinaryOp::Max(sign)),
+            AtomicOp::And => apply(BinaryOp::And),
+            AtomicOp::Or => apply(BinaryOp::Or),
+            AtomicOp::Xor => apply(BinaryOp::Xor),
+            AtomicOp::Swap => args[1],
+        };
+        b.store(args[0], new, ty.size());
+        Some(old)
+    }
+}

@@ -1,0 +1,219 @@
+//! Decides whether and how a kernel runs in gangs.
+
+mod cost;
+mod cuts;
+mod divergence;
+mod normalise;
+mod origins;
+mod shape;
+
+use std::fmt;
+
+use crate::abi::Schedule;
+use crate::back::cpu::coroutine::{MIN_GANG, WARP};
+use crate::back::cpu::host::Vectors;
+use crate::back::cpu::launch::Layout;
+use crate::back::lower::Survey;
+use crate::ir::*;
+pub use cuts::Cut;
+pub use divergence::{Divergence, is_fatal};
+pub use origins::{Origin, Origins};
+pub use shape::{Shape, carried_stride};
+
+/// The most stack that a gang's locals may take.
+const MAX_SLOT_BYTES: u64 = 256 << 10;
+
+/// When the fast tier is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Vectorise {
+    /// Where it should be faster.
+    WhereItPays,
+    /// Wherever it gives the right answer.
+    WherePossible,
+}
+
+/// Why a kernel runs one thread at a time.
+#[derive(Clone, Copy, Debug)]
+pub enum Declined {
+    Spins,
+    DivergentWait,
+    NarrowBlock,
+    LargeLocals,
+    WideIntegers,
+    Slower,
+}
+
+impl fmt::Display for Declined {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Declined::Spins => "a loop may wait for another thread's atomic write",
+            Declined::DivergentWait => "some threads may skip a barrier or warp operation",
+            Declined::NarrowBlock => "the block's rows do not fill vectors",
+            Declined::LargeLocals => "its local variables are too large",
+            Declined::WideIntegers => "it computes with 128-bit integers",
+            Declined::Slower => "vectors would be slower",
+        })
+    }
+}
+
+/// All that the code of a gang is written from.
+pub struct Plan {
+    /// The entry function, in the form that suits masks.
+    pub function: Function,
+    /// Threads in a gang.
+    pub width: u32,
+    pub vectors: Vectors,
+    /// Whether every row of a block is a whole number of gangs.
+    pub whole_gangs: bool,
+    pub cuts: Vec<Cut>,
+    pub origins: Origins,
+    pub divergence: Divergence,
+    /// Whether anything reads each value.
+    pub used: Vec<bool>,
+    /// Instructions in the function.
+    pub size: usize,
+}
+
+impl Plan {
+    pub fn new(
+        survey: &Survey,
+        layout: &Layout,
+        vectors: Vectors,
+        policy: Vectorise,
+    ) -> Result<Plan, Declined> {
+        let function = normalise::normalise(survey);
+        let (used, size) = uses(&function);
+        let module = &survey.kernel.module;
+        let mut callees = survey.functions[1..]
+            .iter()
+            .map(|&id| &module.functions[id]);
+        if callees.any(|callee| observes_atomics(&callee.body, &uses(callee).0))
+            || spins(&function, &used)
+        {
+            return Err(Declined::Spins);
+        }
+        let origins = Origins::new(survey, &function);
+        let analyse = |width: u32| {
+            let divides = layout.block.is_some_and(|[x, ..]| x % width == 0);
+            let aligned = divides || layout.uses_warp;
+            let (cuts, seeds) = cuts::find(&function, layout, width);
+            let facts = divergence::Facts {
+                function: &function,
+                origins: &origins,
+                seeds: &seeds,
+                width,
+                aligned: aligned && layout.schedule == Schedule::Blocks,
+                whole_blocks: layout.cooperates,
+            };
+            Divergence::new(&facts).map(|found| (width, found, cuts, aligned && layout.cooperates))
+        };
+        let mut analysis = analyse(first_width(layout, vectors)?)?;
+        let doubled = 2 * analysis.0;
+        let fits = doubled <= WARP && layout.block.is_none_or(|[x, ..]| x % doubled == 0);
+        if fits && cost::waits_on_latency(&function, &analysis.1) {
+            analysis = analyse(doubled).unwrap_or(analysis);
+        }
+        let (width, divergence, cuts, whole_gangs) = analysis;
+        let plan = Plan {
+            function,
+            width,
+            vectors,
+            whole_gangs,
+            cuts,
+            origins,
+            divergence,
+            used,
+            size,
+        };
+        plan.check(policy).map(|()| plan)
+    }
+
+    fn check(&self, policy: Vectorise) -> Result<(), Declined> {
+        let function = &self.function;
+        let is_wide = |(value, &ty)| ty == Type::I128 && self.shape(value) == Shape::Varying;
+        if self.origins.slot_bytes * u64::from(self.width) > MAX_SLOT_BYTES {
+            Err(Declined::LargeLocals)
+        } else if policy == Vectorise::WherePossible {
+            Ok(())
+        } else if function
+            .values
+            .iter()
+            .filter(|&value| is_wide(value))
+            .count()
+            * 8
+            > self.size
+        {
+            Err(Declined::WideIntegers)
+        } else if cost::pays(self) {
+            Ok(())
+        } else {
+            Err(Declined::Slower)
+        }
+    }
+
+    pub fn shape(&self, value: Value) -> Shape {
+        self.divergence.shape(value)
+    }
+
+    pub fn is_used(&self, value: Value) -> bool {
+        self.used[value.into_raw().into_u32() as usize]
+    }
+}
+
+/// Two registers of 32-bit numbers, unless the block asks for something else.
+fn first_width(layout: &Layout, vectors: Vectors) -> Result<u32, Declined> {
+    let usual = vectors.bytes / 2;
+    match layout.block {
+        Some([x, ..]) if layout.uses_warp && x % WARP != 0 => Err(Declined::NarrowBlock),
+        _ if layout.uses_warp => Ok(WARP),
+        _ if layout.schedule == Schedule::Threads => Ok(usual),
+        Some([x, ..]) if x < MIN_GANG => Err(Declined::NarrowBlock),
+        Some([x, ..]) if x % usual != 0 && x % MIN_GANG == 0 => Ok(MIN_GANG),
+        _ => Ok(usual),
+    }
+}
+
+/// Whether each value is read, and the number of instructions.
+fn uses(function: &Function) -> (Vec<bool>, usize) {
+    let (mut used, mut size) = (vec![false; function.values.len()], 0);
+    walk(&function.body, &mut |inst| {
+        size += 1;
+        inst.op.for_each_operand(|operand| {
+            if let Operand::Value(value) = operand {
+                used[value.into_raw().into_u32() as usize] = true;
+            }
+        });
+    });
+    (used, size)
+}
+
+/// Whether the code can see what other threads do meanwhile.
+fn observes_atomics(region: &[Inst], used: &[bool]) -> bool {
+    let mut observes = false;
+    walk(region, &mut |inst| {
+        let is_atomic = matches!(
+            inst.op,
+            Op::Atomic { .. }
+                | Op::CompareExchange { .. }
+                | Op::Fence
+                | Op::Load {
+                    access: Access::Atomic,
+                    ..
+                }
+        );
+        let is_read = |value: &Value| used[value.into_raw().into_u32() as usize];
+        observes |= is_atomic && inst.results.iter().all(is_read);
+    });
+    observes
+}
+
+/// A lane that holds a lock would wait for the lanes that spin on it.
+fn spins(function: &Function, used: &[bool]) -> bool {
+    let mut spins = false;
+    walk(&function.body, &mut |inst| {
+        if let Op::Loop { body, .. } = &inst.op {
+            spins |= observes_atomics(body, used);
+        }
+    });
+    spins
+}

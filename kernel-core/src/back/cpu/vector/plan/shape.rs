@@ -1,0 +1,177 @@
+//! How a value differs from lane to lane.
+
+use super::{Origin, Origins};
+use crate::ir::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Each running lane holds `base + lane * stride`, wrapping, where `base` has at least `zeros`
+    /// trailing zero bits. The operation that makes such a value gives its base when it is
+    /// applied to the bases of its operands.
+    Linear {
+        stride: i64,
+        zeros: u32,
+    },
+    Varying,
+}
+
+impl Shape {
+    pub const UNIFORM: Shape = Shape::linear(0);
+
+    pub const fn linear(stride: i64) -> Shape {
+        Shape::Linear { stride, zeros: 0 }
+    }
+
+    pub fn stride(self) -> Option<i64> {
+        match self {
+            Shape::Linear { stride, .. } => Some(stride),
+            Shape::Varying => None,
+        }
+    }
+
+    pub fn is_uniform(self) -> bool {
+        self.stride() == Some(0)
+    }
+
+    fn zeros(self) -> u32 {
+        match self {
+            Shape::Linear { zeros, .. } => zeros,
+            Shape::Varying => 0,
+        }
+    }
+
+    /// The shape of a value that all lanes take from one of two.
+    pub fn meet(self, other: Shape) -> Shape {
+        match self.stride() {
+            Some(stride) if other.stride() == Some(stride) => {
+                // Coarse steps keep the search for a fixed point short.
+                let least = self.zeros().min(other.zeros());
+                let zeros = if least < self.zeros() {
+                    least.min(8)
+                } else {
+                    least
+                };
+                Shape::Linear { stride, zeros }
+            }
+            _ => Shape::Varying,
+        }
+    }
+
+    /// The shape of a pure operation's result.
+    pub fn of(op: &Op, args: &[Shape], ty: Type, width: u32, origins: &Origins) -> Shape {
+        let Some(strides) = args
+            .iter()
+            .map(|arg| arg.stride())
+            .collect::<Option<Vec<_>>>()
+        else {
+            return Shape::Varying;
+        };
+        let stride = carried_stride(op, &strides, ty, width, origins);
+        match stride.or_else(|| windowed_stride(op, args, width)) {
+            Some(stride) => Shape::Linear {
+                stride,
+                zeros: zeros(op, args).min(64),
+            },
+            None => Shape::Varying,
+        }
+    }
+}
+
+fn constant(operand: Operand) -> Option<u128> {
+    match operand {
+        Operand::Const(_, bits) => Some(bits),
+        _ => None,
+    }
+}
+
+fn zeros(op: &Op, args: &[Shape]) -> u32 {
+    let of = |at: usize| args[at].zeros();
+    match *op {
+        Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Or | BinaryOp::Xor, ..) => {
+            of(0).min(of(1))
+        }
+        Op::Binary(BinaryOp::Rem(_), ..) => of(0).min(of(1)),
+        Op::Binary(BinaryOp::Mul, ..) => of(0) + of(1),
+        Op::Binary(BinaryOp::And, ..) => of(0).max(of(1)),
+        Op::Binary(BinaryOp::Shl, _, Operand::Const(ty, by)) => of(0) + by as u32 % ty.bits(),
+        Op::Cast(Cast::Truncate | Cast::Extend(_), _) => of(0),
+        Op::Select(..) => of(1).min(of(2)),
+        _ => 0,
+    }
+}
+
+/// The stride of a result, where it follows from those of the operands whatever their values.
+pub fn carried_stride(
+    op: &Op,
+    strides: &[i64],
+    ty: Type,
+    width: u32,
+    origins: &Origins,
+) -> Option<i64> {
+    if strides.iter().all(|&stride| stride == 0) {
+        return Some(0);
+    }
+    let stride = match *op {
+        Op::Compare(Comparison::Equal | Comparison::NotEqual, ..) if strides[0] == strides[1] => {
+            return Some(0);
+        }
+        _ if matches!(ty, Type::Bool | Type::I128) || ty.is_float() => return None,
+        Op::Binary(BinaryOp::Add, ..) => strides[0].wrapping_add(strides[1]),
+        Op::Binary(BinaryOp::Sub, ..) => strides[0].wrapping_sub(strides[1]),
+        Op::Binary(BinaryOp::Mul, left, right) => {
+            let factor = constant(left).or(constant(right))?;
+            (strides[0] | strides[1]).wrapping_mul(factor as i64)
+        }
+        Op::Binary(BinaryOp::Shl, _, by) => strides[0] << (constant(by)? as u32 % ty.bits()),
+        Op::Cast(Cast::Truncate | Cast::Bits, _) => strides[0],
+        Op::Select(..) if strides[0] == 0 && strides[1] == strides[2] => strides[1],
+        Op::Offset { base, stride, .. } => {
+            let scale = match origins.of(base) {
+                Origin::Interleaved { .. } => i64::from(width),
+                _ => 1,
+            };
+            strides[0].wrapping_add(strides[1].wrapping_mul(stride as i64).wrapping_mul(scale))
+        }
+        _ => return None,
+    };
+    Some(ty.sign_extend(stride as u128) as i64)
+}
+
+/// The stride of a result, where the lanes of an aligned operand differ only in their low bits.
+fn windowed_stride(op: &Op, args: &[Shape], width: u32) -> Option<i64> {
+    let (line, other) = match *args {
+        [only] => (only, Shape::UNIFORM),
+        [first, second] if second.is_uniform() => (first, second),
+        [first, second] if first.is_uniform() => (second, first),
+        _ => return None,
+    };
+    let is_first = line == args[0];
+    let stride = line
+        .stride()
+        .filter(|stride| (1..1 << 20).contains(stride))?;
+    let low_bits = i64::BITS - (stride * i64::from(width - 1)).leading_zeros();
+    let low = (1u128 << low_bits) - 1;
+    let is_multiple = other.zeros() >= low_bits;
+    if line.zeros() < low_bits {
+        return None;
+    }
+    match *op {
+        // Seven bits keep clear of the sign of the narrowest type.
+        Op::Cast(Cast::Extend(_), _) if low_bits <= 7 => Some(stride),
+        Op::Binary(BinaryOp::Shr(Sign::Unsigned), _, Operand::Const(ty, by)) => {
+            (by as u32 % ty.bits() >= low_bits).then_some(0)
+        }
+        Op::Binary(BinaryOp::Div(Sign::Unsigned), ..) if is_first && is_multiple => Some(0),
+        Op::Binary(BinaryOp::Rem(Sign::Unsigned), ..) if is_first && is_multiple => Some(stride),
+        Op::Binary(BinaryOp::Or | BinaryOp::Xor, ..) if is_multiple => Some(stride),
+        Op::Binary(BinaryOp::And, ..) if is_multiple => Some(0),
+        Op::Binary(BinaryOp::And, left, right) => {
+            (constant(left).or(constant(right))? & low == low).then_some(stride)
+        }
+        Op::Compare(Comparison::Less(Sign::Unsigned), ..) if is_first && is_multiple => Some(0),
+        Op::Compare(Comparison::LessEqual(Sign::Unsigned), ..) if !is_first && is_multiple => {
+            Some(0)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,165 @@
+//! The fast tier against the complete tier and the interpreter.
+
+use kernel_core::Report;
+use kernel_core::back::{Cpu, Target};
+use kernel_core::eval::{Argument, Fault, run_thread};
+
+use crate::generator::{CELLS, Generator, INPUT_WORDS, Style};
+use crate::harness::{Case, Outcome, Shape, buffer, zeros};
+
+/// `KERNEL_SEEDS=100..900` searches further.
+fn seeds() -> std::ops::Range<u64> {
+    let range = std::env::var("KERNEL_SEEDS").unwrap_or("0..12".to_owned());
+    let (first, end) = range.split_once("..").unwrap();
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+fn arguments(seed: u64, shape: Shape) -> [Argument; 4] {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    [
+        Argument::Scalar(rng.u128(1..70)),
+        buffer::<4>((0..INPUT_WORDS).map(|_| rng.u64(..) >> rng.choice([32, 57, 60]).unwrap())),
+        zeros(4 * CELLS * shape.count()),
+        zeros(4),
+    ]
+}
+
+fn remark(case: &Case) -> String {
+    let mut report = Report::default();
+    Cpu.compile(&case.kernel, &case.settings, &mut report)
+        .unwrap();
+    report.remarks.remove(0).message
+}
+
+fn check_against_interpreter(seed: u64, case: &Case, shape: Shape, outcomes: &[Outcome]) {
+    let mut args = arguments(seed, shape);
+    let mut run = |index| {
+        run_thread(&case.kernel, &mut args, &|query| {
+            Some(shape.answer(index, query))
+        })
+    };
+    let faults: Vec<_> = (0..shape.count())
+        .map(|index| run(index).err().map(|error| error.fault))
+        .collect();
+    for outcome in outcomes {
+        let Some(record) = &outcome.panic else {
+            assert_eq!(faults.iter().flatten().next(), None, "seed {seed}");
+            assert!(outcome.args == args, "seed {seed} differs in {shape:?}");
+            continue;
+        };
+        let index = (0..shape.count()).find(|&index| shape.global_idx(index) == record[3..6]);
+        let reported = Fault::Panic(record[6].to_string());
+        assert_eq!(
+            faults[index.unwrap() as usize],
+            Some(reported),
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn divergent_kernels_agree_with_the_interpreter() {
+    for seed in seeds() {
+        for style in [Style::Threads, Style::Blocks] {
+            let mut case = Case::new(&Generator::kernel(seed, style));
+            let block = [32, 2, 1];
+            case.settings.block = (seed % 2 == 0).then_some(block.map(|threads| threads as u32));
+            let loaded = case.load();
+            for threads in [[150, 1, 1], [45, 3, 1]] {
+                let shape = Shape::new(threads, block);
+                check_against_interpreter(
+                    seed,
+                    &case,
+                    shape,
+                    &loaded.run(shape, &arguments(seed, shape)),
+                );
+            }
+            if seed % 4 == 0 {
+                case.ptx();
+                case.settings.config.host_triple = "aarch64-unknown-linux-gnu".to_owned();
+                assert_eq!(case.native().variants.len(), 2);
+            }
+        }
+    }
+}
+
+#[test]
+fn cooperating_kernels_agree_between_tiers() {
+    for seed in seeds() {
+        let narrow = [[64, 1, 1], [16, 4, 1], [8, 8, 1]][seed as usize % 3];
+        for (style, block) in [(Style::Barriers, narrow), (Style::Warps, [32, 2, 1])] {
+            let mut case = Case::new(&Generator::kernel(seed, style));
+            case.settings.block = (seed % 2 == 0).then_some(block.map(|threads| threads as u32));
+            let shape = Shape::new([2 * block[0], block[1], 1], block);
+            let outcomes = case.load().run(shape, &arguments(seed, shape));
+            for outcome in &outcomes {
+                let both_panic = outcome.panic.is_some() && outcomes[0].panic.is_some();
+                assert!(
+                    both_panic || *outcome == outcomes[0],
+                    "seed {seed} differs in {shape:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_first_failing_lane_is_reported() {
+    let case = Case::new(
+        r#"message !bounds = "{0} {1}" (u i64, u i64)
+           fn @main(%len: i64, %shift: i64) {
+             %i = index
+             %at = add %i, %shift
+             %fits = lt.u %at, %len
+             if %fits {} else { panic !bounds(%at, %len) }
+             return
+           }"#,
+    );
+    let loaded = case.load();
+    let large = 1 << 40;
+    for (len, shift) in [
+        (100, 0),
+        (99, 0),
+        (0, 0),
+        (37, 5),
+        (u64::MAX, u64::MAX - 50),
+        (large + 70, large),
+    ] {
+        let args = [len, shift].map(|number| Argument::Scalar(number.into()));
+        let first = (0..100u64).find(|i| i.wrapping_add(shift) >= len);
+        for outcome in loaded.run(Shape::line(100), &args) {
+            let reported = outcome
+                .panic
+                .map(|record| [record[3], record[6], record[7]]);
+            assert_eq!(reported, first.map(|i| [i, i.wrapping_add(shift), len]));
+        }
+    }
+}
+
+#[test]
+fn a_remark_says_which_tier_runs() {
+    let scale = |stride: u32| {
+        Case::new(&format!(
+            "fn @main(%p: ptr) {{
+               %i = index
+               %at = offset %p, %i, {stride}
+               %old: f32 = load %at
+               %new = fmul %old, 2.0
+               store %at, %new
+               return
+             }}"
+        ))
+    };
+    assert!(remark(&scale(4)).ends_with("threads at a time"));
+    assert!(remark(&scale(4096)).ends_with("vectors would be slower"));
+    let split_warp = Case::new(
+        "fn @main(%p: ptr) {
+           %i = index
+           %odd: bool = truncate %i
+           if %odd { barrier.warp }
+           barrier.warp
+           return
+         }",
+    );
+    assert!(remark(&split_warp).ends_with("may skip a barrier or warp operation"));
+}
