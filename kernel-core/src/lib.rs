@@ -9,6 +9,8 @@ pub mod eval;
 #[doc(hidden)]
 pub mod ir;
 mod job;
+#[doc(hidden)]
+pub mod passes;
 
 pub use compiler::Compiler;
 pub use job::*;

@@ -25,7 +25,7 @@ pub struct Slot {
 pub type Region = Vec<Inst>;
 
 /// An operation, the values that it defines and where it came from.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub struct Inst {
     pub op: Op,

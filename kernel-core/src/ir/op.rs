@@ -3,7 +3,7 @@
 use super::{FuncId, Label, MessageId, Operand, ProblemId, Region, Value};
 
 /// What an instruction does.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Op {
     Unary(UnaryOp, Operand),

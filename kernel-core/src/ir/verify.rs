@@ -12,8 +12,6 @@
 
 use std::fmt;
 
-use la_arena::Idx;
-
 use super::*;
 
 /// A broken invariant, which is a fault of the compiler.
@@ -133,10 +131,6 @@ struct Verifier<'a> {
     values: Vec<Life>,
     labels: Vec<Target<'a>>,
     current: Option<&'a Inst>,
-}
-
-fn index<T>(id: Idx<T>) -> usize {
-    id.into_raw().into_u32() as usize
 }
 
 impl<'a> Verifier<'a> {

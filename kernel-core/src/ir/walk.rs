@@ -1,8 +1,14 @@
 //! Ways to visit operands, regions, instructions and callees.
 
+use la_arena::Idx;
 use rustc_hash::FxHashSet;
 
 use super::{FuncId, Function, Global, GlobalId, Inst, Module, Op, Operand, Region};
+
+/// An id's position in its arena, for side tables.
+pub(crate) fn index<T>(id: Idx<T>) -> usize {
+    id.into_raw().into_u32() as usize
+}
 
 impl Op {
     /// Visits the operands in the order of their fields, but not those inside regions.

@@ -1,4 +1,7 @@
 //! Tests of the IR, the interpreter and the passes.
 
+mod differential;
 mod eval;
+mod files;
+mod generator;
 mod text;

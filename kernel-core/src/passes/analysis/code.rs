@@ -1,0 +1,114 @@
+//! The size and shape of regions.
+
+use crate::ir::*;
+
+/// The number of instructions, at any depth.
+pub fn size(region: &[Inst]) -> usize {
+    let mut count = 0;
+    walk(region, &mut |_| count += 1);
+    count
+}
+
+/// Whether any operation, at any depth, passes the test.
+pub fn contains(region: &[Inst], test: &impl Fn(&Op) -> bool) -> bool {
+    region.iter().any(|inst| {
+        test(&inst.op)
+            || match &inst.op {
+                Op::Block { body, .. } | Op::Loop { body, .. } => contains(body, test),
+                Op::If {
+                    then, otherwise, ..
+                } => contains(then, test) || contains(otherwise, test),
+                _ => false,
+            }
+    })
+}
+
+pub fn jumps_to(op: &Op, target: Label) -> bool {
+    matches!(op, Op::Break { label, .. } | Op::Continue { label, .. } if *label == target)
+}
+
+/// Whether the region ends in a terminator. In simplified code, all others fall through.
+pub fn exits(region: &[Inst]) -> bool {
+    matches!(region, [.., last] if last.op.is_terminator())
+}
+
+/// An `If` with one arm, which exits.
+#[derive(Clone, Copy)]
+pub struct Guard<'a> {
+    pub condition: Operand,
+    /// The value of the condition that takes the arm.
+    pub truth: bool,
+    pub arm: &'a Region,
+}
+
+pub fn as_guard(op: &Op) -> Option<Guard<'_>> {
+    let Op::If {
+        condition,
+        then,
+        otherwise,
+    } = op
+    else {
+        return None;
+    };
+    let truth = otherwise.is_empty();
+    let arm = if truth { then } else { otherwise };
+    ((truth || then.is_empty()) && exits(arm)).then_some(Guard {
+        condition: *condition,
+        truth,
+        arm,
+    })
+}
+
+/// Whether the operation may run where it would not have.
+pub fn is_speculable(op: &Op) -> bool {
+    match *op {
+        Op::Binary(BinaryOp::Div(_) | BinaryOp::Rem(_), _, divisor) => {
+            matches!(divisor, Operand::Const(ty, bits) if bits != 0 && ty.sign_extend(bits) != -1)
+        }
+        _ => op.is_pure(),
+    }
+}
+
+/// Whether the operation can go if nothing uses its result.
+pub fn is_removable(op: &Op) -> bool {
+    op.is_pure()
+        || matches!(
+            op,
+            Op::Load {
+                access: Access::Plain | Access::Racy,
+                ..
+            }
+        )
+}
+
+/// Whether a load after the operation itself may see something else than one before it.
+pub fn changes_memory(op: &Op) -> bool {
+    op.is_convergent()
+        || matches!(
+            op,
+            Op::Store { .. }
+                | Op::Copy { .. }
+                | Op::Atomic { .. }
+                | Op::CompareExchange { .. }
+                | Op::Load {
+                    access: Access::Atomic,
+                    ..
+                }
+                | Op::Fence
+                | Op::Call { .. }
+                | Op::Unsupported(_)
+        )
+}
+
+/// The base and distance in bytes of an `Offset` by a constant.
+pub fn constant_offset(op: &Op) -> Option<(Operand, u64)> {
+    match *op {
+        Op::Offset {
+            base,
+            index: Operand::Const(_, index),
+            stride,
+            ..
+        } => Some((base, (index as u64).wrapping_mul(stride))),
+        _ => None,
+    }
+}

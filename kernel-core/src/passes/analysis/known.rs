@@ -1,0 +1,120 @@
+//! Follows constants through code on the assumption that some values are known.
+
+use rustc_hash::FxHashMap;
+
+use crate::eval::scalar;
+use crate::ir::*;
+
+/// The result of an arithmetic operation of type `ty`, if `bits` knows enough of its operands.
+pub fn constant_result(
+    function: &Function,
+    op: &Op,
+    ty: Type,
+    bits: impl Fn(Operand) -> Option<u128>,
+) -> Option<u128> {
+    let of = |operand| function.type_of(operand);
+    Some(match *op {
+        Op::Unary(op, a) => scalar::unary(op, ty, bits(a)?),
+        Op::Binary(op, a, b) => scalar::binary(op, ty, bits(a)?, bits(b)?)?,
+        Op::Overflows(op, sign, a, b) => {
+            scalar::overflows(op, sign, of(a), bits(a)?, bits(b)?).into()
+        }
+        Op::Float(op, _, a, b) => scalar::float(op, ty, bits(a)?, bits(b)?),
+        Op::MulAdd(a, b, c) => scalar::mul_add(ty, bits(a)?, bits(b)?, bits(c)?),
+        Op::Compare(op, a, b) => scalar::compare(op, of(a), bits(a)?, bits(b)?).into(),
+        Op::Cast(op, a) => scalar::cast(op, of(a), ty, bits(a)?),
+        Op::Select(condition, a, b) => bits(if bits(condition)? != 0 { a } else { b })?,
+        Op::Offset {
+            base,
+            index,
+            stride,
+            ..
+        } => ty.truncate(bits(base)? + bits(index)? * u128::from(stride)),
+        _ => return None,
+    })
+}
+
+/// What is known of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Known {
+    Bits(u128),
+    /// So many bytes past a pointer.
+    Address(Operand, u64),
+}
+
+/// Assumptions, and what follows from them. A pointer without an entry stands for itself.
+#[derive(Default)]
+pub struct KnownValues(FxHashMap<Value, Option<Known>>);
+
+impl KnownValues {
+    pub fn set(&mut self, value: Value, known: Option<Known>) {
+        self.0.insert(value, known);
+    }
+
+    pub fn get(&self, function: &Function, operand: Operand) -> Option<Known> {
+        let itself =
+            || (function.type_of(operand) == Type::Ptr).then_some(Known::Address(operand, 0));
+        match operand {
+            Operand::Const(_, bits) => Some(Known::Bits(bits)),
+            Operand::Value(value) => self.0.get(&value).copied().unwrap_or_else(itself),
+            Operand::Undef(_) => None,
+            _ => itself(),
+        }
+    }
+
+    pub fn truth(&self, function: &Function, condition: Operand) -> Option<bool> {
+        self.get(function, condition)
+            .map(|known| known != Known::Bits(0))
+    }
+
+    /// Works out an instruction's results, and says whether it has one that is known.
+    pub fn step(&mut self, function: &Function, inst: &Inst) -> bool {
+        let known = match inst.results[..] {
+            [result] => self.result(function, &inst.op, function.values[result]),
+            _ => None,
+        };
+        inst.results
+            .iter()
+            .for_each(|&result| self.set(result, known));
+        known.is_some()
+    }
+
+    fn result(&self, function: &Function, op: &Op, ty: Type) -> Option<Known> {
+        use Known::{Address, Bits};
+        let get = |operand| self.get(function, operand);
+        match *op {
+            Op::Offset {
+                base,
+                index,
+                stride,
+                ..
+            } => {
+                if let (Address(base, at), Bits(index)) = (get(base)?, get(index)?) {
+                    return Some(Address(
+                        base,
+                        at.wrapping_add((index as u64).wrapping_mul(stride)),
+                    ));
+                }
+            }
+            Op::Compare(test @ (Comparison::Equal | Comparison::NotEqual), a, b) => {
+                let answer =
+                    |equal: bool| Some(Bits((equal == (test == Comparison::Equal)).into()));
+                match (get(a)?, get(b)?) {
+                    (Address(a, x), Address(b, y)) if a == b => return answer(x == y),
+                    (Address(Operand::Slot(_) | Operand::Global(_), at), Bits(0))
+                        if at as i64 >= 0 =>
+                    {
+                        return answer(false);
+                    }
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+        let bits = |operand| match get(operand)? {
+            Bits(bits) => Some(bits),
+            Address(..) => None,
+        };
+        constant_result(function, op, ty, bits).map(Bits)
+    }
+}

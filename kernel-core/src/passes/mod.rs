@@ -1,0 +1,80 @@
+//! Everything between the front end and the back ends.
+
+mod analysis;
+mod clean;
+mod dead_code;
+mod edit;
+mod fold;
+mod inline;
+mod optimise;
+mod promote;
+mod properties;
+mod recursion;
+mod remarks;
+mod simplify;
+mod thread_jumps;
+mod validate;
+
+pub use inline::MAX_INLINED_SIZE;
+pub use recursion::MAX_RECURSION_DEPTH;
+
+use crate::ir::{self, Kernel};
+use crate::{Diagnostic, Inlining, Properties, Report};
+use remarks::Remarks;
+
+/// What the passes know of the job and its target.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    /// The GPU, as in `sm_80`; 0 on the CPU.
+    pub arch: u32,
+    /// The block size, if it is fixed.
+    pub block: Option<[u32; 3]>,
+    /// Which calls are inlined.
+    pub inlining: Inlining,
+}
+
+/// Takes a kernel from what the front end gives to what a back end takes.
+///
+/// All before `validate` is the same in every inlining mode, so no mode changes what compiles.
+pub fn run(
+    kernel: &mut Kernel,
+    settings: &Settings,
+    report: &mut Report,
+) -> Result<Properties, Vec<Diagnostic>> {
+    let mut remarks = Remarks::default();
+    verify(kernel, "the front end")?;
+
+    promote::run(kernel);
+    keep_stage(kernel, "promote", report)?;
+    fold::run(kernel, settings, &mut remarks);
+    keep_stage(kernel, "fold", report)?;
+    validate::run(kernel, settings)?;
+    let decisions = inline::run(kernel, settings, &mut remarks)?;
+    keep_stage(kernel, "inline", report)?;
+    optimise::run(kernel, settings);
+    decisions.account(kernel, &mut remarks)?;
+    recursion::limit_depth(kernel);
+    keep_stage(kernel, "optimise", report)?;
+
+    verify(kernel, "the passes")?;
+    remarks.note_panics(kernel);
+    report.remarks.extend(remarks.into_list());
+    Ok(properties::derive(kernel, settings))
+}
+
+/// If stages are wanted, keeps and verifies this one.
+fn keep_stage(kernel: &Kernel, pass: &str, report: &mut Report) -> Result<(), Vec<Diagnostic>> {
+    report.stage(&format!("{pass}.ir"), || kernel.to_string());
+    report
+        .stages
+        .as_ref()
+        .map_or(Ok(()), |_| verify(kernel, pass))
+}
+
+fn verify(kernel: &Kernel, author: &str) -> Result<(), Vec<Diagnostic>> {
+    ir::verify(kernel).map_err(|error| {
+        vec![Diagnostic::new(format!(
+            "internal compiler error: invalid IR from {author}: {error}"
+        ))]
+    })
+}

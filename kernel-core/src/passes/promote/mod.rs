@@ -1,0 +1,46 @@
+//! Turns stack slots into values.
+//!
+//! A slot qualifies if it is only loaded, stored and copied, at constant offsets. It is cut into
+//! pieces at the edges of its accesses; a wider access is put together from several.
+
+mod accesses;
+mod bits;
+mod copies;
+mod lifetimes;
+mod ssa;
+
+use crate::ir::{Function, Kernel};
+use accesses::Accesses;
+
+/// Slots that are larger, in bytes, stay in memory.
+pub const MAX_PROMOTED_BYTES: u64 = 2048;
+
+pub fn run(kernel: &mut Kernel) {
+    for id in kernel.module.reachable_functions(kernel.entry) {
+        promote(&mut kernel.module.functions[id]);
+    }
+}
+
+/// Promotes all that it can, and says whether there was any.
+pub fn promote(function: &mut Function) -> bool {
+    let mut promoted = false;
+    // A slot whose address was held in another is free once that one is gone.
+    while !function.slots.is_empty() {
+        let mut accesses = Accesses::survey(function);
+        let last_round = !accesses.has_escapes;
+        if accesses.has_promotable() {
+            if accesses.has_promotable_copies() {
+                copies::split(function, &accesses);
+                accesses = Accesses::survey(function);
+            }
+            ssa::rewrite(function, accesses);
+            promoted = true;
+        } else if !last_round {
+            break;
+        }
+        if last_round {
+            function.slots.clear();
+        }
+    }
+    promoted
+}

@@ -1,0 +1,41 @@
+//! Derives what a kernel needs from the operations that it reaches, so that no pass can lose it.
+
+use super::Settings;
+use crate::Properties;
+use crate::ir::*;
+
+/// The oldest GPU that code is made for. Every operation of the IR runs there.
+const OLDEST_ARCH: u32 = 75;
+const SHARED_ALIGN: u64 = 16;
+
+pub fn derive(kernel: &Kernel, settings: &Settings) -> Properties {
+    let module = &kernel.module;
+    let functions = module.reachable_functions(kernel.entry);
+    let mut properties = Properties {
+        min_arch: settings.arch.max(OLDEST_ARCH),
+        ..Properties::default()
+    };
+    for &id in &functions {
+        walk(&module.functions[id].body, &mut |inst| match inst.op {
+            Op::Barrier(Scope::Block) => properties.uses_barrier = true,
+            Op::Barrier(Scope::Warp) | Op::Shuffle { .. } | Op::Ballot(_) => {
+                properties.uses_warp = true
+            }
+            Op::Query(Query::DynamicSharedBytes) => properties.uses_dynamic_shared = true,
+            Op::Panic { .. } => properties.may_panic = true,
+            _ => {}
+        });
+    }
+    for global in module.reachable_globals(&functions) {
+        match module.globals[global] {
+            Global::Shared { size } => {
+                properties.shared_bytes = properties
+                    .shared_bytes
+                    .saturating_add(size.next_multiple_of(SHARED_ALIGN))
+            }
+            Global::DynamicShared => properties.uses_dynamic_shared = true,
+            Global::Constant(_) => {}
+        }
+    }
+    properties
+}

@@ -1,0 +1,84 @@
+//! Collects remarks about users' code, each once.
+
+use std::collections::BTreeSet;
+
+use super::analysis::{is_library, position, user_position};
+use crate::eval::scalar;
+use crate::ir::*;
+use crate::{Position, Remark};
+
+#[derive(Default)]
+pub struct Remarks(BTreeSet<(Position, &'static str, String)>);
+
+impl Remarks {
+    /// Notes something at the innermost of a site's frames that a user wrote, if there is one.
+    pub fn note(&mut self, module: &Module, pass: &'static str, site: SiteId, message: String) {
+        if let Some(position) = user_position(module, site) {
+            self.0.insert((position, pass, message));
+        }
+    }
+
+    /// Notes something about a function, at its definition.
+    pub fn note_function(
+        &mut self,
+        module: &Module,
+        pass: &'static str,
+        function: &Function,
+        message: String,
+    ) {
+        if !is_library(module, function) {
+            self.0
+                .insert((position(module, function.location), pass, message));
+        }
+    }
+
+    pub fn note_folded_call(
+        &mut self,
+        module: &Module,
+        site: SiteId,
+        callee: FuncId,
+        results: &[Operand],
+    ) {
+        let value = match *results {
+            [] => return,
+            [Operand::Const(Type::Bool, bits)] => (bits != 0).to_string(),
+            [Operand::Const(ty, bits)] if ty.is_float() => {
+                format!("{:?}", scalar::to_f64(ty, bits))
+            }
+            // The sign is not known here, so only numbers that read the same either way are shown.
+            [Operand::Const(ty, bits)] if ty.sign_extend(bits) >= 0 => bits.to_string(),
+            _ => "a constant".to_owned(),
+        };
+        if !module.locations[module.sites[site].location].in_library {
+            let name = &module.functions[callee].name;
+            self.note(module, "fold", site, format!("`{name}` folds to {value}"));
+        }
+    }
+
+    /// Notes each check that is left in the kernel.
+    pub fn note_panics(&mut self, kernel: &Kernel) {
+        let module = &kernel.module;
+        for id in module.reachable_functions(kernel.entry) {
+            walk(&module.functions[id].body, &mut |inst| {
+                if let Op::Panic { message, .. } = inst.op {
+                    let template = &module.messages[message].template;
+                    self.note(
+                        module,
+                        "checks",
+                        inst.site,
+                        format!("this may still panic: {template}"),
+                    );
+                }
+            });
+        }
+    }
+
+    /// In the order of the source.
+    pub fn into_list(self) -> impl Iterator<Item = Remark> {
+        self.0.into_iter().map(|(position, pass, message)| Remark {
+            pass,
+            position: Some(position),
+            message,
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! Folds calls: by running them when their arguments are constants, or because their callee always
+//! returns the same.
+
+use rustc_hash::FxHashMap;
+
+use super::Simplifier;
+use crate::eval::{self, Programs};
+use crate::ir::*;
+
+/// The most steps of the interpreter for one call, and for all calls of a kernel.
+const STEPS_PER_CALL: u64 = 100_000;
+const STEPS_PER_KERNEL: u64 = 4_000_000;
+
+/// What is known of the functions that have been folded.
+#[derive(Default)]
+pub struct CallFolder {
+    programs: Programs,
+    steps_used: u64,
+    finished: FxHashMap<FuncId, Summary>,
+    outcomes: FxHashMap<(FuncId, Vec<Operand>), Option<Vec<Operand>>>,
+    folded: Vec<(SiteId, FuncId, Vec<Operand>)>,
+}
+
+struct Summary {
+    /// Each result, if it is always one constant.
+    results: Vec<Option<Operand>>,
+    makes_calls: bool,
+}
+
+fn is_constant(operand: &Operand) -> bool {
+    !matches!(operand, Operand::Value(_) | Operand::Slot(_))
+}
+
+impl CallFolder {
+    /// Allows calls of a function to fold. Nothing that it can call may change afterwards.
+    pub fn finish(&mut self, id: FuncId, function: &Function) {
+        let mut results: Option<Vec<Option<Operand>>> = None;
+        let mut makes_calls = false;
+        walk(&function.body, &mut |inst| match &inst.op {
+            Op::Call { .. } => makes_calls = true,
+            Op::Return(args) => {
+                let results = results.get_or_insert_with(|| {
+                    args.iter()
+                        .map(|&arg| Some(arg).filter(is_constant))
+                        .collect()
+                });
+                results
+                    .iter_mut()
+                    .zip(args)
+                    .for_each(|(result, arg)| *result = result.filter(|result| result == arg));
+            }
+            _ => {}
+        });
+        self.finished.insert(
+            id,
+            Summary {
+                results: results.unwrap_or_default(),
+                makes_calls,
+            },
+        );
+    }
+
+    /// Whether running this call may give a constant that inlining it would hide.
+    pub fn should_try_first(&self, callee: FuncId, args: &[Operand]) -> bool {
+        args.iter().all(is_constant)
+            && self
+                .finished
+                .get(&callee)
+                .is_some_and(|summary| summary.makes_calls)
+    }
+
+    /// The site, callee and results of each call that went since this was last asked.
+    pub fn take_folded(&mut self) -> Vec<(SiteId, FuncId, Vec<Operand>)> {
+        std::mem::take(&mut self.folded)
+    }
+
+    fn run(&mut self, module: &Module, callee: FuncId, args: &[Operand]) -> Option<Vec<Operand>> {
+        if !args.iter().all(is_constant) || !self.finished.contains_key(&callee) {
+            return None;
+        }
+        let outcome = self
+            .outcomes
+            .entry((callee, args.to_vec()))
+            .or_insert_with(|| {
+                let allowed = STEPS_PER_CALL.min(STEPS_PER_KERNEL - self.steps_used);
+                let mut left = allowed;
+                let results =
+                    eval::constant_call(module, &mut self.programs, callee, args, &mut left);
+                self.steps_used += allowed - left;
+                results
+            });
+        outcome.clone()
+    }
+}
+
+impl Simplifier<'_> {
+    pub(super) fn call(&mut self, inst: Inst) {
+        let mut known = Vec::new();
+        if let (Op::Call { callee, args }, Some(calls)) = (&inst.op, &mut self.calls) {
+            if let Some(results) = calls.run(self.module, *callee, args) {
+                calls.folded.push((inst.site, *callee, results.clone()));
+                return inst
+                    .results
+                    .iter()
+                    .zip(results)
+                    .for_each(|(&result, value)| self.replace(result, value));
+            }
+            known.extend(
+                calls
+                    .finished
+                    .get(callee)
+                    .into_iter()
+                    .flat_map(|summary| &summary.results),
+            );
+        }
+        for (&result, value) in inst.results.iter().zip(known) {
+            self.replaced[index(result)] = value;
+        }
+        self.keep(inst);
+    }
+}

@@ -1,0 +1,133 @@
+//! Bounds on integers of up to 64 bits.
+
+use crate::ir::{Operand, Sign, Type};
+
+/// The whole numbers from `low` to `high`. A value lies in it if its bits are the low bits of one
+/// of them, so one interval serves signed, unsigned and wrapped arithmetic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Interval {
+    pub low: i128,
+    pub high: i128,
+}
+
+/// Whether values of the type have bounds.
+pub fn is_bounded(ty: Type) -> bool {
+    !matches!(ty, Type::I128 | Type::F32 | Type::F64)
+}
+
+impl Interval {
+    pub fn new(low: i128, high: i128) -> Interval {
+        Interval { low, high }
+    }
+
+    pub fn exactly(number: i128) -> Interval {
+        Interval {
+            low: number,
+            high: number,
+        }
+    }
+
+    /// Every number of a type.
+    pub fn full(ty: Type, sign: Sign) -> Interval {
+        let count = 1 << ty.bits();
+        match sign {
+            Sign::Unsigned => Interval {
+                low: 0,
+                high: count - 1,
+            },
+            Sign::Signed => Interval {
+                low: -count / 2,
+                high: count / 2 - 1,
+            },
+        }
+    }
+
+    /// The bounds of a value in this interval when it is read with `sign`.
+    pub fn read_as(self, ty: Type, sign: Sign) -> Interval {
+        let full = Interval::full(ty, sign);
+        let wraps = (self.low - full.low) >> ty.bits() << ty.bits();
+        let moved = Interval {
+            low: self.low - wraps,
+            high: self.high - wraps,
+        };
+        if moved.high <= full.high { moved } else { full }
+    }
+
+    /// This interval moved near zero, unless it says nothing about a value of the type.
+    pub fn wrapped(self, ty: Type) -> Option<Interval> {
+        let width = self.high.checked_sub(self.low)?;
+        let low = ty.sign_extend(self.low as u128);
+        (width < (1 << ty.bits()) - 1).then(|| Interval {
+            low,
+            high: low + width,
+        })
+    }
+
+    pub fn as_constant(self, ty: Type) -> Option<Operand> {
+        (self.low == self.high).then(|| Operand::constant(ty, self.low as u128))
+    }
+
+    pub fn is_within(self, other: Interval) -> bool {
+        other.low <= self.low && self.high <= other.high
+    }
+
+    pub fn width(self) -> i128 {
+        self.high - self.low
+    }
+
+    pub fn hull(self, other: Interval) -> Interval {
+        Interval {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+        }
+    }
+
+    pub fn intersect(self, other: Interval) -> Option<Interval> {
+        let common = Interval {
+            low: self.low.max(other.low),
+            high: self.high.min(other.high),
+        };
+        (common.low <= common.high).then_some(common)
+    }
+
+    pub fn plus(self, other: Interval) -> Interval {
+        Interval {
+            low: self.low + other.low,
+            high: self.high + other.high,
+        }
+    }
+
+    pub fn negated(self) -> Interval {
+        Interval {
+            low: -self.high,
+            high: -self.low,
+        }
+    }
+
+    pub fn times(self, other: Interval) -> Option<Interval> {
+        let row = |factor: i128| {
+            let (a, b) = (
+                factor.checked_mul(other.low)?,
+                factor.checked_mul(other.high)?,
+            );
+            Some(Interval {
+                low: a.min(b),
+                high: a.max(b),
+            })
+        };
+        Some(row(self.low)?.hull(row(self.high)?))
+    }
+
+    /// Bounds for a value that lies in either, where `None` is no bounds.
+    pub fn union(a: Option<Interval>, b: Option<Interval>, ty: Type) -> Option<Interval> {
+        let (a, b) = (a?, b?);
+        let [unsigned, signed] = [Sign::Unsigned, Sign::Signed]
+            .map(|sign| a.read_as(ty, sign).hull(b.read_as(ty, sign)));
+        (if unsigned.width() <= signed.width() {
+            unsigned
+        } else {
+            signed
+        })
+        .wrapped(ty)
+    }
+}

@@ -1,0 +1,67 @@
+//! Random kernels give the same before and after the passes, in every inlining mode.
+
+use kernel_core::eval::{Argument, Fault, run_thread};
+use kernel_core::ir::{self, Kernel};
+use kernel_core::passes::{self, Settings};
+use kernel_core::{Inlining, Report};
+
+use crate::generator::{self, BYTES, Random};
+
+/// The buffers afterwards, and the panic if there was one.
+fn outcome(kernel: &Kernel, mut args: Vec<Argument>) -> (Vec<Argument>, Option<Fault>) {
+    let fault = run_thread(kernel, &mut args, &|_| None)
+        .err()
+        .map(|error| error.fault);
+    (args, fault)
+}
+
+fn arguments(random: &mut Random) -> Vec<Argument> {
+    let mut buffer = || {
+        Argument::Memory(
+            (0..BYTES / 8)
+                .flat_map(|_| random.number().to_le_bytes())
+                .collect(),
+        )
+    };
+    let mut args = vec![buffer(), buffer()];
+    args.extend([(); 2].map(|()| Argument::Scalar(u128::from(random.number() as u64))));
+    args
+}
+
+/// `KERNEL_SEEDS=from..to` picks other programs.
+fn seeds() -> std::ops::Range<u64> {
+    let range = std::env::var("KERNEL_SEEDS").unwrap_or("0..300".to_owned());
+    let (from, to) = range.split_once("..").unwrap();
+    from.parse().unwrap()..to.parse().unwrap()
+}
+
+#[test]
+fn passes_keep_the_meaning_of_random_kernels() {
+    for seed in seeds() {
+        let original = ir::parse(&generator::kernel(seed)).unwrap();
+        for inlining in [Inlining::CostModel, Inlining::Always, Inlining::Force] {
+            let mut kernel = original.clone();
+            let settings = Settings {
+                inlining,
+                ..Settings::default()
+            };
+            if let Err(errors) = passes::run(&mut kernel, &settings, &mut Report::default()) {
+                panic!("seed {seed}, {inlining:?}: {}\n{original}", errors[0]);
+            }
+            let mut random = Random(seed ^ inlining as u64);
+            for _ in 0..6 {
+                let args = arguments(&mut random);
+                let expected = outcome(&original, args.clone());
+                assert!(
+                    matches!(expected.1, None | Some(Fault::Panic(_))),
+                    "seed {seed}: {expected:?}"
+                );
+                assert_eq!(
+                    outcome(&kernel, args.clone()),
+                    expected,
+                    "seed {seed}, {inlining:?}, {args:?}\n{original}\n{kernel}"
+                );
+            }
+        }
+    }
+}
