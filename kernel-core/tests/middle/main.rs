@@ -4,4 +4,5 @@ mod differential;
 mod eval;
 mod files;
 mod generator;
+mod scale;
 mod text;
