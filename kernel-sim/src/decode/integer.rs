@@ -1,7 +1,7 @@
 //! Integer arithmetic.
 
 use super::instruction::{Decoded, Decoder};
-use crate::number::{Kind, Type};
+use crate::number::{Kind, Type, low_bits};
 use crate::program::{Register, Source};
 
 fn is_integer(ty: Type) -> bool {
@@ -46,7 +46,10 @@ impl Decoder<'_, '_, '_, '_> {
         }
     }
 
-    /// A sum or difference that reads or writes the carry flag, which for a difference is a borrow.
+    /// A sum or difference that reads or writes the carry flag.
+    ///
+    /// A difference is `a + !b + 1`, so it sets the flag when it does *not* borrow. The manual says
+    /// otherwise, but this is what ptxas emits, and nvcc's 128-bit division depends on it.
     fn carrying(
         &mut self,
         dest: Register,
@@ -56,10 +59,17 @@ impl Decoder<'_, '_, '_, '_> {
         writes: bool,
     ) {
         let flag = self.outer.carry;
-        let sources = [a, b, if reads { flag.into() } else { Source::ZERO }];
+        let carry_in = if reads {
+            flag.into()
+        } else {
+            self.constant(subtracts.into())
+        };
+        let (sources, flip) = (
+            [a, b, carry_in],
+            if subtracts { low_bits(dest.bits) } else { 0 },
+        );
         let exact = move |[a, b, carry, _]: [u64; 4]| {
-            let rest = i128::from(b) + i128::from(carry);
-            i128::from(a) + if subtracts { -rest } else { rest }
+            u128::from(a) + u128::from(b ^ flip) + u128::from(carry)
         };
         let carry = writes.then(|| {
             self.derive(1, &sources, move |values| {

@@ -26,7 +26,11 @@ impl Exact {
 
     /// The same nonzero number with its top bit at 125, which leaves room for a carry.
     fn normalised(self) -> Exact {
-        let shift = self.mantissa.leading_zeros() - 2;
+        self.with_top_bit(125)
+    }
+
+    fn with_top_bit(self, top: u32) -> Exact {
+        let shift = top - self.mantissa.ilog2();
         Exact {
             mantissa: self.mantissa << shift,
             exponent: self.exponent - shift as i32,
@@ -74,9 +78,9 @@ impl Exact {
             mantissa,
             exponent,
             negative,
-        } = self.normalised();
+        } = self.with_top_bit(126);
         let fraction_bits = format.fraction_bits();
-        let last_place = (exponent + 125 - fraction_bits as i32).max(format.least_exponent());
+        let last_place = (exponent + 126 - fraction_bits as i32).max(format.least_exponent());
         let with_two_spare = shift_sticky(mantissa, last_place - exponent - 2);
         let (kept, spare) = (with_two_spare >> 2, with_two_spare & 3);
         let outward = rounding

@@ -1,0 +1,14 @@
+//! The simulator, through its public interface.
+
+mod control;
+mod counters;
+mod cpp;
+mod driver;
+mod faults;
+mod instructions;
+mod malformed;
+mod ordering;
+mod rounding;
+mod support;
+mod twins;
+mod warps;
