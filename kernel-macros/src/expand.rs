@@ -21,16 +21,19 @@ pub fn kernel(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
     });
     let defaults = build.map_or(&[][..], |build| &build.manifest.defaults);
     let options = Options::parse(defaults, option_tokens, &mut errors);
-    let instances = Instance::list(&kernel, &options, &mut errors);
+    let mut instances = Instance::list(&kernel, &options, &mut errors);
+    if !errors.is_empty() {
+        instances.clear();
+    }
 
     let mut report = Report::new(&kernel);
     let outcomes: Vec<_> = (instances.iter())
         .map(|instance| match build {
-            Some(build) if errors.is_empty() => match compile(build, &kernel, &options, instance) {
+            Some(build) => match compile(build, &kernel, &options, instance) {
                 Ok(compiled) => Outcome::Compiled(Box::new(compiled)),
                 Err(diagnostics) => Outcome::Refused(report.add(instance, diagnostics)),
             },
-            _ => Outcome::Refused(format!(
+            None => Outcome::Refused(format!(
                 "kernel `{}` was not compiled, as its attribute did not run in rustc",
                 kernel.name()
             )),

@@ -1,5 +1,6 @@
 //! A compiled kernel, as its stub embeds it.
 
+use std::ffi::CStr;
 use std::fmt;
 use std::sync::atomic::AtomicU64;
 
@@ -44,7 +45,10 @@ impl Image {
 
     /// The GPU code.
     pub fn ptx(&self) -> &'static str {
-        self.code.ptx
+        self.code
+            .ptx
+            .to_str()
+            .expect("the compiler writes PTX as text")
     }
 
     /// The name of the entry in [`Image::ptx`].
@@ -80,7 +84,8 @@ impl fmt::Debug for Image {
 #[doc(hidden)]
 pub struct Code {
     pub name: &'static str,
-    pub ptx: &'static str,
+    /// Ends in a NUL, so that tools can find where it ends in a binary.
+    pub ptx: &'static CStr,
     pub entry: &'static str,
     /// The stack that a GPU thread needs, where the driver cannot work it out.
     pub gpu_stack_bytes: Option<usize>,

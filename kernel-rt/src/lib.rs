@@ -48,7 +48,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::image::{Code, Native, Refused, Schedule, Variant, Work, refuse};
-    pub use crate::launch::{BufferArg, Launch, LengthRule, PanicArgs, ParamBlock, require_value};
+    pub use crate::launch::{BufferArg, Launch, LengthRule, PanicArgs, ParamBlock};
     pub use crate::thread::context::Thread;
     #[cfg(target_arch = "aarch64")]
     pub use std::arch::is_aarch64_feature_detected as has_feature;

@@ -82,7 +82,7 @@ impl<'a> Report<'a> {
 /// An error that shows only if rustc finds none of its own, as this lint runs after type checking.
 /// Where lints are capped, the stub's missing image fails the build with the same text.
 fn late_error(span: Span, text: &str) -> TokenStream {
-    let call = quote_spanned!(Span::mixed_site().located_at(span)=> cannot_compile_kernel());
+    let call = quote_spanned!(span=> cannot_compile_kernel());
     code! {
         #[forbid(unused_must_use)]
         const _: () = {

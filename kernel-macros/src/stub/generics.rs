@@ -98,17 +98,12 @@ impl Stub<'_> {
                 }
             }
         });
-        let has_impl_trait = self
-            .kernel
-            .params
-            .iter()
-            .any(|param| matches!(ungrouped(&param.ty), Type::ImplTrait(_)));
-        let arguments = (!has_impl_trait).then(|| code! {
+        code! {
+            #block
             unsafe fn __kernel_arguments #generics (address: &*const ()) -> &(#(#types,)*) #where_clause {
                 unsafe { &*address.cast() }
             }
-        });
-        code!(#block #arguments)
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! One instance's image, and what rustc must confirm of it.
 
+use std::ffi::CString;
+
 use kernel_core::{Compiled, ParamKind, Properties};
 use proc_macro2::{Literal, TokenStream};
 use syn::Index;
@@ -24,7 +26,8 @@ impl Stub<'_> {
     pub(super) fn image(&self, instance: &Instance, compiled: &Compiled) -> TokenStream {
         let (runtime, name, generic_args) =
             (&self.runtime, self.kernel.name(), &instance.arguments);
-        let (ptx, entry) = (&compiled.ptx.text, &compiled.ptx.entry);
+        let ptx = CString::new(compiled.ptx.text.replace('\0', " ")).unwrap_or_default();
+        let entry = &compiled.ptx.entry;
         let gpu_stack_bytes = option(
             compiled
                 .ptx

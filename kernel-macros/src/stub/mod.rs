@@ -30,7 +30,7 @@ pub struct Stub<'a> {
 }
 
 impl Stub<'_> {
-    /// With no instances, as after an error in their list, it accepts any generic arguments.
+    /// With no instances, as after an error in the signature or options, it accepts any generic arguments.
     pub fn emit<'a>(
         &self,
         instances: impl Iterator<Item = (&'a Instance, &'a Outcome)>,
@@ -54,15 +54,21 @@ impl Stub<'_> {
         }
         let doc = format!("Launches the kernel `{}`.", self.kernel.name());
         let methods = self.methods();
+        // The user's types and expressions are repeated here, and have been linted where they were written.
+        let quiet = code! {
+            #[allow(dead_code, deprecated, private_bounds, private_interfaces, unused_braces, unused_parens)]
+            #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
+        };
         code! {
             #[doc = #doc]
             #[allow(non_camel_case_types, dead_code)]
             #visibility enum #name {}
 
-            #[allow(dead_code, deprecated, private_bounds, private_interfaces, unused_braces, unused_parens)]
-            #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
+            #quiet
+            impl #name { #methods }
+
+            #quiet
             const _: () = {
-                impl #name { #methods }
                 #helpers
                 #(const _: () = { #impls };)*
             };

@@ -13,7 +13,6 @@ impl Stub<'_> {
     /// Statements that write the tuple `arguments` to `block`. Their calls carry the bounds that
     /// parameters must meet, and the layouts that rustc must confirm.
     pub(super) fn pack(&self, placements: &[Param]) -> TokenStream {
-        let runtime = &self.runtime;
         let params = self.kernel.params.iter().zip(placements).enumerate();
         let statements = params.map(|(position, (param, placement))| {
             let span = Span::mixed_site().located_at(param.ty.span());
@@ -26,7 +25,7 @@ impl Stub<'_> {
                 Param::Value { offset, packing } => {
                     let offset = number(*offset);
                     let write = write_value(&argument, &code!(#offset), packing, span);
-                    quote_spanned!(span=> #runtime::__private::require_value(&#argument); #write)
+                    quote_spanned!(span=> block.require_value(&#argument); #write)
                 }
                 Param::Buffer { offset, element } => {
                     let (offset, shape) = (number(*offset), shape(*element));

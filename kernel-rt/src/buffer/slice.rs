@@ -104,12 +104,18 @@ impl<T> DeviceSlice<T> {
 /// Lets a real slice, of nothing, judge the range and word the panic.
 #[track_caller]
 fn checked_range(range: impl RangeBounds<usize>, len: usize) -> Range<usize> {
-    let bounds = (range.start_bound().cloned(), range.end_bound().cloned());
-    let count = [(); usize::MAX][..len][bounds].len();
-    let start = match bounds.0 {
-        Bound::Included(start) => start,
-        Bound::Excluded(before) => before + 1,
+    let all = &[(); usize::MAX][..len];
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(before) => before
+            .checked_add(1)
+            .expect("the range starts after `usize::MAX`"),
         Bound::Unbounded => 0,
+    };
+    let count = match range.end_bound() {
+        Bound::Included(&last) => all[start..=last].len(),
+        Bound::Excluded(&end) => all[start..end].len(),
+        Bound::Unbounded => all[start..].len(),
     };
     start..start + count
 }

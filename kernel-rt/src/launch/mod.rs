@@ -10,7 +10,7 @@ use std::marker::PhantomData;
 pub(crate) use geometry::Geometry;
 pub use panic_record::PanicArgs;
 pub(crate) use panic_record::PanicRecord;
-pub use params::{BufferArg, ParamBlock, require_value};
+pub use params::{BufferArg, ParamBlock};
 pub use shape::{Extent, Grid, Shape};
 
 use crate::buffer::DeviceSlice;

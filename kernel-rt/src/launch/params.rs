@@ -18,9 +18,6 @@ pub struct BufferArg<T> {
     pub(crate) element: PhantomData<fn(T) -> T>,
 }
 
-/// Compiles only for a type that may be copied to every thread.
-pub fn require_value<T: Copy + Send + 'static>(_: &T) {}
-
 /// The header and parameters of one launch.
 #[repr(C, align(256))]
 #[doc(hidden)]
@@ -71,6 +68,9 @@ impl ParamBlock {
                 .copy_from_nonoverlapping((&raw const *value).cast(), room.len())
         }
     }
+
+    /// Compiles only for a type that may be copied to every thread.
+    pub fn require_value<T: Copy + Send + 'static>(&self, _: &T) {}
 
     /// Copies a value, for which the compiler assumed this size and alignment.
     pub fn value<T, const SIZE: usize, const ALIGN: usize>(&mut self, offset: usize, value: T) {

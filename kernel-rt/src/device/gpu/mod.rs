@@ -154,7 +154,7 @@ impl Gpu {
             );
             return Err(Error::Unsupported { reason });
         }
-        let function = self.driver.load(code.ptx, code.entry)?;
+        let function = self.driver.load(image.ptx(), code.entry)?;
         if let Some(bytes) = code.gpu_stack_bytes {
             self.driver.reserve_stack(bytes)?;
         }
