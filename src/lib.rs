@@ -1,1 +1,7 @@
-//! Support shared by the end-to-end tests, examples and benchmarks.
+//! What the end-to-end tests share: the devices to run on, and NVIDIA's tools.
+
+mod devices;
+mod tools;
+
+pub use devices::{devices, on_each_device};
+pub use tools::{assert_ptxas_accepts_every_kernel, cuda_tool};

@@ -1,0 +1,35 @@
+//! The devices that every test runs on.
+
+use kernel_rt::{Device, Error};
+
+/// Opens every device of this machine, with the oracle, `reference`, first.
+///
+/// # Panics
+///
+/// If one fails to open, other than `cuda` on a machine with no GPU.
+pub fn devices() -> Vec<Device> {
+    let open = |name| match Device::named(name) {
+        Ok(device) => Some(device),
+        Err(Error::NoGpu { .. }) => None,
+        Err(error) => panic!("cannot open `{name}`: {error}"),
+    };
+    ["reference", "cpu", "cpu:avx2", "cpu:baseline", "sim", "cuda"]
+        .into_iter()
+        .filter_map(open)
+        .collect()
+}
+
+/// Runs `test` on each of [`devices`], printing its name first so that a failure shows it.
+///
+/// # Panics
+///
+/// If `test` fails, or leaves an error on the device.
+#[track_caller]
+pub fn on_each_device(mut test: impl FnMut(&Device) -> Result<(), Error>) {
+    for device in devices() {
+        println!("on {}", device.name());
+        if let Err(error) = test(&device).and_then(|()| device.synchronize()) {
+            panic!("on {}: {error}", device.name());
+        }
+    }
+}
