@@ -113,7 +113,6 @@ fn shuffles_keep_to_the_warp() {
            return
          }",
     );
-    case.ptx();
     let loaded = case.load();
     for shape in [Shape::line(192), Shape::new([16, 12, 1], [16, 4, 1])] {
         for by in [0, 1, 5, 31, 32] {
@@ -153,7 +152,6 @@ fn a_thread_that_has_ended_counts_as_arrived_and_does_not_vote() {
            return
          }",
     );
-    case.ptx();
     let results = case.load().results(Shape::line(128), &[zeros(4 * 128)]);
     let expected = [vec![0xaaaa_aaaa; 32], vec![0xaa; 9], vec![0; 87]];
     assert_eq!(words::<4>(&results[0]), expected.concat());
@@ -178,7 +176,6 @@ fn a_spin_lock_lets_every_thread_through() {
            return
          }",
     );
-    case.ptx();
     let results = case.load().results(Shape::line(100), &[zeros(4), zeros(4)]);
     assert_eq!(words::<4>(&results[1]), [100]);
 }

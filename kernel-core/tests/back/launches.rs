@@ -25,7 +25,6 @@ fn check_queries(names: &[&str], schedule: Schedule) {
         writeln!(text, "%p{at} = offset %mine, {at}, 8\nstore %p{at}, %q{at}").unwrap();
     }
     let case = Case::new(&(text + "return }"));
-    case.ptx();
     let mut queries = Vec::new();
     ir::walk(
         &case.kernel.module.functions[case.kernel.entry].body,
@@ -36,7 +35,7 @@ fn check_queries(names: &[&str], schedule: Schedule) {
         },
     );
     let loaded = case.load();
-    assert_eq!(loaded.native.schedule, schedule);
+    assert_eq!(loaded.code.native.schedule, schedule);
     for shape in [
         Shape::line(1),
         Shape::line(333),
@@ -194,8 +193,8 @@ fn a_large_frame_is_probed_counted_and_copied_within() {
     );
     assert_eq!(case.ptx().stack_bytes, None);
     let loaded = case.load();
-    assert!(loaded.native.stack_bytes > 80000);
-    assert!(loaded.native.assembly.contains("4096"), "no probe");
+    assert!(loaded.code.native.stack_bytes > 80000);
+    assert!(loaded.code.native.assembly.contains("4096"), "no probe");
     let results = loaded.results(Shape::line(4), &[zeros(32)]);
     assert_eq!(words::<8>(&results[0]), [150, 150, 149, 149]);
 }
@@ -230,7 +229,6 @@ fn atomics_combine_every_thread() {
            }
          }",
     );
-    case.ptx();
     let results = case.load().results(Shape::line(99), &[zeros(56)]);
     let expected = [
         4851,

@@ -187,7 +187,6 @@ fn check(ty: Type) {
         .unwrap();
     }
     let mut case = Case::new(&(text + "return }"));
-    case.ptx();
 
     let values = edges(ty);
     let pairs: Vec<_> = values

@@ -75,7 +75,6 @@ fn divergent_kernels_agree_with_the_interpreter() {
                 );
             }
             if seed % 4 == 0 {
-                case.ptx();
                 case.settings.config.host_triple = "aarch64-unknown-linux-gnu".to_owned();
                 assert_eq!(case.native().variants.len(), 2);
             }
@@ -127,7 +126,7 @@ fn the_first_failing_lane_is_reported() {
     ] {
         let args = [len, shift].map(|number| Argument::Scalar(number.into()));
         let first = (0..100u64).find(|i| i.wrapping_add(shift) >= len);
-        for outcome in loaded.run(Shape::line(100), &args) {
+        for outcome in loaded.run_on_cpu(Shape::line(100), &args) {
             let reported = outcome
                 .panic
                 .map(|record| [record[3], record[6], record[7]]);

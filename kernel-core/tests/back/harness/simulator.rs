@@ -1,0 +1,49 @@
+//! Runs PTX on the simulator.
+
+use kernel_core::Ptx;
+use kernel_sim::{Gpu, Kernel};
+
+use super::Shape;
+use super::launch::Device;
+
+pub struct Simulator<'a> {
+    gpu: Gpu,
+    kernel: Kernel,
+    text: &'a str,
+}
+
+impl<'a> Simulator<'a> {
+    pub fn new(ptx: &'a Ptx) -> Simulator<'a> {
+        let (mut gpu, text) = (Gpu::new(), &ptx.text);
+        let module = gpu
+            .load(text)
+            .unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let kernel = module.kernel(&ptx.entry).unwrap();
+        Simulator { gpu, kernel, text }
+    }
+}
+
+impl Device for Simulator<'_> {
+    fn upload(&mut self, bytes: &[u8]) -> u64 {
+        let address = self.gpu.allocate(bytes.len() as u64).unwrap();
+        self.gpu
+            .bytes_mut(address, bytes.len())
+            .unwrap()
+            .copy_from_slice(bytes);
+        address
+    }
+
+    fn download(&mut self, address: u64, length: usize) -> Vec<u8> {
+        self.gpu.bytes(address, length).unwrap().to_vec()
+    }
+
+    fn run(&mut self, shape: Shape, params: &[u8]) {
+        let shape = kernel_sim::Shape {
+            grid: shape.grid().map(|blocks| blocks as u32),
+            block: shape.block.map(|threads| threads as u32),
+            shared_bytes: shape.dynamic_shared_bytes as u32,
+        };
+        let launched = self.gpu.launch(&self.kernel, shape, params);
+        launched.unwrap_or_else(|error| panic!("{error}\n{}", self.text));
+    }
+}
