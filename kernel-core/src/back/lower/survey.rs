@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Diagnostic;
 use crate::back::internal_error;
 use crate::ir::*;
+use crate::passes::MAX_RECURSION_DEPTH;
 
 /// The largest local or constant.
 const MAX_OBJECT_BYTES: u64 = 1 << 30;
@@ -105,7 +106,7 @@ impl<'k> Survey<'k> {
     pub fn stack_bytes(&self, frame: impl Fn(FuncId) -> u64) -> u64 {
         let each_once: u64 = self.functions[1..].iter().map(|&id| frame(id)).sum();
         let deepest = self.recursive_functions().into_iter().map(frame).max();
-        each_once + deepest.unwrap_or(0) * u64::from(256u32)
+        each_once + deepest.unwrap_or(0) * u64::from(MAX_RECURSION_DEPTH)
     }
 }
 
