@@ -75,6 +75,7 @@ impl<'a, 'c> Gang<'a, 'c> {
         let mut size = 1;
         op.for_each_operand(|&arg| match self.lanes(arg) {
             Lanes::Deferred { size: more, .. } => size += more,
+            Lanes::Mask(_) => size += 1,
             Lanes::Linear(_) | Lanes::Vector { .. } => {}
         });
         let can_wait = match *op {

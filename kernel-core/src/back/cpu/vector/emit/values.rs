@@ -19,6 +19,8 @@ pub struct Line<'c> {
 #[derive(Clone, Copy)]
 pub enum Lanes<'a, 'c> {
     Linear(Line<'c>),
+    /// A `Bool`, with a bit for each lane.
+    Mask(Val<'c>),
     Vector {
         vector: Val<'c>,
         guess: Option<Line<'c>>,
@@ -79,6 +81,7 @@ impl<'a, 'c> Gang<'a, 'c> {
     pub(super) fn line(&self, operand: Operand) -> Option<Line<'c>> {
         match self.lanes(operand) {
             Lanes::Linear(line) => Some(line),
+            Lanes::Mask(_) => None,
             Lanes::Vector { guess, .. } | Lanes::Deferred { guess, .. } => guess,
         }
     }
@@ -119,6 +122,7 @@ impl<'a, 'c> Gang<'a, 'c> {
     pub(super) fn vector(&self, operand: Operand) -> Val<'c> {
         match self.lanes(operand) {
             Lanes::Linear(line) => self.points(line),
+            Lanes::Mask(bits) => self.spread(bits),
             Lanes::Vector { vector, .. } => vector,
             Lanes::Deferred { .. } if self.type_of(operand) == Type::Bool => {
                 self.spread(self.bits(operand))
@@ -131,6 +135,10 @@ impl<'a, 'c> Gang<'a, 'c> {
     pub(super) fn lane(&self, operand: Operand, lane: Val<'c>) -> Val<'c> {
         match self.lanes(operand) {
             Lanes::Linear(line) => self.along(line, lane),
+            Lanes::Mask(bits) => {
+                let shifted = self.b.lshr(bits, self.b.uresize(lane, bits.get_type()));
+                self.b.uresize(shifted, self.b.ty(Type::Bool))
+            }
             Lanes::Vector { vector, .. } => self.b.extract(vector, lane),
             Lanes::Deferred { op, .. } => {
                 let args: Vec<_> = operands(op)
@@ -156,9 +164,14 @@ impl<'a, 'c> Gang<'a, 'c> {
         }
     }
 
-    /// A mask as a vector of truths.
+    /// A mask as a vector of truths. LLVM would build a plain cast up lane by lane.
     pub(super) fn spread(&self, bits: Val<'c>) -> Val<'c> {
-        self.b.reinterpret(bits, self.vector_ty(Type::Bool))
+        let (b, width) = (self.b, self.plan.width);
+        let own_bit = b.constant_vector((0..width).map(|lane| b.i32(1 << lane)));
+        b.eq(
+            b.and(b.splat(b.uresize(bits, b.ty(Type::I32)), width), own_bit),
+            own_bit,
+        )
     }
 
     /// A vector of truths as a mask.
@@ -189,12 +202,9 @@ impl<'a, 'c> Gang<'a, 'c> {
         for (&value, &given) in values.iter().zip(carried) {
             let lanes = match self.plan.shape(value) {
                 Shape::Linear { stride, .. } => Lanes::Linear(self.exact(given, stride)),
+                Shape::Varying if given.is_int_value() => Lanes::Mask(given),
                 Shape::Varying => Lanes::Vector {
-                    vector: if given.is_vector_value() {
-                        given
-                    } else {
-                        self.spread(given)
-                    },
+                    vector: given,
                     guess: None,
                 },
             };
