@@ -162,3 +162,63 @@ fn a_remark_says_which_tier_runs() {
     );
     assert!(remark(&split_warp).ends_with("may skip a barrier or warp operation"));
 }
+
+/// Bytes wrap within a few gangs, so every gang meets some edge of every scalar shortcut.
+#[test]
+fn shortcuts_on_lines_hold_where_they_wrap() {
+    let lines = [
+        "add %up, 0",
+        "sub %q, %up",
+        "mul %up, 3",
+        "min.u %up, %q",
+        "max.s %up, %q",
+        "rem.u %up, 100",
+        "div.s %up, 50",
+    ];
+    let tests = [
+        "eq",
+        "lt.u",
+        "le.s",
+        "overflows.add.u",
+        "overflows.sub.s",
+        "overflows.mul.s",
+    ];
+    for line in lines {
+        let mut text = format!(
+            "global @limits = constant align 1 [00 01 02 1f 63 7e 7f 80 81 f0 fe ff]
+             fn @main(%out: ptr) {{
+               %i = index
+               %x = global_idx.x
+               %y = global_idx.y
+               %at = offset @limits, %y
+               %q: i8 = load %at
+               %shifted = add %x, %y
+               %up: i8 = truncate %shifted
+               %far = add %x, 1000
+               %a = {line}
+               %mine = offset %out, %i, 16\n"
+        );
+        let pairs = tests
+            .iter()
+            .flat_map(|test| ["%a, %q", "%q, %a"].map(|args| format!("{test} {args}")));
+        for (at, test) in pairs.enumerate() {
+            // A choice between lines is guessed from the same quick test as a bounds check.
+            text += &format!(
+                "%t{at} = {test}
+                 %c{at} = select %t{at}, %x, %far
+                 %r{at} = lt.u %c{at}, 1000
+                 %b{at} = xor %r{at}, %t{at}
+                 %w{at}: i8 = extend.u %t{at}
+                 %v{at} = select %b{at}, 7i8, %w{at}
+                 %p{at} = offset %mine, {at}
+                 store %p{at}, %v{at}\n"
+            );
+        }
+        let (case, shape) = (
+            Case::new(&(text + "return }")),
+            Shape::new([270, 12, 1], [64, 1, 1]),
+        );
+        let results = case.load().results(shape, &[zeros(16 * shape.count())]);
+        assert!(results[0].contains(&1), "{line}");
+    }
+}
