@@ -21,6 +21,8 @@ pub use kernel_sim::{Counters, Fault, FaultKind, Site, SourceLine};
 pub use launch::{Extent, Grid, Shape};
 pub use prelude::*;
 pub use {bytemuck, half};
+#[cfg(feature = "cust")]
+pub use {cust, device::CustDevice};
 
 /// The names that most programs and kernels need.
 pub mod prelude {

@@ -135,9 +135,7 @@ impl Gpu {
     /// `params` holds each parameter at its place in [`Kernel::params`].
     pub fn launch(&mut self, kernel: &Kernel, shape: Shape, params: &[u8]) -> Result<Counters> {
         self.check_owns(&kernel.module)?;
-        kernel
-            .check_launch(shape, params)
-            .map_err(Error::InvalidValue)?;
+        kernel.check_launch(shape, params)?;
         let job = Job {
             program: &kernel.module.linked.program,
             kernel: kernel.function(),
@@ -265,7 +263,8 @@ impl Kernel {
         Ok(())
     }
 
-    fn check_launch(&self, shape: Shape, params: &[u8]) -> std::result::Result<(), String> {
+    /// Refuses what [`Gpu::launch`] would refuse before running anything.
+    pub fn check_launch(&self, shape: Shape, params: &[u8]) -> Result<()> {
         let Shape {
             grid,
             block,
@@ -275,7 +274,7 @@ impl Kernel {
             (0..3).all(|axis| (1..=most[axis]).contains(&extents[axis]))
         };
         let (most_threads, most_shared) = (self.max_threads(), self.max_dynamic_shared);
-        Err(if !fits(grid, limits::GRID) {
+        let problem = if !fits(grid, limits::GRID) {
             format!(
                 "a grid of {grid:?} blocks is empty or larger than {:?}",
                 limits::GRID
@@ -302,7 +301,8 @@ impl Kernel {
             )
         } else {
             return Ok(());
-        })
+        };
+        Err(Error::InvalidValue(problem))
     }
 }
 

@@ -28,6 +28,23 @@ macro_rules! readable_view {
                     borrow: PhantomData,
                 }
             }
+
+            /// # Safety
+            ///
+            /// These must be initialised elements on `device`, borrowed as this kind of view needs.
+            #[cfg(feature = "cust")]
+            pub(crate) unsafe fn from_raw_parts(
+                device: &crate::Device,
+                address: u64,
+                len: usize,
+            ) -> Self {
+                let device = device.clone();
+                Self::new(Span {
+                    device,
+                    address,
+                    len,
+                })
+            }
         }
 
         impl<T> Deref for $view<'_, T> {

@@ -1,6 +1,8 @@
 //! The places where kernels run.
 
 mod cpu;
+#[cfg(feature = "cust")]
+mod cust;
 mod gpu;
 mod memory;
 mod reference;
@@ -12,6 +14,8 @@ use bytemuck::Pod;
 use kernel_sim::Counters;
 
 use self::cpu::InstructionSet;
+#[cfg(feature = "cust")]
+pub use self::cust::CustDevice;
 use self::gpu::{Cuda, Gpu, Sim};
 use self::memory::{HostMemory, Memory};
 use crate::buffer::Buffer;
@@ -95,7 +99,7 @@ impl Device {
         }))
     }
 
-    /// The name that opens this device.
+    /// The name that opens this device; `cust` for one that cust opened.
     pub fn name(&self) -> &str {
         &self.0.name
     }

@@ -61,6 +61,7 @@ impl Cuda {
                 description: format!("{}, sm_{arch}", c_text(&model)),
                 arch,
                 max_shared_bytes: attribute(sys::DEVICE_MAX_SHARED_PER_BLOCK_OPTIN)? as usize,
+                reports_at_launch: false,
             };
             let mut cuda = Cuda {
                 api,
@@ -201,9 +202,7 @@ impl Driver for Cuda {
     }
 
     fn reserve_stack(&self, bytes: usize) -> Result<(), Error> {
-        // The limit belongs to the context, which other devices share; none may lower it.
-        static RAISING: Mutex<()> = Mutex::new(());
-        let _only_one = RAISING.lock();
+        let _only_one = super::driver::RAISING_STACK.lock();
         // SAFETY: the pointer is to a local size.
         self.enter(|api| unsafe {
             if output(|limit| api.cuCtxGetLimit(limit, sys::LIMIT_STACK_SIZE))? >= bytes {

@@ -1,12 +1,16 @@
 //! The driver calls that a device that runs PTX is built on.
 
 use std::alloc::Layout;
+use std::sync::Mutex;
 
 use kernel_sim::Counters;
 
 use crate::device::memory::Memory;
 use crate::error::Error;
 use crate::launch::Geometry;
+
+/// Held while a stack limit is raised. It belongs to a context that devices share, and none may lower it.
+pub(super) static RAISING_STACK: Mutex<()> = Mutex::new(());
 
 /// One GPU and one stream on it, whose operations happen in order.
 pub(crate) trait Driver: Memory {
@@ -44,7 +48,7 @@ pub(crate) trait Driver: Memory {
 }
 
 /// Refuses more alignment than a driver promises for its allocations.
-pub(super) fn check_alignment(layout: Layout) -> Result<(), Error> {
+pub(crate) fn check_alignment(layout: Layout) -> Result<(), Error> {
     const ALLOCATION_ALIGN: usize = 256;
     if layout.align() > ALLOCATION_ALIGN {
         let reason = format!("a GPU's buffers are aligned to at most {ALLOCATION_ALIGN} bytes");
@@ -61,6 +65,9 @@ pub(crate) struct Facts {
     pub arch: u32,
     /// For one block, with the opt-in.
     pub max_shared_bytes: usize,
+    /// Whether a launch has ended when it returns, and must report its own panic: the program may
+    /// read the results without us.
+    pub reports_at_launch: bool,
 }
 
 /// A loaded entry.

@@ -1,6 +1,8 @@
 //! Devices that run the embedded PTX: one launch path over any [`Driver`].
 
 mod cuda;
+#[cfg(feature = "cust")]
+mod cust;
 mod driver;
 mod libcuda;
 mod sim;
@@ -15,6 +17,11 @@ use kernel_sim::Counters;
 pub(super) use self::cuda::Cuda;
 use self::driver::{Driver, Facts, Function};
 pub(super) use self::sim::Sim;
+#[cfg(feature = "cust")]
+pub(super) use self::{
+    cust::{Cust, check_buffer as check_cust_buffer},
+    driver::check_alignment,
+};
 use super::memory::Memory;
 use crate::error::Error;
 use crate::image::Image;
@@ -109,6 +116,9 @@ impl Gpu {
             self.take_panic(&mut state)?;
             fault.kernel = code.name.to_owned();
             return Err(Error::Fault(fault));
+        }
+        if launched.is_ok() && self.facts().reports_at_launch {
+            return self.take_panic(&mut state);
         }
         launched
     }

@@ -33,6 +33,7 @@ impl Sim {
                 // It refuses instructions that it does not know, never an architecture.
                 arch: u32::MAX,
                 max_shared_bytes: limits::SHARED_BYTES_OPT_IN as usize,
+                reports_at_launch: false,
             },
             state: Mutex::default(),
         }

@@ -1,0 +1,141 @@
+//! Starting up, the device and its context.
+
+use super::{Out, give, give_text};
+use crate::context::Context;
+use crate::driver::{
+    ARCH, Handle, current_context, initialise, with_context, with_device, with_driver, with_stack,
+};
+use crate::status::{Status, describe, require};
+use kernel_sim::limits;
+use std::ffi::c_char;
+
+const VERSION: i32 = 13_000;
+const LIMIT_STACK_SIZE: i32 = 0;
+const MAX_STACK_BYTES: usize = 512 << 10;
+
+/// By `CUdevice_attribute`.
+fn attribute(which: i32) -> Option<u32> {
+    Some(match which {
+        1 => limits::BLOCK_THREADS,
+        2..=4 => limits::BLOCK[which as usize - 2],
+        5..=7 => limits::GRID[which as usize - 5],
+        8 => limits::SHARED_BYTES,
+        // The lanes of a warp, then the multiprocessors.
+        10 => 32,
+        16 => 1,
+        75 => ARCH / 10,
+        76 => ARCH % 10,
+        97 => limits::SHARED_BYTES_OPT_IN,
+        _ => return None,
+    })
+}
+
+exports! {
+    fn cuInit(flags: u32) {
+        require(flags == 0, Status::InvalidValue)?;
+        initialise()
+    }
+
+    fn cuDriverGetVersion(version: Out<i32>) {
+        give(version, VERSION)
+    }
+
+    fn cuGetErrorString(code: u32, text: Out<*const c_char>) {
+        let known = describe(code);
+        give(text, known.map_or(std::ptr::null(), |text| text.as_ptr()))?;
+        require(known.is_some(), Status::InvalidValue)
+    }
+
+    fn cuDeviceGetCount(count: Out<i32>) {
+        with_driver(|_| give(count, 1))
+    }
+
+    fn cuDeviceGet(device: Out<i32>, ordinal: i32) {
+        with_device(ordinal, |_| give(device, ordinal))
+    }
+
+    fn cuDeviceGetName(name: *mut c_char, capacity: i32, device: i32) {
+        let capacity = capacity.try_into().unwrap_or(0);
+        // SAFETY: the caller gives the buffer's size.
+        with_device(device, |_| unsafe { give_text(name, capacity, "Simulated GPU") })
+    }
+
+    fn cuDeviceGetAttribute(value: Out<i32>, which: i32, device: i32) {
+        with_device(device, |_| give(value, attribute(which).ok_or(Status::InvalidValue)? as i32))
+    }
+
+    fn cuDeviceTotalMem_v2(bytes: Out<usize>, device: i32) {
+        with_device(device, |_| give(bytes, limits::MEMORY_BYTES as usize))
+    }
+
+    fn cuDevicePrimaryCtxRetain(context: Out<Handle>, device: i32) {
+        with_device(device, |driver| {
+            give(context, driver.primary.get_or_insert_with(Context::new).handle)?;
+            driver.retains += 1;
+            Ok(())
+        })
+    }
+
+    fn cuDevicePrimaryCtxRelease_v2(device: i32) {
+        with_device(device, |driver| {
+            driver.retains = driver.retains.checked_sub(1).ok_or(Status::InvalidContext)?;
+            driver.primary.take_if(|_| driver.retains == 0);
+            Ok(())
+        })
+    }
+
+    // The flags choose how the host waits, and nothing here waits.
+    fn cuDevicePrimaryCtxSetFlags_v2(device: i32, flags: u32) {
+        with_device(device, |_| require(flags <= 0xff, Status::InvalidValue))
+    }
+
+    fn cuCtxPushCurrent_v2(context: Handle) {
+        with_driver(|driver| driver.context(context).map(drop))?;
+        with_stack(|stack| {
+            stack.push(context);
+            Ok(())
+        })
+    }
+
+    fn cuCtxPopCurrent_v2(context: Out<Handle>) {
+        let popped = with_driver(|_| with_stack(|stack| stack.pop().ok_or(Status::InvalidContext)))?;
+        context.map_or(Ok(()), |context| give(Some(context), popped))
+    }
+
+    fn cuCtxSetCurrent(context: Handle) {
+        let next = with_driver(|driver| (context != 0).then(|| Ok(driver.context(context)?.handle)).transpose())?;
+        with_stack(|stack| {
+            stack.pop();
+            stack.extend(next);
+            Ok(())
+        })
+    }
+
+    fn cuCtxGetCurrent(context: Out<Handle>) {
+        with_driver(|_| give(context, current_context()))
+    }
+
+    fn cuCtxGetDevice(device: Out<i32>) {
+        with_context(|_| give(device, 0))
+    }
+
+    fn cuCtxSynchronize() {
+        with_context(Context::finish_all)
+    }
+
+    fn cuCtxGetLimit(value: Out<usize>, limit: i32) {
+        with_context(|context| {
+            require(limit == LIMIT_STACK_SIZE, Status::UnsupportedLimit)?;
+            give(value, context.stack_bytes)
+        })
+    }
+
+    fn cuCtxSetLimit(limit: i32, value: usize) {
+        with_context(|context| {
+            require(limit == LIMIT_STACK_SIZE, Status::UnsupportedLimit)?;
+            require(value <= MAX_STACK_BYTES, Status::InvalidValue)?;
+            context.stack_bytes = value;
+            Ok(())
+        })
+    }
+}

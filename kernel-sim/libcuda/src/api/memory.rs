@@ -1,0 +1,145 @@
+//! Allocations, copies and fills. Host memory is taken to be pageable.
+
+use super::{Out, give};
+use crate::context::{DEFAULT_STREAM, Work};
+use crate::driver::{Handle, with_context};
+use crate::status::{Outcome, Status, require};
+use kernel_sim::limits::MEMORY_BYTES;
+
+const POINTER_ATTRIBUTE_CONTEXT: i32 = 1;
+
+fn enqueue(stream: Handle, work: Work) -> Outcome {
+    with_context(|context| context.enqueue(stream, work))
+}
+
+fn fill(stream: Handle, to: u64, pattern: &[u8], count: usize) -> Outcome {
+    let length = count
+        .checked_mul(pattern.len())
+        .ok_or(Status::InvalidValue)?;
+    enqueue(
+        stream,
+        Work::Fill {
+            to,
+            pattern: pattern.to_vec(),
+            length,
+        },
+    )
+}
+
+/// # Safety
+///
+/// `from` must be null or have `length` readable bytes.
+unsafe fn upload(stream: Handle, to: u64, from: *const u8, length: usize) -> Outcome {
+    with_context(|context| {
+        if length == 0 {
+            return Ok(());
+        }
+        require(!from.is_null(), Status::InvalidValue)?;
+        context.gpu.bytes(to, length)?;
+        // SAFETY: the caller's promise.
+        let bytes = unsafe { std::slice::from_raw_parts(from, length) }.to_vec();
+        context.enqueue(stream, Work::Write { to, bytes })
+    })
+}
+
+/// A copy to pageable memory returns only once it is done.
+///
+/// # Safety
+///
+/// `to` must be null or have `length` writable bytes.
+unsafe fn download(stream: Handle, to: *mut u8, from: u64, length: usize) -> Outcome {
+    with_context(|context| {
+        context.finish_stream(stream)?;
+        if length != 0 {
+            require(!to.is_null(), Status::InvalidValue)?;
+            let bytes = context.gpu.bytes(from, length)?;
+            // SAFETY: the caller's promise.
+            unsafe { to.copy_from_nonoverlapping(bytes.as_ptr(), length) };
+        }
+        Ok(())
+    })
+}
+
+exports! {
+    fn cuMemAlloc_v2(address: Out<u64>, bytes: usize) {
+        with_context(|context| {
+            require(address.is_some(), Status::InvalidValue)?;
+            give(address, context.gpu.allocate(bytes as u64)?)
+        })
+    }
+
+    // Nothing promises that this waits for a non-blocking stream, so a launch there that needs the memory faults.
+    fn cuMemFree_v2(address: u64) {
+        with_context(|context| {
+            context.finish_stream(DEFAULT_STREAM)?;
+            Ok(context.gpu.free(address)?)
+        })
+    }
+
+    fn cuMemGetInfo_v2(free: Out<usize>, total: Out<usize>) {
+        with_context(|context| {
+            give(free, (MEMORY_BYTES - context.gpu.used_bytes()) as usize)?;
+            give(total, MEMORY_BYTES as usize)
+        })
+    }
+
+    fn cuPointerGetAttribute(owner: Out<Handle>, which: i32, address: u64) {
+        with_context(|context| {
+            require(which == POINTER_ATTRIBUTE_CONTEXT, Status::NotSupported)?;
+            context.gpu.bytes(address, 1)?;
+            give(owner, context.handle)
+        })
+    }
+
+    fn cuMemcpyHtoD_v2(to: u64, from: *const u8, length: usize) {
+        // SAFETY: the caller gives the length of its memory.
+        unsafe { upload(DEFAULT_STREAM, to, from, length) }
+    }
+
+    fn cuMemcpyHtoDAsync_v2(to: u64, from: *const u8, length: usize, stream: Handle) {
+        // SAFETY: the caller gives the length of its memory.
+        unsafe { upload(stream, to, from, length) }
+    }
+
+    fn cuMemcpyDtoH_v2(to: *mut u8, from: u64, length: usize) {
+        // SAFETY: the caller gives the length of its memory.
+        unsafe { download(DEFAULT_STREAM, to, from, length) }
+    }
+
+    fn cuMemcpyDtoHAsync_v2(to: *mut u8, from: u64, length: usize, stream: Handle) {
+        // SAFETY: the caller gives the length of its memory.
+        unsafe { download(stream, to, from, length) }
+    }
+
+    fn cuMemcpyDtoD_v2(to: u64, from: u64, length: usize) {
+        enqueue(DEFAULT_STREAM, Work::Copy { from, to, length })
+    }
+
+    fn cuMemcpyDtoDAsync_v2(to: u64, from: u64, length: usize, stream: Handle) {
+        enqueue(stream, Work::Copy { from, to, length })
+    }
+
+    fn cuMemsetD8_v2(to: u64, value: u8, count: usize) {
+        fill(DEFAULT_STREAM, to, &[value], count)
+    }
+
+    fn cuMemsetD8Async(to: u64, value: u8, count: usize, stream: Handle) {
+        fill(stream, to, &[value], count)
+    }
+
+    fn cuMemsetD16_v2(to: u64, value: u16, count: usize) {
+        fill(DEFAULT_STREAM, to, &value.to_le_bytes(), count)
+    }
+
+    fn cuMemsetD16Async(to: u64, value: u16, count: usize, stream: Handle) {
+        fill(stream, to, &value.to_le_bytes(), count)
+    }
+
+    fn cuMemsetD32_v2(to: u64, value: u32, count: usize) {
+        fill(DEFAULT_STREAM, to, &value.to_le_bytes(), count)
+    }
+
+    fn cuMemsetD32Async(to: u64, value: u32, count: usize, stream: Handle) {
+        fill(stream, to, &value.to_le_bytes(), count)
+    }
+}
