@@ -4,7 +4,9 @@
 //! [`KernelParam`] at the next offset that suits its alignment. The header holds the address of
 //! the panic record, a tag that a panic copies there, and the launch's exact thread counts in x, y
 //! and z. Threads at or past those counts do not run the body. A PTX entry declares the header
-//! words and the parameters one by one, in that order.
+//! words and the parameters one by one, in that order. Where a count is 1 the grid has one block
+//! along that axis, and the block one thread unless its size is fixed. A kernel with barriers or
+//! warp operations is launched only in whole blocks.
 //!
 //! **Panic record.** The first thread to change `state` from 0 to 1, atomically, fills the rest.
 //!

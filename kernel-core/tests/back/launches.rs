@@ -53,6 +53,10 @@ fn check_queries(names: &[&str], schedule: Schedule) {
 fn each_thread_runs_once_and_knows_its_place() {
     check_queries(&["index", "thread_count"], Schedule::Threads);
     check_queries(&["index", "global_idx.", "global_dim."], Schedule::Threads);
+    check_queries(
+        &["index", "thread_count", "global_idx.y"],
+        Schedule::Threads,
+    );
     let in_blocks = [
         "index",
         "global_idx.",

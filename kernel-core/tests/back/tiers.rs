@@ -65,7 +65,7 @@ fn divergent_kernels_agree_with_the_interpreter() {
             let block = [32, 2, 1];
             case.settings.block = (seed % 2 == 0).then_some(block.map(|threads| threads as u32));
             let loaded = case.load();
-            for threads in [[150, 1, 1], [45, 3, 1]] {
+            for threads in [[90, 2, 1], [45, 3, 1]] {
                 let shape = Shape::new(threads, block);
                 check_against_interpreter(
                     seed,

@@ -8,15 +8,25 @@ use kernel_core::{Diagnostic, Inlining, Report};
 /// Runs the passes on a stack as large as the compiler gives them.
 fn compile(text: &str, inlining: Inlining) -> Result<Kernel, Vec<Diagnostic>> {
     let mut kernel = ir::parse(text).unwrap();
-    let settings = Settings { inlining, ..Settings::default() };
+    let settings = Settings {
+        inlining,
+        ..Settings::default()
+    };
     let work = move || passes::run(&mut kernel, &settings, &mut Report::default()).map(|_| kernel);
-    std::thread::Builder::new().stack_size(64 << 20).spawn(work).unwrap().join().unwrap()
+    std::thread::Builder::new()
+        .stack_size(64 << 20)
+        .spawn(work)
+        .unwrap()
+        .join()
+        .unwrap()
 }
 
 fn call(kernel: &Kernel, x: u64) -> Result<u64, Fault> {
     let mut args = [Argument::Memory(vec![0; 8]), Argument::Scalar(x.into())];
     run_thread(kernel, &mut args, &|_| None).map_err(|error| error.fault)?;
-    let Argument::Memory(bytes) = &args[0] else { unreachable!() };
+    let Argument::Memory(bytes) = &args[0] else {
+        unreachable!()
+    };
     Ok(u64::from_le_bytes(bytes[..].try_into().unwrap()))
 }
 
@@ -37,23 +47,41 @@ fn tower(height: u32, level: &str) -> String {
 fn a_deep_tower_is_inlined_without_copying_it_at_each_level() {
     for (level, expected) in [
         ("%a = call @below(%x) %b = add %a, %x return(%b)", 1601 * 3),
-        ("%z = eq %x, 0 if %z { return(9) } %a = call @below(%x) %b = add %a, %x return(%b)", 1601 * 3),
+        (
+            "%z = eq %x, 0 if %z { return(9) } %a = call @below(%x) %b = add %a, %x return(%b)",
+            1601 * 3,
+        ),
         ("%a = call @below(%x) %b = add %a, 1 return(%b)", 1603),
     ] {
         let kernel = compile(&tower(1600, level), Inlining::Always).unwrap();
         assert!(kernel.module.functions[kernel.entry].callees().is_empty());
         assert_eq!(call(&kernel, 3), Ok(expected));
         // Each copy of an instruction makes a site, so they count the work done.
-        assert!(kernel.module.sites.len() < 1600 * 150, "{}", kernel.module.sites.len());
+        assert!(
+            kernel.module.sites.len() < 1600 * 150,
+            "{}",
+            kernel.module.sites.len()
+        );
     }
 }
 
 #[test]
 fn an_explosion_is_an_error_that_names_the_chain() {
-    let text = tower(60, "%a = call @below(%x) %b = mul %a, %a %c = call @below(%b) return(%c)");
+    let text = tower(
+        60,
+        "%a = call @below(%x) %b = mul %a, %a %c = call @below(%b) return(%c)",
+    );
     let errors = compile(&text, Inlining::Always).unwrap_err();
-    assert!(errors[0].message.starts_with("inlining would grow"), "{}", errors[0]);
-    let chain: Vec<&str> = errors[0].frames.iter().map(|frame| &*frame.function).collect();
+    assert!(
+        errors[0].message.starts_with("inlining would grow"),
+        "{}",
+        errors[0]
+    );
+    let chain: Vec<&str> = errors[0]
+        .frames
+        .iter()
+        .map(|frame| &*frame.function)
+        .collect();
     assert_eq!(chain[..2], ["e60", "e59"]);
     assert!(compile(&text, Inlining::CostModel).is_ok());
 }
@@ -76,6 +104,8 @@ fn recursion_panics_exactly_past_its_limit_even_across_two_cycles() {
     for inlining in [Inlining::CostModel, Inlining::Always] {
         let kernel = compile(text, inlining).unwrap();
         assert_eq!(call(&kernel, limit), Ok(limit));
-        assert!(matches!(call(&kernel, limit + 1), Err(Fault::Panic(message)) if message.contains("recursion")));
+        assert!(
+            matches!(call(&kernel, limit + 1), Err(Fault::Panic(message)) if message.contains("recursion"))
+        );
     }
 }

@@ -5,7 +5,7 @@ use inkwell::module::Linkage;
 use super::indices::Indices;
 use super::machine::{GLOBAL_SPACE, GpuThread};
 use crate::back::Settings;
-use crate::back::llvm::{Builder, FunctionValue, Join, LineTable, Odds, Opcode, Place, Val};
+use crate::back::llvm::{Builder, FunctionValue, Join, LineTable, Opcode, Place, Val};
 use crate::back::lower::{Ambient, Ambients, Program, identifier, restrict};
 use crate::ir::{Kernel, KernelParam, Sharing, Type};
 
@@ -85,11 +85,14 @@ pub fn define<'a, 'c>(
         block: settings.block,
     };
     let mut done = Join::new(b);
-    if !settings.cooperates() {
-        done.jump_if(b, b.not(indices.is_launched([x, y, z])), Odds::Unknown, &[]);
-    }
+    let spare = (!settings.cooperates()).then_some(&mut done);
+    let place = indices.locate(
+        [x, y, z],
+        &program.survey.needs(kernel.entry).queries,
+        spare,
+    );
     let ambients = Ambients::new(program.ambients(kernel.entry), |name| match name {
-        Ambient::Query(query) => indices.answer(query, [x, y, z], settings.properties.min_arch),
+        Ambient::Query(query) => indices.answer(query, &place, settings.properties.min_arch),
         Ambient::Record => record,
         Ambient::Tag => tag,
         Ambient::Header | Ambient::Shared => unreachable!("a GPU thread does not ask for it"),

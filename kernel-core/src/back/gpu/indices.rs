@@ -1,11 +1,18 @@
 //! A thread's place in the launch, from the special registers.
 
-use crate::back::llvm::{Builder, Val};
+use crate::back::llvm::{Builder, Join, Odds, Val};
 use crate::ir::{Axis, Query, Type};
 
 pub const AXES: [Axis; 3] = [Axis::X, Axis::Y, Axis::Z];
 const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 const MAX_GRID: [u32; 3] = [i32::MAX as u32, 65535, 65535];
+
+/// What a thread works out from the launch's exact counts.
+pub struct Place<'c> {
+    counts: [Val<'c>; 3],
+    index: Val<'c>,
+    total: Val<'c>,
+}
 
 /// Reads indices, with the ranges that the hardware allows.
 pub struct Indices<'a, 'c> {
@@ -64,45 +71,91 @@ impl<'c> Indices<'_, 'c> {
         self.wide(self.narrowest_global(axis))
     }
 
-    /// Whether this thread is within the launch's exact counts.
-    pub fn is_launched(&self, counts: [Val<'c>; 3]) -> Val<'c> {
-        let b = self.b;
-        let [x, y, z] = AXES.map(|axis| {
-            let index = self.narrowest_global(axis);
-            b.ult(index, b.uresize(counts[axis as usize], index.get_type()))
-        });
-        b.and(b.and(y, z), x)
+    fn blocks(&self, axis: Axis) -> Val<'c> {
+        self.along("nctaid", axis, 1, MAX_GRID[axis as usize])
     }
 
-    /// A count with the bits cleared that no grid can need.
-    fn count(&self, counts: [Val<'c>; 3], axis: Axis) -> Val<'c> {
-        let (b, count) = (self.b, counts[axis as usize]);
-        match axis {
-            Axis::X => count,
-            _ => self.wide(b.uresize(count, b.ty(Type::I32))),
+    /// Whether this thread is at or past the launch's exact count along any of `axes`.
+    fn is_spare(&self, counts: [Val<'c>; 3], axes: &[Axis]) -> Val<'c> {
+        let b = self.b;
+        axes.iter().fold(b.bool(false), |any, &axis| {
+            let index = self.narrowest_global(axis);
+            b.or(
+                b.ule(b.uresize(counts[axis as usize], index.get_type()), index),
+                any,
+            )
+        })
+    }
+
+    /// The index and the thread count of a launch that extends only along `axes`.
+    fn flatten(&self, counts: [Val<'c>; 3], axes: &[Axis]) -> [Val<'c>; 2] {
+        let b = self.b;
+        axes.iter()
+            .rfold([b.i64(0), b.i64(1)], |[index, total], &axis| {
+                let count = counts[axis as usize];
+                [
+                    b.add(b.mul(index, count), self.global(axis)),
+                    b.mul(total, count),
+                ]
+            })
+    }
+
+    /// Finds the thread's place, and sends it to `spare`, if given, when the launch does not
+    /// include it. Axes that the kernel never names are seldom launched, so one test skips them.
+    pub fn locate(
+        &self,
+        counts: [Val<'c>; 3],
+        queries: &[Query],
+        mut spare: Option<&mut Join<'c>>,
+    ) -> Place<'c> {
+        let b = self.b;
+        // No grid needs more than 32 bits along y or z.
+        let narrow = |count| self.wide(b.uresize(count, b.ty(Type::I32)));
+        let counts = [counts[0], narrow(counts[1]), narrow(counts[2])];
+        let named = queries.iter().filter_map(|query| match *query {
+            Query::ThreadIdx(axis) | Query::BlockIdx(axis) | Query::GlobalIdx(axis) => {
+                Some(axis as usize)
+            }
+            _ => None,
+        });
+        let (usual, rare) = AXES.split_at(named.max().unwrap_or(0) + 1);
+        let mut guard = |axes| {
+            if let Some(spare) = &mut spare {
+                spare.jump_if(b, self.is_spare(counts, axes), Odds::Unknown, &[]);
+            }
+        };
+        guard(usual);
+        let sizes = rare.iter().map(|&axis| match self.block {
+            Some(block) if block[axis as usize] > 1 => self.threads(axis),
+            _ => b.uresize(counts[axis as usize], b.ty(Type::I32)),
+        });
+        let is_usual = b.eq(sizes.fold(b.i32(1), |all, size| b.or(size, all)), b.i32(1));
+        let mut located = Join::new(b);
+        located.jump_if(b, is_usual, Odds::Likely, &self.flatten(counts, usual));
+        guard(rare);
+        located.jump(b, &self.flatten(counts, &AXES));
+        let found = located.land(b).expect("both paths arrive");
+        Place {
+            counts,
+            index: found[0],
+            total: found[1],
         }
     }
 
-    pub fn answer(&self, query: Query, counts: [Val<'c>; 3], arch: u32) -> Val<'c> {
+    pub fn answer(&self, query: Query, place: &Place<'c>, arch: u32) -> Val<'c> {
         let b = self.b;
-        let count = |axis| self.count(counts, axis);
+
         match query {
             Query::IsDevice => b.bool(true),
             Query::Arch => b.i32(arch),
             Query::ThreadIdx(axis) => self.wide(self.thread(axis)),
             Query::BlockIdx(axis) => self.wide(self.block(axis)),
             Query::BlockDim(axis) => self.wide(self.threads(axis)),
-            Query::GridDim(axis) => {
-                self.wide(self.along("nctaid", axis, 1, MAX_GRID[axis as usize]))
-            }
+            Query::GridDim(axis) => self.wide(self.blocks(axis)),
             Query::GlobalIdx(axis) => self.global(axis),
-            Query::GlobalDim(axis) => count(axis),
-            Query::Index => {
-                let [x, y, z] = AXES.map(|axis| self.global(axis));
-                let row = b.add(b.mul(z, count(Axis::Y)), y);
-                b.add(b.mul(row, count(Axis::X)), x)
-            }
-            Query::ThreadCount => b.mul(b.mul(count(Axis::Y), count(Axis::Z)), count(Axis::X)),
+            Query::GlobalDim(axis) => place.counts[axis as usize],
+            Query::Index => place.index,
+            Query::ThreadCount => place.total,
             Query::Lane => self.wide(match self.block {
                 Some([x, ..]) if x % 32 == 0 => b.and(self.thread(Axis::X), b.i32(31)),
                 _ => self.register("laneid", 0, 31),

@@ -128,12 +128,12 @@ impl<'c> Driver<'_, 'c> {
         let width = b.i64(plan.width.into());
         let gang = |done, mask| {
             let at = first.advanced(b, done);
-            // No launch gets this far, and knowing so removes the tests for wrapping.
+            // No launch has more threads, and knowing so removes the tests for wrapping.
             for index in [at.index, at.global[0]] {
                 b.intrinsic(
                     "llvm.assume",
                     &[],
-                    &[b.ult(index, b.constant(Type::I64, 1 << 62))],
+                    &[b.ult(index, b.constant(Type::I64, 1 << 63))],
                 );
             }
             let wanted = self.program.ambients(self.program.survey.kernel.entry);
