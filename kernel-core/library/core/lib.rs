@@ -11,6 +11,7 @@ pub mod clone;
 pub mod cmp;
 pub mod convert;
 pub mod default;
+pub mod float;
 pub mod fmt;
 pub mod hash;
 pub mod hint;
@@ -31,7 +32,6 @@ pub mod str;
 
 mod ascii;
 mod boolean;
-mod float;
 mod heap;
 mod int;
 mod tuple;

@@ -1,9 +1,11 @@
 //! `kernel_rt` as kernels see it: a twin of each item in kernel-rt/src/thread, where the documentation is.
 
 pub mod bytemuck;
+pub mod half;
 pub mod params;
 
 mod index;
+mod math;
 mod number;
 mod portion;
 mod slot;
@@ -17,6 +19,7 @@ pub mod prelude {
         Dim3, arch, block_dim, block_idx, global_dim, global_idx, grid_dim, index, is_device,
         thread_count, thread_idx,
     };
+    pub use crate::math::FloatExt;
     pub use crate::portion::{Chunk, Strided};
     pub use crate::slot::{Atomic, AtomicInteger, Slot, dynamic_shared, shared};
     pub use crate::type_info::{TypeInfo, allocatedinline, isbitstype};

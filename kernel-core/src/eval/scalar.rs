@@ -30,6 +30,10 @@ pub fn unary(op: UnaryOp, ty: Type, a: u128) -> u128 {
         UnaryOp::Ceil => in_float!(ty, |a| a.ceil()),
         UnaryOp::Trunc => in_float!(ty, |a| a.trunc()),
         UnaryOp::RoundTiesEven => in_float!(ty, |a| a.round_ties_even()),
+        UnaryOp::Estimate(Estimate::Exp2) => in_float!(ty, |a| a.exp2()),
+        UnaryOp::Estimate(Estimate::Log2) => in_float!(ty, |a| a.log2()),
+        UnaryOp::Estimate(Estimate::Sin) => in_float!(ty, |a| a.sin()),
+        UnaryOp::Estimate(Estimate::Cos) => in_float!(ty, |a| a.cos()),
     }
 }
 

@@ -139,6 +139,18 @@ pub enum UnaryOp {
     Ceil,
     Trunc,
     RoundTiesEven,
+    /// What a GPU's approximate instruction gives for an `F32`. Other targets never meet it.
+    Estimate(Estimate),
+}
+
+/// A function that GPUs approximate in one instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Estimate {
+    Exp2,
+    Log2,
+    Sin,
+    Cos,
 }
 
 /// How an integer's top bit reads.

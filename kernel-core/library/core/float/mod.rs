@@ -2,5 +2,8 @@
 
 mod constants;
 mod exact;
+#[exact_floats]
+pub mod math;
+mod transcendental;
 
 pub use self::constants::modules;

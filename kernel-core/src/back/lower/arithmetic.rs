@@ -80,6 +80,7 @@ impl<'a, 'c> Arithmetic<'a, 'c> {
 
     fn unary(&self, op: UnaryOp, x: Val<'c>, ty: Type) -> Val<'c> {
         let b = self.b;
+        let fixed = |name| b.intrinsic(name, &[], &[x])[0];
         let name = match op {
             UnaryOp::LeadingZeros => return b.apply("llvm.ctlz", &[x, b.bool(false)]),
             UnaryOp::TrailingZeros => return b.apply("llvm.cttz", &[x, b.bool(false)]),
@@ -88,6 +89,10 @@ impl<'a, 'c> Arithmetic<'a, 'c> {
             UnaryOp::Sqrt(precision) => {
                 return self.approximate(b.apply("llvm.sqrt", &[x]), precision, ty);
             }
+            UnaryOp::Estimate(Estimate::Exp2) => "llvm.nvvm.ex2.approx.ftz",
+            UnaryOp::Estimate(Estimate::Log2) => return fixed("llvm.nvvm.lg2.approx.f"),
+            UnaryOp::Estimate(Estimate::Sin) => return fixed("llvm.nvvm.sin.approx.ftz.f"),
+            UnaryOp::Estimate(Estimate::Cos) => return fixed("llvm.nvvm.cos.approx.ftz.f"),
             UnaryOp::CountOnes => "llvm.ctpop",
             UnaryOp::SwapBytes => "llvm.bswap",
             UnaryOp::ReverseBits => "llvm.bitreverse",

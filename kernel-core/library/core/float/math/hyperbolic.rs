@@ -1,0 +1,72 @@
+//! The hyperbolic functions and their inverses.
+
+use super::exp::{exp, half_exp};
+use super::format::{TINY, WHOLE};
+use super::log::ln_of_wide;
+use super::{Float, Wide, fit};
+use crate::intrinsics::mul_add as fma;
+
+pub fn sinh(x: Float) -> Float {
+    let a = x.abs();
+    let magnitude: Float = if a < 1.5 {
+        fma(a * (a * a), fit::sinh_tail(a * a), a)
+    } else {
+        let half = half_exp(a);
+        half - 0.25 / half
+    };
+    magnitude.copysign(x)
+}
+
+pub fn cosh(x: Float) -> Float {
+    let half = half_exp(x.abs());
+    half + 0.25 / half
+}
+
+pub fn tanh(x: Float) -> Float {
+    let a = x.abs();
+    let magnitude: Float = if a < 0.625 {
+        fma(a * (a * a), fit::tanh_tail(a * a), a)
+    } else {
+        1.0 - 2.0 / (exp(a + a) + 1.0)
+    };
+    magnitude.copysign(x)
+}
+
+/// `ln(a + √(a² + offset))`. For a great `a`, whose square may overflow, that is `ln(2a)`.
+fn area(a: Float, offset: Float) -> Float {
+    let root = Wide::product(a, a).plus(Wide::exactly(offset)).root();
+    let (sum, doublings): (Wide, Float) = if a > WHOLE {
+        (Wide::exactly(a), 1.0)
+    } else {
+        (root.plus(Wide::exactly(a)), 0.0)
+    };
+    ln_of_wide(sum, doublings)
+}
+
+pub fn asinh(x: Float) -> Float {
+    if x.abs() < TINY {
+        x
+    } else {
+        area(x.abs(), 1.0).copysign(x)
+    }
+}
+
+pub fn acosh(x: Float) -> Float {
+    if x > 1.0 {
+        area(x, -1.0)
+    } else if x == 1.0 {
+        0.0
+    } else {
+        Float::NAN
+    }
+}
+
+pub fn atanh(x: Float) -> Float {
+    let a = x.abs();
+    let ratio = Wide::ordered_sum(1.0, a).over(Wide::ordered_sum(1.0, -a));
+    if a < TINY {
+        x
+    } else {
+        (ln_of_wide(ratio, 0.0) * 0.5).copysign(x)
+    }
+}

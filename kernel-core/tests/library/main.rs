@@ -1,0 +1,15 @@
+//! Tests of the device library that need no compiler: its list of names, and the parts that rustc can build.
+
+mod accuracy;
+mod declared;
+mod intrinsics;
+mod maths;
+mod wide_and_remainder;
+
+#[path = "../../library/core/lang.rs"]
+mod lang;
+
+#[path = "../../library/core/float/math/mod.rs"]
+#[allow(clippy::duplicate_mod, clippy::unnecessary_cast)] // One text serves both formats.
+#[allow(clippy::approx_constant, clippy::excessive_precision)]
+mod math;
