@@ -47,6 +47,7 @@ fn size(ty: &str) -> u64 {
 pub fn kernel(seed: u64) -> String {
     let mut generator = Generator {
         random: Random(seed),
+        integers: [&INTEGERS[..], &["i64"], &["i8"]][seed as usize % 3],
         text: String::new(),
         names: 0,
         values: Vec::new(),
@@ -72,6 +73,8 @@ pub fn kernel(seed: u64) -> String {
 
 struct Generator {
     random: Random,
+    /// The types of arithmetic. With only one, more tests are about related values.
+    integers: &'static [&'static str],
     text: String,
     names: u32,
     values: Vec<(String, &'static str)>,
@@ -165,7 +168,7 @@ impl Generator {
     }
 
     fn condition(&mut self) -> String {
-        let ty = self.random.pick(&INTEGERS);
+        let ty = self.random.pick(self.integers);
         let test = self.random.pick(&[
             "eq",
             "ne",
@@ -221,6 +224,7 @@ impl Generator {
     fn statements(&mut self, depth: u32) {
         for _ in 0..1 + self.random.below(7) {
             match self.random.below(if depth == 0 { 10 } else { 16 }) {
+                4..=6 if self.integers.len() == 1 => self.guard(),
                 0..=3 => self.arithmetic(),
                 4..=6 => self.memory(),
                 7 | 8 => self.observe(),
@@ -237,7 +241,7 @@ impl Generator {
     }
 
     fn arithmetic(&mut self) {
-        let ty = self.random.pick(&INTEGERS);
+        let ty = self.random.pick(self.integers);
         let (a, b, sign) = (
             self.operand(ty),
             self.operand(ty),

@@ -3,10 +3,9 @@
 use kernel_core::ir;
 
 /// The example that documents the syntax.
-fn documented_example() -> String {
-    let docs = include_str!("../../src/ir/text/mod.rs");
-    let example = docs.split("```").nth(1).unwrap();
-    example.trim_start_matches("text").replace("//!", "")
+fn documented_example() -> &'static str {
+    let docs = include_str!("../../../docs/ir.md");
+    docs.split("```").nth(1).unwrap().trim_start_matches("text")
 }
 
 fn assert_round_trips(text: &str) {
@@ -18,7 +17,7 @@ fn assert_round_trips(text: &str) {
 
 #[test]
 fn the_documented_example_round_trips() {
-    assert_round_trips(&documented_example());
+    assert_round_trips(documented_example());
 }
 
 #[test]
