@@ -6,11 +6,13 @@ use kernel_rt::{Device, Error};
 ///
 /// # Panics
 ///
-/// If one fails to open, other than `cuda` on a machine with no GPU.
+/// If one fails to open, other than `cuda` on a machine with no GPU. With
+/// `KERNEL_REQUIRE_GPU=1`, that too.
 pub fn devices() -> Vec<Device> {
+    let needs_gpu = std::env::var_os("KERNEL_REQUIRE_GPU").is_some_and(|value| value == "1");
     let open = |name| match Device::named(name) {
         Ok(device) => Some(device),
-        Err(Error::NoGpu { .. }) => None,
+        Err(Error::NoGpu { .. }) if !needs_gpu => None,
         Err(error) => panic!("cannot open `{name}`: {error}"),
     };
     ["reference", "cpu", "cpu:avx2", "cpu:baseline", "sim", "cuda"]

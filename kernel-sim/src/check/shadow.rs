@@ -105,43 +105,55 @@ impl Accessor<'_> {
                 .covers(self.knows, earlier.block, earlier.thread(), earlier.time)
     }
 
+    #[inline]
     fn races_with(&mut self, earlier: Record, touch: Touch) -> bool {
         let is_too_narrow = earlier.is_block_scoped() || self.record.is_block_scoped();
         let is_atomic = self.touch.is_atomic() && touch.is_atomic();
         let is_exempt = is_atomic && (earlier.block == self.record.block || !is_too_narrow);
         !is_exempt && !self.follows(earlier)
     }
+}
 
-    fn join(&self, [first, second]: &mut [Record; 2]) {
-        if self.plainly_follows(*first) {
-            *first = self.record;
-        } else if self.plainly_follows(*second)
-            || first.distance(self.record) >= first.distance(*second)
-        {
-            *second = self.record;
+/// A record for each cell of a page. It takes no room until one is set.
+#[derive(Default)]
+struct Plane(Vec<Record>);
+
+impl Plane {
+    #[inline]
+    fn get(&self, cell: usize) -> Record {
+        self.0.get(cell).copied().unwrap_or_default()
+    }
+
+    #[inline]
+    fn set(&mut self, cell: usize, cells: usize, record: Record) {
+        if self.0.is_empty() {
+            self.0.resize(cells, Record::default());
         }
+        self.0[cell] = record;
     }
 }
 
-/// Each list is empty until it is needed, and then has an entry for each cell.
 #[derive(Default)]
 struct Page {
     /// A cell is a word until something narrower is accessed, and then a byte.
     is_bytewise: bool,
-    writes: Vec<Record>,
-    /// By `Touch`.
-    others: [Vec<[Record; 2]>; 3],
+    writes: Plane,
+    /// By `Touch`. The second of a pair is only used after the first.
+    others: [[Plane; 2]; 3],
 }
 
 impl Page {
     #[cold]
     fn split_words(&mut self) {
-        fn fourfold<T: Copy>(cells: &mut Vec<T>) {
+        self.is_bytewise = true;
+        for Plane(cells) in self
+            .others
+            .as_flattened_mut()
+            .iter_mut()
+            .chain([&mut self.writes])
+        {
             *cells = cells.iter().flat_map(|&cell| [cell; 4]).collect();
         }
-        self.is_bytewise = true;
-        fourfold(&mut self.writes);
-        self.others.iter_mut().for_each(fourfold);
     }
 
     #[inline]
@@ -151,48 +163,52 @@ impl Page {
         cells: usize,
         accessor: &mut Accessor,
     ) -> Result<(), (Record, Touch)> {
-        if let Some(&write) = self.writes.get(cell)
-            && !accessor.follows(write)
-        {
+        let write = self.writes.get(cell);
+        if !accessor.follows(write) {
             return Err((write, Touch::Write));
         }
-        let rivals: &[Touch] = if accessor.touch.writes() {
-            &[Touch::Read, Touch::AtomicRead, Touch::AtomicWrite]
-        } else {
-            &[Touch::AtomicWrite]
-        };
-        for &touch in rivals {
-            if let Some(pair) = self.others[touch as usize].get(cell)
-                && let Some(&rival) = pair
-                    .iter()
-                    .find(|&&earlier| accessor.races_with(earlier, touch))
-            {
-                return Err((rival, touch));
-            }
+        if accessor.touch.writes() {
+            self.check(cell, Touch::Read, accessor)?;
+            self.check(cell, Touch::AtomicRead, accessor)?;
         }
-        if accessor.touch == Touch::Write {
-            allocated(&mut self.writes, cells)[cell] = accessor.record;
-            // They all came before this write, so it speaks for them.
-            for pair in self
-                .others
-                .iter_mut()
-                .filter_map(|pairs| pairs.get_mut(cell))
-            {
-                *pair = Default::default();
-            }
-        } else {
-            accessor.join(&mut allocated(&mut self.others[accessor.touch as usize], cells)[cell]);
+        self.check(cell, Touch::AtomicWrite, accessor)?;
+
+        let record = accessor.record;
+        let Some([first, second]) = self.others.get_mut(accessor.touch as usize) else {
+            self.writes.set(cell, cells, record);
+            return Ok(());
+        };
+        let (kept, other) = (first.get(cell), second.get(cell));
+        if accessor.plainly_follows(kept) {
+            first.set(cell, cells, record);
+        } else if accessor.plainly_follows(other) || kept.distance(record) >= kept.distance(other) {
+            second.set(cell, cells, record);
         }
         Ok(())
     }
-}
 
-#[inline]
-fn allocated<T: Copy + Default>(list: &mut Vec<T>, cells: usize) -> &mut [T] {
-    if list.is_empty() {
-        list.resize(cells, T::default());
+    /// Checks against the earlier accesses of one kind.
+    #[inline]
+    fn check(
+        &mut self,
+        cell: usize,
+        touch: Touch,
+        accessor: &mut Accessor,
+    ) -> Result<(), (Record, Touch)> {
+        for Plane(records) in &mut self.others[touch as usize] {
+            let Some(earlier) = records.get_mut(cell) else {
+                break;
+            };
+            if accessor.races_with(*earlier, touch) {
+                return Err((*earlier, touch));
+            }
+            // A plain write speaks for all that it follows.
+            if accessor.touch == Touch::Write {
+                *earlier = Record::default();
+            }
+        }
+        Ok(())
     }
-    list
 }
 
 /// The history of one allocation or shared variable.

@@ -1,76 +1,15 @@
-//! Loads, stores and atomics, each checked before it is made.
+//! Loads, stores and atomics of a group of lanes.
 
 use super::execute::Executor;
-use super::machine::{Job, Outcome};
-use crate::check::{Accessor, Event, Record, Shadow, Touch, bank_conflicts, sectors};
-use crate::memory::UNWRITTEN;
+use super::locate::Request;
+use super::machine::Outcome;
+use crate::check::{Touch, bank_conflicts, sectors};
 use crate::number::low_bits;
 use crate::program::{Access, Lanes, Register, Row, Source, Strength, Update, WARP_SIZE, address};
 use crate::syntax::Space;
-use crate::{Fault, FaultKind};
 
 /// A thread that polls is probably waiting, so it burns fuel faster and others run sooner.
 const POLL_FUEL: i64 = 64;
-
-struct SharedMemory {
-    bytes: Vec<u8>,
-    written: Vec<bool>,
-    shadow: Shadow,
-}
-
-/// What the warps of a block share.
-pub struct BlockState {
-    /// Flattened, x fastest.
-    pub index: u64,
-    /// The index as race records hold it.
-    pub number: u32,
-    pub position: [u32; 3],
-    pub last_barrier: Event,
-    /// By variable, from its first use.
-    shared: Vec<Option<SharedMemory>>,
-}
-
-impl BlockState {
-    pub fn new(job: &Job, index: u64) -> BlockState {
-        let shared = job.program.shared.iter().map(|_| None).collect();
-        BlockState {
-            index,
-            number: index as u32,
-            position: job.shape.block_index(index),
-            last_barrier: 0,
-            shared,
-        }
-    }
-}
-
-/// One lane's access.
-#[derive(Clone, Copy)]
-struct Request {
-    lane: usize,
-    /// `None` for a generic address.
-    space: Option<Space>,
-    address: u64,
-    size: usize,
-    touch: Touch,
-    strength: Strength,
-    /// Whether the old value is used.
-    reads: bool,
-}
-
-impl Request {
-    #[inline]
-    fn resolved(&self) -> (Space, u64) {
-        self.space.map_or_else(
-            || address::split_generic(self.address),
-            |space| (space, self.address),
-        )
-    }
-}
-
-enum Violation {
-    Alone(FaultKind),
-    Race(Record, Touch),
-}
 
 #[inline]
 fn read_word(bytes: &[u8]) -> u64 {
@@ -95,17 +34,6 @@ fn write_word(bytes: &mut [u8], word: u64) -> bool {
     old != word & low_bits(8 * bytes.len() as u32)
 }
 
-/// `offset..offset + size`, if it lies within `length`.
-#[inline]
-fn within(offset: i64, size: usize, length: usize) -> Result<std::ops::Range<usize>, Violation> {
-    let start = usize::try_from(offset)
-        .ok()
-        .filter(|start| start + size <= length);
-    start
-        .map(|start| start..start + size)
-        .ok_or(Violation::Alone(FaultKind::OutOfBounds))
-}
-
 impl Executor<'_, '_> {
     pub fn load(&mut self, access: &Access, dests: &[Register], lanes: Lanes) -> Outcome {
         let (element, width) = (access.element, access.element.bytes() as usize);
@@ -116,8 +44,18 @@ impl Executor<'_, '_> {
             Touch::AtomicRead
         };
         let (addresses, template) = self.prepare(access, dests.len(), touch, lanes);
+        // A kernel's parameter is the same for all, so one lane reads it.
+        let is_uniform = matches!(
+            (access.space, access.base),
+            (Some(Space::Param), Source::Constant(_))
+        ) && addresses[0] < address::STACK;
+        let readers = if is_uniform {
+            Lanes::only(lanes.first())
+        } else {
+            lanes
+        };
         let mut loaded = [[0; 32]; WARP_SIZE];
-        for lane in lanes {
+        for lane in readers {
             let request = Request {
                 lane,
                 address: addresses[lane],
@@ -135,7 +73,12 @@ impl Executor<'_, '_> {
         for (i, &dest) in dests.iter().enumerate() {
             let value =
                 |lane: usize| element.extend(read_word(&loaded[lane][i * width..][..width]));
-            self.warp.write(self.group.frame, dest, lanes, value);
+            if is_uniform {
+                let value = value(lanes.first());
+                self.warp.write(self.group.frame, dest, lanes, |_| value);
+            } else {
+                self.warp.write(self.group.frame, dest, lanes, value);
+            }
         }
         if !is_plain {
             self.poll();
@@ -306,197 +249,5 @@ impl Executor<'_, '_> {
         if request.touch.writes() {
             order.atomic_write(view, location, releaser, request.reads);
         }
-    }
-
-    #[inline]
-    fn visit<T>(&mut self, request: &Request, visitor: impl FnOnce(&mut [u8]) -> T) -> Outcome<T> {
-        match self.checked_bytes(request) {
-            Ok(bytes) => Ok(visitor(bytes)),
-            Err(violation) => Err(self.report(request, violation)),
-        }
-    }
-
-    #[inline]
-    fn checked_bytes(&mut self, request: &Request) -> Result<&mut [u8], Violation> {
-        let &Request {
-            lane, size, touch, ..
-        } = request;
-        let (space, address) = request.resolved();
-        let fail = |kind| Err(Violation::Alone(kind));
-        if address & (size as u64 - 1) != 0 {
-            return fail(FaultKind::Misaligned);
-        }
-        let (job, order) = (&self.machine.job, &mut self.machine.order);
-        let thread = &mut self.warp.threads[lane];
-        let flat = self.warp.index * WARP_SIZE + lane;
-        let record = Record::new(
-            self.block.number,
-            flat,
-            self.group.pc,
-            request.strength,
-            order.now(),
-        );
-        let mut accessor = Accessor {
-            record,
-            touch,
-            barrier: self.block.last_barrier,
-            knows: thread.view.knows,
-            order,
-        };
-        let race = |(earlier, touch)| Violation::Race(earlier, touch);
-        match space {
-            Space::Global | Space::Const => {
-                let (number, offset) = address::split_global(address);
-                let allocation = match self.machine.memory.for_kernel(number) {
-                    Some(Some(allocation))
-                        if request.space.is_none_or(|space| space == allocation.space) =>
-                    {
-                        allocation
-                    }
-                    Some(None) => return fail(FaultKind::UseAfterFree),
-                    _ => return fail(FaultKind::OutOfBounds),
-                };
-                let range = within(offset, size, allocation.bytes.len())?;
-                if allocation.space == Space::Global {
-                    allocation
-                        .shadow
-                        .touch(range.start, size, &mut accessor)
-                        .map_err(race)?;
-                } else if touch.writes() {
-                    return fail(FaultKind::ReadOnly);
-                }
-                Ok(&mut allocation.bytes[range])
-            }
-            Space::Shared => {
-                let (number, offset) = address::split_shared(address);
-                let Some(slot) = self.block.shared.get_mut(number) else {
-                    return fail(FaultKind::OutOfBounds);
-                };
-                let shared = slot.get_or_insert_with(|| {
-                    let size = shared_size(job, number);
-                    SharedMemory {
-                        bytes: vec![UNWRITTEN; size],
-                        written: vec![false; size],
-                        shadow: Shadow::new(size),
-                    }
-                });
-                let range = within(offset, size, shared.bytes.len())?;
-                shared
-                    .shadow
-                    .touch(range.start, size, &mut accessor)
-                    .map_err(race)?;
-                let written = &mut shared.written[range.clone()];
-                if !request.reads {
-                    written.fill(true);
-                } else if written.iter().any(|written| !written) {
-                    return fail(FaultKind::UnwrittenShared);
-                }
-                Ok(&mut shared.bytes[range])
-            }
-            Space::Param if address < address::STACK => {
-                let range = within(
-                    address as i64 - address::KERNEL_PARAMS as i64,
-                    size,
-                    job.params.len(),
-                )?;
-                if touch.writes() {
-                    fail(FaultKind::ReadOnly)
-                } else {
-                    Ok(&mut self.machine.params[range])
-                }
-            }
-            Space::Param | Space::Local | Space::Register => {
-                let offset = address.wrapping_sub(address::STACK) as i64;
-                Ok(&mut thread.stack[within(offset, size, self.group.frame.end_byte as usize)?])
-            }
-        }
-    }
-
-    #[cold]
-    fn report(&mut self, request: &Request, violation: Violation) -> Box<Fault> {
-        let plural = if request.size == 1 { "" } else { "s" };
-        let detail = format!(
-            "{} byte{plural} at {}",
-            request.size,
-            self.describe(request)
-        );
-        let action = request.touch.name();
-        match violation {
-            Violation::Alone(kind) => self.fault(kind, detail, action, request.lane),
-            Violation::Race(earlier, touch) => {
-                let mut fault = self.fault(FaultKind::Race, detail, action, request.lane);
-                fault.sites.push(self.machine.job.site(
-                    touch.name(),
-                    earlier.block.into(),
-                    earlier.thread(),
-                    earlier.pc(),
-                ));
-                fault
-            }
-        }
-    }
-
-    fn describe(&mut self, request: &Request) -> String {
-        let (space, address) = request.resolved();
-        let job = &self.machine.job;
-        match space {
-            Space::Global | Space::Const => {
-                let (number, offset) = address::split_global(address);
-                match self.machine.memory.for_kernel(number) {
-                    Some(Some(allocation)) => {
-                        let name = allocation
-                            .variable
-                            .as_ref()
-                            .map_or("a buffer".into(), |name| format!("`{name}`"));
-                        let is_astray =
-                            request.space.is_some_and(|space| space != allocation.space);
-                        let remark = if is_astray {
-                            " in another state space"
-                        } else {
-                            ""
-                        };
-                        format!(
-                            "offset {offset} of {name} of {} bytes{remark}",
-                            allocation.bytes.len()
-                        )
-                    }
-                    Some(None) => format!("offset {offset} of a freed buffer"),
-                    None => format!("address {address:#x}, which is in no buffer"),
-                }
-            }
-            Space::Shared => match address::split_shared(address) {
-                (number, offset) if number < job.program.shared.len() => {
-                    format!(
-                        "offset {offset} of {} of {} bytes",
-                        job.program.shared[number].name,
-                        shared_size(job, number)
-                    )
-                }
-                _ => format!("shared address {address:#x}, which is in no variable"),
-            },
-            Space::Param if address < address::STACK => {
-                let offset = address as i64 - address::KERNEL_PARAMS as i64;
-                format!(
-                    "offset {offset} of the kernel's {} bytes of parameters",
-                    job.params.len()
-                )
-            }
-            Space::Param | Space::Local | Space::Register => {
-                let offset = address.wrapping_sub(address::STACK) as i64;
-                format!(
-                    "offset {offset} of the thread's stack of {} bytes",
-                    self.group.frame.end_byte
-                )
-            }
-        }
-    }
-}
-
-fn shared_size(job: &Job, number: usize) -> usize {
-    let is_dynamic = number == address::DYNAMIC_SHARED;
-    if is_dynamic {
-        job.shape.shared_bytes as usize
-    } else {
-        job.program.shared[number].size as usize
     }
 }

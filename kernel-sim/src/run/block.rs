@@ -1,6 +1,6 @@
 //! One block: its warps, its barriers, and whether it is getting anywhere.
 
-use super::access::BlockState;
+use super::locate::BlockState;
 use super::machine::{Job, Machine, Outcome};
 use super::warp::{State, Warp};
 use crate::check::{Event, Threads};

@@ -1,6 +1,6 @@
 //! Shuffles, votes and the other operations that gather the lanes of a warp.
 
-use super::access::BlockState;
+use super::locate::BlockState;
 use super::machine::{Machine, Outcome};
 use super::warp::{Group, State, Warp};
 use crate::FaultKind;

@@ -1,7 +1,7 @@
 //! The inner loop: one group of lanes, one instruction after another.
 
-use super::access::BlockState;
 use super::block::BARRIERS;
+use super::locate::BlockState;
 use super::machine::{Machine, Outcome};
 use super::warp::{Group, State, Warp};
 use crate::program::{Barrier, Guard, Lanes, Op, Pc, Row, Source, Special, WARP_SIZE, address};

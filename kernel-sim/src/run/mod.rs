@@ -9,6 +9,7 @@ mod call;
 mod collective;
 mod execute;
 mod launch;
+mod locate;
 mod machine;
 mod printf;
 mod shape;

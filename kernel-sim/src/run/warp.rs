@@ -1,7 +1,7 @@
 //! One warp: its registers, and the groups that its lanes have split into.
 
-use super::access::BlockState;
 use super::execute::Executor;
+use super::locate::BlockState;
 use super::machine::{Job, Machine, Outcome};
 use crate::Site;
 use crate::check::{Event, Order, Threads, View};

@@ -1,5 +1,6 @@
 //! Corner cases of single instructions, with results worked out from the PTX ISA manual.
 
+use crate::hardware::Hardware;
 use crate::support::{cuda_tool, module, output, run, scratch_file};
 
 /// Each case as a body that stores its result at `%out`, and the bits expected there.
@@ -25,9 +26,22 @@ fn cases() -> impl Iterator<Item = (String, u64)> {
 
 #[test]
 fn corner_cases_follow_the_manual() {
+    check_cases(|body| {
+        let words = run(1, 1, body);
+        u64::from(words[1]) << 32 | u64::from(words[0])
+    });
+}
+
+#[test]
+fn corner_cases_hold_on_a_gpu() {
+    if let Some(gpu) = Hardware::open() {
+        check_cases(|body| gpu.first_word(&module("", body)));
+    }
+}
+
+fn check_cases(result: impl Fn(&str) -> u64) {
     let wrong = cases().filter_map(|(body, want)| {
-        let words = run(1, 1, &body);
-        let got = u64::from(words[1]) << 32 | u64::from(words[0]);
+        let got = result(&body);
         (got != want).then(|| format!("{body} gave {got:x}, not {want:x}\n"))
     });
     assert_eq!(wrong.collect::<String>(), "");

@@ -5,6 +5,7 @@ mod counters;
 mod cpp;
 mod driver;
 mod faults;
+mod hardware;
 mod instructions;
 mod malformed;
 mod ordering;

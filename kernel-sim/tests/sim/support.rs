@@ -5,7 +5,7 @@ use kernel_sim::{Counters, Error, Fault, Gpu, Kernel, Shape};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub const HEADER: &str = ".version 8.6 .target sm_90 .address_size 64";
+pub const HEADER: &str = ".version 8.1 .target sm_90 .address_size 64";
 
 /// A module whose kernel `k` runs `body`, which starts on line 2.
 ///
