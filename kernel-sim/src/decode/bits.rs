@@ -87,6 +87,22 @@ impl Decoder<'_, '_, '_, '_> {
         }
     }
 
+    /// Counts set bits up or down from `base`, which is itself the first that can count.
+    pub fn find_set_bit(&mut self) -> Decoded {
+        self.ty_where(is_32_bits)?;
+        self.map(B32, &[B32; 3], |[mask, base, offset, _]| {
+            let (base, offset) = (base.min(31), offset as i32);
+            let is_set = |bit: &u64| mask >> bit & 1 == 1;
+            let skipped = offset.unsigned_abs().saturating_sub(1) as usize;
+            let found = match offset {
+                0 => Some(base).filter(is_set),
+                1.. => (base..32).filter(is_set).nth(skipped),
+                _ => (0..=base).rev().filter(is_set).nth(skipped),
+            };
+            found.unwrap_or(u64::MAX)
+        })
+    }
+
     pub fn bit_field(&mut self) -> Decoded {
         let ty = self.ty_where(is_word)?;
         let byte = |value: u64| u32::from(value as u8);

@@ -55,6 +55,10 @@ impl<'a> Decoder<'a, '_, '_, '_> {
             return Err("expected a function".into());
         };
         let (arguments, rest) = self.places(rest)?;
+        // C's `assert` calls this, and the report's position says which one failed.
+        if *name == "__assertfail" {
+            return self.emit(Op::Trap);
+        }
         let callee = match (self.outer.find(name), rest) {
             (Some(Symbol::Function(number)), []) => Callee::Direct(number),
             (Some(Symbol::Register(pointer)), [Operand::Name(_)]) => {

@@ -96,6 +96,7 @@ impl<'a, 'f, 'l, 'm> Decoder<'a, 'f, 'l, 'm> {
             "shf" => self.funnel_shift(),
             "popc" | "clz" | "bfind" | "brev" => self.bit_scan(),
             "bfe" | "bfi" | "szext" | "bmsk" => self.bit_field(),
+            "fns" => self.find_set_bit(),
             "prmt" => self.permute(),
             "setp" => self.set_predicate(),
             "set" => self.set(),

@@ -209,6 +209,7 @@ fn spinning_on_what_nobody_will_write_is_a_deadlock() {
 #[test]
 fn traps_endless_recursion_and_endless_work_end_the_launch() {
     caught(FaultKind::Trap, 1, "trap;");
+    caught(FaultKind::Trap, 1, "call __assertfail, (%d0);");
     caught(
         FaultKind::Trap,
         3,
