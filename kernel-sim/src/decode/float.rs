@@ -125,6 +125,25 @@ impl Decoder<'_, '_, '_, '_> {
             "sqrt" => (1, |f, r, [a, ..]| number::square_root(f, r, a)),
             _ => (3, |f, r, [a, b, c]| number::fma(f, r, a, b, c)),
         };
+        // With a second type, all operands but the last have that narrower one.
+        if let Some(narrow) = self.take(|word| Type::named(word)?.format()) {
+            let mut types = vec![Type::float(narrow); count - 1];
+            types.push(ty);
+            let read = move |i, bits| {
+                if i + 1 < count {
+                    narrow.value(bits)
+                } else {
+                    mode.read(bits)
+                }
+            };
+            return self.map(ty, &types, move |values| {
+                mode.finish(operation(
+                    mode.format,
+                    rounding,
+                    [0, 1, 2].map(|i| read(i, values[i])),
+                ))
+            });
+        }
         let is_adjusted =
             mode.flushes || mode.saturates || mode.rectifies || approximation.is_some();
         let is_plain = rounding == Rounding::NearestEven && !is_adjusted && !ty.packed;

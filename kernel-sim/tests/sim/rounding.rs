@@ -160,3 +160,16 @@ fn sixteen_bit_floats_agree_with_the_half_crate() {
         );
     }
 }
+
+/// These need sm_100, so they are not in the table of corner cases.
+#[test]
+fn mixed_precision_widens_all_operands_but_the_last() {
+    let (two, three) = (
+        f16::from_f32(2.0).to_bits().into(),
+        f16::from_f32(3.0).to_bits().into(),
+    );
+    let operands = [[two, three, 0]; 256];
+    let result = |instruction| f32::from_bits(apply(instruction, [16, 32], &operands)[0] as u32);
+    assert_eq!(result("sub.rn.f32.f16 %x, %a, 0.25"), 1.75);
+    assert_eq!(result("fma.rn.f32.f16 %x, %a, %b, 0.25"), 6.25);
+}
