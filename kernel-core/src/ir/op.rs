@@ -19,7 +19,7 @@ pub enum Op {
     /// The second operand if the first is true, else the third.
     Select(Operand, Operand, Operand),
     /// `base + index * stride` bytes, with a signed `I64` index. If `in_bounds`, nothing wraps and
-    /// the result is in or just past `base`'s allocation.
+    /// the result is in or just past `base`'s allocation, so it is not null.
     Offset {
         base: Operand,
         index: Operand,

@@ -36,7 +36,8 @@ macro_rules! pointer {
         }
 
         impl<T> *$kind T {
-            pub unsafe fn offset(self, count: isize) -> Self { intrinsics::offset::<T>(self, count) }
+            // Not `intrinsics::offset`, whose result is never null: null may be offset by zero.
+            pub unsafe fn offset(self, count: isize) -> Self { self.wrapping_offset(count) }
             pub unsafe fn add(self, count: usize) -> Self { intrinsics::offset::<T>(self, count as isize) }
             pub unsafe fn sub(self, count: usize) -> Self { self.add(count.wrapping_neg()) }
             pub fn wrapping_offset(self, count: isize) -> Self { intrinsics::wrapping_offset::<T>(self, count) }

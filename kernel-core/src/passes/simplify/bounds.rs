@@ -1,7 +1,7 @@
 //! The bounds of an operation's result, from those of its operands and of a launch.
 
 use super::facts::Facts;
-use super::interval::{Interval, is_bounded};
+use super::interval::{Interval, NON_NULL, is_bounded};
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::*;
 
@@ -23,6 +23,9 @@ impl Facts<'_> {
                 Interval::new(0, ty.bits().into())
             }
             Op::Cast(Cast::Extend(sign), a) => self.range(a, sign),
+            Op::Offset {
+                in_bounds: true, ..
+            } => NON_NULL,
             Op::Cast(Cast::Truncate, a) => self.bounds(a)?,
             Op::Select(_, a, b) => Interval::union(self.bounds(a), self.bounds(b), ty)?,
             _ => return None,

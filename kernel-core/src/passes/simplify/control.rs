@@ -52,11 +52,9 @@ struct Arrivals {
 impl Arrivals {
     fn of(facts: &Facts, name: Operand) -> Arrivals {
         let is_pointer = facts.type_of(name) == Type::Ptr;
-        let non_null =
-            (is_pointer && facts.is_non_null(name)).then(|| Interval::new(1, u64::MAX.into()));
         Arrivals {
             name: Some(name),
-            bounds: facts.bounds(name).or(non_null),
+            bounds: facts.bounds(name),
             origin: is_pointer.then(|| facts.origin(name)),
         }
     }

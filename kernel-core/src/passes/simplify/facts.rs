@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::interval::{Interval, is_bounded};
+use super::interval::{Interval, NON_NULL, is_bounded};
 use crate::ir::*;
 use crate::passes::Settings;
 use crate::passes::analysis::constant_offset;
@@ -21,7 +21,7 @@ struct Known {
     definition: Option<Op>,
     bounds: Option<Interval>,
     limits: Vec<Limit>,
-    /// The pointer that it is an in-bounds offset from, if not itself.
+    /// The pointer that it is an offset from, if not itself.
     origin: Option<Operand>,
     in_scope: bool,
 }
@@ -61,7 +61,8 @@ impl<'a> Facts<'a> {
             undo: Vec::new(),
         };
         for param in facts.function.params.clone() {
-            facts.define(param);
+            let is_address = !params.is_empty() && facts.function.values[param] == Type::Ptr;
+            facts.define_within(param, is_address.then_some(NON_NULL), None);
         }
         facts
     }
@@ -135,11 +136,7 @@ impl<'a> Facts<'a> {
     /// Brings in the result of an operation that always gives the same.
     pub fn define_as(&mut self, value: Value, op: &Op, bounds: Option<Interval>) {
         let origin = match *op {
-            Op::Offset {
-                base,
-                in_bounds: true,
-                ..
-            } => Some(self.origin(base)),
+            Op::Offset { base, .. } => Some(self.origin(base)),
             Op::Select(_, a, b) => Some(self.origin(a))
                 .filter(|&origin| self.type_of(a) == Type::Ptr && origin == self.origin(b)),
             _ => None,
@@ -187,6 +184,7 @@ impl<'a> Facts<'a> {
         match operand {
             Operand::Const(ty, bits) if is_bounded(ty) => Some(Interval::exactly(bits as i128)),
             Operand::Value(value) => self.of(value).bounds,
+            Operand::Slot(_) | Operand::Global(_) => Some(NON_NULL),
             _ => None,
         }
     }
@@ -252,14 +250,5 @@ impl<'a> Facts<'a> {
 
     pub fn kernel_param(&self, operand: Operand) -> Option<KernelParam> {
         self.params.get(self.param_position(operand)?).copied()
-    }
-
-    pub fn is_non_null(&self, pointer: Operand) -> bool {
-        let origin = self.origin(pointer);
-        let is_positive = |pointer| self.range(pointer, Sign::Unsigned).low > 0;
-        matches!(origin, Operand::Slot(_) | Operand::Global(_))
-            || self.kernel_param(origin).is_some()
-            || is_positive(pointer)
-            || is_positive(origin)
     }
 }

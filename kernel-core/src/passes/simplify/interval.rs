@@ -10,6 +10,12 @@ pub struct Interval {
     pub high: i128,
 }
 
+/// The bounds of an address in an allocation.
+pub const NON_NULL: Interval = Interval {
+    low: 1,
+    high: u64::MAX as i128,
+};
+
 /// Whether values of the type have bounds.
 pub fn is_bounded(ty: Type) -> bool {
     !matches!(ty, Type::I128 | Type::F32 | Type::F64)

@@ -153,9 +153,6 @@ impl Facts<'_> {
     }
 
     fn differ(&self, a: Operand, b: Operand) -> bool {
-        if b == Operand::Const(Type::Ptr, 0) {
-            return self.is_non_null(a);
-        }
         self.range(a, Signed)
             .intersect(self.range(b, Signed))
             .is_none()
