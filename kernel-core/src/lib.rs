@@ -6,11 +6,13 @@ pub mod back;
 mod compiler;
 #[doc(hidden)]
 pub mod eval;
+mod front;
 #[doc(hidden)]
 pub mod ir;
 mod job;
 #[doc(hidden)]
 pub mod passes;
+mod pipeline;
 
 pub use compiler::Compiler;
 pub use job::*;

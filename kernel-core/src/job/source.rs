@@ -13,6 +13,10 @@ pub trait CrateSource: Send + Sync {
     fn read(&self, path: &Path) -> io::Result<String>;
     /// The crate that it knows as `name`, other than `core`, `alloc` and `std`.
     fn dependency(&self, name: &str) -> Option<Dependency>;
+    /// What `env!(name)` gives in it, if that is known.
+    fn env(&self, _name: &str) -> Option<String> {
+        None
+    }
 }
 
 /// A crate that another depends on.

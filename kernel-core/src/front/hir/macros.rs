@@ -1,0 +1,343 @@
+//! Macros in expressions, and those that std provides.
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::quote_spanned;
+use syn::Token;
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+
+use super::*;
+use crate::front::intern::Name;
+use crate::front::names::MacroTarget;
+use crate::front::syntax::format::{self, Argument, Part};
+use crate::front::syntax::hygiene::{name_of, unmarked};
+use crate::front::syntax::print::source_text;
+use crate::front::syntax::tokens::{any_ident, ungrouped};
+
+/// A message and the references that it shows.
+#[derive(Default)]
+struct Formatted {
+    parts: Vec<MessagePart>,
+    args: Vec<ExprId>,
+}
+
+fn arguments(tokens: &TokenStream) -> Result<Vec<syn::Expr>, Fault> {
+    Ok(Punctuated::<_, Token![,]>::parse_terminated
+        .parse2(tokens.clone())?
+        .into_iter()
+        .collect())
+}
+
+impl Lowerer<'_> {
+    pub(super) fn within<T>(&mut self, budget: Budget, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.budget, budget);
+        let result = lower(self);
+        self.budget = outer;
+        result
+    }
+
+    /// Stands for `tokens`, which cannot be typed and so may decide the types of their variables.
+    pub(super) fn opaque(&self, fault: Fault, tokens: TokenStream) -> ExprKind {
+        let mut mentioned = Vec::new();
+        any_ident(tokens, &mut |ident, _| {
+            mentioned.extend(self.variable(ident));
+            false
+        });
+        ExprKind::Fault(fault, mentioned)
+    }
+
+    pub(super) fn macro_call(&mut self, call: &syn::Macro) -> ExprId {
+        let span = call
+            .path
+            .leading_colon
+            .map_or(call.path.segments[0].ident.span(), |c| c.spans[0]);
+        let lowered = match self.map.resolve_macro(&self.scope, &call.path) {
+            MacroTarget::Rules(def) => self
+                .map
+                .expand(def, &call.tokens, span, &self.budget)
+                .and_then(|e| self.expansion(e)),
+            MacroTarget::BuiltIn(name) => self.built_in(name, call, span),
+            MacroTarget::Unseen(fault) => Err(fault),
+        };
+        lowered.unwrap_or_else(|fault| {
+            self.add(self.opaque(fault, call.tokens.clone()), self.pos(span))
+        })
+    }
+
+    fn expansion(&mut self, (tokens, budget): (TokenStream, Budget)) -> Result<ExprId, Fault> {
+        let parser = |input: ParseStream| Ok((input.parse()?, input.parse::<Option<Token![;]>>()?));
+        let (expr, _) = parser.parse2(tokens)?;
+        Ok(self.within(budget, |this| this.expr(&expr)))
+    }
+
+    fn built_in(&mut self, name: Name, call: &syn::Macro, span: Span) -> Result<ExprId, Fault> {
+        let (tokens, pos) = (&call.tokens, self.pos(span));
+        let number =
+            |value: usize| ExprKind::Literal(Literal::Int(value as u128), Some(Name::new("u32")));
+        let kind = match name.as_str() {
+            "panic" => self.panic(&arguments(tokens)?, "explicit panic", "", pos)?,
+            "unreachable" | "todo" | "unimplemented" => {
+                let text = match name.as_str() {
+                    "unreachable" => "internal error: entered unreachable code",
+                    "todo" => "not yet implemented",
+                    _ => "not implemented",
+                };
+                self.panic(&arguments(tokens)?, text, &format!("{text}: "), pos)?
+            }
+            "assert" => self.assertion(&arguments(tokens)?, pos)?,
+            "assert_eq" => self.comparison(BinaryOp::Eq, &arguments(tokens)?, pos)?,
+            "assert_ne" => self.comparison(BinaryOp::Ne, &arguments(tokens)?, pos)?,
+            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
+                let check =
+                    self.built_in(Name::new(&name.as_str()["debug_".len()..]), call, span)?;
+                let is_on = Literal::Bool(self.cfg.holds(quote::quote!(debug_assertions)));
+                ExprKind::If(self.add(ExprKind::Literal(is_on, None), pos), check, None)
+            }
+            "matches" => {
+                let parser = |input: ParseStream| {
+                    let (value, _) = (input.parse::<syn::Expr>()?, input.parse::<Token![,]>()?);
+                    let mut pattern: Vec<TokenTree> =
+                        input.parse::<TokenStream>()?.into_iter().collect();
+                    pattern
+                        .pop_if(|last| matches!(last, TokenTree::Punct(p) if p.as_char() == ','));
+                    Ok(quote_spanned!(span=> match (#value) { #(#pattern)* => true, _ => false }))
+                };
+                return self.expansion((parser.parse2(tokens.clone())?, self.budget.clone()));
+            }
+            "addr_of" | "addr_of_mut" => {
+                let mutability = if name == "addr_of" {
+                    Mutability::Shared
+                } else {
+                    Mutability::Mut
+                };
+                ExprKind::Borrow(
+                    Pointer::Raw,
+                    mutability,
+                    self.expr(&syn::parse2(tokens.clone())?),
+                )
+            }
+            "offset_of" => self.offset_of(tokens)?,
+            "cfg" => ExprKind::Literal(Literal::Bool(self.cfg.holds(tokens.clone())), None),
+            "line" => number(span.start().line),
+            "column" => {
+                number(self.map.files.display_column(&self.map.files.location(pos)) as usize)
+            }
+            "concat" | "env" | "file" | "include_str" | "stringify" => {
+                let text = self.map.macro_text(&self.scope, call, &self.budget)?;
+                ExprKind::Literal(Literal::Str(text.into()), None)
+            }
+            "include" => {
+                return self.expansion(self.map.include(&self.scope, tokens, span, &self.budget)?);
+            }
+            "print" | "println" | "eprint" | "eprintln" | "format" => {
+                let fault = Fault::host_only(match name.as_str() {
+                    "format" => {
+                        "`format!` allocates on the heap, which a kernel does not have".to_owned()
+                    }
+                    _ => format!("`{name}!` does I/O, which a kernel cannot do"),
+                });
+                let formatted = self
+                    .formatted(&arguments(tokens)?, pos)
+                    .map_err(|_| fault)?;
+                ExprKind::Print {
+                    fault,
+                    args: formatted.args,
+                    is_unit: name != "format",
+                }
+            }
+            "vec" => {
+                return Err(Fault::device(
+                    "`vec!` allocates on the heap, which a kernel does not have",
+                    "use an array, or pass a buffer from the host",
+                ));
+            }
+            "dbg" | "write" | "writeln" | "format_args" => {
+                return Err(Fault::host_only(format!(
+                    "`{name}!` formats text, which a kernel cannot do"
+                )));
+            }
+            _ => return Err(DefMap::unknown_macro(name)),
+        };
+        Ok(self.add(kind, pos))
+    }
+
+    fn offset_of(&self, tokens: &TokenStream) -> Result<ExprKind, Fault> {
+        let parser = |input: ParseStream| {
+            let (ty, _) = (input.parse::<syn::Type>()?, input.parse::<Token![,]>()?);
+            Ok((ty, input.parse::<TokenStream>()?))
+        };
+        let (ty, path) = parser.parse2(tokens.clone())?;
+        let path: String = ungrouped(path)
+            .iter()
+            .map(|token| unmarked(&token.to_string()))
+            .collect();
+        let names = path
+            .trim_end_matches(',')
+            .split('.')
+            .map(|name| Name::new(name.trim_start_matches("r#")));
+        Ok(ExprKind::OffsetOf(self.written(&ty), names.collect()))
+    }
+
+    fn borrow(&mut self, value: ExprId) -> ExprId {
+        self.add(
+            ExprKind::Borrow(Pointer::Reference, Mutability::Shared, value),
+            self.tree.exprs[value].pos,
+        )
+    }
+
+    /// Lowers a format string and its arguments.
+    fn formatted(&mut self, arguments: &[syn::Expr], pos: Pos) -> Result<Formatted, Fault> {
+        let Some((template, values)) = arguments.split_first() else {
+            return Ok(Formatted::default());
+        };
+        let template = self.map.literal_text(&self.scope, template, &self.budget)?;
+        let (mut formatted, mut names) = (Formatted::default(), Vec::new());
+        for value in values {
+            let (name, value) = match value {
+                syn::Expr::Assign(named) => (
+                    syn::parse2::<Ident>(named.left.to_token_stream()).ok(),
+                    &*named.right,
+                ),
+                value => (None, value),
+            };
+            names.push(name.as_ref().map(name_of));
+            let value = self.expr(value);
+            formatted.args.push(self.borrow(value));
+        }
+        for part in format::parse(&template) {
+            formatted.parts.push(match part {
+                Part::Text(text) => MessagePart::Text(text),
+                Part::Value(_, spec) if spec.contains('$') || spec.contains(".*") => {
+                    let message =
+                        "a kernel's message cannot take its width or precision from an argument";
+                    return Err(Fault::device(
+                        message,
+                        "write the number in the format string",
+                    ));
+                }
+                Part::Value(Argument::Position(index), spec) if index < values.len() => {
+                    MessagePart::Value(index, spec)
+                }
+                Part::Value(Argument::Position(_), _) => {
+                    return Err(Fault::invalid("a format argument is missing"));
+                }
+                Part::Value(Argument::Named(name), spec) => {
+                    let name = Name::new(&name);
+                    if !names.contains(&Some(name)) {
+                        let captured = self.captured(name, pos)?;
+                        formatted.args.push(self.borrow(captured));
+                        names.push(Some(name));
+                    }
+                    MessagePart::Value(
+                        names.iter().position(|&n| n == Some(name)).unwrap_or(0),
+                        spec,
+                    )
+                }
+            });
+        }
+        Ok(formatted)
+    }
+
+    /// The value that `{name}` shows.
+    fn captured(&mut self, name: Name, pos: Pos) -> Result<ExprId, Fault> {
+        let ident = match name.as_str() {
+            "self" => Ident::new("self", Span::call_site()),
+            _ => syn::parse_str(&format!("r#{name}"))?,
+        };
+        // A literal carries no mark, so one written in a macro finds its variable by name.
+        let kind = match self.variable(&ident).or_else(|| self.variable_named(name)) {
+            Some(local) => ExprKind::Local(local),
+            None => ExprKind::Path(self.path(&None, &ident.into())),
+        };
+        Ok(self.add(kind, pos))
+    }
+
+    fn panic(
+        &mut self,
+        message: &[syn::Expr],
+        default: &str,
+        prefix: &str,
+        pos: Pos,
+    ) -> Result<ExprKind, Fault> {
+        let Formatted { mut parts, args } = self.formatted(message, pos)?;
+        parts.insert(
+            0,
+            MessagePart::Text(if message.is_empty() { default } else { prefix }.to_owned()),
+        );
+        Ok(ExprKind::Panic(parts, args))
+    }
+
+    fn unless(&mut self, condition: ExprId, panic: ExprKind, pos: Pos) -> ExprKind {
+        let failed = self.add(ExprKind::Unary(UnaryOp::Not, condition), pos);
+        ExprKind::If(failed, self.add(panic, pos), None)
+    }
+
+    fn assertion(&mut self, arguments: &[syn::Expr], pos: Pos) -> Result<ExprKind, Fault> {
+        let [condition, message @ ..] = arguments else {
+            return Err(Fault::invalid("a condition is missing"));
+        };
+        let default = format!(
+            "assertion failed: {}",
+            source_text(condition.to_token_stream())
+        );
+        let (condition, panic) = (
+            self.expr(condition),
+            self.panic(message, &default, "", pos)?,
+        );
+        Ok(self.unless(condition, panic, pos))
+    }
+
+    /// `match (&left, &right) { (l, r) => if !(*l == *r) { panic!(..) } }`
+    fn comparison(
+        &mut self,
+        op: BinaryOp,
+        arguments: &[syn::Expr],
+        pos: Pos,
+    ) -> Result<ExprKind, Fault> {
+        let [left, right, message @ ..] = arguments else {
+            return Err(Fault::invalid("two values are needed"));
+        };
+        let values = [left, right]
+            .map(|side| self.expr(side))
+            .map(|side| self.borrow(side));
+        let sides = [(); 2].map(|()| self.temporary(pos));
+        let Formatted {
+            mut parts,
+            mut args,
+        } = self.formatted(message, pos)?;
+        let (symbol, colon) = (
+            if op == BinaryOp::Eq { "==" } else { "!=" },
+            if message.is_empty() { "" } else { ": " },
+        );
+        parts.insert(
+            0,
+            MessagePart::Text(format!("assertion `left {symbol} right` failed{colon}")),
+        );
+        for (label, (_, local)) in ["\n  left: ", "\n right: "].into_iter().zip(sides) {
+            parts.extend([
+                MessagePart::Text(label.to_owned()),
+                MessagePart::Value(args.len(), "?".to_owned()),
+            ]);
+            args.push(self.add(ExprKind::Local(local), pos));
+        }
+        let [left, right] = sides.map(|(_, local)| {
+            let reference = self.add(ExprKind::Local(local), pos);
+            self.add(ExprKind::Deref(reference), pos)
+        });
+        let holds = self.add(ExprKind::Binary(op, left, right), pos);
+        let check = self.unless(holds, ExprKind::Panic(parts, args), pos);
+        let pat = PatKind::Tuple(PatList {
+            items: sides.map(|(pat, _)| pat).into(),
+            rest: None,
+        });
+        let arm = Arm {
+            pat: self.add_pat(pat, pos),
+            guard: None,
+            body: self.add(check, pos),
+        };
+        Ok(ExprKind::Match(
+            self.add(ExprKind::Tuple(values.into()), pos),
+            vec![arm],
+        ))
+    }
+}

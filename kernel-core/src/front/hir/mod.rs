@@ -1,0 +1,123 @@
+//! Function bodies with macros expanded, `cfg` applied, local names resolved and sugar removed.
+
+mod assign;
+mod block;
+mod expr;
+mod locals;
+mod macros;
+mod pat;
+mod sugar;
+mod tree;
+
+use quote::ToTokens;
+
+use self::locals::Locals;
+pub use self::tree::*;
+use super::intern::Fault;
+use super::names::{Budget, DefId, DefKind, DefMap, Scope};
+use super::syntax::attrs::Cfg;
+use super::syntax::files::Pos;
+
+/// Lowers the code of a function or constant. Items inside it join `map`, so call this once.
+pub fn lower(map: &DefMap, owner: DefId) -> Result<Body, Fault> {
+    let def = map.def(owner);
+    let mut lowerer = Lowerer {
+        map,
+        owner,
+        cfg: map.cfg(owner),
+        scope: def.scope.clone(),
+        budget: Budget::default(),
+        locals: Locals::default(),
+        depth: 0,
+        tree: Tree::default(),
+    };
+    let no_code = || Fault::host_only(format!("`{}` has no device version", def.name));
+    let mut params = Vec::new();
+    let root = match &def.kind {
+        DefKind::Fn { signature, body } => {
+            let signature = signature.get()?;
+            let block = syn::parse2(body.as_ref().ok_or_else(no_code)?.to_token_stream())?;
+            params = kept_params(signature, lowerer.cfg)
+                .map(|param| lowerer.param(param))
+                .collect();
+            lowerer.block(&block, None)
+        }
+        DefKind::Const(item) | DefKind::Static(item) => {
+            lowerer.expr(item.get()?.value.as_ref().ok_or_else(no_code)?)
+        }
+        DefKind::AnonConst(value) => lowerer.expr(value),
+        _ => return Err(no_code()),
+    };
+    Ok(Body {
+        tree: lowerer.tree,
+        params,
+        root,
+    })
+}
+
+/// The parameters that `cfg` keeps.
+pub fn kept_params<'a>(
+    signature: &'a syn::Signature,
+    cfg: &Cfg,
+) -> impl Iterator<Item = &'a syn::FnArg> {
+    signature.inputs.iter().filter(|param| match param {
+        syn::FnArg::Receiver(_) => true,
+        syn::FnArg::Typed(param) => cfg.keeps(&param.attrs),
+    })
+}
+
+struct Lowerer<'a> {
+    map: &'a DefMap,
+    owner: DefId,
+    cfg: &'a Cfg,
+    scope: Scope,
+    budget: Budget,
+    locals: Locals,
+    /// How many expressions enclose the current one.
+    depth: usize,
+    tree: Tree,
+}
+
+impl Lowerer<'_> {
+    fn pos(&self, span: proc_macro2::Span) -> Pos {
+        self.map.files.pos(span)
+    }
+
+    fn add(&mut self, kind: ExprKind, pos: Pos) -> ExprId {
+        self.tree.exprs.alloc(Expr { kind, pos })
+    }
+
+    fn add_pat(&mut self, kind: PatKind, pos: Pos) -> PatId {
+        self.tree.pats.alloc(Pat { kind, pos })
+    }
+
+    fn fault(&mut self, fault: Fault, pos: Pos) -> ExprId {
+        self.add(ExprKind::Fault(fault, Vec::new()), pos)
+    }
+
+    fn written<T: Clone>(&self, syntax: &T) -> Box<Written<T>> {
+        Box::new(Written {
+            syntax: syntax.clone(),
+            scope: self.scope.clone(),
+        })
+    }
+
+    fn path(&self, qself: &Option<syn::QSelf>, path: &syn::Path) -> PathRef {
+        let syntax = syn::TypePath {
+            qself: qself.clone(),
+            path: path.clone(),
+        };
+        PathRef::Written(Box::new(Written {
+            syntax,
+            scope: self.scope.clone(),
+        }))
+    }
+
+    fn path_pos(&self, qself: &Option<syn::QSelf>, path: &syn::Path) -> Pos {
+        self.pos(match (qself, &path.leading_colon) {
+            (Some(qself), _) => qself.lt_token.span,
+            (None, Some(colons)) => colons.spans[0],
+            (None, None) => path.segments[0].ident.span(),
+        })
+    }
+}

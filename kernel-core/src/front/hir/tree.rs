@@ -1,0 +1,287 @@
+//! The tree of a body.
+
+use std::rc::Rc;
+
+use la_arena::{Arena, Idx};
+
+use crate::front::intern::{Fault, Name};
+use crate::front::names::Scope;
+use crate::front::syntax::files::Pos;
+
+pub type ExprId = Idx<Expr>;
+pub type PatId = Idx<Pat>;
+pub type LocalId = Idx<Local>;
+
+/// Names a loop or a labelled block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LabelId(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Mutability {
+    Shared,
+    Mut,
+}
+
+impl Mutability {
+    pub fn of(token: Option<syn::Token![mut]>) -> Mutability {
+        token.map_or(Mutability::Shared, |_| Mutability::Mut)
+    }
+}
+
+pub struct Body {
+    pub tree: Tree,
+    pub params: Vec<PatId>,
+    pub root: ExprId,
+}
+
+#[derive(Default)]
+pub struct Tree {
+    pub exprs: Arena<Expr>,
+    pub pats: Arena<Pat>,
+    pub locals: Arena<Local>,
+}
+
+/// A variable. Those of an enclosing body have lower ids than a closure's own.
+pub struct Local;
+
+/// Syntax whose meaning depends on types, and the scope that it is written in.
+pub struct Written<T> {
+    pub syntax: T,
+    pub scope: Scope,
+}
+
+pub enum PathRef {
+    Written(Box<Written<syn::TypePath>>),
+    /// A path in the device's `core`.
+    Core(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub enum Literal {
+    Bool(bool),
+    Char(char),
+    /// In two's complement.
+    Int(u128),
+    /// Decimal text, so that it is rounded once, to its own type.
+    Float(Name),
+    Str(Rc<str>),
+    Bytes(Rc<[u8]>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOp {
+    Neg,
+    Not,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    BitAnd,
+    BitOr,
+    BitXor,
+    Shl,
+    Shr,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}
+
+impl BinaryOp {
+    pub fn is_comparison(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Eq | Ne | Lt | Le | Gt | Ge)
+    }
+
+    pub fn is_shift(self) -> bool {
+        matches!(self, BinaryOp::Shl | BinaryOp::Shr)
+    }
+
+    /// The methods in `core` behind `a op b` and `a op= b`.
+    pub fn methods(self) -> [&'static str; 2] {
+        match self {
+            BinaryOp::Add => ["ops::Add::add", "ops::AddAssign::add_assign"],
+            BinaryOp::Sub => ["ops::Sub::sub", "ops::SubAssign::sub_assign"],
+            BinaryOp::Mul => ["ops::Mul::mul", "ops::MulAssign::mul_assign"],
+            BinaryOp::Div => ["ops::Div::div", "ops::DivAssign::div_assign"],
+            BinaryOp::Rem => ["ops::Rem::rem", "ops::RemAssign::rem_assign"],
+            BinaryOp::BitAnd => ["ops::BitAnd::bitand", "ops::BitAndAssign::bitand_assign"],
+            BinaryOp::BitOr => ["ops::BitOr::bitor", "ops::BitOrAssign::bitor_assign"],
+            BinaryOp::BitXor => ["ops::BitXor::bitxor", "ops::BitXorAssign::bitxor_assign"],
+            BinaryOp::Shl => ["ops::Shl::shl", "ops::ShlAssign::shl_assign"],
+            BinaryOp::Shr => ["ops::Shr::shr", "ops::ShrAssign::shr_assign"],
+            BinaryOp::Eq => ["cmp::PartialEq::eq"; 2],
+            BinaryOp::Ne => ["cmp::PartialEq::ne"; 2],
+            BinaryOp::Lt => ["cmp::PartialOrd::lt"; 2],
+            BinaryOp::Le => ["cmp::PartialOrd::le"; 2],
+            BinaryOp::Gt => ["cmp::PartialOrd::gt"; 2],
+            BinaryOp::Ge => ["cmp::PartialOrd::ge"; 2],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LogicalOp {
+    And,
+    Or,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pointer {
+    Reference,
+    Raw,
+}
+
+/// A part of a panic's message.
+#[derive(Clone, Debug)]
+pub enum MessagePart {
+    Text(String),
+    /// The index of an argument, and what follows the colon.
+    Value(usize, String),
+}
+
+pub struct Expr {
+    pub kind: ExprKind,
+    /// Where it starts.
+    pub pos: Pos,
+}
+
+pub enum ExprKind {
+    /// Code that cannot be typed, and the variables that it mentions.
+    Fault(Fault, Vec<LocalId>),
+    /// Formatted output: host-only, but its arguments are typed as anywhere else.
+    Print {
+        fault: Fault,
+        args: Vec<ExprId>,
+        is_unit: bool,
+    },
+    /// With its suffix.
+    Literal(Literal, Option<Name>),
+    Local(LocalId),
+    Path(PathRef),
+    Tuple(Vec<ExprId>),
+    Array(Vec<ExprId>),
+    Repeat(ExprId, Box<Written<syn::Expr>>),
+    Struct {
+        path: PathRef,
+        fields: Vec<(Name, ExprId)>,
+        base: Option<ExprId>,
+    },
+    Call(ExprId, Vec<ExprId>),
+    /// The receiver is the first argument.
+    Method {
+        method: Box<Written<syn::PathSegment>>,
+        name_pos: Pos,
+        args: Vec<ExprId>,
+    },
+    Field {
+        base: ExprId,
+        name: Name,
+        scope: Scope,
+    },
+    Index {
+        base: ExprId,
+        index: ExprId,
+        bracket: Pos,
+    },
+    Deref(ExprId),
+    Borrow(Pointer, Mutability, ExprId),
+    Unary(UnaryOp, ExprId),
+    Binary(BinaryOp, ExprId, ExprId),
+    Logical(LogicalOp, ExprId, ExprId),
+    Assign(Option<BinaryOp>, ExprId, ExprId),
+    Cast(ExprId, Box<Written<syn::Type>>),
+    Block {
+        label: Option<LabelId>,
+        statements: Vec<Statement>,
+        tail: Option<ExprId>,
+    },
+    ConstBlock(ExprId),
+    If(ExprId, ExprId, Option<ExprId>),
+    Let(PatId, ExprId),
+    Match(ExprId, Vec<Arm>),
+    Loop(LabelId, ExprId),
+    Break(LabelId, Option<ExprId>),
+    Continue(LabelId),
+    Return(Option<ExprId>),
+    Closure(Closure),
+    /// The arguments are references.
+    Panic(Vec<MessagePart>, Vec<ExprId>),
+    OffsetOf(Box<Written<syn::Type>>, Vec<Name>),
+}
+
+pub type Annotation = Option<Box<Written<syn::Type>>>;
+
+pub struct Closure {
+    pub is_move: bool,
+    /// Variables with lower ids are captures.
+    pub first_local: u32,
+    pub params: Vec<(PatId, Annotation)>,
+    pub result: Annotation,
+    pub body: ExprId,
+}
+
+pub struct Arm {
+    pub pat: PatId,
+    pub guard: Option<ExprId>,
+    pub body: ExprId,
+}
+
+pub enum Statement {
+    Let {
+        pat: PatId,
+        ty: Annotation,
+        value: Option<ExprId>,
+        otherwise: Option<ExprId>,
+    },
+    /// With a semicolon.
+    Discard(ExprId),
+    /// Without one, so of type `()`.
+    Unit(ExprId),
+}
+
+pub struct Pat {
+    pub kind: PatKind,
+    pub pos: Pos,
+}
+
+/// Patterns in order, and the index before which a `..` stands.
+pub struct PatList {
+    pub items: Vec<PatId>,
+    pub rest: Option<usize>,
+}
+
+pub enum PatKind {
+    Wild,
+    Fault(Fault),
+    Binding {
+        local: LocalId,
+        by_ref: Option<Mutability>,
+        is_mut: bool,
+        inner: Option<PatId>,
+    },
+    Path(PathRef),
+    Literal(ExprId),
+    Range {
+        start: Option<ExprId>,
+        end: Option<ExprId>,
+        is_inclusive: bool,
+    },
+    Tuple(PatList),
+    TupleStruct(PathRef, PatList),
+    Struct(PathRef, Vec<(Name, PatId)>),
+    Ref(Mutability, PatId),
+    Slice {
+        before: Vec<PatId>,
+        middle: Option<PatId>,
+        after: Vec<PatId>,
+    },
+    Or(Vec<PatId>),
+}

@@ -1,0 +1,285 @@
+//! Patterns, with default binding modes made explicit.
+
+use super::*;
+use crate::front::hir::{Literal, PatKind as Syntax, PatList};
+use crate::front::names::Namespace;
+use crate::front::types::Mutability;
+
+/// How a binding with no `ref` of its own takes its value: by this kind of reference, or by value.
+type Mode = Option<Mutability>;
+
+impl Checker<'_> {
+    fn add_pat(&mut self, kind: PatKind, ty: Ty, pos: Pos) -> PatId {
+        self.pats.alloc(Pat { kind, ty, pos })
+    }
+
+    fn reference_depth(&mut self, ty: Ty) -> usize {
+        match self.known(ty).parts() {
+            (Head::Ref(_), &[inner]) => 1 + self.reference_depth(inner),
+            _ => 0,
+        }
+    }
+
+    /// Matches through references until only `keep` are left, then lets `check` make the pattern.
+    fn peeled(
+        &mut self,
+        ty: Ty,
+        mode: Mode,
+        keep: usize,
+        pos: Pos,
+        check: impl FnOnce(&mut Self, Ty, Mode) -> PatKind,
+    ) -> PatId {
+        let ty = self.known(ty);
+        let kind = match ty.parts() {
+            (Head::Ref(mutability), &[inner]) if self.reference_depth(ty) > keep => {
+                let mode = Some(mode.map_or(mutability, |outer| outer.min(mutability)));
+                PatKind::Deref(self.peeled(inner, mode, keep, pos, check))
+            }
+            _ => check(self, ty, mode),
+        };
+        self.add_pat(kind, ty, pos)
+    }
+
+    pub(super) fn pat(&mut self, id: hir::PatId, ty: Ty, mode: Mode) -> PatId {
+        let hir::Pat { kind, pos } = &self.syntax.tree.pats[id];
+        let pos = *pos;
+        let kind = match kind {
+            Syntax::Wild => PatKind::Fields {
+                variant: None,
+                fields: Vec::new(),
+            },
+            Syntax::Fault(fault) => self.faulty_pat(*fault, ty, Vec::new()),
+            Syntax::Binding {
+                local,
+                by_ref,
+                is_mut,
+                inner,
+            } => {
+                let by_ref = by_ref.or(mode.filter(|_| !is_mut));
+                let own = by_ref.map_or(ty, |mutability| ty.reference(mutability));
+                let declared =
+                    *self.locals[local.into_raw().into_u32() as usize].get_or_insert(own);
+                self.equate(own, declared, pos);
+                PatKind::Binding {
+                    local: *local,
+                    by_ref,
+                    inner: inner.map(|inner| self.pat(inner, ty, mode)),
+                }
+            }
+            Syntax::Or(cases) => {
+                PatKind::Or(cases.iter().map(|&case| self.pat(case, ty, mode)).collect())
+            }
+            Syntax::Ref(mutability, inner) => {
+                let pointee = self.fresh();
+                self.equate(pointee.reference(*mutability), ty, pos);
+                PatKind::Deref(self.pat(*inner, pointee, None))
+            }
+            Syntax::Literal(literal) => {
+                let value = self.plain(*literal);
+                return self.constant_pat(value, ty, pos);
+            }
+            Syntax::Path(path) => {
+                let value = self.path_expr(path, pos);
+                return self.constant_pat(value, ty, pos);
+            }
+            _ => {
+                return self.peeled(ty, mode, 0, pos, |this, ty, mode| {
+                    this.structure_pat(kind, ty, mode, pos)
+                });
+            }
+        };
+        self.add_pat(kind, ty, pos)
+    }
+
+    fn faulty_pat(&mut self, fault: Fault, ty: Ty, inner: Vec<hir::PatId>) -> PatKind {
+        self.solver.table.taint(ty, fault.consequence());
+        let unknown = fault.consequence().into();
+        PatKind::Fault(
+            fault,
+            inner
+                .into_iter()
+                .map(|pat| self.pat(pat, unknown, None))
+                .collect(),
+        )
+    }
+
+    fn constant_pat(&mut self, value: ExprId, ty: Ty, pos: Pos) -> PatId {
+        let keep = self.reference_depth(self.ty(value));
+        self.peeled(ty, None, keep, pos, |this, ty, _| {
+            // A byte string matches slices as well as arrays.
+            if matches!(this.exprs[value].kind, ExprKind::Literal(Literal::Bytes(_))) {
+                this.coerce(value, ty);
+            }
+            this.equate(this.ty(value), ty, pos);
+            match this.exprs[value].kind {
+                ExprKind::Fault(fault, _) => PatKind::Fault(fault, Vec::new()),
+                ExprKind::Construct { variant, .. } => {
+                    this.fields_pat(this.ty(value), variant, Vec::new())
+                }
+                _ => PatKind::Constant(value),
+            }
+        })
+    }
+
+    fn fields_pat(&self, ty: Ty, variant: usize, fields: Vec<(usize, PatId)>) -> PatKind {
+        let is_enum = matches!(ty.head(), Head::Adt(adt) if self.program.def(adt).is_enum());
+        PatKind::Fields {
+            variant: is_enum.then_some(variant),
+            fields,
+        }
+    }
+
+    /// Pairs the patterns of `list` with the fields that have these `types`.
+    fn positional(
+        &mut self,
+        list: &PatList,
+        types: &[Ty],
+        mode: Mode,
+    ) -> Result<Vec<(usize, PatId)>, Fault> {
+        let skipped = types
+            .len()
+            .checked_sub(list.items.len())
+            .filter(|&n| n == 0 || list.rest.is_some());
+        let skipped =
+            skipped.ok_or_else(|| Fault::invalid("this pattern has the wrong number of fields"))?;
+        let field = |(at, &pat): (usize, &hir::PatId)| {
+            let index = if list.rest.is_some_and(|rest| at >= rest) {
+                at + skipped
+            } else {
+                at
+            };
+            (index, self.pat(pat, types[index], mode))
+        };
+        Ok(list.items.iter().enumerate().map(field).collect())
+    }
+
+    fn structure_pat(&mut self, syntax: &Syntax, ty: Ty, mode: Mode, pos: Pos) -> PatKind {
+        self.try_structure_pat(syntax, ty, mode, pos)
+            .unwrap_or_else(|fault| {
+                let inner = match syntax {
+                    Syntax::Tuple(list) | Syntax::TupleStruct(_, list) => list.items.clone(),
+                    Syntax::Struct(_, fields) => fields.iter().map(|field| field.1).collect(),
+                    Syntax::Slice {
+                        before,
+                        middle,
+                        after,
+                    } => before.iter().chain(middle).chain(after).copied().collect(),
+                    _ => Vec::new(),
+                };
+                self.faulty_pat(fault, ty, inner)
+            })
+    }
+
+    fn try_structure_pat(
+        &mut self,
+        syntax: &Syntax,
+        ty: Ty,
+        mode: Mode,
+        pos: Pos,
+    ) -> Result<PatKind, Fault> {
+        // An unknown type may be a reference, which would change how the variables are bound.
+        if let Head::Unknown(fault) = ty.head() {
+            return Err(fault);
+        }
+        Ok(match syntax {
+            Syntax::Range {
+                start,
+                end,
+                is_inclusive,
+            } => {
+                let [start, end] =
+                    [start, end].map(|bound| bound.map(|bound| self.coerced(bound, ty)));
+                PatKind::Range {
+                    start,
+                    end,
+                    is_inclusive: *is_inclusive,
+                }
+            }
+            Syntax::Tuple(list) => {
+                if list.rest.is_none() {
+                    let items: Vec<_> = list.items.iter().map(|_| self.fresh()).collect();
+                    self.equate(Ty::new(Head::Tuple, &items), ty, pos);
+                }
+                let types = self.decided(ty)?.args();
+                PatKind::Fields {
+                    variant: None,
+                    fields: self.positional(list, types, mode)?,
+                }
+            }
+            Syntax::TupleStruct(path, list) => {
+                let (def, args) = self.resolve(path, Namespace::Value)?;
+                let variant = self
+                    .program
+                    .def(def)
+                    .as_variant()
+                    .ok_or_else(|| Fault::invalid("expected a constructor"))?;
+                let signature = self
+                    .program
+                    .signature(def)
+                    .map(|part| self.solver.normalize(part.subst(args)));
+                self.equate(signature.result, ty, pos);
+                let fields = self.positional(list, signature.params, mode)?;
+                self.fields_pat(signature.result, variant.index, fields)
+            }
+            Syntax::Struct(path, written) => {
+                let (own, variant, declared) =
+                    self.struct_fields(path, written.iter().map(|field| field.0))?;
+                self.equate(own, ty, pos);
+                let fields = declared
+                    .into_iter()
+                    .zip(written)
+                    .map(|((index, ty), field)| (index, self.pat(field.1, ty, mode)));
+                let fields = fields.collect();
+                self.fields_pat(own, variant, fields)
+            }
+            Syntax::Slice {
+                before,
+                middle,
+                after,
+            } => self.slice_pat([before, after], *middle, ty, mode, pos)?,
+            _ => {
+                return Err(Fault::invalid(
+                    "the kernel compiler does not know this kind of pattern",
+                ));
+            }
+        })
+    }
+
+    fn slice_pat(
+        &mut self,
+        ends: [&Vec<hir::PatId>; 2],
+        middle: Option<hir::PatId>,
+        ty: Ty,
+        mode: Mode,
+        pos: Pos,
+    ) -> Result<PatKind, Fault> {
+        let fixed = (ends[0].len() + ends[1].len()) as u64;
+        if middle.is_none() && ty.head() != Head::Slice {
+            self.equate(self.fresh().array(fixed), ty, pos);
+        }
+        let ty = self.solver.table.resolve(ty);
+        let rest = match (
+            self.decided(ty)?.head(),
+            ty.array_length()
+                .and_then(|length| length.checked_sub(fixed)),
+        ) {
+            (Head::Slice, _) => ty,
+            (Head::Array, Some(length)) => ty.args()[0].array(length),
+            _ => {
+                return Err(ty.fault().unwrap_or(Fault::invalid(
+                    "expected a slice, or an array of known length",
+                )));
+            }
+        };
+        let [before, after] = ends.map(|pats| {
+            pats.iter()
+                .map(|&pat| self.pat(pat, ty.args()[0], mode))
+                .collect()
+        });
+        Ok(PatKind::Slice {
+            before,
+            middle: middle.map(|pat| self.pat(pat, rest, mode)),
+            after,
+        })
+    }
+}

@@ -1,0 +1,215 @@
+//! Paths in expressions and patterns.
+
+use super::*;
+use crate::front::hir::PathRef;
+use crate::front::intern::Name;
+use crate::front::names::{Form, Namespace};
+use crate::front::syntax::hygiene::name_of;
+use crate::front::types::{Args, Omitted, Prefix};
+
+/// A struct's or enum's type, the index of a variant, and the index and type of some fields.
+pub(super) type Fields = (Ty, usize, Vec<(usize, Ty)>);
+
+impl Checker<'_> {
+    /// The type that the first `count` segments name.
+    fn prefix_type(&mut self, path: &Written<syn::TypePath>, count: usize) -> Result<Ty, Fault> {
+        let ty = self.lowering(&path.scope, |lowerer| {
+            lowerer.path_type(&path.syntax, count, Omitted::Inferred)
+        })?;
+        let ty = self.solver.normalize(ty);
+        let ty = self.known(ty);
+        if let Head::Unknown(fault) = ty.head() {
+            Err(fault)
+        } else {
+            Ok(ty)
+        }
+    }
+
+    /// The variant that a struct's own name stands for.
+    fn sole_variant(&self, ty: Ty) -> Result<(DefId, Args), Fault> {
+        match ty.head() {
+            Head::Adt(adt) if !self.program.def(adt).is_enum() => {
+                Ok((self.program.variant(adt, 0).0, ty.args()))
+            }
+            _ => Err(Fault::invalid(format!(
+                "`{}` is not a struct",
+                self.program.show(ty)
+            ))),
+        }
+    }
+
+    /// A definition and its generic arguments. In `Namespace::Type` it is a variant.
+    pub(super) fn resolve(
+        &mut self,
+        path: &PathRef,
+        namespace: Namespace,
+    ) -> Result<(DefId, Args), Fault> {
+        let program = self.program;
+        let written = match path {
+            PathRef::Written(written) => written,
+            PathRef::Core(path) => {
+                let def = program.core(path);
+                let def = if program.def(def).as_adt().is_some() {
+                    program.variant(def, 0).0
+                } else {
+                    def
+                };
+                return Ok((def, self.instantiate(def, &[], None)));
+            }
+        };
+        let (path, scope) = (&written.syntax.path, &written.scope);
+        let count = path.segments.len();
+        let (last, name) = (
+            &path.segments[count - 1],
+            name_of(&path.segments[count - 1].ident),
+        );
+        let trait_member = |this: &mut Self, implementor: Ty| {
+            let bound = this.lowering(scope, |l| {
+                l.trait_ref(path, count - 1, implementor, Omitted::Inferred)
+            })?;
+            let member = program.member(bound.def, name, Namespace::Value);
+            let member =
+                member.filter(|&def| !matches!(program.def(def).kind, DefKind::HostOnlyMember));
+            let member = member
+                .ok_or_else(|| Fault::host_only(format!("`{name}` has no device version")))?;
+            Ok((
+                member,
+                this.instantiate(member, bound.args, Some((last, scope))),
+            ))
+        };
+        match &written.syntax.qself {
+            Some(qself)
+                if qself.position == count - 1
+                    && qself.position > 0
+                    && namespace == Namespace::Value =>
+            {
+                let implementor = self.lowering(scope, |lowerer| lowerer.ty(&qself.ty));
+                return trait_member(self, implementor);
+            }
+            Some(_) => {}
+            None => match self.lowering(scope, |lowerer| lowerer.prefix(path, count, namespace))? {
+                (Prefix::Def(def), used) if used == count && !is_type(program, def) => {
+                    // An enum's arguments may stand on the enum or on the variant.
+                    let on_enum = count
+                        .checked_sub(2)
+                        .map(|at| &path.segments[at])
+                        .filter(|s| !s.arguments.is_none());
+                    return Ok((
+                        def,
+                        self.instantiate(def, &[], Some((on_enum.unwrap_or(last), scope))),
+                    ));
+                }
+                (Prefix::Def(def), used) if used == count - 1 && program.def(def).is_trait() => {
+                    return trait_member(self, self.fresh());
+                }
+                (_, used) if used == count => {
+                    let ty = self.prefix_type(written, count)?;
+                    return self.sole_variant(ty);
+                }
+                _ => {}
+            },
+        }
+        let ty = self.prefix_type(written, count - 1)?;
+        if let Head::Adt(adt) = ty.head()
+            && program.def(adt).is_enum()
+            && let Some(variant) = program
+                .variants(adt)
+                .find(|&variant| program.def(variant).name == name)
+        {
+            return Ok((variant, ty.args()));
+        }
+        match namespace {
+            Namespace::Value => self.associated_item(ty, last, scope),
+            _ => self
+                .prefix_type(written, count)
+                .and_then(|ty| self.sole_variant(ty)),
+        }
+    }
+
+    pub(super) fn path_expr(&mut self, path: &PathRef, pos: Pos) -> ExprId {
+        match self.const_param(path).map_or_else(|| self.value(path), Ok) {
+            Ok((kind, ty)) => {
+                let ty = self.solver.normalize(ty);
+                self.add(kind, ty, pos)
+            }
+            Err(fault) => self.fault(fault, Vec::new(), pos),
+        }
+    }
+
+    fn const_param(&self, path: &PathRef) -> Option<(ExprKind, Ty)> {
+        let PathRef::Written(written) = path else {
+            return None;
+        };
+        let name = name_of(
+            written
+                .syntax
+                .path
+                .get_ident()
+                .filter(|_| written.syntax.qself.is_none())?,
+        );
+        let index = self.lowering(&written.scope, |lowerer| lowerer.const_param(name))?;
+        let ty = self
+            .program
+            .const_param_type(&self.program.generics(self.owner).params[index as usize]);
+        Some((ExprKind::ConstParam(Head::Param(index).into()), ty))
+    }
+
+    fn value(&mut self, path: &PathRef) -> Result<(ExprKind, Ty), Fault> {
+        let (def, args) = self.resolve(path, Namespace::Value)?;
+        let item = self.program.def(def);
+        let kind = match &item.kind {
+            DefKind::Variant(variant) if variant.form == Form::Unit => ExprKind::Construct {
+                variant: variant.index,
+                fields: Vec::new(),
+                base: None,
+            },
+            DefKind::Variant(_) | DefKind::Fn { .. } => {
+                return Ok((ExprKind::Item, Ty::new(Head::FnItem(def), args)));
+            }
+            DefKind::Const(_) => ExprKind::Const(def, args),
+            DefKind::Static(syntax) if syntax.get()?.is_mutable => {
+                let message = format!(
+                    "`{}` is a mutable static, which lives in the host's memory",
+                    item.name
+                );
+                return Err(Fault::device(
+                    message,
+                    "pass a buffer to the kernel instead",
+                ));
+            }
+            DefKind::Static(_) => ExprKind::Static(def),
+            _ => return Err(Fault::invalid(format!("`{}` is not a value", item.name))),
+        };
+        Ok((kind, self.program.type_of(def).subst(args)))
+    }
+
+    /// The variant that `path` names, with the fields called `names`.
+    pub(super) fn struct_fields(
+        &mut self,
+        path: &PathRef,
+        names: impl Iterator<Item = Name>,
+    ) -> Result<Fields, Fault> {
+        let (def, args) = self.resolve(path, Namespace::Type)?;
+        let variant = self
+            .program
+            .def(def)
+            .as_variant()
+            .ok_or_else(|| Fault::invalid("expected a struct"))?;
+        let types = self.program.field_types(def);
+        let field = |name: Name| {
+            let index = variant.fields.iter().position(|field| field.name == name);
+            let index =
+                index.ok_or_else(|| Fault::invalid(format!("there is no field `{name}`")))?;
+            Ok((index, self.solver.normalize(types[index].subst(args))))
+        };
+        Ok((
+            self.program.type_of(def).subst(args),
+            variant.index,
+            names.map(field).collect::<Result<_, Fault>>()?,
+        ))
+    }
+}
+
+fn is_type(program: &Program, def: DefId) -> bool {
+    matches!(program.def(def).kind, DefKind::Adt(_) | DefKind::Alias(_))
+}

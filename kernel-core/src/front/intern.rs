@@ -1,0 +1,147 @@
+//! Interning, which makes names and types `Copy` and their comparison a pointer's.
+//!
+//! The tables belong to the process, so they grow with the distinct values seen, not with the
+//! number of compilations.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use rustc_hash::FxHashSet;
+
+use crate::ir::{Blame, Problem};
+
+/// A set of values that live as long as the process.
+pub struct Interner<T: ?Sized + 'static>(LazyLock<Mutex<FxHashSet<&'static T>>>);
+
+impl<T: ?Sized + Eq + Hash> Interner<T> {
+    pub const fn new() -> Self {
+        Interner(LazyLock::new(Mutex::default))
+    }
+
+    /// The one copy of `value`, which `store` makes if there is none yet.
+    pub fn intern(&self, value: &T, store: impl FnOnce() -> Box<T>) -> &'static T {
+        let mut set = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        set.get::<T>(value.borrow()).copied().unwrap_or_else(|| {
+            let stored = &*Box::leak(store());
+            set.insert(stored);
+            stored
+        })
+    }
+}
+
+/// An interned identifier.
+#[derive(Clone, Copy, Eq)]
+pub struct Name(&'static str);
+
+impl Name {
+    pub fn new(text: &str) -> Name {
+        static NAMES: Interner<str> = Interner::new();
+        Name(NAMES.intern(text, || text.into()))
+    }
+
+    pub fn as_str(self) -> &'static str {
+        self.0
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Name) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl PartialEq<&str> for Name {
+    fn eq(&self, other: &&str) -> bool {
+        self.0 == *other
+    }
+}
+
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_usize(self.0.as_ptr().addr());
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0)
+    }
+}
+
+/// Why some code cannot be compiled. It travels with that code until folding decides if it counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Fault(pub &'static Problem);
+
+impl Fault {
+    fn new(message: String, help: Option<String>, blame: Blame) -> Fault {
+        static FAULTS: Interner<Problem> = Interner::new();
+        let problem = Problem {
+            message,
+            help,
+            blame,
+        };
+        Fault(FAULTS.intern(&problem, || Box::new(problem.clone())))
+    }
+
+    /// Valid Rust that a device cannot run.
+    pub fn device(message: impl Into<String>, help: impl Into<String>) -> Fault {
+        Fault::new(message.into(), Some(help.into()), Blame::Device)
+    }
+
+    /// Valid Rust that only the host can run.
+    pub fn host_only(message: impl Into<String>) -> Fault {
+        Fault::device(message, "do this on the host, or under `if !is_device()`")
+    }
+
+    /// Code that is past one of the compiler's limits.
+    pub fn limit(message: impl Into<String>) -> Fault {
+        Fault::new(message.into(), None, Blame::Device)
+    }
+
+    /// Code that rustc probably rejects too.
+    pub fn invalid(message: impl Into<String>) -> Fault {
+        let help = "if rustc accepts this code, spelling out its types or paths may help";
+        Fault::new(message.into(), Some(help.to_owned()), Blame::Rustc)
+    }
+
+    /// A missing impl or method: rustc rejects the code too, or sees more than the compiler can.
+    pub fn unseen_impl(message: String) -> Fault {
+        let help = "it may be a part of std with no device version, or come from a procedural \
+                    macro or a crate without `device_library!()`";
+        Fault::new(message, Some(help.to_owned()), Blame::Rustc)
+    }
+
+    pub fn function_pointer() -> Fault {
+        let help = "take `impl Fn(..)`, or `match` on an enum of the functions";
+        Fault::device("a kernel cannot use function pointers", help)
+    }
+
+    /// The same fault, as the cause of trouble further on.
+    pub fn consequence(self) -> Fault {
+        Fault::new(
+            self.0.message.clone(),
+            self.0.help.clone(),
+            Blame::Consequence,
+        )
+    }
+}
+
+impl From<&Problem> for Fault {
+    fn from(problem: &Problem) -> Fault {
+        Fault::new(problem.message.clone(), problem.help.clone(), problem.blame)
+    }
+}
+
+impl From<syn::Error> for Fault {
+    fn from(error: syn::Error) -> Fault {
+        Fault::invalid(format!("the kernel compiler cannot parse this: {error}"))
+    }
+}

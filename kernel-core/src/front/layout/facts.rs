@@ -1,0 +1,146 @@
+//! What a type's definition says of its representation and of where it can live.
+
+use std::rc::Rc;
+
+use proc_macro2::TokenTree;
+
+use crate::front::intern::Fault;
+use crate::front::names::DefId;
+use crate::front::program::Program;
+use crate::front::syntax::tokens::{as_name, split_commas, ungrouped};
+use crate::front::types::{Head, IntTy, Ty, TypeLowerer};
+
+/// The `#[repr]` attributes of an ADT.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Repr {
+    pub is_c: bool,
+    pub is_transparent: bool,
+    pub int: Option<IntTy>,
+    pub pack: Option<u64>,
+    pub align: u64,
+}
+
+impl Program {
+    pub fn repr(&self, adt: DefId) -> Repr {
+        let mut repr = Repr::default();
+        for hint in self
+            .def(adt)
+            .attrs
+            .all("repr")
+            .flat_map(|list| split_commas(list.clone()))
+        {
+            let hint = ungrouped(hint);
+            let number = match hint.get(1) {
+                Some(TokenTree::Group(group)) => syn::parse2::<syn::LitInt>(group.stream())
+                    .and_then(|n| n.base10_parse())
+                    .ok(),
+                _ => None,
+            };
+            let number = number
+                .filter(|number: &u32| number.is_power_of_two())
+                .map_or(1, u64::from);
+            match as_name(hint.first()).map_or("", |name| name.as_str()) {
+                "C" => repr.is_c = true,
+                "transparent" => repr.is_transparent = true,
+                "packed" => repr.pack = Some(number),
+                "align" => repr.align = repr.align.max(number),
+                name => repr.int = IntTy::parse(name).or(repr.int),
+            }
+        }
+        repr
+    }
+
+    /// The discriminant of each variant of an enum.
+    pub fn discriminants(&self, adt: DefId) -> Result<Rc<[i128]>, Fault> {
+        self.caches.discriminants.try_get(adt, || {
+            let int = self
+                .repr(adt)
+                .int
+                .or(IntTy::parse("isize"))
+                .ok_or_else(Program::cycle)?;
+            let mut previous = -1i128;
+            let value = |variant: DefId| {
+                let written = self
+                    .def(variant)
+                    .as_variant()
+                    .and_then(|variant| variant.discriminant.as_ref());
+                let written = written.map(|expr| {
+                    TypeLowerer::for_item(self, adt).constant(expr, Head::Int(int).into())
+                });
+                previous = match written.map(|value| self.instantiate(value, &[]).head()) {
+                    None => previous.wrapping_add(1),
+                    Some(Head::Const(bits)) => int.value(bits),
+                    Some(Head::Unknown(fault)) => return Err(fault),
+                    Some(_) => return Err(Fault::invalid("a discriminant is not a constant")),
+                };
+                Ok(previous)
+            };
+            self.variants(adt).map(value).collect()
+        })
+    }
+
+    pub fn has_destructor(&self, adt: DefId) -> bool {
+        self.trait_impls(self.core("ops::Drop"))
+            .iter()
+            .any(|&item| self.type_of(item).head() == Head::Adt(adt))
+    }
+
+    fn has_library_attr(&self, ty: Ty, name: &str) -> bool {
+        matches!(ty.head(), Head::Adt(def) if self.def(def).has_library_attr(name))
+    }
+
+    /// Why no device can hold a value of the std type `ty`.
+    pub fn host_only(&self, ty: Ty) -> Option<Fault> {
+        let Head::Adt(def) = ty.head() else {
+            return None;
+        };
+        let name = self.def(def).name;
+        self.has_library_attr(ty, "host_only").then(|| {
+            match self.has_library_attr(ty, "heap_handle") {
+                true => Fault::device(
+                    format!("`{name}` lives on the heap, which a kernel does not have"),
+                    "use an array, or pass a buffer from the host",
+                ),
+                false => Fault::host_only(format!("`{name}` has no device version")),
+            }
+        })
+    }
+
+    /// The first part of the concrete type `ty` itself, not of what it points to, that `test` picks.
+    pub fn find_part(&self, ty: Ty, test: &impl Fn(Ty) -> bool) -> Result<Option<Ty>, Fault> {
+        let (mut queue, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
+        while let Some(ty) = queue.pop() {
+            match ty.head() {
+                _ if !seen.insert(ty) => {}
+                _ if test(ty) => return Ok(Some(ty)),
+                Head::Unknown(fault) => return Err(fault),
+                Head::Array => queue.push(ty.args()[0]),
+                Head::Tuple => queue.extend(ty.args()),
+                Head::Closure(..) => {
+                    queue.extend(self.layout(ty)?.variants[0].iter().map(|field| field.1))
+                }
+                Head::Adt(def) => {
+                    self.host_only(ty).map_or(Ok(()), Err)?;
+                    queue.extend(
+                        self.variants(def)
+                            .flat_map(|variant| self.variant_types(variant, ty)),
+                    );
+                }
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether `ty` by itself keeps a type that holds it from being plain data.
+    pub fn spoils_bits(&self, ty: Ty) -> bool {
+        let borrows = matches!(ty.head(), Head::Adt(def) if self.def(def).krate.is_library()
+            && self.def(def).generics().is_some_and(|generics| generics.lifetimes().next().is_some()));
+        borrows || matches!(ty.head(), Head::Ref(_)) || !self.is_inline(ty)
+    }
+
+    /// Whether a value of `ty` is stored where it is declared.
+    pub fn is_inline(&self, ty: Ty) -> bool {
+        !ty.is_unsized() && !self.has_library_attr(ty, "heap_handle")
+    }
+}

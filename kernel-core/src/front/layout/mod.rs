@@ -1,0 +1,281 @@
+//! Where the parts of a concrete type lie in memory, by the rules that rustc follows.
+
+mod enums;
+mod facts;
+mod leaves;
+mod record;
+
+use std::rc::Rc;
+
+pub use self::enums::Tag;
+pub use self::facts::Repr;
+use self::record::{Placement, Tail};
+use super::intern::Fault;
+use super::limits::TYPE_BYTES;
+use super::names::{AdtKind, DefId};
+use super::program::Program;
+use super::types::{Head, Ty};
+use crate::ir::{Sign, Type};
+
+/// Types of the device library whose definition is std's, so that their size is too.
+const MIRRORED: &[&str] = &[
+    "Bound",
+    "Cell",
+    "ControlFlow",
+    "Dim3",
+    "FpCategory",
+    "Infallible",
+    "ManuallyDrop",
+    "MaybeUninit",
+    "NonNull",
+    "NonZero",
+    "Option",
+    "Ordering",
+    "PhantomData",
+    "Range",
+    "RangeFrom",
+    "RangeFull",
+    "RangeInclusive",
+    "RangeTo",
+    "RangeToInclusive",
+    "Result",
+    "Reverse",
+    "Saturating",
+    "Slot",
+    "UnsafeCell",
+    "Wrapping",
+    "bf16",
+    "f16",
+];
+
+/// A scalar with values that it never has, which an enum can use as tags.
+#[derive(Clone, Copy, Debug)]
+pub struct Niche {
+    pub offset: u64,
+    pub repr: Type,
+    /// The values that it does have, inclusive and maybe wrapping.
+    pub valid: (u128, u128),
+}
+
+impl Niche {
+    fn available(self) -> u128 {
+        self.repr
+            .truncate(self.valid.0.wrapping_sub(self.valid.1.wrapping_add(1)))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Layout {
+    /// Zero for a slice or `str`.
+    pub size: u64,
+    pub align: u64,
+    /// The offset and type of each field of each variant.
+    pub variants: Vec<Vec<(u64, Ty)>>,
+    /// The type and size of an element, for an array, slice or `str`.
+    pub element: Option<(Ty, u64)>,
+    pub tag: Tag,
+    niche: Option<Niche>,
+    /// The scalars that carry a value, and their offsets; `None` if it travels by address.
+    pub leaves: Option<Vec<(u64, Type)>>,
+    pub needs_drop: bool,
+    pub is_uninhabited: bool,
+    /// Whether it can change behind a shared reference.
+    pub has_cell: bool,
+    /// Whether rustc may give it another size.
+    pub is_approximate: bool,
+}
+
+impl Layout {
+    fn scalar(repr: Type, valid: Option<(u128, u128)>) -> Layout {
+        let stored = if repr == Type::Bool { Type::I8 } else { repr };
+        Layout {
+            size: repr.size(),
+            align: repr.size(),
+            niche: valid.map(|valid| Niche {
+                offset: 0,
+                repr: stored,
+                valid,
+            }),
+            leaves: Some(vec![(0, repr)]),
+            ..Layout::default()
+        }
+    }
+
+    /// The layout of `()`.
+    pub fn empty() -> Layout {
+        Layout {
+            align: 1,
+            leaves: Some(Vec::new()),
+            ..Layout::default()
+        }
+    }
+
+    /// Takes on what follows from holding a `part`.
+    fn absorb(&mut self, part: &Layout) {
+        self.needs_drop |= part.needs_drop;
+        self.has_cell |= part.has_cell;
+        self.is_approximate |= part.is_approximate;
+    }
+
+    /// The offset and type of a field, or of an array's element.
+    pub fn field(&self, variant: usize, index: usize) -> Result<(u64, Ty), Fault> {
+        let element = self.element.map(|(ty, size)| (size * index as u64, ty));
+        let found = element.or_else(|| self.variants.get(variant)?.get(index).copied());
+        found.ok_or_else(|| Fault::invalid("this type has no such field"))
+    }
+}
+
+/// The fields of one variant, laid out each by itself.
+type Parts = Vec<(Ty, Rc<Layout>)>;
+
+fn too_large() -> Fault {
+    Fault::limit(format!("a type takes more than {} MiB", TYPE_BYTES >> 20))
+}
+
+impl Program {
+    pub fn layout(&self, ty: Ty) -> Result<Rc<Layout>, Fault> {
+        self.caches.layouts.try_get(ty, || {
+            let layout = self.compute_layout(ty)?;
+            if layout.size > TYPE_BYTES {
+                Err(too_large())
+            } else {
+                Ok(Rc::new(layout))
+            }
+        })
+    }
+
+    fn parts(&self, types: impl IntoIterator<Item = Ty>) -> Result<Parts, Fault> {
+        let part = |ty: Ty| match ty.is_unsized() {
+            true => Err(Fault::device(
+                "a kernel cannot use a struct whose last field is unsized",
+                "hold a reference to the slice",
+            )),
+            false => Ok((ty, self.layout(ty)?)),
+        };
+        types.into_iter().map(part).collect()
+    }
+
+    fn compute_layout(&self, ty: Ty) -> Result<Layout, Fault> {
+        let plain = Repr::default();
+        Ok(match ty.head() {
+            Head::Bool => Layout::scalar(Type::Bool, Some((0, 1))),
+            Head::Char => Layout::scalar(Type::I32, Some((0, char::MAX.into()))),
+            Head::Int(int) => Layout::scalar(int.repr, None),
+            Head::Float(repr) => Layout::scalar(repr, None),
+            Head::Never => Layout {
+                is_uninhabited: true,
+                ..Layout::empty()
+            },
+            Head::FnItem(_) => Layout::empty(),
+            Head::Ref(_) | Head::Ptr(_) => {
+                let pointee = ty.args()[0];
+                if let Head::Unknown(fault) = pointee.head() {
+                    return Err(fault);
+                }
+                let non_null = matches!(ty.head(), Head::Ref(_)).then_some((1, u64::MAX.into()));
+                let thin = Layout::scalar(Type::Ptr, non_null);
+                let leaves = Some(vec![(0, Type::Ptr), (8, Type::I64)]);
+                if pointee.is_unsized() {
+                    Layout {
+                        size: 16,
+                        leaves,
+                        ..thin
+                    }
+                } else {
+                    thin
+                }
+            }
+            Head::Str => self.sequence(Ty::int(Sign::Unsigned, Type::I8), None)?,
+            Head::Slice => self.sequence(ty.args()[0], None)?,
+            Head::Array => self.sequence(
+                ty.args()[0],
+                Some(ty.array_length().ok_or_else(|| self.unsettled(ty))?),
+            )?,
+            Head::Tuple => record::layout(
+                &self.parts(ty.args().iter().copied())?,
+                plain,
+                Placement::Free(Tail::Kept),
+            ),
+            Head::Closure(owner, index) => {
+                let captures = self.body(owner)?.closures[index as usize].captures.clone();
+                let parts = self.parts(
+                    captures
+                        .iter()
+                        .map(|capture| self.instantiate(capture.stored_type(), ty.args())),
+                )?;
+                let is_approximate = captures.iter().any(|capture| capture.is_coarse);
+                let layout = record::layout(&parts, plain, Placement::Free(Tail::Moved));
+                Layout {
+                    is_approximate: layout.is_approximate || is_approximate,
+                    ..layout
+                }
+            }
+            Head::Adt(def) => self.adt_layout(def, ty)?,
+            _ => return Err(self.unsettled(ty)),
+        })
+    }
+
+    fn unsettled(&self, ty: Ty) -> Fault {
+        ty.fault().unwrap_or_else(|| {
+            Fault::invalid(format!("the type `{}` cannot be worked out", self.show(ty)))
+        })
+    }
+
+    /// An array, or with no `length` a slice.
+    fn sequence(&self, element: Ty, length: Option<u64>) -> Result<Layout, Fault> {
+        let item = self.layout(element)?;
+        let count = length.unwrap_or(0);
+        let mut layout = Layout {
+            size: item.size.checked_mul(count).ok_or_else(too_large)?,
+            align: item.align,
+            element: Some((element, item.size)),
+            niche: item.niche.filter(|_| count > 0),
+            leaves: length.and_then(|count| leaves::repeated(&item, count)),
+            is_uninhabited: item.is_uninhabited && count > 0,
+            ..Layout::default()
+        };
+        layout.absorb(&item);
+        layout.needs_drop &= length != Some(0);
+        Ok(layout)
+    }
+
+    /// The concrete types of the fields of one variant of `ty`.
+    pub fn variant_types(&self, variant: DefId, ty: Ty) -> impl Iterator<Item = Ty> {
+        self.field_types(variant)
+            .iter()
+            .map(move |&field| self.instantiate(field, ty.args()))
+    }
+
+    fn adt_layout(&self, def: DefId, ty: Ty) -> Result<Layout, Fault> {
+        let (item, repr) = (self.def(def), self.repr(def));
+        self.host_only(ty)
+            .or(item.rewrite_fault())
+            .map_or(Ok(()), Err)?;
+        let variants = self
+            .variants(def)
+            .map(|variant| self.parts(self.variant_types(variant, ty)));
+        let variants = variants.collect::<Result<Vec<_>, _>>()?;
+        let mut layout = match item.as_adt().map(|adt| adt.kind) {
+            Some(AdtKind::Enum) => enums::layout(&variants, &self.discriminants(def)?, repr),
+            Some(AdtKind::Union) => record::union(&variants[0], repr),
+            _ => record::layout(&variants[0], repr, Placement::Free(Tail::Moved)),
+        };
+        layout.needs_drop |= self.has_destructor(def);
+        if item.krate.is_library() {
+            let is_cell = def == self.core("cell::UnsafeCell");
+            layout.has_cell |= is_cell;
+            layout.niche = layout.niche.filter(|_| !is_cell);
+            layout.needs_drop &= def != self.core("mem::ManuallyDrop");
+            layout.is_approximate |= !MIRRORED.contains(&item.name.as_str());
+        }
+        if item.has_library_attr("niche_zero") {
+            let first = layout.leaves.iter().flatten().next();
+            layout.niche = first.map(|&(offset, repr)| Niche {
+                offset,
+                repr,
+                valid: (1, repr.truncate(u128::MAX)),
+            });
+        }
+        Ok(layout)
+    }
+}

@@ -1,0 +1,221 @@
+//! Calls.
+
+use super::Instance;
+use super::emit::{Lowered, Value, leaf_types};
+use super::function::Builder;
+use super::place::Place;
+use crate::front::infer::{ExprId, Use};
+use crate::front::intern::Fault;
+use crate::front::names::{DefId, DefKind};
+use crate::front::traits::{CallKind, Callee};
+use crate::front::types::{Args, Head, Mutability, Ty, intern_args};
+use crate::ir::{Op, Operand};
+
+impl Builder<'_, '_> {
+    /// The location that a panic here reports.
+    pub(super) fn location(&mut self) -> Operand {
+        self.caller
+            .unwrap_or_else(|| Operand::Location(self.module.location(self.pos)))
+    }
+
+    /// A call written in the source, of the function item type `function`.
+    pub(super) fn call_expr(
+        &mut self,
+        expr: ExprId,
+        function: Ty,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
+        let Head::FnItem(def) = function.head() else {
+            return Err(self.fail(function.fault().unwrap_or_else(Fault::function_pointer)));
+        };
+        let (item, args) = (self.program.def(def), function.args());
+        if item.has_library_attr("intrinsic") && item.name == "shared" {
+            return self.shared(expr, args);
+        }
+        let asks_size = item.krate.is_library()
+            && matches!(
+                item.name.as_str(),
+                "size_of" | "size_of_val" | "align_of" | "align_of_val"
+            );
+        if asks_size
+            && !self.program.def(self.owner).krate.is_library()
+            && self.layout(args[0])?.is_approximate
+        {
+            let message = format!(
+                "the layout of `{}` on a device may differ from rustc's",
+                self.program.show(args[0])
+            );
+            return Err(self.fail(Fault::host_only(message)));
+        }
+        self.call(def, args, values)
+    }
+
+    pub(super) fn call_core(
+        &mut self,
+        path: &'static str,
+        args: &[Ty],
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
+        self.call(self.program.core(path), intern_args(args), values)
+    }
+
+    /// Calls a function of scalars that stands in for an instruction.
+    pub(super) fn call_lang(
+        &mut self,
+        path: &'static str,
+        operands: &[Operand],
+    ) -> Lowered<Operand> {
+        Ok(self
+            .call_core(
+                path,
+                &[],
+                operands.iter().map(|&operand| operand.into()).collect(),
+            )?
+            .scalar())
+    }
+
+    pub(super) fn call(&mut self, def: DefId, args: Args, values: Vec<Value>) -> Lowered<Value> {
+        let program = self.program;
+        match self.check(program.callee(def, args))? {
+            Callee::Item(def, args) => self.call_item(def, args, values),
+            Callee::Clone(ty) => {
+                let original = self.pointee(&values[0], ty)?;
+                self.clone_callable(&original)
+            }
+            Callee::Value(ty, kind) => {
+                let callee = match kind {
+                    CallKind::Borrowed => self.pointee(&values[0], ty)?,
+                    CallKind::Owned => self.spill(values[0].clone(), ty)?,
+                };
+                let tuple = self.spill(values[1].clone(), args[1])?;
+                let item = |index| self.field(&tuple, 0, index).map(|field| self.load(&field));
+                let values = (0..args[1].args().len())
+                    .map(item)
+                    .collect::<Lowered<_>>()?;
+                let result = self.call_value(&callee, values)?;
+                if kind == CallKind::Owned && self.use_by_call(ty) != Use::Move {
+                    self.drop_place(&callee);
+                }
+                Ok(result)
+            }
+        }
+    }
+
+    fn clone_callable(&mut self, original: &Place) -> Lowered<Value> {
+        let mut fields = Vec::new();
+        for index in 0..original.layout.variants.first().map_or(0, Vec::len) {
+            let field = self.field(original, 0, index)?;
+            fields.push((
+                index,
+                self.call_core("clone::Clone::clone", &[field.ty], vec![field.pointer()])?,
+            ));
+        }
+        self.construct(original.ty, 0, fields)
+    }
+
+    /// What a call does to a closure or function value.
+    fn use_by_call(&self, ty: Ty) -> Use {
+        let Head::Closure(owner, index) = ty.head() else {
+            return Use::Read;
+        };
+        self.program
+            .body(owner)
+            .map_or(Use::Read, |body| body.closures[index as usize].strongest)
+    }
+
+    pub(super) fn call_value_expr(&mut self, callee: ExprId, args: &[ExprId]) -> Lowered<Value> {
+        let (pos, how) = (self.pos, self.use_by_call(self.ty(callee)));
+        let callee = self.place(
+            callee,
+            if how == Use::Change {
+                Mutability::Mut
+            } else {
+                Mutability::Shared
+            },
+        )?;
+        self.pos = pos;
+        let values = self.values(args)?;
+        if how != Use::Move {
+            return self.call_value(&callee, values);
+        }
+        let taken = self.take(&callee)?;
+        let taken = self.spill(taken, callee.ty)?;
+        self.call_value(&taken, values)
+    }
+
+    fn call_value(&mut self, callee: &Place, values: Vec<Value>) -> Lowered<Value> {
+        match callee.ty.parts() {
+            (Head::FnItem(def), args) => self.call(def, args, values),
+            _ => self.invoke(
+                Instance::Closure(callee.ty),
+                callee.ty,
+                [vec![callee.pointer()], values].concat(),
+                false,
+            ),
+        }
+    }
+
+    fn call_item(&mut self, def: DefId, args: Args, values: Vec<Value>) -> Lowered<Value> {
+        let (program, item) = (self.program, self.program.def(def));
+        let ty = Ty::new(Head::FnItem(def), args);
+        match &item.kind {
+            DefKind::Variant(variant) => self.construct(
+                program.instantiate(program.type_of(def), args),
+                variant.index,
+                values.into_iter().enumerate().collect(),
+            ),
+            _ if item.has_library_attr("intrinsic") => self.intrinsic(item.name, args, &values),
+            DefKind::Fn { body: None, .. } | DefKind::HostOnlyMember => {
+                let name = program.show_instance(def, args);
+                Err(self.fail_anew(Fault::host_only(format!("`{name}` has no device version"))))
+            }
+            _ => self.invoke(
+                Instance::Item(def, args),
+                ty,
+                values,
+                program.tracks_caller(def),
+            ),
+        }
+    }
+
+    /// Calls the function for `instance`, whose signature is that of `ty`.
+    fn invoke(
+        &mut self,
+        instance: Instance,
+        ty: Ty,
+        values: Vec<Value>,
+        tracks_caller: bool,
+    ) -> Lowered<Value> {
+        let signature = self.check(self.program.concrete_signature(ty))?;
+        // An impl that rustc would reject may disagree with its trait.
+        let passed = &values[values.len().saturating_sub(signature.params.len())..];
+        let mut agrees = values.len()
+            == signature.params.len() + usize::from(matches!(instance, Instance::Closure(_)));
+        for (&param, value) in signature.params.iter().zip(passed) {
+            let layout = self.layout(param)?;
+            agrees &= self.is_shaped_like(value, &layout);
+        }
+        let result = self.layout(signature.result)?;
+        let callee = if agrees {
+            self.module.function(instance)
+        } else {
+            Err(Fault::invalid("the arguments do not fit the function"))
+        };
+        let callee = self.check(callee)?;
+        let address = result
+            .leaves
+            .is_none()
+            .then(|| self.slot(result.size, result.align));
+        let operands = values.iter().flat_map(|value| value.operands()).copied();
+        let args = address
+            .into_iter()
+            .chain(operands)
+            .chain(tracks_caller.then(|| self.location()))
+            .collect();
+        let leaves = self.emit(Op::Call { callee, args }, &leaf_types(&result));
+        if result.is_uninhabited {
+            self.perform(Op::Unreachable);
+        }
+        Ok(address.map_or(Value::Leaves(leaves), Value::Memory))
+    }
+}

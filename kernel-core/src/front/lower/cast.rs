@@ -1,0 +1,81 @@
+//! `as`.
+
+use super::arithmetic::sign_of;
+use super::emit::{Lowered, Value};
+use super::function::Builder;
+use crate::front::intern::Fault;
+use crate::front::types::{Head, Ty};
+use crate::ir::{Cast, Op, Operand, Sign, Type};
+
+impl Builder<'_, '_> {
+    pub(super) fn cast(&mut self, value: Value, from: Ty, to: Ty) -> Lowered<Value> {
+        let target = self.layout(to)?;
+        if from == to {
+            return Ok(value);
+        }
+        let repr = target
+            .leaves
+            .iter()
+            .flatten()
+            .next()
+            .map_or(Type::I8, |leaf| leaf.1);
+        let is_wide = |ty: Ty| ty.pointee().is_some_and(Ty::is_unsized);
+        Ok(Value::from(match (from.head(), to.head()) {
+            (Head::Int(_) | Head::Bool | Head::Char, Head::Int(_) | Head::Char) => {
+                self.resize(value.scalar(), sign_of(from), repr)
+            }
+            (Head::Float(_), Head::Float(_)) => {
+                self.compute(Op::Cast(Cast::FloatResize, value.scalar()), repr)
+            }
+            (Head::Int(int), Head::Float(_)) if int.repr == Type::I128 => {
+                let function = match (int.sign, repr) {
+                    (Sign::Signed, Type::F32) => "lang::i128_to_f32",
+                    (Sign::Signed, _) => "lang::i128_to_f64",
+                    (Sign::Unsigned, Type::F32) => "lang::u128_to_f32",
+                    (Sign::Unsigned, _) => "lang::u128_to_f64",
+                };
+                self.call_lang(function, value.operands())?
+            }
+            (Head::Float(float), Head::Int(int)) if int.repr == Type::I128 => {
+                let function = match (float, int.sign) {
+                    (Type::F32, Sign::Signed) => "lang::f32_to_i128",
+                    (_, Sign::Signed) => "lang::f64_to_i128",
+                    (Type::F32, Sign::Unsigned) => "lang::f32_to_u128",
+                    (_, Sign::Unsigned) => "lang::f64_to_u128",
+                };
+                self.call_lang(function, value.operands())?
+            }
+            (Head::Int(int), Head::Float(_)) => {
+                self.compute(Op::Cast(Cast::IntToFloat(int.sign), value.scalar()), repr)
+            }
+            (Head::Float(_), Head::Int(int)) => {
+                self.compute(Op::Cast(Cast::FloatToInt(int.sign), value.scalar()), repr)
+            }
+            (Head::Adt(def), Head::Int(_)) if self.program.def(def).is_enum() => {
+                let place = self.spill(value, from)?;
+                self.discriminant(&place, repr)
+            }
+            (Head::Ptr(_), Head::Ptr(_)) if !is_wide(to) => value.scalar(),
+            (Head::Ptr(_), Head::Ptr(_)) if is_wide(from) => return Ok(value),
+            (Head::Ptr(_), Head::Ptr(_)) if let Some(length) = from.args()[0].array_length() => {
+                return Ok(Value::Leaves(vec![value.scalar(), Operand::usize(length)]));
+            }
+            (Head::Ptr(_), Head::Int(_)) => {
+                let address = self.compute(Op::Cast(Cast::Bits, value.scalar()), Type::I64);
+                self.resize(address, Sign::Unsigned, repr)
+            }
+            (Head::Int(int), Head::Ptr(_)) if !is_wide(to) => {
+                let address = self.resize(value.scalar(), int.sign, Type::I64);
+                self.compute(Op::Cast(Cast::Bits, address), Type::Ptr)
+            }
+            _ => {
+                let message = format!(
+                    "`{}` cannot be cast to `{}`",
+                    self.program.show(from),
+                    self.program.show(to)
+                );
+                return Err(self.fail(Fault::invalid(message)));
+            }
+        }))
+    }
+}

@@ -1,0 +1,364 @@
+//! The operations that the device library is written over.
+
+use super::arithmetic::sign_of;
+use super::emit::{Lowered, Value};
+use super::function::Builder;
+use super::place::Place;
+use crate::front::intern::{Fault, Name};
+use crate::front::types::{Args, Head, Ty};
+use crate::ir::{
+    Access, AtomicOp, Axis, BinaryOp, FloatOp, Op, Operand, OverflowOp, Precision, Query, Scope,
+    ShuffleKind, Sign, Type, UnaryOp,
+};
+
+impl Builder<'_, '_> {
+    pub(super) fn intrinsic(&mut self, name: Name, args: Args, values: &[Value]) -> Lowered<Value> {
+        let name = name.as_str();
+        let ty = args.first().copied().unwrap_or(Ty::unit());
+        let operands: Vec<_> = values
+            .iter()
+            .filter_map(|value| value.operands().first().copied())
+            .collect();
+        if let Some(result) = self.arithmetic_intrinsic(name, ty, &operands)? {
+            return Ok(result.into());
+        }
+        if let Some(result) = self.type_intrinsic(name, ty, values)? {
+            return Ok(result.into());
+        }
+        match self.thread_intrinsic(name, ty, &operands) {
+            Some((op, result)) => Ok(Value::Leaves(self.emit(op, result.as_slice()))),
+            None => self.memory_intrinsic(name, args, values),
+        }
+    }
+
+    fn arithmetic_intrinsic(
+        &mut self,
+        name: &str,
+        ty: Ty,
+        operands: &[Operand],
+    ) -> Lowered<Option<Operand>> {
+        let Some(&a) = operands.first() else {
+            return Ok(None);
+        };
+        let (b, sign, repr) = (
+            operands.get(1).copied().unwrap_or(a),
+            sign_of(ty),
+            self.type_of(a),
+        );
+        let float = |op| Op::Float(op, Precision::Exact, a, b);
+        let op = match name {
+            "wrapping_add" => Op::Binary(BinaryOp::Add, a, b),
+            "wrapping_sub" => Op::Binary(BinaryOp::Sub, a, b),
+            "wrapping_mul" => Op::Binary(BinaryOp::Mul, a, b),
+            "add_overflows" => Op::Overflows(OverflowOp::Add, sign, a, b),
+            "sub_overflows" => Op::Overflows(OverflowOp::Sub, sign, a, b),
+            "mul_overflows" => Op::Overflows(OverflowOp::Mul, sign, a, b),
+            "unchecked_div" => return self.divide(BinaryOp::Div(sign), a, b).map(Some),
+            "unchecked_rem" => return self.divide(BinaryOp::Rem(sign), a, b).map(Some),
+            "unchecked_shl" => Op::Binary(BinaryOp::Shl, a, self.resize(b, Sign::Unsigned, repr)),
+            "unchecked_shr" => {
+                Op::Binary(BinaryOp::Shr(sign), a, self.resize(b, Sign::Unsigned, repr))
+            }
+            "count_ones" => Op::Unary(UnaryOp::CountOnes, a),
+            "leading_zeros" => Op::Unary(UnaryOp::LeadingZeros, a),
+            "trailing_zeros" => Op::Unary(UnaryOp::TrailingZeros, a),
+            "swap_bytes" if repr == Type::I8 => return Ok(Some(a)),
+            "swap_bytes" => Op::Unary(UnaryOp::SwapBytes, a),
+            "reverse_bits" => Op::Unary(UnaryOp::ReverseBits, a),
+            "min" if ty.is_float() => float(FloatOp::Min),
+            "max" if ty.is_float() => float(FloatOp::Max),
+            "min" => Op::Binary(BinaryOp::Min(sign), a, b),
+            "max" => Op::Binary(BinaryOp::Max(sign), a, b),
+            "copysign" => float(FloatOp::CopySign),
+            "abs" => Op::Unary(UnaryOp::FloatAbs, a),
+            "sqrt" => Op::Unary(UnaryOp::Sqrt(self.precision), a),
+            "floor" => Op::Unary(UnaryOp::Floor, a),
+            "ceil" => Op::Unary(UnaryOp::Ceil, a),
+            "trunc" => Op::Unary(UnaryOp::Trunc, a),
+            "round_ties_even" => Op::Unary(UnaryOp::RoundTiesEven, a),
+            "mul_add" => Op::MulAdd(a, b, operands[2]),
+            _ => return Ok(None),
+        };
+        let is_count = matches!(
+            op,
+            Op::Unary(
+                UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros,
+                _
+            )
+        );
+        let result_type = if matches!(op, Op::Overflows(..)) {
+            Type::Bool
+        } else {
+            repr
+        };
+        let result = self.compute(op, result_type);
+        Ok(Some(if is_count {
+            self.resize(result, Sign::Unsigned, Type::I32)
+        } else {
+            result
+        }))
+    }
+
+    /// Facts about a type or the build.
+    fn type_intrinsic(&mut self, name: &str, ty: Ty, values: &[Value]) -> Lowered<Option<Operand>> {
+        let program = self.program;
+        Ok(Some(match name {
+            "overflow_checks" => Operand::bool(self.checks_overflow),
+            "fast_math" => Operand::bool(self.module.precision == Precision::Approximate),
+            "size_of" => Operand::usize(self.layout(ty)?.size),
+            "align_of" | "align_of_val" => Operand::usize(self.layout(ty)?.align),
+            "size_of_val" => {
+                let place = self.pointee(&values[0], ty)?;
+                match (place.length, place.layout.element) {
+                    (Some(length), Some((_, size))) => {
+                        self.binary(BinaryOp::Mul, length, Operand::usize(size))
+                    }
+                    _ => Operand::usize(place.layout.size),
+                }
+            }
+            "needs_drop" if !program.is_inline(ty) && !ty.is_unsized() => Operand::bool(true),
+            "needs_drop" => Operand::bool(self.layout(ty)?.needs_drop),
+            "is_bits" => Operand::bool(
+                self.check(program.find_part(ty, &|part| program.spoils_bits(part)))?
+                    .is_none(),
+            ),
+            "is_inline" | "type_id" if let Some(fault) = ty.fault() => return Err(self.fail(fault)),
+            "is_inline" => Operand::bool(program.is_inline(ty)),
+            "type_id" => {
+                let mut ids = program.caches.type_ids.borrow_mut();
+                let next = ids.len() as u64;
+                Operand::usize(*ids.entry(ty).or_insert(next))
+            }
+            "discriminant" => {
+                let place = self.pointee(&values[0], ty)?;
+                self.discriminant(&place, Type::I128)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn thread_intrinsic(
+        &self,
+        name: &str,
+        ty: Ty,
+        operands: &[Operand],
+    ) -> Option<(Op, Option<Type>)> {
+        let axis = match ty.head() {
+            Head::Const(0) => Axis::X,
+            Head::Const(1) => Axis::Y,
+            _ => Axis::Z,
+        };
+        let query = |query| (Op::Query(query), Some(Type::I64));
+        let shuffle = |kind| {
+            (
+                Op::Shuffle {
+                    kind,
+                    value: operands[0],
+                    lane: operands[1],
+                },
+                Some(Type::I32),
+            )
+        };
+        let atomic = |op| {
+            (
+                Op::Atomic {
+                    op,
+                    address: operands[0],
+                    value: operands[1],
+                },
+                Some(self.type_of(operands[1])),
+            )
+        };
+        Some(match name {
+            "is_device" => (Op::Query(Query::IsDevice), Some(Type::Bool)),
+            "arch" => (Op::Query(Query::Arch), Some(Type::I32)),
+            "thread_idx" => query(Query::ThreadIdx(axis)),
+            "block_idx" => query(Query::BlockIdx(axis)),
+            "block_dim" => query(Query::BlockDim(axis)),
+            "grid_dim" => query(Query::GridDim(axis)),
+            "global_idx" => query(Query::GlobalIdx(axis)),
+            "global_dim" => query(Query::GlobalDim(axis)),
+            "index" => query(Query::Index),
+            "thread_count" => query(Query::ThreadCount),
+            "lane" => query(Query::Lane),
+            "dynamic_shared_bytes" => query(Query::DynamicSharedBytes),
+            "sync_threads" => (Op::Barrier(Scope::Block), None),
+            "sync_warp" => (Op::Barrier(Scope::Warp), None),
+            "fence" => (Op::Fence, None),
+            "unreachable" => (Op::Unreachable, None),
+            "shuffle" => shuffle(ShuffleKind::Index),
+            "shuffle_up" => shuffle(ShuffleKind::Up),
+            "shuffle_down" => shuffle(ShuffleKind::Down),
+            "shuffle_xor" => shuffle(ShuffleKind::Xor),
+            "ballot" => (Op::Ballot(operands[0]), Some(Type::I32)),
+            "atomic_add" => atomic(AtomicOp::Add),
+            "atomic_min" => atomic(AtomicOp::Min(sign_of(ty))),
+            "atomic_max" => atomic(AtomicOp::Max(sign_of(ty))),
+            "atomic_and" => atomic(AtomicOp::And),
+            "atomic_or" => atomic(AtomicOp::Or),
+            "atomic_xor" => atomic(AtomicOp::Xor),
+            "atomic_swap" => atomic(AtomicOp::Swap),
+            "atomic_compare_exchange" => {
+                let (address, expected, new) = (operands[0], operands[1], operands[2]);
+                (
+                    Op::CompareExchange {
+                        address,
+                        expected,
+                        new,
+                    },
+                    Some(self.type_of(new)),
+                )
+            }
+            _ => return None,
+        })
+    }
+
+    /// What the first argument points to, as an intrinsic of this `name` treats it.
+    fn accessed(&mut self, name: &str, pointer: &Value, ty: Ty) -> Lowered<(Place, Access)> {
+        let mut place = self.pointee(pointer, ty)?;
+        if name.ends_with("unaligned") {
+            place.align = 1;
+        }
+        let access = match name {
+            "racy_read" | "racy_write" => Access::Racy,
+            "atomic_load" | "atomic_store" => Access::Atomic,
+            _ => Access::Plain,
+        };
+        Ok((place, access))
+    }
+
+    /// A large value whose every word is `word(offset in words, word type)`.
+    fn word_by_word(
+        &mut self,
+        ty: Ty,
+        word: impl FnOnce(&mut Self, Operand, Type) -> Operand,
+    ) -> Lowered<Value> {
+        let place = self.allocate(ty)?;
+        let align = place.align.min(8);
+        self.count_to(Operand::usize(place.layout.size / align), |this, index| {
+            let (value, address) = (
+                word(this, index, Type::integer(align).unwrap_or(Type::I8)),
+                this.offset(place.address, index, align),
+            );
+            this.perform(Op::Store {
+                address,
+                value,
+                align,
+                access: Access::Plain,
+            });
+        });
+        Ok(self.contents(&place))
+    }
+
+    fn memory_intrinsic(&mut self, name: &str, args: Args, values: &[Value]) -> Lowered<Value> {
+        let ty = args.first().copied().unwrap_or(Ty::unit());
+        match name {
+            "read" | "read_unaligned" | "racy_read" | "atomic_load" => {
+                let (place, access) = self.accessed(name, &values[0], ty)?;
+                if access != Access::Racy || place.layout.leaves.is_some() {
+                    return Ok(self.load_with(&place, access));
+                }
+                // A copy would not give each racy read a fixed number.
+                return self.word_by_word(ty, |this, index, word| {
+                    let address = this.offset(place.address, index, word.size());
+                    this.compute(
+                        Op::Load {
+                            address,
+                            align: word.size(),
+                            access,
+                        },
+                        word,
+                    )
+                });
+            }
+            "write" | "write_unaligned" | "racy_write" | "atomic_store" => {
+                let (place, access) = self.accessed(name, &values[0], ty)?;
+                self.store_with(&place, &values[1], access);
+            }
+            "offset" | "wrapping_offset" => {
+                let (base, index, stride) = (
+                    values[0].scalar(),
+                    values[1].scalar(),
+                    self.layout(ty)?.size,
+                );
+                let op = Op::Offset {
+                    base,
+                    index,
+                    stride,
+                    in_bounds: name == "offset",
+                };
+                return Ok(if stride == 0 {
+                    base
+                } else {
+                    self.compute(op, Type::Ptr)
+                }
+                .into());
+            }
+            "copy" => {
+                let layout = self.layout(ty)?;
+                let size = self.binary(
+                    BinaryOp::Mul,
+                    values[2].scalar(),
+                    Operand::usize(layout.size),
+                );
+                self.perform(Op::Copy {
+                    to: values[1].scalar(),
+                    from: values[0].scalar(),
+                    size,
+                    align: layout.align,
+                });
+            }
+            "slice_len" => return Ok(values[0].operands()[1].into()),
+            "slice_from_parts" => {
+                return Ok(Value::Leaves(vec![values[0].scalar(), values[1].scalar()]));
+            }
+            "transmute" => return self.transmute(&values[0], ty, args[1]),
+            "uninit" => return self.layout(ty).map(|layout| self.unwritten(&layout)),
+            "zeroed" => match &self.layout(ty)?.leaves {
+                Some(leaves) => {
+                    return Ok(Value::Leaves(
+                        leaves
+                            .iter()
+                            .map(|leaf| Operand::Const(leaf.1, 0))
+                            .collect(),
+                    ));
+                }
+                None => return self.word_by_word(ty, |_, _, word| Operand::Const(word, 0)),
+            },
+            "forget" => {}
+            "drop_in_place" => self
+                .pointee(&values[0], ty)
+                .map(|place| self.drop_place(&place))?,
+            "dynamic_shared" => return self.dynamic_shared(ty),
+            _ => {
+                return Err(self.fail(Fault::device(
+                    format!("`{name}` must be called by name"),
+                    "call it inside a closure",
+                )));
+            }
+        }
+        Ok(Value::unit())
+    }
+
+    fn transmute(&mut self, value: &Value, from: Ty, to: Ty) -> Lowered<Value> {
+        let (source, target) = (self.layout(from)?, self.layout(to)?);
+        if source.size != target.size {
+            let message = format!(
+                "`{}` and `{}` differ in size on a device",
+                self.program.show(from),
+                self.program.show(to)
+            );
+            return Err(self.fail(Fault::invalid(message)));
+        }
+        if source.leaves.is_some() && source.leaves == target.leaves {
+            return Ok(value.clone());
+        }
+        let address = self.slot(source.size, source.align.max(target.align));
+        let (from, to) = (
+            self.place_at(address, None, from)?,
+            self.place_at(address, None, to)?,
+        );
+        self.store(&from, value);
+        Ok(self.contents(&to))
+    }
+}

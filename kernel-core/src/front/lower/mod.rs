@@ -1,0 +1,153 @@
+//! Instantiation: from typed bodies and concrete generic arguments to IR.
+//!
+//! Code that cannot run on a device becomes `Unsupported` where it stands, and is an error only if
+//! it survives folding.
+
+mod arithmetic;
+mod call;
+mod cast;
+mod constant;
+mod drop;
+mod emit;
+mod entry;
+mod expr;
+mod flow;
+mod function;
+mod intrinsic;
+mod packing;
+mod panic;
+mod pat;
+mod place;
+mod shared;
+mod tag;
+mod temporary;
+
+use rustc_hash::FxHashMap;
+
+pub use self::constant::{Constant, ConstantKey};
+pub use self::entry::{Entry, lower_kernel};
+use self::shared::SharedMemory;
+use super::intern::Fault;
+use super::limits::INSTANCES;
+use super::names::{CrateId, DefId};
+use super::program::Program;
+use super::syntax::files::Pos;
+use super::types::{Args, Head, Ty};
+use crate::ir::{
+    FuncId, Function, Global, GlobalId, LocationId, Message, MessageId, Module, Precision,
+    ProblemId,
+};
+
+/// Something that becomes a function.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Instance {
+    Item(DefId, Args),
+    Closure(Ty),
+    /// Drops the value of this type that its parameter points to.
+    Drop(Ty),
+}
+
+/// Builds one module.
+struct ModuleBuilder<'p> {
+    program: &'p Program,
+    module: Module,
+    precision: Precision,
+    /// The kernel's function, whose text rustc has confirmed.
+    kernel: Option<DefId>,
+    instances: FxHashMap<Instance, FuncId>,
+    /// Instances that have been called, and have no code yet.
+    queue: Vec<(Instance, FuncId)>,
+    locations: FxHashMap<Pos, LocationId>,
+    constants: FxHashMap<Global, GlobalId>,
+    messages: FxHashMap<Message, MessageId>,
+    problems: FxHashMap<Fault, ProblemId>,
+    shared: SharedMemory,
+}
+
+impl<'p> ModuleBuilder<'p> {
+    fn new(program: &'p Program, precision: Precision) -> Self {
+        let (module, kernel, instances, queue, locations, constants, messages, problems, shared) =
+            Default::default();
+        ModuleBuilder {
+            program,
+            module,
+            precision,
+            kernel,
+            instances,
+            queue,
+            locations,
+            constants,
+            messages,
+            problems,
+            shared,
+        }
+    }
+
+    fn location(&mut self, pos: Pos) -> LocationId {
+        *self.locations.entry(pos).or_insert_with(|| {
+            self.module
+                .locations
+                .alloc(self.program.files.location(pos))
+        })
+    }
+
+    fn declare(&mut self, name: String, pos: Pos) -> FuncId {
+        let location = self.location(pos);
+        self.module.functions.alloc(Function::new(name, location))
+    }
+
+    /// The function for `instance`, which gets its code later.
+    fn function(&mut self, instance: Instance) -> Result<FuncId, Fault> {
+        if let Some(&id) = self.instances.get(&instance) {
+            return Ok(id);
+        }
+        if self.instances.len() >= INSTANCES {
+            return Err(Fault::limit(format!(
+                "a kernel needs more than {INSTANCES} function instances"
+            )));
+        }
+        let program = self.program;
+        let (name, pos) = match instance {
+            Instance::Item(def, args) => (program.show_instance(def, args), program.def(def).pos),
+            Instance::Closure(ty) => {
+                let Head::Closure(owner, index) = ty.head() else {
+                    return Err(Program::cycle());
+                };
+                let body = program.body(owner)?;
+                (
+                    format!("{}::{{closure}}", program.def(owner).name),
+                    body.exprs[body.closures[index as usize].body].pos,
+                )
+            }
+            Instance::Drop(ty) => (
+                format!("drop<{}>", program.show(ty)),
+                program.def(program.core("ops::Drop")).pos,
+            ),
+        };
+        let id = self.declare(name, pos);
+        self.instances.insert(instance, id);
+        self.queue.push((instance, id));
+        Ok(id)
+    }
+
+    /// Gives every function that was called its code.
+    fn finish(&mut self) {
+        while let Some((instance, id)) = self.queue.pop() {
+            function::define(self, instance, id);
+        }
+    }
+
+    /// Whether arithmetic written in `def` panics on overflow. The library follows the kernel's crate.
+    fn checks_overflow(&self, def: DefId) -> bool {
+        let krate = self.program.def(def).krate;
+        self.program
+            .krate(if krate.is_library() {
+                CrateId::LOCAL
+            } else {
+                krate
+            })
+            .source
+            .settings()
+            .overflow_checks
+    }
+}

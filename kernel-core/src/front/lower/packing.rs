@@ -1,0 +1,135 @@
+//! How the host must write a value so that the kernel reads it.
+
+use super::emit::Lowered;
+use super::function::Builder;
+use crate::front::intern::Fault;
+use crate::front::types::{Head, Ty};
+use crate::ir::Operand;
+use crate::{Packing, Shape};
+
+impl Builder<'_, '_> {
+    /// Checks that `ty` can be a parameter by value, and says how it crosses.
+    pub(super) fn value_packing(&mut self, ty: Ty) -> Lowered<Packing> {
+        let program = self.program;
+        let is_address =
+            |part: Ty| program.spoils_bits(part) || matches!(part.head(), Head::Ptr(_));
+        let Some(part) = self.check(program.find_part(ty, &is_address))? else {
+            return self.packing(ty);
+        };
+        let holds = if part == ty {
+            String::new()
+        } else {
+            format!(": it holds a `{}`", program.show(part))
+        };
+        let message = format!(
+            "a parameter passed by value must be plain data, and `{}` is not{holds}",
+            program.show(ty)
+        );
+        let help = "pass memory as a parameter of its own, with its type written out: `&[T]`, `&mut T` or `&[Slot<T>]`";
+        Err(self.fail(Fault::device(message, help)))
+    }
+
+    fn fields_packing(&mut self, ty: Ty, names: Vec<String>) -> Lowered<Packing> {
+        let layout = self.layout(ty)?;
+        let field =
+            |(name, &(offset, ty)): (String, &(u64, Ty))| Ok((name, offset, self.packing(ty)?));
+        names
+            .into_iter()
+            .zip(&layout.variants[0])
+            .map(field)
+            .collect::<Lowered<_>>()
+            .map(Packing::Fields)
+    }
+
+    fn option_packing(&mut self, ty: Ty) -> Lowered<Packing> {
+        let (program, place) = (self.program, self.place_at(Operand::usize(0), None, ty)?);
+        let index = |path| {
+            program
+                .def(program.core(path))
+                .as_variant()
+                .map_or(0, |variant| variant.index)
+        };
+        let variants = [index("option::Option::None"), index("option::Option::Some")];
+        let [none, some] = variants.map(|variant| match self.tag_for(&place, variant) {
+            Some((offset, Operand::Const(repr, bits))) => {
+                (offset, bits.to_le_bytes()[..repr.size() as usize].to_vec())
+            }
+            _ => (0, Vec::new()),
+        });
+        let (offset, payload) = self.check(place.layout.field(variants[1], 0))?;
+        Ok(Packing::Option {
+            none,
+            some,
+            payload: (offset, Box::new(self.packing(payload)?)),
+        })
+    }
+
+    fn packing(&mut self, ty: Ty) -> Lowered<Packing> {
+        let (program, layout) = (self.program, self.layout(ty)?);
+        let bytes = Packing::Bytes(Shape {
+            size: layout.size,
+            align: layout.align,
+        });
+        let is_bytes = |packing: &Packing| matches!(packing, Packing::Bytes(_));
+        let def = match (ty.head(), layout.element) {
+            _ if layout.size == 0 => return Ok(bytes),
+            (Head::Tuple, _) => {
+                return self
+                    .fields_packing(ty, (0..ty.args().len()).map(|at| at.to_string()).collect());
+            }
+            (_, Some((element, stride))) => {
+                let element = Box::new(self.packing(element)?);
+                return Ok(if is_bytes(&element) {
+                    bytes
+                } else {
+                    Packing::Elements { stride, element }
+                });
+            }
+            (Head::Adt(def), _) if def == program.core("option::Option") => {
+                return self.option_packing(ty);
+            }
+            (Head::Adt(def), _) => def,
+            _ => return Ok(bytes),
+        };
+        let (item, repr) = (program.def(def), program.repr(def));
+        // A library type of one field is transparent in std, and its public fields are std's.
+        let is_library_struct =
+            item.krate.is_library() && !item.is_enum() && !layout.is_approximate;
+        let is_fixed = repr.is_c
+            || repr.is_transparent
+            || repr.int.is_some()
+            || is_library_struct && layout.variants[0].len() == 1;
+        let mut all_bytes = true;
+        for &(_, field) in layout.variants.iter().flatten() {
+            all_bytes &= is_bytes(&self.packing(field)?);
+        }
+        if is_fixed && all_bytes {
+            return Ok(bytes);
+        }
+        let has_fields = !item.is_enum() && !program.is_union(def);
+        let fields = if has_fields {
+            &program.variant(def, 0).1.fields[..]
+        } else {
+            &[]
+        };
+        let is_visible = fields.iter().all(|field| {
+            program.is_visible(field.visibility, program.def(self.owner).scope.module)
+        });
+        if (is_fixed || is_library_struct) && has_fields && is_visible {
+            return self.fields_packing(
+                ty,
+                fields.iter().map(|field| field.name.to_string()).collect(),
+            );
+        }
+        let name = program.show(ty);
+        let unfixed = format!("`{name}` has no fixed layout, so it cannot be a parameter");
+        Err(self.fail(match (is_fixed, item.krate.is_library()) {
+            (_, true) => Fault::device(unfixed, "pass its parts instead"),
+            (true, _) => Fault::device(
+                format!("`{name}` holds a tuple or `Option`, whose layout is not fixed, where the launch cannot reach it"),
+                "hold a struct or enum with a `repr` instead",
+            ),
+            (false, _) => Fault::device(unfixed, format!("add `#[repr({})]` to its definition", if item.is_enum() { "u8" } else { "C" })),
+        }))
+    }
+}

@@ -1,0 +1,248 @@
+//! Panics. A message is a format string for the host, with scalars and strings from the device.
+
+use super::emit::Lowered;
+use super::function::Builder;
+use super::place::Place;
+use crate::abi::{PANIC_ARGS_OFFSET, PANIC_RECORD_BYTES, PANIC_TEXT_BYTES};
+use crate::front::hir::MessagePart;
+use crate::front::infer::ExprId;
+use crate::front::names::{DefId, Field, Form};
+use crate::front::types::{Head, TraitRef, Ty, intern_args};
+use crate::ir::{Message, MessageArg, Op, Operand, Sign};
+
+/// Each variant of an enum in a message is a message of its own; there are at most this many.
+const VARIANT_MESSAGES: usize = 64;
+/// A longer array shows as `[..]`.
+const SHOWN_ELEMENTS: u64 = 32;
+/// The most values in one message, which ends a type that refers to itself.
+const SHOWN_VALUES: usize = 256;
+
+#[derive(Clone)]
+enum Piece {
+    Text(String),
+    /// A value, and what follows the colon.
+    Value(Place, String),
+}
+
+/// A message so far, and the pieces still to come, last first.
+#[derive(Clone)]
+struct Draft {
+    message: Message,
+    operands: Vec<Operand>,
+    rest: Vec<Piece>,
+    /// The bytes of the panic record that are still free.
+    room: u64,
+    /// How many messages it may still become.
+    branches: usize,
+    shown: usize,
+}
+
+impl Draft {
+    fn prepend(&mut self, pieces: Vec<Piece>) {
+        self.rest.extend(pieces.into_iter().rev());
+    }
+}
+
+/// `open`, the items with commas between, and `close`.
+fn list(open: String, items: Vec<(String, Place)>, close: &str, spec: &str) -> Vec<Piece> {
+    let item = |(at, (label, place)): (usize, (String, Place))| {
+        [
+            Piece::Text(format!("{}{label}", if at > 0 { ", " } else { "" })),
+            Piece::Value(place, spec.to_owned()),
+        ]
+    };
+    let items = items.into_iter().enumerate().flat_map(item);
+    [Piece::Text(open)]
+        .into_iter()
+        .chain(items)
+        .chain([Piece::Text(close.to_owned())])
+        .collect()
+}
+
+impl Builder<'_, '_> {
+    pub(super) fn panic(
+        &mut self,
+        template: String,
+        args: Vec<MessageArg>,
+        operands: Vec<Operand>,
+    ) {
+        let module = &mut *self.module;
+        let message = *module
+            .messages
+            .entry(Message { template, args })
+            .or_insert_with_key(|m| module.module.messages.alloc(m.clone()));
+        let location = self.location();
+        self.perform(Op::Panic {
+            message,
+            location,
+            args: operands,
+        });
+    }
+
+    pub(super) fn panic_expr(&mut self, parts: &[MessagePart], args: &[ExprId]) -> Lowered<()> {
+        let values = self.values(args)?;
+        let piece = |part: &MessagePart| match part {
+            MessagePart::Text(text) => Ok(Piece::Text(text.clone())),
+            MessagePart::Value(index, spec) => {
+                let ty = self.ty(args[*index]);
+                self.pointee(&values[*index], ty.pointee().unwrap_or(ty))
+                    .map(|place| Piece::Value(place, spec.clone()))
+            }
+        };
+        let rest = parts.iter().rev().map(piece).collect::<Lowered<_>>()?;
+        let (message, room) = (
+            Message {
+                template: String::new(),
+                args: Vec::new(),
+            },
+            PANIC_RECORD_BYTES - PANIC_ARGS_OFFSET,
+        );
+        self.finish_message(Draft {
+            message,
+            operands: Vec::new(),
+            rest,
+            room,
+            branches: VARIANT_MESSAGES,
+            shown: 0,
+        })
+    }
+
+    fn finish_message(&mut self, mut draft: Draft) -> Lowered<()> {
+        while let Some(piece) = draft.rest.pop() {
+            let (place, spec) = match piece {
+                Piece::Text(text) => {
+                    draft
+                        .message
+                        .template
+                        .push_str(&text.replace('{', "{{").replace('}', "}}"));
+                    continue;
+                }
+                Piece::Value(place, spec) => (place, spec),
+            };
+            draft.shown += 1;
+            let count = place.layout.variants.len();
+            match self.derived_debug(place.ty).filter(|_| spec.ends_with('?')) {
+                Some(adt) if count <= draft.branches && draft.shown < SHOWN_VALUES => {
+                    draft.branches /= count.max(1);
+                    self.for_each_variant(&place, |this, variant| {
+                        let mut draft = draft.clone();
+                        let _ =
+                            this.variant_pieces(&place, adt, variant, &spec)
+                                .and_then(|pieces| {
+                                    draft.prepend(pieces);
+                                    this.finish_message(draft)
+                                });
+                    });
+                    self.perform(Op::Unreachable);
+                    return Ok(());
+                }
+                _ => self.show(&place, &spec, &mut draft)?,
+            }
+        }
+        self.panic(draft.message.template, draft.message.args, draft.operands);
+        Ok(())
+    }
+
+    /// The ADT that `ty` is, if its `Debug` is derived.
+    fn derived_debug(&self, ty: Ty) -> Option<DefId> {
+        let Head::Adt(adt) = ty.head() else {
+            return None;
+        };
+        let item = self.program.impl_for(TraitRef {
+            def: self.program.core("fmt::Debug"),
+            args: intern_args(&[ty]),
+        })?;
+        self.program
+            .def(item)
+            .attrs
+            .has("automatically_derived")
+            .then_some(adt)
+    }
+
+    fn variant_pieces(
+        &mut self,
+        place: &Place,
+        adt: DefId,
+        index: usize,
+        spec: &str,
+    ) -> Lowered<Vec<Piece>> {
+        let (id, variant) = self.program.variant(adt, index);
+        let name = self.program.def(id).name;
+        let label = |field: &Field| {
+            if variant.form == Form::Named {
+                format!("{}: ", field.name)
+            } else {
+                String::new()
+            }
+        };
+        let fields = variant
+            .fields
+            .iter()
+            .enumerate()
+            .map(|(at, field)| Ok((label(field), self.field(place, index, at)?)));
+        let fields = fields.collect::<Lowered<Vec<_>>>()?;
+        Ok(match variant.form {
+            _ if fields.is_empty() => vec![Piece::Text(name.to_string())],
+            Form::Named => list(format!("{name} {{ "), fields, " }", spec),
+            _ => list(format!("{name}("), fields, ")", spec),
+        })
+    }
+
+    /// Adds a value that is not an ADT with a derived `Debug`. Other impls cannot run on a device,
+    /// so their values show as the type's name.
+    fn show(&mut self, place: &Place, spec: &str, draft: &mut Draft) -> Lowered<()> {
+        let mut parts = |count: u64| {
+            (0..count as usize)
+                .map(|at| Ok((String::new(), self.field(place, 0, at)?)))
+                .collect::<Lowered<Vec<_>>>()
+        };
+        let (arg, bytes) = match place.ty.head() {
+            Head::Bool => (MessageArg::Bool, 8),
+            Head::Char => (MessageArg::Char, 8),
+            Head::Float(repr) => (MessageArg::Float(repr), 8),
+            Head::Int(int) if int.sign == Sign::Signed => (MessageArg::Signed(int.repr), 16),
+            Head::Int(int) => (MessageArg::Unsigned(int.repr), 16),
+            Head::Str => (MessageArg::Str, 8 + PANIC_TEXT_BYTES),
+            head => {
+                let count = place.ty.args().len() as u64;
+                let pieces = match (head, place.ty.array_length()) {
+                    (Head::Tuple, _) => list(
+                        "(".to_owned(),
+                        parts(count)?,
+                        if count == 1 { ",)" } else { ")" },
+                        spec,
+                    ),
+                    (_, Some(length @ ..=SHOWN_ELEMENTS)) => {
+                        list("[".to_owned(), parts(length)?, "]", spec)
+                    }
+                    (Head::Array | Head::Slice, _) => vec![Piece::Text("[..]".to_owned())],
+                    (Head::Ref(_), _) if !spec.ends_with('p') => {
+                        vec![Piece::Value(self.deref(place)?, spec.to_owned())]
+                    }
+                    _ => vec![Piece::Text(format!("<{}>", self.program.show(place.ty)))],
+                };
+                draft.prepend(pieces);
+                return Ok(());
+            }
+        };
+        let Some(room) = draft.room.checked_sub(bytes) else {
+            draft.rest = vec![Piece::Text("..".to_owned())];
+            return Ok(());
+        };
+        let value = if arg == MessageArg::Str {
+            place.pointer()
+        } else {
+            self.load(place)
+        };
+        let placeholder = format!(
+            "{{{}{}{spec}}}",
+            draft.message.args.len(),
+            if spec.is_empty() { "" } else { ":" }
+        );
+        draft.message.template.push_str(&placeholder);
+        draft.message.args.push(arg);
+        draft.operands.extend(value.operands());
+        draft.room = room;
+        Ok(())
+    }
+}

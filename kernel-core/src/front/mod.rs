@@ -1,0 +1,20 @@
+//! The front end: from a crate's source to the IR of one kernel instance.
+//!
+//! `syntax` → `names` → `hir` → `types` and `traits` → `infer` → `layout` → `lower`
+
+mod hir;
+mod infer;
+mod intern;
+mod job;
+mod layout;
+#[cfg(test)]
+mod library_check;
+mod limits;
+mod lower;
+mod names;
+mod program;
+mod syntax;
+mod traits;
+mod types;
+
+pub use self::program::Program;

@@ -1,0 +1,175 @@
+//! Structs, enums and unions, and what is derived for them.
+
+use quote::ToTokens;
+
+use super::collect::Deferred;
+use super::*;
+use crate::front::syntax::derive::{self, Shape, Subject};
+use crate::front::syntax::hygiene::{DefinitionSite, name_of};
+use crate::front::syntax::items::{Item, RawVisibility};
+use crate::front::syntax::tokens::{any_ident, split_commas, ungrouped};
+
+/// A variant and those of its fields that `cfg` keeps. A struct or union has one, with no syntax.
+type Kept<'a> = (Option<&'a syn::Variant>, Form, Vec<&'a syn::Field>);
+
+fn kept_variants<'a>(input: &'a syn::DeriveInput, cfg: &Cfg) -> Vec<Kept<'a>> {
+    let kept = |fields: &'a syn::Fields| {
+        let form = match fields {
+            syn::Fields::Named(_) => Form::Named,
+            syn::Fields::Unnamed(_) => Form::Tuple,
+            syn::Fields::Unit => Form::Unit,
+        };
+        (
+            form,
+            fields
+                .iter()
+                .filter(|field| cfg.keeps(&field.attrs))
+                .collect(),
+        )
+    };
+    match &input.data {
+        syn::Data::Struct(data) => {
+            let (form, fields) = kept(&data.fields);
+            vec![(None, form, fields)]
+        }
+        syn::Data::Union(data) => {
+            let fields = data
+                .fields
+                .named
+                .iter()
+                .filter(|field| cfg.keeps(&field.attrs));
+            vec![(None, Form::Named, fields.collect())]
+        }
+        syn::Data::Enum(data) => {
+            let variants = data
+                .variants
+                .iter()
+                .filter(|variant| cfg.keeps(&variant.attrs));
+            let describe = |variant: &'a syn::Variant| {
+                let (form, fields) = kept(&variant.fields);
+                (Some(variant), form, fields)
+            };
+            variants.map(describe).collect()
+        }
+    }
+}
+
+impl Collector<'_> {
+    pub(super) fn adt(&mut self, item: &Item) {
+        let input: syn::DeriveInput = match syn::parse2(item.tokens()) {
+            Ok(input) => input,
+            Err(error) => return self.define_fault(item, Namespace::Type, error.into()),
+        };
+        let kind = match input.data {
+            syn::Data::Struct(_) => AdtKind::Struct,
+            syn::Data::Enum(_) => AdtKind::Enum,
+            syn::Data::Union(_) => AdtKind::Union,
+        };
+        let variants = kept_variants(&input, self.map.cfg(self.context.scope.module));
+        let generics = Box::new(input.generics.clone());
+        let adt = Adt {
+            kind,
+            generics,
+            variant_count: variants.len() as u32,
+        };
+        let id = self.define(self.def(item, DefKind::Adt(adt)), Namespace::Type);
+        let adt = self.map.def(id);
+        for (index, (syntax, form, fields)) in variants.into_iter().enumerate() {
+            let field = |(index, field): (usize, &syn::Field)| Field {
+                name: field
+                    .ident
+                    .as_ref()
+                    .map_or_else(|| Name::new(&index.to_string()), name_of),
+                visibility: match kind {
+                    AdtKind::Enum => Visibility::Public,
+                    _ => self
+                        .visibility(RawVisibility::read(&ungrouped(field.vis.to_token_stream())).0),
+                },
+                ty: field.ty.clone(),
+            };
+            let fields: Vec<_> = fields.into_iter().enumerate().map(field).collect();
+            let hidden = fields
+                .iter()
+                .map(|field| field.visibility)
+                .find(|&v| v != Visibility::Public);
+            let discriminant = syntax.and_then(|variant| variant.discriminant.as_ref());
+            let discriminant = discriminant.map(|(_, value)| Box::new(value.clone()));
+            let variant = DefKind::Variant(Variant {
+                index,
+                form,
+                fields,
+                discriminant,
+            });
+            let mut def = adt.child(id, adt.scope.clone(), adt.pos, variant);
+            def.name = syntax.map_or(adt.name, |variant| name_of(&variant.ident));
+            let variant = self.map.add(def);
+            if kind == AdtKind::Struct && form != Form::Named {
+                let visibility = hidden.unwrap_or(adt.visibility);
+                self.bind(adt.name, Namespace::Value, Res::Def(variant), visibility);
+            }
+        }
+        if item.attrs.has("derive") {
+            self.defer(Deferred::Derives(id, Box::new(input)));
+        }
+    }
+
+    /// The derive that `path` names, if it is one that we know.
+    fn known_derive(&self, path: &syn::Path) -> Option<Name> {
+        let name = match self.map.resolve_macro_path(&self.context.scope, path) {
+            Some(Res::Foreign(Foreign::Std, name)) => name,
+            Some(Res::Foreign(Foreign::Crate(krate), name)) if krate == "bytemuck_derive" => name,
+            Some(_) => return None,
+            None => name_of(&path.segments.last()?.ident),
+        };
+        derive::is_known(name.as_str()).then_some(name)
+    }
+
+    pub(super) fn derives(&mut self, adt: DefId, input: &syn::DeriveInput) {
+        let (def, cfg) = (self.map.def(adt), self.map.cfg(adt));
+        let paths = def
+            .attrs
+            .all("derive")
+            .flat_map(|list| split_commas(list.clone()));
+        let paths = paths.filter_map(|path| syn::parse2::<syn::Path>(path).ok());
+        let known =
+            |path: syn::Path| Some((self.known_derive(&path)?, path.segments[0].ident.span()));
+        let derives: Vec<_> = paths.filter_map(known).collect();
+        let shapes = kept_variants(input, cfg)
+            .into_iter()
+            .map(|(variant, _, fields)| {
+                let attrs = variant.and_then(|variant| cfg.parsed_attrs(&variant.attrs));
+                let fields = fields.into_iter().enumerate().map(|(index, field)| {
+                    (
+                        field.ident.clone().map_or(index.into(), syn::Member::Named),
+                        &field.ty,
+                    )
+                });
+                Shape {
+                    variant: variant.map(|variant| &variant.ident),
+                    is_default: attrs.is_some_and(|attrs| attrs.has("default")),
+                    fields: fields.collect(),
+                }
+            });
+        let copies = derives.iter().any(|(name, _)| *name == "Copy");
+        let subject = Subject {
+            name: &input.ident,
+            generics: &input.generics,
+            shapes: shapes.collect(),
+            has_wide_repr: def.attrs.all("repr").any(|hints| {
+                any_ident(hints.clone(), &mut |hint, _| {
+                    matches!(name_of(hint).as_str(), "u64" | "usize" | "i128" | "u128")
+                })
+            }),
+            clones_by_copy: matches!(input.data, syn::Data::Union(_))
+                || copies && input.generics.type_params().next().is_none(),
+        };
+        let unread = self.map.unread_bodies.borrow().len();
+        for (name, span) in derives {
+            let crates = [CrateId::CORE.0, CrateId::RUNTIME.0];
+            let tokens = derive::expand(name.as_str(), &subject, crates, span);
+            self.collect(tokens, DefinitionSite::default());
+        }
+        // Derived code defines nothing.
+        self.map.unread_bodies.borrow_mut().truncate(unread);
+    }
+}

@@ -1,0 +1,369 @@
+//! Turns items into definitions.
+
+use std::rc::Rc;
+
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+
+use super::expand::{Budget, Call, is_built_in_macro};
+use super::modules::Folder;
+use super::*;
+use crate::front::syntax::hygiene::{DefinitionSite, name_of};
+use crate::front::syntax::items::{Item, ItemKind, Lazy, RawVisibility, split_items};
+use crate::front::syntax::macro_rules::MacroRules;
+use crate::front::syntax::tokens::{any_ident, as_group, as_name, is_punct, split_commas};
+
+/// What the items at one place in the text have in common.
+#[derive(Clone)]
+pub(super) struct Context {
+    pub scope: Scope,
+    pub folder: Folder,
+    pub rewritten_by: Option<Name>,
+    pub budget: Budget,
+}
+
+/// Work that needs imports, and so waits until the other items are known.
+pub(super) enum Deferred {
+    Macro(Call),
+    Derives(DefId, Box<syn::DeriveInput>),
+}
+
+/// Adds items to a module, in the order of the text.
+pub struct Collector<'a> {
+    pub(super) map: &'a DefMap,
+    pub(super) context: Context,
+    pub(super) deferred: Vec<(Deferred, Context)>,
+}
+
+impl Drop for Collector<'_> {
+    fn drop(&mut self) {
+        self.map.collecting.set(self.map.collecting.get() - 1);
+    }
+}
+
+impl<'a> Collector<'a> {
+    pub(super) fn new(map: &'a DefMap, scope: Scope, folder: Folder, budget: Budget) -> Self {
+        map.collecting.set(map.collecting.get() + 1);
+        let context = Context {
+            scope,
+            folder,
+            rewritten_by: None,
+            budget,
+        };
+        Collector {
+            map,
+            context,
+            deferred: Vec::new(),
+        }
+    }
+
+    /// A collector for a block at `pos`, in a new module inside `outer`.
+    pub fn for_block(map: &'a DefMap, outer: &Scope, pos: Pos, budget: Budget) -> Self {
+        let module = DefKind::Module(Module {
+            is_block: true,
+            ..Module::default()
+        });
+        let module = map.add(
+            map.def(outer.module)
+                .child(outer.module, outer.clone(), pos, module),
+        );
+        let scope = Scope {
+            module,
+            macros: outer.macros.clone(),
+        };
+        Collector::new(map, scope, Folder::beside(map.files.path(pos)), budget)
+    }
+
+    /// The scope after the items so far.
+    pub fn scope(&self) -> &Scope {
+        &self.context.scope
+    }
+
+    /// Adds the items in `tokens`. Macros among them are defined at `site`.
+    pub fn collect(&mut self, tokens: TokenStream, site: DefinitionSite) {
+        let items = split_items(tokens, self.map.cfg(self.context.scope.module));
+        for item in items.into_iter().flat_map(|(_, items)| items) {
+            self.item(item, site);
+        }
+    }
+
+    /// Expands the macros and derives that were put off.
+    pub fn finish(mut self) {
+        let mut gives_up = false;
+        while !self.deferred.is_empty() {
+            let mut progress = false;
+            for (work, context) in std::mem::take(&mut self.deferred) {
+                self.context = context;
+                match work {
+                    Deferred::Derives(adt, input) => self.derives(adt, &input),
+                    Deferred::Macro(call) => progress |= self.deferred_macro(call, gives_up),
+                }
+            }
+            gives_up = !progress;
+        }
+    }
+
+    pub(super) fn module(&self) -> &'a Module {
+        self.map.module(self.context.scope.module)
+    }
+
+    pub(super) fn krate(&self) -> CrateId {
+        self.map.def(self.context.scope.module).krate
+    }
+
+    pub(super) fn defer(&mut self, work: Deferred) {
+        self.deferred.push((work, self.context.clone()));
+    }
+
+    pub(super) fn visibility(&self, raw: RawVisibility) -> Visibility {
+        self.map.visibility(raw, self.context.scope.module)
+    }
+
+    pub(super) fn def(&self, item: &Item, kind: DefKind) -> Def {
+        self.map
+            .item_def(item, &self.context.scope, self.context.rewritten_by, kind)
+    }
+
+    pub(super) fn bind(&self, name: Name, namespace: Namespace, res: Res, visibility: Visibility) {
+        self.module()
+            .items
+            .borrow_mut()
+            .insert((name, namespace), (res, visibility));
+    }
+
+    pub(super) fn define(&self, def: Def, namespace: Namespace) -> DefId {
+        let (name, visibility) = (def.name, def.visibility);
+        let id = self.map.add(def);
+        self.bind(name, namespace, Res::Def(id), visibility);
+        id
+    }
+
+    /// Binds the item's name to an explanation of why it cannot be used.
+    pub(super) fn define_fault(&self, item: &Item, namespace: Namespace, fault: Fault) {
+        if let Some(name) = item.name.as_ref().map(name_of) {
+            let res = Res::Foreign(Foreign::Unseen(fault), name);
+            self.bind(name, namespace, res, self.visibility(item.visibility));
+        }
+    }
+
+    pub(super) fn item(&mut self, item: Item, site: DefinitionSite) {
+        let body = item
+            .body
+            .as_ref()
+            .map(|body| body.stream())
+            .unwrap_or_default();
+        match item.kind {
+            ItemKind::Adt => self.adt(&item),
+            ItemKind::Module => self.submodule(&item),
+            ItemKind::Use => self.imports(&item),
+            ItemKind::ExternCrate => self.extern_crate(&item),
+            ItemKind::MacroCall => self.macro_call(&item),
+            ItemKind::MacroRules => self.macro_rules(&item, site),
+            ItemKind::Impl => self.impls(&item, &body),
+            ItemKind::Trait => {
+                let kind = DefKind::Trait(Lazy::new(item.outline()), Members::new(body.clone()));
+                let id = self.define(self.def(&item, kind), Namespace::Type);
+                self.map.note_body(id, || body);
+            }
+            ItemKind::ExternBlock => self.extern_block(body),
+            ItemKind::Alias | ItemKind::Const | ItemKind::Fn | ItemKind::Static => {
+                let Some(kind) = members::leaf_kind(&item) else {
+                    return;
+                };
+                let is_type = item.kind == ItemKind::Alias;
+                let namespace = if is_type {
+                    Namespace::Type
+                } else {
+                    Namespace::Value
+                };
+                let id = self.define(self.def(&item, kind), namespace);
+                self.map.note_body(id, || members::code(&item));
+                if item.kind == ItemKind::Fn && self.krate() == CrateId::LOCAL {
+                    let mut functions = self.map.functions.borrow_mut();
+                    functions.entry(self.map.def(id).name).or_default().push(id);
+                }
+            }
+        }
+    }
+
+    fn extern_block(&self, body: TokenStream) {
+        let items = split_items(body, self.map.cfg(self.context.scope.module));
+        for item in items.iter().flat_map(|(_, items)| items) {
+            let Some(name) = item.name.as_ref().map(name_of) else {
+                continue;
+            };
+            let message = format!(
+                "`{name}` is declared in an `extern` block, so there is no code for a device to run"
+            );
+            let fault = Fault::device(message, "write it in Rust, or use it on the host");
+            self.define_fault(item, Namespace::Value, fault);
+        }
+    }
+
+    fn extern_crate(&self, item: &Item) {
+        let (Some(name), Some(alias)) =
+            (item.name.as_ref().map(name_of), as_name(item.head.last()))
+        else {
+            return;
+        };
+        let krate = self.map.krate(self.krate());
+        let res = match name.as_str() {
+            "self" => Some(Res::Def(krate.root)),
+            _ => self.map.extern_crate(self.krate(), name),
+        };
+        let res = res.unwrap_or(Res::Foreign(Foreign::Crate(name), name));
+        self.bind(
+            alias,
+            Namespace::Type,
+            res,
+            self.visibility(item.visibility),
+        );
+        if self.context.scope.module == krate.root {
+            krate
+                .externs
+                .borrow_mut()
+                .push((alias, res, item.attrs.has("macro_use")));
+        }
+    }
+
+    fn macro_rules(&mut self, item: &Item, site: DefinitionSite) {
+        let (Some(name), Some(rules)) = (item.name.as_ref().map(name_of), Call::input(item)) else {
+            return;
+        };
+        let kind = DefKind::Macro(MacroRules::new(name, self.krate().0, site, rules));
+        let id = self.map.add(self.def(item, kind));
+        self.context.scope.macros = self.context.scope.macros.with(name, id);
+        if item.attrs.has("macro_export") {
+            let root = self.map.module(self.map.krate(self.krate()).root);
+            let binding = (Res::Def(id), Visibility::Public);
+            root.items
+                .borrow_mut()
+                .insert((name, Namespace::Macro), binding);
+        }
+    }
+
+    fn impls(&self, item: &Item, body: &TokenStream) {
+        let header = Rc::new(Lazy::new(item.outline()));
+        let mut copies = vec![Vec::new()];
+        for each in item.attrs.all("each").filter(|_| self.krate().is_library()) {
+            let rows = each_rows(each.clone());
+            let extend = |copy: &Vec<_>| {
+                rows.iter()
+                    .map(|row| [&copy[..], row].concat())
+                    .collect::<Vec<_>>()
+            };
+            copies = copies.iter().flat_map(extend).collect();
+        }
+        for aliases in copies {
+            let kind = Impl {
+                header: header.clone(),
+                members: Members::new(body.clone()),
+                aliases,
+            };
+            let id = self.map.add(self.def(item, DefKind::Impl(kind)));
+            self.map.new_impls.borrow_mut().push(id);
+            self.map.note_body(id, || body.clone());
+        }
+    }
+}
+
+/// Reads `T in [a, b]` or `(T, U) in [(a, b), (c, d)]`.
+fn each_rows(tokens: TokenStream) -> Vec<Vec<(Name, Rc<Lazy<syn::Type>>)>> {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let several = as_group(tokens.first(), Delimiter::Parenthesis);
+    let names: Vec<_> = match several {
+        Some(group) => group
+            .stream()
+            .into_iter()
+            .filter_map(|t| as_name(Some(&t)))
+            .collect(),
+        None => as_name(tokens.first()).into_iter().collect(),
+    };
+    let rows = as_group(tokens.last(), Delimiter::Bracket).map(|list| split_commas(list.stream()));
+    let row = |row: TokenStream| {
+        let types = match row.clone().into_iter().next() {
+            Some(TokenTree::Group(group)) if several.is_some() => split_commas(group.stream()),
+            _ => vec![row],
+        };
+        names
+            .iter()
+            .copied()
+            .zip(types.into_iter().map(|ty| Rc::new(Lazy::new(ty))))
+            .collect()
+    };
+    rows.into_iter().flatten().map(row).collect()
+}
+
+impl DefMap {
+    pub(super) fn module(&self, id: DefId) -> &Module {
+        self.def(id).as_module().expect("a scope is a module")
+    }
+
+    /// The nearest module that is not a block.
+    pub(super) fn named_module(&self, module: DefId) -> DefId {
+        self.ancestors(module)
+            .find(|&module| !self.module(module).is_block)
+            .unwrap_or(module)
+    }
+
+    pub(super) fn visibility(&self, raw: RawVisibility, module: DefId) -> Visibility {
+        let (own, root) = (
+            self.named_module(module),
+            self.krate(self.def(module).krate).root,
+        );
+        Visibility::Within(match raw {
+            RawVisibility::Public => return Visibility::Public,
+            RawVisibility::Private => own,
+            RawVisibility::Within(name) => match name.as_str() {
+                "self" => own,
+                "super" => self
+                    .def(own)
+                    .parent
+                    .map_or(root, |parent| self.named_module(parent)),
+                _ => self
+                    .ancestors(own)
+                    .find(|&m| self.def(m).name == name)
+                    .unwrap_or(root),
+            },
+        })
+    }
+
+    pub(super) fn item_def(
+        &self,
+        item: &Item,
+        scope: &Scope,
+        outer: Option<Name>,
+        kind: DefKind,
+    ) -> Def {
+        let krate = self.def(scope.module).krate;
+        // Attributes after a derive are that derive's helpers.
+        let attrs = item.attrs.0.iter().take_while(|attr| attr.name != "derive");
+        let own = attrs
+            .filter(|_| !krate.is_library())
+            .find(|attr| attr.is_foreign());
+        Def {
+            name: item.name.as_ref().map_or(Name::new("impl"), name_of),
+            krate,
+            parent: None,
+            scope: scope.clone(),
+            visibility: self.visibility(item.visibility, scope.module),
+            pos: self.files.pos(item.span),
+            attrs: item.attrs.clone(),
+            rewritten_by: outer.or(own.map(|attr| attr.name)),
+            kind,
+        }
+    }
+
+    /// Queues `def` for reading if its code may hold an impl or a kernel, which count everywhere.
+    pub(super) fn note_body(&self, def: DefId, code: impl FnOnce() -> TokenStream) {
+        let mut may_define = |ident: &proc_macro2::Ident, next: Option<&TokenTree>| {
+            let is_call = is_punct(next, '!');
+            ident == "impl"
+                || ident == "fn"
+                || ident == "mod"
+                || is_call && !is_built_in_macro(name_of(ident))
+        };
+        if !self.def(def).krate.is_library() && any_ident(code(), &mut may_define) {
+            self.unread_bodies.borrow_mut().push(def);
+        }
+    }
+}

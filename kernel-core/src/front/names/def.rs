@@ -1,0 +1,307 @@
+//! What is known of a definition before any type is.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use proc_macro2::{Group, TokenStream};
+use rustc_hash::{FxHashMap, FxHashSet};
+use syn::parse::{Parse, ParseStream};
+use syn::punctuated::Punctuated;
+use syn::{Token, ext::IdentExt};
+
+use super::imports::Import;
+use super::{CrateId, Namespace, Res};
+use crate::front::intern::{Fault, Name};
+use crate::front::syntax::attrs::Attrs;
+use crate::front::syntax::files::Pos;
+use crate::front::syntax::items::Lazy;
+use crate::front::syntax::macro_rules::MacroRules;
+
+/// Names a definition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct DefId(pub u32);
+
+pub struct Def {
+    pub name: Name,
+    pub krate: CrateId,
+    /// For a module, the one around it. Otherwise what it takes generic parameters or `Self` from.
+    pub parent: Option<DefId>,
+    /// Where its own text is resolved.
+    pub scope: Scope,
+    pub visibility: Visibility,
+    pub pos: Pos,
+    pub attrs: Attrs,
+    /// An attribute macro on it or around it, whose output cannot be seen.
+    pub rewritten_by: Option<Name>,
+    pub kind: DefKind,
+}
+
+pub enum DefKind {
+    Module(Module),
+    Adt(Adt),
+    Variant(Variant),
+    Trait(Lazy<syn::ItemTrait>, Members),
+    Impl(Impl),
+    Fn {
+        signature: Lazy<syn::Signature>,
+        body: Option<Group>,
+    },
+    /// A member of std that the device library declares by name alone.
+    HostOnlyMember,
+    Const(Lazy<ValueItem>),
+    Static(Lazy<ValueItem>),
+    /// A type alias or an associated type.
+    Alias(Lazy<AliasItem>),
+    /// An array length, a const argument or a discriminant.
+    AnonConst(Box<syn::Expr>),
+    /// `impl Trait` in a return type.
+    Opaque(Bounds),
+    Macro(MacroRules),
+}
+
+pub type Bounds = Punctuated<syn::TypeParamBound, Token![+]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Visibility {
+    Public,
+    Within(DefId),
+}
+
+/// Where a path is written.
+#[derive(Clone)]
+pub struct Scope {
+    pub module: DefId,
+    pub macros: MacroScope,
+}
+
+/// The `macro_rules!` above a place in the text, latest first.
+#[derive(Clone, Default)]
+pub struct MacroScope(Option<Rc<(Name, DefId, MacroScope)>>);
+
+impl MacroScope {
+    pub fn with(&self, name: Name, def: DefId) -> MacroScope {
+        MacroScope(Some(Rc::new((name, def, self.clone()))))
+    }
+
+    pub fn find(&self, name: Name) -> Option<DefId> {
+        let mut links = std::iter::successors(self.0.as_deref(), |link| link.2.0.as_deref());
+        links.find(|link| link.0 == name).map(|link| link.1)
+    }
+}
+
+/// A `mod`, a crate's root, or a block that has items.
+#[derive(Default)]
+pub struct Module {
+    pub is_block: bool,
+    pub(super) items: RefCell<FxHashMap<(Name, Namespace), (Res, Visibility)>>,
+    pub(super) imports: RefCell<FxHashMap<Name, Vec<Rc<Import>>>>,
+    pub(super) globs: RefCell<Vec<Rc<Import>>>,
+    pub(super) unexpanded: RefCell<Vec<Unexpanded>>,
+}
+
+/// A macro call among a module's items whose output cannot be seen.
+pub(super) struct Unexpanded {
+    pub name: Name,
+    /// Names that its input suggests it defines.
+    pub likely: FxHashSet<Name>,
+    /// Whether it might also define names that its input lacks.
+    pub invents_names: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AdtKind {
+    Struct,
+    Enum,
+    Union,
+}
+
+pub struct Adt {
+    pub kind: AdtKind,
+    pub generics: Box<syn::Generics>,
+    /// Its variants are the definitions right after it.
+    pub variant_count: u32,
+}
+
+/// The brackets around a variant's fields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Named,
+    Tuple,
+    Unit,
+}
+
+pub struct Variant {
+    pub index: usize,
+    pub form: Form,
+    pub fields: Vec<Field>,
+    pub discriminant: Option<Box<syn::Expr>>,
+}
+
+pub struct Field {
+    /// Its name, or its number.
+    pub name: Name,
+    pub visibility: Visibility,
+    pub ty: syn::Type,
+}
+
+pub struct Impl {
+    pub header: Rc<Lazy<syn::ItemImpl>>,
+    pub members: Members,
+    /// The types that the library's `#[each]` binds.
+    pub aliases: Vec<(Name, Rc<Lazy<syn::Type>>)>,
+}
+
+/// The inside of a trait or impl.
+pub struct Members {
+    pub(super) tokens: TokenStream,
+    pub(super) defs: OnceCell<Vec<DefId>>,
+}
+
+/// A `const` or `static`.
+pub struct ValueItem {
+    pub is_mutable: bool,
+    pub ty: syn::Type,
+    pub value: Option<syn::Expr>,
+}
+
+impl Parse for ValueItem {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let mut is_mutable = false;
+        while !input.peek(Token![:]) {
+            is_mutable |= syn::Ident::parse_any(input)? == "mut";
+        }
+        input.parse::<Token![:]>()?;
+        let ty = input.parse()?;
+        let value = input
+            .parse::<Option<Token![=]>>()?
+            .map(|_| input.parse())
+            .transpose()?;
+        input.parse::<Token![;]>()?;
+        Ok(ValueItem {
+            is_mutable,
+            ty,
+            value,
+        })
+    }
+}
+
+/// A `type` item.
+pub struct AliasItem {
+    pub generics: syn::Generics,
+    pub bounds: Bounds,
+    pub ty: Option<syn::Type>,
+}
+
+impl Parse for AliasItem {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        input.parse::<Token![type]>()?;
+        input.parse::<syn::Ident>()?;
+        let mut generics: syn::Generics = input.parse()?;
+        let mut bounds = Bounds::new();
+        if input.parse::<Option<Token![:]>>()?.is_some() {
+            while !(input.peek(Token![where]) || input.peek(Token![=]) || input.peek(Token![;])) {
+                bounds.push(input.parse()?);
+                input.parse::<Option<Token![+]>>()?;
+            }
+        }
+        generics.where_clause = input.parse()?;
+        let ty = input
+            .parse::<Option<Token![=]>>()?
+            .map(|_| input.parse())
+            .transpose()?;
+        generics.where_clause = generics.where_clause.or(input.parse()?);
+        input.parse::<Token![;]>()?;
+        Ok(AliasItem {
+            generics,
+            bounds,
+            ty,
+        })
+    }
+}
+
+impl Def {
+    pub fn as_module(&self) -> Option<&Module> {
+        if let DefKind::Module(module) = &self.kind {
+            Some(module)
+        } else {
+            None
+        }
+    }
+
+    pub fn as_adt(&self) -> Option<&Adt> {
+        if let DefKind::Adt(adt) = &self.kind {
+            Some(adt)
+        } else {
+            None
+        }
+    }
+
+    pub fn as_variant(&self) -> Option<&Variant> {
+        if let DefKind::Variant(variant) = &self.kind {
+            Some(variant)
+        } else {
+            None
+        }
+    }
+
+    pub fn signature(&self) -> Option<&syn::Signature> {
+        if let DefKind::Fn { signature, .. } = &self.kind {
+            signature.get().ok()
+        } else {
+            None
+        }
+    }
+
+    pub fn is_trait(&self) -> bool {
+        matches!(self.kind, DefKind::Trait(..))
+    }
+
+    pub fn is_enum(&self) -> bool {
+        self.as_adt().is_some_and(|adt| adt.kind == AdtKind::Enum)
+    }
+
+    /// Whether it has an attribute that only the device library may use.
+    pub fn has_library_attr(&self, name: &str) -> bool {
+        self.krate.is_library() && self.attrs.has(name)
+    }
+
+    /// Its own generic parameters and `where` clause.
+    pub fn generics(&self) -> Option<&syn::Generics> {
+        match &self.kind {
+            DefKind::Adt(adt) => Some(&adt.generics),
+            DefKind::Trait(header, _) => Some(&header.get().ok()?.generics),
+            DefKind::Impl(item) => Some(&item.header.get().ok()?.generics),
+            DefKind::Fn { .. } => Some(&self.signature()?.generics),
+            DefKind::Alias(item) => Some(&item.get().ok()?.generics),
+            _ => None,
+        }
+    }
+
+    /// Why its text cannot be trusted, if an attribute macro may have changed it.
+    pub fn rewrite_fault(&self) -> Option<Fault> {
+        let (name, attribute) = (self.name, self.rewritten_by?);
+        Some(Fault::device(
+            format!(
+                "`{name}` is under the attribute macro `#[{attribute}]`, whose output the kernel compiler cannot see"
+            ),
+            format!("remove the attribute, or give the kernel a version of `{name}` without it"),
+        ))
+    }
+
+    /// A nameless definition written inside this one, whose id is `id`.
+    pub fn child(&self, id: DefId, scope: Scope, pos: Pos, kind: DefKind) -> Def {
+        let (name, krate, visibility) = (self.name, self.krate, self.visibility);
+        let attrs = Attrs::default();
+        Def {
+            name,
+            krate,
+            parent: Some(id),
+            scope,
+            visibility,
+            pos,
+            attrs,
+            rewritten_by: None,
+            kind,
+        }
+    }
+}

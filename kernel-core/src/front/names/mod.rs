@@ -1,0 +1,226 @@
+//! The definitions of every crate, and what each path refers to.
+//!
+//! Nothing here knows about types. Crates, members and imports are worked out on first use.
+
+mod adt;
+mod collect;
+mod def;
+mod expand;
+mod imports;
+mod members;
+mod modules;
+mod resolve;
+mod traits_in_scope;
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use elsa::FrozenVec;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::collect::Collector;
+pub use self::def::*;
+pub use self::expand::{Budget, MacroTarget};
+pub use self::resolve::{Foreign, Namespace, Res};
+use super::intern::{Fault, Name};
+use super::syntax::attrs::{Attrs, Cfg};
+use super::syntax::files::{Files, Pos};
+use super::syntax::hygiene::Marks;
+use crate::{CrateSource, Dependency, MemorySource};
+
+/// The device library's files.
+const LIBRARY: &[(&str, &str)] = include!("../../../library/files.rs");
+
+/// Names a crate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CrateId(pub u32);
+
+impl CrateId {
+    /// The device's `core`, `alloc` and `std`.
+    pub const CORE: CrateId = CrateId(0);
+    /// The device's `kernel_rt`.
+    pub const RUNTIME: CrateId = CrateId(1);
+    /// The crate being compiled.
+    pub const LOCAL: CrateId = CrateId(2);
+
+    pub fn is_library(self) -> bool {
+        self.0 < CrateId::LOCAL.0
+    }
+}
+
+pub struct Crate {
+    pub source: Arc<dyn CrateSource>,
+    pub cfg: Cfg,
+    pub root: DefId,
+    /// The text of each file that was read.
+    pub texts: RefCell<BTreeMap<PathBuf, String>>,
+    /// Crates that `extern crate` names in the root, and whether each has `#[macro_use]`.
+    externs: RefCell<Vec<(Name, Res, bool)>>,
+}
+
+/// Every definition that has been seen.
+#[derive(Default)]
+pub struct DefMap {
+    pub files: Files,
+    pub marks: Marks,
+    crates: FrozenVec<Box<Crate>>,
+    defs: FrozenVec<Box<Def>>,
+    /// Impls that nobody has indexed yet.
+    pub new_impls: RefCell<Vec<DefId>>,
+    /// Functions and constants whose bodies may hold impls or kernels, and have not been read.
+    pub unread_bodies: RefCell<Vec<DefId>>,
+    /// The free functions of the local crate.
+    pub functions: RefCell<FxHashMap<Name, Vec<DefId>>>,
+    /// Names after `fn` in macro calls that cannot be expanded, with the macro's name.
+    pub unseen_functions: RefCell<FxHashMap<Name, Name>>,
+    /// Why parts of the local crate could not be read.
+    pub faults: RefCell<Vec<Fault>>,
+    /// How many collectors are at work. Until none is, a lookup's answer may change.
+    collecting: Cell<u32>,
+    lookups: RefCell<FxHashMap<(DefId, Name, Namespace), Option<Res>>>,
+    traits: RefCell<FxHashMap<DefId, Rc<[DefId]>>>,
+    open_files: RefCell<FxHashSet<PathBuf>>,
+}
+
+impl DefMap {
+    /// Reads the device library and the crate `source`.
+    pub fn new(source: Arc<dyn CrateSource>) -> DefMap {
+        let map = DefMap::default();
+        for name in ["core", "rt"] {
+            let mut library = MemorySource::new("");
+            library.files = LIBRARY
+                .iter()
+                .map(|&(path, text)| (path.into(), text.into()))
+                .collect();
+            library.settings.root = format!("{name}/lib.rs").into();
+            library.settings.name = name.replace("rt", "kernel_rt");
+            library.settings.identity = format!("the device's {name}");
+            map.load_crate(Arc::new(library));
+        }
+        map.load_crate(source);
+        map
+    }
+
+    fn load_crate(&self, source: Arc<dyn CrateSource>) -> CrateId {
+        let settings = source.settings();
+        let loaded = self
+            .crates
+            .iter()
+            .position(|c| c.source.settings().identity == settings.identity);
+        if let Some(index) = loaded {
+            return CrateId(index as u32);
+        }
+        let krate = CrateId(self.crates.len() as u32);
+        let root = DefId(self.defs.len() as u32);
+        self.add(Def {
+            name: Name::new(&settings.name),
+            krate,
+            parent: None,
+            scope: Scope {
+                module: root,
+                macros: MacroScope::default(),
+            },
+            visibility: Visibility::Public,
+            pos: Pos::default(),
+            attrs: Attrs::default(),
+            rewritten_by: None,
+            kind: DefKind::Module(Module::default()),
+        });
+        let (cfg, path) = (Cfg::new(settings.cfg.clone()), settings.root.clone());
+        let (texts, externs) = Default::default();
+        self.crates.push(Box::new(Crate {
+            source,
+            cfg,
+            root,
+            texts,
+            externs,
+        }));
+        Collector::collect_crate(self, root, &path);
+        krate
+    }
+
+    /// The root of the crate that `krate` knows as `name`.
+    fn extern_crate(&self, krate: CrateId, name: Name) -> Option<Res> {
+        let target = match name.as_str() {
+            "core" | "std" | "alloc" => CrateId::CORE,
+            _ => match self.krate(krate).source.dependency(name.as_str())? {
+                Dependency::Runtime => CrateId::RUNTIME,
+                Dependency::Library(source) => self.load_crate(source),
+                // Its traits only mark types, and the runtime has the same ones.
+                Dependency::HostOnly if name == "bytemuck" => {
+                    return self
+                        .library_path(CrateId::RUNTIME, "bytemuck")
+                        .map(Res::Def);
+                }
+                Dependency::HostOnly => return Some(Res::Foreign(Foreign::Crate(name), name)),
+            },
+        };
+        Some(Res::Def(self.krate(target).root))
+    }
+
+    pub fn krate(&self, id: CrateId) -> &Crate {
+        &self.crates[id.0 as usize]
+    }
+
+    pub fn def(&self, id: DefId) -> &Def {
+        &self.defs[id.0 as usize]
+    }
+
+    pub fn add(&self, def: Def) -> DefId {
+        self.defs.push(Box::new(def));
+        DefId(self.defs.len() as u32 - 1)
+    }
+
+    #[cfg(test)]
+    pub fn exists(&self, id: DefId) -> bool {
+        (id.0 as usize) < self.defs.len()
+    }
+
+    /// The configuration of the crate that holds `def`.
+    pub fn cfg(&self, def: DefId) -> &Cfg {
+        &self.krate(self.def(def).krate).cfg
+    }
+
+    /// The edition of the crate that holds `def`.
+    pub fn edition(&self, def: DefId) -> u32 {
+        self.krate(self.def(def).krate).source.settings().edition
+    }
+
+    /// `module`, then each module around it.
+    pub fn ancestors(&self, module: DefId) -> impl Iterator<Item = DefId> {
+        std::iter::successors(Some(module), |&module| self.def(module).parent)
+    }
+
+    pub fn is_visible(&self, visibility: Visibility, from: DefId) -> bool {
+        match visibility {
+            Visibility::Public => true,
+            Visibility::Within(scope) => self.ancestors(from).any(|module| module == scope),
+        }
+    }
+
+    pub fn is_union(&self, def: DefId) -> bool {
+        self.def(def)
+            .as_adt()
+            .is_some_and(|adt| adt.kind == AdtKind::Union)
+    }
+
+    /// The variants of an enum, or the single one of a struct or union.
+    pub fn variants(&self, adt: DefId) -> impl ExactSizeIterator<Item = DefId> + use<> {
+        let count = self.def(adt).as_adt().map_or(0, |adt| adt.variant_count);
+        (adt.0 + 1..adt.0 + 1 + count).map(DefId)
+    }
+
+    /// The variant `index` of an ADT.
+    pub fn variant(&self, adt: DefId, index: usize) -> (DefId, &Variant) {
+        let id = DefId(adt.0 + 1 + index as u32);
+        (
+            id,
+            self.def(id)
+                .as_variant()
+                .expect("an ADT's variants follow it"),
+        )
+    }
+}

@@ -1,0 +1,136 @@
+//! A crate and all that has been worked out about it.
+//!
+//! Every fact is a query that runs on first use. They form one cycle by nature: an array's length
+//! is a type, and takes the whole front end to evaluate.
+
+use std::cell::{Cell, RefCell};
+use std::hash::Hash;
+use std::ops::Deref;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::hir;
+use super::infer::TypedBody;
+use super::intern::{Fault, Name};
+use super::layout::Layout;
+use super::lower::{Constant, ConstantKey};
+use super::names::{CrateId, DefId, DefMap, Namespace};
+use super::traits::{Callee, ImplIndex};
+use super::types::{Args, Generics, Head, Predicate, Signature, TraitRef, Ty};
+use crate::CrateSource;
+
+/// The answers to one query. `None` marks a question that is being answered.
+pub struct Cache<K, V>(RefCell<FxHashMap<K, Option<V>>>);
+
+impl<K, V> Default for Cache<K, V> {
+    fn default() -> Self {
+        Cache(RefCell::default())
+    }
+}
+
+impl<K: Copy + Eq + Hash, V: Clone> Cache<K, V> {
+    /// The answer for `key`; `cycle` gives it if it turns out to depend on itself.
+    pub fn get(&self, key: K, cycle: impl FnOnce() -> V, compute: impl FnOnce() -> V) -> V {
+        let known = self.0.borrow().get(&key).cloned();
+        if let Some(answer) = known {
+            return answer.unwrap_or_else(cycle);
+        }
+        self.0.borrow_mut().insert(key, None);
+        let answer = compute();
+        self.0.borrow_mut().insert(key, Some(answer.clone()));
+        answer
+    }
+}
+
+impl<K: Copy + Eq + Hash, V: Clone> Cache<K, Result<V, Fault>> {
+    /// The answer for `key`, or a fault if it depends on itself.
+    pub fn try_get(&self, key: K, compute: impl FnOnce() -> Result<V, Fault>) -> Result<V, Fault> {
+        self.get(key, || Err(Program::cycle()), compute)
+    }
+}
+
+#[derive(Default)]
+pub struct Caches {
+    core_paths: Cache<&'static str, Option<DefId>>,
+    syntax: Cache<DefId, Result<Rc<hir::Body>, Fault>>,
+    pub generics: Cache<DefId, Rc<Generics>>,
+    pub predicates: Cache<DefId, Rc<[Predicate]>>,
+    pub bounds: Cache<DefId, Rc<[Predicate]>>,
+    pub types: Cache<DefId, Ty>,
+    pub fields: Cache<DefId, Args>,
+    pub signatures: Cache<DefId, Signature>,
+    pub impl_traits: Cache<DefId, Option<TraitRef>>,
+    /// The type that each anonymous constant must have.
+    pub anonymous_types: RefCell<FxHashMap<DefId, Ty>>,
+    /// How deep the lowering of type syntax is.
+    pub lowering_depth: Cell<u32>,
+    pub impls: RefCell<ImplIndex>,
+    pub environments: Cache<DefId, Rc<[Predicate]>>,
+    pub revealed: RefCell<FxHashMap<Ty, Ty>>,
+    pub callees: Cache<(DefId, Args), Result<Callee, Fault>>,
+    pub bodies: Cache<DefId, Result<Rc<TypedBody>, Fault>>,
+    pub constants: Cache<ConstantKey, Result<Rc<Constant>, Fault>>,
+    pub type_ids: RefCell<FxHashMap<Ty, u64>>,
+    pub discriminants: Cache<DefId, Result<Rc<[i128]>, Fault>>,
+    pub layouts: Cache<Ty, Result<Rc<Layout>, Fault>>,
+}
+
+pub struct Program {
+    map: DefMap,
+    pub caches: Caches,
+}
+
+impl Deref for Program {
+    type Target = DefMap;
+    fn deref(&self) -> &DefMap {
+        &self.map
+    }
+}
+
+impl Program {
+    pub fn new(source: Arc<dyn CrateSource>) -> Program {
+        let program = Program {
+            map: DefMap::new(source),
+            caches: Caches::default(),
+        };
+        program.read_bodies();
+        program
+    }
+
+    pub fn cycle() -> Fault {
+        Fault::invalid("this definition depends on itself")
+    }
+
+    /// Finds the impls and kernels that stand inside other code.
+    pub fn read_bodies(&self) {
+        while let Some(def) = { self.unread_bodies.borrow_mut().pop() } {
+            if self.members(def).is_empty() {
+                // Only its items are wanted here; its faults matter if it is called.
+                let _ = self.syntax(def);
+            }
+        }
+    }
+
+    /// The code of a function or constant.
+    pub fn syntax(&self, def: DefId) -> Result<Rc<hir::Body>, Fault> {
+        self.caches
+            .syntax
+            .try_get(def, || hir::lower(self, def).map(Rc::new))
+    }
+
+    /// A definition that the device's `core` must have, by a path such as `ops::Add`.
+    pub fn core(&self, path: &'static str) -> DefId {
+        let inherent = || {
+            let (owner, name) = path.rsplit_once("::")?;
+            let impls = self.inherent_impls(Head::Adt(self.library_path(CrateId::CORE, owner)?));
+            impls
+                .iter()
+                .find_map(|&item| self.member(item, Name::new(name), Namespace::Value))
+        };
+        let find = || self.library_path(CrateId::CORE, path).or_else(inherent);
+        let found = self.caches.core_paths.get(path, || None, find);
+        found.unwrap_or_else(|| panic!("the device library lacks `core::{path}`"))
+    }
+}

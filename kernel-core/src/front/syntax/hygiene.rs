@@ -1,0 +1,157 @@
+//! Hygiene that survives the parser: a macro's own identifiers carry a numbered suffix.
+
+use std::cell::RefCell;
+
+use proc_macro2::{Ident, Span};
+use rustc_hash::FxHashMap;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::front::intern::Name;
+
+/// Two click letters, which an identifier may hold and no real one does.
+const SEPARATOR: &str = "\u{1c3}\u{1c2}";
+
+/// Words that the parser must still recognise.
+const KEYWORDS: &[&str] = &[
+    "_",
+    "Self",
+    "as",
+    "async",
+    "await",
+    "break",
+    "const",
+    "continue",
+    "crate",
+    "dyn",
+    "else",
+    "enum",
+    "extern",
+    "false",
+    "fn",
+    "for",
+    "if",
+    "impl",
+    "in",
+    "let",
+    "loop",
+    "macro_rules",
+    "match",
+    "mod",
+    "move",
+    "mut",
+    "pub",
+    "ref",
+    "return",
+    "self",
+    "static",
+    "struct",
+    "super",
+    "trait",
+    "true",
+    "type",
+    "unsafe",
+    "use",
+    "where",
+    "while",
+];
+
+/// Which expansions an identifier has been through. The default is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Mark(pub u32);
+
+/// Where a macro is defined, which decides the local variables that it can see: as the `index`th
+/// macro of a `body`. The default is outside all bodies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DefinitionSite {
+    pub body: u32,
+    pub index: usize,
+}
+
+/// The history of every mark.
+#[derive(Default)]
+pub struct Marks(RefCell<Vec<(Mark, DefinitionSite)>>);
+
+impl Marks {
+    /// The mark before the latest expansion, and where that macro was defined.
+    pub fn peel(&self, mark: Mark) -> Option<(Mark, DefinitionSite)> {
+        self.0
+            .borrow()
+            .get(mark.0.checked_sub(1)? as usize)
+            .copied()
+    }
+}
+
+/// Marks the identifiers of one expansion.
+pub struct Marker<'a> {
+    marks: &'a Marks,
+    site: DefinitionSite,
+    fresh: FxHashMap<Mark, Mark>,
+}
+
+impl<'a> Marker<'a> {
+    pub fn new(marks: &'a Marks, site: DefinitionSite) -> Self {
+        Marker {
+            marks,
+            site,
+            fresh: FxHashMap::default(),
+        }
+    }
+
+    pub fn mark(&mut self, ident: &Ident, span: Span) -> Ident {
+        let (name, old) = split(ident);
+        let is_keyword = KEYWORDS.contains(&name.as_str()) && !ident.to_string().starts_with("r#");
+        if is_keyword && old == Mark::default() || name == "crate" {
+            let mut ident = ident.clone();
+            ident.set_span(span);
+            return ident;
+        }
+        let mark = *self.fresh.entry(old).or_insert_with(|| {
+            let mut marks = self.marks.0.borrow_mut();
+            marks.push((old, self.site));
+            Mark(marks.len() as u32)
+        });
+        Ident::new(&format!("{name}{SEPARATOR}{}", mark.0), span)
+    }
+}
+
+/// An identifier's name, as rustc normalises it, and its mark.
+pub fn split(ident: &Ident) -> (Name, Mark) {
+    let text = ident.to_string();
+    let text = text.strip_prefix("r#").unwrap_or(&text);
+    if text.is_ascii() {
+        return (Name::new(text), Mark::default());
+    }
+    let marked = text
+        .rsplit_once(SEPARATOR)
+        .and_then(|(name, n)| Some((name, n.parse().ok()?)));
+    let (name, mark) = marked.unwrap_or((text, 0));
+    let name = if name.is_ascii() {
+        Name::new(name)
+    } else {
+        Name::new(&name.nfc().to_string())
+    };
+    (name, Mark(mark))
+}
+
+pub fn name_of(ident: &Ident) -> Name {
+    split(ident).0
+}
+
+/// What `$crate` becomes in a macro of the crate with this index.
+pub fn crate_root(index: u32, span: Span) -> Ident {
+    Ident::new(&format!("crate{SEPARATOR}{}", index + 1), span)
+}
+
+/// The index of the crate that `ident` stands for, if it came from `$crate`.
+pub fn as_crate_root(ident: &Ident) -> Option<u32> {
+    let (name, mark) = split(ident);
+    mark.0.checked_sub(1).filter(|_| name == "crate")
+}
+
+/// Printed tokens without their marks.
+pub fn unmarked(text: &str) -> String {
+    let mut parts = text.split(SEPARATOR);
+    let first = parts.next().unwrap_or_default();
+    let rest = parts.map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit()));
+    std::iter::once(first).chain(rest).collect()
+}

@@ -1,0 +1,205 @@
+//! Splits tokens into items without parsing them, as most of a crate is never looked at.
+
+use std::cell::OnceCell;
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use syn::parse::Parse;
+
+use super::attrs::{Attrs, Cfg};
+use super::tokens::{as_group, as_name, is_punct};
+use crate::front::intern::{Fault, Name};
+
+/// The keyword that an item has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ItemKind {
+    Adt,
+    Alias,
+    Const,
+    ExternBlock,
+    ExternCrate,
+    Fn,
+    Impl,
+    MacroCall,
+    MacroRules,
+    Module,
+    Static,
+    Trait,
+    Use,
+}
+
+/// What follows `pub`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RawVisibility {
+    Private,
+    Public,
+    /// `crate`, `super`, `self` or the last segment of `in path`.
+    Within(Name),
+}
+
+impl RawVisibility {
+    /// Reads a visibility, and says how many tokens it has.
+    pub fn read(tokens: &[TokenTree]) -> (RawVisibility, usize) {
+        if !matches!(tokens.first(), Some(TokenTree::Ident(word)) if word == "pub") {
+            return (RawVisibility::Private, 0);
+        }
+        let scope = as_group(tokens.get(1), Delimiter::Parenthesis);
+        match scope.and_then(|group| as_name(group.stream().into_iter().last().as_ref())) {
+            Some(name) => (RawVisibility::Within(name), 2),
+            None => (RawVisibility::Public, 1),
+        }
+    }
+}
+
+/// An item that `cfg` keeps.
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub kind: ItemKind,
+    pub attrs: Attrs,
+    pub visibility: RawVisibility,
+    /// The identifier after the keyword.
+    pub name: Option<Ident>,
+    /// Its name, or else its first token.
+    pub span: Span,
+    /// Its tokens after the visibility, without the final braces or semicolon.
+    pub head: Vec<TokenTree>,
+    /// The final braces.
+    pub body: Option<Group>,
+}
+
+impl Item {
+    /// The item with its braces emptied.
+    pub fn outline(&self) -> TokenStream {
+        self.with_end(
+            self.body
+                .as_ref()
+                .map(|_| Group::new(Delimiter::Brace, TokenStream::new())),
+        )
+    }
+
+    /// The whole item.
+    pub fn tokens(&self) -> TokenStream {
+        self.with_end(self.body.clone())
+    }
+
+    fn with_end(&self, body: Option<Group>) -> TokenStream {
+        let semicolon = proc_macro2::Punct::new(';', proc_macro2::Spacing::Alone);
+        let end = body.map_or(semicolon.into(), TokenTree::Group);
+        self.head.iter().cloned().chain([end]).collect()
+    }
+}
+
+/// Tokens that are parsed when first needed.
+pub struct Lazy<T> {
+    tokens: TokenStream,
+    parsed: OnceCell<Result<T, Fault>>,
+}
+
+impl<T: Parse> Lazy<T> {
+    pub fn new(tokens: TokenStream) -> Self {
+        Lazy {
+            tokens,
+            parsed: OnceCell::new(),
+        }
+    }
+
+    pub fn get(&self) -> Result<&T, Fault> {
+        let parsed = self
+            .parsed
+            .get_or_init(|| Ok(syn::parse2(self.tokens.clone())?));
+        parsed.as_ref().map_err(|fault| *fault)
+    }
+}
+
+/// The items among `tokens`, and the inner attributes: `None` if those remove the whole.
+pub fn split_items(tokens: TokenStream, cfg: &Cfg) -> Option<(Attrs, Vec<Item>)> {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let mut rest = tokens.as_slice();
+    let (mut inner, mut outer, mut items) = (Vec::new(), Vec::new(), Vec::new());
+    while !rest.is_empty() {
+        if is_punct(rest.first(), '#') {
+            let is_inner = is_punct(rest.get(1), '!');
+            let at = 1 + usize::from(is_inner);
+            let content = as_group(rest.get(at), Delimiter::Bracket).map(Group::stream);
+            if is_inner { &mut inner } else { &mut outer }.extend(content);
+            rest = rest.get(at + 1..).unwrap_or_default();
+            continue;
+        }
+        let (visibility, length) = RawVisibility::read(rest);
+        rest = &rest[length..];
+        let (kind, name) = classify(rest);
+        let end = item_end(rest, kind);
+        if let Some(attrs) = cfg.attrs(outer.drain(..))
+            && end > 0
+        {
+            let body = as_group(rest.get(end), Delimiter::Brace).cloned();
+            let span = name.as_ref().map_or(rest[0].span(), Ident::span);
+            let head = rest[..end].to_vec();
+            items.push(Item {
+                kind,
+                attrs,
+                visibility,
+                name,
+                span,
+                head,
+                body,
+            });
+        }
+        rest = rest.get(end + 1..).unwrap_or_default();
+    }
+    Some((cfg.attrs(inner)?, items))
+}
+
+fn classify(tokens: &[TokenTree]) -> (ItemKind, Option<Ident>) {
+    let word = |at: usize| as_name(tokens.get(at)).map_or("", Name::as_str);
+    let ident = |at: usize| match tokens.get(at) {
+        Some(TokenTree::Ident(ident)) => Some(ident.clone()),
+        _ => None,
+    };
+    let mut at = 0;
+    loop {
+        let kind = match (word(at), word(at + 1)) {
+            ("macro_rules", _) => return (ItemKind::MacroRules, ident(at + 2)),
+            ("extern", "crate") => return (ItemKind::ExternCrate, ident(at + 2)),
+            ("static", "mut") => return (ItemKind::Static, ident(at + 2)),
+            ("extern", _) => {
+                at += 1 + usize::from(matches!(tokens.get(at + 1), Some(TokenTree::Literal(_))));
+                if word(at) == "fn" {
+                    continue;
+                }
+                return (ItemKind::ExternBlock, None);
+            }
+            ("unsafe" | "async", _)
+            | ("safe", "fn" | "static")
+            | ("const", "fn" | "unsafe" | "extern" | "async") => {
+                at += 1;
+                continue;
+            }
+            ("impl", _) => return (ItemKind::Impl, None),
+            ("use", _) => return (ItemKind::Use, None),
+            (_, "") => return (ItemKind::MacroCall, None),
+            ("struct" | "enum" | "union", _) => ItemKind::Adt,
+            ("type", _) => ItemKind::Alias,
+            ("const", _) => ItemKind::Const,
+            ("fn", _) => ItemKind::Fn,
+            ("mod", _) => ItemKind::Module,
+            ("static", _) => ItemKind::Static,
+            ("trait", _) => ItemKind::Trait,
+            _ => return (ItemKind::MacroCall, None),
+        };
+        return (kind, ident(at + 1));
+    }
+}
+
+/// The index of the semicolon or braces that end the item.
+fn item_end(tokens: &[TokenTree], kind: ItemKind) -> usize {
+    use ItemKind::{Alias, Const, Static, Use};
+    let needs_semicolon = matches!(kind, Alias | Const | Static | Use);
+    let ends = |at: &usize| {
+        let next = tokens.get(at + 1);
+        // Braces before `>` or `,` are a const argument.
+        let is_body = as_group(tokens.get(*at), Delimiter::Brace).is_some()
+            && !(needs_semicolon || is_punct(next, '>') || is_punct(next, ','));
+        is_body || is_punct(tokens.get(*at), ';')
+    };
+    (0..tokens.len()).find(ends).unwrap_or(tokens.len())
+}

@@ -1,0 +1,13 @@
+//! Tokens: reading them, splitting them into items, and expanding `macro_rules!`.
+//!
+//! Nothing here knows what a name refers to.
+
+pub mod attrs;
+pub mod derive;
+pub mod files;
+pub mod format;
+pub mod hygiene;
+pub mod items;
+pub mod macro_rules;
+pub mod print;
+pub mod tokens;

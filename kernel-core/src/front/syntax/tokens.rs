@@ -1,0 +1,130 @@
+//! Small questions about tokens.
+
+use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
+
+use super::hygiene::name_of;
+use crate::front::intern::{Fault, Name};
+use crate::front::limits::{BRACKET_DEPTH, TOKEN_RUN};
+
+pub fn is_punct(token: Option<&TokenTree>, c: char) -> bool {
+    matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == c)
+}
+
+pub fn as_name(token: Option<&TokenTree>) -> Option<Name> {
+    match token? {
+        TokenTree::Ident(ident) => Some(name_of(ident)),
+        _ => None,
+    }
+}
+
+pub fn as_group(token: Option<&TokenTree>, delimiter: Delimiter) -> Option<&Group> {
+    match token? {
+        TokenTree::Group(group) if group.delimiter() == delimiter => Some(group),
+        _ => None,
+    }
+}
+
+/// The tokens, with the invisible groups that macros put around fragments opened.
+pub fn ungrouped(tokens: TokenStream) -> Vec<TokenTree> {
+    let open = |token| match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
+            ungrouped(group.stream())
+        }
+        token => vec![token],
+    };
+    tokens.into_iter().flat_map(open).collect()
+}
+
+/// The runs of tokens between commas; a last empty one is left out.
+pub fn split_commas(tokens: TokenStream) -> Vec<TokenStream> {
+    let tokens: Vec<_> = tokens.into_iter().collect();
+    let runs = tokens
+        .split(|token| is_punct(Some(token), ','))
+        .filter(|run| !run.is_empty());
+    runs.map(|run| run.iter().cloned().collect()).collect()
+}
+
+/// The value of a lone string literal.
+pub fn string_value(tokens: TokenStream) -> Option<String> {
+    syn::parse2::<syn::LitStr>(tokens)
+        .ok()
+        .map(|literal| literal.value())
+}
+
+/// Whether `test` holds for any identifier, at any depth, and the token after it.
+pub fn any_ident(
+    tokens: TokenStream,
+    test: &mut impl FnMut(&proc_macro2::Ident, Option<&TokenTree>) -> bool,
+) -> bool {
+    let mut tokens = tokens.into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        let found = match &token {
+            TokenTree::Group(group) => any_ident(group.stream(), test),
+            TokenTree::Ident(ident) => test(ident, tokens.peek()),
+            _ => false,
+        };
+        if found {
+            return true;
+        }
+    }
+    false
+}
+
+/// The tokens as text that ignores spacing, hygiene, attributes, and the brackets and commas that
+/// rustc may add or drop when it prints the output of a macro.
+pub fn fingerprint(tokens: TokenStream, text: &mut String) {
+    let mut tokens = tokens.into_iter().peekable();
+    while let Some(token) = tokens.next() {
+        match token {
+            TokenTree::Group(group) => fingerprint(group.stream(), text),
+            TokenTree::Ident(ident) => text.push_str(name_of(&ident).as_str()),
+            TokenTree::Punct(punct) if punct.as_char() == '#' => {
+                tokens.next_if(|token| is_punct(Some(token), '!'));
+                tokens.next_if(|token| as_group(Some(token), Delimiter::Bracket).is_some());
+            }
+            TokenTree::Punct(punct) if matches!(punct.as_char(), '$' | ',' | ';') => {}
+            token => text.push_str(&token.to_string()),
+        }
+    }
+}
+
+/// Refuses tokens that would take the recursive parser too deep.
+pub fn check_nesting(tokens: &TokenStream) -> Result<(), Fault> {
+    // Each open bracket, with the length of the run outside it and of its own.
+    let mut open = vec![(tokens.clone().into_iter(), 0, 0)];
+    while let Some((tokens, outer, run)) = open.last_mut() {
+        *run += 1;
+        let length = *outer + *run;
+        match tokens.next() {
+            None => drop(open.pop()),
+            Some(TokenTree::Group(group)) => {
+                if group.delimiter() == Delimiter::Brace {
+                    *run = 0;
+                }
+                open.push((group.stream().into_iter(), length, 0));
+            }
+            Some(TokenTree::Punct(punct)) if matches!(punct.as_char(), ',' | ';' | '#') => *run = 0,
+            Some(_) => {}
+        }
+        if open.len() > BRACKET_DEPTH {
+            return Err(Fault::limit(format!(
+                "brackets nest more than {BRACKET_DEPTH} deep"
+            )));
+        }
+        if length > TOKEN_RUN {
+            return Err(Fault::limit(format!(
+                "an expression has more than {TOKEN_RUN} tokens"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Stops a final punctuation mark from joining whatever comes next.
+pub fn detach_last(tokens: &mut [TokenTree]) {
+    if let Some(TokenTree::Punct(punct)) = tokens.last_mut() {
+        let span = punct.span();
+        *punct = proc_macro2::Punct::new(punct.as_char(), Spacing::Alone);
+        punct.set_span(span);
+    }
+}

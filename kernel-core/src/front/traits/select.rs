@@ -1,0 +1,290 @@
+//! Choosing why a trait is implemented.
+
+use super::Solver;
+use super::solver::Progress;
+use crate::front::intern::Fault;
+use crate::front::names::DefId;
+use crate::front::program::Program;
+use crate::front::types::{Args, Head, Predicate, Signature, TraitRef, Ty, VarKind};
+
+/// Why a trait is implemented.
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    /// A bound in scope says so.
+    Bound(TraitRef),
+    Impl(DefId),
+    /// It is one of the `Fn` traits, for a closure or function.
+    Callable(Signature),
+    /// It is `Copy` or `Clone`, for a type whose impl is built in.
+    Copies,
+}
+
+pub(super) enum Selection {
+    One(Source),
+    Ambiguous,
+    None,
+    /// The implementing type is unknown.
+    Unknown(Fault),
+}
+
+/// A quick test of whether an impl's `pattern` could match `ty`.
+fn could_match(pattern: Ty, ty: Ty) -> bool {
+    match (pattern.head(), ty.head()) {
+        (Head::Unknown(_), _) => ty.is_open(),
+        (Head::Param(_) | Head::Assoc(_) | Head::Unevaluated(_), _) => true,
+        (_, Head::Var(_, VarKind::Any) | Head::Unknown(_)) => true,
+        (_, Head::Var(_, VarKind::Int)) => pattern.is_integer(),
+        (_, Head::Var(_, VarKind::Float)) => pattern.is_float(),
+        (a, b) => a == b && could_match_all(pattern.args(), ty.args()),
+    }
+}
+
+fn could_match_all(patterns: Args, types: Args) -> bool {
+    patterns.len() == types.len()
+        && patterns
+            .iter()
+            .zip(types)
+            .all(|(&pattern, &ty)| could_match(pattern, ty))
+}
+
+impl Program {
+    pub fn is_call_trait(&self, def: DefId) -> bool {
+        self.def(def).krate.is_library()
+            && ["ops::Fn", "ops::FnMut", "ops::FnOnce"]
+                .iter()
+                .any(|path| self.core(path) == def)
+    }
+
+    /// The trait that declares `member`, with its share of the member's arguments.
+    pub fn trait_ref_of(&self, member: DefId, args: Args) -> TraitRef {
+        let inherited = self.generics(member).inherited.min(args.len());
+        TraitRef {
+            def: self.def(member).parent.unwrap_or(member),
+            args: &args[..inherited],
+        }
+    }
+
+    pub fn missing_impl(&self, bound: TraitRef) -> Fault {
+        let (ty, name) = (self.show(bound.args[0]), self.def(bound.def).name);
+        let args: Vec<_> = bound.args[1..].iter().map(|&arg| self.show(arg)).collect();
+        let args = if args.is_empty() {
+            String::new()
+        } else {
+            format!("<{}>", args.join(", "))
+        };
+        let unknown = bound.args.iter().find_map(|arg| arg.fault());
+        unknown.unwrap_or_else(|| {
+            Fault::unseen_impl(format!(
+                "the kernel compiler cannot see an impl of `{name}{args}` for `{ty}`"
+            ))
+        })
+    }
+}
+
+impl Solver<'_> {
+    /// What is promised of `ty` by the bounds in scope, or by its own if it is an alias.
+    pub fn promises(&mut self, ty: Ty) -> Vec<Predicate> {
+        let mut promises = self.environment.to_vec();
+        let mut alias = ty;
+        // An outer alias can bound an inner one, as in `impl Iterator<Item: Copy>`.
+        while let (Head::Assoc(def) | Head::Opaque(def), args) = alias.parts() {
+            let implied = self.program.implied_bounds(def);
+            promises.extend(
+                self.program
+                    .elaborate(implied.iter().map(|bound| bound.subst(args))),
+            );
+            let Some(&outer) = args
+                .first()
+                .filter(|_| matches!(alias.head(), Head::Assoc(_)))
+            else {
+                break;
+            };
+            alias = outer;
+        }
+        promises.retain(|promise| {
+            promise
+                .inputs()
+                .first()
+                .is_some_and(|&subject| could_promise(subject, ty))
+        });
+        promises
+    }
+
+    /// Unifies `args` with those of a promise, whose first needs no normalising.
+    pub(super) fn match_promise(&mut self, promised: Args, args: Args) -> bool {
+        let rest: Vec<_> = promised[1..].iter().map(|&ty| self.normalize(ty)).collect();
+        self.table
+            .unify_all(&[&promised[..1], &rest].concat(), args)
+    }
+
+    /// Unifies an impl's header with `bound`, queues its bounds, and gives its generic arguments.
+    pub(super) fn match_impl(&mut self, def: DefId, bound: TraitRef) -> Option<Args> {
+        let args = self.fresh_args(def, &[]);
+        let header = self
+            .program
+            .impl_trait(def)?
+            .map(|ty| self.normalize(ty.subst(args)));
+        (self.table.unify_all(header.args, bound.args) && self.admits(def, args)).then_some(args)
+    }
+
+    /// Queues an impl's bounds, and says whether its arguments are sized where they must be.
+    pub fn admits(&mut self, def: DefId, args: Args) -> bool {
+        self.require_bounds(def, args);
+        let generics = self.program.generics(def);
+        generics
+            .params
+            .iter()
+            .zip(args)
+            .all(|(param, &arg)| param.may_be_unsized || !self.table.shallow(arg).is_unsized())
+    }
+
+    /// The signature of a closure or function type.
+    pub fn callable(&mut self, ty: Ty) -> Option<Signature> {
+        let signature = match ty.head() {
+            Head::Closure(owner, index) if Some(owner) == self.owner => {
+                return self
+                    .closures
+                    .get(index as usize)
+                    .map(|closure| closure.signature);
+            }
+            Head::Closure(owner, index) => {
+                self.program.body(owner).ok()?.closures[index as usize].signature
+            }
+            Head::FnItem(def) => self.program.signature(def),
+            _ => return None,
+        };
+        Some(signature.map(|part| self.normalize(part.subst(ty.args()))))
+    }
+
+    fn built_in(&mut self, bound: TraitRef) -> Option<Selection> {
+        let (program, ty) = (self.program, bound.args[0]);
+        if !matches!(ty.head(), Head::Closure(..) | Head::FnItem(_) | Head::Tuple) {
+            return None;
+        }
+        if program.is_call_trait(bound.def) {
+            return self
+                .callable(ty)
+                .map(|signature| Selection::One(Source::Callable(signature)));
+        }
+        let is_copy = bound.def == program.core("marker::Copy");
+        let holds = match ty.head() {
+            Head::Closure(owner, index) if is_copy && Some(owner) == self.owner => {
+                self.closures[index as usize].is_copy
+            }
+            Head::Tuple if !is_copy => return None,
+            _ if is_copy || bound.def == program.core("clone::Clone") => true,
+            _ => return None,
+        };
+        Some(if holds {
+            Selection::One(Source::Copies)
+        } else {
+            Selection::None
+        })
+    }
+
+    pub(super) fn select(&mut self, bound: TraitRef) -> Selection {
+        let ty = bound.args[0];
+        match ty.head() {
+            Head::Var(_, VarKind::Any) => return Selection::Ambiguous,
+            Head::Unknown(fault) => return Selection::Unknown(fault),
+            _ => {}
+        }
+        let mut promised = Vec::new();
+        for promise in self.promises(ty) {
+            if let Predicate::Trait(promise) = promise
+                && promise.def == bound.def
+                && !promised.contains(&promise)
+                && self.probe(|this| this.match_promise(promise.args, bound.args))
+            {
+                promised.push(promise);
+            }
+        }
+        // A bound that mentions no parameter, such as `u32: From<u8>`, hides no impl.
+        promised.retain(|promise| {
+            promise
+                .args
+                .iter()
+                .any(|ty| ty.has_param() || ty.has_alias())
+        });
+        match promised[..] {
+            [] => {}
+            [promise] => return Selection::One(Source::Bound(promise)),
+            [promise, ..] if !bound.args.iter().any(|ty| ty.has_var()) => {
+                return Selection::One(Source::Bound(promise));
+            }
+            _ => return Selection::Ambiguous,
+        }
+        self.built_in(bound)
+            .unwrap_or_else(|| self.select_impl(bound))
+    }
+
+    fn select_impl(&mut self, bound: TraitRef) -> Selection {
+        let program = self.program;
+        let mut impls = program.trait_impls(bound.def).to_vec();
+        impls.retain(|&def| {
+            program
+                .impl_trait(def)
+                .is_some_and(|header| could_match_all(header.args, bound.args))
+        });
+        if let [def] = impls[..] {
+            return Selection::One(Source::Impl(def));
+        }
+        let applies = |&def: &DefId| {
+            self.probe(|this| this.match_impl(def, bound).is_some() && this.may_hold())
+        };
+        let unknown = bound.args.iter().find_map(|ty| ty.fault());
+        match impls
+            .into_iter()
+            .filter(applies)
+            .take(2)
+            .collect::<Vec<_>>()[..]
+        {
+            [] => Selection::None,
+            [def] => Selection::One(Source::Impl(def)),
+            _ => unknown.map_or(Selection::Ambiguous, Selection::Unknown),
+        }
+    }
+
+    /// Learns what `source` says of `bound`'s types. Gives an impl's generic arguments.
+    pub(super) fn confirm(&mut self, source: Source, bound: TraitRef) -> Option<Args> {
+        let holds = match source {
+            Source::Impl(def) => return self.match_impl(def, bound),
+            Source::Bound(promise) => self.match_promise(promise.args, bound.args),
+            Source::Callable(signature) => self
+                .table
+                .unify(Ty::new(Head::Tuple, signature.params), bound.args[1]),
+            Source::Copies => {
+                for item in bound.args[0]
+                    .args()
+                    .iter()
+                    .filter(|_| bound.args[0].head() == Head::Tuple)
+                {
+                    self.require(Predicate::Trait(TraitRef {
+                        def: bound.def,
+                        args: std::slice::from_ref(item),
+                    }));
+                }
+                true
+            }
+        };
+        holds.then_some(&[])
+    }
+
+    pub(super) fn prove(&mut self, bound: TraitRef) -> Progress {
+        match self.select(bound) {
+            Selection::One(source) => self
+                .confirm(source, bound)
+                .map_or(Progress::Failed, |_| Progress::Done),
+            Selection::Ambiguous => Progress::Stalled,
+            Selection::None => Progress::Failed,
+            Selection::Unknown(fault) => {
+                self.give_up(Predicate::Trait(bound), fault);
+                Progress::Done
+            }
+        }
+    }
+}
+
+fn could_promise(subject: Ty, ty: Ty) -> bool {
+    subject.head() == ty.head() || matches!(ty.head(), Head::Var(..))
+}

@@ -1,0 +1,90 @@
+//! Types and instances as people write them.
+
+use super::*;
+use crate::front::names::{DefId, DefKind};
+use crate::front::program::Program;
+use crate::ir::Sign;
+
+/// Types nested deeper than this print as `..`.
+const SHOWN_DEPTH: u32 = 4;
+
+impl Program {
+    pub fn show(&self, ty: Ty) -> String {
+        self.show_within(ty, SHOWN_DEPTH)
+    }
+
+    fn show_list(&self, types: &[Ty], depth: u32) -> String {
+        types
+            .iter()
+            .map(|&ty| self.show_within(ty, depth))
+            .collect::<Vec<_>>()
+            .join(", ")
+    }
+
+    fn show_applied(&self, name: impl std::fmt::Display, args: &[Ty], depth: u32) -> String {
+        if args.is_empty() {
+            name.to_string()
+        } else {
+            format!("{name}<{}>", self.show_list(args, depth))
+        }
+    }
+
+    fn show_within(&self, ty: Ty, depth: u32) -> String {
+        let Some(depth) = depth.checked_sub(1) else {
+            return "..".to_owned();
+        };
+        let arg = |index: usize| self.show_within(ty.args()[index], depth);
+        match ty.head() {
+            Head::Bool => "bool".to_owned(),
+            Head::Char => "char".to_owned(),
+            Head::Str => "str".to_owned(),
+            Head::Never => "!".to_owned(),
+            Head::Int(int) => {
+                let width = if int.is_size {
+                    "size".to_owned()
+                } else {
+                    int.repr.bits().to_string()
+                };
+                format!(
+                    "{}{width}",
+                    if int.sign == Sign::Signed { 'i' } else { 'u' }
+                )
+            }
+            Head::Float(repr) => format!("f{}", repr.bits()),
+            Head::Tuple if ty.args().len() == 1 => format!("({},)", arg(0)),
+            Head::Tuple => format!("({})", self.show_list(ty.args(), depth)),
+            Head::Array => format!("[{}; {}]", arg(0), arg(1)),
+            Head::Slice => format!("[{}]", arg(0)),
+            Head::Ref(Mutability::Shared) => format!("&{}", arg(0)),
+            Head::Ref(Mutability::Mut) => format!("&mut {}", arg(0)),
+            Head::Ptr(Mutability::Shared) => format!("*const {}", arg(0)),
+            Head::Ptr(Mutability::Mut) => format!("*mut {}", arg(0)),
+            Head::Adt(def) => self.show_applied(self.def(def).name, ty.args(), depth),
+            Head::FnItem(def) => format!("fn {}", self.def(def).name),
+            Head::Closure(..) => "{closure}".to_owned(),
+            Head::Assoc(def) => format!("{}::{}", arg(0), self.def(def).name),
+            Head::Opaque(_) => "impl ..".to_owned(),
+            Head::Const(bits) => bits.to_string(),
+            Head::Var(_, VarKind::Int) => "{integer}".to_owned(),
+            Head::Var(_, VarKind::Float) => "{float}".to_owned(),
+            Head::Param(_) | Head::Unevaluated(_) | Head::Var(..) | Head::Unknown(_) => {
+                "_".to_owned()
+            }
+        }
+    }
+
+    /// A function or constant with its generic arguments, such as `Vec3::scale<f32>`.
+    pub fn show_instance(&self, def: DefId, args: Args) -> String {
+        let item = self.def(def);
+        let own = args.get(self.generics(def).inherited..).unwrap_or_default();
+        let name = self.show_applied(item.name, own, SHOWN_DEPTH - 1);
+        let owner = item.parent.and_then(|parent| match self.def(parent).kind {
+            DefKind::Impl(_) => Some(self.type_of(parent).subst(args)),
+            DefKind::Trait(..) => args.first().copied(),
+            _ => None,
+        });
+        owner.map_or(name.clone(), |owner| {
+            format!("{}::{name}", self.show_within(owner, SHOWN_DEPTH - 1))
+        })
+    }
+}

@@ -1,0 +1,187 @@
+//! The generic parameters of a definition.
+
+use std::rc::Rc;
+
+use super::*;
+use crate::front::hir::kept_params;
+use crate::front::intern::Name;
+use crate::front::names::{Bounds, DefId};
+use crate::front::program::Program;
+use crate::front::syntax::hygiene::name_of;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ParamKind {
+    Type,
+    Const,
+    /// A trait's `Self`.
+    Implementor,
+    /// `impl Trait` in a parameter, known by the address of its syntax.
+    Anonymous(*const syn::TypeImplTrait),
+}
+
+#[derive(Clone, Copy)]
+pub struct GenericParam {
+    pub name: Name,
+    pub kind: ParamKind,
+    /// The definition that declares it.
+    pub owner: DefId,
+    pub may_be_unsized: bool,
+}
+
+#[derive(Default)]
+pub struct Generics {
+    pub params: Vec<GenericParam>,
+    /// How many of them come from the parent.
+    pub inherited: usize,
+}
+
+impl Generics {
+    /// The parameters, as arguments.
+    pub fn identity(&self) -> Args {
+        let params = (0..self.params.len() as u32).map(|index| Head::Param(index).into());
+        intern_args(&params.collect::<Vec<Ty>>())
+    }
+
+    pub fn position(&self, name: Name) -> Option<usize> {
+        self.params.iter().rposition(|param| param.name == name)
+    }
+}
+
+/// The name that a type consists of, if it is no more than that.
+pub(super) fn lone_name(ty: &syn::Type) -> Option<Name> {
+    match ty {
+        syn::Type::Group(group) => lone_name(&group.elem),
+        syn::Type::Path(path) if path.qself.is_none() => path.path.get_ident().map(name_of),
+        _ => None,
+    }
+}
+
+/// The bounds that `generics` put on the type called `name`, inline or under `where`.
+pub(super) fn bounds_on(generics: &syn::Generics, name: Name) -> impl Iterator<Item = &Bounds> {
+    let inline = generics
+        .type_params()
+        .filter(move |p| name_of(&p.ident) == name)
+        .map(|p| &p.bounds);
+    let clauses = generics
+        .where_clause
+        .iter()
+        .flat_map(|clause| &clause.predicates);
+    inline.chain(clauses.filter_map(move |clause| match clause {
+        syn::WherePredicate::Type(clause) if lone_name(&clause.bounded_ty) == Some(name) => {
+            Some(&clause.bounds)
+        }
+        _ => None,
+    }))
+}
+
+/// Each `impl Trait` in `ty`, outer ones first.
+pub(super) fn find_impl_traits<'a>(ty: &'a syn::Type, found: &mut Vec<&'a syn::TypeImplTrait>) {
+    use syn::Type as S;
+    match ty {
+        S::Array(syn::TypeArray { elem, .. })
+        | S::Group(syn::TypeGroup { elem, .. })
+        | S::Paren(syn::TypeParen { elem, .. })
+        | S::Ptr(syn::TypePtr { elem, .. })
+        | S::Reference(syn::TypeReference { elem, .. })
+        | S::Slice(syn::TypeSlice { elem, .. }) => find_impl_traits(elem, found),
+        S::Tuple(tuple) => tuple
+            .elems
+            .iter()
+            .for_each(|ty| find_impl_traits(ty, found)),
+        S::Path(path) => find_in_path(&path.path, found),
+        S::ImplTrait(item) => {
+            found.push(item);
+            for bound in &item.bounds {
+                if let syn::TypeParamBound::Trait(bound) = bound {
+                    find_in_path(&bound.path, found);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn find_in_path<'a>(path: &'a syn::Path, found: &mut Vec<&'a syn::TypeImplTrait>) {
+    for segment in &path.segments {
+        let syn::PathArguments::AngleBracketed(list) = &segment.arguments else {
+            continue;
+        };
+        for arg in &list.args {
+            if let syn::GenericArgument::Type(ty)
+            | syn::GenericArgument::AssocType(syn::AssocType { ty, .. }) = arg
+            {
+                find_impl_traits(ty, found);
+            }
+        }
+    }
+}
+
+impl Program {
+    pub fn generics(&self, owner: DefId) -> Rc<Generics> {
+        self.caches.generics.get(owner, Rc::default, || {
+            let def = self.def(owner);
+            let parent = def.parent.filter(|_| def.as_module().is_none());
+            let mut params = parent.map(|parent| self.generics(parent).params.clone()).unwrap_or_default();
+            let inherited = params.len();
+            let mut add = |name, kind, may_be_unsized| params.push(GenericParam { name, kind, owner, may_be_unsized });
+            if def.is_trait() {
+                add(Name::new("Self"), ParamKind::Implementor, true);
+            }
+            for (generics, param) in def.generics().iter().flat_map(|g| g.params.iter().map(move |p| (g, p))) {
+                match param {
+                    syn::GenericParam::Lifetime(_) => {}
+                    syn::GenericParam::Const(param) => add(name_of(&param.ident), ParamKind::Const, false),
+                    syn::GenericParam::Type(param) => {
+                        let name = name_of(&param.ident);
+                        let is_relaxed = bounds_on(generics, name).flatten().any(|bound| {
+                            matches!(bound, syn::TypeParamBound::Trait(b) if !matches!(b.modifier, syn::TraitBoundModifier::None))
+                        });
+                        add(name, ParamKind::Type, is_relaxed);
+                    }
+                }
+            }
+            for item in self.anonymous_params(owner) {
+                add(Name::new("impl"), ParamKind::Anonymous(item), true);
+            }
+            Rc::new(Generics { params, inherited })
+        })
+    }
+
+    /// Each `impl Trait` among a function's parameters.
+    pub(super) fn anonymous_params(&self, function: DefId) -> Vec<&syn::TypeImplTrait> {
+        let mut found = Vec::new();
+        let signature = self.def(function).signature();
+        for param in signature
+            .into_iter()
+            .flat_map(|signature| kept_params(signature, self.cfg(function)))
+        {
+            if let syn::FnArg::Typed(param) = param {
+                find_impl_traits(&param.ty, &mut found);
+            }
+        }
+        found
+    }
+
+    /// The declaration of a named parameter.
+    pub(super) fn param_syntax(&self, param: &GenericParam) -> Option<&syn::GenericParam> {
+        self.def(param.owner)
+            .generics()?
+            .params
+            .iter()
+            .find(|syntax| match syntax {
+                syn::GenericParam::Type(syntax) => name_of(&syntax.ident) == param.name,
+                syn::GenericParam::Const(syntax) => name_of(&syntax.ident) == param.name,
+                syn::GenericParam::Lifetime(_) => false,
+            })
+    }
+
+    /// The type of a const parameter.
+    pub fn const_param_type(&self, param: &GenericParam) -> Ty {
+        match self.param_syntax(param) {
+            Some(syn::GenericParam::Const(syntax)) => {
+                TypeLowerer::for_item(self, param.owner).ty(&syntax.ty)
+            }
+            _ => Ty::usize(),
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! From type syntax to types.
+
+use super::*;
+use crate::front::intern::{Fault, Name};
+use crate::front::limits::TYPE_DEPTH;
+use crate::front::names::{Budget, DefId, DefKind, DefMap, MacroTarget, Scope};
+use crate::front::program::Program;
+use crate::front::syntax::hygiene::name_of;
+
+/// Lowers the types written at one place.
+#[derive(Clone)]
+pub struct TypeLowerer<'a> {
+    pub(super) program: &'a Program,
+    /// The definition whose generic parameters are in scope.
+    pub(super) owner: DefId,
+    pub(super) scope: &'a Scope,
+    /// Makes an inference variable, in a body.
+    pub(super) fresh: Option<&'a dyn Fn() -> Ty>,
+    budget: Budget,
+}
+
+impl<'a> TypeLowerer<'a> {
+    /// For the text of `owner` outside any body.
+    pub fn for_item(program: &'a Program, owner: DefId) -> Self {
+        TypeLowerer {
+            program,
+            owner,
+            scope: &program.def(owner).scope,
+            fresh: None,
+            budget: Budget::default(),
+        }
+    }
+
+    /// For text at `scope` in the body of `owner`.
+    pub fn for_body(
+        program: &'a Program,
+        owner: DefId,
+        scope: &'a Scope,
+        fresh: &'a dyn Fn() -> Ty,
+    ) -> Self {
+        TypeLowerer {
+            scope,
+            fresh: Some(fresh),
+            ..TypeLowerer::for_item(program, owner)
+        }
+    }
+
+    /// A type that is left to inference.
+    pub fn hole(&self) -> Ty {
+        self.fresh.map_or_else(
+            || Fault::invalid("a generic argument is missing").into(),
+            |fresh| fresh(),
+        )
+    }
+
+    /// Runs one step of a recursion that bad code could make endless.
+    pub(super) fn descend<T>(&self, step: impl FnOnce() -> T) -> Result<T, Fault> {
+        let depth = &self.program.caches.lowering_depth;
+        if depth.get() > TYPE_DEPTH {
+            return Err(Fault::limit(format!(
+                "types nest more than {TYPE_DEPTH} deep"
+            )));
+        }
+        depth.set(depth.get() + 1);
+        let result = step();
+        depth.set(depth.get() - 1);
+        Ok(result)
+    }
+
+    pub fn ty(&self, ty: &syn::Type) -> Ty {
+        self.descend(|| self.try_ty(ty))
+            .flatten()
+            .unwrap_or_else(Ty::from)
+    }
+
+    fn try_ty(&self, ty: &syn::Type) -> Result<Ty, Fault> {
+        use syn::Type as S;
+        Ok(match ty {
+            S::Group(t) => self.ty(&t.elem),
+            S::Paren(t) => self.ty(&t.elem),
+            S::Never(_) => Head::Never.into(),
+            S::Infer(_) => self.hole(),
+            S::Tuple(t) => Ty::new(
+                Head::Tuple,
+                &t.elems.iter().map(|ty| self.ty(ty)).collect::<Vec<_>>(),
+            ),
+            S::Array(t) => Ty::new(
+                Head::Array,
+                &[self.ty(&t.elem), self.constant(&t.len, Ty::usize())],
+            ),
+            S::Slice(t) => Ty::new(Head::Slice, &[self.ty(&t.elem)]),
+            S::Reference(t) => self.ty(&t.elem).reference(Mutability::of(t.mutability)),
+            S::Ptr(t) => Ty::new(Head::Ptr(Mutability::of(t.mutability)), &[self.ty(&t.elem)]),
+            S::Path(t) => self.path_type(t, t.path.segments.len(), Omitted::Default)?,
+            S::ImplTrait(t) => self.impl_trait(t),
+            S::Macro(t) => self.type_macro(&t.mac)?,
+            S::BareFn(_) => return Err(Fault::function_pointer()),
+            S::TraitObject(_) => {
+                return Err(Fault::device(
+                    "a kernel cannot use `dyn` trait objects",
+                    "take a generic parameter or `impl Trait`, or `match` on an enum of the types",
+                ));
+            }
+            _ => {
+                return Err(Fault::invalid(
+                    "the kernel compiler does not know this kind of type",
+                ));
+            }
+        })
+    }
+
+    fn type_macro(&self, call: &syn::Macro) -> Result<Ty, Fault> {
+        let def = match self.program.resolve_macro(self.scope, &call.path) {
+            MacroTarget::Rules(def) => def,
+            MacroTarget::BuiltIn(name) => return Err(DefMap::unknown_macro(name)),
+            MacroTarget::Unseen(fault) => return Err(fault),
+        };
+        let (tokens, budget) =
+            self.program
+                .expand(def, &call.tokens, call.bang_token.span, &self.budget)?;
+        Ok(TypeLowerer {
+            budget,
+            ..self.clone()
+        }
+        .ty(&syn::parse2(tokens)?))
+    }
+
+    fn child(&self, span: proc_macro2::Span, kind: DefKind) -> DefId {
+        let pos = self.program.files.pos(span);
+        self.program.add(self.program.def(self.owner).child(
+            self.owner,
+            self.scope.clone(),
+            pos,
+            kind,
+        ))
+    }
+
+    fn impl_trait(&self, syntax: &syn::TypeImplTrait) -> Ty {
+        let generics = self.program.generics(self.owner);
+        match generics
+            .params
+            .iter()
+            .position(|param| param.kind == ParamKind::Anonymous(syntax))
+        {
+            Some(index) => Head::Param(index as u32).into(),
+            None => {
+                let opaque = self.child(
+                    syntax.impl_token.span,
+                    DefKind::Opaque(syntax.bounds.clone()),
+                );
+                Ty::new(Head::Opaque(opaque), generics.identity())
+            }
+        }
+    }
+
+    /// The const parameter that `name` refers to here.
+    pub fn const_param(&self, name: Name) -> Option<u32> {
+        let generics = self.program.generics(self.owner);
+        let index = generics
+            .position(name)
+            .filter(|&index| generics.params[index].kind == ParamKind::Const)?;
+        (!self.is_shadowed(name, crate::front::names::Namespace::Value)).then_some(index as u32)
+    }
+
+    /// A constant of type `ty` that is part of a type.
+    pub fn constant(&self, expr: &syn::Expr, ty: Ty) -> Ty {
+        let param = |path: &syn::ExprPath| self.const_param(name_of(path.path.get_ident()?));
+        match expr {
+            syn::Expr::Group(e) => return self.constant(&e.expr, ty),
+            syn::Expr::Infer(_) => return self.hole(),
+            syn::Expr::Block(e) => {
+                if let [syn::Stmt::Expr(inner, None)] = &e.block.stmts[..] {
+                    return self.constant(inner, ty);
+                }
+            }
+            syn::Expr::Lit(syn::ExprLit {
+                lit: syn::Lit::Int(value),
+                ..
+            }) => {
+                if let Ok(value) = value.base10_parse() {
+                    return Head::Const(value).into();
+                }
+            }
+            syn::Expr::Path(path) => {
+                if let Some(index) = param(path) {
+                    return Head::Param(index).into();
+                }
+            }
+            _ => {}
+        }
+        let span = syn::spanned::Spanned::span(expr);
+        let def = self.child(span, DefKind::AnonConst(Box::new(expr.clone())));
+        self.program
+            .caches
+            .anonymous_types
+            .borrow_mut()
+            .insert(def, ty);
+        Head::Unevaluated(def).into()
+    }
+
+    /// A const argument that the parser took for a type.
+    pub(super) fn constant_from_type(&self, syntax: &syn::Type, ty: Ty) -> Ty {
+        match syn::parse2(quote::ToTokens::to_token_stream(syntax)) {
+            Ok(expr) => self.constant(&expr, ty),
+            Err(error) => Fault::from(error).into(),
+        }
+    }
+}

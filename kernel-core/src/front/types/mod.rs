@@ -1,0 +1,16 @@
+//! Types, and the types and bounds that definitions declare.
+
+mod bounds;
+mod display;
+mod generics;
+mod lower;
+mod paths;
+mod signature;
+mod ty;
+
+pub use self::bounds::{Predicate, TraitRef};
+pub use self::generics::{Generics, ParamKind};
+pub use self::lower::TypeLowerer;
+pub use self::paths::{Omitted, Prefix};
+pub use self::signature::Signature;
+pub use self::ty::*;

@@ -1,0 +1,262 @@
+//! Paths that name types and traits, and the generic arguments on them.
+
+use super::*;
+use crate::front::intern::{Fault, Name};
+use crate::front::names::{DefId, DefKind, Foreign, Namespace, Res};
+use crate::front::syntax::hygiene::name_of;
+
+/// What generic arguments are when a path has none.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Omitted {
+    /// The parameters' defaults, as in a type.
+    Default,
+    /// Inference variables, as in an expression.
+    Inferred,
+}
+
+/// The start of a path: as much as can be resolved without knowing any impl.
+pub enum Prefix {
+    Type(Ty),
+    Def(DefId),
+}
+
+impl TypeLowerer<'_> {
+    /// Whether an item of a block inside the owner hides the owner's generic parameter `name`.
+    pub(super) fn is_shadowed(&self, name: Name, namespace: Namespace) -> bool {
+        let (program, generics) = (self.program, self.program.generics(self.owner));
+        let declarer = generics
+            .position(name)
+            .map_or(self.owner, |index| generics.params[index].owner);
+        let outer = program.def(declarer).scope.module;
+        let mut inner = program
+            .ancestors(self.scope.module)
+            .take_while(|&module| module != outer);
+        inner.any(|module| program.declares(module, name, namespace))
+    }
+
+    /// The owner, and all that it takes generic parameters from.
+    pub(super) fn owners(&self) -> impl Iterator<Item = DefId> {
+        std::iter::successors(Some(self.owner), |&def| self.program.def(def).parent)
+    }
+
+    /// `Self`, a type parameter, or an alias from the library's `#[each]`.
+    fn local_type(&self, name: Name) -> Option<Ty> {
+        let program = self.program;
+        let generics = program.generics(self.owner);
+        if let Some(index) = generics
+            .position(name)
+            .filter(|&i| generics.params[i].kind != ParamKind::Const)
+        {
+            return (!self.is_shadowed(name, Namespace::Type))
+                .then(|| Head::Param(index as u32).into());
+        }
+        self.owners()
+            .find_map(|owner| match &program.def(owner).kind {
+                DefKind::Impl(_) | DefKind::Adt(_) if name == "Self" => {
+                    Some(program.type_of(owner))
+                }
+                DefKind::Impl(item) => {
+                    let alias = item.aliases.iter().find(|alias| alias.0 == name)?.1.get();
+                    Some(
+                        alias.map_or_else(Ty::from, |ty| {
+                            TypeLowerer::for_item(program, owner).ty(ty)
+                        }),
+                    )
+                }
+                _ => None,
+            })
+    }
+
+    /// Resolves the start of the first `count` segments, and says how many that took. The last of
+    /// them is in `namespace`.
+    pub fn prefix(
+        &self,
+        path: &syn::Path,
+        count: usize,
+        namespace: Namespace,
+    ) -> Result<(Prefix, usize), Fault> {
+        let idents: Vec<_> = path
+            .segments
+            .iter()
+            .take(count)
+            .map(|segment| &segment.ident)
+            .collect();
+        let first = name_of(
+            idents
+                .first()
+                .ok_or_else(|| Fault::invalid("a path is empty"))?,
+        );
+        let is_absolute = path.leading_colon.is_some();
+        let may_be_type =
+            !is_absolute && (count > 1 || namespace == Namespace::Type || first == "Self");
+        if may_be_type && let Some(ty) = self.local_type(first) {
+            return Ok((Prefix::Type(ty), 1));
+        }
+        let program = self.program;
+        let found = program.resolve_prefix(self.scope, is_absolute, &idents, namespace);
+        let primitive = Ty::primitive(first.as_str()).filter(|_| may_be_type);
+        // A module such as `std::f32` does not hide the type of that name.
+        let is_miss = match found {
+            Some((Res::Def(def), _)) => program.def(def).as_module().is_some(),
+            Some((Res::Foreign(why, _), _)) => !matches!(why, Foreign::Crate(_)),
+            None => true,
+        };
+        if let Some(ty) = primitive.filter(|_| is_miss) {
+            return Ok((Prefix::Type(ty), 1));
+        }
+        let hidden = || Some((program.hidden_source(self.scope.module, first)?, 1));
+        match found.or_else(hidden) {
+            Some((Res::Def(def), used)) => Ok((Prefix::Def(def), used)),
+            Some((Res::Foreign(why, name), used)) => {
+                let primitive = Ty::primitive(name.as_str()).filter(|_| why == Foreign::Std);
+                let qualified = idents
+                    .len()
+                    .checked_sub(2)
+                    .filter(|_| used == count)
+                    .map(|at| name_of(idents[at]));
+                let name = qualified.map_or(name, |outer| Name::new(&format!("{outer}::{name}")));
+                primitive
+                    .map(|ty| (Prefix::Type(ty), used))
+                    .ok_or_else(|| why.fault(name))
+            }
+            None => {
+                let text: Vec<_> = idents.iter().map(|ident| name_of(ident).as_str()).collect();
+                Err(Fault::invalid(format!(
+                    "the kernel compiler cannot find `{}`",
+                    text.join("::")
+                )))
+            }
+        }
+    }
+
+    /// The type that the first `count` segments of `path` name.
+    pub fn path_type(
+        &self,
+        syntax: &syn::TypePath,
+        count: usize,
+        omitted: Omitted,
+    ) -> Result<Ty, Fault> {
+        let (program, path) = (self.program, &syntax.path);
+        let (mut ty, used) = match &syntax.qself {
+            Some(qself) if qself.position == 0 => (self.ty(&qself.ty), 0),
+            Some(qself) => {
+                let bound =
+                    self.trait_ref(path, qself.position, self.ty(&qself.ty), Omitted::Default)?;
+                let segment = &path.segments[qself.position.min(path.segments.len() - 1)];
+                (
+                    self.projection(bound, &segment.ident, &segment.arguments)?,
+                    qself.position + 1,
+                )
+            }
+            None => match self.prefix(path, count, Namespace::Type)? {
+                (Prefix::Type(ty), used) => (ty, used),
+                (Prefix::Def(def), used) => {
+                    let item = program.def(def);
+                    if !matches!(item.kind, DefKind::Adt(_) | DefKind::Alias(_)) {
+                        return Err(Fault::invalid(format!("`{}` is not a type", item.name)));
+                    }
+                    item.rewrite_fault().map_or(Ok(()), Err)?;
+                    let omitted = if used == count {
+                        omitted
+                    } else {
+                        Omitted::Default
+                    };
+                    let args = self.args(def, &[], &path.segments[used - 1].arguments, omitted);
+                    (program.type_of(def).subst(args), used)
+                }
+            },
+        };
+        for at in used..count {
+            let base = at
+                .checked_sub(1)
+                .filter(|&at| at == 0)
+                .map(|at| name_of(&path.segments[at].ident));
+            ty = self.associated_type(ty, base, &path.segments[at])?;
+        }
+        Ok(ty)
+    }
+
+    /// The trait that the first `count` segments of `path` name.
+    pub fn trait_def(&self, path: &syn::Path, count: usize) -> Result<DefId, Fault> {
+        match self.prefix(path, count, Namespace::Type)? {
+            (Prefix::Def(def), used) if used == count && self.program.def(def).is_trait() => {
+                Ok(def)
+            }
+            _ => Err(Fault::invalid("expected a trait")),
+        }
+    }
+
+    /// That trait with its arguments, as implemented by `implementor`.
+    pub fn trait_ref(
+        &self,
+        path: &syn::Path,
+        count: usize,
+        implementor: Ty,
+        omitted: Omitted,
+    ) -> Result<TraitRef, Fault> {
+        let def = self.trait_def(path, count)?;
+        Ok(TraitRef {
+            def,
+            args: self.args(
+                def,
+                &[implementor],
+                &path.segments[count - 1].arguments,
+                omitted,
+            ),
+        })
+    }
+
+    /// All generic arguments of `def`: `outer`, then those that are written, then the rest.
+    pub fn args(
+        &self,
+        def: DefId,
+        outer: &[Ty],
+        written: &syn::PathArguments,
+        omitted: Omitted,
+    ) -> Args {
+        let program = self.program;
+        let mut args = outer.to_vec();
+        let written: Vec<_> = match written {
+            syn::PathArguments::None => Vec::new(),
+            syn::PathArguments::AngleBracketed(list) => list.args.iter().collect(),
+            syn::PathArguments::Parenthesized(call) => {
+                args.push(Ty::new(
+                    Head::Tuple,
+                    &call.inputs.iter().map(|ty| self.ty(ty)).collect::<Vec<_>>(),
+                ));
+                Vec::new()
+            }
+        };
+        let is_positional = |arg: &_| {
+            matches!(
+                arg,
+                &&syn::GenericArgument::Type(_) | &&syn::GenericArgument::Const(_)
+            )
+        };
+        let mut written = written.into_iter().filter(is_positional).peekable();
+        let infers = omitted == Omitted::Inferred && written.peek().is_none();
+        for param in program.generics(def).params.iter().skip(args.len()) {
+            let declared = || TypeLowerer::for_item(program, param.owner);
+            let const_type = || program.const_param_type(param);
+            let is_named = matches!(param.kind, ParamKind::Type | ParamKind::Const);
+            args.push(match (written.next_if(|_| is_named), param.kind) {
+                (Some(syn::GenericArgument::Const(value)), _) => self.constant(value, const_type()),
+                (Some(syn::GenericArgument::Type(ty)), ParamKind::Const) => {
+                    self.constant_from_type(ty, const_type())
+                }
+                (Some(syn::GenericArgument::Type(ty)), _) => self.ty(ty),
+                _ => match program.param_syntax(param).filter(|_| !infers) {
+                    Some(syn::GenericParam::Type(syn::TypeParam {
+                        default: Some(ty), ..
+                    })) => declared().ty(ty).subst(&args),
+                    Some(syn::GenericParam::Const(syn::ConstParam {
+                        default: Some(value),
+                        ..
+                    })) => declared().constant(value, const_type()).subst(&args),
+                    _ => self.hole(),
+                },
+            });
+        }
+        intern_args(&args)
+    }
+}

@@ -1,0 +1,360 @@
+//! Types: a head applied to arguments. Const arguments are types too, and lifetimes are ignored.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHashMap;
+
+pub use crate::front::hir::Mutability;
+use crate::front::intern::{Fault, Interner};
+use crate::front::limits::TYPE_DEPTH;
+use crate::front::names::DefId;
+use crate::ir::{Sign, Type};
+
+/// An integer type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct IntTy {
+    pub sign: Sign,
+    pub repr: Type,
+    /// Whether it is `usize` or `isize`.
+    pub is_size: bool,
+}
+
+impl IntTy {
+    pub fn parse(name: &str) -> Option<IntTy> {
+        let (sign, width) = match name.split_at_checked(1)? {
+            ("i", width) => (Sign::Signed, width),
+            ("u", width) => (Sign::Unsigned, width),
+            _ => return None,
+        };
+        let repr = match width {
+            "8" => Type::I8,
+            "16" => Type::I16,
+            "32" => Type::I32,
+            "64" | "size" => Type::I64,
+            "128" => Type::I128,
+            _ => return None,
+        };
+        Some(IntTy {
+            sign,
+            repr,
+            is_size: width == "size",
+        })
+    }
+
+    /// The number that `bits` stand for. Only a large `u128` wraps.
+    pub fn value(self, bits: u128) -> i128 {
+        match self.sign {
+            Sign::Signed => self.repr.sign_extend(bits),
+            Sign::Unsigned => bits as i128,
+        }
+    }
+}
+
+/// What an inference variable may become.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum VarKind {
+    Any,
+    Int,
+    Float,
+}
+
+/// The outermost part of a type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Head {
+    Bool,
+    Char,
+    Str,
+    Never,
+    Int(IntTy),
+    Float(Type),
+    Tuple,
+    /// Element and length.
+    Array,
+    Slice,
+    Ref(Mutability),
+    Ptr(Mutability),
+    Adt(DefId),
+    /// A function or a tuple constructor.
+    FnItem(DefId),
+    /// A closure of a body, with that body's generic arguments.
+    Closure(DefId, u32),
+    /// A generic parameter, numbered from the outermost item's first.
+    Param(u32),
+    /// A trait's associated type, with the trait's arguments and then its own.
+    Assoc(DefId),
+    /// `impl Trait`, with its function's generic arguments.
+    Opaque(DefId),
+    /// A const argument's bits.
+    Const(u128),
+    /// A const argument that is still an expression.
+    Unevaluated(DefId),
+    Var(u32, VarKind),
+    /// A type that cannot be on a device, or cannot be seen.
+    Unknown(Fault),
+}
+
+pub type Args = &'static [Ty];
+
+const HAS_VAR: u8 = 1;
+const HAS_PARAM: u8 = 2;
+const HAS_ALIAS: u8 = 4;
+const HAS_CLOSURE: u8 = 8;
+
+#[derive(PartialEq, Eq, Hash, Clone)]
+struct TyData {
+    head: Head,
+    args: Args,
+    flags: u8,
+    depth: u32,
+    fault: Option<Fault>,
+}
+
+/// An interned type.
+#[derive(Clone, Copy, Eq)]
+pub struct Ty(&'static TyData);
+
+impl PartialEq for Ty {
+    fn eq(&self, other: &Ty) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl Hash for Ty {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_usize(std::ptr::from_ref(self.0).addr());
+    }
+}
+
+impl fmt::Debug for Ty {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}{:?}", self.head(), self.args())
+    }
+}
+
+pub fn intern_args(args: &[Ty]) -> Args {
+    static LISTS: Interner<[Ty]> = Interner::new();
+    if args.is_empty() {
+        &[]
+    } else {
+        LISTS.intern(args, || args.into())
+    }
+}
+
+/// Applies `f` to each of `args`.
+pub fn map_args(args: &[Ty], f: impl FnMut(Ty) -> Ty) -> Args {
+    intern_args(&args.iter().copied().map(f).collect::<Vec<_>>())
+}
+
+impl Ty {
+    pub fn new(head: Head, args: &[Ty]) -> Ty {
+        static TYPES: Interner<TyData> = Interner::new();
+        let (mut flags, mut fault) = match head {
+            Head::Var(..) => (HAS_VAR, None),
+            Head::Param(_) => (HAS_PARAM, None),
+            Head::Assoc(_) | Head::Opaque(_) | Head::Unevaluated(_) => (HAS_ALIAS, None),
+            Head::Closure(..) => (HAS_CLOSURE, None),
+            Head::Unknown(fault) => (0, Some(fault)),
+            _ => (0, None),
+        };
+        let mut depth = 0;
+        for arg in args {
+            flags |= arg.0.flags;
+            fault = fault.or(arg.0.fault);
+            depth = depth.max(arg.0.depth + 1);
+        }
+        if depth > TYPE_DEPTH {
+            return Fault::limit(format!("types nest more than {TYPE_DEPTH} deep")).into();
+        }
+        let data = TyData {
+            head,
+            args: intern_args(args),
+            flags,
+            depth,
+            fault,
+        };
+        Ty(TYPES.intern(&data, || Box::new(data.clone())))
+    }
+
+    /// A built-in type, by its name.
+    pub fn primitive(name: &str) -> Option<Ty> {
+        let head = match name {
+            "bool" => Head::Bool,
+            "char" => Head::Char,
+            "str" => Head::Str,
+            "f32" => Head::Float(Type::F32),
+            "f64" => Head::Float(Type::F64),
+            _ => Head::Int(IntTy::parse(name)?),
+        };
+        Some(head.into())
+    }
+
+    pub fn unit() -> Ty {
+        Head::Tuple.into()
+    }
+
+    pub fn usize() -> Ty {
+        Head::Int(IntTy {
+            sign: Sign::Unsigned,
+            repr: Type::I64,
+            is_size: true,
+        })
+        .into()
+    }
+
+    pub fn int(sign: Sign, repr: Type) -> Ty {
+        Head::Int(IntTy {
+            sign,
+            repr,
+            is_size: false,
+        })
+        .into()
+    }
+
+    pub fn reference(self, mutability: Mutability) -> Ty {
+        Ty::new(Head::Ref(mutability), &[self])
+    }
+
+    pub fn array(self, length: u64) -> Ty {
+        Ty::new(Head::Array, &[self, Head::Const(length.into()).into()])
+    }
+
+    pub fn head(self) -> Head {
+        self.0.head
+    }
+
+    pub fn args(self) -> Args {
+        self.0.args
+    }
+
+    pub fn parts(self) -> (Head, Args) {
+        (self.0.head, self.0.args)
+    }
+
+    pub fn has_var(self) -> bool {
+        self.0.flags & HAS_VAR != 0
+    }
+
+    pub fn has_param(self) -> bool {
+        self.0.flags & HAS_PARAM != 0
+    }
+
+    pub fn has_alias(self) -> bool {
+        self.0.flags & HAS_ALIAS != 0
+    }
+
+    pub fn has_closure(self) -> bool {
+        self.0.flags & HAS_CLOSURE != 0
+    }
+
+    /// The fault of the first unknown type in it.
+    pub fn fault(self) -> Option<Fault> {
+        self.0.fault
+    }
+
+    pub fn is_unknown(self) -> bool {
+        matches!(self.head(), Head::Unknown(_))
+    }
+
+    pub fn is_integer(self) -> bool {
+        matches!(self.head(), Head::Int(_) | Head::Var(_, VarKind::Int))
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self.head(), Head::Float(_) | Head::Var(_, VarKind::Float))
+    }
+
+    /// Whether it is a number, `bool` or `char`.
+    pub fn is_primitive(self) -> bool {
+        self.is_integer() || self.is_float() || matches!(self.head(), Head::Bool | Head::Char)
+    }
+
+    pub fn is_unsized(self) -> bool {
+        matches!(self.head(), Head::Slice | Head::Str)
+    }
+
+    /// Whether nothing at all is known of it yet.
+    pub fn is_open(self) -> bool {
+        matches!(self.head(), Head::Var(_, VarKind::Any))
+    }
+
+    /// What a reference or raw pointer points to.
+    pub fn pointee(self) -> Option<Ty> {
+        matches!(self.head(), Head::Ref(_) | Head::Ptr(_)).then(|| self.args()[0])
+    }
+
+    /// An array's length, once it is known.
+    pub fn array_length(self) -> Option<u64> {
+        match (self.head(), self.args().get(1)?.head()) {
+            (Head::Array, Head::Const(length)) => Some(length as u64),
+            _ => None,
+        }
+    }
+
+    /// Rebuilds the type from the inside out: `replace` sees each part that is `wanted`, after its
+    /// arguments. A part that occurs twice is visited once.
+    pub fn rewrite(self, wanted: fn(Ty) -> bool, replace: &mut impl FnMut(Ty) -> Ty) -> Ty {
+        self.rewrite_shared(wanted, replace, &mut FxHashMap::default())
+    }
+
+    fn rewrite_shared(
+        self,
+        wanted: fn(Ty) -> bool,
+        replace: &mut impl FnMut(Ty) -> Ty,
+        done: &mut FxHashMap<Ty, Ty>,
+    ) -> Ty {
+        if !wanted(self) {
+            return self;
+        }
+        if self.args().is_empty() {
+            return replace(self);
+        }
+        if let Some(&result) = done.get(&self) {
+            return result;
+        }
+        let args: Vec<_> = self
+            .args()
+            .iter()
+            .map(|arg| arg.rewrite_shared(wanted, replace, done))
+            .collect();
+        let result = replace(if args == self.args() {
+            self
+        } else {
+            Ty::new(self.head(), &args)
+        });
+        if self.0.depth > 2 {
+            done.insert(self, result);
+        }
+        result
+    }
+
+    /// Replaces generic parameters by `args`.
+    pub fn subst(self, args: &[Ty]) -> Ty {
+        self.rewrite(Ty::has_param, &mut |ty| match ty.head() {
+            Head::Param(index) => args.get(index as usize).copied().unwrap_or(ty),
+            _ => ty,
+        })
+    }
+
+    /// Calls `visit` with each inference variable in it.
+    pub fn for_each_var(self, mut visit: impl FnMut(Ty, u32, VarKind)) {
+        self.rewrite(Ty::has_var, &mut |ty| {
+            if let Head::Var(index, kind) = ty.head() {
+                visit(ty, index, kind);
+            }
+            ty
+        });
+    }
+}
+
+impl From<Head> for Ty {
+    fn from(head: Head) -> Ty {
+        Ty::new(head, &[])
+    }
+}
+
+impl From<Fault> for Ty {
+    fn from(fault: Fault) -> Ty {
+        Head::Unknown(fault).into()
+    }
+}
