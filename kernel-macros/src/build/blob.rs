@@ -20,6 +20,8 @@ pub struct Library {
     /// The file name of each dependency, by the name that the crate uses.
     pub externs: BTreeMap<String, String>,
     pub files: BTreeMap<PathBuf, String>,
+    /// The variables that those files read with `env!`.
+    pub env: BTreeMap<String, String>,
 }
 
 impl Library {
@@ -56,6 +58,9 @@ impl Library {
         self.files
             .iter()
             .for_each(|(path, source)| put(&["file", &path.to_string_lossy(), source]));
+        self.env
+            .iter()
+            .for_each(|(name, value)| put(&["env", name, value]));
         text + "."
     }
 
@@ -83,6 +88,7 @@ impl Library {
             settings,
             externs: BTreeMap::new(),
             files: BTreeMap::new(),
+            env: BTreeMap::new(),
         };
         while !text.starts_with(b".") {
             let (kind, key, value) = (
@@ -95,6 +101,7 @@ impl Library {
                 "flag" => _ = library.settings.cfg.insert((key, None)),
                 "extern" => _ = library.externs.insert(key, value),
                 "file" => _ = library.files.insert(key.into(), value),
+                "env" => _ = library.env.insert(key, value),
                 _ => return None,
             }
         }
@@ -142,6 +149,7 @@ mod tests {
             settings: source.settings,
             externs,
             files: source.files,
+            env: BTreeMap::from([("OUT_DIR".into(), "/a b".into())]),
         };
         let blob = library.encode();
         assert_eq!(

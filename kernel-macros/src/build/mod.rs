@@ -110,12 +110,23 @@ impl Build {
 
     /// The crate as text that other builds can find and read back; `None` if it is not on disk.
     pub fn library_blob(&self) -> Option<String> {
-        let library = || blob::Library {
+        if CommandLine::current().reads_stdin() {
+            return None;
+        }
+        let files = self.compiler.source_files();
+        let named = files
+            .values()
+            .flat_map(|text| text.split("env!(\"").skip(1))
+            .filter_map(|rest| rest.split('"').next());
+        let library = blob::Library {
             settings: self.source.settings.clone(),
             externs: self.source.externs.clone(),
-            files: self.compiler.source_files(),
+            env: named
+                .filter_map(|name| Some((name.to_owned(), self.source.env(name)?)))
+                .collect(),
+            files,
         };
-        (!CommandLine::current().reads_stdin()).then(|| library().encode())
+        Some(library.encode())
     }
 }
 

@@ -26,6 +26,10 @@ impl CrateSource for DiskCrate {
         fs::read_to_string(path)
     }
 
+    fn env(&self, name: &str) -> Option<String> {
+        std::env::var(name).ok()
+    }
+
     fn dependency(&self, name: &str) -> Option<Dependency> {
         self.externs.get(name).map(|file| open(file))
     }
@@ -41,6 +45,10 @@ impl CrateSource for Library {
             .get(path)
             .cloned()
             .ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn env(&self, name: &str) -> Option<String> {
+        self.env.get(name).cloned()
     }
 
     fn dependency(&self, name: &str) -> Option<Dependency> {
