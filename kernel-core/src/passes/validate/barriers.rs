@@ -56,6 +56,8 @@ struct Open<'a> {
     values: &'a [Value],
     /// Why only some threads run the rest of it.
     split: Option<Split>,
+    /// Whether all that enter it leave for one place, whichever ways they take inside.
+    gathers: bool,
 }
 
 struct Body<'a> {
@@ -86,12 +88,23 @@ impl Body<'_> {
 
     /// Notes a jump to `open[target]`, and gives the source that choosing it depends on.
     fn jump(&mut self, target: usize) -> Source {
-        let split = self.open[target + 1..].iter().find_map(|open| open.split)?;
-        self.open[target].split.get_or_insert(split);
-        for label in self.open[target + 1..].iter().filter_map(|open| open.label) {
-            self.learned |= self.uneven_loops.insert(label, split).is_none();
+        let first_split = |opens: &[Open]| opens.iter().find_map(|open| open.split);
+        let (outside, left) = self.open.split_at_mut(target + 1);
+        let choice = first_split(left)?;
+        // A split inside a branch that gathers its threads leaves nobody behind outside that branch.
+        let (around, inside) = left.split_at(
+            left.iter()
+                .position(|open| open.gathers)
+                .map_or(left.len(), |at| at + 1),
+        );
+        let parting = first_split(around);
+        outside[target].split = outside[target].split.or(parting);
+        for (opens, split) in [(around, parting), (inside, Some(choice))] {
+            for (label, split) in opens.iter().filter_map(|open| open.label.zip(split)) {
+                self.learned |= self.uneven_loops.insert(label, split).is_none();
+            }
         }
-        Some(split.source)
+        Some(choice.source)
     }
 }
 
@@ -124,6 +137,7 @@ impl<'a> Checker<'a> {
                     label: None,
                     values: &[],
                     split: None,
+                    gathers: false,
                 },
                 &function.body,
             );
@@ -156,6 +170,7 @@ impl<'a> Checker<'a> {
                     label: Some(*label),
                     values: &inst.results,
                     split: None,
+                    gathers: false,
                 },
                 region,
             ),
@@ -176,6 +191,7 @@ impl<'a> Checker<'a> {
                         label: Some(*label),
                         values: params,
                         split,
+                        gathers: false,
                     },
                     region,
                 );
@@ -204,6 +220,7 @@ impl<'a> Checker<'a> {
                             label: None,
                             values: &[],
                             split,
+                            gathers: has_one_way_out(body, arm),
                         },
                         arm,
                     );
@@ -343,6 +360,24 @@ impl<'a> Checker<'a> {
             ..Diagnostic::new(format!("only some threads of a block reach this barrier, because {condition} depends on `{source}`"))
         });
     }
+}
+
+/// Whether control leaves the region only by jumping, and always to the same place.
+fn has_one_way_out(body: &Body, region: &[Inst]) -> bool {
+    let first = std::cell::OnceCell::new();
+    let goes_elsewhere = |op: &Op| {
+        let place = match op {
+            Op::Break { label, .. } | Op::Continue { label, .. }
+                if body.open.iter().any(|open| open.label == Some(*label)) =>
+            {
+                Some(*label)
+            }
+            Op::Return(_) if !body.return_ends_thread => None,
+            _ => return false,
+        };
+        *first.get_or_init(|| place) != place
+    };
+    !falls_through(region) && !contains(region, &goes_elsewhere)
 }
 
 /// Stands in for the width of a block that the launch chooses.
