@@ -15,6 +15,16 @@ use crate::ir::*;
 pub const GLOBAL_SPACE: u16 = 1;
 const SHARED_SPACE: u16 = 3;
 
+/// Gives the shared variables their definitions, once the module is optimised.
+pub fn define_shared(b: &Builder) {
+    for variable in b.module.get_globals() {
+        if variable.get_linkage() == Linkage::ExternalWeak {
+            variable.set_linkage(Linkage::Internal);
+            variable.set_initializer(&variable.get_value_type().into_array_type().get_undef());
+        }
+    }
+}
+
 pub struct GpuThread<'a, 'c> {
     module: &'a Module,
     block: Option<[u32; 3]>,
@@ -51,8 +61,9 @@ fn declare_shared<'c>(b: &Builder<'c>, id: GlobalId, global: &Global) -> Option<
         }
         Global::Shared { size } => {
             let variable = add(&format!("shared${}", id.into_raw()), size.max(1));
-            variable.set_linkage(Linkage::Internal);
-            variable.set_initializer(&b.undef(b.bytes_ty(size.max(1))));
+            // Until `define_shared`. LLVM reads early from a variable that it knows to exist, and
+            // sanitizers then report races and unwritten reads that are not in the source.
+            variable.set_linkage(Linkage::ExternalWeak);
             variable
         }
     };

@@ -68,6 +68,7 @@ impl Target for Gpu {
         let entry = function.get_name().to_string_lossy().into_owned();
 
         codegen.optimise(&b, "default<O3>")?;
+        machine::define_shared(&b);
         report.stage("opt.ll", || b.module.to_string());
         check::module(&b)?;
         let text = codegen.assemble(&b)?.text.replace(EMPTY_SECTION, "");
