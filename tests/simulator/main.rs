@@ -1,0 +1,15 @@
+//! What only `sim` does, and that the other devices agree with it bit for bit.
+
+mod agreement;
+mod counters;
+mod faults;
+mod innocent;
+
+fn sim() -> kernel_rt::Device {
+    kernel_rt::Device::named("sim").unwrap()
+}
+
+#[test]
+fn ptxas_accepts_every_kernel() {
+    kernel_suite::assert_ptxas_accepts_every_kernel(12);
+}
