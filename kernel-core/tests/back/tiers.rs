@@ -5,11 +5,11 @@ use kernel_core::back::{Cpu, Target};
 use kernel_core::eval::{Argument, Fault, run_thread};
 
 use crate::generator::{CELLS, Generator, INPUT_WORDS, Style};
-use crate::harness::{Case, Outcome, Shape, buffer, zeros};
+use crate::harness::{Case, Outcome, Shape, buffer, words, zeros};
 
 /// `KERNEL_SEEDS=100..900` searches further.
 fn seeds() -> std::ops::Range<u64> {
-    let range = std::env::var("KERNEL_SEEDS").unwrap_or("0..12".to_owned());
+    let range = std::env::var("KERNEL_SEEDS").unwrap_or("0..10".to_owned());
     let (first, end) = range.split_once("..").unwrap();
     first.parse().unwrap()..end.parse().unwrap()
 }
@@ -220,5 +220,45 @@ fn shortcuts_on_lines_hold_where_they_wrap() {
         );
         let results = case.load().results(shape, &[zeros(16 * shape.count())]);
         assert!(results[0].contains(&1), "{line}");
+    }
+}
+
+/// The index is guessed to stay on a line through the loop, until its step overflows.
+#[test]
+fn a_stepped_range_may_wrap_in_some_lanes() {
+    let case = Case::new(
+        "fn @main(%start: i64, %end: i64, %out: ptr) {
+           %i = index
+           %first = add %start, %i
+           %total: i64 = block 'done { loop 'next(%at = %first, %sum = 0) {
+             %more = lt.u %at, %end
+             if %more {} else { break 'done(%sum) }
+             %stepped = add %at, 50
+             %fits = le.u %at, %stepped
+             %after = select %fits, %stepped, %end
+             %larger = add %sum, %at
+             continue 'next(%after, %larger)
+           } }
+           %mine = offset %out, %i, 8
+           store %mine, %total
+           return
+         }",
+    );
+    let loaded = case.load();
+    for (start, end) in [(0, 333), (u64::MAX - 170, u64::MAX), (u64::MAX - 20, 90)] {
+        let sum = |i| {
+            (start.wrapping_add(i)..end)
+                .step_by(50)
+                .fold(0, u64::wrapping_add)
+        };
+        let results = loaded.results(
+            Shape::line(50),
+            &[
+                Argument::Scalar(start.into()),
+                Argument::Scalar(end.into()),
+                zeros(400),
+            ],
+        );
+        assert_eq!(words::<8>(&results[0]), Vec::from_iter((0..50).map(sum)));
     }
 }

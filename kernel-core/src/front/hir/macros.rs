@@ -127,7 +127,12 @@ impl Lowerer<'_> {
                 ExprKind::Literal(Literal::Str(text.into()), None)
             }
             "include" => {
-                return self.expansion(self.map.include(&self.scope, tokens, span, &self.budget)?);
+                return self.expansion(self.map.include(
+                    &self.scope,
+                    tokens,
+                    span,
+                    &self.budget,
+                )?);
             }
             "print" | "println" | "eprint" | "eprintln" | "format" => {
                 let fault = Fault::host_only(match name.as_str() {

@@ -11,7 +11,7 @@ use crate::back::lower::{Ambient, Ambients, Program};
 use crate::ir::{Operand, Type};
 
 /// The largest kernel whose full gangs get code of their own, without a mask.
-const MAX_DUPLICATED_SIZE: usize = 400;
+const MAX_DUPLICATED_SIZE: usize = 150;
 
 /// Runs the threads of a launch. Blocks that do not suit gangs go to the entry `fallback`.
 pub fn run<'c>(

@@ -12,7 +12,9 @@ impl<'c> Gang<'_, 'c> {
         let op = match self.lanes(condition) {
             Lanes::Linear(line) => return b.resize(line.base, Sign::Signed, self.mask.get_type()),
             Lanes::Mask(bits) => return bits,
-            Lanes::Vector { vector, .. } => return self.gather_bits(vector),
+            Lanes::Vector { .. } | Lanes::Either { .. } => {
+                return self.gather_bits(self.vector(condition));
+            }
             Lanes::Deferred { op, .. } => op,
         };
         let slowly = || self.gather_bits(self.compute_vector(op, Type::Bool));
@@ -95,7 +97,7 @@ impl<'c> Gang<'_, 'c> {
         let b = self.b;
         let op = match self.lanes(condition) {
             Lanes::Linear(line) => return b.eq(line.base, b.bool(truth)),
-            Lanes::Mask(_) | Lanes::Vector { .. } => return b.bool(false),
+            Lanes::Mask(_) | Lanes::Vector { .. } | Lanes::Either { .. } => return b.bool(false),
             Lanes::Deferred { op, .. } => op,
         };
         let on_lines = |x, y, test: &dyn Fn(Line<'c>, Line<'c>) -> Val<'c>| match self

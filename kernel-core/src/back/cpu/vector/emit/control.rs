@@ -2,7 +2,7 @@
 
 use super::Gang;
 use crate::back::cpu::vector::plan::is_fatal;
-use crate::back::llvm::{Join, Odds, Val, Variable};
+use crate::back::llvm::{Join, Odds, Ty, Val, Variable};
 use crate::back::lower::{Ambient, Panic, operands};
 use crate::ir::*;
 
@@ -22,7 +22,7 @@ pub struct Scope<'a, 'c> {
 #[derive(Clone)]
 struct Waiting<'c> {
     mask: Variable<'c>,
-    values: Vec<Variable<'c>>,
+    values: Vec<Vec<Variable<'c>>>,
 }
 
 impl<'a, 'c> Gang<'a, 'c> {
@@ -88,7 +88,7 @@ impl<'a, 'c> Gang<'a, 'c> {
         let carried = values
             .iter()
             .zip(args)
-            .map(|(&value, &arg)| self.carried(value, arg));
+            .flat_map(|(&value, &arg)| self.parts(value, arg));
         std::iter::once(self.mask).chain(carried).collect()
     }
 
@@ -111,19 +111,23 @@ impl<'a, 'c> Gang<'a, 'c> {
             return self.scopes[depth].join.jump(b, &carried);
         };
         waiting.mask.set(b, b.or(waiting.mask.get(b), self.mask));
-        for ((&value, variable), &arg) in scope.values.iter().zip(&waiting.values).zip(args) {
+        for ((&value, variables), &arg) in scope.values.iter().zip(&waiting.values).zip(args) {
             if matches!(arg, Operand::Undef(_)) {
                 continue;
             }
-            let (new, old) = (self.carried(value, arg), variable.get(b));
-            variable.set(
-                b,
-                match self.plan.divergence.is_blended(value) {
+            for (new, variable) in self.parts(value, arg).into_iter().zip(variables) {
+                let merged = match self.plan.divergence.is_blended(value) {
                     false => new,
-                    true if new.is_vector_value() => b.select(self.spread(self.mask), new, old),
-                    true => b.or(b.and(self.mask, new), b.and(b.not(self.mask), old)),
-                },
-            );
+                    true if new.is_vector_value() => {
+                        b.select(self.spread(self.mask), new, variable.get(b))
+                    }
+                    true => b.or(
+                        b.and(self.mask, new),
+                        b.and(b.not(self.mask), variable.get(b)),
+                    ),
+                };
+                variable.set(b, merged);
+            }
         }
         self.idle();
     }
@@ -136,10 +140,11 @@ impl<'a, 'c> Gang<'a, 'c> {
         body: &'a [Inst],
     ) -> (Option<Vec<Val<'c>>>, bool) {
         let b = self.b;
-        let variable = |&value| Variable::new(b, self.carrier(value).const_zero());
+        let zeroed = |ty: Ty<'c>| Variable::new(b, ty.const_zero());
+        let variables = |&value| self.part_types(value).into_iter().map(zeroed).collect();
         let waiting = Waiting {
             mask: Variable::new(b, self.no_lanes()),
-            values: values.iter().map(variable).collect(),
+            values: values.iter().map(variables).collect(),
         };
         let scope = Scope {
             label,
@@ -149,7 +154,7 @@ impl<'a, 'c> Gang<'a, 'c> {
             is_left: false,
         };
         let scope = self.within(scope, body);
-        let variables = std::iter::once(&waiting.mask).chain(&waiting.values);
+        let variables = std::iter::once(&waiting.mask).chain(waiting.values.iter().flatten());
         let gathered = scope
             .join
             .land(b)

@@ -50,6 +50,7 @@ impl<'c> Gang<'_, 'c> {
         let b = self.b;
         let spill = |&arg| match self.lanes(arg) {
             Lanes::Linear(_) | Lanes::Deferred { guess: Some(_), .. } => None,
+            Lanes::Deferred { .. } if self.type_of(arg) == Type::I128 => None,
             _ => Some(self.spill(self.vector(arg))),
         };
         let inputs: Vec<_> = args.iter().map(spill).collect();

@@ -6,6 +6,7 @@
 
 mod conditions;
 mod control;
+mod crossing;
 mod guesses;
 mod lanes;
 mod memory;

@@ -10,6 +10,8 @@ use crate::ir::*;
 
 /// The most operations that each use of a deferred value may repeat.
 const MAX_DEFERRED_SIZE: u32 = 16;
+/// The same for 128-bit integers, which vectors cannot hold and lanes compute one by one.
+const MAX_WIDE_SIZE: u32 = 100;
 
 impl<'a, 'c> Gang<'a, 'c> {
     pub(super) fn operation(&mut self, inst: &'a Inst) {
@@ -76,11 +78,12 @@ impl<'a, 'c> Gang<'a, 'c> {
         op.for_each_operand(|&arg| match self.lanes(arg) {
             Lanes::Deferred { size: more, .. } => size += more,
             Lanes::Mask(_) => size += 1,
-            Lanes::Linear(_) | Lanes::Vector { .. } => {}
+            Lanes::Linear(_) | Lanes::Vector { .. } | Lanes::Either { .. } => {}
         });
         let can_wait = match *op {
             // Beside its gather, an address can be folded into the instruction.
             Op::Offset { .. } => true,
+            _ if ty == Type::I128 => true,
             // A bounds check can look through it.
             Op::Cast(Cast::Extend(Sign::Unsigned), narrow)
                 if self.type_of(narrow) != Type::Bool =>
@@ -93,7 +96,12 @@ impl<'a, 'c> Gang<'a, 'c> {
             }
             _ => guess.is_some(),
         };
-        match can_wait && size <= MAX_DEFERRED_SIZE {
+        let limit = if ty == Type::I128 {
+            MAX_WIDE_SIZE
+        } else {
+            MAX_DEFERRED_SIZE
+        };
+        match can_wait && size <= limit {
             true => Lanes::Deferred { op, guess, size },
             false => Lanes::Vector {
                 vector: self.compute_vector(op, ty),
@@ -113,7 +121,9 @@ impl<'a, 'c> Gang<'a, 'c> {
         };
         let by_lane =
             || self.each_lane(&args, &[ty], |_, args| vec![self.compute(op, &args, ty)])[0];
+        let is_wide = ty == Type::I128 || args.iter().any(|&arg| self.type_of(arg) == Type::I128);
         match *op {
+            _ if is_wide => by_lane(),
             Op::Offset { base, index, .. } if let Some(base) = self.uniform(base) => {
                 self.compute(op, &[base, self.vector(index)], ty)
             }
@@ -125,7 +135,7 @@ impl<'a, 'c> Gang<'a, 'c> {
                 _ if ty == Type::I64 => by_lane(),
                 _ => self.divide(op, self.vector(x), self.vector(y)),
             },
-            Op::Overflows(OverflowOp::Mul, _, x, _) if self.type_of(x).size() >= 8 => by_lane(),
+            Op::Overflows(OverflowOp::Mul, _, x, _) if self.type_of(x) == Type::I64 => by_lane(),
             // Vectors convert only 32-bit integers quickly.
             Op::Cast(Cast::IntToFloat(_), x)
                 if self.type_of(x) == Type::I64

@@ -1,8 +1,8 @@
 //! How a gang holds a value, and the forms that it can be asked for in.
 
 use super::Gang;
-use crate::back::cpu::vector::plan::{Origin, Shape};
-use crate::back::llvm::{Ty, Val};
+use crate::back::cpu::vector::plan::Origin;
+use crate::back::llvm::{Odds, Ty, Val};
 use crate::back::lower::{Machine, operands};
 use crate::ir::*;
 
@@ -24,6 +24,11 @@ pub enum Lanes<'a, 'c> {
     Vector {
         vector: Val<'c>,
         guess: Option<Line<'c>>,
+    },
+    /// A guess, and a vector that is meaningless unless the guess fails.
+    Either {
+        line: Line<'c>,
+        otherwise: Val<'c>,
     },
     /// Computed anew at each use, as most uses need only its guess or its ends. That takes `size`
     /// operations.
@@ -80,7 +85,7 @@ impl<'a, 'c> Gang<'a, 'c> {
     /// The line that a value is known or guessed to lie on.
     pub(super) fn line(&self, operand: Operand) -> Option<Line<'c>> {
         match self.lanes(operand) {
-            Lanes::Linear(line) => Some(line),
+            Lanes::Linear(line) | Lanes::Either { line, .. } => Some(line),
             Lanes::Mask(_) => None,
             Lanes::Vector { guess, .. } | Lanes::Deferred { guess, .. } => guess,
         }
@@ -123,6 +128,10 @@ impl<'a, 'c> Gang<'a, 'c> {
         match self.lanes(operand) {
             Lanes::Linear(line) => self.points(line),
             Lanes::Mask(bits) => self.spread(bits),
+            Lanes::Either { line, otherwise } => {
+                self.b
+                    .choose(line.holds, Odds::Likely, || self.points(line), || otherwise)
+            }
             Lanes::Vector { vector, .. } => vector,
             Lanes::Deferred { .. } if self.type_of(operand) == Type::Bool => {
                 self.spread(self.bits(operand))
@@ -140,6 +149,11 @@ impl<'a, 'c> Gang<'a, 'c> {
                 self.b.uresize(shifted, self.b.ty(Type::Bool))
             }
             Lanes::Vector { vector, .. } => self.b.extract(vector, lane),
+            Lanes::Either { line, otherwise } => self.b.select(
+                line.holds,
+                self.along(line, lane),
+                self.b.extract(otherwise, lane),
+            ),
             Lanes::Deferred { op, .. } => {
                 let args: Vec<_> = operands(op)
                     .into_iter()
@@ -177,38 +191,5 @@ impl<'a, 'c> Gang<'a, 'c> {
     /// A vector of truths as a mask.
     pub(super) fn gather_bits(&self, truths: Val<'c>) -> Val<'c> {
         self.b.reinterpret(truths, self.mask.get_type())
-    }
-
-    /// The type in which a value crosses a label: its base, its mask or its vector.
-    pub(super) fn carrier(&self, value: Value) -> Ty<'c> {
-        match (self.plan.shape(value), self.plan.function.values[value]) {
-            (Shape::Linear { .. }, ty) => self.b.ty(ty),
-            (Shape::Varying, Type::Bool) => self.mask.get_type(),
-            (Shape::Varying, ty) => self.vector_ty(ty),
-        }
-    }
-
-    /// An argument in the [`Gang::carrier`] of `value`.
-    pub(super) fn carried(&self, value: Value, arg: Operand) -> Val<'c> {
-        match (self.plan.shape(value), self.type_of(arg)) {
-            (Shape::Linear { .. }, _) => self.line(arg).expect("the plan found it linear").base,
-            (Shape::Varying, Type::Bool) => self.bits(arg),
-            (Shape::Varying, _) => self.vector(arg),
-        }
-    }
-
-    /// Defines values from their bases, masks or vectors.
-    pub(super) fn bind(&mut self, values: &[Value], carried: &[Val<'c>]) {
-        for (&value, &given) in values.iter().zip(carried) {
-            let lanes = match self.plan.shape(value) {
-                Shape::Linear { stride, .. } => Lanes::Linear(self.exact(given, stride)),
-                Shape::Varying if given.is_int_value() => Lanes::Mask(given),
-                Shape::Varying => Lanes::Vector {
-                    vector: given,
-                    guess: None,
-                },
-            };
-            self.values.insert(value, lanes);
-        }
     }
 }

@@ -1,17 +1,19 @@
 //! Guesses whether a gang beats the same threads run one by one. Costs are in quarters of a cycle.
 
-use rustc_hash::FxHashSet;
-
 use super::{Divergence, Origin, Plan, Shape, is_fatal};
+use crate::back::cpu::launch::Layout;
 use crate::back::lower::operands;
 use crate::ir::*;
 
 /// Rounds that a loop is taken to run.
 const ROUNDS: f64 = 16.0;
 /// The work of a loop that lanes leave at different times, over that of one that they do not.
-const IDLE_LANES: f64 = 1.5;
-const GATHER: f64 = 6.0;
-const SCATTER: f64 = 8.0;
+const IDLE_LANES: f64 = 1.75;
+/// The share of threads that take one side of a branch, and of gangs that take a slow path.
+const USUALLY: f64 = 0.6;
+const SELDOM: f64 = 0.02;
+const GATHER: f64 = 8.0;
+const SCATTER: f64 = 10.0;
 /// Taking a lane out of vectors and putting its result back.
 const LANE_BY_LANE: f64 = 10.0;
 const SWITCH_COROUTINE: f64 = 60.0;
@@ -22,13 +24,20 @@ struct Cost {
     gang: f64,
 }
 
-pub fn pays(plan: &Plan) -> bool {
-    let mut model = Model {
-        plan,
-        likely_linear: FxHashSet::default(),
-    };
-    let cost = model.region(&plan.function.body);
-    cost.gang < 0.9 * (cost.thread + 2.0) * f64::from(plan.width)
+impl Cost {
+    fn plus(self, other: Cost, [thread, gang]: [f64; 2]) -> Cost {
+        Cost {
+            thread: self.thread + thread * other.thread,
+            gang: self.gang + gang * other.gang,
+        }
+    }
+}
+
+pub fn pays(plan: &Plan, layout: &Layout) -> bool {
+    let cost = region(plan, &plan.function.body);
+    // Threads that cooperate expect to move in step, and use the cache badly one at a time.
+    let margin = if layout.cooperates { 2.0 } else { 0.9 };
+    cost.gang < margin * (cost.thread + 2.0) * f64::from(plan.width)
 }
 
 /// Whether each innermost loop is a short chain of float operations, which leaves registers free
@@ -58,158 +67,147 @@ pub fn waits_on_latency(function: &Function, divergence: &Divergence) -> bool {
     any && all
 }
 
-struct Model<'p> {
-    plan: &'p Plan,
-    /// Varying values that the gang will expect to be linear.
-    likely_linear: FxHashSet<Value>,
+fn stride(plan: &Plan, operand: Operand) -> Option<i64> {
+    match operand {
+        Operand::Value(value) => plan.likely_stride(value),
+        _ => Some(0),
+    }
 }
 
-impl Model<'_> {
-    fn region(&mut self, region: &[Inst]) -> Cost {
-        let mut total = Cost::default();
-        for inst in region {
-            let cost = self.instruction(inst);
-            total.thread += cost.thread;
-            total.gang += cost.gang;
-        }
-        total
-    }
+/// Wide integers under a branch are how maths routines handle extreme arguments.
+fn is_slow_path(plan: &Plan, arm: &[Inst]) -> bool {
+    let mut results = arm.iter().flat_map(|inst| &inst.results);
+    is_fatal(arm) || results.any(|&value| plan.function.values[value] == Type::I128)
+}
 
-    fn is_linear(&self, operand: Operand) -> bool {
-        match operand {
-            Operand::Value(value) => {
-                self.plan.shape(value) != Shape::Varying || self.likely_linear.contains(&value)
-            }
-            _ => true,
-        }
-    }
-
-    fn instruction(&mut self, inst: &Inst) -> Cost {
-        match &inst.op {
-            Op::Block { body, .. } => self.region(body),
+fn region(plan: &Plan, insts: &[Inst]) -> Cost {
+    insts
+        .iter()
+        .fold(Cost::default(), |total, inst| match &inst.op {
+            Op::Block { body, .. } => total.plus(region(plan, body), [1.0; 2]),
             Op::Loop { label, body, .. } => {
-                let (round, loses_lanes) =
-                    (self.region(body), self.plan.divergence.loses_lanes(*label));
-                let idle = if loses_lanes { IDLE_LANES } else { 1.0 };
-                Cost {
-                    thread: ROUNDS * round.thread,
-                    gang: ROUNDS * idle * round.gang,
-                }
+                let idle = if plan.divergence.loses_lanes(*label) {
+                    IDLE_LANES
+                } else {
+                    1.0
+                };
+                total.plus(region(plan, body), [ROUNDS, ROUNDS * idle])
             }
             Op::If {
                 condition,
                 then,
                 otherwise,
             } => {
-                let mut arm = |arm| {
-                    if is_fatal(arm) {
-                        Cost::default()
-                    } else {
-                        self.region(arm)
-                    }
-                };
-                let (yes, no) = (arm(then), arm(otherwise));
+                let agrees =
+                    stride(plan, *condition).is_some() || is_fatal(then) || is_fatal(otherwise);
                 // Threads that disagree also defeat the branch predictor.
-                let (branch, share) =
-                    match self.is_linear(*condition) || is_fatal(then) || is_fatal(otherwise) {
-                        true => (1.0, 0.6),
-                        false => (4.0, 1.0),
+                let branch = if agrees { 1.0 } else { 4.0 };
+                let total = total.plus(
+                    Cost {
+                        thread: 1.0,
+                        gang: 2.0,
+                    },
+                    [branch; 2],
+                );
+                [then, otherwise].into_iter().fold(total, |total, arm| {
+                    let shares = match is_slow_path(plan, arm) {
+                        true => [SELDOM; 2],
+                        false => [USUALLY, if agrees { USUALLY } else { 1.0 }],
                     };
-                Cost {
-                    thread: branch + 0.6 * (yes.thread + no.thread),
-                    gang: 2.0 * branch + share * (yes.gang + no.gang),
-                }
+                    total.plus(region(plan, arm), shares)
+                })
             }
-            _ => self.simple(inst),
-        }
-    }
+            op => {
+                let thread = for_thread(op);
+                total.plus(
+                    Cost {
+                        thread,
+                        gang: for_gang(plan, inst, thread),
+                    },
+                    [1.0; 2],
+                )
+            }
+        })
+}
 
-    fn simple(&mut self, inst: &Inst) -> Cost {
-        let (plan, op, args) = (self.plan, &inst.op, operands(&inst.op));
-        let width = f64::from(plan.width);
-        let types = args.iter().map(|&arg| plan.function.type_of(arg));
-        let results = inst
-            .results
-            .iter()
-            .map(|&value| plan.function.values[value]);
-        let data = types.skip(usize::from(!op.is_pure())).chain(results);
-        let size = data.map(Type::size).max().unwrap_or(1);
-        let registers = (width * size as f64 / f64::from(plan.vectors.bytes)).max(1.0);
-        let thread = match op {
-            Op::Float(FloatOp::Div, ..) | Op::Unary(UnaryOp::Sqrt(_), _) => 14.0,
-            Op::Binary(BinaryOp::Div(_) | BinaryOp::Rem(_), _, Operand::Const(..)) => 6.0,
-            Op::Binary(BinaryOp::Div(_) | BinaryOp::Rem(_), ..) => 28.0,
-            Op::Float(..) | Op::MulAdd(..) | Op::Load { .. } | Op::Unary(..) => 2.0,
-            Op::Store { .. } | Op::Cast(Cast::IntToFloat(_) | Cast::FloatToInt(_), _) => 4.0,
-            Op::Call { .. } | Op::Copy { .. } | Op::Atomic { .. } | Op::CompareExchange { .. } => {
-                40.0
-            }
-            _ if op.is_convergent() => SWITCH_COROUTINE,
-            _ => 1.0,
-        };
-        let is_scalar = op.is_pure() && self.stays_scalar(inst, &args);
-        let gang = match *op {
-            _ if is_scalar => 2.0 * thread,
-            Op::Load { address, .. } | Op::Store { address, .. } => {
-                let scattered = if inst.results.is_empty() {
-                    SCATTER
-                } else {
-                    GATHER
-                };
-                match self.step(address) {
-                    Some(step) if step == 0 || step.unsigned_abs() == size => thread * registers,
-                    Some(step) if step.unsigned_abs() <= 4 * size => 0.5 * scattered * width,
-                    _ => scattered * width,
-                }
-            }
-            Op::Call { .. } | Op::Copy { .. } | Op::CompareExchange { .. } => {
-                (thread + LANE_BY_LANE) * width
-            }
-            Op::Atomic { address, .. } if plan.origins.of(address) == Origin::Shared => {
-                LANE_BY_LANE * width
-            }
-            Op::Atomic { .. } => (thread + LANE_BY_LANE) * width,
-            _ if op.is_convergent() => thread,
-            _ if size == 16 => 2.0 * LANE_BY_LANE * width,
-            Op::Binary(BinaryOp::Div(_) | BinaryOp::Rem(_), ..)
-            | Op::Overflows(OverflowOp::Mul, ..)
-                if size == 8 =>
-            {
-                (thread + LANE_BY_LANE) * width
-            }
-            Op::Binary(BinaryOp::Mul, ..) if size == 8 => 12.0 * registers,
-            _ => thread.max(2.0) * registers,
-        };
-        Cost { thread, gang }
+fn is_division(op: &Op) -> bool {
+    match op {
+        Op::Binary(_, _, Operand::Const(_, divisor)) if divisor.is_power_of_two() => false,
+        _ => matches!(op, Op::Binary(BinaryOp::Div(_) | BinaryOp::Rem(_), ..)),
     }
+}
 
-    /// The distance between the lanes of an address, taking a likely line to be contiguous.
-    fn step(&self, address: Operand) -> Option<i64> {
-        match address {
-            Operand::Value(value) if !self.likely_linear.contains(&value) => {
-                self.plan.shape(value).stride()
-            }
-            _ => Some(0),
-        }
+fn for_thread(op: &Op) -> f64 {
+    match op {
+        Op::Float(FloatOp::Div, ..) | Op::Unary(UnaryOp::Sqrt(_), _) => 14.0,
+        Op::Binary(_, _, Operand::Const(..)) if is_division(op) => 6.0,
+        _ if is_division(op) => 28.0,
+        Op::Float(..) | Op::MulAdd(..) | Op::Load { .. } | Op::Unary(..) => 2.0,
+        Op::Store { .. } | Op::Cast(Cast::IntToFloat(_) | Cast::FloatToInt(_), _) => 4.0,
+        Op::Call { .. } | Op::Copy { .. } | Op::Atomic { .. } | Op::CompareExchange { .. } => 40.0,
+        _ if op.is_convergent() => SWITCH_COROUTINE,
+        _ => 1.0,
     }
+}
 
-    fn stays_scalar(&mut self, inst: &Inst, args: &[Operand]) -> bool {
-        let result = inst.results[0];
-        let keeps_lines = match inst.op {
-            Op::Binary(BinaryOp::Mul | BinaryOp::Shl, _, right) => {
-                matches!(right, Operand::Const(..))
-            }
-            Op::Binary(BinaryOp::Xor | BinaryOp::Or, ..) => {
-                self.plan.function.values[result] == Type::Bool
-            }
-            Op::Cast(cast, _) => matches!(cast, Cast::Extend(_) | Cast::Truncate),
-            Op::Unary(..) | Op::Float(..) | Op::MulAdd(..) => false,
-            _ => true,
-        };
-        let is_linear = self.plan.shape(result) != Shape::Varying;
-        if !is_linear && keeps_lines && args.iter().all(|&arg| self.is_linear(arg)) {
-            self.likely_linear.insert(result);
-        }
-        self.is_linear(result.into())
+fn for_gang(plan: &Plan, inst: &Inst, thread: f64) -> f64 {
+    let (op, width) = (&inst.op, f64::from(plan.width));
+    if op.is_pure() && plan.likely_stride(inst.results[0]).is_some() {
+        return 2.0 * thread;
     }
+    let args = operands(op)
+        .into_iter()
+        .map(|arg| plan.function.type_of(arg));
+    let results = inst
+        .results
+        .iter()
+        .map(|&value| plan.function.values[value]);
+    let data = args.skip(usize::from(!op.is_pure())).chain(results);
+    let size = data.map(Type::size).max().unwrap_or(1);
+    let registers = (width * size as f64 / f64::from(plan.vectors.bytes)).max(1.0);
+    let by_lane = (thread + LANE_BY_LANE) * width;
+    match *op {
+        Op::Load { address, .. } | Op::Store { address, .. } => {
+            let scattered = if inst.results.is_empty() {
+                SCATTER
+            } else {
+                GATHER
+            };
+            match stride(plan, address).map(i64::unsigned_abs) {
+                Some(step) if step == 0 || step == size => thread * registers,
+                Some(step) if step <= 4 * size => 0.5 * scattered * width,
+                _ => scattered * width,
+            }
+        }
+        Op::Atomic { address, .. } if plan.origins.of(address) == Origin::Shared => {
+            LANE_BY_LANE * width
+        }
+        Op::Call { .. } | Op::Copy { .. } | Op::Atomic { .. } | Op::CompareExchange { .. } => {
+            by_lane
+        }
+        _ if op.is_convergent() => thread,
+        _ if size == 16 => 0.5 * by_lane,
+        _ if size == 8 && is_division(op) => by_lane,
+        Op::Overflows(OverflowOp::Mul, ..)
+        | Op::Cast(Cast::IntToFloat(_) | Cast::FloatToInt(_), _)
+            if size == 8 && has_long_integers(plan, inst) =>
+        {
+            0.5 * by_lane
+        }
+        Op::Binary(BinaryOp::Mul, _, Operand::Const(_, ..0x100)) => 4.0 * registers,
+        Op::Binary(BinaryOp::Mul, ..) if size == 8 => 8.0 * registers,
+        // Their masks must be widened and narrowed too.
+        Op::Select(..) | Op::Compare(..) if size == 8 => 4.0 * registers,
+        _ => thread.max(1.5) * registers,
+    }
+}
+
+/// Whether it reads a varying `I64` or makes one.
+fn has_long_integers(plan: &Plan, inst: &Inst) -> bool {
+    let mut all = operands(&inst.op)
+        .into_iter()
+        .chain([inst.results[0].into()]);
+    all.any(|operand| {
+        plan.function.type_of(operand) == Type::I64 && stride(plan, operand).is_none()
+    })
 }

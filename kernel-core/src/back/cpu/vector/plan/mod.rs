@@ -3,11 +3,14 @@
 mod cost;
 mod cuts;
 mod divergence;
+mod expectations;
 mod normalise;
 mod origins;
 mod shape;
 
 use std::fmt;
+
+use rustc_hash::FxHashMap;
 
 use crate::abi::Schedule;
 use crate::back::cpu::coroutine::{MIN_GANG, WARP};
@@ -39,7 +42,6 @@ pub enum Declined {
     DivergentWait,
     NarrowBlock,
     LargeLocals,
-    WideIntegers,
     Slower,
 }
 
@@ -50,7 +52,6 @@ impl fmt::Display for Declined {
             Declined::DivergentWait => "some threads may skip a barrier or warp operation",
             Declined::NarrowBlock => "the block's rows do not fill vectors",
             Declined::LargeLocals => "its local variables are too large",
-            Declined::WideIntegers => "it computes with 128-bit integers",
             Declined::Slower => "vectors would be slower",
         })
     }
@@ -68,8 +69,9 @@ pub struct Plan {
     pub cuts: Vec<Cut>,
     pub origins: Origins,
     pub divergence: Divergence,
+    expected: FxHashMap<Value, i64>,
     /// Whether anything reads each value.
-    pub used: Vec<bool>,
+    used: Vec<bool>,
     /// Instructions in the function.
     pub size: usize,
 }
@@ -115,6 +117,7 @@ impl Plan {
         }
         let (width, divergence, cuts, whole_gangs) = analysis;
         let plan = Plan {
+            expected: expectations::find(&function, &divergence, &origins, width),
             function,
             width,
             vectors,
@@ -125,26 +128,13 @@ impl Plan {
             used,
             size,
         };
-        plan.check(policy).map(|()| plan)
+        plan.check(layout, policy).map(|()| plan)
     }
 
-    fn check(&self, policy: Vectorise) -> Result<(), Declined> {
-        let function = &self.function;
-        let is_wide = |(value, &ty)| ty == Type::I128 && self.shape(value) == Shape::Varying;
+    fn check(&self, layout: &Layout, policy: Vectorise) -> Result<(), Declined> {
         if self.origins.slot_bytes * u64::from(self.width) > MAX_SLOT_BYTES {
             Err(Declined::LargeLocals)
-        } else if policy == Vectorise::WherePossible {
-            Ok(())
-        } else if function
-            .values
-            .iter()
-            .filter(|&value| is_wide(value))
-            .count()
-            * 8
-            > self.size
-        {
-            Err(Declined::WideIntegers)
-        } else if cost::pays(self) {
+        } else if policy == Vectorise::WherePossible || cost::pays(self, layout) {
             Ok(())
         } else {
             Err(Declined::Slower)
@@ -153,6 +143,13 @@ impl Plan {
 
     pub fn shape(&self, value: Value) -> Shape {
         self.divergence.shape(value)
+    }
+
+    /// The stride that a value has, in every gang or in most.
+    pub fn likely_stride(&self, value: Value) -> Option<i64> {
+        self.shape(value)
+            .stride()
+            .or_else(|| self.expected.get(&value).copied())
     }
 
     pub fn is_used(&self, value: Value) -> bool {
