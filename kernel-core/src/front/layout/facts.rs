@@ -136,11 +136,16 @@ impl Program {
     pub fn spoils_bits(&self, ty: Ty) -> bool {
         let borrows = matches!(ty.head(), Head::Adt(def) if self.def(def).krate.is_library()
             && self.def(def).generics().is_some_and(|generics| generics.lifetimes().next().is_some()));
-        borrows || matches!(ty.head(), Head::Ref(_)) || !self.is_inline(ty)
+        borrows
+            || matches!(ty.head(), Head::Ref(_))
+            || ty.is_unsized()
+            || self.has_library_attr(ty, "heap_handle")
     }
 
     /// Whether a value of `ty` is stored where it is declared.
     pub fn is_inline(&self, ty: Ty) -> bool {
-        !ty.is_unsized() && !self.has_library_attr(ty, "heap_handle")
+        // The search starts from the last field, which is the only one that can be unsized.
+        let is_unsized = matches!(self.find_part(ty, &Ty::is_unsized), Ok(Some(_)));
+        !is_unsized && !self.has_library_attr(ty, "heap_handle")
     }
 }
