@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::back::{self, Cpu, Gpu, Target};
 use crate::front::Program;
 use crate::ir::{Kernel, Op, Operand, Query, walk};
-use crate::{Compiled, Diagnostic, Job, Properties, Report, abi, passes};
+use crate::{Compiled, Diagnostic, Job, ParamKind, Properties, Report, abi, passes};
 
 /// The oldest GPU that code is made for.
 const LOWEST_ARCH: u32 = 75;
@@ -38,6 +38,8 @@ pub fn compile(program: &Program, job: &Job) -> Result<Compiled, Vec<Diagnostic>
         .map(|kernel| optimise(kernel, 0, &mut Report::default()))
         .transpose()?;
     let cpu = cpu.as_ref().unwrap_or(&gpu);
+    let properties = union(gpu.1, cpu.1);
+    check_mutable_slices(job, properties)?;
 
     let settings = |properties| back::Settings {
         name: job.kernel.name.clone(),
@@ -55,7 +57,7 @@ pub fn compile(program: &Program, job: &Job) -> Result<Compiled, Vec<Diagnostic>
     let mut compiled = Compiled {
         ptx,
         native,
-        properties: union(gpu.1, cpu.1),
+        properties,
         block,
         params: entry.params,
         param_offsets,
@@ -94,6 +96,18 @@ fn union(gpu: Properties, cpu: Properties) -> Properties {
         uses_warp: gpu.uses_warp || cpu.uses_warp,
         may_panic: gpu.may_panic || cpu.may_panic,
     }
+}
+
+/// A thread that waits would hold its `&mut [T]` while other threads use theirs.
+fn check_mutable_slices(job: &Job, properties: Properties) -> Result<(), Vec<Diagnostic>> {
+    let waits = properties.uses_barrier || properties.uses_warp;
+    if waits && job.param_kinds.contains(&ParamKind::SliceMut) {
+        return Err(vec![Diagnostic {
+            help: Some("take `&[Slot<T>]`, or `*mut T`".to_owned()),
+            ..Diagnostic::new("a kernel with barriers or warp operations cannot take `&mut [T]`")
+        }]);
+    }
+    Ok(())
 }
 
 /// The offset of each header word and parameter, and the size of them all.
