@@ -10,7 +10,7 @@ use crate::build;
 /// The diagnostics of all of a kernel's instances.
 pub struct Report<'a> {
     kernel: &'a Kernel,
-    /// Each distinct diagnostic, with the generic arguments of the instances that have it.
+    /// Each distinct diagnostic, with the names of the generic instances that have it.
     faults: Vec<(Diagnostic, Vec<String>)>,
 }
 
@@ -25,19 +25,19 @@ impl<'a> Report<'a> {
     /// Records why an instance failed, and gives that as text.
     pub fn add(&mut self, instance: &Instance, diagnostics: Vec<Diagnostic>) -> String {
         let mut reason = format!("kernel `{}` cannot be compiled", self.kernel.name());
-        let arguments = (!instance.arguments.is_empty())
-            .then(|| format!("`<{}>`", instance.texts().join(", ")));
         for diagnostic in diagnostics {
             reason += &format!("\n{diagnostic}");
+            let name = (!instance.arguments.is_empty()).then(|| match diagnostic.frames.first() {
+                Some(frame) => format!("`{}`", frame.function),
+                None => format!("`{}<{}>`", self.kernel.name(), instance.texts().join(", ")),
+            });
             match self
                 .faults
                 .iter_mut()
-                .find(|(known, _)| *known == diagnostic)
+                .find(|(known, _)| is_same_fault(known, &diagnostic))
             {
-                Some((_, instances)) => instances.extend(arguments.clone()),
-                None => self
-                    .faults
-                    .push((diagnostic, arguments.iter().cloned().collect())),
+                Some((_, instances)) => instances.extend(name),
+                None => self.faults.push((diagnostic, name.into_iter().collect())),
             }
         }
         reason
@@ -62,11 +62,7 @@ impl<'a> Report<'a> {
             }
         }
         if !instances.is_empty() {
-            text += &format!(
-                "\nnote: when compiling `{}` for {}",
-                self.kernel.name(),
-                instances.join(" and ")
-            );
+            text += &format!("\nnote: when compiling {}", instances.join(" and "));
         }
         if let Some(help) = &diagnostic.help {
             text += &format!("\nhelp: {help}");
@@ -77,6 +73,12 @@ impl<'a> Report<'a> {
             false => syn::Error::new(span, text).into_compile_error(),
         }
     }
+}
+
+/// Frames are compared by place, as their names differ between instances.
+fn is_same_fault(a: &Diagnostic, b: &Diagnostic) -> bool {
+    let places = a.frames.iter().map(|frame| &frame.position);
+    a.message == b.message && places.eq(b.frames.iter().map(|frame| &frame.position))
 }
 
 /// An error that shows only if rustc finds none of its own, as this lint runs after type checking.
