@@ -15,10 +15,17 @@ pub fn devices() -> Vec<Device> {
         Err(Error::NoGpu { .. }) if !needs_gpu => None,
         Err(error) => panic!("cannot open `{name}`: {error}"),
     };
-    ["reference", "cpu", "cpu:avx2", "cpu:baseline", "sim", "cuda"]
-        .into_iter()
-        .filter_map(open)
-        .collect()
+    [
+        "reference",
+        "cpu",
+        "cpu:avx2",
+        "cpu:baseline",
+        "sim",
+        "cuda",
+    ]
+    .into_iter()
+    .filter_map(open)
+    .collect()
 }
 
 /// Runs `test` on each of [`devices`], printing its name first so that a failure shows it.

@@ -5,3 +5,8 @@ mod tools;
 
 pub use devices::{devices, on_each_device};
 pub use tools::{assert_ptxas_accepts_every_kernel, cuda_tool};
+
+/// Runs the manual's programs.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/runtime.md")]
+struct RuntimeManual;

@@ -1,0 +1,12 @@
+//! Tests that run cargo.
+
+mod contexts;
+mod libraries;
+mod outside;
+mod project;
+
+/// Each file in `ui` must fail with the errors beside it. `TRYBUILD=overwrite` records them anew.
+#[test]
+fn compile_errors() {
+    trybuild::TestCases::new().compile_fail("ui/*.rs");
+}

@@ -1,0 +1,125 @@
+//! What is special to native code: many cores, large frames and launches that allocate nothing.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use kernel_rt::prelude::*;
+use kernel_suite::on_each_device;
+
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: it passes every call to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(start, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[kernel(block = 32)]
+fn swap_neighbours(x: &mut u32) {
+    let tile = shared::<u32, 32>();
+    tile[thread_idx().x].set(*x + 1);
+    sync_threads();
+    *x = tile[thread_idx().x ^ 1].get();
+}
+
+#[test]
+fn a_small_launch_allocates_nothing_once_warm() {
+    let device = Device::named("cpu").unwrap();
+    let mut x = device.zeros(32).unwrap();
+    swap_neighbours::launch(&device, 32, &mut x).unwrap();
+    let before = ALLOCATIONS.get();
+    for _ in 0..99 {
+        swap_neighbours::launch(&device, 32, &mut x).unwrap();
+    }
+    assert_eq!(ALLOCATIONS.get(), before);
+    assert_eq!(x.to_vec().unwrap(), [100; 32]);
+}
+
+fn collatz_steps(mut n: u64) -> u32 {
+    let mut steps = 0;
+    while n > 1 {
+        n = if n.is_multiple_of(2) {
+            n / 2
+        } else {
+            3 * n + 1
+        };
+        steps += 1;
+    }
+    steps
+}
+
+#[kernel]
+fn collatz(steps: &mut u32) {
+    *steps += collatz_steps(index() as u64);
+}
+
+#[test]
+fn launches_of_every_size_run_each_thread_once_on_all_cores() {
+    let device = Device::named("cpu").unwrap();
+    let want = Vec::from_iter((0..50_021).map(collatz_steps));
+    for n in [50_021, 1, 63, 65, 50_021, 1000, 4097] {
+        let mut steps = device.zeros(n).unwrap();
+        collatz::launch(&device, n, &mut steps).unwrap();
+        assert!(steps.to_vec().unwrap() == want[..n], "{n} threads");
+    }
+}
+
+#[kernel]
+fn large_frame(at: usize, out: &mut u32) {
+    let mut table = [0u32; 50_000];
+    table[at + index()] = 7;
+    *out = table[at] + table[at + 1];
+}
+
+#[test]
+fn a_large_frame_gets_a_stack_of_its_own() {
+    let launch = || {
+        let device = Device::named("cpu")?;
+        let mut out = device.zeros(3)?;
+        large_frame::launch(&device, 3, 49_000, &mut out)?;
+        out.to_vec()
+    };
+    let thread = std::thread::Builder::new()
+        .stack_size(128 * 1024)
+        .spawn(launch)
+        .unwrap();
+    assert_eq!(thread.join().unwrap().unwrap(), [7, 7, 0]);
+}
+
+fn fibonacci(n: u32) -> u32 {
+    if n < 2 {
+        n
+    } else {
+        fibonacci(n - 1) + fibonacci(n - 2)
+    }
+}
+
+#[kernel]
+fn recursive(out: &mut u32) {
+    *out = fibonacci(index() as u32);
+}
+
+#[test]
+fn recursion_has_the_stack_that_it_needs() {
+    on_each_device(|device| {
+        let mut out = device.zeros(16)?;
+        recursive::launch(device, 16, &mut out)?;
+        assert_eq!(out.to_vec()?, Vec::from_iter((0..16).map(fibonacci)));
+        Ok(())
+    });
+}

@@ -1,0 +1,18 @@
+//! Kernels from source to result, on every device.
+
+mod buffers;
+mod checks;
+mod cooperation;
+mod cpu;
+mod generics;
+mod panics;
+mod parameters;
+mod placement;
+mod shapes;
+mod type_info;
+mod warps;
+
+#[test]
+fn ptxas_accepts_every_kernel() {
+    kernel_suite::assert_ptxas_accepts_every_kernel(50);
+}

@@ -1,0 +1,4 @@
+#[kernel]
+fn included(out: &mut u32) {
+    *out = value() + 6;
+}
