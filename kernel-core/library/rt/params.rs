@@ -1,6 +1,6 @@
 //! How an entry point makes each kind of parameter from a buffer. The host has checked the lengths.
 
-use core::intrinsics::{index, slice_from_parts, thread_count, unchecked_div};
+use core::intrinsics::{index, offset, slice_from_parts, thread_count, unchecked_div};
 
 use crate::portion::{Chunk, Strided};
 use crate::slot::Slot;
@@ -18,7 +18,7 @@ pub fn slots<'a, T>(address: *mut T, len: usize) -> &'a [Slot<T>] {
 }
 
 pub fn element<'a, T>(address: *mut T, _len: usize) -> &'a mut T {
-    &mut *address.add(index())
+    &mut *offset::<T>(address, index() as isize)
 }
 
 pub fn optional_element<'a, T>(address: *mut T, len: usize) -> Option<&'a mut T> {
@@ -31,7 +31,8 @@ pub fn optional_element<'a, T>(address: *mut T, len: usize) -> Option<&'a mut T>
 
 /// `len` is one thread's run.
 pub fn chunk<'a, T>(address: *mut T, len: usize) -> Chunk<'a, T> {
-    Chunk(slice_mut(address.add(index().wrapping_mul(len)), len))
+    let start = index().wrapping_mul(len);
+    Chunk(slice_mut(offset::<T>(address, start as isize), len))
 }
 
 /// The division is the same in every thread; those below its remainder have one element more.

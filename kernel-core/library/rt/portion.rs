@@ -64,7 +64,7 @@ impl<T> Strided<'_, T> {
 }
 
 fn element<T>(first: *mut T, stride: usize, k: usize) -> *mut T {
-    first.add(k.wrapping_mul(stride))
+    core::intrinsics::offset::<T>(first, k.wrapping_mul(stride) as isize)
 }
 
 impl<T> Index<usize> for Strided<'_, T> {

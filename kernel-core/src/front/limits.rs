@@ -1,7 +1,7 @@
 //! The front end's limits, which `docs/language.md` states.
 
 /// Brackets open at once.
-pub const BRACKET_DEPTH: usize = 1_000;
+pub const BRACKET_DEPTH: usize = 2_048;
 /// Tokens in one expression, type or pattern with no comma, semicolon or block among them.
 pub const TOKEN_RUN: usize = 30_000;
 /// Expressions inside one another, the links of a chain such as `a + b + c` included.

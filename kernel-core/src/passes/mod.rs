@@ -41,7 +41,7 @@ pub fn run(
     settings: &Settings,
     report: &mut Report,
 ) -> Result<Properties, Vec<Diagnostic>> {
-    let mut remarks = Remarks::default();
+    let mut remarks = Remarks::new(kernel.entry);
     verify(kernel, "the front end")?;
 
     promote::run(kernel);

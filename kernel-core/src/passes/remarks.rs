@@ -2,19 +2,30 @@
 
 use std::collections::BTreeSet;
 
-use super::analysis::{is_library, position, user_position};
+use super::analysis::{is_library, position, user_sites};
 use crate::eval::scalar;
 use crate::ir::*;
 use crate::{Position, Remark};
 
-#[derive(Default)]
-pub struct Remarks(BTreeSet<(Position, &'static str, String)>);
+pub struct Remarks {
+    /// No user wrote it.
+    entry: FuncId,
+    noted: BTreeSet<(Position, &'static str, String)>,
+}
 
 impl Remarks {
+    pub fn new(entry: FuncId) -> Remarks {
+        Remarks {
+            entry,
+            noted: BTreeSet::new(),
+        }
+    }
+
     /// Notes something at the innermost of a site's frames that a user wrote, if there is one.
     pub fn note(&mut self, module: &Module, pass: &'static str, site: SiteId, message: String) {
-        if let Some(position) = user_position(module, site) {
-            self.0.insert((position, pass, message));
+        if let Some(site) = user_sites(module, site).find(|site| site.function != self.entry) {
+            self.noted
+                .insert((position(module, site.location), pass, message));
         }
     }
 
@@ -27,7 +38,7 @@ impl Remarks {
         message: String,
     ) {
         if !is_library(module, function) {
-            self.0
+            self.noted
                 .insert((position(module, function.location), pass, message));
         }
     }
@@ -75,10 +86,12 @@ impl Remarks {
 
     /// In the order of the source.
     pub fn into_list(self) -> impl Iterator<Item = Remark> {
-        self.0.into_iter().map(|(position, pass, message)| Remark {
-            pass,
-            position: Some(position),
-            message,
-        })
+        self.noted
+            .into_iter()
+            .map(|(position, pass, message)| Remark {
+                pass,
+                position: Some(position),
+                message,
+            })
     }
 }

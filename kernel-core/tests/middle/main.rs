@@ -5,4 +5,5 @@ mod eval;
 mod files;
 mod generator;
 mod scale;
+mod source;
 mod text;

@@ -14,6 +14,9 @@ const SMALL_WRAPPER: usize = 120;
 const THRESHOLD: usize = 300;
 /// The same with `#[inline]`, for closures and for the library.
 const HINTED_THRESHOLD: usize = 1000;
+/// The largest plain function that is moved to its only call. Past this, the call costs next to
+/// nothing, and LLVM is quicker on two functions than on one.
+const ONE_CALL_THRESHOLD: usize = 1500;
 /// The most that all copies of one function may add.
 const MAX_GROWTH: usize = 20_000;
 
@@ -47,7 +50,7 @@ pub enum Reason {
 pub enum Obstacle {
     Recursive,
     Never,
-    Cost { size: usize, calls: usize },
+    Cost { size: usize },
 }
 
 /// Sizes are looked at last, so they cannot overrule an option or an attribute.
@@ -55,11 +58,8 @@ pub fn decide(callee: &Callee, mode: Inlining) -> Decision {
     let Callee {
         size, calls, hint, ..
     } = *callee;
-    let threshold = if callee.in_library || hint == InlineHint::Hint {
-        HINTED_THRESHOLD
-    } else {
-        THRESHOLD
-    };
+    let hinted = callee.in_library || hint == InlineHint::Hint;
+    let threshold = if hinted { HINTED_THRESHOLD } else { THRESHOLD };
     Decision::Inline(match (mode, hint) {
         _ if callee.recursive => return Decision::Keep(Obstacle::Recursive),
         (Inlining::Force, _) => Reason::Option,
@@ -68,9 +68,9 @@ pub fn decide(callee: &Callee, mode: Inlining) -> Decision {
         (Inlining::Always, _) => Reason::Option,
         (_, InlineHint::Always) => Reason::Attribute,
         _ if size <= SMALL => Reason::Small,
-        _ if calls <= 1 => Reason::OneCall,
+        _ if calls <= 1 && (hinted || size <= ONE_CALL_THRESHOLD) => Reason::OneCall,
         _ if size <= threshold && size * (calls - 1) <= MAX_GROWTH => Reason::Affordable,
-        _ => return Decision::Keep(Obstacle::Cost { size, calls }),
+        _ => return Decision::Keep(Obstacle::Cost { size }),
     })
 }
 
@@ -114,9 +114,9 @@ impl fmt::Display for Obstacle {
         match self {
             Obstacle::Recursive => f.write_str("it is recursive"),
             Obstacle::Never => f.write_str("it has `#[inline(never)]`"),
-            Obstacle::Cost { size, calls } => write!(
+            Obstacle::Cost { size } => write!(
                 f,
-                "it has {size} instructions and {calls} calls; `always_inline` would inline it"
+                "its {size} instructions are too many for the cost model; `always_inline` would inline it"
             ),
         }
     }

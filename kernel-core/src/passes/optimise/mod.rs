@@ -12,8 +12,8 @@ use super::edit::with_function;
 use super::simplify::Context;
 use crate::ir::*;
 
-/// Unrolling one loop can fix the count of another.
-const UNROLL_ROUNDS: usize = 4;
+/// A round unrolls one level of a nest, and may fix the counts of other loops.
+const UNROLL_ROUNDS: usize = 8;
 
 pub fn run(kernel: &mut Kernel, settings: &Settings) {
     for id in kernel.module.reachable_functions(kernel.entry) {

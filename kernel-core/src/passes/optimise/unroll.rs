@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::*;
-use crate::passes::analysis::{Known, KnownValues, constant_offset, size};
+use crate::passes::analysis::{Known, KnownValues, constant_offset, contains, size};
 use crate::passes::edit::{self, Copier};
 use crate::passes::promote::MAX_PROMOTED_BYTES;
 
@@ -49,12 +49,19 @@ struct Unroller<'a> {
 
 impl Unroller<'_> {
     fn region(&mut self, region: &mut Region) {
+        let mut copied_in_last = false;
         for inst in region.iter_mut() {
             if let Some((base, bytes)) = constant_offset(&inst.op) {
                 self.offsets
                     .insert(inst.results[0], Known::Address(base, bytes));
             }
+            let before = self.copied;
             inst.op.for_each_region_mut(|inner| self.region(inner));
+            copied_in_last = self.copied > before;
+        }
+        // An outer loop is judged in the next round, once its unrolled inner ones are cleaned.
+        if copied_in_last {
+            return;
         }
         let Some(
             last @ Inst {
@@ -134,6 +141,7 @@ impl Unroller<'_> {
                 }
             });
         });
+        let has_inner_loop = contains(body, &|op| matches!(op, Op::Loop { .. }));
         let mut values = trial.values(init);
         for turn in 0..=WITH_SLOTS.turns {
             trial.indexes_slot |= values.iter().any(|&value| trial.is_in_small_slot(value));
@@ -143,10 +151,10 @@ impl Unroller<'_> {
                 .for_each(|(&param, value)| trial.known.set(param, value));
             trial.decided = false;
             trial.region(body);
-            let budget = if trial.indexes_slot {
-                WITH_SLOTS
-            } else {
-                PLAIN
+            let budget = match (trial.indexes_slot, has_inner_loop) {
+                (true, _) => WITH_SLOTS,
+                (false, false) => PLAIN,
+                (false, true) => return None,
             };
             if turn > budget.turns || trial.cost > budget.cost {
                 return None;

@@ -28,34 +28,48 @@ struct Uses {
     /// The offset and type of each load and store.
     typed: Vec<(u64, Type)>,
     copied: bool,
+    /// Whether it is loaded at a constant offset.
+    loaded: bool,
+    /// Whether it is read at a variable one.
+    indexed: bool,
     escapes: bool,
     pieces: Range<usize>,
+}
+
+impl Uses {
+    fn qualifies(&self) -> bool {
+        !self.escapes && (self.loaded || !self.indexed)
+    }
 }
 
 pub struct Accesses {
     /// For each value that is a constant offset from a slot.
     places: Vec<Option<Place>>,
+    /// For each value that is a variable offset from a slot, that slot.
+    elements: Vec<Option<usize>>,
     slots: Vec<Uses>,
     /// By slot, then by offset.
     pub pieces: Vec<Piece>,
-    /// Whether some slot that is in use does not qualify.
-    pub has_escapes: bool,
+    /// Whether some slot must stay in memory.
+    pub leaves_slots: bool,
 }
 
 impl Accesses {
     pub fn survey(function: &Function) -> Accesses {
         let mut accesses = Accesses {
             places: vec![None; function.values.len()],
+            elements: vec![None; function.values.len()],
             slots: vec![Uses::default(); function.slots.len()],
             pieces: Vec::new(),
-            has_escapes: false,
+            leaves_slots: false,
         };
         let sizes: Vec<u64> = function.slots.values().map(|slot| slot.size).collect();
         walk(&function.body, &mut |inst| {
             accesses.note(function, &sizes, inst)
         });
         for uses in &mut accesses.slots {
-            if !uses.escapes && !uses.typed.is_empty() {
+            accesses.leaves_slots |= uses.escapes || uses.indexed;
+            if uses.qualifies() && !uses.typed.is_empty() {
                 let start = accesses.pieces.len();
                 cut(&mut uses.typed, &mut accesses.pieces);
                 uses.pieces = start..accesses.pieces.len();
@@ -67,10 +81,18 @@ impl Accesses {
     fn note(&mut self, function: &Function, sizes: &[u64], inst: &Inst) {
         match inst.op {
             Op::Load { address, .. } => {
-                self.note_typed(sizes, address, function.values[inst.results[0]])
+                let ty = function.values[inst.results[0]];
+                if let Some(place) = self.inside(sizes, address, ty.size()) {
+                    self.slots[place.slot].typed.push((place.offset, ty));
+                    self.slots[place.slot].loaded = true;
+                }
             }
             Op::Store { address, value, .. } => {
-                self.note_typed(sizes, address, function.type_of(value));
+                let ty = function.type_of(value);
+                match self.inside(sizes, address, ty.size()) {
+                    Some(place) => self.slots[place.slot].typed.push((place.offset, ty)),
+                    None => self.escape(address),
+                }
                 self.escape(value);
             }
             Op::Copy {
@@ -79,28 +101,29 @@ impl Accesses {
                 size: Operand::Const(_, size),
                 align,
             } if size as u64 / align.min(8) <= MAX_COPY_PARTS => {
-                for address in [to, from] {
-                    if let Some(place) = self.inside(sizes, address, size as u64) {
-                        self.slots[place.slot].copied = true;
-                    }
+                match self.inside(sizes, to, size as u64) {
+                    Some(place) => self.slots[place.slot].copied = true,
+                    None => self.escape(to),
+                }
+                if let Some(place) = self.inside(sizes, from, size as u64) {
+                    self.slots[place.slot].copied = true;
                 }
             }
-            _ => match constant_offset(&inst.op) {
-                Some((base, bytes)) => {
-                    let moved = |place: Place| Place {
+            Op::Offset { base, .. } => {
+                let result = index(inst.results[0]);
+                if let (Some(place), Some((_, bytes))) =
+                    (self.any_place(base), constant_offset(&inst.op))
+                {
+                    self.places[result] = Some(Place {
                         offset: place.offset.wrapping_add(bytes),
                         ..place
-                    };
-                    self.places[index(inst.results[0])] = self.any_place(base).map(moved);
+                    });
+                } else if let Some(slot) = self.slot_of(base) {
+                    self.elements[result] = Some(slot);
+                    self.slots[slot].indexed = true;
                 }
-                None => inst.op.for_each_operand(|&operand| self.escape(operand)),
-            },
-        }
-    }
-
-    fn note_typed(&mut self, sizes: &[u64], address: Operand, ty: Type) {
-        if let Some(place) = self.inside(sizes, address, ty.size()) {
-            self.slots[place.slot].typed.push((place.offset, ty));
+            }
+            _ => inst.op.for_each_operand(|&operand| self.escape(operand)),
         }
     }
 
@@ -116,9 +139,16 @@ impl Accesses {
     }
 
     fn escape(&mut self, operand: Operand) {
-        if let Some(place) = self.any_place(operand) {
-            self.slots[place.slot].escapes = true;
-            self.has_escapes = true;
+        if let Some(slot) = self.slot_of(operand) {
+            self.slots[slot].escapes = true;
+        }
+    }
+
+    fn slot_of(&self, address: Operand) -> Option<usize> {
+        match (self.any_place(address), address) {
+            (Some(place), _) => Some(place.slot),
+            (None, Operand::Value(value)) => self.elements[index(value)],
+            _ => None,
         }
     }
 
@@ -136,19 +166,22 @@ impl Accesses {
     /// Where an address points, if it is into a slot that qualifies.
     pub fn place(&self, address: Operand) -> Option<Place> {
         let place = self.any_place(address)?;
-        if self.slots[place.slot].escapes {
-            None
-        } else {
-            Some(place)
-        }
+        self.slots[place.slot].qualifies().then_some(place)
+    }
+
+    /// Whether the slot of a place must still be written, as it is read at variable offsets.
+    pub fn stays(&self, place: Place) -> bool {
+        self.slots[place.slot].indexed
     }
 
     pub fn has_promotable(&self) -> bool {
-        !self.pieces.is_empty() || self.has_promotable_copies() || !self.has_escapes
+        !self.pieces.is_empty() || self.has_promotable_copies()
     }
 
     pub fn has_promotable_copies(&self) -> bool {
-        self.slots.iter().any(|uses| uses.copied && !uses.escapes)
+        self.slots
+            .iter()
+            .any(|uses| uses.copied && uses.qualifies())
     }
 
     /// The indices of the pieces that start in the `size` bytes at `place`.

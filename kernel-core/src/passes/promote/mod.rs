@@ -2,6 +2,9 @@
 //!
 //! A slot qualifies if it is only loaded, stored and copied, at constant offsets. It is cut into
 //! pieces at the edges of its accesses; a wider access is put together from several.
+//!
+//! A slot that is also read at variable offsets keeps its stores and loses only its other loads.
+//! That frees the counter of an iterator that owns an array.
 
 mod accesses;
 mod bits;
@@ -27,18 +30,18 @@ pub fn promote(function: &mut Function) -> bool {
     // A slot whose address was held in another is free once that one is gone.
     while !function.slots.is_empty() {
         let mut accesses = Accesses::survey(function);
-        let last_round = !accesses.has_escapes;
-        if accesses.has_promotable() {
-            if accesses.has_promotable_copies() {
-                copies::split(function, &accesses);
-                accesses = Accesses::survey(function);
-            }
-            ssa::rewrite(function, accesses);
-            promoted = true;
-        } else if !last_round {
+        let leaves_slots = accesses.leaves_slots;
+        if leaves_slots && !accesses.has_promotable() {
             break;
         }
-        if last_round {
+        // Splitting makes loads, which can qualify the slot on the other side.
+        while accesses.has_promotable_copies() {
+            copies::split(function, &accesses);
+            accesses = Accesses::survey(function);
+        }
+        ssa::rewrite(function, accesses);
+        promoted = true;
+        if !leaves_slots {
             function.slots.clear();
         }
     }

@@ -71,12 +71,17 @@ impl Rewriter<'_> {
             .push((piece, std::mem::replace(&mut self.current[piece], value)));
     }
 
-    /// Deals with an instruction that touches a promoted slot, and says whether it was one.
+    /// Deals with an instruction that touches a promoted slot, and says whether it goes.
     fn access(&mut self, inst: &Inst, out: &mut Region) -> bool {
         let (address, stored) = match inst.op {
             Op::Load { address, .. } => (address, None),
             Op::Store { address, value, .. } => (address, Some(self.resolve(value))),
-            Op::Offset { base, .. } => return self.accesses.place(base).is_some(),
+            Op::Offset { base, .. } => {
+                return self
+                    .accesses
+                    .place(base)
+                    .is_some_and(|place| !self.accesses.stays(place));
+            }
             _ => return false,
         };
         let Some(place) = self.accesses.place(address) else {
@@ -114,7 +119,7 @@ impl Rewriter<'_> {
             };
             self.loaded[index(inst.results[0])] = Some(bits::compose(&mut builder, &parts, ty));
         }
-        true
+        stored.is_none() || !self.accesses.stays(place)
     }
 
     fn control(&mut self, mut inst: Inst) -> Inst {

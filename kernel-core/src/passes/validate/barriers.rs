@@ -7,7 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Diagnostic;
 use crate::ir::*;
-use crate::passes::analysis::{CallGraph, as_guard, contains, exits, frames_along, user_position};
+use crate::passes::analysis::{
+    CallGraph, as_guard, contains, exits, frames_along, user_position, user_sites,
+};
 
 pub fn check(kernel: &Kernel, graph: &CallGraph, block: Option<[u32; 3]>) -> Vec<Diagnostic> {
     let waits = graph.reaching(&kernel.module, |op| *op == Op::Barrier(Scope::Block));
@@ -33,6 +35,7 @@ type Source = Option<Query>;
 /// A branch that threads of one block take differently.
 #[derive(Clone, Copy)]
 struct Split {
+    /// The condition, or the call into the library that holds it.
     site: SiteId,
     source: Query,
 }
@@ -210,7 +213,7 @@ impl<'a> Checker<'a> {
                     .source(*condition)
                     .filter(|_| !(others_end(then) || others_end(otherwise) || waits_alone()));
                 let split = source.map(|source| Split {
-                    site: inst.site,
+                    site: self.visible_site(inst.site),
                     source,
                 });
                 for arm in [then, otherwise] {
@@ -314,6 +317,14 @@ impl<'a> Checker<'a> {
             Query::GlobalIdx(axis) if hides(axis) => None,
             _ => Some(source),
         }
+    }
+
+    /// The site, or else the innermost open call, that has a frame in users' code.
+    fn visible_site(&self, site: SiteId) -> SiteId {
+        let mut sites = std::iter::once(site).chain(self.calls.iter().rev().copied());
+        sites
+            .find(|&site| user_sites(&self.kernel.module, site).next().is_some())
+            .unwrap_or(site)
     }
 
     fn is_wait(&self, op: &Op) -> bool {
