@@ -1,4 +1,4 @@
-//! Thread-instructions a second, with every check on. There is no way to turn them off.
+//! Thread-instructions a second, with every check on.
 
 use kernel_sim::{Error, Gpu, Shape};
 use std::time::Instant;

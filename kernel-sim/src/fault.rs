@@ -2,6 +2,17 @@
 
 use std::fmt;
 
+/// Which faults end a launch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Checks {
+    /// Every one that the simulator can find.
+    #[default]
+    All,
+    /// Only those that would stop or hang a GPU. A race, a read of unwritten shared memory or a
+    /// shuffle from an ended lane gives some value, and threads may meet at different barriers.
+    Fatal,
+}
+
 /// The check that a kernel failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

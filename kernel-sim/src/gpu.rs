@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::memory::Memory;
 use crate::program::{Entry, Function};
 use crate::run::{Job, run};
-use crate::{Counters, Shape, syntax};
+use crate::{Checks, Counters, Shape, syntax};
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -35,6 +35,7 @@ pub struct Gpu {
     memory: Memory,
     printed: Vec<u8>,
     instruction_limit: u64,
+    checks: Checks,
 }
 
 /// Loaded PTX. Its variables live until [`Gpu::unload`].
@@ -70,6 +71,7 @@ impl Gpu {
             memory: Memory::default(),
             printed: Vec::new(),
             instruction_limit: u64::MAX,
+            checks: Checks::All,
         }
     }
 
@@ -142,6 +144,7 @@ impl Gpu {
             shape,
             params,
             instruction_limit: self.instruction_limit,
+            checks: self.checks,
         };
         run(job, &mut self.memory, &mut self.printed).map_err(Error::Fault)
     }
@@ -154,6 +157,11 @@ impl Gpu {
     /// Ends any launch with a fault soon after it has run this many thread-instructions.
     pub fn set_instruction_limit(&mut self, limit: u64) {
         self.instruction_limit = limit;
+    }
+
+    /// Chooses which faults end a launch.
+    pub fn set_checks(&mut self, checks: Checks) {
+        self.checks = checks;
     }
 
     fn check_owns(&self, module: &Module) -> Result<()> {

@@ -43,6 +43,6 @@ mod syntax;
 
 pub use check::Counters;
 pub use error::Error;
-pub use fault::{Fault, FaultKind, Site, SourceLine};
+pub use fault::{Checks, Fault, FaultKind, Site, SourceLine};
 pub use gpu::{Gpu, Kernel, Module, limits};
 pub use run::Shape;

@@ -2,7 +2,7 @@
 
 use crate::driver::{Handle, new_handle};
 use crate::status::{Outcome, Status, require};
-use kernel_sim::{Error, Gpu, Kernel, Module, Shape};
+use kernel_sim::{Checks, Error, Gpu, Kernel, Module, Shape};
 use std::collections::HashMap;
 use std::io::Write;
 
@@ -57,9 +57,12 @@ pub enum Work {
 
 impl Context {
     pub fn new() -> Context {
+        // Programs must be able to go on as they would on a GPU, for instance after a thread panics.
+        let mut gpu = Gpu::new();
+        gpu.set_checks(Checks::Fatal);
         Context {
             handle: new_handle(),
-            gpu: Gpu::new(),
+            gpu,
             stack_bytes: DEFAULT_STACK_BYTES,
             streams: HashMap::from([(DEFAULT_STREAM, Stream { is_blocking: true })]),
             modules: HashMap::new(),

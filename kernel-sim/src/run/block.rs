@@ -5,7 +5,7 @@ use super::machine::{Job, Machine, Outcome};
 use super::warp::{State, Warp};
 use crate::check::{Event, Threads};
 use crate::program::{BarrierKind, Lanes, Op, Pc, WARP_SIZE};
-use crate::{FaultKind, Site};
+use crate::{Checks, FaultKind, Site};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub const BARRIERS: usize = 16;
@@ -156,7 +156,7 @@ impl Block {
 
     fn open(&mut self, machine: &mut Machine, number: usize) -> Outcome {
         let arrivals = std::mem::take(&mut self.barriers[number]);
-        if arrivals.expected.is_none() {
+        if arrivals.expected.is_none() && machine.job.checks == Checks::All {
             self.check_same_barrier(&machine.job)?;
         }
         let waits_here = |warp: &&mut Warp| {

@@ -3,8 +3,8 @@
 use super::locate::BlockState;
 use super::machine::{Machine, Outcome};
 use super::warp::{Group, State, Warp};
-use crate::FaultKind;
 use crate::program::{Collective, CollectiveKind, Lanes, Op, Program, Row, Shuffle, WARP_SIZE};
+use crate::{Checks, FaultKind};
 
 /// What a group waits at, and for whom.
 fn awaited<'a>(program: &'a Program, group: &Group) -> Option<(&'a Collective, Lanes)> {
@@ -69,27 +69,26 @@ impl Warp {
                 .map(|source| self.row(program, group.frame, source));
             let mut results = [(0, false); WARP_SIZE];
             for lane in group.lanes {
-                results[lane] = result(
-                    collective.kind,
-                    &values,
-                    present,
-                    lane,
-                    selectors[lane],
-                    bounds[lane],
-                )
-                .map_err(|from| {
-                    let why = if self.live.has(from) {
-                        "is not in the mask"
-                    } else {
-                        "has ended or never ran"
+                let (selector, bounds) = (selectors[lane], bounds[lane]);
+                results[lane] =
+                    match result(collective.kind, &values, present, lane, selector, bounds) {
+                        Ok(result) => result,
+                        Err(_) if job.checks == Checks::Fatal => (u64::MAX, true),
+                        Err(from) => {
+                            let why = if self.live.has(from) {
+                                "is not in the mask"
+                            } else {
+                                "has ended or never ran"
+                            };
+                            let site = self.site(job, "shuffle", block.index, lane, group.pc);
+                            let detail = format!("lane {from} {why}");
+                            return Err(job.fault(
+                                FaultKind::ShuffleFromEndedLane,
+                                detail,
+                                vec![site],
+                            ));
+                        }
                     };
-                    let site = self.site(job, "shuffle", block.index, lane, group.pc);
-                    job.fault(
-                        FaultKind::ShuffleFromEndedLane,
-                        format!("lane {from} {why}"),
-                        vec![site],
-                    )
-                })?;
             }
             self.write(group.frame, collective.dest, group.lanes, |lane| {
                 results[lane].0

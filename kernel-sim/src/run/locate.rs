@@ -6,7 +6,7 @@ use crate::check::{Accessor, Event, Record, Shadow, Touch};
 use crate::memory::UNWRITTEN;
 use crate::program::{Strength, WARP_SIZE, address};
 use crate::syntax::Space;
-use crate::{Fault, FaultKind};
+use crate::{Checks, Fault, FaultKind};
 
 struct SharedMemory {
     bytes: Vec<u8>,
@@ -119,7 +119,13 @@ impl Executor<'_, '_> {
             knows: thread.view.knows,
             order,
         };
-        let race = |(earlier, touch)| Violation::Race(earlier, touch);
+        let is_strict = job.checks == Checks::All;
+        let mut check_race = |shadow: &mut Shadow, offset| match is_strict {
+            true => shadow
+                .touch(offset, size, &mut accessor)
+                .map_err(|(earlier, touch)| Violation::Race(earlier, touch)),
+            false => Ok(()),
+        };
         match space {
             Space::Global | Space::Const => {
                 let (number, offset) = address::split_global(address);
@@ -134,10 +140,7 @@ impl Executor<'_, '_> {
                 };
                 let range = within(offset, size, allocation.bytes.len())?;
                 if allocation.space == Space::Global {
-                    allocation
-                        .shadow
-                        .touch(range.start, size, &mut accessor)
-                        .map_err(race)?;
+                    check_race(&mut allocation.shadow, range.start)?;
                 } else if touch.writes() {
                     return fail(FaultKind::ReadOnly);
                 }
@@ -157,14 +160,11 @@ impl Executor<'_, '_> {
                     }
                 });
                 let range = within(offset, size, shared.bytes.len())?;
-                shared
-                    .shadow
-                    .touch(range.start, size, &mut accessor)
-                    .map_err(race)?;
+                check_race(&mut shared.shadow, range.start)?;
                 let written = &mut shared.written[range.clone()];
                 if !request.reads {
                     written.fill(true);
-                } else if written.iter().any(|written| !written) {
+                } else if is_strict && written.iter().any(|written| !written) {
                     return fail(FaultKind::UnwrittenShared);
                 }
                 Ok(&mut shared.bytes[range])

@@ -4,7 +4,7 @@ use super::Shape;
 use crate::check::{Counters, Order};
 use crate::memory::Memory;
 use crate::program::{Function, Pc, Program, Row};
-use crate::{Fault, FaultKind, Site};
+use crate::{Checks, Fault, FaultKind, Site};
 
 pub type Outcome<T = ()> = Result<T, Box<Fault>>;
 
@@ -16,6 +16,7 @@ pub struct Job<'a> {
     pub shape: Shape,
     pub params: &'a [u8],
     pub instruction_limit: u64,
+    pub checks: Checks,
 }
 
 pub struct Machine<'a> {

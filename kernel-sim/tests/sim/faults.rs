@@ -1,7 +1,7 @@
 //! A planted fault for each check but races, which `ordering` has.
 
 use crate::support::{Rig, fault, fault_of, launch, line, module, run};
-use kernel_sim::{FaultKind, Shape};
+use kernel_sim::{Checks, FaultKind, Shape};
 
 #[track_caller]
 fn caught(kind: FaultKind, threads: u32, body: &str) -> String {
@@ -226,6 +226,23 @@ fn traps_endless_recursion_and_endless_work_end_the_launch() {
     assert_eq!(
         fault_of(rig.gpu.launch(&rig.kernel, line(1, 1), &[0; 8])).kind,
         FaultKind::InstructionLimit
+    );
+}
+
+#[test]
+fn fatal_checks_stop_only_what_a_gpu_would() {
+    let attempt = |body: &str| {
+        let mut rig = Rig::new(&module("", body), "k")?;
+        rig.gpu.set_checks(Checks::Fatal);
+        let out = rig.upload(&[0u32]);
+        rig.gpu.launch(&rig.kernel, line(1, 40), &out.to_le_bytes())
+    };
+    let sloppy =
+        "ld.shared.u32 %r0, [tile]; st.u32 [%out], %t; shfl.sync.idx.b32 %r0, %t, 31, 31, -1;";
+    attempt(&format!("{sloppy} {}", two_barriers("bar.sync", 20))).unwrap();
+    assert_eq!(
+        fault_of(attempt("st.u32 [%mine], 1;")).kind,
+        FaultKind::OutOfBounds
     );
 }
 
