@@ -70,6 +70,28 @@ harness::cases! {
     iter_user_iterator
     iter_windows_chunks
     iter_zip_enumerate
+    library_ascii
+    library_cells
+    library_chunk_families
+    library_clones_and_drops
+    library_fallible_folds
+    library_flatten_ends
+    library_float_classes
+    library_mixed_signs
+    library_number_wrappers
+    library_option_places
+    library_overflow_policies
+    library_range_ends
+    library_roots_and_logs
+    library_skipping_effects
+    library_slice_indexing
+    library_slice_splitting
+    library_sorting
+    library_stateful_adapters
+    library_text
+    library_user_collection
+    library_user_hasher
+    library_zip_effects
     names_conditional_compilation
     names_glob_shadowing
     names_items_in_bodies

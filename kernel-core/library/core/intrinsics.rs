@@ -60,6 +60,16 @@ pub fn mul_add<T>(a: T, b: T, c: T) -> T;
 #[intrinsic]
 pub fn fast_math() -> bool;
 
+// A GPU's approximate instructions. No other target has them.
+#[intrinsic]
+pub fn estimate_exp2(a: f32) -> f32;
+#[intrinsic]
+pub fn estimate_log2(a: f32) -> f32;
+#[intrinsic]
+pub fn estimate_sin(a: f32) -> f32;
+#[intrinsic]
+pub fn estimate_cos(a: f32) -> f32;
+
 // Types.
 #[intrinsic]
 pub fn size_of<T>() -> usize;

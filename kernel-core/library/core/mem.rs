@@ -181,5 +181,5 @@ impl<T> [MaybeUninit<T>] {
         intrinsics::drop_in_place::<[T]>(self.assume_init_mut())
     }
 
-    host_only! { write_clone_of_slice write_copy_of_slice }
+    host_only! { assume_init write_clone_of_slice write_copy_of_slice }
 }

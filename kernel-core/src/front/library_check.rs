@@ -1,13 +1,14 @@
-//! rustc never sees the device library, so this test types all of it.
+//! rustc never sees the device library, so these tests type all of it and compare its names with std's.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::infer::{ExprKind, PatKind};
 use super::intern::Fault;
-use super::names::{DefId, DefKind};
+use super::names::{CrateId, DefId, DefKind, Visibility};
 use super::program::Program;
 use super::syntax::files::Pos;
-use super::types::Predicate;
+use super::types::{Head, Mutability, Predicate, Ty};
 use crate::{Compiler, MemorySource};
 
 fn faults(program: &Program, id: DefId) -> Vec<(Fault, Pos)> {
@@ -69,7 +70,7 @@ fn faults(program: &Program, id: DefId) -> Vec<(Fault, Pos)> {
 #[test]
 fn every_body_of_the_library_has_types() {
     let check = |program: &Program| {
-        let (mut report, mut bodies) = (std::collections::BTreeSet::new(), 0);
+        let (mut report, mut bodies) = (BTreeSet::new(), 0);
         report.extend(
             program
                 .faults
@@ -99,4 +100,69 @@ fn every_body_of_the_library_has_types() {
         .unwrap();
     assert!(report.is_empty(), "{}", report.join("\n"));
     assert!(bodies > 1000, "only {bodies} bodies were found");
+}
+
+/// The public members of what `std_names.txt` calls `owner`; none if the library does not model it.
+fn members_of(program: &Program, owner: &str) -> Option<Vec<DefId>> {
+    let heads = match owner {
+        "array" => vec![Head::Array],
+        "slice" => vec![Head::Slice],
+        "pointer" => vec![Head::Ptr(Mutability::Shared), Head::Ptr(Mutability::Mut)],
+        _ if let Some(primitive) = Ty::primitive(owner) => vec![primitive.head()],
+        _ => match program.library_path(CrateId::CORE, owner)? {
+            def if matches!(program.def(def).kind, DefKind::Trait(..)) => {
+                return Some(program.members(def).to_vec());
+            }
+            def => vec![program.type_of(def).head()],
+        },
+    };
+    let impls = heads
+        .into_iter()
+        .flat_map(|head| program.inherent_impls(head).to_vec());
+    let members = impls.flat_map(|item| program.members(item)).copied();
+    Some(
+        members
+            .filter(|&id| matches!(program.def(id).visibility, Visibility::Public))
+            .collect(),
+    )
+}
+
+/// A missing method would let a user's trait method take its place, and an extra one would do the reverse.
+#[test]
+fn modelled_types_have_the_methods_of_std_and_no_others() {
+    let check = |program: &Program| {
+        let (mut report, mut modelled) = (Vec::new(), 0);
+        let listed = include_str!("../../library/std_names.txt").replace("\n    ", " ");
+        for (owner, names) in listed.lines().map(|line| line.split_once(": ").unwrap()) {
+            let Some(members) = members_of(program, owner) else {
+                continue;
+            };
+            let defs = members.iter().map(|&id| program.def(id));
+            let values = defs.filter(|def| !matches!(def.kind, DefKind::Alias(_)));
+            let ours: BTreeSet<_> = values
+                .map(|def| def.name.as_str())
+                .filter(|name| !name.starts_with("__"))
+                .collect();
+            let theirs: BTreeSet<_> = names.split(' ').collect();
+            report.extend(
+                theirs
+                    .difference(&ours)
+                    .map(|name| format!("missing: {owner}::{name}")),
+            );
+            report.extend(
+                ours.difference(&theirs)
+                    .map(|name| format!("extra: {owner}::{name}")),
+            );
+            modelled += 1;
+        }
+        (report, modelled)
+    };
+    let (report, modelled) = Compiler::new(Arc::new(MemorySource::new("")))
+        .run(check)
+        .unwrap();
+    assert!(report.is_empty(), "{}", report.join("\n"));
+    assert!(
+        modelled > 100,
+        "only {modelled} types and traits were found"
+    );
 }

@@ -1,7 +1,6 @@
-//! Tests of the device library that need no compiler: its list of names, and the parts that rustc can build.
+//! Tests of the parts of the device library that rustc can build.
 
 mod accuracy;
-mod declared;
 mod intrinsics;
 mod maths;
 mod wide_and_remainder;

@@ -65,6 +65,7 @@ impl<T: Clone, const N: usize> Clone for IntoIter<T, N> {
 
 impl<T, const N: usize> Iterator for IntoIter<T, N> {
     type Item = T;
+    const __FUSED: bool = true;
     const __EXACT: bool = true;
 
     fn next(&mut self) -> Option<T> {

@@ -21,6 +21,8 @@ pub trait Iterator {
     const __EFFECTS: bool = false;
     /// `__next_stride` works.
     const __STRIDES: bool = false;
+    /// The type is one of the library's `FusedIterator`s.
+    const __FUSED: bool = false;
     /// The type never holds two items.
     const __SINGLE: bool = false;
 
@@ -157,7 +159,7 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        Take { iter: self, n }
+        Take::new(self, n)
     }
     fn scan<St, B, F: FnMut(&mut St, Self::Item) -> Option<B>>(
         self,

@@ -114,6 +114,7 @@ fn hint(len: Option<usize>) -> (usize, Option<usize>) {
 
 impl<A: Step> Iterator for Range<A> {
     type Item = A;
+    const __FUSED: bool = true;
     const __EXACT: bool = true;
     const __INDEXED: bool = A::INDEXED;
     const __STRIDES: bool = true;
@@ -225,6 +226,7 @@ impl<A: Step> FusedIterator for Range<A> {}
 
 impl<A: Step> Iterator for RangeFrom<A> {
     type Item = A;
+    const __FUSED: bool = true;
     const __EXACT: bool = true;
 
     fn next(&mut self) -> Option<A> {
@@ -247,6 +249,7 @@ impl<A: Step> FusedIterator for RangeFrom<A> {}
 
 impl<A: Step> Iterator for RangeInclusive<A> {
     type Item = A;
+    const __FUSED: bool = true;
     const __EXACT: bool = true;
 
     fn next(&mut self) -> Option<A> {

@@ -94,6 +94,8 @@ pub trait FusedIterator: Iterator {}
 
 impl<I: Iterator + ?Sized> Iterator for &mut I {
     type Item = I::Item;
+    const __FUSED: bool = I::__FUSED;
+    const __EXACT: bool = I::__EXACT;
     const __SINGLE: bool = I::__SINGLE;
 
     fn next(&mut self) -> Option<I::Item> {

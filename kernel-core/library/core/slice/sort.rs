@@ -7,15 +7,16 @@ use crate::{intrinsics, ptr};
 /// Up to this length the host's sorts make exactly the comparisons of `insertion_sort`.
 const SHORT: usize = 20;
 
+/// Every access is at a loop counter, so that a short array can stay in registers once the loops are unrolled.
 fn insertion_sort<T, F: FnMut(&T, &T) -> bool>(slice: &[T], less: &mut F) {
     for sorted in 1..slice.len() {
-        let item = element(slice, sorted).read();
-        let mut hole = sorted;
-        while hole > 0 && less(&item, &*element(slice, hole.wrapping_sub(1))) {
-            element(slice, hole).write(element(slice, hole.wrapping_sub(1)).read());
-            hole = hole.wrapping_sub(1);
+        for place in (0..sorted).rev() {
+            let (before, item) = (element(slice, place), element(slice, place.wrapping_add(1)));
+            if !less(&*item, &*before) {
+                break;
+            }
+            ptr::swap(before, item);
         }
-        element(slice, hole).write(item);
     }
 }
 

@@ -146,6 +146,7 @@ macro_rules! cutting {
         }
         impl<'a, T, P: FnMut $arguments -> bool> Iterator for $Name<'a, T, P> {
             type Item = &'a $($mut)? [T];
+            const __FUSED: bool = true;
             fn next(&mut self) -> Option<&'a $($mut)? [T]> { Some(&$($mut)? *self.0.$front()?) }
             fn size_hint(&self) -> (usize, Option<usize>) { self.0.$hint() }
         }
@@ -201,6 +202,7 @@ macro_rules! limited {
         }
         impl<'a, T, P: FnMut(&T) -> bool> Iterator for $Name<'a, T, P> {
             type Item = &'a $($mut)? [T];
+            const __FUSED: bool = true;
             fn next(&mut self) -> Option<&'a $($mut)? [T]> {
                 self.pieces = self.pieces.checked_sub(1)?;
                 let piece = if self.pieces == 0 { self.cutter.finish() } else { self.cutter.$next() };

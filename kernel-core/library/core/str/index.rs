@@ -1,8 +1,10 @@
 //! Parts of text by byte positions.
 
 use crate::intrinsics::transmute;
+use crate::ops::Bound::{Excluded, Included, Unbounded};
 use crate::ops::{
-    Index, IndexMut, Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive,
+    Index, IndexMut, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo,
+    RangeToInclusive,
 };
 use crate::slice::SliceIndex;
 
@@ -12,7 +14,8 @@ fn fits(text: &str, range: Range<usize>) -> bool {
         && text.is_char_boundary(range.end)
 }
 
-fn fail(text: &str, range: Range<usize>) -> ! {
+/// `written_end` is the end as the user gave it, which may be inclusive.
+fn fail(text: &str, range: Range<usize>, written_end: usize) -> ! {
     let shown: &str = text.get_unchecked(..text.floor_char_boundary(256));
     let more = if shown.len() < text.len() {
         "[...]"
@@ -30,7 +33,7 @@ fn fail(text: &str, range: Range<usize>) -> ! {
     assert!(
         end <= text.len(),
         "end byte index {} is out of bounds of `{}`{}",
-        end,
+        written_end,
         shown,
         more
     );
@@ -72,7 +75,10 @@ macro_rules! ranges {
             }
             fn __fail(&self, text: &str) -> ! {
                 let ($range, $len) = (self, text.len());
-                fail(text, $half_open)
+                fail(text, $half_open, match <Self as RangeBounds<usize>>::end_bound(self) {
+                    Included(&end) | Excluded(&end) => end,
+                    Unbounded => $len,
+                })
             }
             fn __place(&self, text: &str) -> *mut str {
                 transmute::<*mut [u8], *mut str>(<Self as SliceIndex<[u8]>>::__place(self, text.as_bytes()))

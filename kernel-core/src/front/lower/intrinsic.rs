@@ -7,8 +7,8 @@ use super::place::Place;
 use crate::front::intern::{Fault, Name};
 use crate::front::types::{Args, Head, Ty};
 use crate::ir::{
-    Access, AtomicOp, Axis, BinaryOp, FloatOp, Op, Operand, OverflowOp, Precision, Query, Scope,
-    ShuffleKind, Sign, Type, UnaryOp,
+    Access, AtomicOp, Axis, BinaryOp, Estimate, FloatOp, Op, Operand, OverflowOp, Precision, Query,
+    Scope, ShuffleKind, Sign, Type, UnaryOp,
 };
 
 impl Builder<'_, '_> {
@@ -76,6 +76,10 @@ impl Builder<'_, '_> {
             "ceil" => Op::Unary(UnaryOp::Ceil, a),
             "trunc" => Op::Unary(UnaryOp::Trunc, a),
             "round_ties_even" => Op::Unary(UnaryOp::RoundTiesEven, a),
+            "estimate_exp2" => Op::Unary(UnaryOp::Estimate(Estimate::Exp2), a),
+            "estimate_log2" => Op::Unary(UnaryOp::Estimate(Estimate::Log2), a),
+            "estimate_sin" => Op::Unary(UnaryOp::Estimate(Estimate::Sin), a),
+            "estimate_cos" => Op::Unary(UnaryOp::Estimate(Estimate::Cos), a),
             "mul_add" => Op::MulAdd(a, b, operands[2]),
             _ => return Ok(None),
         };

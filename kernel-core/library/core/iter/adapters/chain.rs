@@ -34,6 +34,7 @@ impl<A: Default, B: Default> Default for Chain<A, B> {
 
 impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
     type Item = A::Item;
+    const __FUSED: bool = A::__FUSED && B::__FUSED;
     const __EXACT: bool = A::__EXACT && B::__EXACT;
 
     fn next(&mut self) -> Option<A::Item> {
@@ -144,6 +145,7 @@ pub struct Cycle<I> {
 
 impl<I: Clone + Iterator> Iterator for Cycle<I> {
     type Item = I::Item;
+    const __FUSED: bool = true;
 
     fn next(&mut self) -> Option<I::Item> {
         if let Some(item) = self.iter.next() {

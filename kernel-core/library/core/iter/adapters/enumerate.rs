@@ -10,6 +10,7 @@ pub struct Enumerate<I> {
 
 impl<I: Iterator> Iterator for Enumerate<I> {
     type Item = (usize, I::Item);
+    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__EXACT;
     const __INDEXED: bool = I::__INDEXED;
     const __EFFECTS: bool = I::__EFFECTS;

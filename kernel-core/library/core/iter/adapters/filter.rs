@@ -10,6 +10,7 @@ pub struct Filter<I, P> {
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for Filter<I, P> {
     type Item = I::Item;
+    const __FUSED: bool = I::__FUSED;
     const __SINGLE: bool = I::__SINGLE;
 
     fn next(&mut self) -> Option<I::Item> {
@@ -46,6 +47,7 @@ pub struct FilterMap<I, F> {
 
 impl<B, I: Iterator, F: FnMut(I::Item) -> Option<B>> Iterator for FilterMap<I, F> {
     type Item = B;
+    const __FUSED: bool = I::__FUSED;
     const __SINGLE: bool = I::__SINGLE;
 
     fn next(&mut self) -> Option<B> {
@@ -89,6 +91,7 @@ pub struct SkipWhile<I, P> {
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for SkipWhile<I, P> {
     type Item = I::Item;
+    const __FUSED: bool = I::__FUSED;
 
     fn next(&mut self) -> Option<I::Item> {
         loop {
@@ -116,6 +119,7 @@ pub struct TakeWhile<I, P> {
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, P> {
     type Item = I::Item;
+    const __FUSED: bool = I::__FUSED;
 
     fn next(&mut self) -> Option<I::Item> {
         if self.stopped {

@@ -1,6 +1,6 @@
 //! `Flatten` and `FlatMap`.
 
-use super::{add_hints, hint_of, next_back_or_clear, next_or_clear};
+use super::{add_hints, hint_of, next_back_fused, next_back_or_clear, next_fused, next_or_clear};
 use crate::iter::{FusedIterator, Map};
 
 /// The items of the `U`s that the items of `I` turn into.
@@ -19,7 +19,7 @@ impl<S: IntoIterator<IntoIter = U, Item = U::Item>, I: Iterator<Item = S>, U: It
             if let Some(item) = next_or_clear(&mut self.front) {
                 return Some(item);
             }
-            match next_or_clear(&mut self.outer) {
+            match next_fused(&mut self.outer) {
                 Some(inner) => self.front = Some(inner.into_iter()),
                 None => return next_or_clear(&mut self.back),
             }
@@ -35,7 +35,7 @@ impl<S: IntoIterator<IntoIter = U, Item = U::Item>, I: Iterator<Item = S>, U: It
             if let Some(item) = next_back_or_clear(&mut self.back) {
                 return Some(item);
             }
-            match next_back_or_clear(&mut self.outer) {
+            match next_back_fused(&mut self.outer) {
                 Some(inner) => self.back = Some(inner.into_iter()),
                 None => return next_back_or_clear(&mut self.front),
             }
@@ -71,7 +71,7 @@ impl<S: IntoIterator<IntoIter = U, Item = U::Item>, I: Iterator<Item = S>, U: It
             if U::__SINGLE && left == 0 {
                 return 0;
             }
-            match next_or_clear(&mut self.outer) {
+            match next_fused(&mut self.outer) {
                 Some(inner) => self.front = Some(inner.into_iter()),
                 None => break,
             }
@@ -132,6 +132,7 @@ macro_rules! flattening {
     ([$($generics:tt)*] $Type:ty) => {
         impl<$($generics)*> Iterator for $Type {
             type Item = S::Item;
+            const __FUSED: bool = I::__FUSED;
             const __EXACT: bool = I::__EXACT && S::__LEN.is_some();
 
             fn next(&mut self) -> Option<S::Item> { self.0.pop_front() }

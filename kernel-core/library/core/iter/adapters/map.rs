@@ -10,6 +10,7 @@ pub struct Map<I, F> {
 
 impl<B, I: Iterator, F: FnMut(I::Item) -> B> Iterator for Map<I, F> {
     type Item = B;
+    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__EXACT;
     const __INDEXED: bool = I::__INDEXED;
     const __EFFECTS: bool = true;
@@ -66,6 +67,7 @@ pub struct Inspect<I, F> {
 
 impl<I: Iterator, F: FnMut(&I::Item)> Iterator for Inspect<I, F> {
     type Item = I::Item;
+    const __FUSED: bool = I::__FUSED;
 
     fn next(&mut self) -> Option<I::Item> {
         let item = self.iter.next()?;
@@ -107,6 +109,7 @@ pub struct Copied<I> {
 
 impl<'a, T: Copy, I: Iterator<Item = &'a T>> Iterator for Copied<I> {
     type Item = T;
+    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__EXACT;
     const __INDEXED: bool = I::__INDEXED;
     const __EFFECTS: bool = I::__EFFECTS;
@@ -169,6 +172,7 @@ pub struct Cloned<I> {
 
 impl<'a, T: Clone, I: Iterator<Item = &'a T>> Iterator for Cloned<I> {
     type Item = T;
+    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__EXACT;
     const __INDEXED: bool = I::__INDEXED;
     const __EFFECTS: bool = true;

@@ -43,3 +43,20 @@ fn add_hints(a: (usize, Option<usize>), b: (usize, Option<usize>)) -> (usize, Op
     };
     (a.0.saturating_add(b.0), upper)
 }
+
+/// Like `next_or_clear`, but as on the host an iterator that promises to stay empty is kept, and asked again.
+fn next_fused<I: Iterator>(slot: &mut Option<I>) -> Option<I::Item> {
+    if I::__FUSED {
+        I::next(slot.as_mut()?)
+    } else {
+        next_or_clear(slot)
+    }
+}
+
+fn next_back_fused<I: DoubleEndedIterator>(slot: &mut Option<I>) -> Option<I::Item> {
+    if I::__FUSED {
+        I::next_back(slot.as_mut()?)
+    } else {
+        next_back_or_clear(slot)
+    }
+}

@@ -1,6 +1,6 @@
 //! Adapters that remember what the inner iterator said: `Peekable` and `Fuse`.
 
-use super::{add_hints, hint_of, next_back_or_clear, next_or_clear};
+use super::{add_hints, hint_of, next_back_fused, next_fused};
 use crate::iter::{FusedIterator, exactly};
 
 pub struct Peekable<I: Iterator> {
@@ -71,6 +71,7 @@ impl<I: Iterator> Peekable<I> {
 
 impl<I: Iterator> Iterator for Peekable<I> {
     type Item = I::Item;
+    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__EXACT;
 
     fn next(&mut self) -> Option<I::Item> {
@@ -135,12 +136,13 @@ pub struct Fuse<I> {
 
 impl<I: Iterator> Iterator for Fuse<I> {
     type Item = I::Item;
+    const __FUSED: bool = true;
     const __EXACT: bool = I::__EXACT;
     const __INDEXED: bool = I::__INDEXED;
     const __EFFECTS: bool = I::__EFFECTS;
 
     fn next(&mut self) -> Option<I::Item> {
-        next_or_clear(&mut self.iter)
+        next_fused(&mut self.iter)
     }
     fn __item_at(&mut self, index: usize) -> I::Item {
         I::__item_at(self.iter.as_mut().unwrap_unchecked(), index)
@@ -151,7 +153,7 @@ impl<I: Iterator> Iterator for Fuse<I> {
 
     fn nth(&mut self, n: usize) -> Option<I::Item> {
         let item = I::nth(self.iter.as_mut()?, n);
-        if item.is_none() {
+        if item.is_none() && !I::__FUSED {
             self.iter = None;
         }
         item
@@ -173,12 +175,12 @@ impl<I: Iterator> Iterator for Fuse<I> {
 
 impl<I: DoubleEndedIterator> DoubleEndedIterator for Fuse<I> {
     fn next_back(&mut self) -> Option<I::Item> {
-        next_back_or_clear(&mut self.iter)
+        next_back_fused(&mut self.iter)
     }
 
     fn nth_back(&mut self, n: usize) -> Option<I::Item> {
         let item = I::nth_back(self.iter.as_mut()?, n);
-        if item.is_none() {
+        if item.is_none() && !I::__FUSED {
             self.iter = None;
         }
         item

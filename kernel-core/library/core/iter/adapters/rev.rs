@@ -9,6 +9,7 @@ pub struct Rev<I> {
 
 impl<I: DoubleEndedIterator> Iterator for Rev<I> {
     type Item = I::Item;
+    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__EXACT;
 
     fn next(&mut self) -> Option<I::Item> {

@@ -31,6 +31,7 @@ impl<I: Iterator> Skip<I> {
 
 impl<I: Iterator> Iterator for Skip<I> {
     type Item = I::Item;
+    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__INDEXED;
     const __INDEXED: bool = I::__INDEXED;
     const __EFFECTS: bool = I::__EFFECTS;
@@ -140,12 +141,27 @@ impl<I: FusedIterator> FusedIterator for Skip<I> {}
 
 #[derive(Clone)]
 pub struct Take<I> {
-    pub(crate) iter: I,
-    pub(crate) n: usize,
+    iter: I,
+    n: usize,
+}
+
+impl<I: Iterator> Take<I> {
+    /// Whether `n` is cut to the length at the start, which leaves a loop with one exit.
+    const COUNTED: bool = I::__INDEXED && !I::__EFFECTS;
+
+    pub(crate) fn new(iter: I, n: usize) -> Self {
+        let n = if Self::COUNTED {
+            n.min(iter.size_hint().0)
+        } else {
+            n
+        };
+        Take { iter, n }
+    }
 }
 
 impl<I: Iterator> Iterator for Take<I> {
     type Item = I::Item;
+    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__EXACT;
 
     fn next(&mut self) -> Option<I::Item> {
@@ -153,7 +169,12 @@ impl<I: Iterator> Iterator for Take<I> {
             return None;
         }
         self.n = self.n.wrapping_sub(1);
-        self.iter.next()
+        let item = self.iter.next();
+        if Self::COUNTED {
+            Some(item.unwrap_unchecked())
+        } else {
+            item
+        }
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -228,6 +249,9 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Take<I>
         }
         if len > 0 {
             self.iter.nth_back(len.wrapping_sub(1));
+        }
+        if Self::COUNTED {
+            self.n = 0;
         }
         None
     }

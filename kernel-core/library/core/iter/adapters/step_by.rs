@@ -24,6 +24,7 @@ impl<I: Iterator> StepBy<I> {
 
 impl<I: Iterator> Iterator for StepBy<I> {
     type Item = I::Item;
+    const __FUSED: bool = I::__FUSED;
 
     fn next(&mut self) -> Option<I::Item> {
         if I::__STRIDES {

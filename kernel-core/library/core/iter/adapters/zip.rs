@@ -37,6 +37,7 @@ impl<A: Iterator, B: Iterator> Zip<A, B> {
 
 impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
     type Item = (A::Item, B::Item);
+    const __FUSED: bool = A::__FUSED && B::__FUSED;
     const __EXACT: bool = A::__EXACT && B::__EXACT;
     const __INDEXED: bool = A::__INDEXED && B::__INDEXED;
     const __EFFECTS: bool = A::__EFFECTS || B::__EFFECTS;

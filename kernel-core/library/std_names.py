@@ -21,6 +21,8 @@ OTHERS = re.compile(r'<h2 id="(deref-methods|trait-implementations|synthetic-imp
 def stable_names(page):
     """The page's own stable items, or None if the type or trait itself is unstable."""
     html = OTHERS.split(page.read_text())[0]
+    if page.name.startswith("trait."):
+        html = html.partition('<h2 id="implementations"')[0]  # Those of `dyn Trait`.
     head, *items = ITEM.split(html)
     if "stab unstable" in head.partition('id="main-content"')[2].partition('class="docblock"')[0]:
         return None
@@ -38,7 +40,7 @@ def pages():
         for page in sorted((DOCS / module).glob("*.html")):
             kind, _, name = page.stem.partition(".")
             if kind in ("struct", "enum", "union", "trait") and "Redirection" not in page.read_text()[:400]:
-                yield name, page
+                yield f"{module}::{name}", page
 
 
 for owner, page in pages():

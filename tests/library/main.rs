@@ -1,0 +1,20 @@
+//! The device library inside kernels, where the language cases cannot go: panics, maths and half floats.
+
+mod half_floats;
+#[allow(unstable_name_collisions, reason = "std has an unstable `erf`")]
+mod maths;
+mod panics;
+
+#[path = "../../kernel-core/tests/library/intrinsics.rs"]
+#[allow(dead_code)]
+mod intrinsics;
+
+#[path = "../../kernel-core/library/core/float/math/mod.rs"]
+#[allow(clippy::duplicate_mod, clippy::unnecessary_cast)] // One text serves both formats.
+#[allow(clippy::approx_constant, clippy::excessive_precision)]
+mod math;
+
+#[test]
+fn ptxas_accepts_every_kernel() {
+    kernel_suite::assert_ptxas_accepts_every_kernel(5);
+}
