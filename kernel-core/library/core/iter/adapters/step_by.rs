@@ -1,7 +1,5 @@
 //! `StepBy`.
 
-use crate::iter::FusedIterator;
-
 #[derive(Clone)]
 pub struct StepBy<I> {
     iter: I,
@@ -24,7 +22,6 @@ impl<I: Iterator> StepBy<I> {
 
 impl<I: Iterator> Iterator for StepBy<I> {
     type Item = I::Item;
-    const __FUSED: bool = I::__FUSED;
 
     fn next(&mut self) -> Option<I::Item> {
         if I::__STRIDES {
@@ -77,4 +74,3 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for StepBy<
 }
 
 impl<I: ExactSizeIterator> ExactSizeIterator for StepBy<I> {}
-impl<I: FusedIterator> FusedIterator for StepBy<I> {}
