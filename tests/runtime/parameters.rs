@@ -4,6 +4,7 @@ use kernel_rt::prelude::*;
 use kernel_suite::on_each_device;
 
 #[kernel]
+#[expect(clippy::too_many_arguments)]
 fn scalars(a: u8, b: f64, c: i16, d: bool, e: char, f: i128, (): (), g: f32, out: &mut [u64; 8]) {
     *out = [
         a.into(),
