@@ -1,12 +1,22 @@
 //! What the end-to-end tests share: the devices to run on, and NVIDIA's tools.
 
 mod devices;
+mod opcodes;
 mod tools;
 
 pub use devices::{devices, on_each_device};
+pub use opcodes::count_opcodes;
 pub use tools::{assert_ptxas_accepts_every_kernel, cuda_tool};
 
 /// Runs the manual's programs.
 #[cfg(doctest)]
 #[doc = include_str!("../docs/runtime.md")]
 struct RuntimeManual;
+
+/// Runs the manual's examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/language.md")]
+#[doc = include_str!("../docs/overlays.md")]
+#[doc = include_str!("../docs/inspecting.md")]
+struct Manual;

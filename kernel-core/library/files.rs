@@ -99,6 +99,7 @@
     ("rt/half/convert.rs", include_str!("rt/half/convert.rs")),
     ("rt/half/mod.rs", include_str!("rt/half/mod.rs")),
     ("rt/half/types.rs", include_str!("rt/half/types.rs")),
+    ("rt/hooks.rs", include_str!("rt/hooks.rs")),
     ("rt/index.rs", include_str!("rt/index.rs")),
     ("rt/lib.rs", include_str!("rt/lib.rs")),
     ("rt/math.rs", include_str!("rt/math.rs")),

@@ -22,6 +22,11 @@
 //! An argument is zero-extended to 8 bytes, or takes 16 if it is that wide. A string is its length
 //! as a `u64`, then [`PANIC_TEXT_BYTES`] of room for its start.
 //!
+//! **Output and scratch memory.** A kernel that prints or allocates takes the address of each as a
+//! parameter. Each starts zeroed, with a header of 16 bytes whose first `u64` counts the bytes asked
+//! for so far; 1 MiB of output or 8 MiB of scratch follows. A record of output is a message's index
+//! and its stream (1 or 2) as two `u32`s, then its arguments as in the panic record.
+//!
 //! **Native code.** An entry is `extern "C" fn(params: *const u8, work: *const NativeWork)`, and
 //! `params` is aligned for every parameter. It may return early once a thread has panicked.
 

@@ -7,7 +7,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, Once, PoisonError};
 
 use crate::front::Program;
-use crate::{Compiled, CrateSource, Diagnostic, Job, pipeline};
+use crate::{Compiled, CrateSource, Diagnostic, Job, Request, emit, pipeline};
 
 /// Enough for the deepest nesting that the limits allow, in an unoptimised build. Only the part
 /// that is used takes memory.
@@ -55,17 +55,27 @@ impl Compiler {
 
     /// Compiles one kernel instance, or says all that is wrong with it.
     pub fn compile(&self, job: Job) -> Result<Compiled, Vec<Diagnostic>> {
-        self.run(move |program| pipeline::compile(program, &job))
-            .unwrap_or_else(|crash| {
-                let help =
-                    Some("this is a fault in the kernel compiler; please report it".to_owned());
-                // Code that rustc rejects is the likeliest cause, and then its error says more.
-                Err(vec![Diagnostic {
-                    help,
-                    defers_to_rustc: true,
-                    ..Diagnostic::new(format!("internal compiler error: {crash}"))
-                }])
-            })
+        self.answer(move |program| pipeline::compile(program, &job))
+    }
+
+    /// Takes one function as far as the request says, and gives the text or object file.
+    pub fn emit(&self, request: Request) -> Result<Vec<u8>, Vec<Diagnostic>> {
+        self.answer(move |program| emit::emit(program, request))
+    }
+
+    fn answer<T: Send + 'static>(
+        &self,
+        task: impl FnOnce(&Program) -> Result<T, Vec<Diagnostic>> + Send + 'static,
+    ) -> Result<T, Vec<Diagnostic>> {
+        self.run(task).unwrap_or_else(|crash| {
+            let help = Some("this is a fault in the kernel compiler; please report it".to_owned());
+            // Code that rustc rejects is the likeliest cause, and then its error says more.
+            Err(vec![Diagnostic {
+                help,
+                defers_to_rustc: true,
+                ..Diagnostic::new(format!("internal compiler error: {crash}"))
+            }])
+        })
     }
 
     /// Every source file of the crate.

@@ -4,12 +4,14 @@ pub mod abi;
 #[doc(hidden)]
 pub mod back;
 mod compiler;
+mod emit;
 #[doc(hidden)]
 pub mod eval;
 mod front;
 #[doc(hidden)]
 pub mod ir;
 mod job;
+mod panics;
 #[doc(hidden)]
 pub mod passes;
 mod pipeline;

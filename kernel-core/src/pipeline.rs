@@ -1,14 +1,13 @@
 //! The whole compiler, in order.
 
-use std::collections::BTreeSet;
-
 use crate::back::{self, Cpu, Gpu, Target};
-use crate::front::Program;
-use crate::ir::{Kernel, Op, Operand, Query, walk};
+use crate::front::{Ambient, Entry, Program};
+use crate::ir::{Inst, Kernel, Op, Query, walk};
+use crate::panics::Tables;
 use crate::{Compiled, Diagnostic, Job, ParamKind, Properties, Report, abi, passes};
 
 /// The oldest GPU that code is made for.
-const LOWEST_ARCH: u32 = 75;
+pub const LOWEST_ARCH: u32 = 75;
 
 pub fn compile(program: &Program, job: &Job) -> Result<Compiled, Vec<Diagnostic>> {
     let mut report = Report {
@@ -19,71 +18,84 @@ pub fn compile(program: &Program, job: &Job) -> Result<Compiled, Vec<Diagnostic>
     let (param_offsets, param_bytes) = param_layout(&entry.kernel)?;
     report.stage("source.ir", || entry.kernel.to_string());
 
-    let optimise = |mut kernel: Kernel, arch, report: &mut Report| {
-        let settings = passes::Settings {
-            arch,
-            block,
-            inlining: job.config.inlining,
-        };
-        passes::run(&mut kernel, &settings, report).map(|properties| (kernel, properties))
+    let optimise = |arch, report: &mut Report| {
+        let (mut kernel, inlining) = (entry.kernel.clone(), job.config.inlining);
+        passes::run(
+            &mut kernel,
+            &passes::Settings {
+                arch,
+                block,
+                inlining,
+            },
+            report,
+        )
+        .map(|properties| (kernel, properties))
     };
-    // Only `arch()` makes the targets' IR differ.
-    let separate = asks_arch(&entry.kernel).then(|| entry.kernel.clone());
-    let gpu = optimise(
-        entry.kernel,
+    let mut targets = vec![optimise(
         job.config.arch.unwrap_or(LOWEST_ARCH),
         &mut report,
-    )?;
-    let cpu = separate
-        .map(|kernel| optimise(kernel, 0, &mut Report::default()))
-        .transpose()?;
-    let cpu = cpu.as_ref().unwrap_or(&gpu);
+    )?];
+    // Only `arch()` makes the CPU's IR differ from the GPU's.
+    if any_instruction(&entry.kernel, |inst| inst.op == Op::Query(Query::Arch)) {
+        targets.push(optimise(0, &mut Report::default())?);
+    }
+    let mut tables = Tables::default();
+    tables.add_messages(&entry.kernel.module, &entry.printed);
+    for (kernel, _) in &mut targets {
+        tables.add_panics(program, kernel, program.has_debug_assertions());
+    }
+
+    let (gpu, cpu) = (&targets[0], &targets[targets.len() - 1]);
     let properties = union(gpu.1, cpu.1);
     check_mutable_slices(job, properties)?;
-
-    let settings = |properties| back::Settings {
-        name: job.kernel.name.clone(),
-        properties,
-        block,
-        config: job.config.clone(),
-    };
     let ptx = Gpu
-        .compile(&gpu.0, &settings(gpu.1), &mut report)
+        .compile(&gpu.0, &back::Settings::new(job, gpu.1, block), &mut report)
         .map_err(|error| vec![error])?;
     let native = Cpu
-        .compile(&cpu.0, &settings(cpu.1), &mut report)
+        .compile(&cpu.0, &back::Settings::new(job, cpu.1, block), &mut report)
         .map_err(|error| vec![error])?;
 
-    let mut compiled = Compiled {
+    let offset = |ambient| live_offset(&entry, ambient, [&gpu.0, &cpu.0]);
+    Ok(Compiled {
         ptx,
         native,
         properties,
         block,
+        output_offset: offset(Ambient::Output),
+        scratch_offset: offset(Ambient::Scratch),
         params: entry.params,
         param_offsets,
         param_bytes,
-        messages: Vec::new(),
-        locations: Vec::new(),
+        messages: tables.messages.into_iter().collect(),
+        locations: tables.locations.into_iter().collect(),
+        backtraces: tables.backtraces.into_iter().collect(),
         cfgs: program.cfgs_used(),
         remarks: report.remarks,
         stages: report.stages.unwrap_or_default(),
-    };
-    list_panics(program, [&gpu.0, &cpu.0], &mut compiled);
-    Ok(compiled)
+    })
 }
 
-fn for_each_op(kernel: &Kernel, mut visit: impl FnMut(&Op)) {
+fn any_instruction(kernel: &Kernel, test: impl Fn(&Inst) -> bool) -> bool {
+    let mut found = false;
     for function in kernel.module.reachable_functions(kernel.entry) {
         walk(&kernel.module.functions[function].body, &mut |inst| {
-            visit(&inst.op)
+            found |= test(inst)
         });
     }
+    found
 }
 
-fn asks_arch(kernel: &Kernel) -> bool {
-    let mut asks = false;
-    for_each_op(kernel, |op| asks |= *op == Op::Query(Query::Arch));
-    asks
+/// Where the address of a launch's memory goes, if code that uses it has survived the passes.
+fn live_offset(entry: &Entry, ambient: Ambient, kernels: [&Kernel; 2]) -> Option<u64> {
+    let (offset, askers) = entry.ambients.get(&ambient)?;
+    let is_live = |kernel: &Kernel| {
+        any_instruction(kernel, |inst| {
+            let sites = &kernel.module.sites;
+            let mut chain = std::iter::successors(Some(inst.site), |&site| sites[site].inlined_at);
+            chain.any(|site| askers.contains(&sites[site].function))
+        })
+    };
+    kernels.into_iter().any(is_live).then_some(*offset)
 }
 
 /// What a launch must allow for, whichever device it is on.
@@ -128,34 +140,4 @@ fn param_layout(kernel: &Kernel) -> Result<(Vec<u64>, u64), Vec<Diagnostic>> {
         (0..abi::HEADER_BYTES).step_by(8).chain(offsets).collect(),
         bytes,
     ))
-}
-
-/// Lists the messages and locations that a panic can still name.
-fn list_panics(program: &Program, kernels: [&Kernel; 2], compiled: &mut Compiled) {
-    let (mut messages, mut locations) = (BTreeSet::new(), BTreeSet::new());
-    for kernel in kernels {
-        for_each_op(kernel, |op| {
-            if let Op::Panic { message, .. } = op
-                && let index = message.into_raw().into_u32()
-                && messages.insert(index)
-            {
-                compiled
-                    .messages
-                    .push((index, kernel.module.messages[*message].clone()));
-            }
-            op.for_each_operand(|operand| {
-                if let Operand::Location(location) = *operand
-                    && let index = location.into_raw().into_u32()
-                    && locations.insert(index)
-                {
-                    compiled.locations.push((
-                        index,
-                        program.panic_position(&kernel.module.locations[location]),
-                    ));
-                }
-            });
-        });
-    }
-    compiled.messages.sort_by_key(|entry| entry.0);
-    compiled.locations.sort();
 }

@@ -10,6 +10,7 @@ macro_rules! code {
 mod build;
 mod expand;
 mod kernel;
+mod overlay;
 mod stub;
 mod type_info;
 
@@ -28,6 +29,7 @@ use proc_macro::TokenStream;
 /// | `arch = "sm_80"` | The lowest GPU. |
 /// | `fma` | Allow fused multiply-add. |
 /// | `fast_math` | Allow that, and approximate division, roots and transcendentals. |
+/// | `unsafe(overlays = module)` | Use the module's `#[overlay]` functions in place of their originals. |
 /// | `min_blocks = N`, `max_registers = N` | Launch bounds. |
 ///
 /// `[package.metadata.kernel]` in `Cargo.toml` sets defaults for a crate.
@@ -35,6 +37,18 @@ use proc_macro::TokenStream;
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     let stub = expand::kernel(options.into(), item.clone().into());
     [item, stub.into()].into_iter().collect()
+}
+
+/// Marks a function as the replacement for another, in kernels that name its module with
+/// `unsafe(overlays = module)`. It must have the original's signature.
+#[proc_macro_attribute]
+pub fn overlay(original: TokenStream, item: TokenStream) -> TokenStream {
+    let with_error = |error: syn::Error| {
+        [item.clone(), error.into_compile_error().into()]
+            .into_iter()
+            .collect()
+    };
+    overlay::expand(original.into(), item.clone().into()).map_or_else(with_error, Into::into)
 }
 
 /// Implements `TypeInfo` for a type whose fields all have it.

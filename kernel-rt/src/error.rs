@@ -82,7 +82,7 @@ pub enum Error {
 }
 
 /// A panic in a kernel. If several threads panic, this is one of them.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 #[non_exhaustive]
 pub struct Panic {
     /// The kernel's name.
@@ -97,6 +97,29 @@ pub struct Panic {
     pub column: u32,
     /// The thread's `global_idx()`.
     pub thread: Dim3,
+    /// In a debug build, the inlined calls that led to it, innermost first, as `function at position`.
+    /// It is empty on `reference`, and takes no part in comparisons.
+    pub backtrace: &'static [&'static str],
+}
+
+impl PartialEq for Panic {
+    fn eq(&self, other: &Panic) -> bool {
+        (
+            self.kernel,
+            &self.message,
+            &self.file,
+            self.line,
+            self.column,
+            self.thread,
+        ) == (
+            other.kernel,
+            &other.message,
+            &other.file,
+            other.line,
+            other.column,
+            other.thread,
+        )
+    }
 }
 
 impl Panic {
@@ -111,7 +134,10 @@ impl fmt::Display for Panic {
             f,
             "thread ({x}, {y}, {z}) of kernel `{}` panicked at {}:{}:{}:\n{}",
             self.kernel, self.file, self.line, self.column, self.message
-        )
+        )?;
+        self.backtrace
+            .iter()
+            .try_for_each(|frame| write!(f, "\n  in {frame}"))
     }
 }
 

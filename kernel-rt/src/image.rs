@@ -102,6 +102,12 @@ pub struct Code {
     pub param_bytes: usize,
     /// The index, file, line and column of each place that can panic.
     pub locations: &'static [(u32, &'static str, u32, u32)],
+    /// The inlined calls that lead to the panic with each message, innermost first.
+    pub backtraces: &'static [(u32, &'static [&'static str])],
+    /// Where in the parameter block the address of the output memory goes, if the kernel prints.
+    pub output_offset: Option<usize>,
+    /// The same for scratch memory.
+    pub scratch_offset: Option<usize>,
     /// Formats the panic message that has this index.
     pub describe: fn(u32, &mut PanicArgs<'_>) -> Option<String>,
     /// Writes the arguments into the parameter block.

@@ -20,19 +20,21 @@ pub use kernel_macros::device_library;
 pub use kernel_sim::{Counters, Fault, FaultKind, Site, SourceLine};
 pub use launch::{Extent, Grid, Shape};
 pub use prelude::*;
+pub use thread::hooks;
 pub use {bytemuck, half};
 #[cfg(feature = "cust")]
 pub use {cust, device::CustDevice};
 
 /// The names that most programs and kernels need.
 pub mod prelude {
-    pub use kernel_macros::{TypeInfo, kernel};
+    pub use kernel_macros::{TypeInfo, kernel, overlay};
 
     pub use crate::buffer::Buffer;
     pub use crate::device::Device;
     pub use crate::image::Image;
     pub use crate::instance::Instance;
     pub use crate::launch::Grid;
+    pub use crate::thread::hooks::with_scratch;
     pub use crate::thread::index::{
         Dim3, arch, block_dim, block_idx, global_dim, global_idx, grid_dim, index, is_device,
         thread_count, thread_idx,

@@ -138,6 +138,11 @@ harness::cases! {
     scalar_unfused_product
     scalar_wide_arithmetic
     scalar_wide_to_float
+    traps_dead_code_inference
+    traps_layout
+    traps_lookup
+    traps_partial_captures
+    traps_temporaries
 }
 
 #[test]

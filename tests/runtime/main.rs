@@ -5,10 +5,14 @@ mod checks;
 mod cooperation;
 mod cpu;
 mod generics;
+mod hoisting;
+mod hooks;
+mod overlays;
 mod panics;
 mod parameters;
 mod placement;
 mod shapes;
+mod tendency;
 mod type_info;
 mod warps;
 

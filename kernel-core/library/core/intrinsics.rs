@@ -129,6 +129,10 @@ pub fn is_device() -> bool;
 #[intrinsic]
 pub fn arch() -> u32;
 #[intrinsic]
+pub fn output_memory() -> *mut u8;
+#[intrinsic]
+pub fn scratch_memory() -> *mut u8;
+#[intrinsic]
 pub fn thread_idx<const AXIS: usize>() -> usize;
 #[intrinsic]
 pub fn block_idx<const AXIS: usize>() -> usize;

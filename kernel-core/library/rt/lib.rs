@@ -2,6 +2,7 @@
 
 pub mod bytemuck;
 pub mod half;
+pub mod hooks;
 pub mod params;
 
 mod index;
@@ -15,6 +16,7 @@ pub mod warp;
 pub use self::prelude::*;
 
 pub mod prelude {
+    pub use crate::hooks::with_scratch;
     pub use crate::index::{
         Dim3, arch, block_dim, block_idx, global_dim, global_idx, grid_dim, index, is_device,
         thread_count, thread_idx,

@@ -4,6 +4,7 @@
 //! the rest.
 
 mod cpu;
+mod export;
 mod gpu;
 mod llvm;
 mod lower;
@@ -12,7 +13,7 @@ pub use cpu::{Cpu, Vectorise};
 pub use gpu::Gpu;
 
 use crate::ir::Kernel;
-use crate::{Config, Diagnostic, Properties, Report};
+use crate::{Config, Diagnostic, Job, Properties, Report};
 
 /// A kind of processor that kernels are compiled for.
 pub trait Target {
@@ -41,7 +42,23 @@ pub struct Settings {
     pub config: Config,
 }
 
+pub(crate) fn unknown_host(settings: &Settings) -> Diagnostic {
+    Diagnostic::new(format!(
+        "there is no native code generator for `{}`",
+        settings.config.host_triple
+    ))
+}
+
 impl Settings {
+    pub(crate) fn new(job: &Job, properties: Properties, block: Option<[u32; 3]>) -> Settings {
+        Settings {
+            name: job.kernel.name.clone(),
+            properties,
+            block,
+            config: job.config.clone(),
+        }
+    }
+
     /// Whether threads wait for each other. Such a kernel is launched only in whole blocks.
     fn cooperates(&self) -> bool {
         self.properties.uses_barrier || self.properties.uses_warp

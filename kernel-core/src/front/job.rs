@@ -7,15 +7,15 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 
 use super::intern::{Fault, Name};
-use super::lower::{Entry, lower_kernel};
-use super::names::{CrateId, DefId, DefKind};
+use super::lower::{Entry, Overlays, Root, lower_root};
+use super::names::{CrateId, DefId, DefKind, Namespace, Res};
 use super::program::Program;
 use super::syntax::files::Pos;
 use super::syntax::hygiene::name_of;
 use super::syntax::tokens::fingerprint;
 use super::types::{Args, Head, Omitted, Ty, TypeLowerer, map_args};
 use crate::ir::{Blame, Location};
-use crate::{Diagnostic, Frame, Job, KernelItem, Position};
+use crate::{Diagnostic, Frame, Job, KernelItem, ParamKind, Position};
 
 /// The most threads in a block, and the most along z.
 const BLOCK_THREADS: u128 = 1024;
@@ -40,7 +40,30 @@ fn outline(tokens: TokenStream) -> String {
 impl Program {
     /// The IR of a job's kernel, and its block size if that is fixed.
     pub fn lower(&self, job: &Job) -> Result<(Entry, Option<[u32; 3]>), Vec<Diagnostic>> {
+        self.lower_as(job, Some(&job.param_kinds))
+    }
+
+    /// The IR of a job's function, with an entry point that only keeps it alive.
+    pub fn lower_function(&self, job: &Job) -> Result<Entry, Vec<Diagnostic>> {
+        self.lower_as(job, None).map(|(entry, _)| entry)
+    }
+
+    fn lower_as(
+        &self,
+        job: &Job,
+        kinds: Option<&[ParamKind]>,
+    ) -> Result<(Entry, Option<[u32; 3]>), Vec<Diagnostic>> {
         let whole = |fault| vec![diagnostic(fault, Vec::new())];
+        let at = |function: &str, faults: Vec<(Fault, Pos)>| {
+            let frame = |pos| Frame {
+                function: function.to_owned(),
+                position: self.position(pos),
+            };
+            faults
+                .into_iter()
+                .map(|(fault, pos)| diagnostic(fault, vec![frame(pos)]))
+                .collect::<Vec<_>>()
+        };
         let def = self.find_kernel(&job.kernel).map_err(whole)?;
         let args = self.generic_args(def, &job.generic_args).map_err(whole)?;
         let block = job
@@ -50,20 +73,59 @@ impl Program {
             .map(|sides| self.block_size(def, args, sides))
             .transpose()
             .map_err(whole)?;
-        let at = |(fault, pos): (Fault, Pos)| {
-            diagnostic(
-                fault,
-                vec![Frame {
-                    function: job.kernel.name.clone(),
-                    position: self.position(pos),
-                }],
-            )
+        let mut root = Root {
+            def,
+            args,
+            kinds,
+            precision: job.config.precision,
+            overlays: Overlays::default(),
         };
-        let entry = lower_kernel(self, def, args, &job.param_kinds, job.config.precision);
+        if let Some(path) = &job.config.overlays {
+            let module = self.module_at(def, path).map_err(whole)?;
+            root.overlays = Overlays::of(self, module).map_err(|faults| at(path, faults))?;
+            if root.overlays.is_empty() {
+                let help = "mark each replacement with `#[overlay(path::of::original)]`";
+                return Err(whole(Fault::device(
+                    format!("the module `{path}` has no overlays"),
+                    help,
+                )));
+            }
+        }
         Ok((
-            entry.map_err(|faults| faults.into_iter().map(at).collect::<Vec<_>>())?,
+            lower_root(self, &root).map_err(|faults| at(&job.kernel.name, faults))?,
             block,
         ))
+    }
+
+    /// The module that `text` names beside the function `def`.
+    fn module_at(&self, def: DefId, text: &str) -> Result<DefId, Fault> {
+        let path: syn::Path = syn::parse2(self.lex_option(text)?)?;
+        let idents: Vec<_> = path.segments.iter().map(|segment| &segment.ident).collect();
+        match self.resolve_prefix(
+            &self.def(def).scope,
+            path.leading_colon.is_some(),
+            &idents,
+            Namespace::Type,
+        ) {
+            Some((Res::Def(module), used))
+                if used == idents.len() && self.def(module).as_module().is_some() =>
+            {
+                Ok(module)
+            }
+            Some((Res::Foreign(why, name), _)) => Err(why.fault(name)),
+            _ => Err(Fault::device(
+                format!("`{text}` is not a module"),
+                "`overlays` takes the path of a module",
+            )),
+        }
+    }
+
+    pub fn has_debug_assertions(&self) -> bool {
+        self.krate(CrateId::LOCAL)
+            .source
+            .settings()
+            .cfg
+            .contains(&("debug_assertions".to_owned(), None))
     }
 
     fn position(&self, pos: Pos) -> Position {

@@ -17,4 +17,5 @@ mod syntax;
 mod traits;
 mod types;
 
+pub use self::lower::{Ambient, Entry};
 pub use self::program::Program;

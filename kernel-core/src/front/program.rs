@@ -16,7 +16,7 @@ use super::infer::TypedBody;
 use super::intern::{Fault, Name};
 use super::layout::Layout;
 use super::lower::{Constant, ConstantKey};
-use super::names::{CrateId, DefId, DefMap, Namespace};
+use super::names::{CrateId, DefId, DefMap, Foreign, Namespace};
 use super::traits::{Callee, ImplIndex};
 use super::types::{Args, Generics, Head, Predicate, Signature, TraitRef, Ty};
 use crate::CrateSource;
@@ -53,7 +53,7 @@ impl<K: Copy + Eq + Hash, V: Clone> Cache<K, Result<V, Fault>> {
 
 #[derive(Default)]
 pub struct Caches {
-    core_paths: Cache<&'static str, Option<DefId>>,
+    library_paths: Cache<(CrateId, &'static str), Option<DefId>>,
     syntax: Cache<DefId, Result<Rc<hir::Body>, Fault>>,
     pub generics: Cache<DefId, Rc<Generics>>,
     pub predicates: Cache<DefId, Rc<[Predicate]>>,
@@ -72,6 +72,9 @@ pub struct Caches {
     pub callees: Cache<(DefId, Args), Result<Callee, Fault>>,
     pub bodies: Cache<DefId, Result<Rc<TypedBody>, Fault>>,
     pub constants: Cache<ConstantKey, Result<Rc<Constant>, Fault>>,
+    pub stand_ins: Cache<Foreign, Option<DefId>>,
+    /// Why each stand-in for another crate's function has no code.
+    pub missing_bodies: RefCell<FxHashMap<DefId, Fault>>,
     pub type_ids: RefCell<FxHashMap<Ty, u64>>,
     pub discriminants: Cache<DefId, Result<Rc<[i128]>, Fault>>,
     pub layouts: Cache<Ty, Result<Rc<Layout>, Fault>>,
@@ -122,15 +125,20 @@ impl Program {
 
     /// A definition that the device's `core` must have, by a path such as `ops::Add`.
     pub fn core(&self, path: &'static str) -> DefId {
+        self.library_item(CrateId::CORE, path)
+    }
+
+    /// The same for either crate of the device library.
+    pub fn library_item(&self, krate: CrateId, path: &'static str) -> DefId {
         let inherent = || {
             let (owner, name) = path.rsplit_once("::")?;
-            let impls = self.inherent_impls(Head::Adt(self.library_path(CrateId::CORE, owner)?));
+            let impls = self.inherent_impls(Head::Adt(self.library_path(krate, owner)?));
             impls
                 .iter()
                 .find_map(|&item| self.member(item, Name::new(name), Namespace::Value))
         };
-        let find = || self.library_path(CrateId::CORE, path).or_else(inherent);
-        let found = self.caches.core_paths.get(path, || None, find);
-        found.unwrap_or_else(|| panic!("the device library lacks `core::{path}`"))
+        let find = || self.library_path(krate, path).or_else(inherent);
+        let found = self.caches.library_paths.get((krate, path), || None, find);
+        found.unwrap_or_else(|| panic!("the device library lacks `{path}`"))
     }
 }

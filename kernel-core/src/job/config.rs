@@ -36,6 +36,8 @@ pub struct Config {
     pub precision: Precision,
     /// The block size, if it is fixed: up to three constant expressions, as source text.
     pub block: Option<Vec<String>>,
+    /// The path of a module of `#[overlay]` functions, as source text.
+    pub overlays: Option<String>,
     /// The lowest GPU, as in `sm_80`.
     pub arch: Option<u32>,
     /// How many blocks should fit on one multiprocessor.

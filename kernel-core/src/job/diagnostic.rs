@@ -20,7 +20,7 @@ impl fmt::Display for Position {
 }
 
 /// One function on the way from a kernel to a fault.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Frame {
     /// The function's name.
     pub function: String,

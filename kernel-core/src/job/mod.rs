@@ -4,6 +4,7 @@ mod config;
 mod diagnostic;
 mod output;
 mod report;
+mod request;
 mod signature;
 mod source;
 
@@ -11,5 +12,6 @@ pub use config::*;
 pub use diagnostic::*;
 pub use output::*;
 pub use report::*;
+pub use request::*;
 pub use signature::*;
 pub use source::*;

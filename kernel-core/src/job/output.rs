@@ -1,6 +1,6 @@
 //! A compiled kernel.
 
-use super::{Param, Position, Remark};
+use super::{Frame, Param, Position, Remark};
 use crate::abi::Schedule;
 pub use crate::ir::{Message, MessageArg, Type};
 
@@ -21,7 +21,13 @@ pub struct Compiled {
     pub param_offsets: Vec<u64>,
     /// The size of the parameter block.
     pub param_bytes: u64,
-    /// The messages that a panic record can name, by index.
+    /// Where in the block the address of the output memory goes, if the kernel prints.
+    pub output_offset: Option<u64>,
+    /// Where the address of the scratch memory goes, if the kernel allocates.
+    pub scratch_offset: Option<u64>,
+    /// In a debug build, the inlined calls that lead to each message's panic, innermost first.
+    pub backtraces: Vec<(u32, Vec<Frame>)>,
+    /// The messages that a panic record or a print can name, by index.
     pub messages: Vec<(u32, Message)>,
     /// The locations that a panic record can name, by index.
     pub locations: Vec<(u32, Position)>,

@@ -9,6 +9,8 @@ pub struct Report {
     pub remarks: Vec<Remark>,
     /// A file name and text for each stage; `None` if nobody asked.
     pub stages: Option<Vec<(String, String)>>,
+    /// The native code as an object file; `None` if nobody asked.
+    pub object: Option<Vec<u8>>,
 }
 
 impl Report {

@@ -9,7 +9,7 @@ use syn::punctuated::Punctuated;
 use syn::{AngleBracketedGenericArguments, Error, Expr, Lit, Token};
 
 /// Each option's name, and how to write it.
-const OPTIONS: [(&str, &str); 8] = [
+const OPTIONS: [(&str, &str); 10] = [
     (
         "always_inline",
         "`always_inline`, `always_inline = false` or `always_inline = \"force\"`",
@@ -30,7 +30,11 @@ const OPTIONS: [(&str, &str); 8] = [
         "max_registers",
         "`max_registers = 64`, with a number from 16 to 255",
     ),
+    ("overlays", OVERLAYS),
+    ("unsafe", OVERLAYS),
 ];
+const OVERLAYS: &str =
+    "`unsafe(overlays = path::to::module)`, as unsafe code may rely on an original";
 
 #[derive(Default)]
 pub struct Options {
@@ -38,6 +42,7 @@ pub struct Options {
     pub instances: Option<Vec<AngleBracketedGenericArguments>>,
     /// The block's size in up to three dimensions.
     pub block: Option<Vec<Expr>>,
+    overlays: Option<syn::Path>,
     inlining: Inlining,
     arch: Option<u32>,
     fma: bool,
@@ -206,6 +211,19 @@ impl Options {
                         .filter(|&arch| arch >= 75)?,
                 )
             }
+            ("unsafe", Value::List(list)) => {
+                let Setting {
+                    name,
+                    value: Value::Assigned(module),
+                } = syn::parse2(list.clone()).ok()?
+                else {
+                    return None;
+                };
+                let Expr::Path(module) = *module else {
+                    return None;
+                };
+                self.overlays = Some((name == "overlays").then_some(module.path)?);
+            }
             ("fma", _) => self.fma = value.switch()?,
             ("fast_math", _) => self.fast_math = value.switch()?,
             ("min_blocks", _) => self.min_blocks = Some(value.number(1..=32)?),
@@ -231,6 +249,10 @@ impl Options {
                 (false, false) => Precision::Exact,
             },
             block: self.block.as_ref().map(texts),
+            overlays: self
+                .overlays
+                .as_ref()
+                .map(|path| path.to_token_stream().to_string().replace(' ', "")),
             arch: self.arch,
             min_blocks: self.min_blocks,
             max_registers: self.max_registers,

@@ -52,6 +52,14 @@ impl Stub<'_> {
             let (file, line, column) = (&position.file, position.line, position.column);
             code!((#index, #file, #line, #column))
         });
+        let [output_offset, scratch_offset] = [compiled.output_offset, compiled.scratch_offset]
+            .map(|offset| option(offset.map(number).map(|offset| code!(#offset))));
+        let backtraces = compiled.backtraces.iter().map(|(message, frames)| {
+            let frames = frames
+                .iter()
+                .map(|frame| format!("{} at {}", frame.function, frame.position));
+            code!((#message, &[#(#frames),*]))
+        });
         let describe = message::describe(runtime, &compiled.messages);
         let (pack, reference) = (self.pack(&compiled.params), self.reference_call(instance));
         let arguments =
@@ -73,6 +81,9 @@ impl Stub<'_> {
                 param_offsets: &[#(#param_offsets),*],
                 param_bytes: #param_bytes,
                 locations: &[#(#locations),*],
+                backtraces: &[#(#backtraces),*],
+                output_offset: #output_offset,
+                scratch_offset: #scratch_offset,
                 describe: #describe,
                 pack: |address, block| { #arguments #pack },
                 reference: |address, thread| { #arguments unsafe { #reference } },

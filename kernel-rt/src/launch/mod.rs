@@ -1,6 +1,7 @@
 //! From a stub's arguments to a checked launch.
 
 mod geometry;
+mod memories;
 mod panic_record;
 mod params;
 mod shape;
@@ -34,6 +35,8 @@ pub struct Launch<'a> {
     pub(crate) device: &'a Device,
     pub(crate) image: &'static Image,
     pub(crate) geometry: Geometry,
+    /// The addresses of the output and scratch memory, where the kernel has them.
+    memories: [u64; 2],
 }
 
 impl<'a> Launch<'a> {
@@ -54,6 +57,7 @@ impl<'a> Launch<'a> {
             device,
             image,
             geometry,
+            memories: [0; 2],
         })
     }
 
@@ -108,7 +112,13 @@ impl<'a> Launch<'a> {
         if self.geometry.threads == 0 {
             return Ok(());
         }
+        let code = &self.image.code;
         // SAFETY: the caller's promise.
-        unsafe { self.device.run(self, args) }
+        unsafe {
+            match code.output_offset.or(code.scratch_offset) {
+                None => self.device.run(self, args),
+                Some(_) => memories::run(self, args),
+            }
+        }
     }
 }

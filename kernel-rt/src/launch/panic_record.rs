@@ -31,7 +31,9 @@ impl PanicRecord {
         let location = code.locations.iter().find(|entry| entry.0 == self.location);
         let &(_, file, line, column) = location.unwrap_or(&(0, Panic::UNKNOWN_FILE, 0, 0));
         let message = (code.describe)(self.message, &mut PanicArgs(&self.args));
+        let backtrace = code.backtraces.iter().find(|entry| entry.0 == self.message);
         Panic {
+            backtrace: backtrace.map_or(&[], |entry| entry.1),
             kernel: code.name,
             message: message
                 .unwrap_or_else(|| "the record of this panic was overwritten".to_owned()),
@@ -48,6 +50,10 @@ impl PanicRecord {
 pub struct PanicArgs<'a>(&'a [u8]);
 
 impl<'a> PanicArgs<'a> {
+    pub(super) fn new(bytes: &'a [u8]) -> PanicArgs<'a> {
+        PanicArgs(bytes)
+    }
+
     fn take(&mut self, bytes: usize) -> Option<&'a [u8]> {
         self.0.split_off(..bytes)
     }

@@ -49,6 +49,14 @@ impl ParamBlock {
                 global.z as u64,
             ],
         );
+        for (offset, address) in [code.output_offset, code.scratch_offset]
+            .into_iter()
+            .zip(launch.memories)
+        {
+            if let Some(offset) = offset {
+                self.write(offset, &address);
+            }
+        }
         // SAFETY: the caller's promise.
         unsafe { (code.pack)(args, self) };
         let used = &mut self.0[..code.param_bytes];

@@ -3,6 +3,7 @@
 //! nothing here synchronises.
 
 pub mod context;
+pub mod hooks;
 pub mod index;
 pub mod math;
 mod number;

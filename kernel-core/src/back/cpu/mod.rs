@@ -16,9 +16,9 @@ use rustc_hash::FxHashMap;
 
 use super::llvm::{Builder, Codegen, Context, FunctionValue};
 use super::lower::{Constants, Program, Survey};
-use super::{Settings, Target};
+use super::{Settings, Target, export};
 use crate::ir::{FuncId, Kernel};
-use crate::{Diagnostic, Native, NativeVariant, Remark, Report};
+use crate::{Diagnostic, Format, Native, NativeVariant, Remark, Report};
 use host::{Host, InstructionSet};
 use launch::Layout;
 use machine::{CpuThread, PanicFunctions};
@@ -47,6 +47,34 @@ impl Target for Cpu {
 }
 
 impl Cpu {
+    /// One function that the entry calls, alone, for the architecture's oldest processors.
+    pub(crate) fn export(
+        &self,
+        kernel: &Kernel,
+        function: FuncId,
+        settings: &Settings,
+        format: Format,
+    ) -> Result<Vec<u8>, Diagnostic> {
+        let host = Host::find(&settings.config.host_triple)
+            .ok_or_else(|| super::unknown_host(settings))?;
+        let (survey, codegen, context) = (
+            Survey::new(kernel)?,
+            Codegen::new(&host.architecture)?,
+            Context::create(),
+        );
+        let (layout, b, panics) = (
+            Layout::new(&survey, settings),
+            codegen.builder(&context),
+            PanicFunctions::default(),
+        );
+        let constants = Constants::define(&b, &survey, 0);
+        let mut thread =
+            CpuThread::new(&kernel.module, &host.instruction_sets[0], &layout, &panics);
+        let program = Program::new(&b, &survey, &constants, &mut thread, None, "");
+        export::publish(&program, function, settings, &codegen)?;
+        export::write(&program, &codegen, format)
+    }
+
     /// Like [`Target::compile`], with a choice of when to use the fast tier.
     pub fn compile_with(
         &self,
@@ -74,6 +102,9 @@ impl Cpu {
         let best_first = best_first.collect();
         codegen.optimise(&b, "default<O2>")?;
         report.stage("native.ll", || b.module.to_string());
+        if let Some(object) = &mut report.object {
+            *object = codegen.object(&b)?;
+        }
         let frame = coroutine::largest_frame(&b);
         let output = codegen.assemble(&b)?;
         let assembly = assembly::embeddable(&output.text, prefix);

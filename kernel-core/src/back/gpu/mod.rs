@@ -7,9 +7,9 @@ mod machine;
 
 use super::llvm::{Architecture, Codegen, Context, LineTable};
 use super::lower::{Constants, Program, Survey};
-use super::{Settings, Target};
-use crate::ir::{Global, Kernel};
-use crate::{Diagnostic, Ptx, Report};
+use super::{Settings, Target, export};
+use crate::ir::{FuncId, Global, Kernel};
+use crate::{Diagnostic, Format, Ptx, Report};
 use machine::{GLOBAL_SPACE, GpuThread};
 
 /// NVIDIA GPUs from sm_75.
@@ -47,13 +47,7 @@ impl Target for Gpu {
         report: &mut Report,
     ) -> Result<Ptx, Diagnostic> {
         let survey = Survey::new(kernel)?;
-        check::constants(&survey)?;
-        let arch = settings.properties.min_arch.max(PTX_VERSIONS[0].0);
-        let codegen = Codegen::new(&Architecture {
-            triple: "nvptx64-nvidia-cuda",
-            processor: &format!("sm_{arch}"),
-            features: &format!("+ptx{}", ptx_version(arch, &survey)?),
-        })?;
+        let codegen = codegen(&survey, settings)?;
         let context = Context::create();
         let b = codegen.builder(&context);
 
@@ -80,6 +74,39 @@ impl Target for Gpu {
             stack_bytes,
         })
     }
+}
+
+impl Gpu {
+    /// One function that the entry calls, alone.
+    pub(crate) fn export(
+        &self,
+        kernel: &Kernel,
+        function: FuncId,
+        settings: &Settings,
+        format: Format,
+    ) -> Result<Vec<u8>, Diagnostic> {
+        let (survey, context) = (Survey::new(kernel)?, Context::create());
+        let codegen = codegen(&survey, settings)?;
+        let b = codegen.builder(&context);
+        let (constants, mut thread) = (
+            Constants::define(&b, &survey, GLOBAL_SPACE),
+            GpuThread::new(&b, &survey, settings),
+        );
+        let program = Program::new(&b, &survey, &constants, &mut thread, None, "");
+        export::publish(&program, function, settings, &codegen)?;
+        check::module(&b)?;
+        export::write(&program, &codegen, format)
+    }
+}
+
+fn codegen(survey: &Survey, settings: &Settings) -> Result<Codegen, Diagnostic> {
+    check::constants(survey)?;
+    let arch = settings.properties.min_arch.max(PTX_VERSIONS[0].0);
+    Codegen::new(&Architecture {
+        triple: "nvptx64-nvidia-cuda",
+        processor: &format!("sm_{arch}"),
+        features: &format!("+ptx{}", ptx_version(arch, survey)?),
+    })
 }
 
 fn ptx_version(arch: u32, survey: &Survey) -> Result<u32, Diagnostic> {

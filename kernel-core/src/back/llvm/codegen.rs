@@ -83,6 +83,15 @@ impl Codegen {
         outcome.map_err(internal_error)
     }
 
+    /// An object file. Generating code changes a module, so this works on a copy.
+    pub fn object(&self, b: &Builder) -> Result<Vec<u8>, Diagnostic> {
+        let (buffer, _) = listen(b, || {
+            self.machine
+                .write_to_memory_buffer(&b.module.clone(), FileType::Object)
+        })?;
+        Ok(buffer.map_err(internal_error)?.as_slice().to_vec())
+    }
+
     pub fn assemble(&self, b: &Builder) -> Result<Assembly, Diagnostic> {
         let write = || (self.machine).write_to_memory_buffer(&b.module, FileType::Assembly);
         let (buffer, warnings) = listen(b, write)?;

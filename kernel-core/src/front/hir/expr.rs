@@ -5,7 +5,7 @@ use syn::punctuated::Punctuated;
 use super::*;
 use crate::front::intern::Name;
 use crate::front::limits::EXPRESSION_DEPTH;
-use crate::front::syntax::hygiene::name_of;
+use crate::front::syntax::hygiene::{name_of, split_text};
 
 /// The attributes before an expression, which the parser gives to its leftmost operand.
 pub(super) fn attributes(expr: &syn::Expr) -> &[syn::Attribute] {
@@ -67,7 +67,7 @@ fn operator(op: &syn::BinOp) -> Option<(BinaryOp, bool)> {
 }
 
 fn literal(literal: &syn::Lit) -> Result<ExprKind, Fault> {
-    let suffix = Some(literal.suffix())
+    let suffix = Some(split_text(literal.suffix()).0)
         .filter(|suffix| !suffix.is_empty())
         .map(Name::new);
     let value = match literal {

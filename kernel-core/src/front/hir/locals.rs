@@ -107,6 +107,10 @@ impl Lowerer<'_> {
 
     pub(super) fn variable(&self, ident: &Ident) -> Option<LocalId> {
         let (name, mark) = split(ident);
+        self.marked_variable(name, mark)
+    }
+
+    pub(super) fn marked_variable(&self, name: Name, mark: Mark) -> Option<LocalId> {
         let mut candidates = self.locals.variables.get(&name)?.iter().rev();
         let &(depth, _, local) = candidates.find(|entry| entry.1 == self.mark_at(mark, entry.0))?;
         let mut inner = self
@@ -116,11 +120,6 @@ impl Lowerer<'_> {
             .rev()
             .take_while(|entry| entry.0 > depth);
         (!inner.any(|entry| self.map.declares(entry.1, name, Namespace::Value))).then_some(local)
-    }
-
-    /// The innermost variable called `name`, whatever its mark.
-    pub(super) fn variable_named(&self, name: Name) -> Option<LocalId> {
-        Some(self.locals.variables.get(&name)?.last()?.2)
     }
 
     pub(super) fn target(&self, label: Option<&syn::Lifetime>) -> Option<LabelId> {

@@ -10,7 +10,7 @@ use super::*;
 use crate::front::intern::Name;
 use crate::front::names::MacroTarget;
 use crate::front::syntax::format::{self, Argument, Part};
-use crate::front::syntax::hygiene::{name_of, unmarked};
+use crate::front::syntax::hygiene::{Mark, name_of, split_text, unmarked};
 use crate::front::syntax::print::source_text;
 use crate::front::syntax::tokens::{any_ident, ungrouped};
 
@@ -134,21 +134,30 @@ impl Lowerer<'_> {
                     &self.budget,
                 )?);
             }
-            "print" | "println" | "eprint" | "eprintln" | "format" => {
-                let fault = Fault::host_only(match name.as_str() {
-                    "format" => {
-                        "`format!` allocates on the heap, which a kernel does not have".to_owned()
-                    }
-                    _ => format!("`{name}!` does I/O, which a kernel cannot do"),
-                });
-                let formatted = self
-                    .formatted(&arguments(tokens)?, pos)
-                    .map_err(|_| fault)?;
-                ExprKind::Print {
+            "print" | "println" | "eprint" | "eprintln" => {
+                let Formatted { mut parts, args } = self.formatted(&arguments(tokens)?, pos)?;
+                parts.extend(
+                    name.as_str()
+                        .ends_with("ln")
+                        .then(|| MessagePart::Text("\n".to_owned())),
+                );
+                let stream = if name.as_str().starts_with('e') {
+                    Stream::Error
+                } else {
+                    Stream::Output
+                };
+                ExprKind::Message(Destination::Print(stream), parts, args)
+            }
+            "format" => {
+                let fault = Fault::host_only(
+                    "`format!` allocates on the heap, which a kernel does not have",
+                );
+                ExprKind::Format(
                     fault,
-                    args: formatted.args,
-                    is_unit: name != "format",
-                }
+                    self.formatted(&arguments(tokens)?, pos)
+                        .map_err(|_| fault)?
+                        .args,
+                )
             }
             "vec" => {
                 return Err(Fault::device(
@@ -195,6 +204,10 @@ impl Lowerer<'_> {
         let Some((template, values)) = arguments.split_first() else {
             return Ok(Formatted::default());
         };
+        let written = ungrouped(template.to_token_stream());
+        let mark = written
+            .first()
+            .map_or(Mark::default(), |token| split_text(&token.to_string()).1);
         let template = self.map.literal_text(&self.scope, template, &self.budget)?;
         let (mut formatted, mut names) = (Formatted::default(), Vec::new());
         for value in values {
@@ -229,7 +242,7 @@ impl Lowerer<'_> {
                 Part::Value(Argument::Named(name), spec) => {
                     let name = Name::new(&name);
                     if !names.contains(&Some(name)) {
-                        let captured = self.captured(name, pos)?;
+                        let captured = self.captured(name, mark, pos)?;
                         formatted.args.push(self.borrow(captured));
                         names.push(Some(name));
                     }
@@ -244,15 +257,17 @@ impl Lowerer<'_> {
     }
 
     /// The value that `{name}` shows.
-    fn captured(&mut self, name: Name, pos: Pos) -> Result<ExprId, Fault> {
-        let ident = match name.as_str() {
-            "self" => Ident::new("self", Span::call_site()),
-            _ => syn::parse_str(&format!("r#{name}"))?,
-        };
-        // A literal carries no mark, so one written in a macro finds its variable by name.
-        let kind = match self.variable(&ident).or_else(|| self.variable_named(name)) {
+    fn captured(&mut self, name: Name, mark: Mark, pos: Pos) -> Result<ExprId, Fault> {
+        let kind = match self.marked_variable(
+            name,
+            if name == "self" {
+                Mark::default()
+            } else {
+                mark
+            },
+        ) {
             Some(local) => ExprKind::Local(local),
-            None => ExprKind::Path(self.path(&None, &ident.into())),
+            None => ExprKind::Path(self.path(&None, &syn::parse_str(&format!("r#{name}"))?)),
         };
         Ok(self.add(kind, pos))
     }
@@ -269,7 +284,7 @@ impl Lowerer<'_> {
             0,
             MessagePart::Text(if message.is_empty() { default } else { prefix }.to_owned()),
         );
-        Ok(ExprKind::Panic(parts, args))
+        Ok(ExprKind::Message(Destination::Panic, parts, args))
     }
 
     fn unless(&mut self, condition: ExprId, panic: ExprKind, pos: Pos) -> ExprKind {
@@ -330,7 +345,11 @@ impl Lowerer<'_> {
             self.add(ExprKind::Deref(reference), pos)
         });
         let holds = self.add(ExprKind::Binary(op, left, right), pos);
-        let check = self.unless(holds, ExprKind::Panic(parts, args), pos);
+        let check = self.unless(
+            holds,
+            ExprKind::Message(Destination::Panic, parts, args),
+            pos,
+        );
         let pat = PatKind::Tuple(PatList {
             items: sides.map(|(pat, _)| pat).into(),
             rest: None,

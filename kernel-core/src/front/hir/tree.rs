@@ -139,7 +139,20 @@ pub enum Pointer {
     Raw,
 }
 
-/// A part of a panic's message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stream {
+    Output,
+    Error,
+}
+
+/// Where a message goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Destination {
+    Panic,
+    Print(Stream),
+}
+
+/// A part of a message.
 #[derive(Clone, Debug)]
 pub enum MessagePart {
     Text(String),
@@ -156,12 +169,8 @@ pub struct Expr {
 pub enum ExprKind {
     /// Code that cannot be typed, and the variables that it mentions.
     Fault(Fault, Vec<LocalId>),
-    /// Formatted output: host-only, but its arguments are typed as anywhere else.
-    Print {
-        fault: Fault,
-        args: Vec<ExprId>,
-        is_unit: bool,
-    },
+    /// `format!`: host-only, but its arguments are typed as anywhere else.
+    Format(Fault, Vec<ExprId>),
     /// With its suffix.
     Literal(Literal, Option<Name>),
     Local(LocalId),
@@ -213,7 +222,7 @@ pub enum ExprKind {
     Return(Option<ExprId>),
     Closure(Closure),
     /// The arguments are references.
-    Panic(Vec<MessagePart>, Vec<ExprId>),
+    Message(Destination, Vec<MessagePart>, Vec<ExprId>),
     OffsetOf(Box<Written<syn::Type>>, Vec<Name>),
 }
 

@@ -5,6 +5,7 @@ use super::*;
 use crate::front::types::{Mutability, Predicate, TraitRef, intern_args};
 
 /// A use of a place. `types` has the type before each step, and then the place's own.
+#[derive(Clone)]
 struct Usage {
     local: LocalId,
     path: Vec<Step>,
@@ -14,6 +15,12 @@ struct Usage {
 }
 
 impl Usage {
+    fn then(mut self, step: Step, ty: Ty) -> Usage {
+        self.path.push(step);
+        self.types.push(ty);
+        self
+    }
+
     fn truncate(&mut self, length: usize) {
         self.path.truncate(length);
         self.types.truncate(length + 1);
@@ -193,10 +200,10 @@ impl Walker<'_, '_> {
         };
         let only_reads =
             step == Step::Deref && self.checker.ty(base).head() != Head::Ref(Mutability::Mut);
-        let mut usage = self.place(base, if only_reads { Use::Read } else { how })?;
-        usage.path.push(step);
-        usage.types.push(ty);
-        Some(usage)
+        Some(
+            self.place(base, if only_reads { Use::Read } else { how })?
+                .then(step, ty),
+        )
     }
 
     fn use_place(&mut self, expr: ExprId, how: Use) {
@@ -205,89 +212,131 @@ impl Walker<'_, '_> {
         }
     }
 
-    /// The uses that matching `pats` makes of `value`.
-    fn matched(&mut self, value: ExprId, pats: &[PatId]) {
+    /// The strongest use that `pat` or any part of it makes, if it looks at all.
+    fn pat_use(&mut self, pat: PatId) -> Option<Use> {
         let mut leaves = Vec::new();
-        for &pat in pats {
-            any_pat(&self.checker.pats, pat, &mut |pat| {
-                leaves.extend(match &pat.kind {
-                    PatKind::Binding { by_ref, .. } => Some((by_ref.map(borrowing), pat.ty)),
-                    PatKind::Fields { variant: None, .. } | PatKind::Deref(_) | PatKind::Or(_) => {
-                        None
-                    }
-                    _ => Some((Some(Use::Read), pat.ty)),
-                });
-                false
+        any_pat(&self.checker.pats, pat, &mut |pat| {
+            leaves.extend(match &pat.kind {
+                PatKind::Binding { by_ref, .. } => Some((by_ref.map(borrowing), pat.ty)),
+                PatKind::Fields { variant: None, .. } | PatKind::Deref(_) | PatKind::Or(_) => None,
+                _ => Some((Some(Use::Read), pat.ty)),
             });
-        }
-        let how = leaves
+            false
+        });
+        leaves
             .into_iter()
             .map(|(how, ty)| how.unwrap_or_else(|| self.taking(ty)))
-            .max();
-        let (Some(mut usage), Some(_)) = (self.place(value, how.unwrap_or(Use::Read)), how) else {
-            return;
-        };
-        let mut pats = pats.to_vec();
-        pats.retain(|&pat| !matches!(&self.checker.pats[pat].kind, PatKind::Fields { variant: None, fields } if fields.is_empty()));
-        // Patterns that all look behind a reference use only what is there.
-        let behind = |pat: &PatId| {
-            if let PatKind::Deref(inner) = self.checker.pats[*pat].kind {
-                Some(inner)
-            } else {
-                None
+            .max()
+    }
+
+    /// The uses that matching `pats` makes of `value`.
+    fn matched(&mut self, value: ExprId, pats: &[PatId]) {
+        let how = pats.iter().filter_map(|&pat| self.pat_use(pat)).max();
+        if let Some(usage) = self.place(value, how.unwrap_or(Use::Read)) {
+            pats.iter().for_each(|&pat| self.matched_place(&usage, pat));
+        }
+    }
+
+    /// A pattern uses only the parts of a tuple, struct or reference that it names.
+    fn matched_place(&mut self, usage: &Usage, pat: PatId) {
+        let steps = match &self.checker.pats[pat].kind {
+            PatKind::Deref(inner) => vec![(Step::Deref, *inner)],
+            PatKind::Fields {
+                variant: None,
+                fields,
+            } => fields
+                .iter()
+                .map(|&(index, inner)| (Step::Field(index), inner))
+                .collect(),
+            kind => {
+                let is_record = |&case: &PatId| {
+                    matches!(
+                        self.checker.pats[case].kind,
+                        PatKind::Fields { variant: None, .. }
+                    )
+                };
+                let is_coarse = matches!(kind, PatKind::Or(cases) if cases.iter().any(is_record));
+                let how = self.pat_use(pat).unwrap_or(Use::Read);
+                return self.record(Usage {
+                    how,
+                    is_coarse,
+                    ..usage.clone()
+                });
             }
         };
-        while let Some(inner) = pats
-            .iter()
-            .map(behind)
-            .collect::<Option<Vec<_>>>()
-            .filter(|inner| !inner.is_empty())
-        {
-            usage.path.push(Step::Deref);
-            usage.types.push(self.checker.pats[inner[0]].ty);
-            pats = inner;
+        for (step, inner) in steps {
+            self.matched_place(
+                &usage.clone().then(step, self.checker.pats[inner].ty),
+                inner,
+            );
         }
-        usage.is_coarse = pats.iter().any(|&pat| {
-            matches!(
-                self.checker.pats[pat].kind,
-                PatKind::Fields { variant: None, .. }
-            )
-        });
-        self.record(usage);
+    }
+
+    /// The type that `step` leads to from `ty`.
+    fn after(&mut self, ty: Ty, step: Step) -> Ty {
+        let (program, solver) = (self.checker.program, &mut self.checker.solver);
+        match (step, ty.head()) {
+            (Step::Field(index), Head::Adt(adt)) => {
+                let normal = solver.normalize(
+                    program.field_types(program.variant(adt, 0).0)[index].subst(ty.args()),
+                );
+                solver.solve();
+                solver.table.resolve(normal)
+            }
+            (Step::Field(index), _) => ty.args().get(index).copied().unwrap_or(ty),
+            (Step::Deref, _) => ty.pointee().unwrap_or(ty),
+        }
+    }
+
+    /// `..base` takes only the fields that are not `written`.
+    fn remaining_fields(&mut self, base: ExprId, written: &[usize]) {
+        let ty = self.checker.ty(base);
+        let (Some(usage), Head::Adt(adt)) = (self.place(base, Use::Read), ty.head()) else {
+            return;
+        };
+        let count = self.checker.program.variant(adt, 0).1.fields.len();
+        for step in (0..count)
+            .filter(|index| !written.contains(index))
+            .map(Step::Field)
+        {
+            let field = self.after(ty, step);
+            let how = self.taking(field);
+            self.record(Usage {
+                how,
+                ..usage.clone().then(step, field)
+            });
+        }
     }
 
     fn inner_closure(&mut self, index: usize) {
-        for capture in self.checker.closures[index].captures.clone() {
-            let mut types = vec![self.locals[capture.local.into_raw().into_u32() as usize]];
-            for &step in &capture.path {
-                let ty = types[types.len() - 1];
-                let next = match (step, ty.head()) {
-                    (Step::Field(index), Head::Adt(adt)) => {
-                        let declared = self
-                            .checker
-                            .program
-                            .field_types(self.checker.program.variant(adt, 0).0)[index];
-                        let normal = self.checker.solver.normalize(declared.subst(ty.args()));
-                        self.checker.solver.solve();
-                        Some(self.checker.solver.table.resolve(normal))
-                    }
-                    (Step::Field(index), _) => ty.args().get(index).copied(),
-                    (Step::Deref, _) => ty.pointee(),
-                };
-                types.push(next.unwrap_or(ty));
-            }
-            let how = if capture.mode == Use::Move {
-                self.taking(capture.ty)
+        for Capture {
+            local,
+            path,
+            ty,
+            mode,
+            is_coarse,
+        } in self.checker.closures[index].captures.clone()
+        {
+            let how = if mode == Use::Move {
+                self.taking(ty)
             } else {
-                capture.mode
+                mode
             };
-            self.record(Usage {
-                local: capture.local,
-                path: capture.path,
-                types,
-                how,
-                is_coarse: capture.is_coarse,
-            });
+            let types = vec![self.locals[local.into_raw().into_u32() as usize]];
+            let usage = path.into_iter().fold(
+                Usage {
+                    local,
+                    path: Vec::new(),
+                    types,
+                    how,
+                    is_coarse,
+                },
+                |usage, step| {
+                    let next = self.after(usage.types[usage.path.len()], step);
+                    usage.then(step, next)
+                },
+            );
+            self.record(usage);
         }
     }
 
@@ -300,7 +349,7 @@ impl Walker<'_, '_> {
             return self.use_place(expr, how);
         }
         let operands = match &self.checker.exprs[expr].kind {
-            Fault(_, operands) | Call(_, operands) | Panic(_, operands) => operands.clone(),
+            Fault(_, operands) | Call(_, operands) | Message(_, _, operands) => operands.clone(),
             Repeat(e)
             | Unsize(e)
             | Diverge(e)
@@ -314,7 +363,12 @@ impl Walker<'_, '_> {
                 [*condition, *then].into_iter().chain(*otherwise).collect()
             }
             Construct { fields, base, .. } => {
-                fields.iter().map(|field| field.1).chain(*base).collect()
+                let (base, (written, values)): (_, (Vec<_>, Vec<_>)) =
+                    (*base, fields.iter().copied().unzip());
+                values.into_iter().for_each(|value| self.consume(value));
+                return base
+                    .into_iter()
+                    .for_each(|base| self.remaining_fields(base, &written));
             }
             &Borrow(mutability, place) => return self.use_place(place, borrowing(mutability)),
             &Closure(index) => return self.inner_closure(index as usize),

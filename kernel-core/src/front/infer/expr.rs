@@ -45,18 +45,10 @@ impl Checker<'_> {
                 }
                 return self.fault(*fault, Vec::new(), pos);
             }
-            Syntax::Print {
-                fault,
-                args,
-                is_unit,
-            } => {
-                let ty = if *is_unit {
-                    Ty::unit()
-                } else {
-                    fault.consequence().into()
-                };
-                (ExprKind::Fault(*fault, self.all_plain(args)), ty)
-            }
+            Syntax::Format(fault, args) => (
+                ExprKind::Fault(*fault, self.all_plain(args)),
+                fault.consequence().into(),
+            ),
             Syntax::Literal(literal, suffix) => (
                 ExprKind::Literal(literal.clone()),
                 self.literal_type(literal, *suffix, expect),
@@ -148,10 +140,17 @@ impl Checker<'_> {
                 (ExprKind::Return(value), Head::Never.into())
             }
             Syntax::Closure(closure) => self.closure(closure, expect, pos),
-            Syntax::Panic(parts, args) => (
-                ExprKind::Panic(parts.clone(), self.all_plain(args)),
-                Head::Never.into(),
-            ),
+            Syntax::Message(to, parts, args) => {
+                let ty = if *to == hir::Destination::Panic {
+                    Head::Never.into()
+                } else {
+                    Ty::unit()
+                };
+                (
+                    ExprKind::Message(*to, parts.clone(), self.all_plain(args)),
+                    ty,
+                )
+            }
             Syntax::OffsetOf(ty, names) => (self.offset_of(ty, names), Ty::usize()),
         };
         self.add(kind, ty, pos)

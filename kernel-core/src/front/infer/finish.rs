@@ -25,7 +25,7 @@ impl Checker<'_> {
                     "this number's type may depend on code that the kernel compiler cannot type: {}",
                     fault.0.message
                 );
-                Fault::device(message, "give it a type, as in `200u8` or `let n: u8`")
+                Fault::device(message, "give it a type, as in `200u8` or `let n: u8`").consequence()
             };
             let mut types = vec![self.solver.table.resolve(ty)];
             types[0].rewrite(Ty::has_closure, &mut |part| {

@@ -42,7 +42,7 @@ impl Checker<'_> {
         let tail = match (tail, unknown_end.and_then(Ty::fault)) {
             (Some(tail), _) => Some(self.expr(tail, expect)),
             _ if self.diverges => None,
-            (None, Some(fault)) => Some(self.fault(fault, Vec::new(), pos)),
+            (None, Some(fault)) => Some(self.fault(fault.consequence(), Vec::new(), pos)),
             (None, None) => Some(self.unit(pos)),
         };
         let mut merge = match label.and_then(|_| self.targets.pop()) {

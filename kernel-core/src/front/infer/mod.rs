@@ -12,6 +12,7 @@ mod finish;
 mod flow;
 mod method;
 mod operator;
+mod overlay;
 mod pat;
 mod path;
 mod place;

@@ -57,6 +57,18 @@ impl Checker<'_> {
                 return Ok((def, self.instantiate(def, &[], None)));
             }
         };
+        if namespace == Namespace::Value
+            && !program.overlays.borrow().is_empty()
+            && let Some(def) = program.stand_in(written)
+        {
+            let last = written
+                .syntax
+                .path
+                .segments
+                .last()
+                .map(|last| (last, &written.scope));
+            return Ok((def, self.instantiate(def, &[], last)));
+        }
         let (path, scope) = (&written.syntax.path, &written.scope);
         let count = path.segments.len();
         let (last, name) = (

@@ -3,7 +3,7 @@
 use la_arena::{Arena, Idx};
 
 use crate::front::hir::{
-    BinaryOp, LabelId, Literal, LocalId, LogicalOp, MessagePart, Mutability, UnaryOp,
+    BinaryOp, Destination, LabelId, Literal, LocalId, LogicalOp, MessagePart, Mutability, UnaryOp,
 };
 use crate::front::intern::Fault;
 use crate::front::names::DefId;
@@ -114,7 +114,7 @@ pub enum ExprKind {
     Break(LabelId, ExprId),
     Continue(LabelId),
     Return(ExprId),
-    Panic(Vec<MessagePart>, Vec<ExprId>),
+    Message(Destination, Vec<MessagePart>, Vec<ExprId>),
 }
 
 impl ExprKind {
@@ -259,7 +259,7 @@ pub struct Capture {
     pub ty: Ty,
     /// `Move` for a capture by value.
     pub mode: Use,
-    /// Whether rustc may capture less: a pattern in the closure takes the place apart.
+    /// Whether rustc may capture less: alternatives in the closure take the place apart.
     pub is_coarse: bool,
 }
 

@@ -5,7 +5,9 @@ use super::function::Builder;
 use crate::front::hir::{BinaryOp as Operator, UnaryOp as Prefix};
 use crate::front::intern::Fault;
 use crate::front::types::{Head, Ty};
-use crate::ir::{BinaryOp, Comparison, FloatOp, Op, Operand, OverflowOp, Sign, Type, UnaryOp};
+use crate::ir::{
+    BinaryOp, Comparison, FloatOp, Message, Op, Operand, OverflowOp, Sign, Type, UnaryOp,
+};
 
 pub(super) fn sign_of(ty: Ty) -> Sign {
     if let Head::Int(int) = ty.head() {
@@ -18,7 +20,14 @@ pub(super) fn sign_of(ty: Ty) -> Sign {
 impl Builder<'_, '_> {
     fn panic_if(&mut self, condition: Operand, message: &str) {
         self.when(condition, |this| {
-            this.panic(format!("attempt to {message}"), Vec::new(), Vec::new())
+            this.panic(
+                "arithmetic",
+                Message {
+                    template: format!("attempt to {message}"),
+                    args: Vec::new(),
+                },
+                Vec::new(),
+            )
         });
     }
 

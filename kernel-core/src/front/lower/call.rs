@@ -75,6 +75,30 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn call(&mut self, def: DefId, args: Args, values: Vec<Value>) -> Lowered<Value> {
+        // The library's calls of its own functions stay as they are, except to hooks.
+        let (caller, item) = (self.program.def(self.owner), self.program.def(def));
+        let is_users = !caller.krate.is_library()
+            || !item.krate.is_library()
+            || item.has_library_attr("hook")
+            || self.program.declaring_trait(def).is_some()
+                && matches!(args[0].head(), Head::Adt(adt) if !self.program.def(adt).krate.is_library());
+        if is_users {
+            self.call_named(def, args, values)
+        } else {
+            self.call_exactly(def, args, values)
+        }
+    }
+
+    /// Calls a function that the user's code named, or its overlay. An overlay can call its original.
+    fn call_named(&mut self, def: DefId, args: Args, values: Vec<Value>) -> Lowered<Value> {
+        let overlay = self.module.overlays.replacement(self.program, def, args);
+        let (def, args) = overlay
+            .filter(|overlay| overlay.0 != self.owner)
+            .unwrap_or((def, args));
+        self.call_exactly(def, args, values)
+    }
+
+    fn call_exactly(&mut self, def: DefId, args: Args, values: Vec<Value>) -> Lowered<Value> {
         let program = self.program;
         match self.check(program.callee(def, args))? {
             Callee::Item(def, args) => self.call_item(def, args, values),
@@ -135,17 +159,16 @@ impl Builder<'_, '_> {
         )?;
         self.pos = pos;
         let values = self.values(args)?;
-        if how != Use::Move {
-            return self.call_value(&callee, values);
+        if how == Use::Move {
+            self.ensure_movable(&callee)?;
+            self.mark(&callee, false);
         }
-        let taken = self.take(&callee)?;
-        let taken = self.spill(taken, callee.ty)?;
-        self.call_value(&taken, values)
+        self.call_value(&callee, values)
     }
 
     fn call_value(&mut self, callee: &Place, values: Vec<Value>) -> Lowered<Value> {
         match callee.ty.parts() {
-            (Head::FnItem(def), args) => self.call(def, args, values),
+            (Head::FnItem(def), args) => self.call_named(def, args, values),
             _ => self.invoke(
                 Instance::Closure(callee.ty),
                 callee.ty,
@@ -167,7 +190,10 @@ impl Builder<'_, '_> {
             _ if item.has_library_attr("intrinsic") => self.intrinsic(item.name, args, &values),
             DefKind::Fn { body: None, .. } | DefKind::HostOnlyMember => {
                 let name = program.show_instance(def, args);
-                Err(self.fail_anew(Fault::host_only(format!("`{name}` has no device version"))))
+                let foreign = program.caches.missing_bodies.borrow().get(&def).copied();
+                Err(self.fail_anew(foreign.unwrap_or_else(|| {
+                    Fault::host_only(format!("`{name}` has no device version"))
+                })))
             }
             _ => self.invoke(
                 Instance::Item(def, args),
@@ -211,6 +237,7 @@ impl Builder<'_, '_> {
             .into_iter()
             .chain(operands)
             .chain(tracks_caller.then(|| self.location()))
+            .chain(self.ambient_args())
             .collect();
         let leaves = self.emit(Op::Call { callee, args }, &leaf_types(&result));
         if result.is_uninhabited {

@@ -151,10 +151,8 @@ impl Builder<'_, '_> {
         if place.layout.needs_drop {
             let callee = self.module.function(Instance::Drop(place.ty));
             let callee = self.check(callee)?;
-            self.perform(Op::Call {
-                callee,
-                args: place.pointer().operands().to_vec(),
-            });
+            let args = [place.pointer().operands(), &self.ambient_args()].concat();
+            self.perform(Op::Call { callee, args });
         }
         Ok(())
     }
@@ -165,6 +163,7 @@ impl Builder<'_, '_> {
             self.param(Type::Ptr),
             ty.is_unsized().then(|| self.param(Type::I64)),
         );
+        self.ambient_params();
         let place = self.place_at(address, length, ty)?;
         if matches!(ty.head(), Head::Adt(def) if self.program.has_destructor(def)) {
             self.call_core("ops::Drop::drop", &[ty], vec![place.pointer()])?;

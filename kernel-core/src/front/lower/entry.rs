@@ -1,7 +1,11 @@
 //! A kernel's entry point, which turns what the host passes into the function's arguments.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::emit::{Lowered, Value};
 use super::function::{Builder, build};
+use super::hooks::{Ambient, Askers};
+use super::overlay::Overlays;
 use super::{Instance, ModuleBuilder};
 use crate::front::infer::TypedBody;
 use crate::front::intern::Fault;
@@ -9,66 +13,114 @@ use crate::front::names::{CrateId, DefId};
 use crate::front::program::Program;
 use crate::front::syntax::files::Pos;
 use crate::front::types::{Args, Head, Ty, intern_args};
-use crate::ir::{InlineHint, Kernel, KernelParam, Precision, Sharing, Type};
+use crate::ir::{
+    Access, FuncId, InlineHint, Kernel, KernelParam, MessageId, Op, Operand, Precision, Sharing,
+    Type,
+};
 use crate::{Param, ParamKind, Shape, abi};
 
-/// A kernel before the passes, and where the host puts each of its parameters.
-pub struct Entry {
-    pub kernel: Kernel,
-    pub params: Vec<Param>,
+/// The function instance to lower, and how.
+pub struct Root<'a> {
+    pub def: DefId,
+    pub args: Args,
+    /// How each parameter is passed to a kernel; `None` for a plain function.
+    pub kinds: Option<&'a [ParamKind]>,
+    pub precision: Precision,
+    pub overlays: Overlays,
 }
 
-/// Lowers the function `def` as a kernel. Fails only if its signature is not a kernel's.
-pub fn lower_kernel(
+/// A kernel before the passes, and what the host must pass it.
+pub struct Entry {
+    pub kernel: Kernel,
+    /// The function that the entry point calls, unless that call cannot be made.
+    pub function: Option<FuncId>,
+    pub params: Vec<Param>,
+    /// The offset of each hidden parameter, and the functions that use it.
+    pub ambients: BTreeMap<Ambient, (u64, Vec<FuncId>)>,
+    /// The messages that are printed.
+    pub printed: BTreeSet<MessageId>,
+}
+
+/// Fails only if a parameter cannot be passed.
+pub fn lower_root(program: &Program, root: &Root) -> Result<Entry, Vec<(Fault, Pos)>> {
+    match lower_with(program, root, Vec::new())? {
+        (entry, askers) if askers.is_empty() => Ok(entry),
+        (_, askers) => Ok(lower_with(program, root, askers.into_keys().collect())?.0),
+    }
+}
+
+fn lower_with(
     program: &Program,
-    def: DefId,
-    args: Args,
-    kinds: &[ParamKind],
-    precision: Precision,
-) -> Result<Entry, Vec<(Fault, Pos)>> {
-    let mut module = ModuleBuilder::new(program, precision);
-    module.kernel = Some(def);
+    root: &Root,
+    ambients: Vec<Ambient>,
+) -> Result<(Entry, Askers), Vec<(Fault, Pos)>> {
+    let Root { def, args, .. } = *root;
+    let mut module = ModuleBuilder::new(program, root.precision);
+    (module.kernel, module.overlays, module.ambients) =
+        (Some(def), root.overlays.clone(), ambients);
     let entry = module.declare(program.show_instance(def, args), program.def(def).pos);
-    let (mut layout, mut faults) = (Vec::new(), Vec::new());
+    let mut layout = Vec::new();
     let signature = program
         .signature(def)
         .map(|ty| program.instantiate(ty, args));
-    let positions = program.syntax(def).map(|body| {
-        body.params
-            .iter()
-            .map(|&pat| body.tree.pats[pat].pos)
-            .collect::<Vec<_>>()
-    });
-    let positions = positions.map_err(|fault| vec![(fault, program.def(def).pos)])?;
-    let params = build(
+    let syntax = program
+        .syntax(def)
+        .map_err(|fault| vec![(fault, program.def(def).pos)])?;
+    let (mut params, mut faults, mut hidden) = (Vec::new(), Vec::new(), BTreeMap::new());
+    // A call that cannot be made is left in the code, where validation finds it.
+    let _ = build(
         &mut module,
         entry,
         (def, args),
         &TypedBody::empty(),
         |builder| {
-            let (mut values, mut params) = (Vec::new(), Vec::new());
-            for ((&ty, &kind), pos) in signature.params.iter().zip(kinds).zip(positions) {
+            for ambient in builder
+                .module
+                .ambients
+                .clone()
+                .into_iter()
+                .filter(|&ambient| ambient != Ambient::Frames)
+            {
+                hidden.insert(ambient, layout.len());
+                let address = builder.shared_address(&mut layout);
+                builder.ambients.insert(ambient, address);
+            }
+            let Some(kinds) = root.kinds else {
+                return builder.keep_alive(def, args, &mut layout);
+            };
+            let mut values = Vec::new();
+            for ((&ty, &kind), &pat) in signature.params.iter().zip(kinds).zip(&syntax.params) {
                 builder.reported.clear();
                 match builder.kernel_param(ty, kind, &mut layout) {
                     Ok((value, param)) => {
                         values.push(value);
                         params.push(param);
                     }
-                    Err(_) => faults.extend(builder.last_fault.map(|fault| (fault, pos))),
+                    Err(_) => faults.extend(
+                        builder
+                            .last_fault
+                            .map(|fault| (fault, syntax.tree.pats[pat].pos)),
+                    ),
                 }
             }
-            // A call that cannot be made is left in the code, where validation finds it.
-            let _ = builder.call(def, args, values);
-            Ok(params)
+            builder.call(def, args, values).map(drop)
         },
     );
-    let Some(mut params) = params.ok().filter(|_| faults.is_empty()) else {
+    if !faults.is_empty() {
         return Err(faults);
-    };
+    }
     module.finish();
-    if let Some(&function) = module.instances.get(&Instance::Item(def, args)) {
-        // The kernel's own body is the entry's, in every inlining mode.
-        module.module.functions[function].inline = InlineHint::Always;
+    let function = module
+        .instances
+        .get(&(Instance::Item(def, args), false))
+        .copied();
+    if let Some(function) = function {
+        // A kernel's own body is the entry's, and a plain function stays one, in every inlining mode.
+        module.module.functions[function].inline = if root.kinds.is_some() {
+            InlineHint::Always
+        } else {
+            InlineHint::Never
+        };
     }
     // Until now, an offset has been an index among the entry's parameters.
     let (offsets, _) = abi::param_offsets(&layout);
@@ -78,17 +130,62 @@ pub fn lower_kernel(
             .copied()
             .unwrap_or(abi::HEADER_BYTES);
     }
-    Ok(Entry {
-        kernel: Kernel {
-            module: module.module,
-            entry,
-            params: layout,
+    let users = |ambient| module.askers.get(&ambient).cloned().unwrap_or_default();
+    let ambients = hidden
+        .into_iter()
+        .map(|(ambient, index)| (ambient, (offsets[index], users(ambient))))
+        .collect();
+    let kernel = Kernel {
+        module: module.module,
+        entry,
+        params: layout,
+    };
+    Ok((
+        Entry {
+            kernel,
+            function,
+            params,
+            ambients,
+            printed: module.printed,
         },
-        params,
-    })
+        module.askers,
+    ))
 }
 
 impl Builder<'_, '_> {
+    fn shared_address(&mut self, layout: &mut Vec<KernelParam>) -> Operand {
+        layout.push(KernelParam::Buffer {
+            sharing: Sharing::Shared,
+            align: 16,
+        });
+        self.param(Type::Ptr)
+    }
+
+    /// Calls a plain function with arguments that no pass can know, and keeps what it returns.
+    fn keep_alive(&mut self, def: DefId, args: Args, layout: &mut Vec<KernelParam>) -> Lowered<()> {
+        let (address, program) = (self.shared_address(layout), self.program);
+        let params = program
+            .signature(def)
+            .params
+            .iter()
+            .map(|&ty| program.instantiate(ty, args));
+        let values = params.map(|ty| {
+            self.place_at(address, None, ty)
+                .map(|place| self.load_with(&place, Access::Racy))
+        });
+        let values = values.collect::<Lowered<_>>()?;
+        for (index, &value) in (0..).zip(self.call(def, args, values)?.operands()) {
+            let address = self.offset(address, Operand::usize(index), 16);
+            self.perform(Op::Store {
+                address,
+                value,
+                align: 16,
+                access: Access::Racy,
+            });
+        }
+        Ok(())
+    }
+
     fn kernel_param(
         &mut self,
         ty: Ty,

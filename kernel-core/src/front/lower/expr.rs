@@ -4,7 +4,7 @@ use super::emit::{Lowered, Value};
 use super::function::Builder;
 use super::place::Place;
 use crate::front::hir::{BinaryOp, Literal};
-use crate::front::infer::{ExprId, ExprKind, Use, is_built_in};
+use crate::front::infer::{ExprId, ExprKind, Step, Use, is_built_in};
 use crate::front::intern::Fault;
 use crate::front::types::{Head, Mutability, Ty};
 use crate::ir::{Operand, Type};
@@ -46,11 +46,13 @@ impl Builder<'_, '_> {
         self.pos = node.pos;
         match &node.kind {
             ExprKind::Fault(fault, operands) => {
-                // A fault that an operand's type already has is that operand's to report.
-                let is_inherited = self.values(operands).is_err()
-                    && operands.iter().any(|&e| {
-                        self.ty(e).fault() == Some(*fault) || self.reported.contains(fault)
-                    });
+                // What is done to something that a device cannot hold needs no report of its own.
+                let outcomes: Vec<_> = operands
+                    .iter()
+                    .map(|&operand| self.value(operand))
+                    .collect();
+                let is_inherited = outcomes.first().is_some_and(Result::is_err);
+                self.pos = node.pos;
                 Err(self.fail_anew(if is_inherited {
                     fault.consequence()
                 } else {
@@ -152,7 +154,9 @@ impl Builder<'_, '_> {
                 self.return_expr(*value);
                 Ok(Value::unit())
             }
-            ExprKind::Panic(parts, args) => self.panic_expr(parts, args).map(|()| Value::unit()),
+            ExprKind::Message(to, parts, args) => {
+                self.message(*to, parts, args).map(|()| Value::unit())
+            }
         }
     }
 
@@ -269,11 +273,22 @@ impl Builder<'_, '_> {
         let mut values: Vec<_> = fields.iter().map(|field| field.0).zip(values).collect();
         let layout = self.layout(ty)?;
         if let Some(base) = base {
-            let base = self.place(base, Mutability::Shared)?;
+            // A closure may hold only the fields that it takes.
+            let path = self.as_path(base);
+            let whole = path
+                .is_none()
+                .then(|| self.place(base, Mutability::Shared))
+                .transpose()?;
             for index in (0..layout.variants[0].len())
                 .filter(|&index| fields.iter().all(|field| field.0 != index))
             {
-                let field = self.field(&base, 0, index)?;
+                let field = match (&whole, &path) {
+                    (Some(whole), _) => self.field(whole, 0, index)?,
+                    (_, Some((local, path))) => {
+                        self.variable(*local, &[&path[..], &[Step::Field(index)]].concat())?
+                    }
+                    (None, None) => continue,
+                };
                 values.push((index, self.take(&field)?));
             }
         }

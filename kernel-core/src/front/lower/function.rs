@@ -1,7 +1,7 @@
 //! The state of one function's lowering, and its way in and out.
 //!
 //! A function takes, in order: where to put a large result; a closure's address; its parameters'
-//! leaves or addresses; and, if it tracks its caller, that caller's location.
+//! leaves or addresses; if it tracks its caller, that caller's location; and the module's ambients.
 
 use std::rc::Rc;
 
@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::emit::{Lowered, Value, leaf_types};
 use super::flow::{Exit, Join};
+use super::hooks::Ambient;
 use super::place::Place;
 use super::{Instance, ModuleBuilder};
 use crate::front::hir::{LabelId, LocalId};
@@ -60,6 +61,7 @@ pub(super) struct Builder<'m, 'p> {
     pub result: Option<Join>,
     /// The location that a panic here reports, if it is the caller's.
     pub caller: Option<Operand>,
+    pub ambients: FxHashMap<Ambient, Operand>,
 }
 
 impl Program {
@@ -143,6 +145,7 @@ pub(super) fn build<'p, T>(
         targets: Vec::new(),
         result: None,
         caller: None,
+        ambients: FxHashMap::default(),
         module,
     };
     let outcome = fill(&mut builder);
@@ -255,6 +258,7 @@ impl Builder<'_, '_> {
             .program
             .tracks_caller(self.owner)
             .then(|| self.param(Type::I32));
+        self.ambient_params();
         self.check(missing.map_or(Ok(()), Err))?;
         self.run(&self.body.params, values, self.body.root)
     }
@@ -269,6 +273,7 @@ impl Builder<'_, '_> {
             .iter()
             .map(|&ty| self.value_param(ty))
             .collect::<Lowered<Vec<_>>>()?;
+        self.ambient_params();
         let mut environment = self.place_at(address, None, ty)?;
         if closure.strongest == Use::Move {
             environment = self.own(environment, 0)?;

@@ -3,6 +3,7 @@
 use super::arithmetic::sign_of;
 use super::emit::{Lowered, Value};
 use super::function::Builder;
+use super::hooks::Ambient;
 use super::place::Place;
 use crate::front::intern::{Fault, Name};
 use crate::front::types::{Args, Head, Ty};
@@ -103,12 +104,14 @@ impl Builder<'_, '_> {
         }))
     }
 
-    /// Facts about a type or the build.
+    /// Facts about a type, the build or the launch.
     fn type_intrinsic(&mut self, name: &str, ty: Ty, values: &[Value]) -> Lowered<Option<Operand>> {
         let program = self.program;
         Ok(Some(match name {
             "overflow_checks" => Operand::bool(self.checks_overflow),
             "fast_math" => Operand::bool(self.module.precision == Precision::Approximate),
+            "output_memory" => self.ambient(Ambient::Output),
+            "scratch_memory" => self.ambient(Ambient::Scratch),
             "size_of" => Operand::usize(self.layout(ty)?.size),
             "align_of" | "align_of_val" => Operand::usize(self.layout(ty)?.align),
             "size_of_val" => {

@@ -13,19 +13,27 @@ mod entry;
 mod expr;
 mod flow;
 mod function;
+mod hooks;
 mod intrinsic;
+mod message;
+mod overlay;
 mod packing;
-mod panic;
 mod pat;
 mod place;
+mod report;
 mod shared;
 mod tag;
 mod temporary;
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 pub use self::constant::{Constant, ConstantKey};
-pub use self::entry::{Entry, lower_kernel};
+pub use self::entry::{Entry, Root, lower_root};
+pub use self::hooks::Ambient;
+use self::hooks::Askers;
+pub use self::overlay::Overlays;
 use self::shared::SharedMemory;
 use super::intern::Fault;
 use super::limits::INSTANCES;
@@ -54,9 +62,16 @@ struct ModuleBuilder<'p> {
     precision: Precision,
     /// The kernel's function, whose text rustc has confirmed.
     kernel: Option<DefId>,
-    instances: FxHashMap<Instance, FuncId>,
+    overlays: Overlays,
+    /// The hidden parameters that every function has.
+    ambients: Vec<Ambient>,
+    askers: Askers,
+    /// Whether the code being lowered runs on behalf of a panic's hooks. It is part of each instance.
+    is_reporting: bool,
+    printed: BTreeSet<MessageId>,
+    instances: FxHashMap<(Instance, bool), FuncId>,
     /// Instances that have been called, and have no code yet.
-    queue: Vec<(Instance, FuncId)>,
+    queue: Vec<(Instance, bool, FuncId)>,
     locations: FxHashMap<Pos, LocationId>,
     constants: FxHashMap<Global, GlobalId>,
     messages: FxHashMap<Message, MessageId>,
@@ -68,7 +83,13 @@ impl<'p> ModuleBuilder<'p> {
     fn new(program: &'p Program, precision: Precision) -> Self {
         let (module, kernel, instances, queue, locations, constants, messages, problems, shared) =
             Default::default();
+        let (overlays, ambients, askers, is_reporting, printed) = Default::default();
         ModuleBuilder {
+            overlays,
+            ambients,
+            askers,
+            is_reporting,
+            printed,
             program,
             module,
             precision,
@@ -98,7 +119,7 @@ impl<'p> ModuleBuilder<'p> {
 
     /// The function for `instance`, which gets its code later.
     fn function(&mut self, instance: Instance) -> Result<FuncId, Fault> {
-        if let Some(&id) = self.instances.get(&instance) {
+        if let Some(&id) = self.instances.get(&(instance, self.is_reporting)) {
             return Ok(id);
         }
         if self.instances.len() >= INSTANCES {
@@ -125,14 +146,15 @@ impl<'p> ModuleBuilder<'p> {
             ),
         };
         let id = self.declare(name, pos);
-        self.instances.insert(instance, id);
-        self.queue.push((instance, id));
+        self.instances.insert((instance, self.is_reporting), id);
+        self.queue.push((instance, self.is_reporting, id));
         Ok(id)
     }
 
     /// Gives every function that was called its code.
     fn finish(&mut self) {
-        while let Some((instance, id)) = self.queue.pop() {
+        while let Some((instance, is_reporting, id)) = self.queue.pop() {
+            self.is_reporting = is_reporting;
             function::define(self, instance, id);
         }
     }

@@ -6,7 +6,7 @@ use super::flow::Exit;
 use super::function::Builder;
 use super::place::Place;
 use crate::front::hir::{self, LocalId};
-use crate::front::infer::{ExprId, PatId, PatKind, Step, any_pat, pat_access};
+use crate::front::infer::{ExprId, Pat, PatId, PatKind, Step, any_pat, pat_access};
 use crate::front::intern::Fault;
 use crate::front::limits::PATTERN_ALTERNATIVES;
 use crate::front::types::Mutability;
@@ -143,6 +143,21 @@ impl Builder<'_, '_> {
         let moves = any_pat(&self.body.pats, pat, &mut |pat| {
             matches!(pat.kind, PatKind::Binding { by_ref: None, .. }) && needs_drop(pat.ty)
         });
+        let has_cell = |ty| {
+            self.program
+                .layout(self.concrete(ty))
+                .is_ok_and(|layout| layout.has_cell)
+        };
+        let mut copies_cell = |pat: &Pat| {
+            matches!(pat.kind, PatKind::Binding { by_ref: None, .. }) && has_cell(pat.ty)
+        };
+        if guard.is_some() && any_pat(&self.body.pats, pat, &mut copies_cell) {
+            // The guard would see a copy, and a change to it would be lost if the guard failed.
+            return Err(self.fail(Fault::device(
+                "a guard cannot follow a pattern that binds a `Cell` by value",
+                "bind it with `ref`, or test inside the arm",
+            )));
+        }
         // A guard runs for each alternative that matches, and each alternative moves its own parts.
         let ways = if guard.is_some() || moves {
             self.check(self.ways(pat))?
@@ -228,32 +243,32 @@ impl Builder<'_, '_> {
         subject: &Subject,
         attempt: &mut Attempt,
     ) -> Lowered<()> {
-        let place = match (subject, &self.body.pats[pat].kind) {
-            (Subject::Place(place), _) => place.clone(),
-            (Subject::Captured(local, path), _) if self.holds(*local, path) => {
-                self.variable(*local, path)?
-            }
-            (Subject::Captured(local, path), PatKind::Deref(inner)) => {
-                return self.test_subject(
-                    *inner,
-                    &Subject::Captured(*local, [&path[..], &[Step::Deref]].concat()),
-                    attempt,
-                );
-            }
-            (
-                _,
-                PatKind::Fields {
-                    variant: None,
-                    fields,
-                },
-            ) => {
-                return fields
-                    .iter()
-                    .try_for_each(|field| self.test_subject(field.1, subject, attempt));
-            }
-            (Subject::Captured(local, path), _) => self.variable(*local, path)?,
+        let (local, path) = match subject {
+            Subject::Place(place) => return self.test(pat, place, attempt),
+            Subject::Captured(local, path) => (*local, path),
         };
-        self.test(pat, &place, attempt)
+        let steps = match &self.body.pats[pat].kind {
+            PatKind::Deref(inner) if !self.holds(local, path) => vec![(Step::Deref, *inner)],
+            PatKind::Fields {
+                variant: None,
+                fields,
+            } if !self.holds(local, path) => fields
+                .iter()
+                .map(|&(index, inner)| (Step::Field(index), inner))
+                .collect(),
+            _ => {
+                return self
+                    .variable(local, path)
+                    .and_then(|place| self.test(pat, &place, attempt));
+            }
+        };
+        steps.into_iter().try_for_each(|(step, inner)| {
+            self.test_subject(
+                inner,
+                &Subject::Captured(local, [&path[..], &[step]].concat()),
+                attempt,
+            )
+        })
     }
 
     fn require(&mut self, attempt: &Attempt, holds: impl FnOnce(&mut Self) -> Lowered<Operand>) {

@@ -10,7 +10,7 @@ use crate::front::infer::{ExprId, ExprKind, Step};
 use crate::front::intern::Fault;
 use crate::front::layout::Layout;
 use crate::front::types::{Head, Mutability, Ty};
-use crate::ir::{Access, Comparison, MessageArg, Op, Operand, Sign, Type};
+use crate::ir::{Access, Comparison, Message, MessageArg, Op, Operand, Sign, Type};
 
 #[derive(Clone)]
 pub(super) struct Place {
@@ -205,8 +205,13 @@ impl Builder<'_, '_> {
         let found = captured.map(|capture| (capture.2.clone(), capture.1.len()));
         let Some((start, walked)) = found.or_else(|| Some((self.locals.get(&local)?.clone(), 0)))
         else {
+            // Its `let` has failed, most likely for its type.
+            let ty = self.concrete(self.body.locals[local.into_raw().into_u32() as usize]);
             let fault = self
-                .last_fault
+                .program
+                .layout(ty)
+                .err()
+                .or(self.last_fault)
                 .unwrap_or_else(|| Fault::invalid("this variable cannot be reached"));
             return Err(self.fail(fault.consequence()));
         };
@@ -266,11 +271,11 @@ impl Builder<'_, '_> {
                 let in_bounds = self.compare(Comparison::Less(Sign::Unsigned), index, base.count());
                 self.unless(in_bounds, |this| {
                     let text = "index out of bounds: the len is {0} but the index is {1}";
-                    this.panic(
-                        text.to_owned(),
-                        vec![MessageArg::Unsigned(Type::I64); 2],
-                        vec![base.count(), index],
-                    );
+                    let message = Message {
+                        template: text.to_owned(),
+                        args: vec![MessageArg::Unsigned(Type::I64); 2],
+                    };
+                    this.panic("bounds", message, vec![base.count(), index]);
                 });
                 self.element(&base, index)
             }

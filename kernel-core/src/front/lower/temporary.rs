@@ -6,6 +6,16 @@ use super::place::Place;
 use crate::front::infer::{ExprId, ExprKind, PatId, PatKind};
 use crate::front::types::{Head, Mutability};
 
+/// The functions of std whose calls count as constants.
+const PROMOTED_CALLS: &[&str] = &[
+    "align_of",
+    "max_value",
+    "min_value",
+    "null",
+    "null_mut",
+    "size_of",
+];
+
 impl Builder<'_, '_> {
     /// A place for the value of an expression that is not one.
     pub(super) fn temporary(&mut self, expr: ExprId, access: Mutability) -> Lowered<Place> {
@@ -78,6 +88,15 @@ impl Builder<'_, '_> {
                     self.body.exprs[*a].kind,
                     ExprKind::Borrow(..) | ExprKind::Literal(_)
                 ) && all(&[*a])
+            }
+            ExprKind::Call(function, args) => {
+                let Head::FnItem(def) = function.head() else {
+                    return false;
+                };
+                let item = self.program.def(def);
+                let is_listed =
+                    item.krate.is_library() && PROMOTED_CALLS.contains(&item.name.as_str());
+                (is_listed || def == self.program.core("ops::RangeInclusive::new")) && all(args)
             }
             ExprKind::Binary(_, a, b) | ExprKind::Index(a, b) => all(&[*a, *b]),
             ExprKind::Block {

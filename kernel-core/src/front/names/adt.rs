@@ -7,7 +7,7 @@ use super::*;
 use crate::front::syntax::derive::{self, Shape, Subject};
 use crate::front::syntax::hygiene::{DefinitionSite, name_of};
 use crate::front::syntax::items::{Item, RawVisibility};
-use crate::front::syntax::tokens::{any_ident, split_commas, ungrouped};
+use crate::front::syntax::tokens::{any_ident, as_name, split_commas, ungrouped};
 
 /// A variant and those of its fields that `cfg` keeps. A struct or union has one, with no syntax.
 type Kept<'a> = (Option<&'a syn::Variant>, Form, Vec<&'a syn::Field>);
@@ -72,7 +72,17 @@ impl Collector<'_> {
             generics,
             variant_count: variants.len() as u32,
         };
-        let id = self.define(self.def(item, DefKind::Adt(adt)), Namespace::Type);
+        let mut def = self.def(item, DefKind::Adt(adt));
+        // A derive that adds a destructor changes what every use of the type does.
+        let derives = item
+            .attrs
+            .all("derive")
+            .flat_map(|list| ungrouped(list.clone()));
+        let dropping = derives
+            .filter_map(|token| as_name(Some(&token)))
+            .find(|name| name.as_str().contains("Drop"));
+        def.rewritten_by = def.rewritten_by.or(dropping);
+        let id = self.define(def, Namespace::Type);
         let adt = self.map.def(id);
         for (index, (syntax, form, fields)) in variants.into_iter().enumerate() {
             let field = |(index, field): (usize, &syn::Field)| Field {
@@ -117,7 +127,11 @@ impl Collector<'_> {
     fn known_derive(&self, path: &syn::Path) -> Option<Name> {
         let name = match self.map.resolve_macro_path(&self.context.scope, path) {
             Some(Res::Foreign(Foreign::Std, name)) => name,
-            Some(Res::Foreign(Foreign::Crate(krate), name)) if krate == "bytemuck_derive" => name,
+            Some(Res::Foreign(Foreign::Crate(path), name))
+                if resolve::crate_of(path) == "bytemuck_derive" =>
+            {
+                name
+            }
             Some(_) => return None,
             None => name_of(&path.segments.last()?.ident),
         };

@@ -177,6 +177,9 @@ impl<'a> Collector<'a> {
                 };
                 let id = self.define(self.def(&item, kind), namespace);
                 self.map.note_body(id, || members::code(&item));
+                if item.kind == ItemKind::Fn && item.attrs.has("overlay") {
+                    self.map.overlays.borrow_mut().push(id);
+                }
                 if item.kind == ItemKind::Fn && self.krate() == CrateId::LOCAL {
                     let mut functions = self.map.functions.borrow_mut();
                     functions.entry(self.map.def(id).name).or_default().push(id);

@@ -74,6 +74,8 @@ pub struct DefMap {
     pub unread_bodies: RefCell<Vec<DefId>>,
     /// The free functions of the local crate.
     pub functions: RefCell<FxHashMap<Name, Vec<DefId>>>,
+    /// The functions that have the `overlay` attribute.
+    pub overlays: RefCell<Vec<DefId>>,
     /// Names after `fn` in macro calls that cannot be expanded, with the macro's name.
     pub unseen_functions: RefCell<FxHashMap<Name, Name>>,
     /// Why parts of the local crate could not be read.

@@ -22,11 +22,11 @@ pub enum Res {
 }
 
 /// Why a definition is out of sight.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Foreign {
     /// It is a part of std or the runtime that the device library lacks.
     Std,
-    /// It is in this crate, which is no device library.
+    /// It has this path, from the name of a crate that is no device library.
     Crate(Name),
     Unseen(Fault),
 }
@@ -36,15 +36,32 @@ impl Foreign {
     pub fn fault(self, name: Name) -> Fault {
         match self {
             Foreign::Std => Fault::host_only(format!("`{name}` has no device version")),
-            Foreign::Crate(krate) => Fault::device(
-                format!("`{name}` is in the crate `{krate}`, which is not a device library"),
-                format!(
-                    "add `kernel_rt::device_library!();` to the root of `{krate}`, or use it on the host"
-                ),
-            ),
+            Foreign::Crate(path) => {
+                let krate = crate_of(path);
+                Fault::device(
+                    format!("`{name}` is in the crate `{krate}`, which is not a device library"),
+                    format!(
+                        "add `kernel_rt::device_library!();` to the root of `{krate}`, or use it on the host"
+                    ),
+                )
+            }
             Foreign::Unseen(fault) => fault,
         }
     }
+
+    /// The same for something called `name` inside it.
+    fn child(self, name: Name) -> Res {
+        let why = match self {
+            Foreign::Crate(path) => Foreign::Crate(Name::new(&format!("{path}::{name}"))),
+            why => why,
+        };
+        Res::Foreign(why, name)
+    }
+}
+
+/// The crate that a foreign path starts with.
+pub(super) fn crate_of(path: Name) -> &'static str {
+    path.as_str().split("::").next().unwrap_or_default()
 }
 
 type Binding = (Res, Visibility);
@@ -195,12 +212,11 @@ impl<'a> Search<'a> {
         (def.is_enum() && exists).then_some((Res::Def(variant), def.visibility))
     }
 
-    /// A glob in `module` whose names cannot be listed.
-    fn foreign_glob(&mut self, module: DefId) -> Option<Name> {
+    /// The source of a glob in `module` whose names cannot be listed.
+    fn foreign_glob(&mut self, module: DefId) -> Option<(Foreign, Name)> {
         let globs = self.map.module(module).globs.borrow().clone();
         globs.iter().find_map(|glob| match self.glob_source(glob)? {
-            Res::Foreign(Foreign::Crate(krate), _) => Some(krate),
-            Res::Foreign(_, name) => Some(name),
+            Res::Foreign(why, name) => Some((why, name)),
             Res::Def(_) => None,
         })
     }
@@ -211,7 +227,7 @@ impl<'a> Search<'a> {
         for module in map.ancestors(module) {
             if let Some((res, _)) = self.binding(module, name, namespace) {
                 return Some(match doubt {
-                    Some(glob) if self.is_users(res) => {
+                    Some((_, glob)) if self.is_users(res) => {
                         maybe_shadowed(name, format!("the glob from `{glob}`"))
                     }
                     _ => res,
@@ -287,7 +303,7 @@ impl<'a> Search<'a> {
         for (at, segment) in path.iter().enumerate().skip(1) {
             let (name, namespace) = (name_of(segment), namespace_at(at));
             res = match res {
-                Res::Foreign(why, _) => Res::Foreign(why, name),
+                Res::Foreign(why, _) => why.child(name),
                 Res::Def(module) if name == "super" => parent(module)?,
                 Res::Def(def) => match self.child(def, name, namespace) {
                     Some((res, _)) => res,
@@ -316,19 +332,8 @@ impl<'a> Search<'a> {
 
     /// A glob or macro in `module` that a name which is nowhere else may come from.
     fn hidden_source(&mut self, module: DefId, name: Name) -> Option<Res> {
-        if let Some(krate) = self.foreign_glob(module) {
-            let is_crate = self
-                .map
-                .extern_crate(self.map.def(module).krate, krate)
-                .is_some();
-            return Some(Res::Foreign(
-                if is_crate {
-                    Foreign::Crate(krate)
-                } else {
-                    Foreign::Std
-                },
-                name,
-            ));
+        if let Some((why, _)) = self.foreign_glob(module) {
+            return Some(why.child(name));
         }
         let unexpanded = self.map.module(module).unexpanded.borrow();
         let call = unexpanded.iter().find(|call| call.invents_names)?;

@@ -61,7 +61,8 @@ pub struct Attr {
 impl Attr {
     /// Whether this may be a procedural macro, other than our own.
     pub fn is_foreign(&self) -> bool {
-        !BUILT_IN.contains(&self.name.as_str()) && self.name != "kernel"
+        !BUILT_IN.contains(&self.name.as_str())
+            && !matches!(self.name.as_str(), "kernel" | "overlay")
     }
 }
 

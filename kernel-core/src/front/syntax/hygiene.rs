@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Literal, Span};
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
@@ -105,12 +105,29 @@ impl<'a> Marker<'a> {
             ident.set_span(span);
             return ident;
         }
-        let mark = *self.fresh.entry(old).or_insert_with(|| {
+        Ident::new(&format!("{name}{SEPARATOR}{}", self.after(old).0), span)
+    }
+
+    /// Marks a string that may name variables, as a format string does, with a suffix.
+    pub fn mark_literal(&mut self, literal: &Literal) -> Literal {
+        let text = literal.to_string();
+        let (bare, old) = split_text(&text);
+        let may_capture =
+            bare.starts_with(['"', 'r']) && bare.ends_with(['"', '#']) && bare.contains('{');
+        let marked = may_capture.then(|| {
+            format!("{bare}{SEPARATOR}{}", self.after(old).0)
+                .parse()
+                .ok()
+        });
+        marked.flatten().unwrap_or_else(|| literal.clone())
+    }
+
+    fn after(&mut self, old: Mark) -> Mark {
+        *self.fresh.entry(old).or_insert_with(|| {
             let mut marks = self.marks.0.borrow_mut();
             marks.push((old, self.site));
             Mark(marks.len() as u32)
-        });
-        Ident::new(&format!("{name}{SEPARATOR}{}", mark.0), span)
+        })
     }
 }
 
@@ -121,16 +138,21 @@ pub fn split(ident: &Ident) -> (Name, Mark) {
     if text.is_ascii() {
         return (Name::new(text), Mark::default());
     }
-    let marked = text
-        .rsplit_once(SEPARATOR)
-        .and_then(|(name, n)| Some((name, n.parse().ok()?)));
-    let (name, mark) = marked.unwrap_or((text, 0));
+    let (name, mark) = split_text(text);
     let name = if name.is_ascii() {
         Name::new(name)
     } else {
         Name::new(&name.nfc().to_string())
     };
-    (name, Mark(mark))
+    (name, mark)
+}
+
+/// A token's text without its mark, and that mark.
+pub fn split_text(text: &str) -> (&str, Mark) {
+    let marked = text
+        .rsplit_once(SEPARATOR)
+        .and_then(|(bare, mark)| Some((bare, Mark(mark.parse().ok()?))));
+    marked.unwrap_or((text, Mark::default()))
 }
 
 pub fn name_of(ident: &Ident) -> Name {

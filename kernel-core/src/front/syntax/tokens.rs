@@ -2,7 +2,7 @@
 
 use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
 
-use super::hygiene::name_of;
+use super::hygiene::{name_of, split_text};
 use crate::front::intern::{Fault, Name};
 use crate::front::limits::{BRACKET_DEPTH, TOKEN_RUN};
 
@@ -83,7 +83,7 @@ pub fn fingerprint(tokens: TokenStream, text: &mut String) {
                 tokens.next_if(|token| as_group(Some(token), Delimiter::Bracket).is_some());
             }
             TokenTree::Punct(punct) if matches!(punct.as_char(), '$' | ',' | ';') => {}
-            token => text.push_str(&token.to_string()),
+            token => text.push_str(split_text(&token.to_string()).0),
         }
     }
 }

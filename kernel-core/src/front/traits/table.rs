@@ -73,7 +73,7 @@ impl Table {
     }
 
     pub fn taint(&mut self, ty: Ty, fault: Fault) {
-        if ty.has_var() {
+        if ty.has_var() || ty.has_closure() {
             self.tainted.push((ty, fault));
         }
     }

@@ -27,7 +27,10 @@ pub fn run(kernel: &Kernel, settings: &Settings) -> Result<(), Vec<Diagnostic>> 
     errors.extend(barriers::check(kernel, &validator.graph, settings.block));
     errors.extend(blamed(Blame::Rustc));
     if errors.is_empty() {
-        errors.extend(blamed(Blame::Consequence));
+        // One cause has many consequences, all with its message.
+        let mut seen = rustc_hash::FxHashSet::default();
+        errors
+            .extend(blamed(Blame::Consequence).filter(|error| seen.insert(error.message.clone())));
     }
     if errors.is_empty() {
         Ok(())

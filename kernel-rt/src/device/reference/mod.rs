@@ -15,6 +15,16 @@ use crate::thread::index::Dim3;
 ///
 /// As for [`Launch::run`].
 pub(super) unsafe fn run(launch: &Launch<'_>, args: *const ()) -> Result<(), Error> {
+    // SAFETY: the caller's promise.
+    let outcome = unsafe { run_threads(launch, args) };
+    crate::thread::hooks::release_scratch();
+    outcome
+}
+
+/// # Safety
+///
+/// As for [`Launch::run`].
+unsafe fn run_threads(launch: &Launch<'_>, args: *const ()) -> Result<(), Error> {
     let (code, geometry) = (&launch.image.code, &launch.geometry);
     panic::install_hook();
     let body = |thread: &Thread<'_>| -> Result<(), Box<Panic>> {

@@ -71,6 +71,7 @@ pub(super) fn catch(
             (message, Panic::UNKNOWN_FILE.to_owned(), 0, 0)
         });
         Box::new(Panic {
+            backtrace: &[],
             kernel,
             message,
             file,

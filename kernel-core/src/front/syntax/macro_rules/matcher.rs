@@ -8,7 +8,7 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Token, ext::IdentExt};
 
 use super::pattern::{Piece, Repetition, Variable, token_length};
-use crate::front::syntax::hygiene::name_of;
+use crate::front::syntax::hygiene::{name_of, split_text};
 use crate::front::syntax::tokens::detach_last;
 
 /// What a metavariable matched.
@@ -112,7 +112,9 @@ fn expect(wanted: &[TokenTree], input: ParseStream) -> Option<()> {
     let same = |pair: (&TokenTree, &TokenTree)| match pair {
         (TokenTree::Ident(a), TokenTree::Ident(b)) => name_of(a) == name_of(b),
         (TokenTree::Punct(a), TokenTree::Punct(b)) => a.as_char() == b.as_char(),
-        (TokenTree::Literal(a), TokenTree::Literal(b)) => a.to_string() == b.to_string(),
+        (TokenTree::Literal(a), TokenTree::Literal(b)) => {
+            split_text(&a.to_string()).0 == split_text(&b.to_string()).0
+        }
         _ => false,
     };
     (wanted.len() == found.len() && wanted.iter().zip(&found).all(same)).then_some(())

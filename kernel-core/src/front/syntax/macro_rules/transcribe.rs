@@ -73,6 +73,7 @@ impl<'a> Writer<'a> {
                 TokenTree::Ident(ident) if !is_contextual_keyword(ident, next) => {
                     self.marker.mark(ident, self.call).into()
                 }
+                TokenTree::Literal(literal) => self.marker.mark_literal(literal).into(),
                 token => token.clone(),
             };
             token.set_span(self.call);

@@ -1,11 +1,13 @@
-//! Panics. A message is a format string for the host, with scalars and strings from the device.
+//! The messages of panics and prints: a format string for the host, with scalars and strings from the device.
 
 use super::emit::Lowered;
 use super::function::Builder;
 use super::place::Place;
-use crate::abi::{PANIC_ARGS_OFFSET, PANIC_RECORD_BYTES, PANIC_TEXT_BYTES};
-use crate::front::hir::MessagePart;
+use super::report::recorded_size;
+use crate::abi::{PANIC_ARGS_OFFSET, PANIC_RECORD_BYTES};
+use crate::front::hir::{Destination, MessagePart};
 use crate::front::infer::ExprId;
+use crate::front::intern::Fault;
 use crate::front::names::{DefId, Field, Form};
 use crate::front::types::{Head, TraitRef, Ty, intern_args};
 use crate::ir::{Message, MessageArg, Op, Operand, Sign};
@@ -27,6 +29,7 @@ enum Piece {
 /// A message so far, and the pieces still to come, last first.
 #[derive(Clone)]
 struct Draft {
+    to: Destination,
     message: Message,
     operands: Vec<Operand>,
     rest: Vec<Piece>,
@@ -60,26 +63,12 @@ fn list(open: String, items: Vec<(String, Place)>, close: &str, spec: &str) -> V
 }
 
 impl Builder<'_, '_> {
-    pub(super) fn panic(
+    pub(super) fn message(
         &mut self,
-        template: String,
-        args: Vec<MessageArg>,
-        operands: Vec<Operand>,
-    ) {
-        let module = &mut *self.module;
-        let message = *module
-            .messages
-            .entry(Message { template, args })
-            .or_insert_with_key(|m| module.module.messages.alloc(m.clone()));
-        let location = self.location();
-        self.perform(Op::Panic {
-            message,
-            location,
-            args: operands,
-        });
-    }
-
-    pub(super) fn panic_expr(&mut self, parts: &[MessagePart], args: &[ExprId]) -> Lowered<()> {
+        to: Destination,
+        parts: &[MessagePart],
+        args: &[ExprId],
+    ) -> Lowered<()> {
         let values = self.values(args)?;
         let piece = |part: &MessagePart| match part {
             MessagePart::Text(text) => Ok(Piece::Text(text.clone())),
@@ -98,6 +87,7 @@ impl Builder<'_, '_> {
             PANIC_RECORD_BYTES - PANIC_ARGS_OFFSET,
         );
         self.finish_message(Draft {
+            to,
             message,
             operands: Vec::new(),
             rest,
@@ -121,7 +111,9 @@ impl Builder<'_, '_> {
             };
             draft.shown += 1;
             let count = place.layout.variants.len();
-            match self.derived_debug(place.ty).filter(|_| spec.ends_with('?')) {
+            match self.derived_debug(place.ty).filter(|_| {
+                spec.ends_with('?') && !(spec.contains('#') && draft.to != Destination::Panic)
+            }) {
                 Some(adt) if count <= draft.branches && draft.shown < SHOWN_VALUES => {
                     draft.branches /= count.max(1);
                     self.for_each_variant(&place, |this, variant| {
@@ -133,13 +125,18 @@ impl Builder<'_, '_> {
                                     this.finish_message(draft)
                                 });
                     });
-                    self.perform(Op::Unreachable);
+                    if draft.to == Destination::Panic {
+                        self.perform(Op::Unreachable);
+                    }
                     return Ok(());
                 }
                 _ => self.show(&place, &spec, &mut draft)?,
             }
         }
-        self.panic(draft.message.template, draft.message.args, draft.operands);
+        match draft.to {
+            Destination::Panic => self.panic("panic", draft.message, draft.operands),
+            Destination::Print(stream) => self.print(stream, draft.message, &draft.operands)?,
+        }
         Ok(())
     }
 
@@ -188,45 +185,64 @@ impl Builder<'_, '_> {
         })
     }
 
-    /// Adds a value that is not an ADT with a derived `Debug`. Other impls cannot run on a device,
-    /// so their values show as the type's name.
+    /// Stands for a value that a device cannot format. That will do in a panic, but not in output.
+    fn placeholder(&mut self, text: String, ty: Ty, draft: &Draft) -> Lowered<Vec<Piece>> {
+        if draft.to == Destination::Panic {
+            return Ok(vec![Piece::Text(text)]);
+        }
+        Err(self.fail(Fault::device(
+            format!("a kernel cannot print a `{}` like this", self.program.show(ty)),
+            "print numbers, `bool`, `char`, `&str`, or with `{:?}` small tuples, arrays and types that derive `Debug`",
+        )))
+    }
+
+    /// Adds a value that is not an ADT with a derived `Debug`.
     fn show(&mut self, place: &Place, spec: &str, draft: &mut Draft) -> Lowered<()> {
-        let mut parts = |count: u64| {
+        let parts = |this: &mut Self, count: u64| {
             (0..count as usize)
-                .map(|at| Ok((String::new(), self.field(place, 0, at)?)))
+                .map(|at| Ok((String::new(), this.field(place, 0, at)?)))
                 .collect::<Lowered<Vec<_>>>()
         };
-        let (arg, bytes) = match place.ty.head() {
-            Head::Bool => (MessageArg::Bool, 8),
-            Head::Char => (MessageArg::Char, 8),
-            Head::Float(repr) => (MessageArg::Float(repr), 8),
-            Head::Int(int) if int.sign == Sign::Signed => (MessageArg::Signed(int.repr), 16),
-            Head::Int(int) => (MessageArg::Unsigned(int.repr), 16),
-            Head::Str => (MessageArg::Str, 8 + PANIC_TEXT_BYTES),
+        let arg = match place.ty.head() {
+            Head::Bool => MessageArg::Bool,
+            Head::Char => MessageArg::Char,
+            Head::Float(repr) => MessageArg::Float(repr),
+            Head::Int(int) if int.sign == Sign::Signed => MessageArg::Signed(int.repr),
+            Head::Int(int) => MessageArg::Unsigned(int.repr),
+            Head::Str => MessageArg::Str,
             head => {
+                if spec.contains('#') && place.ty.pointee().is_none() {
+                    self.placeholder(String::new(), place.ty, draft)?;
+                }
                 let count = place.ty.args().len() as u64;
                 let pieces = match (head, place.ty.array_length()) {
                     (Head::Tuple, _) => list(
                         "(".to_owned(),
-                        parts(count)?,
+                        parts(self, count)?,
                         if count == 1 { ",)" } else { ")" },
                         spec,
                     ),
                     (_, Some(length @ ..=SHOWN_ELEMENTS)) => {
-                        list("[".to_owned(), parts(length)?, "]", spec)
+                        list("[".to_owned(), parts(self, length)?, "]", spec)
                     }
-                    (Head::Array | Head::Slice, _) => vec![Piece::Text("[..]".to_owned())],
+                    (Head::Array | Head::Slice, _) => {
+                        self.placeholder("[..]".to_owned(), place.ty, draft)?
+                    }
                     (Head::Ref(_), _) if !spec.ends_with('p') => {
                         vec![Piece::Value(self.deref(place)?, spec.to_owned())]
                     }
-                    _ => vec![Piece::Text(format!("<{}>", self.program.show(place.ty)))],
+                    _ => self.placeholder(
+                        format!("<{}>", self.program.show(place.ty)),
+                        place.ty,
+                        draft,
+                    )?,
                 };
                 draft.prepend(pieces);
                 return Ok(());
             }
         };
-        let Some(room) = draft.room.checked_sub(bytes) else {
-            draft.rest = vec![Piece::Text("..".to_owned())];
+        let Some(room) = draft.room.checked_sub(recorded_size(arg)) else {
+            draft.rest = self.placeholder("..".to_owned(), place.ty, draft)?;
             return Ok(());
         };
         let value = if arg == MessageArg::Str {

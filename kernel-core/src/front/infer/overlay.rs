@@ -1,0 +1,113 @@
+//! What an `#[overlay(original)]` function replaces.
+
+use quote::ToTokens;
+
+use super::*;
+use crate::front::hir::PathRef;
+use crate::front::names::{Foreign, Namespace, Res};
+use crate::front::syntax::items::Lazy;
+
+impl Program {
+    fn overlaid_path(&self, overlay: DefId) -> Result<Written<syn::TypePath>, Fault> {
+        let item = self.def(overlay);
+        let path: syn::ExprPath = syn::parse2(item.attrs.get("overlay").unwrap_or_default())?;
+        Ok(Written {
+            syntax: syn::TypePath {
+                qself: path.qself,
+                path: path.path,
+            },
+            scope: item.scope.clone(),
+        })
+    }
+
+    fn foreign(&self, path: &Written<syn::TypePath>) -> Option<Res> {
+        let (path, scope) = (
+            path.syntax.qself.is_none().then_some(&path.syntax.path)?,
+            &path.scope,
+        );
+        let idents: Vec<_> = path.segments.iter().map(|segment| &segment.ident).collect();
+        let (res, _) = self.resolve_prefix(
+            scope,
+            path.leading_colon.is_some(),
+            &idents,
+            Namespace::Value,
+        )?;
+        matches!(res, Res::Foreign(Foreign::Crate(_), _)).then_some(res)
+    }
+
+    /// A declaration of the function of another crate that `path` names, if some overlay gives its
+    /// signature. rustc checks that signature, through the `overlay` attribute.
+    pub(super) fn stand_in(&self, path: &Written<syn::TypePath>) -> Option<DefId> {
+        let res @ Res::Foreign(why, name) = self.foreign(path)? else {
+            return None;
+        };
+        let declare = || {
+            let overlays = self.overlays.borrow().clone();
+            let replaces = |&def: &DefId| {
+                self.overlaid_path(def)
+                    .is_ok_and(|path| self.foreign(&path) == Some(res))
+            };
+            let overlay = overlays.into_iter().find(replaces)?;
+            let item = self.def(overlay);
+            let kind = DefKind::Fn {
+                signature: Lazy::new(item.signature()?.to_token_stream()),
+                body: None,
+            };
+            let mut def = item.child(overlay, item.scope.clone(), item.pos, kind);
+            (def.name, def.parent) = (name, None);
+            let id = self.add(def);
+            self.caches
+                .missing_bodies
+                .borrow_mut()
+                .insert(id, why.fault(name));
+            Some(id)
+        };
+        self.caches.stand_ins.get(why, || None, declare)
+    }
+
+    /// The function item type that `overlay` replaces, in terms of its own generic parameters.
+    pub fn overlaid(&self, overlay: DefId) -> Result<Ty, Fault> {
+        let (syntax, path) = (
+            self.syntax(overlay)?,
+            PathRef::Written(Box::new(self.overlaid_path(overlay)?)),
+        );
+        let mut checker = Checker::new(self, overlay, &syntax);
+        let original = checker.path_expr(&path, self.def(overlay).pos);
+        if let ExprKind::Fault(fault, _) = checker.exprs[original].kind {
+            return Err(fault);
+        }
+        let (original, name) = (checker.ty(original), self.def(overlay).name);
+        let signatures = [
+            original,
+            Ty::new(Head::FnItem(overlay), self.generics(overlay).identity()),
+        ]
+        .map(|ty| checker.solver.callable(ty));
+        let [Some(theirs), Some(own)] = signatures else {
+            return Err(Fault::device(
+                format!("the overlay `{name}` does not name a function"),
+                "give it a function's path",
+            ));
+        };
+        let [theirs, own] =
+            [theirs, own].map(|signature| [signature.params, &[signature.result]].concat());
+        let agrees = checker.solver.table.unify_all(&theirs, &own);
+        checker.solver.solve();
+        let original = checker.solver.table.resolve(original);
+        if agrees && !original.has_var() {
+            return Ok(original);
+        }
+        let shown: Vec<_> = theirs
+            .iter()
+            .map(|&ty| self.show(checker.solver.table.resolve(ty)))
+            .collect();
+        let (params, result) = shown.split_at(shown.len() - 1);
+        Err(Fault::device(
+            format!(
+                "the overlay `{name}` does not have the signature of its original, `fn({}) -> {}`",
+                params.join(", "),
+                result[0]
+            ),
+            "give it the same parameters and result; generic arguments that those do not decide go in the path",
+        ))
+    }
+}

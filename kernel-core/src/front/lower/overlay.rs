@@ -1,0 +1,118 @@
+//! A kernel's table of replacement functions.
+
+use crate::front::intern::Fault;
+use crate::front::names::DefId;
+use crate::front::program::Program;
+use crate::front::syntax::files::Pos;
+use crate::front::types::{Args, Head, Ty, intern_args};
+
+/// Each overlay, after the function item type that it replaces.
+#[derive(Clone, Default)]
+pub struct Overlays(Vec<(Ty, DefId)>);
+
+/// Fills `found` so that `pattern` becomes `ty`, if it can.
+fn matches(pattern: Ty, ty: Ty, found: &mut [Option<Ty>]) -> bool {
+    match pattern.head() {
+        Head::Param(index) => *found[index as usize].get_or_insert(ty) == ty,
+        head => {
+            let mut pairs = pattern.args().iter().zip(ty.args());
+            head == ty.head()
+                && pattern.args().len() == ty.args().len()
+                && pairs.all(|(&pattern, &ty)| matches(pattern, ty, found))
+        }
+    }
+}
+
+impl Overlays {
+    /// The overlays that stand in `module` or in a module inside it.
+    pub fn of(program: &Program, module: DefId) -> Result<Overlays, Vec<(Fault, Pos)>> {
+        let (mut table, mut faults) = (Overlays::default(), Vec::new());
+        for overlay in program.overlays.borrow().clone() {
+            let item = program.def(overlay);
+            if program
+                .ancestors(item.scope.module)
+                .any(|outer| outer == module)
+            {
+                match program
+                    .overlaid(overlay)
+                    .and_then(|original| table.admit(program, original))
+                {
+                    Ok(original) => table.0.push((original, overlay)),
+                    Err(fault) => faults.push((fault, item.pos)),
+                }
+            }
+        }
+        // An overlay for one instance comes before a generic one.
+        table.0.sort_by_key(|entry| entry.0.has_param());
+        if faults.is_empty() {
+            Ok(table)
+        } else {
+            Err(faults)
+        }
+    }
+
+    fn admit(&self, program: &Program, original: Ty) -> Result<Ty, Fault> {
+        let Head::FnItem(def) = original.head() else {
+            return Ok(original);
+        };
+        let (item, shown) = (
+            program.def(def),
+            program.show_instance(def, original.args()),
+        );
+        let module = program
+            .declaring_trait(def)
+            .filter(|_| item.krate.is_library())
+            .map(|owner| program.def(owner).scope.module);
+        let is_operator = module.is_some_and(|module| {
+            program
+                .ancestors(module)
+                .any(|m| [program.core("ops"), program.core("cmp")].contains(&m))
+        });
+        let is_built_in = is_operator
+            && original
+                .args()
+                .first()
+                .is_some_and(|ty| ty.is_primitive() || matches!(ty.head(), Head::Param(_)));
+        if is_built_in
+            || item.as_variant().is_some()
+            || item.has_library_attr("intrinsic") && item.name == "shared"
+        {
+            return Err(Fault::device(
+                format!("`{shown}` is built into the language, so no overlay can replace it"),
+                "call a function of your own, and overlay that",
+            ));
+        }
+        if self.0.iter().any(|entry| entry.0 == original) {
+            return Err(Fault::device(
+                format!("two overlays replace `{shown}`"),
+                "remove one, or move it to another table",
+            ));
+        }
+        Ok(original)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The overlay of a concrete function, and its generic arguments.
+    pub(super) fn replacement(
+        &self,
+        program: &Program,
+        def: DefId,
+        args: Args,
+    ) -> Option<(DefId, Args)> {
+        let mut candidates = self
+            .0
+            .iter()
+            .filter(|entry| entry.0.head() == Head::FnItem(def));
+        candidates.find_map(|&(original, overlay)| {
+            let mut found = vec![None; program.generics(overlay).params.len()];
+            matches(original, Ty::new(Head::FnItem(def), args), &mut found).then_some(())?;
+            Some((
+                overlay,
+                intern_args(&found.into_iter().collect::<Option<Vec<_>>>()?),
+            ))
+        })
+    }
+}

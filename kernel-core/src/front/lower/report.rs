@@ -1,0 +1,110 @@
+//! Where a finished message goes: into a panic, or to the launch's output.
+
+use super::emit::Lowered;
+use super::function::Builder;
+use crate::abi::PANIC_TEXT_BYTES;
+use crate::front::hir::Stream;
+use crate::ir::{
+    Access, BinaryOp, Cast, Comparison, Message, MessageArg, MessageId, Op, Operand, Sign, Type,
+};
+
+/// The room that a value takes in a record.
+pub(super) fn recorded_size(arg: MessageArg) -> u64 {
+    match arg {
+        MessageArg::Str => 8 + PANIC_TEXT_BYTES,
+        MessageArg::Signed(Type::I128) | MessageArg::Unsigned(Type::I128) => 16,
+        _ => 8,
+    }
+}
+
+impl Builder<'_, '_> {
+    fn message_id(&mut self, message: Message) -> MessageId {
+        let module = &mut *self.module;
+        *module
+            .messages
+            .entry(message)
+            .or_insert_with_key(|message| module.module.messages.alloc(message.clone()))
+    }
+
+    /// Ends the thread. `name` is the kind of failure, for the hooks.
+    pub(super) fn panic(&mut self, name: &str, message: Message, args: Vec<Operand>) {
+        // A hook that cannot be compiled has left its problem in the code.
+        let _ = self.report_exception(name, &message.template);
+        let (message, location) = (self.message_id(message), self.location());
+        self.perform(Op::Panic {
+            message,
+            location,
+            args,
+        });
+    }
+
+    fn record(&mut self, record: Operand, offset: u64, value: Operand) {
+        let address = self.offset(record, Operand::usize(offset), 1);
+        self.perform(Op::Store {
+            address,
+            value,
+            align: 8,
+            access: Access::Plain,
+        });
+    }
+
+    pub(super) fn print(
+        &mut self,
+        stream: Stream,
+        message: Message,
+        operands: &[Operand],
+    ) -> Lowered<()> {
+        let args = message.args.clone();
+        let id = self.message_id(message);
+        self.module.printed.insert(id);
+        let size = args.iter().map(|&arg| recorded_size(arg)).sum();
+        let header = [
+            Operand::constant(Type::I32, id.into_raw().into_u32().into()),
+            Operand::bool(stream == Stream::Error),
+            Operand::usize(size),
+        ];
+        let record = self
+            .call(
+                self.program.runtime("hooks::begin_print"),
+                &[],
+                header.map(Into::into).into(),
+            )?
+            .scalar();
+        let has_room = self.compare(Comparison::NotEqual, record, Operand::Const(Type::Ptr, 0));
+        self.when(has_room, |this| {
+            let (mut operands, mut offset) = (operands, 0);
+            for arg in args {
+                match (arg, operands) {
+                    (MessageArg::Str, &[from, length, ..]) => {
+                        this.record(record, offset, length);
+                        let size = this.binary(
+                            BinaryOp::Min(Sign::Unsigned),
+                            length,
+                            Operand::usize(PANIC_TEXT_BYTES),
+                        );
+                        let to = this.offset(record, Operand::usize(offset + 8), 1);
+                        this.perform(Op::Copy {
+                            to,
+                            from,
+                            size,
+                            align: 1,
+                        });
+                    }
+                    (MessageArg::Bool, _) => {
+                        let byte = this.compute(
+                            Op::Cast(Cast::Extend(Sign::Unsigned), operands[0]),
+                            Type::I8,
+                        );
+                        this.record(record, offset, byte);
+                    }
+                    _ => this.record(record, offset, operands[0]),
+                }
+                (operands, offset) = (
+                    &operands[1 + usize::from(arg == MessageArg::Str)..],
+                    offset + recorded_size(arg),
+                );
+            }
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,150 @@
+//! What the compiler cannot see is an error that says so, never a guess.
+
+use kernel_core::Dependency;
+
+use super::*;
+
+/// A crate that also depends on `other`, which is no device library.
+fn beside_other(items: &str, body: &str) -> MemorySource {
+    let mut source = source(items, body);
+    source
+        .dependencies
+        .insert("other".to_owned(), Dependency::HostOnly);
+    source
+}
+
+#[test]
+fn an_item_from_a_procedural_macro() {
+    refused(
+        beside_other("other::make!(scale);", "*out = scale(x);"),
+        "`make!`",
+    );
+    refused(
+        beside_other("other::make!();", "*out = scale(x);"),
+        "`make!`",
+    );
+    refused(beside_other("", "*out = other::twice!(x);"), "`twice!`");
+}
+
+#[test]
+fn code_under_an_unknown_attribute() {
+    for items in [
+        "#[other::traced] fn f(x: u64) -> u64 { x }",
+        "fn f(x: u64) -> u64 { m::f(x) } #[other::traced] mod m { pub fn f(x: u64) -> u64 { x } }",
+        "fn f(x: u64) -> u64 { S::f(x) } struct S; #[other::traced] impl S { fn f(x: u64) -> u64 { x } }",
+    ] {
+        refused(beside_other(items, "*out = f(x);"), "`#[traced]`");
+    }
+    accepted(source(
+        "#[rustfmt::skip] #[inline] #[must_use] fn f(x: u64) -> u64 { x }",
+        "*out = f(x);",
+    ));
+}
+
+#[test]
+fn a_glob_that_an_unexpandable_macro_could_shadow() {
+    let items = "mod m { pub fn scale(x: u64) -> u64 { x } } other::make!();";
+    refused(
+        beside_other(&format!("{items} use m::*;"), "*out = scale(x);"),
+        "might be defined by `make!`",
+    );
+    accepted(beside_other(
+        &format!("{items} use m::scale;"),
+        "*out = scale(x) + index() as u64;",
+    ));
+    refused(
+        beside_other(
+            "other::make! { fn index() -> usize { 0 } }",
+            "*out = index() as u64;",
+        ),
+        "`make!`",
+    );
+    accepted(source(
+        "mod m { pub const N: u64 = 1; } use m::*; thread_local!(static T: u64 = 0);",
+        "*out = N;",
+    ));
+}
+
+#[test]
+fn names_that_a_foreign_glob_could_bring() {
+    refused(
+        beside_other("fn f() -> u64 { 1 }", "use other::*; *out = f();"),
+        "the glob from `other`",
+    );
+    refused(
+        beside_other("use other::*;", "*out = match x { LIMIT => 1, _ => 2 };"),
+        "not a device library",
+    );
+}
+
+#[test]
+fn a_method_that_an_unexpandable_macro_holds() {
+    let shared = "struct S; trait T { fn get(&self) -> u64 { 1 } }";
+    let inherent = format!(
+        "{shared} impl T for S {{}} other::methods! {{ impl S {{ fn get(&self) -> u64 {{ 2 }} }} }}"
+    );
+    refused(beside_other(&inherent, "*out = S.get();"), "`methods!`");
+    refused(
+        beside_other(
+            &format!("{shared} impl T for S {{ other::getter!(); }}"),
+            "*out = S.get();",
+        ),
+        "`getter!`",
+    );
+}
+
+#[test]
+fn a_derive_that_only_shares_its_name_with_stds() {
+    let items = "use other::Default; #[derive(Default)] struct S(u64);";
+    refused(beside_other(items, "*out = S::default().0;"), "`default`");
+}
+
+#[test]
+fn a_derive_that_adds_a_destructor() {
+    refused(
+        beside_other(
+            "#[derive(other::WipeOnDrop)] struct S(u64);",
+            "*out = S(x).0;",
+        ),
+        "WipeOnDrop",
+    );
+}
+
+#[test]
+fn a_crate_that_is_no_device_library_says_what_to_add() {
+    let error = refused(
+        beside_other("", "*out = other::twice(x);"),
+        "`other`, which is not a device library",
+    );
+    assert!(
+        error
+            .help
+            .unwrap()
+            .contains("kernel_rt::device_library!();")
+    );
+}
+
+#[test]
+fn a_number_that_untyped_code_may_decide_has_no_default() {
+    // rustc makes `n` a `u8`, and the answer 55.
+    let body = |n| {
+        format!("let n = {n}; if !is_device() {{ String::from_utf8(vec![n]); }} *out = !n as u64;")
+    };
+    let error = refused(source("", &body("200")), "this number's type may depend on");
+    assert!(error.help.unwrap().contains("give it a type"));
+    accepted(source("", &body("200u8")));
+    let through_closure = "let f = || 200; if !is_device() { other::call(f); } *out = !f() as u64;";
+    refused(
+        beside_other("", through_closure),
+        "this number's type may depend on",
+    );
+}
+
+#[test]
+fn a_method_of_std_with_no_device_version_does_not_yield_to_a_users() {
+    let items = "trait Mine { fn to_uppercase(&self) -> u64 { 1 } } impl Mine for str {}";
+    refused(
+        source(items, "let _ = \"a\".to_uppercase();"),
+        "no device version",
+    );
+}

@@ -1,0 +1,291 @@
+//! Printing, scratch memory, backtraces and the hooks of a panic.
+
+use std::process::Command;
+
+use kernel_rt::prelude::*;
+use kernel_rt::{Error, Panic};
+use kernel_suite::{devices, on_each_device};
+
+fn panic_of(device: &Device, launch: Result<(), Error>) -> Panic {
+    match launch.and_then(|()| device.synchronize()) {
+        Err(Error::Panic(panic)) => *panic,
+        other => panic!("expected a panic on {}, got {other:?}", device.name()),
+    }
+}
+
+/// What `run` prints to each stream on `device`. It runs in a copy of the test called `test`.
+fn printed(test: &str, device: &Device, run: impl FnOnce(&Device)) -> [String; 2] {
+    const MARK: &str = "\u{1}";
+    if let Ok(name) = std::env::var("PRINTING_DEVICE") {
+        print!("{MARK}");
+        run(&Device::named(&name).unwrap());
+        println!("{MARK}");
+        std::process::exit(0);
+    }
+    let mut copy = Command::new(std::env::current_exe().unwrap());
+    let output = copy
+        .args(["--exact", test, "--nocapture"])
+        .env("PRINTING_DEVICE", device.name())
+        .output()
+        .unwrap();
+    let [out, error] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(output.status.success(), "{error}");
+    [out.split(MARK).nth(1).unwrap().to_owned(), error]
+}
+
+#[derive(Debug)]
+#[allow(dead_code, reason = "the fields are only printed")]
+enum Reading {
+    Missing,
+    Pair { low: i8, high: (f32, char) },
+}
+
+#[kernel]
+fn chatty(x: &[u32]) {
+    let value = x[index()];
+    let reading = if value > 5 {
+        Reading::Pair {
+            low: -3,
+            high: (1.5, 'é'),
+        }
+    } else {
+        Reading::Missing
+    };
+    println!(
+        "{{{value:#06x}}} {:>6.2} {} {:?} {reading:?} {}",
+        value as f64 / 3.0,
+        value > 5,
+        ["a\"", "b"],
+        u128::MAX
+    );
+    eprintln!("thread {}", index());
+}
+
+#[test]
+fn a_kernel_prints_what_rustcs_build_does_even_before_a_panic() {
+    let run = |device: &Device| {
+        let launch = chatty::launch(device, 2, &device.upload(&[3, 70]).unwrap());
+        launch.and_then(|()| device.synchronize()).unwrap();
+    };
+    for device in devices() {
+        let texts = printed(
+            "hooks::a_kernel_prints_what_rustcs_build_does_even_before_a_panic",
+            &device,
+            |device| {
+                run(device);
+                assert_eq!(
+                    panic_of(device, last_words::launch(device, 1, 7)).message,
+                    "gone"
+                );
+            },
+        );
+        let [out, error] = texts.each_ref().map(|text| {
+            let mut lines: Vec<_> = text.lines().collect();
+            lines.sort();
+            lines
+        });
+        let most = u128::MAX;
+        let expected = [
+            "last 7".to_owned(),
+            format!(r#"{{0x0003}}   1.00 false ["a\"", "b"] Missing {most}"#),
+            format!(
+                r#"{{0x0046}}  23.33 true ["a\"", "b"] Pair {{ low: -3, high: (1.5, 'é') }} {most}"#
+            ),
+        ];
+        assert_eq!(out, expected, "on {}", device.name());
+        assert_eq!(error, ["thread 0", "thread 1"], "on {}", device.name());
+    }
+}
+
+#[kernel]
+fn last_words(x: u32) {
+    macro_rules! say {
+        ($value:expr) => {
+            let x = $value + 1;
+            println!("last {x}");
+        };
+    }
+    say!(x - 1);
+    panic!("gone");
+}
+
+#[test]
+fn output_past_the_limit_is_reported_as_lost() {
+    #[kernel]
+    fn flood() {
+        println!("{}", index());
+    }
+    let device = Device::named("cpu").unwrap();
+    let run = |device: &Device| flood::launch(device, 70_000).unwrap();
+    let [out, error] = printed(
+        "hooks::output_past_the_limit_is_reported_as_lost",
+        &device,
+        run,
+    );
+    assert_eq!(out.lines().count(), (1 << 20) / 16);
+    assert!(error.contains("the rest is lost"), "{error}");
+}
+
+#[kernel]
+fn sieve(len: usize, out: &mut u32) {
+    *out = with_scratch(len + index() % 2, |marks: &mut [u32]| {
+        (0..marks.len()).step_by(3).for_each(|at| marks[at] += 1);
+        marks.iter().sum()
+    });
+}
+
+#[test]
+fn scratch_memory_is_private_zeroed_and_bounded() {
+    on_each_device(|device| {
+        let mut out = device.zeros(64)?;
+        for _ in 0..2 {
+            sieve::launch(device, 64, 30, &mut out)?;
+            assert_eq!(out.to_vec()?, [10, 11].repeat(32));
+        }
+        let mut one = device.zeros(1)?;
+        let panic = panic_of(device, sieve::launch(device, 1, (2 << 20) + 1, &mut one));
+        assert_eq!(
+            panic.message,
+            "the launch's scratch memory has no room for 8388612 bytes more"
+        );
+        assert_eq!(panic.file, file!());
+        Ok(())
+    });
+}
+
+fn inner(x: &[u32], at: usize) -> u32 {
+    x[at]
+}
+
+fn outer(x: &[u32]) -> u32 {
+    inner(x, 5) + 1
+}
+
+#[kernel(always_inline)]
+fn reaches_past(x: &[u32], out: &mut u32) {
+    *out = outer(x);
+}
+
+#[test]
+fn a_debug_build_gives_the_inlined_calls_of_a_panic() {
+    on_each_device(|device| {
+        let panic = panic_of(
+            device,
+            reaches_past::launch(device, 1, &device.zeros(2)?, &mut device.zeros(1)?),
+        );
+        let functions: Vec<_> = panic
+            .backtrace
+            .iter()
+            .map(|frame| frame.split(' ').next().unwrap())
+            .collect();
+        let has_frames = cfg!(debug_assertions) && device.name() != "reference";
+        assert_eq!(
+            functions,
+            if has_frames {
+                &["inner", "outer", "reaches_past"][..]
+            } else {
+                &[]
+            }
+        );
+        assert!(
+            panic
+                .backtrace
+                .iter()
+                .all(|frame| panic.to_string().contains(frame))
+        );
+        Ok(())
+    });
+}
+
+mod narrating {
+    use kernel_rt::hooks;
+    use kernel_rt::prelude::*;
+
+    #[overlay(hooks::report_exception_name)]
+    fn name(name: &str) {
+        println!("name {name}");
+    }
+
+    #[overlay(hooks::report_exception)]
+    fn message(message: &str) {
+        // Slicing can panic too, which must not call the hooks again.
+        println!("message {}", &message[..19]);
+    }
+
+    #[overlay(hooks::report_exception_frame)]
+    fn frame(index: u32, function: &str, file: &str, line: u32) {
+        println!("frame {index} {function} {file} {}", line > 0);
+    }
+
+    #[overlay(hooks::signal_exception)]
+    fn signal() {
+        println!("signal");
+    }
+}
+
+#[kernel(unsafe(overlays = narrating))]
+fn narrated(x: &[u32], out: &mut u32) {
+    *out = outer(x);
+}
+
+#[test]
+fn a_panic_goes_through_the_hooks_in_order() {
+    let run = |device: &Device| {
+        let (x, mut out) = (device.zeros(2).unwrap(), device.zeros(1).unwrap());
+        let panic = panic_of(device, narrated::launch(device, 1, &x, &mut out));
+        assert_eq!(
+            panic.message,
+            "index out of bounds: the len is 2 but the index is 5"
+        );
+    };
+    let frames = ["inner", "outer", "narrated"].iter().enumerate();
+    let frames: String = frames
+        .map(|(at, name)| format!("frame {at} {name} {} true\n", file!()))
+        .collect();
+    for device in devices()
+        .iter()
+        .filter(|device| device.name() != "reference")
+    {
+        let [out, _] = printed(
+            "hooks::a_panic_goes_through_the_hooks_in_order",
+            device,
+            run,
+        );
+        assert_eq!(
+            out,
+            format!("name bounds\nmessage index out of bounds\n{frames}signal\n")
+        );
+    }
+}
+
+mod stingy {
+    use kernel_rt::prelude::*;
+
+    #[overlay(kernel_rt::hooks::allocate)]
+    fn allocate(_: usize) -> *mut u8 {
+        std::ptr::null_mut()
+    }
+
+    #[overlay(kernel_rt::hooks::report_out_of_memory)]
+    fn report(size: usize) -> ! {
+        panic!("not even {size}")
+    }
+}
+
+#[test]
+fn the_allocator_and_its_failure_can_be_replaced() {
+    #[kernel(unsafe(overlays = stingy))]
+    fn refused() {
+        with_scratch::<u16, _>(4, |_| ());
+    }
+    for device in devices()
+        .iter()
+        .filter(|device| device.name() != "reference")
+    {
+        assert_eq!(
+            panic_of(device, refused::launch(device, 1)).message,
+            "not even 8"
+        );
+    }
+}
