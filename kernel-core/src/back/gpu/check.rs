@@ -10,8 +10,10 @@ use crate::ir::{FuncId, Global, GlobalId};
 
 /// The most local memory that a GPU gives a thread.
 const MAX_STACK_BYTES: u64 = 512 << 10;
-/// Room in a frame for every register that ptxas may save or spill, and the return address.
-const MAX_SAVED_BYTES: u64 = 2048;
+/// A thread's real registers.
+const REGISTER_FILE_BYTES: u64 = 1024;
+/// A return address, and padding.
+const LINKAGE_BYTES: u64 = 32;
 
 /// The families of intrinsics that NVPTX selects or expands without a library.
 const INTRINSICS: &str = "nvvm abs assume bitreverse bswap canonicalize ceil copysign ctlz ctpop \
@@ -69,18 +71,11 @@ pub fn ptx(
     }
     let frames = frames(text);
     let frame = |symbol: &str| frames.get(symbol).copied().unwrap_or_default();
-    let called = |id| {
-        let Frame { locals, registers } = frame(&symbols[&id]);
-        locals + (registers + 64).min(MAX_SAVED_BYTES)
-    };
     let own = frame(entry).locals;
-    let bytes = own + survey.stack_bytes(called);
     let recurses = !survey.recursive_functions().is_empty();
-    let largest = frames.values().map(|frame| frame.locals).max();
-    let needed = if recurses {
-        bytes
-    } else {
-        largest.unwrap_or(0)
+    let needed = match recurses {
+        true => own + survey.stack_bytes(|id| frame(&symbols[&id]).locals),
+        false => frames.values().map(|frame| frame.locals).max().unwrap_or(0),
     };
     if needed > MAX_STACK_BYTES {
         return Err(Diagnostic {
@@ -90,7 +85,8 @@ pub fn ptx(
             ))
         });
     }
-    Ok(recurses.then(|| (bytes + MAX_SAVED_BYTES).min(MAX_STACK_BYTES)))
+    let estimate = || frame(entry).bytes() + survey.stack_bytes(|id| frame(&symbols[&id]).bytes());
+Ok(recurses.then(|| estimate().min(MAX_STACK_BYTES)))
 }
 
 /// What a function declares, in bytes.
@@ -98,6 +94,15 @@ pub fn ptx(
 struct Frame {
     locals: u64,
     registers: u64,
+}
+
+impl Frame {
+    /// Only ptxas knows what it saves and spills. This allows for every real register, and for a
+    /// part of the virtual ones beyond them, few of which are live at once.
+    fn bytes(self) -> u64 {
+        let saved = self.registers.min(REGISTER_FILE_BYTES);
+        self.locals + saved + (self.registers - saved) / 8 + LINKAGE_BYTES
+    }
 }
 
 fn frames(text: &str) -> FxHashMap<&str, Frame> {
