@@ -267,3 +267,36 @@ fn other_hosts_get_no_native_code() {
     let native = Cpu.compile(&case.kernel, &case.settings, &mut Report::default());
     assert!(native.unwrap().is_none());
 }
+
+#[test]
+fn a_long_kernel_runs_and_panics_like_a_short_one() {
+    const STEPS: u64 = 250;
+    let mut text =
+        "message !big = \"big\"\nfn @main(%limit: i64, %out: ptr) {\n%i = index\n%v0 = add %i, 1\n"
+            .to_owned();
+    for step in 0..STEPS {
+        writeln!(
+            text,
+            "%a{step} = mul %v{step}, 77\n%b{step} = shr.u %a{step}, 9"
+        )
+        .unwrap();
+        writeln!(text, "%v{} = xor %a{step}, %b{step}", step + 1).unwrap();
+    }
+    text += &format!(
+        "%over = le.u %limit, %i
+         if %over {{ panic !big() }}
+         %mine = offset %out, %i, 8
+         store %mine, %v{STEPS}
+         return }}"
+    );
+    let loaded = Case::new(&text).load();
+    let mix = |value: u64, _| value.wrapping_mul(77) ^ value.wrapping_mul(77) >> 9;
+    let results = loaded.results(Shape::line(70), &[Scalar(70), zeros(560)]);
+    assert_eq!(
+        words::<8>(&results[0]),
+        Vec::from_iter((1..=70).map(|first| (0..STEPS).fold(first, mix)))
+    );
+    for outcome in loaded.run(Shape::line(70), &[Scalar(69), zeros(560)]) {
+        assert_eq!(outcome.panic.unwrap()[3], 69);
+    }
+}

@@ -2,10 +2,11 @@
 
 use inkwell::attributes::Attribute;
 
+use super::body::Inputs;
 use super::host::InstructionSet;
 use super::launch::Launch;
 use crate::back::llvm::{BasicBlock, Builder, Odds, Place, Val, Variable};
-use crate::back::lower::{Ambients, Exits};
+use crate::back::lower::Exits;
 use crate::ir::{Op, Scope, ShuffleKind, Type};
 
 const MAX_MEMBERS: u64 = 1024;
@@ -137,36 +138,26 @@ impl<'a, 'c> Team<'a, 'c> {
         any.get(b)
     }
 
-    /// Runs the next member up to its first wait. `body` writes its code, in a function of its own
-    /// that has its own copies of `args` and `ambients`.
+    /// Runs the next member up to its first wait. `write` gives its code.
     pub fn start(
         &self,
-        args: &[Val<'c>],
-        ambients: &Ambients<'c>,
-        body: impl FnOnce(Member<'c>, &[Val<'c>], &Ambients<'c>) -> Exits<'c>,
+        inputs: Inputs<'c>,
+        write: impl FnOnce(Member<'c>, &Inputs<'c>) -> Exits<'c>,
     ) {
         let (b, number) = (self.b, self.started.get(self.b));
-        let mut passed = vec![self.board.0, number, self.launch.spare_scratch()];
-        passed.extend(args.iter().chain(ambients.0.iter().map(|(_, value)| value)));
-        let types: Vec<_> = passed.iter().map(|value| value.get_type()).collect();
         let mark = if self.kind == Members::Gangs {
             GANG_MARK
         } else {
             ".thread"
         };
-        let function = b.function(&format!("{}{mark}", self.isa.name), &types, &[]);
-        b.attribute(function, Place::Function, "presplitcoroutine", 0);
-        b.attribute(function, Place::Function, "noinline", 0);
-        self.isa.prepare(b, function);
-        b.aside(|| {
-            let params = b.define(function);
-            let (args, hidden) = params[3..].split_at(args.len());
-            let names = ambients.0.iter().map(|&(name, _)| name);
-            let ambients = Ambients(names.zip(hidden.iter().copied()).collect());
-            let member = Member::begin(b, Board(params[0]), params[1], params[2], self.kind);
-            member.finish(b, body(member, args, &ambients));
+        let name = format!("{}{mark}", self.isa.name);
+        let place = [self.board.0, number, self.launch.spare_scratch()];
+        let (function, _) = inputs.call_apart(b, &name, (&place, &[]), |inputs, place| {
+            let member = Member::begin(b, Board(place[0]), place[1], place[2], self.kind);
+            member.finish(b, write(member, &inputs));
         });
-        b.call(function, &passed);
+        b.attribute(function, Place::Function, "presplitcoroutine", 0);
+        self.isa.prepare(b, function);
         self.launch
             .stop_if(self.board.has(b, number, Status::Panicked));
         self.started.set(b, b.add(number, b.i64(1)));

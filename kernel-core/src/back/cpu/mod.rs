@@ -4,6 +4,7 @@
 //! kernel; the fast tier, in `vector`, runs a gang of threads in the lanes of vectors.
 
 mod assembly;
+mod body;
 mod coroutine;
 mod entry;
 mod host;
@@ -14,7 +15,7 @@ mod vector;
 
 use rustc_hash::FxHashMap;
 
-use super::llvm::{Builder, Codegen, Context, FunctionValue};
+use super::llvm::{Builder, Codegen, Context, FunctionValue, Place};
 use super::lower::{Constants, Program, Survey};
 use super::{Settings, Target, export};
 use crate::ir::{FuncId, Kernel};
@@ -31,6 +32,8 @@ pub struct Cpu;
 
 /// Stack for return addresses, red zones and the C library.
 const SPARE_STACK_BYTES: u64 = 8192;
+/// The most LLVM instructions of a function that gets every pass of the code generator.
+const MAX_SCHEDULED_SIZE: usize = 8000;
 
 impl Target for Cpu {
     /// `None` if there is no code generator for the host.
@@ -106,6 +109,7 @@ impl Cpu {
             *object = codegen.object(&b)?;
         }
         let frame = coroutine::largest_frame(&b);
+        hurry_large_functions(&b);
         let output = codegen.assemble(&b)?;
         let assembly = assembly::embeddable(&output.text, prefix);
         report.stage("native.s", || assembly.clone());
@@ -117,6 +121,18 @@ impl Cpu {
             scratch_per_thread: frame.size,
             stack_bytes: stack_bytes(&survey, &variants, &output.frames),
         }))
+    }
+}
+
+/// Skips the instruction scheduler and other late passes, which take quadratic time, in very large
+/// functions. Their IR is optimised by now, and registers are still allocated with care.
+fn hurry_large_functions(b: &Builder) {
+    for function in b.module.get_functions() {
+        let blocks = function.get_basic_block_iter();
+        if blocks.flat_map(|block| block.get_instructions()).count() > MAX_SCHEDULED_SIZE {
+            b.attribute(function, Place::Function, "noinline", 0);
+            b.attribute(function, Place::Function, "optnone", 0);
+        }
     }
 }
 

@@ -1,25 +1,34 @@
 //! The complete tier: one thread at a time.
 
+use super::body::{self, Inputs};
 use super::coroutine::{Members, Team};
 use super::launch::{Launch, Position};
 use super::machine::CpuThread;
-use crate::back::llvm::Builder;
-use crate::back::lower::{Ambients, Exits, Program};
+use crate::back::lower::{Ambients, Program};
 
 /// Runs the threads of a launch.
 pub fn run<'c>(program: &Program<'_, 'c>, thread: &CpuThread<'_, 'c>, launch: &Launch<'_, 'c>) {
     let (b, source) = (program.b, program.survey.entry());
     let wanted = program.ambients(program.survey.kernel.entry);
-    let ambients = |at: Position<'c>| Ambients::new(wanted, |name| launch.ambient(&at, name));
-    let mut thread = *thread;
-    if !launch.layout.cooperates {
-        return launch.for_each_run(|first, length| {
-            b.for_each(b.i64(0), length, |distance| {
-                let ambients = ambients(first.advanced(b, distance));
-                let exits = program.lower(source, &mut thread, None, &launch.args, &ambients);
-                go_on(b, exits, launch);
+    let each_thread = |first: Position<'c>, length, visit: &dyn Fn(Inputs<'c>)| {
+        b.for_each(b.i64(0), length, |distance| {
+            let at = first.advanced(b, distance);
+            visit(Inputs {
+                args: launch.args.clone(),
+                ambients: Ambients::new(wanted, |name| launch.ambient(&at, name)),
             });
         });
+    };
+    let write = |mut thread: CpuThread<'_, 'c>, inputs: &Inputs<'c>| {
+        program.lower(source, &mut thread, None, &inputs.args, &inputs.ambients)
+    };
+    if !launch.layout.cooperates {
+        let run = |inputs| {
+            body::run(program, thread.isa, launch, inputs, |inputs| {
+                write(*thread, inputs)
+            })
+        };
+        return launch.for_each_run(|first, length| each_thread(first, length, &run));
     }
     let kind = if launch.layout.uses_warp {
         Members::ThreadsInWarps
@@ -27,27 +36,14 @@ pub fn run<'c>(program: &Program<'_, 'c>, thread: &CpuThread<'_, 'c>, launch: &L
         Members::Threads
     };
     let team = Team::new(b, launch, thread.isa, kind);
+    let start = |inputs| {
+        team.start(inputs, |member, inputs| {
+            write(thread.as_member(member), inputs)
+        })
+    };
     launch.for_each_block(|block| {
         team.run(|| {
-            launch.for_each_run_of(block, |first, length| {
-                b.for_each(b.i64(0), length, |distance| {
-                    let ambients = ambients(first.advanced(b, distance));
-                    team.start(&launch.args, &ambients, |member, args, ambients| {
-                        let mut thread = thread.as_member(member);
-                        program.lower(source, &mut thread, None, args, ambients)
-                    });
-                });
-            });
+            launch.for_each_run_of(block, |first, length| each_thread(first, length, &start))
         });
     });
-}
-
-/// Goes on to the next thread if this one returns, and ends the call if it panics.
-pub fn go_on<'c>(b: &Builder<'c>, exits: Exits<'c>, launch: &Launch<'_, 'c>) {
-    if exits.panicked.land(b).is_some() {
-        b.jump(launch.stop);
-    }
-    if exits.returned.land(b).is_none() {
-        b.enter(b.block());
-    }
 }

@@ -86,7 +86,7 @@ pub fn ptx(
         });
     }
     let estimate = || frame(entry).bytes() + survey.stack_bytes(|id| frame(&symbols[&id]).bytes());
-Ok(recurses.then(|| estimate().min(MAX_STACK_BYTES)))
+    Ok(recurses.then(|| estimate().min(MAX_STACK_BYTES)))
 }
 
 /// What a function declares, in bytes.

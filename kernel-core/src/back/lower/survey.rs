@@ -24,6 +24,8 @@ pub struct Survey<'k> {
     /// The entry comes first.
     pub functions: Vec<FuncId>,
     pub globals: Vec<GlobalId>,
+    /// Instructions in the entry function.
+    pub entry_size: usize,
     needs: FxHashMap<FuncId, Needs>,
     callees: FxHashMap<FuncId, Vec<FuncId>>,
 }
@@ -45,7 +47,12 @@ impl Needs {
 impl<'k> Survey<'k> {
     pub fn new(kernel: &'k Kernel) -> Result<Survey<'k>, Diagnostic> {
         let functions = kernel.module.reachable_functions(kernel.entry);
+        let mut entry_size = 0;
+        walk(&kernel.module.functions[kernel.entry].body, &mut |_| {
+            entry_size += 1
+        });
         let mut survey = Survey {
+            entry_size,
             kernel,
             globals: kernel.module.reachable_globals(&functions),
             functions,

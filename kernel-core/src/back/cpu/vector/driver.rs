@@ -2,10 +2,10 @@
 
 use super::emit::{Gang, low_lanes};
 use super::plan::{Cut, Plan};
+use crate::back::cpu::body::{self, Inputs};
 use crate::back::cpu::coroutine::{MIN_GANG, Members, Team, WARP};
 use crate::back::cpu::launch::{Launch, Position};
 use crate::back::cpu::machine::CpuThread;
-use crate::back::cpu::scalar::go_on;
 use crate::back::llvm::{FunctionValue, Odds, Val};
 use crate::back::lower::{Ambient, Ambients, Program};
 use crate::ir::{Operand, Type};
@@ -38,29 +38,23 @@ pub fn run<'c>(
         });
         launch.stop_if(is_unfit);
     }
+    let write = |thread: &CpuThread<'_, 'c>, inputs: &Inputs<'c>| {
+        let (&mask, args) = inputs.args.split_last().expect("the mask comes last");
+        Gang::run(plan, program, thread, args, &inputs.ambients, mask)
+    };
     if !layout.uses_barrier {
-        return launch.for_each_run(|first, length| {
-            driver.for_each_gang(first, length, |ambients, mask| {
-                let exits = Gang::run(plan, program, thread, &launch.args, ambients, mask);
-                go_on(b, exits, launch);
-            });
-        });
+        let run = |inputs| {
+            body::run(program, thread.isa, launch, inputs, |inputs| {
+                write(thread, inputs)
+            })
+        };
+        return launch.for_each_run(|first, length| driver.for_each_gang(first, length, run));
     }
     let team = Team::new(b, launch, thread.isa, Members::Gangs);
-    let start = |ambients: &Ambients<'c>, mask| {
-        team.start(
-            &[&[mask], &launch.args[..]].concat(),
-            ambients,
-            |member, args, ambients| {
-                let thread = thread.as_member(member);
-                let mask = if b.known(mask).is_some() {
-                    mask
-                } else {
-                    args[0]
-                };
-                Gang::run(plan, program, &thread, &args[1..], ambients, mask)
-            },
-        );
+    let start = |inputs| {
+        team.start(inputs, |member, inputs| {
+            write(&thread.as_member(member), inputs)
+        })
     };
     launch.for_each_block(|block| {
         team.run(|| {
@@ -79,12 +73,7 @@ struct Driver<'a, 'c> {
 
 impl<'c> Driver<'_, 'c> {
     /// Visits the gangs of a run, with the ambient values of lane 0 and the lanes that are used.
-    fn for_each_gang(
-        &self,
-        first: Position<'c>,
-        length: Val<'c>,
-        visit: impl Fn(&Ambients<'c>, Val<'c>),
-    ) {
+    fn for_each_gang(&self, first: Position<'c>, length: Val<'c>, visit: impl Fn(Inputs<'c>)) {
         let b = self.program.b;
         if self.plan.cuts.is_empty() {
             return self.divide(first, length, visit);
@@ -123,7 +112,7 @@ impl<'c> Driver<'_, 'c> {
         )
     }
 
-    fn divide(&self, first: Position<'c>, length: Val<'c>, visit: impl Fn(&Ambients<'c>, Val<'c>)) {
+    fn divide(&self, first: Position<'c>, length: Val<'c>, visit: impl Fn(Inputs<'c>)) {
         let (b, plan, launch) = (self.program.b, self.plan, self.launch);
         let width = b.i64(plan.width.into());
         let gang = |done, mask| {
@@ -137,17 +126,18 @@ impl<'c> Driver<'_, 'c> {
                 );
             }
             let wanted = self.program.ambients(self.program.survey.kernel.entry);
-            visit(
-                &Ambients::new(wanted, |name| launch.ambient(&at, name)),
-                mask,
-            );
+            visit(Inputs {
+                args: [&launch.args[..], &[mask]].concat(),
+                ambients: Ambients::new(wanted, |name| launch.ambient(&at, name)),
+            });
             b.add(done, width)
         };
         let full = |done| gang(done, b.int(b.int_ty(plan.width), u128::MAX));
         let partial = |done| gang(done, low_lanes(b, b.sub(length, done), plan.width));
         if plan.whole_gangs {
             b.count(b.i64(0), length, full);
-        } else if launch.layout.uses_barrier || plan.size > MAX_DUPLICATED_SIZE {
+        } else if launch.layout.uses_barrier || self.program.survey.entry_size > MAX_DUPLICATED_SIZE
+        {
             b.count(b.i64(0), length, partial);
         } else {
             let whole = b.sub(length, b.urem(length, width));

@@ -72,8 +72,6 @@ pub struct Plan {
     expected: FxHashMap<Value, i64>,
     /// Whether anything reads each value.
     used: Vec<bool>,
-    /// Instructions in the function.
-    pub size: usize,
 }
 
 impl Plan {
@@ -84,12 +82,12 @@ impl Plan {
         policy: Vectorise,
     ) -> Result<Plan, Declined> {
         let function = normalise::normalise(survey);
-        let (used, size) = uses(&function);
+        let used = uses(&function);
         let module = &survey.kernel.module;
         let mut callees = survey.functions[1..]
             .iter()
             .map(|&id| &module.functions[id]);
-        if callees.any(|callee| observes_atomics(&callee.body, &uses(callee).0))
+        if callees.any(|callee| observes_atomics(&callee.body, &uses(callee)))
             || spins(&function, &used)
         {
             return Err(Declined::Spins);
@@ -126,7 +124,6 @@ impl Plan {
             origins,
             divergence,
             used,
-            size,
         };
         plan.check(layout, policy).map(|()| plan)
     }
@@ -170,18 +167,17 @@ fn first_width(layout: &Layout, vectors: Vectors) -> Result<u32, Declined> {
     }
 }
 
-/// Whether each value is read, and the number of instructions.
-fn uses(function: &Function) -> (Vec<bool>, usize) {
-    let (mut used, mut size) = (vec![false; function.values.len()], 0);
+/// Whether each value is read.
+fn uses(function: &Function) -> Vec<bool> {
+    let mut used = vec![false; function.values.len()];
     walk(&function.body, &mut |inst| {
-        size += 1;
         inst.op.for_each_operand(|operand| {
             if let Operand::Value(value) = operand {
                 used[value.into_raw().into_u32() as usize] = true;
             }
         });
     });
-    (used, size)
+    used
 }
 
 /// Whether the code can see what other threads do meanwhile.
