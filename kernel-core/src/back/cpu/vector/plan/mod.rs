@@ -26,6 +26,9 @@ pub use shape::{Shape, carried_stride};
 /// The most stack that a gang's locals may take.
 const MAX_SLOT_BYTES: u64 = 256 << 10;
 
+/// The most branches and checks. LLVM takes quadratic time over the tests of one mask.
+const MAX_BRANCHES: usize = 1000;
+
 /// When the fast tier is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vectorise {
@@ -42,6 +45,7 @@ pub enum Declined {
     DivergentWait,
     NarrowBlock,
     LargeLocals,
+    ManyBranches,
     Slower,
 }
 
@@ -52,6 +56,7 @@ impl fmt::Display for Declined {
             Declined::DivergentWait => "some threads may skip a barrier or warp operation",
             Declined::NarrowBlock => "the block's rows do not fill vectors",
             Declined::LargeLocals => "its local variables are too large",
+            Declined::ManyBranches => "it has too many branches",
             Declined::Slower => "vectors would be slower",
         })
     }
@@ -81,6 +86,13 @@ impl Plan {
         vectors: Vectors,
         policy: Vectorise,
     ) -> Result<Plan, Declined> {
+        let mut branches = 0;
+        walk(&survey.entry().body, &mut |inst| {
+            branches += usize::from(matches!(inst.op, Op::If { .. }))
+        });
+        if branches > MAX_BRANCHES {
+            return Err(Declined::ManyBranches);
+        }
         let function = normalise::normalise(survey);
         let used = uses(&function);
         let module = &survey.kernel.module;
