@@ -20,6 +20,7 @@ harness::cases! {
     data_struct_update
     data_swap_replace_take
     data_three_byte_return
+    data_unions_and_packing
     data_wide_field
     data_zero_sized
     flow_binding_modes
@@ -37,6 +38,7 @@ harness::cases! {
     flow_range_patterns
     flow_short_circuit_effects
     flow_slice_patterns
+    flow_string_patterns
     flow_tuple_patterns
     flow_while_let
     generic_associated_items
@@ -44,12 +46,17 @@ harness::cases! {
     generic_blanket_impls
     generic_callable_arguments
     generic_closure_captures
+    generic_const_defaults
     generic_const_evaluation
     generic_const_parameters
     generic_conversions
     generic_default_methods
+    generic_higher_ranked_bounds
     generic_impl_trait
+    generic_impl_trait_in_traits
     generic_index_deref
+    generic_inference_corners
+    generic_lending_types
     generic_marker_types
     generic_method_priority
     generic_numeric_code
@@ -57,6 +64,7 @@ harness::cases! {
     generic_returned_closures
     generic_sizes
     generic_struct_impls
+    generic_type_level_numbers
     iter_array_builders
     iter_extremes
     iter_flat_map
@@ -97,10 +105,12 @@ harness::cases! {
     names_items_in_bodies
     names_like_prelude
     names_like_std_macros
+    names_macro_fragments
     names_macro_hygiene
     names_macro_repetition
     names_nested_modules
     names_non_ascii
+    names_self_and_aliases
     names_type_aliases
     names_use_forms
     real_binary_search

@@ -76,7 +76,7 @@ pub struct Caches {
     /// Why each stand-in for another crate's function has no code.
     pub missing_bodies: RefCell<FxHashMap<DefId, Fault>>,
     pub type_ids: RefCell<FxHashMap<Ty, u64>>,
-    pub discriminants: Cache<DefId, Result<Rc<[i128]>, Fault>>,
+    pub discriminants: Cache<DefId, Result<i128, Fault>>,
     pub layouts: Cache<Ty, Result<Rc<Layout>, Fault>>,
 }
 

@@ -10,6 +10,10 @@ use super::*;
 use crate::front::names::{Collector, MacroTarget};
 use crate::front::syntax::hygiene::DefinitionSite;
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "nearly every step is a statement"
+)]
 enum Step<'s> {
     Statement(Cow<'s, syn::Stmt>, Scope, Budget),
     MacroDefinition(DefinitionSite),

@@ -1,7 +1,5 @@
 //! What a type's definition says of its representation and of where it can live.
 
-use std::rc::Rc;
-
 use proc_macro2::TokenTree;
 
 use crate::front::intern::Fault;
@@ -50,32 +48,26 @@ impl Program {
         repr
     }
 
-    /// The discriminant of each variant of an enum.
-    pub fn discriminants(&self, adt: DefId) -> Result<Rc<[i128]>, Fault> {
-        self.caches.discriminants.try_get(adt, || {
+    /// The discriminant of an enum's variant. It may be written in terms of another's.
+    pub fn discriminant(&self, adt: DefId, index: usize) -> Result<i128, Fault> {
+        let (id, variant) = self.variant(adt, index);
+        self.caches.discriminants.try_get(id, || {
+            let Some(written) = &variant.discriminant else {
+                return index.checked_sub(1).map_or(Ok(0), |before| {
+                    Ok(self.discriminant(adt, before)?.wrapping_add(1))
+                });
+            };
             let int = self
                 .repr(adt)
                 .int
                 .or(IntTy::parse("isize"))
                 .ok_or_else(Program::cycle)?;
-            let mut previous = -1i128;
-            let value = |variant: DefId| {
-                let written = self
-                    .def(variant)
-                    .as_variant()
-                    .and_then(|variant| variant.discriminant.as_ref());
-                let written = written.map(|expr| {
-                    TypeLowerer::for_item(self, adt).constant(expr, Head::Int(int).into())
-                });
-                previous = match written.map(|value| self.instantiate(value, &[]).head()) {
-                    None => previous.wrapping_add(1),
-                    Some(Head::Const(bits)) => int.value(bits),
-                    Some(Head::Unknown(fault)) => return Err(fault),
-                    Some(_) => return Err(Fault::invalid("a discriminant is not a constant")),
-                };
-                Ok(previous)
-            };
-            self.variants(adt).map(value).collect()
+            let value = TypeLowerer::for_item(self, adt).constant(written, Head::Int(int).into());
+            match self.instantiate(value, &[]).head() {
+                Head::Const(bits) => Ok(int.value(bits)),
+                Head::Unknown(fault) => Err(fault),
+                _ => Err(Fault::invalid("a discriminant is not a constant")),
+            }
         })
     }
 

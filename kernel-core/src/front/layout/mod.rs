@@ -256,7 +256,14 @@ impl Program {
             .map(|variant| self.parts(self.variant_types(variant, ty)));
         let variants = variants.collect::<Result<Vec<_>, _>>()?;
         let mut layout = match item.as_adt().map(|adt| adt.kind) {
-            Some(AdtKind::Enum) => enums::layout(&variants, &self.discriminants(def)?, repr),
+            Some(AdtKind::Enum) => {
+                let discriminants = (0..variants.len()).map(|index| self.discriminant(def, index));
+                enums::layout(
+                    &variants,
+                    &discriminants.collect::<Result<Vec<_>, _>>()?,
+                    repr,
+                )
+            }
             Some(AdtKind::Union) => record::union(&variants[0], repr),
             _ => record::layout(&variants[0], repr, Placement::Free(Tail::Moved)),
         };

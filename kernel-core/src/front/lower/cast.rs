@@ -3,12 +3,33 @@
 use super::arithmetic::sign_of;
 use super::emit::{Lowered, Value};
 use super::function::Builder;
+use crate::front::infer::{ExprId, ExprKind};
 use crate::front::intern::Fault;
 use crate::front::types::{Head, Ty};
 use crate::ir::{Cast, Op, Operand, Sign, Type};
 
 impl Builder<'_, '_> {
-    pub(super) fn cast(&mut self, value: Value, from: Ty, to: Ty) -> Lowered<Value> {
+    pub(super) fn cast_expr(&mut self, operand: ExprId, to: Ty) -> Lowered<Value> {
+        let from = self.ty(operand);
+        // `Kind::A as isize` may be another variant's discriminant, so it cannot wait for the layout.
+        if let (
+            ExprKind::Construct {
+                variant, fields, ..
+            },
+            Head::Adt(adt),
+            Head::Int(int),
+        ) = (&self.body.exprs[operand].kind, from.head(), to.head())
+            && fields.is_empty()
+            && self.program.def(adt).is_enum()
+        {
+            let value = self.check(self.program.discriminant(adt, *variant))?;
+            return Ok(Operand::constant(int.repr, value as u128).into());
+        }
+        let value = self.values(&[operand])?.remove(0);
+        self.cast(value, from, to)
+    }
+
+    fn cast(&mut self, value: Value, from: Ty, to: Ty) -> Lowered<Value> {
         let target = self.layout(to)?;
         if from == to {
             return Ok(value);

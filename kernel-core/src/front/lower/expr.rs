@@ -110,11 +110,7 @@ impl Builder<'_, '_> {
                 Ok(Value::Leaves(vec![address, length]))
             }
             ExprKind::Diverge(inner) => self.value(*inner).and_then(|_| self.diverge(ty)),
-            ExprKind::Cast(operand) => {
-                let value = self.value(*operand)?;
-                self.pos = node.pos;
-                self.cast(value, self.ty(*operand), ty)
-            }
+            ExprKind::Cast(operand) => self.cast_expr(*operand, ty),
             ExprKind::Call(function, args) => {
                 let values = self.values(args)?;
                 self.call_expr(expr, self.concrete(*function), values)

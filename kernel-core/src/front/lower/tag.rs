@@ -24,13 +24,12 @@ impl Builder<'_, '_> {
         let Head::Adt(def) = place.ty.head() else {
             return 0;
         };
-        let all = self
+        let value = self
             .program
             .def(def)
             .is_enum()
-            .then(|| self.program.discriminants(def).ok())
-            .flatten();
-        all.and_then(|all| all.get(variant).copied()).unwrap_or(0) as u128
+            .then(|| self.program.discriminant(def, variant).ok());
+        value.flatten().unwrap_or(0) as u128
     }
 
     /// The offset and value of the tag that marks `variant`, if it has one.
@@ -104,6 +103,7 @@ impl Builder<'_, '_> {
         let constant =
             |this: &Self, variant| Operand::constant(to, this.discriminant_of(place, variant));
         match place.layout.tag {
+            Tag::Fixed(_) if place.layout.variants.is_empty() => Operand::Const(to, 0),
             Tag::Fixed(only) => constant(self, only),
             Tag::Direct(repr, sign) => {
                 let tag = self.load_tag(place, 0, repr);
