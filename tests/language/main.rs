@@ -97,6 +97,7 @@ harness::cases! {
     library_sorting
     library_stateful_adapters
     library_text
+    library_unicode_words
     library_user_collection
     library_user_hasher
     library_zip_effects

@@ -3,6 +3,7 @@
 mod accuracy;
 mod intrinsics;
 mod maths;
+mod unicode;
 mod wide_and_remainder;
 
 #[path = "../../library/core/lang.rs"]

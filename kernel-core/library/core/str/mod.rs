@@ -3,8 +3,10 @@
 mod index;
 mod iter;
 mod search;
+mod split;
 
 pub use self::iter::{Bytes, CharIndices, Chars};
+pub use self::split::{Split, SplitWhitespace};
 use crate::cmp::Ordering;
 use crate::intrinsics::transmute;
 
@@ -79,8 +81,8 @@ impl str {
     host_only! {
         encode_utf16 escape_debug escape_default escape_unicode from_utf8 from_utf8_mut into_boxed_bytes into_string
         lines lines_any match_indices matches repeat replace replacen rmatch_indices rmatches rsplit
-        rsplit_terminator rsplitn slice_mut_unchecked slice_unchecked split split_ascii_whitespace split_at_mut
-        split_at_mut_checked split_inclusive split_terminator split_whitespace splitn to_ascii_lowercase
+        rsplit_terminator rsplitn slice_mut_unchecked slice_unchecked split_ascii_whitespace split_at_mut
+        split_at_mut_checked split_inclusive split_terminator splitn to_ascii_lowercase
         to_ascii_uppercase to_lowercase to_uppercase trim_left trim_left_matches trim_right trim_right_matches
     }
 }

@@ -44,18 +44,26 @@ one_character! {
 }
 
 impl str {
-    fn after(&self, start: usize) -> &str {
+    pub(super) fn after(&self, start: usize) -> &str {
         self.get_unchecked(start..)
     }
-    fn before(&self, end: usize) -> &str {
+    pub(super) fn before(&self, end: usize) -> &str {
         self.get_unchecked(..end)
     }
 
-    /// The start and end of the first match.
     fn first_match<P: Pattern>(&self, mut pattern: P) -> Option<(usize, usize)> {
-        for start in 0..=self.len() {
+        self.match_from(0, &mut pattern)
+    }
+
+    /// The start and end of the first match that starts at `first` or later.
+    pub(super) fn match_from<P: Pattern>(
+        &self,
+        first: usize,
+        pattern: &mut P,
+    ) -> Option<(usize, usize)> {
+        for start in first..=self.len() {
             if self.is_char_boundary(start) {
-                if let Some(len) = P::__prefix(&mut pattern, self.after(start)) {
+                if let Some(len) = P::__prefix(pattern, self.after(start)) {
                     return Some((start, start.wrapping_add(len)));
                 }
             }

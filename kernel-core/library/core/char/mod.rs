@@ -1,4 +1,7 @@
-//! Characters. What needs Unicode's tables is host-only.
+//! Characters.
+
+mod tables;
+mod unicode;
 
 use crate::intrinsics;
 
@@ -95,6 +98,37 @@ impl char {
         crate::str::from_utf8_unchecked_mut(&mut buffer[..len])
     }
 
+    pub fn is_alphabetic(self) -> bool {
+        if self.is_ascii() {
+            self.is_ascii_alphabetic()
+        } else {
+            unicode::listed(tables::ALPHABETIC, self)
+        }
+    }
+    pub fn is_lowercase(self) -> bool {
+        if self.is_ascii() {
+            self.is_ascii_lowercase()
+        } else {
+            unicode::listed(tables::LOWERCASE, self)
+        }
+    }
+    pub fn is_uppercase(self) -> bool {
+        if self.is_ascii() {
+            self.is_ascii_uppercase()
+        } else {
+            unicode::listed(tables::UPPERCASE, self)
+        }
+    }
+    pub fn is_numeric(self) -> bool {
+        if self.is_ascii() {
+            self.is_ascii_digit()
+        } else {
+            unicode::listed(tables::NUMERIC, self)
+        }
+    }
+    pub fn is_alphanumeric(self) -> bool {
+        self.is_alphabetic() || self.is_numeric()
+    }
     pub fn is_control(self) -> bool {
         matches!(self as u32, 0..=0x1f | 0x7f..=0x9f)
     }
@@ -104,8 +138,8 @@ impl char {
     }
 
     host_only! {
-        UNICODE_VERSION decode_utf16 encode_utf16 escape_debug escape_default escape_unicode is_alphabetic
-        is_alphanumeric is_lowercase is_numeric is_uppercase to_lowercase to_uppercase
+        UNICODE_VERSION decode_utf16 encode_utf16 escape_debug escape_default escape_unicode
+        to_lowercase to_uppercase
     }
 }
 
