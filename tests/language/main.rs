@@ -16,6 +16,7 @@ harness::cases! {
     data_saved_element
     data_seven_floats
     data_slice_methods
+    data_split_arrays
     data_static_tables
     data_struct_update
     data_swap_replace_take
@@ -26,6 +27,7 @@ harness::cases! {
     flow_binding_modes
     flow_break_after_threshold
     flow_constant_patterns
+    flow_deferred_initialisation
     flow_destructuring_assignment
     flow_guard_before_index
     flow_labelled_blocks

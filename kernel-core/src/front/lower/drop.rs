@@ -1,12 +1,14 @@
 //! Destructors. Each part of a variable that can be moved by itself has a flag that says whether
 //! it holds a value; the passes remove the flags that are never in doubt.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::Instance;
 use super::emit::Lowered;
 use super::function::Builder;
 use super::place::Place;
+use super::split::Split;
 use crate::front::intern::Fault;
 use crate::front::types::{Head, Ty};
 use crate::ir::{Access, Op, Operand, Type};
@@ -21,6 +23,8 @@ pub(super) struct Flags {
     own: Operand,
     /// The flags of each variant's fields; empty if the value is dropped as a whole.
     parts: Vec<Vec<Option<Rc<Flags>>>>,
+    /// For an array.
+    pub split: Option<RefCell<Split>>,
 }
 
 impl Flags {
@@ -34,6 +38,7 @@ impl Flags {
         Some(Rc::new(Flags {
             own: self.own,
             parts: vec![elements.to_vec()],
+            split: None,
         }))
     }
 }
@@ -65,7 +70,8 @@ impl Builder<'_, '_> {
         let parts = fields.into_iter().map(variant).collect::<Lowered<_>>()?;
         let own = self.slot(1, 1);
         self.drop_flags.push(own);
-        Ok(Some(Rc::new(Flags { own, parts })))
+        let split = ty.array_length().map(|_| Split::new(self.nesting).into());
+        Ok(Some(Rc::new(Flags { own, parts, split })))
     }
 
     /// Makes `scope` drop whatever `place` holds when it ends. For now it holds nothing.
@@ -106,6 +112,9 @@ impl Builder<'_, '_> {
         let mut all = Vec::from_iter(place.flags.as_deref());
         while let Some(flags) = all.pop() {
             self.set_flag(flags.own, is_full);
+            if is_full && let Some(split) = &flags.split {
+                split.borrow_mut().refill();
+            }
             all.extend(flags.parts.iter().flatten().flatten().map(|part| &**part));
         }
     }
@@ -122,7 +131,15 @@ impl Builder<'_, '_> {
             return self.call_drop_glue(place);
         };
         let parts = |this: &mut Self, variant: usize| {
-            let mut owned = (0..flags.parts[variant].len())
+            let count = flags.parts[variant].len();
+            let order = match &flags.split {
+                Some(split) if this.is_reachable => {
+                    this.check(split.borrow_mut().next_order(count))?
+                }
+                _ => (0..count).collect(),
+            };
+            let mut owned = order
+                .into_iter()
                 .filter(|&index| flags.parts[variant][index].is_some());
             owned.try_for_each(|index| {
                 this.field(place, variant, index)

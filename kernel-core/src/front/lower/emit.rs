@@ -145,7 +145,9 @@ impl Builder<'_, '_> {
     /// The region that `fill` writes, and whether control reaches its end.
     fn nested(&mut self, fill: impl FnOnce(&mut Self)) -> (Region, bool) {
         let (outer, was_reachable) = (std::mem::take(&mut self.region), self.is_reachable);
+        self.nesting += 1;
         fill(self);
+        self.nesting -= 1;
         (
             std::mem::replace(&mut self.region, outer),
             std::mem::replace(&mut self.is_reachable, was_reachable),

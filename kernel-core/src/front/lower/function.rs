@@ -39,6 +39,8 @@ pub(super) struct Builder<'m, 'p> {
     pub function: Function,
     /// The region being written.
     pub region: Region,
+    /// How many regions are around it.
+    pub nesting: usize,
     pub is_reachable: bool,
     /// The open blocks that something leaves.
     pub left_labels: FxHashSet<Label>,
@@ -130,6 +132,7 @@ pub(super) fn build<'p, T>(
         id,
         function: module.module.functions[id].clone(),
         region: Region::new(),
+        nesting: 0,
         is_reachable: true,
         left_labels: FxHashSet::default(),
         pos: program.def(owner).pos,

@@ -22,6 +22,7 @@ mod pat;
 mod place;
 mod report;
 mod shared;
+mod split;
 mod tag;
 mod temporary;
 

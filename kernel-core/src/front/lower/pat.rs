@@ -1,6 +1,8 @@
 //! Matching. Variables get a copy of the bits while a pattern is tested; ownership moves to them
 //! only once it and its guard have passed.
 
+use std::ops::Range;
+
 use super::emit::{Lowered, Value};
 use super::flow::Exit;
 use super::function::Builder;
@@ -407,9 +409,14 @@ impl Builder<'_, '_> {
             Some(length) => Operand::usize(length - distance),
             None => this.binary(BinaryOp::Sub, place.count(), Operand::usize(distance)),
         };
+        // Only an array has owned elements, so a slice's positions do not matter.
+        let tail = place
+            .ty
+            .array_length()
+            .map_or(0, |length| (length as usize).saturating_sub(after.len()));
         for (at, &pat) in before.iter().enumerate() {
             let element = self.element(place, Operand::usize(at as u64))?;
-            self.test(pat, &element, attempt)?;
+            self.test_elements(pat, &element, (place, at..at + 1), attempt)?;
         }
         if let Some(pat) = middle {
             let first = self.element(place, Operand::usize(before.len() as u64))?;
@@ -427,12 +434,33 @@ impl Builder<'_, '_> {
                 flags,
                 ..self.place_at(first.address, length, ty)?
             };
-            self.test(pat, &run, attempt)?;
+            self.test_elements(pat, &run, (place, before.len()..tail), attempt)?;
         }
         for (at, &pat) in after.iter().enumerate() {
             let index = from_end(self, (after.len() - at) as u64);
             let element = self.element(place, index)?;
-            self.test(pat, &element, attempt)?;
+            self.test_elements(pat, &element, (place, tail + at..tail + at + 1), attempt)?;
+        }
+        Ok(())
+    }
+
+    /// Tests `part`, which is the `elements` of `whole`, and records any move out of it.
+    fn test_elements(
+        &mut self,
+        pat: PatId,
+        part: &Place,
+        (whole, elements): (&Place, Range<usize>),
+        attempt: &mut Attempt,
+    ) -> Lowered<()> {
+        let earlier = attempt.moves.len();
+        self.test(pat, part, attempt)?;
+        if attempt.moves[earlier..]
+            .iter()
+            .any(|(from, _)| from.layout.needs_drop)
+            && let Some(split) = whole.flags.as_ref().and_then(|flags| flags.split.as_ref())
+        {
+            let nesting = attempt.refuted.is_none().then_some(self.nesting);
+            elements.for_each(|element| split.borrow_mut().record(element, nesting));
         }
         Ok(())
     }
