@@ -97,6 +97,7 @@
     ("core/str/mod.rs", include_str!("core/str/mod.rs")),
     ("core/str/search.rs", include_str!("core/str/search.rs")),
     ("core/str/split.rs", include_str!("core/str/split.rs")),
+    ("core/time.rs", include_str!("core/time.rs")),
     ("core/tuple.rs", include_str!("core/tuple.rs")),
     ("rt/bytemuck.rs", include_str!("rt/bytemuck.rs")),
     ("rt/half/convert.rs", include_str!("rt/half/convert.rs")),

@@ -7,28 +7,38 @@ harness::cases! {
     data_byte_lanes
     data_chosen_array
     data_derived_comparisons
+    data_derived_hash
     data_discriminants
     data_drop_order
+    data_durations
     data_enum_payloads
+    data_linked_frames
     data_mut_parameter
     data_nested_arrays
+    data_packed_and_aligned
     data_raw_pointers
+    data_ref_cell
+    data_ring_buffer
     data_saved_element
     data_seven_floats
     data_slice_methods
+    data_slice_surgery
     data_split_arrays
     data_static_tables
     data_struct_update
     data_swap_replace_take
     data_three_byte_return
+    data_unions
     data_unions_and_packing
     data_wide_field
     data_zero_sized
     flow_binding_modes
     flow_break_after_threshold
     flow_constant_patterns
+    flow_control_flow_enum
     flow_deferred_initialisation
     flow_destructuring_assignment
+    flow_diverging_operands
     flow_guard_before_index
     flow_labelled_blocks
     flow_labelled_loops
@@ -36,14 +46,19 @@ harness::cases! {
     flow_let_else
     flow_literal_arms
     flow_mutual_recursion
+    flow_or_pattern_guards
+    flow_parameter_patterns
     flow_question_mark
     flow_range_patterns
     flow_short_circuit_effects
     flow_slice_patterns
+    flow_state_machine
     flow_string_patterns
+    flow_temporary_scopes
     flow_tuple_patterns
     flow_while_let
     generic_associated_items
+    generic_autoref_dispatch
     generic_backward_inference
     generic_blanket_impls
     generic_callable_arguments
@@ -51,30 +66,46 @@ harness::cases! {
     generic_const_defaults
     generic_const_evaluation
     generic_const_parameters
+    generic_const_tables
     generic_conversions
+    generic_custom_ordering
     generic_default_methods
+    generic_disjoint_captures
     generic_higher_ranked_bounds
     generic_impl_trait
     generic_impl_trait_in_traits
     generic_index_deref
     generic_inference_corners
+    generic_lending_iterator
     generic_lending_types
     generic_marker_types
     generic_method_priority
     generic_numeric_code
     generic_operator_traits
+    generic_return_polymorphism
     generic_returned_closures
     generic_sizes
     generic_struct_impls
+    generic_trait_returns
+    generic_type_level_lists
     generic_type_level_numbers
+    generic_unsized_parameters
     iter_array_builders
+    iter_both_ends
+    iter_comparisons
     iter_extremes
     iter_flat_map
     iter_lazy_pipeline
+    iter_matrix_views
     iter_mutation
     iter_option_combinators
+    iter_option_places
+    iter_owned_items
+    iter_peekable_runs
+    iter_range_bounds
     iter_ranges
     iter_searching
+    iter_side_effect_order
     iter_sum_product
     iter_take_skip_chain
     iter_user_iterator
@@ -103,6 +134,8 @@ harness::cases! {
     library_user_collection
     library_user_hasher
     library_zip_effects
+    names_anonymous_scopes
+    names_checked_assertions
     names_conditional_compilation
     names_glob_shadowing
     names_items_in_bodies
@@ -110,14 +143,21 @@ harness::cases! {
     names_like_std_macros
     names_macro_fragments
     names_macro_hygiene
+    names_macro_made_items
     names_macro_repetition
+    names_namespaces
     names_nested_modules
     names_non_ascii
+    names_private_shadows
     names_self_and_aliases
+    names_token_muncher
     names_type_aliases
     names_use_forms
     real_binary_search
+    real_calendar
     real_crc32
+    real_dual_numbers
+    real_edit_distance
     real_fixed_point
     real_fnv_hash
     real_insertion_sort
@@ -129,24 +169,34 @@ harness::cases! {
     real_random_walk
     real_ray_box
     real_runge_kutta
+    real_sha256_rounds
+    real_shortest_paths
+    real_varint_codec
     scalar_bit_counting
     scalar_chars
     scalar_checked_overflowing
     scalar_compound_assignment
     scalar_evaluation_order
+    scalar_fallback_through_calls
     scalar_float_arithmetic
+    scalar_float_classes
     scalar_float_remainder
     scalar_float_rounding
     scalar_float_to_int
+    scalar_integer_roots
     scalar_literal_inference
     scalar_min_skips_nan
     scalar_narrow_wrapping
     scalar_negative_constants
+    scalar_non_zero
+    scalar_reference_operators
     scalar_saturating_i16
     scalar_shift_then_widen
     scalar_shifts
     scalar_sign_extension
     scalar_signed_division
+    scalar_text_parsing
+    scalar_try_conversions
     scalar_unary_operators
     scalar_unfused_product
     scalar_wide_arithmetic

@@ -29,6 +29,7 @@ pub mod ptr;
 pub mod result;
 pub mod slice;
 pub mod str;
+pub mod time;
 
 mod ascii;
 mod boolean;

@@ -221,6 +221,15 @@ impl Deriver<'_> {
                     body,
                 )
             }
+            // How an enum's variant is hashed is unspecified.
+            "Hash" if let [only @ Shape { variant: None, .. }] = &shapes[..] => {
+                let pattern = self.pattern(only, "a");
+                let fields = (0..only.fields.len()).map(|index| self.binding("a", index));
+                (
+                    quote_spanned!(span=> hash<__H: #core::hash::Hasher>(&self, __state: &mut __H)),
+                    quote_spanned!(span=> let #pattern = self; #(#core::hash::Hash::hash(#fields, __state);)*),
+                )
+            }
             _ => return TokenStream::new(),
         };
         quote_spanned!(span=> #[inline] fn #signature { #body })
