@@ -73,11 +73,7 @@ impl Case {
     }
 
     pub fn load(&self) -> Loaded {
-        Loaded {
-            code: NativeCode::new(self.native()),
-            ptx: self.ptx(),
-            params: self.kernel.params.clone(),
-        }
+        Loaded::new(self.native(), self.ptx(), self.kernel.params.clone())
     }
 }
 
@@ -110,6 +106,11 @@ pub struct Loaded {
 }
 
 impl Loaded {
+    pub fn new(native: Native, ptx: Ptx, params: Vec<KernelParam>) -> Loaded {
+        let code = NativeCode::new(native);
+        Loaded { code, ptx, params }
+    }
+
     /// Launches each variant that this processor can run.
     pub fn run_on_cpu(&self, shape: Shape, args: &[Argument]) -> Vec<Outcome> {
         let devices = self.code.devices().into_iter();
