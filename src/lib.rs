@@ -20,3 +20,7 @@ struct RuntimeManual;
 #[doc = include_str!("../docs/overlays.md")]
 #[doc = include_str!("../docs/inspecting.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/inlining.md")]
+struct InliningManual;

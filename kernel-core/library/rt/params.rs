@@ -1,20 +1,28 @@
 //! How an entry point makes each kind of parameter from a buffer. The host has checked the lengths.
 
-use core::intrinsics::{index, offset, slice_from_parts, thread_count, unchecked_div};
+use core::intrinsics::{index, offset, size_of, slice_from_parts, thread_count, unchecked_div, unreachable};
 
 use crate::portion::{Chunk, Strided};
 use crate::slot::Slot;
 
+/// Tells the optimiser that no buffer passes `isize::MAX` bytes, so that adding to an index cannot wrap.
+fn bounded<T>(len: usize) -> usize {
+    if size_of::<T>() != 0 && len > unchecked_div(isize::MAX as usize, size_of::<T>()) {
+        unreachable()
+    }
+    len
+}
+
 pub fn slice<'a, T>(address: *mut T, len: usize) -> &'a [T] {
-    &*slice_from_parts::<T>(address, len)
+    &*slice_from_parts::<T>(address, bounded::<T>(len))
 }
 
 pub fn slice_mut<'a, T>(address: *mut T, len: usize) -> &'a mut [T] {
-    &mut *slice_from_parts::<T>(address, len)
+    &mut *slice_from_parts::<T>(address, bounded::<T>(len))
 }
 
 pub fn slots<'a, T>(address: *mut T, len: usize) -> &'a [Slot<T>] {
-    &*slice_from_parts(address as *const Slot<T>, len)
+    &*slice_from_parts(address as *const Slot<T>, bounded::<T>(len))
 }
 
 pub fn element<'a, T>(address: *mut T, _len: usize) -> &'a mut T {

@@ -241,6 +241,11 @@ impl Generator {
     }
 
     fn arithmetic(&mut self) {
+        if self.random.below(8) == 0 {
+            let narrow = self.random.pick(&["i8", "i32"]);
+            let (value, sign) = (self.operand(narrow), self.random.pick(&["s", "u"]));
+            self.define("i64", &format!("extend.{sign} {value}"));
+        }
         let ty = self.random.pick(self.integers);
         let (a, b, sign) = (
             self.operand(ty),

@@ -248,6 +248,22 @@ fn an_iterator_chain_gives_the_code_of_the_plain_loop() {
 }
 
 #[test]
+fn a_grid_stride_loop_has_one_test() {
+    let source = Crate::new(
+        "#[kernel] fn sum(x: &[f32], out: &mut f32) {
+             *out = (index()..x.len()).step_by(thread_count()).map(|i| x[i]).sum();
+         }",
+    );
+    let compiled = source.compile("sum", Inlining::CostModel);
+    assert_eq!(
+        code(&compiled).matches(": bool =").count(),
+        1,
+        "{}",
+        code(&compiled)
+    );
+}
+
+#[test]
 fn a_repeated_load_leaves_its_loop_once_it_is_inlined() {
     let source = Crate::new(
         "#[inline(never)] fn spacing(grid: &[f32]) -> f32 { grid[1] }

@@ -27,14 +27,16 @@ fn convert_in(function: &mut Function, region: &mut Region) -> bool {
     changed
 }
 
-fn is_cheap(inst: &Inst) -> bool {
+fn is_cheap(function: &Function, inst: &Inst) -> bool {
+    // An `Offset` that runs early may be out of bounds, and then nothing may look at its value.
+    let reads_address = matches!(inst.op, Op::Compare(_, a, _) | Op::Cast(_, a) if function.type_of(a) == Type::Ptr);
     let slow = matches!(
         inst.op,
         Op::Binary(BinaryOp::Div(_) | BinaryOp::Rem(_), ..)
             | Op::Float(FloatOp::Div, ..)
             | Op::Unary(UnaryOp::Sqrt(_), _)
     );
-    is_speculable(&inst.op) && !slow
+    is_speculable(&inst.op) && !slow && !reads_address
 }
 
 fn as_jump(inst: &Inst) -> Option<(Option<Label>, &[Operand])> {
@@ -53,7 +55,7 @@ fn merge_last_jumps(function: &mut Function, region: &mut Region) -> Option<()> 
         .iter()
         .rev()
         .take(MAX_SPECULATED)
-        .take_while(|inst| is_cheap(inst))
+        .take_while(|inst| is_cheap(function, inst))
         .count();
     let position = before.len().checked_sub(cheap + 1)?;
     let guard = as_guard(&before[position].op)?;
@@ -65,7 +67,7 @@ fn merge_last_jumps(function: &mut Function, region: &mut Region) -> Option<()> 
         .zip(later_args.iter().copied())
         .collect();
     if cheap + arm.len() + pairs.iter().filter(|(a, b)| a != b).count() > MAX_SPECULATED
-        || !arm.iter().all(is_cheap)
+        || !arm.iter().all(|inst| is_cheap(function, inst))
     {
         return None;
     }
@@ -77,12 +79,6 @@ fn merge_last_jumps(function: &mut Function, region: &mut Region) -> Option<()> 
     );
     let mut last = region.pop()?;
     region.splice(position..=position, arm);
-    for inst in &mut region[position..] {
-        // It may now run with an index that the branch kept from it.
-        if let Op::Offset { in_bounds, .. } = &mut inst.op {
-            *in_bounds = false;
-        }
-    }
     let mut builder = Builder {
         function,
         out: region,

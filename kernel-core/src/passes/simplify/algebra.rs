@@ -217,6 +217,15 @@ impl Simplifier<'_> {
             return Some(Is(Operand::bool(truth)));
         }
         let ty = self.facts.type_of(a);
+        if let (Some(&Op::Select(condition, x, y)), Const(..)) = (self.facts.definition(a), b)
+            && let [Some(x), Some(y)] = [x, y].map(|arm| self.facts.decide(comparison, arm, b))
+        {
+            return Some(Becomes(Op::Select(
+                condition,
+                Operand::bool(x),
+                Operand::bool(y),
+            )));
+        }
         if ty == Type::Ptr && equality {
             let ((x, near), (y, far)) = (self.facts.split_address(a), self.facts.split_address(b));
             return (x == y).then(|| {
@@ -235,10 +244,6 @@ impl Simplifier<'_> {
                 } else {
                     not(a)
                 }
-            }
-            (Some(&Op::Select(condition, Const(_, x), Const(_, y))), Const(_, bits)) => {
-                let answer = |arm| Operand::bool(scalar::compare(comparison, ty, arm, bits));
-                Becomes(Op::Select(condition, answer(x), answer(y)))
             }
             (Some(&Op::Cast(cast @ Cast::Extend(_), x)), _) if equality => {
                 let narrow = self.facts.type_of(x);

@@ -165,9 +165,17 @@ impl Simplifier<'_> {
         }
     }
 
-    /// Its new name, or the constant that it is here.
+    /// Its new name, or the constant or side of a `Select` that it is here.
     fn resolve(&self, operand: Operand) -> Operand {
-        self.facts.sharpen(self.rename(operand))
+        let operand = self.rename(operand);
+        self.facts.sharpen(match self.facts.definition(operand) {
+            Some(&Op::Select(condition, a, b)) => match self.facts.sharpen(condition) {
+                Operand::Const(_, 0) => b,
+                Operand::Const(..) => a,
+                _ => operand,
+            },
+            _ => operand,
+        })
     }
 
     /// The result of a pure operation. If that needs an instruction, it defines `name`.

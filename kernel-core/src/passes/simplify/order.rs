@@ -232,6 +232,10 @@ impl Facts<'_> {
             {
                 [Some((x, 0)), None]
             }
+            (&Op::Cast(Cast::Extend(of), x), _) if of == sign => [Some((x, 0)), None],
+            (&Op::Cast(Cast::Truncate, x), Unsigned) if is_bounded(self.type_of(x)) => {
+                [Some((x, 0)), None]
+            }
             (Op::Query(Query::Index), _) => [count(Query::ThreadCount), None],
             (&Op::Query(Query::ThreadIdx(axis)), _) => [count(Query::BlockDim(axis)), None],
             (&Op::Query(Query::BlockIdx(axis)), _) => [count(Query::GridDim(axis)), None],
@@ -246,6 +250,7 @@ impl Facts<'_> {
             Some(&Op::Binary(BinaryOp::Add, x, y)) => {
                 [(x, y), (y, x)].map(|(x, y)| self.addend(sign, x, y).map(|by| (x, by.low)))
             }
+            Some(&Op::Cast(Cast::Extend(of), x)) if of == sign => [Some((x, 0)), None],
             Some(&Op::Binary(BinaryOp::Max(of), x, y)) if of == sign => {
                 [Some((x, 0)), Some((y, 0))]
             }
