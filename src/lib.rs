@@ -8,19 +8,13 @@ pub use devices::{devices, on_each_device};
 pub use opcodes::count_opcodes;
 pub use tools::{assert_ptxas_accepts_every_kernel, cuda_tool};
 
-/// Runs the manual's programs.
-#[cfg(doctest)]
-#[doc = include_str!("../docs/runtime.md")]
-struct RuntimeManual;
-
 /// Runs the manual's examples as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/inlining.md")]
+#[doc = include_str!("../docs/inspecting.md")]
 #[doc = include_str!("../docs/language.md")]
 #[doc = include_str!("../docs/overlays.md")]
-#[doc = include_str!("../docs/inspecting.md")]
+#[doc = include_str!("../docs/runtime.md")]
+#[doc = include_str!("../docs/threads.md")]
 struct Manual;
-
-#[cfg(doctest)]
-#[doc = include_str!("../docs/inlining.md")]
-struct InliningManual;

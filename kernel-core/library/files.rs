@@ -99,6 +99,7 @@
     ("core/str/split.rs", include_str!("core/str/split.rs")),
     ("core/time.rs", include_str!("core/time.rs")),
     ("core/tuple.rs", include_str!("core/tuple.rs")),
+    ("rt/block.rs", include_str!("rt/block.rs")),
     ("rt/bytemuck.rs", include_str!("rt/bytemuck.rs")),
     ("rt/half/convert.rs", include_str!("rt/half/convert.rs")),
     ("rt/half/mod.rs", include_str!("rt/half/mod.rs")),

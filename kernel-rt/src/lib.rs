@@ -34,6 +34,7 @@ pub mod prelude {
     pub use crate::image::Image;
     pub use crate::instance::Instance;
     pub use crate::launch::Grid;
+    pub use crate::thread::block;
     pub use crate::thread::hooks::with_scratch;
     pub use crate::thread::index::{
         Dim3, arch, block_dim, block_idx, global_dim, global_idx, grid_dim, index, is_device,

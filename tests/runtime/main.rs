@@ -1,5 +1,6 @@
 //! Kernels from source to result, on every device.
 
+mod blocks;
 mod buffers;
 mod checks;
 mod cooperation;

@@ -1,5 +1,6 @@
 //! `kernel_rt` as kernels see it: a twin of each item in kernel-rt/src/thread, where the documentation is.
 
+pub mod block;
 pub mod bytemuck;
 pub mod half;
 pub mod hooks;
@@ -16,6 +17,7 @@ pub mod warp;
 pub use self::prelude::*;
 
 pub mod prelude {
+    pub use crate::block;
     pub use crate::hooks::with_scratch;
     pub use crate::index::{
         Dim3, arch, block_dim, block_idx, global_dim, global_idx, grid_dim, index, is_device,

@@ -2,6 +2,7 @@
 //! device library. The `reference` device runs every thread of a launch on one host thread, so
 //! nothing here synchronises.
 
+pub mod block;
 pub mod context;
 pub mod hooks;
 pub mod index;

@@ -50,7 +50,9 @@ impl Builder<'_, '_> {
             .fixed
             .entry((self.pos, args))
             .or_insert_with(allocate);
-        if first != call || self.caller.is_some() {
+        let moves_with_caller =
+            self.caller.is_some() && !self.program.def(self.owner).krate.is_library();
+        if first != call || moves_with_caller {
             let message = "two uses of `shared` have one source position and one type, so they cannot be told apart";
             let help = "write each call out, outside macros and `#[track_caller]` functions, or pass the memory in";
             return Err(self.fail(Fault::device(message, help)));
