@@ -6,6 +6,7 @@ mod harness;
 harness::cases! {
     data_byte_lanes
     data_chosen_array
+    data_clone_from
     data_derived_comparisons
     data_derived_hash
     data_discriminants
@@ -32,6 +33,7 @@ harness::cases! {
     data_unions_and_packing
     data_wide_field
     data_zero_sized
+    flow_abandoned_operands
     flow_binding_modes
     flow_break_after_threshold
     flow_constant_patterns

@@ -5,10 +5,26 @@ use crate::iter::FusedIterator;
 use crate::ops::{ControlFlow, Deref, DerefMut, FromResidual, Try};
 use crate::{intrinsics, mem, slice};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Option<T> {
     None,
     Some(T),
+}
+
+impl<T: Clone> Clone for Option<T> {
+    fn clone(&self) -> Self {
+        match self {
+            Some(value) => Some(T::clone(value)),
+            None => None,
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        match (&mut *self, source) {
+            (Some(old), Some(new)) => T::clone_from(old, new),
+            _ => *self = Self::clone(source),
+        }
+    }
 }
 
 impl<T> Option<T> {

@@ -6,10 +6,27 @@ use crate::intrinsics;
 use crate::ops::{ControlFlow, Deref, DerefMut, FromResidual, Try};
 pub use crate::option::{IntoIter, Iter, IterMut};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Result<T, E> {
     Ok(T),
     Err(E),
+}
+
+impl<T: Clone, E: Clone> Clone for Result<T, E> {
+    fn clone(&self) -> Self {
+        match self {
+            Ok(value) => Ok(T::clone(value)),
+            Err(error) => Err(E::clone(error)),
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        match (&mut *self, source) {
+            (Ok(old), Ok(new)) => T::clone_from(old, new),
+            (Err(old), Err(new)) => E::clone_from(old, new),
+            _ => *self = Self::clone(source),
+        }
+    }
 }
 
 impl<T, E> Result<T, E> {

@@ -63,6 +63,10 @@ impl<T: Clone, const N: usize> Clone for [T; N] {
     fn clone(&self) -> Self {
         from_fn(|index: usize| T::clone(&*element(self, index)))
     }
+
+    fn clone_from(&mut self, source: &Self) {
+        <[T]>::clone_from_slice(self, source)
+    }
 }
 
 impl<T: Default, const N: usize> Default for [T; N] {

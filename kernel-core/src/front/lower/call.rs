@@ -158,11 +158,13 @@ impl Builder<'_, '_> {
             },
         )?;
         self.pos = pos;
-        let values = self.values(args)?;
-        if how == Use::Move {
-            self.ensure_movable(&callee)?;
-            self.mark(&callee, false);
-        }
+        let values = self.gathering(|this| {
+            if how == Use::Move {
+                let moved = this.take(&callee)?;
+                this.hold(&moved, callee.ty)?;
+            }
+            this.values(args)
+        })?;
         self.call_value(&callee, values)
     }
 

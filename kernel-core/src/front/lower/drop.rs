@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::Instance;
-use super::emit::Lowered;
+use super::emit::{Lowered, Value};
 use super::function::Builder;
 use super::place::Place;
 use super::split::Split;
@@ -212,6 +212,25 @@ impl Builder<'_, '_> {
             .cloned()
             .collect();
         places.iter().for_each(|place| self.drop_place(place));
+    }
+
+    /// Runs `inside`, which evaluates operands. If it jumps away, those that it holds are dropped
+    /// ahead of any temporary; otherwise they are the caller's.
+    pub(super) fn gathering<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+        self.scopes.push(Vec::new());
+        let result = inside(self);
+        self.scopes.pop();
+        result
+    }
+
+    /// Gives an operand to the innermost `gathering`.
+    pub(super) fn hold(&mut self, value: &Value, ty: Ty) -> Lowered<()> {
+        if self.layout(ty)?.needs_drop && !self.is_constant {
+            let place = self.spill(value.clone(), ty)?;
+            let innermost = self.scopes.len() - 1;
+            self.scopes[innermost].push(place);
+        }
+        Ok(())
     }
 
     /// Runs `inside` in a new scope for variables.

@@ -24,19 +24,21 @@ impl Builder<'_, '_> {
 
     /// Evaluates `exprs` in order. If a later one jumps away, the earlier values are dropped.
     pub(super) fn values(&mut self, exprs: &[ExprId]) -> Lowered<Vec<Value>> {
-        let (pos, mut held) = (self.pos, Vec::new());
+        self.gathering(|this| this.held_values(exprs, exprs.len().saturating_sub(1)))
+    }
+
+    /// Evaluates `exprs` in order, and holds the first `count`.
+    fn held_values(&mut self, exprs: &[ExprId], count: usize) -> Lowered<Vec<Value>> {
+        let pos = self.pos;
         let evaluate = |(at, &expr): (usize, &ExprId)| {
-            let (value, ty) = (self.value(expr)?, self.ty(expr));
-            if at + 1 < exprs.len() && self.layout(ty)?.needs_drop {
-                let place = self.spill(value.clone(), ty)?;
-                held.push(self.own(place, self.scopes.len() - 1)?);
-                self.mark(&held[held.len() - 1], true);
+            let value = self.value(expr)?;
+            if at < count {
+                self.hold(&value, self.ty(expr))?;
             }
             Ok(value)
         };
         // All are evaluated even after a failure, so that one build shows every fault.
         let values: Vec<_> = exprs.iter().enumerate().map(evaluate).collect();
-        held.iter().for_each(|place| self.mark(place, false));
         self.pos = pos;
         values.into_iter().collect()
     }
@@ -265,16 +267,19 @@ impl Builder<'_, '_> {
         fields: &[(usize, ExprId)],
         base: Option<ExprId>,
     ) -> Lowered<Value> {
-        let values = self.values(&fields.iter().map(|field| field.1).collect::<Vec<_>>())?;
+        let exprs: Vec<_> = fields.iter().map(|field| field.1).collect();
+        // A closure may hold only the fields of the base that it takes.
+        let path = base.and_then(|base| self.as_path(base));
+        let (values, whole) = match base.filter(|_| path.is_none()) {
+            None => (self.values(&exprs)?, None),
+            Some(base) => self.gathering(|this| {
+                let values = this.held_values(&exprs, exprs.len())?;
+                Lowered::Ok((values, Some(this.place(base, Mutability::Shared)?)))
+            })?,
+        };
         let mut values: Vec<_> = fields.iter().map(|field| field.0).zip(values).collect();
         let layout = self.layout(ty)?;
-        if let Some(base) = base {
-            // A closure may hold only the fields that it takes.
-            let path = self.as_path(base);
-            let whole = path
-                .is_none()
-                .then(|| self.place(base, Mutability::Shared))
-                .transpose()?;
+        if base.is_some() {
             for index in (0..layout.variants[0].len())
                 .filter(|&index| fields.iter().all(|field| field.0 != index))
             {

@@ -225,13 +225,18 @@ impl Builder<'_, '_> {
         let Some(otherwise) = otherwise else {
             return self.terminating(|this| this.bind_expr(pat, value, scope, None));
         };
+        let earlier = self.scopes[scope].len();
         self.with_exit(|this, matched| {
             this.with_exit(|this, refuted| {
                 this.terminating(|this| this.bind_or_jump(pat, value, scope, refuted));
                 this.jump(matched);
             });
+            // Even the temporaries that the `let` extends end before its `else`.
+            let added = this.scopes[scope].split_off(earlier);
+            added.iter().rev().for_each(|place| this.drop_place(place));
             this.effect(otherwise);
             this.perform(Op::Unreachable);
+            this.scopes[scope].extend(added);
         });
         Ok(())
     }
