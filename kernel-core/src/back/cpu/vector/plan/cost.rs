@@ -100,14 +100,14 @@ fn region(plan: &Plan, insts: &[Inst]) -> Cost {
             } => {
                 let agrees =
                     stride(plan, *condition).is_some() || is_fatal(then) || is_fatal(otherwise);
-                // Threads that disagree also defeat the branch predictor.
-                let branch = if agrees { 1.0 } else { 4.0 };
+                // Where threads disagree, a gang keeps masks and a thread mispredicts.
+                let branch = if agrees { [1.0; 2] } else { [2.0, 5.0] };
                 let total = total.plus(
                     Cost {
                         thread: 1.0,
                         gang: 2.0,
                     },
-                    [branch; 2],
+                    branch,
                 );
                 [then, otherwise].into_iter().fold(total, |total, arm| {
                     let shares = match is_slow_path(plan, arm) {

@@ -1,7 +1,7 @@
 //! The strides that varying values are expected to have in most gangs.
 //!
-//! A `Bool` that compares such values gets the stride zero, as most gangs agree on it. The gang tests
-//! each expectation as it runs, so a wrong one costs only time.
+//! A `Bool` that compares such values gets the stride zero, as most gangs agree on it. The gang
+//! tests each expectation as it runs, so a wrong one costs only time.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
