@@ -65,6 +65,7 @@ harness::cases! {
     generic_blanket_impls
     generic_callable_arguments
     generic_closure_captures
+    generic_comparison_calls
     generic_const_defaults
     generic_const_evaluation
     generic_const_parameters
@@ -152,6 +153,7 @@ harness::cases! {
     names_non_ascii
     names_private_shadows
     names_self_and_aliases
+    names_statement_fragments
     names_token_muncher
     names_type_aliases
     names_use_forms

@@ -50,6 +50,9 @@ macro_rules! tuple {
             fn eq(&self, other: &Self) -> bool {
                 $(self.$i == other.$i &&)* self.$z == other.$z
             }
+            fn ne(&self, other: &Self) -> bool {
+                $(self.$i != other.$i ||)* self.$z != other.$z
+            }
         }
         impl<$($T: Eq,)* $Z: Eq> Eq for ($($T,)* $Z,) {}
         impl<$($T: PartialOrd,)* $Z: PartialOrd> PartialOrd for ($($T,)* $Z,) {
@@ -59,6 +62,34 @@ macro_rules! tuple {
                     decided => return decided,
                 })*
                 $Z::partial_cmp(&self.$z, &other.$z)
+            }
+            fn lt(&self, other: &Self) -> bool {
+                $(match $T::partial_cmp(&self.$i, &other.$i) {
+                    Some(Ordering::Equal) => {}
+                    decided => return matches!(decided, Some(Ordering::Less)),
+                })*
+                $Z::lt(&self.$z, &other.$z)
+            }
+            fn le(&self, other: &Self) -> bool {
+                $(match $T::partial_cmp(&self.$i, &other.$i) {
+                    Some(Ordering::Equal) => {}
+                    decided => return matches!(decided, Some(Ordering::Less)),
+                })*
+                $Z::le(&self.$z, &other.$z)
+            }
+            fn gt(&self, other: &Self) -> bool {
+                $(match $T::partial_cmp(&self.$i, &other.$i) {
+                    Some(Ordering::Equal) => {}
+                    decided => return matches!(decided, Some(Ordering::Greater)),
+                })*
+                $Z::gt(&self.$z, &other.$z)
+            }
+            fn ge(&self, other: &Self) -> bool {
+                $(match $T::partial_cmp(&self.$i, &other.$i) {
+                    Some(Ordering::Equal) => {}
+                    decided => return matches!(decided, Some(Ordering::Greater)),
+                })*
+                $Z::ge(&self.$z, &other.$z)
             }
         }
         impl<$($T: Ord,)* $Z: Ord> Ord for ($($T,)* $Z,) {

@@ -28,7 +28,8 @@ pub fn case(x: u64) -> u64 {
             0: item(12),
             ..if step == 2 { continue } else { base() }
         };
-        let (_, ref _kept, 4..) = (item(13), item(14), step) else {
+        [item(16)][if step == 4 { continue } else { 0 }] = item(17);
+        let (_, ref _kept, 5..) = (item(13), item(14), step) else {
             item(15);
             continue;
         };

@@ -137,6 +137,10 @@ impl<'a> Lowerer<'a> {
     fn statement(&mut self, statement: &syn::Stmt) -> Option<Statement> {
         let (expr, semicolon) = match statement {
             syn::Stmt::Item(_) => return None,
+            // A lone semicolon.
+            syn::Stmt::Expr(syn::Expr::Verbatim(tokens), semicolon) if tokens.is_empty() => {
+                (self.expr(&syn::parse_quote!(())), semicolon)
+            }
             syn::Stmt::Expr(expr, semicolon) => (self.expr(expr), semicolon),
             syn::Stmt::Macro(call) => (self.macro_call(&call.mac), &call.semi_token),
             syn::Stmt::Local(local) => {

@@ -128,7 +128,10 @@ impl Builder<'_, '_> {
             }
             ExprKind::Logical(op, left, right) => self.logical(*op, *left, *right),
             ExprKind::Assign(place, value) => {
-                let (value, place) = (self.value(*value)?, self.place(*place, Mutability::Mut)?);
+                let (value, place) = self.gathering(|this| {
+                    let value = this.held_values(&[*value], 1)?.remove(0);
+                    Lowered::Ok((value, this.place(*place, Mutability::Mut)?))
+                })?;
                 self.assign(&place, &value);
                 Ok(Value::unit())
             }

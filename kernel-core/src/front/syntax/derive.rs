@@ -74,6 +74,20 @@ pub fn expand(name: &str, subject: &Subject, crates: [u32; 2], span: Span) -> To
     }
 }
 
+/// Whether rustc's `PartialEq` compares a field of this type ahead of the others. It goes by spelling.
+fn looks_scalar(ty: &syn::Type) -> bool {
+    const NAMES: &str = "bool char f32 f64 i8 i16 i32 i64 i128 u8 u16 u32 u64 u128";
+    match ty {
+        syn::Type::Group(group) => looks_scalar(&group.elem),
+        syn::Type::Reference(reference) => looks_scalar(&reference.elem),
+        syn::Type::Path(path) => path
+            .path
+            .get_ident()
+            .is_some_and(|ident| NAMES.split(' ').any(|name| name_of(ident) == name)),
+        _ => false,
+    }
+}
+
 struct Deriver<'a> {
     subject: &'a Subject<'a>,
     core: Ident,
@@ -124,6 +138,7 @@ impl Deriver<'_> {
     fn pairwise(
         &self,
         step: impl Fn(Ident, Ident) -> TokenStream,
+        goes_first: impl Fn(&syn::Type) -> bool,
         end: TokenStream,
     ) -> TokenStream {
         let core = &self.core;
@@ -142,7 +157,10 @@ impl Deriver<'_> {
             .filter(|shape| !shape.fields.is_empty())
             .map(|shape| {
                 let (a, b) = (self.pattern(shape, "a"), self.pattern(shape, "b"));
-                let steps = (0..shape.fields.len())
+                let mut order: Vec<_> = (0..shape.fields.len()).collect();
+                order.sort_by_key(|&i| !goes_first(shape.fields[i].1));
+                let steps = order
+                    .into_iter()
                     .map(|i| step(self.binding("a", i), self.binding("b", i)));
                 quote_spanned!(self.span=> (#a, #b) => { #(#steps)* })
             });
@@ -189,7 +207,7 @@ impl Deriver<'_> {
             }
             "PartialEq" => {
                 let step = |a, b| quote_spanned!(span=> if !(*#a == *#b) { return false; });
-                let body = self.pairwise(step, quote_spanned!(span=> __a == __b));
+                let body = self.pairwise(step, looks_scalar, quote_spanned!(span=> __a == __b));
                 (
                     quote_spanned!(span=> eq(&self, __other: &Self) -> bool),
                     body,
@@ -202,7 +220,11 @@ impl Deriver<'_> {
                         __unequal => return __unequal,
                     })
                 };
-                let body = self.pairwise(step, quote_spanned!(span=> #option::Some(#by_variant)));
+                let body = self.pairwise(
+                    step,
+                    |_| false,
+                    quote_spanned!(span=> #option::Some(#by_variant)),
+                );
                 (
                     quote_spanned!(span=> partial_cmp(&self, __other: &Self) -> #option<#ordering>),
                     body,
@@ -215,7 +237,7 @@ impl Deriver<'_> {
                         __unequal => return __unequal,
                     })
                 };
-                let body = self.pairwise(step, by_variant);
+                let body = self.pairwise(step, |_| false, by_variant);
                 (
                     quote_spanned!(span=> cmp(&self, __other: &Self) -> #ordering),
                     body,
