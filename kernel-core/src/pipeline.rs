@@ -64,6 +64,7 @@ pub fn compile(program: &Program, job: &Job) -> Result<Compiled, Vec<Diagnostic>
         output_offset: offset(Ambient::Output),
         scratch_offset: offset(Ambient::Scratch),
         params: entry.params,
+        origin: entry.origin,
         param_offsets,
         param_bytes,
         messages: tables.messages.into_iter().collect(),

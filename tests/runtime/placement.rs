@@ -63,6 +63,33 @@ fn in_the_output_of_macro_rules() {
     assert_writes!(five::constant, 5);
 }
 
+/// Makes kernels whose own tokens are all alike.
+macro_rules! twins {
+    ($($module:ident $value:literal)*) => {$(
+        pub mod $module {
+            const VALUE: u32 = $value;
+
+            #[kernel_rt::kernel]
+            pub fn twin(out: &mut u32) {
+                *out = VALUE;
+            }
+        }
+    )*};
+}
+
+twins!(eight 8 nine 9);
+#[path = "placed/twin.rs"]
+mod elsewhere;
+twins!(eleven 11);
+
+#[test]
+fn alike_in_several_modules_and_files() {
+    assert_writes!(eight::twin, 8);
+    assert_writes!(nine::twin, 9);
+    assert_writes!(elsewhere::ten::twin, 10);
+    assert_writes!(eleven::twin, 11);
+}
+
 #[path = "placed/by_path.rs"]
 mod renamed;
 include!("placed/included.rs");

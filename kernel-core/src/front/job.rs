@@ -4,18 +4,15 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use proc_macro2::TokenStream;
-use quote::ToTokens;
 
-use super::intern::{Fault, Name};
+use super::intern::Fault;
 use super::lower::{Entry, Overlays, Root, lower_root};
-use super::names::{CrateId, DefId, DefKind, Namespace, Res};
+use super::names::{CrateId, DefId, Namespace, Res};
 use super::program::Program;
 use super::syntax::files::Pos;
-use super::syntax::hygiene::name_of;
-use super::syntax::tokens::fingerprint;
 use super::types::{Args, Head, Omitted, Ty, TypeLowerer, map_args};
 use crate::ir::{Blame, Location};
-use crate::{Diagnostic, Frame, Job, KernelItem, ParamKind, Position};
+use crate::{Diagnostic, Frame, Job, ParamKind, Position};
 
 /// The most threads in a block, and the most along z.
 const BLOCK_THREADS: u128 = 1024;
@@ -29,12 +26,6 @@ fn diagnostic(fault: Fault, frames: Vec<Frame>) -> Diagnostic {
         frames,
         defers_to_rustc: fault.0.blame == Blame::Rustc,
     }
-}
-
-fn outline(tokens: TokenStream) -> String {
-    let mut text = String::new();
-    fingerprint(tokens, &mut text);
-    text
 }
 
 impl Program {
@@ -64,7 +55,7 @@ impl Program {
                 .map(|(fault, pos)| diagnostic(fault, vec![frame(pos)]))
                 .collect::<Vec<_>>()
         };
-        let def = self.find_kernel(&job.kernel).map_err(whole)?;
+        let (def, origin) = self.find_kernel(job).map_err(whole)?;
         let args = self.generic_args(def, &job.generic_args).map_err(whole)?;
         let block = job
             .config
@@ -91,10 +82,8 @@ impl Program {
                 )));
             }
         }
-        Ok((
-            lower_root(self, &root).map_err(|faults| at(&job.kernel.name, faults))?,
-            block,
-        ))
+        let entry = lower_root(self, &root).map_err(|faults| at(&job.kernel.name, faults))?;
+        Ok((Entry { origin, ..entry }, block))
     }
 
     /// The module that `text` names beside the function `def`.
@@ -128,7 +117,7 @@ impl Program {
             .contains(&("debug_assertions".to_owned(), None))
     }
 
-    fn position(&self, pos: Pos) -> Position {
+    pub(super) fn position(&self, pos: Pos) -> Position {
         let Location {
             file, line, column, ..
         } = self.files.location(pos);
@@ -164,94 +153,8 @@ impl Program {
         self.krate(CrateId::LOCAL).texts.borrow().clone()
     }
 
-    fn lex_option(&self, text: &str) -> Result<TokenStream, Fault> {
+    pub(super) fn lex_option(&self, text: &str) -> Result<TokenStream, Fault> {
         self.files.lex(Path::new("<attribute>"), text, false)
-    }
-
-    /// The one function in the source that has the item's name and body.
-    fn find_kernel(&self, item: &KernelItem) -> Result<DefId, Fault> {
-        if self.krate(CrateId::LOCAL).source.settings().edition < 2021 {
-            return Err(Fault::device(
-                "kernels need Rust 2021 or later",
-                "set `edition` in Cargo.toml",
-            ));
-        }
-        self.read_bodies();
-        let name = syn::parse2(self.lex_option(&format!("r#{}", item.name))?)
-            .map_or(Name::new(&item.name), |ident| name_of(&ident));
-        let mut found = self
-            .functions
-            .borrow()
-            .get(&name)
-            .cloned()
-            .unwrap_or_default();
-        let is_named = !found.is_empty();
-        if let Some(text) = &item.body {
-            let wanted = outline(self.lex_option(text)?);
-            found.retain(|&def| matches!(&self.def(def).kind, DefKind::Fn { body: Some(body), .. } if outline(body.to_token_stream()) == wanted));
-        }
-        let is_there = |&def: &DefId| {
-            item.position.as_ref().is_some_and(|wanted| {
-                let own = self.position(self.def(def).pos);
-                (own.line, own.column) == (wanted.line, wanted.column)
-                    && Path::new(&own.file).file_name() == Path::new(&wanted.file).file_name()
-            })
-        };
-        let is_in_file = |&def: &DefId| {
-            item.position
-                .as_ref()
-                .is_some_and(|wanted| self.files.path(self.def(def).pos) == Path::new(&wanted.file))
-        };
-        let tests: [&dyn Fn(&DefId) -> bool; 3] = [&is_there, &is_in_file, &|&def| {
-            self.def(def).attrs.has("kernel")
-        }];
-        for test in tests {
-            if found.iter().any(test) {
-                found.retain(test);
-            }
-        }
-        let lost = |why: &str| {
-            let message =
-                format!("the kernel compiler cannot find `{name}` in the crate's source{why}");
-            Fault::device(
-                message,
-                "write a kernel as a free function, or make it with `macro_rules!`; a procedural macro's output cannot be seen",
-            )
-        };
-        match found[..] {
-            [def] => self.confirm_attributes(def).map(|()| def),
-            [] if is_named => Err(lost(" with the body that rustc gave it")),
-            [] => Err(self
-                .faults
-                .borrow()
-                .first()
-                .copied()
-                .unwrap_or_else(|| lost(""))),
-            _ => Err(Fault::device(
-                format!(
-                    "several kernels called `{name}` come from one place in the source, so they cannot be told apart"
-                ),
-                "pass each its own name",
-            )),
-        }
-    }
-
-    /// Refuses a kernel that another attribute macro may change after ours has run.
-    fn confirm_attributes(&self, def: DefId) -> Result<(), Fault> {
-        let item = self.def(def);
-        // If ours has been renamed, it is the first that is not built in.
-        let is_ours = |attr: &&super::syntax::attrs::Attr| {
-            attr.name == "kernel" || !item.attrs.has("kernel") && attr.is_foreign()
-        };
-        let mut after = item
-            .attrs
-            .0
-            .iter()
-            .skip_while(|attr| !is_ours(attr))
-            .skip(1);
-        item.rewrite_fault()
-            .filter(|_| after.any(|attr| attr.is_foreign()))
-            .map_or(Ok(()), Err)
     }
 
     fn generic_args(&self, def: DefId, written: &[String]) -> Result<Args, Fault> {

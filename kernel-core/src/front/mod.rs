@@ -6,6 +6,7 @@ mod hir;
 mod infer;
 mod intern;
 mod job;
+mod kernel;
 mod layout;
 #[cfg(test)]
 mod library_check;

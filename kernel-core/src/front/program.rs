@@ -75,6 +75,8 @@ pub struct Caches {
     pub stand_ins: Cache<Foreign, Option<DefId>>,
     /// Why each stand-in for another crate's function has no code.
     pub missing_bodies: RefCell<FxHashMap<DefId, Fault>>,
+    /// How often each set of alike kernels, by its first, has been asked for with these arguments.
+    pub twin_requests: RefCell<FxHashMap<(DefId, Vec<String>), usize>>,
     pub type_ids: RefCell<FxHashMap<Ty, u64>>,
     pub discriminants: Cache<DefId, Result<i128, Fault>>,
     pub layouts: Cache<Ty, Result<Rc<Layout>, Fault>>,

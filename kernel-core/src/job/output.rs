@@ -33,10 +33,21 @@ pub struct Compiled {
     pub locations: Vec<(u32, Position)>,
     /// The `cfg` predicates that were relied on, as source text, for rustc to confirm.
     pub cfgs: Vec<(String, bool)>,
+    /// Where the function was taken to be, if the crate has others like it, for rustc to confirm.
+    pub origin: Option<Origin>,
     /// What the passes report.
     pub remarks: Vec<Remark>,
     /// A file name and the text of each stage, if the config asks for them.
     pub stages: Vec<(String, String)>,
+}
+
+/// What tells a kernel from others that one macro made.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// Its `module_path!()`.
+    pub module: String,
+    /// Its `line!()`, if another is in that module too.
+    pub line: Option<u32>,
 }
 
 /// GPU code.

@@ -120,7 +120,7 @@ impl Stub<'_> {
         code!(#name::<#(#generic_args),*>(#(#arguments),*))
     }
 
-    /// Has rustc check the `cfg`s and the block size that the compiler worked out for itself.
+    /// Has rustc check the `cfg`s, the block size and the choice of function that the compiler worked out for itself.
     pub(super) fn confirmations(&self, instance: &Instance, compiled: &Compiled) -> TokenStream {
         let cfgs = compiled.cfgs.iter().map(|(predicate, holds)| {
             let message = format!("rustc and the kernel compiler disagree on `cfg({predicate})`");
@@ -139,7 +139,16 @@ impl Stub<'_> {
                 );
             }
         });
-        code!(#(#cfgs)* #block)
+        let origin = compiled.origin.as_ref().map(|origin| {
+ let (module, line) = (Literal::byte_string(origin.module.as_bytes()), origin.line.into_iter());
+ code! {
+                const _: () = ::core::assert!(
+                    ::core::matches!(::core::module_path!().as_bytes(), #module) #(&& ::core::line!() == #line)*,
+                    "the kernel compiler cannot tell this kernel from another that is alike; give each its own name"
+                );
+ }
+});
+        code!(#(#cfgs)* #block #origin)
     }
 }
 

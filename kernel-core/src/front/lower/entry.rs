@@ -17,7 +17,7 @@ use crate::ir::{
     Access, FuncId, InlineHint, Kernel, KernelParam, MessageId, Op, Operand, Precision, Sharing,
     Type,
 };
-use crate::{Param, ParamKind, Shape, abi};
+use crate::{Origin, Param, ParamKind, Shape, abi};
 
 /// The function instance to lower, and how.
 pub struct Root<'a> {
@@ -39,6 +39,7 @@ pub struct Entry {
     pub ambients: BTreeMap<Ambient, (u64, Vec<FuncId>)>,
     /// The messages that are printed.
     pub printed: BTreeSet<MessageId>,
+    pub origin: Option<Origin>,
 }
 
 /// Fails only if a parameter cannot be passed.
@@ -147,6 +148,7 @@ fn lower_with(
             params,
             ambients,
             printed: module.printed,
+            origin: None,
         },
         module.askers,
     ))

@@ -1,0 +1,159 @@
+//! Finding a job's function in the crate's own source.
+
+use std::path::Path;
+
+use proc_macro2::TokenStream;
+use quote::ToTokens;
+
+use super::intern::{Fault, Name};
+use super::names::{CrateId, DefId, DefKind};
+use super::program::Program;
+use super::syntax::hygiene::name_of;
+use super::syntax::tokens::fingerprint;
+use crate::{Job, KernelItem, Origin};
+
+fn outline(tokens: TokenStream) -> String {
+    let mut text = String::new();
+    fingerprint(tokens, &mut text);
+    text
+}
+
+fn lost(name: Name, why: &str) -> Fault {
+    Fault::device(
+        format!("the kernel compiler cannot find `{name}` in the crate's source{why}"),
+        "write a kernel as a free function, or make it with `macro_rules!`; a procedural macro's output cannot be seen",
+    )
+}
+
+impl Program {
+    /// The job's function; and, if it is one of several alike, what rustc must confirm of it.
+    pub(super) fn find_kernel(&self, job: &Job) -> Result<(DefId, Option<Origin>), Fault> {
+        if self.krate(CrateId::LOCAL).source.settings().edition < 2021 {
+            return Err(Fault::device(
+                "kernels need Rust 2021 or later",
+                "set `edition` in Cargo.toml",
+            ));
+        }
+        self.read_bodies();
+        let (def, origin) = match self.candidates(&job.kernel)? {
+            found if found.len() == 1 => (found[0], None),
+            found => self
+                .next_twin(found, job)
+                .map(|(def, origin)| (def, Some(origin)))?,
+        };
+        self.confirm_attributes(def)?;
+        Ok((def, origin))
+    }
+
+    /// The functions that the item could be: at least one.
+    fn candidates(&self, item: &KernelItem) -> Result<Vec<DefId>, Fault> {
+        let ident = syn::parse2(self.lex_option(&format!("r#{}", item.name))?);
+        let name = ident.map_or(Name::new(&item.name), |ident| name_of(&ident));
+        let Some(mut found) = self.functions.borrow().get(&name).cloned() else {
+            return Err(self
+                .faults
+                .borrow()
+                .first()
+                .copied()
+                .unwrap_or_else(|| lost(name, "")));
+        };
+        if let Some(text) = &item.body {
+            let wanted = outline(self.lex_option(text)?);
+            found.retain(|&def| matches!(&self.def(def).kind, DefKind::Fn { body: Some(body), .. } if outline(body.to_token_stream()) == wanted));
+        }
+        // A name that a macro's own text gives has no position here, as it takes the call's.
+        let is_there = |&def: &DefId| {
+            item.position.as_ref().is_some_and(|wanted| {
+                let own = self.position(self.def(def).pos);
+                (own.line, own.column) == (wanted.line, wanted.column)
+                    && Path::new(&own.file) == Path::new(&wanted.file)
+            })
+        };
+        let tests: [&dyn Fn(&DefId) -> bool; 2] =
+            [&is_there, &|&def| self.def(def).attrs.has("kernel")];
+        for test in tests {
+            if found.iter().any(test) {
+                found.retain(test);
+            }
+        }
+        if found.is_empty() {
+            Err(lost(name, " with the body that rustc gave it"))
+        } else {
+            Ok(found)
+        }
+    }
+
+    /// Picks among kernels that one macro made alike. rustc expands them in the order of the text,
+    /// which nothing promises, so the stub checks the choice.
+    fn next_twin(&self, mut twins: Vec<DefId>, job: &Job) -> Result<(DefId, Origin), Fault> {
+        let place = |def: DefId| {
+            let modules = self
+                .ancestors(self.def(def).scope.module)
+                .collect::<Vec<_>>();
+            let outer = modules.into_iter().rev().skip(1).chain([def]);
+            outer
+                .map(|def| {
+                    (
+                        self.position(self.def(def).pos).line,
+                        self.position(self.def(def).pos).column,
+                        def,
+                    )
+                })
+                .collect::<Vec<_>>()
+        };
+        twins.sort_by_cached_key(|&def| place(def));
+        let module = |def: DefId| {
+            let named = self
+                .ancestors(self.def(def).scope.module)
+                .filter(|&m| self.def(m).as_module().is_some_and(|m| !m.is_block));
+            let mut names: Vec<_> = named.map(|module| self.def(module).name.as_str()).collect();
+            names.reverse();
+            names.join("::")
+        };
+        let mut requests = self.caches.twin_requests.borrow_mut();
+        let count = requests
+            .entry((twins[0], job.generic_args.clone()))
+            .or_default();
+        let def = twins[*count % twins.len()];
+        *count += 1;
+        let line = |def: DefId| self.position(self.def(def).pos).line;
+        let neighbours: Vec<_> = twins
+            .iter()
+            .filter(|&&other| other != def && module(other) == module(def))
+            .collect();
+        if job.kernel.position.is_none()
+            || neighbours.iter().any(|&&other| line(other) == line(def))
+        {
+            let message = format!(
+                "several functions called `{}` are alike, and cannot be told apart",
+                job.kernel.name
+            );
+            return Err(Fault::device(message, "give each its own name"));
+        }
+        Ok((
+            def,
+            Origin {
+                module: module(def),
+                line: (!neighbours.is_empty()).then(|| line(def)),
+            },
+        ))
+    }
+
+    /// Refuses a kernel that another attribute macro may change after ours has run.
+    fn confirm_attributes(&self, def: DefId) -> Result<(), Fault> {
+        let item = self.def(def);
+        // If ours has been renamed, it is the first that is not built in.
+        let is_ours = |attr: &&super::syntax::attrs::Attr| {
+            attr.name == "kernel" || !item.attrs.has("kernel") && attr.is_foreign()
+        };
+        let mut after = item
+            .attrs
+            .0
+            .iter()
+            .skip_while(|attr| !is_ours(attr))
+            .skip(1);
+        item.rewrite_fault()
+            .filter(|_| after.any(|attr| attr.is_foreign()))
+            .map_or(Ok(()), Err)
+    }
+}
