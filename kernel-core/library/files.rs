@@ -79,6 +79,7 @@
     ("core/ops/range.rs", include_str!("core/ops/range.rs")),
     ("core/option.rs", include_str!("core/option.rs")),
     ("core/prelude.rs", include_str!("core/prelude.rs")),
+    ("core/primitive.rs", include_str!("core/primitive.rs")),
     ("core/ptr/methods.rs", include_str!("core/ptr/methods.rs")),
     ("core/ptr/mod.rs", include_str!("core/ptr/mod.rs")),
     ("core/ptr/non_null.rs", include_str!("core/ptr/non_null.rs")),

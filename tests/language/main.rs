@@ -151,6 +151,7 @@ harness::cases! {
     names_namespaces
     names_nested_modules
     names_non_ascii
+    names_primitive_paths
     names_private_shadows
     names_self_and_aliases
     names_statement_fragments

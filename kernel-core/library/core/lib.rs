@@ -25,6 +25,7 @@ pub mod num;
 pub mod ops;
 pub mod option;
 pub mod prelude;
+pub mod primitive;
 pub mod ptr;
 pub mod result;
 pub mod slice;

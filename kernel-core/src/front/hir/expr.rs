@@ -375,10 +375,16 @@ impl Lowerer<'_> {
             syn::ReturnType::Default => None,
             syn::ReturnType::Type(_, ty) => Some(self.written(&**ty)),
         };
+        let is_kept = |input: &&syn::Pat| match input {
+            syn::Pat::Type(syn::PatType { attrs, .. })
+            | syn::Pat::Ident(syn::PatIdent { attrs, .. })
+            | syn::Pat::Wild(syn::PatWild { attrs, .. }) => self.cfg.keeps(attrs),
+            _ => true,
+        };
+        let inputs: Vec<_> = expr.inputs.iter().filter(is_kept).collect();
         self.scoped(|this| {
-            let params = expr
-                .inputs
-                .iter()
+            let params = inputs
+                .into_iter()
                 .map(|input| this.annotated_pat(input))
                 .collect();
             let (is_move, body) = (expr.capture.is_some(), this.expr(&expr.body));
