@@ -1,6 +1,7 @@
 //! The front end's refusals. What it accepts is compared with rustc in the workspace's `tests/language`.
 
 mod errors;
+mod irregular;
 mod jobs;
 mod limits;
 mod overlays;

@@ -101,7 +101,12 @@ impl Builder<'_, '_> {
     fn call_exactly(&mut self, def: DefId, args: Args, values: Vec<Value>) -> Lowered<Value> {
         let program = self.program;
         match self.check(program.callee(def, args))? {
-            Callee::Item(def, args) => self.call_item(def, args, values),
+            Callee::Item(found, found_args) => {
+                if found != def && !program.def(found).krate.is_library() {
+                    self.ensure_same_result((def, args), (found, found_args))?;
+                }
+                self.call_item(found, found_args, values)
+            }
             Callee::Clone(ty) => {
                 let original = self.pointee(&values[0], ty)?;
                 self.clone_callable(&original)
@@ -177,6 +182,24 @@ impl Builder<'_, '_> {
                 [vec![callee.pointer()], values].concat(),
                 false,
             ),
+        }
+    }
+
+    /// An impl that rustc would reject may return something other than its trait says.
+    fn ensure_same_result(&mut self, declared: (DefId, Args), found: (DefId, Args)) -> Lowered<()> {
+        let shape = |(def, args)| {
+            let signature = self
+                .program
+                .concrete_signature(Ty::new(Head::FnItem(def), args))
+                .ok()?;
+            let layout = self.program.layout(signature.result).ok()?;
+            Some((layout.size, leaf_types(&layout)))
+        };
+        match (shape(declared), shape(found)) {
+            (Some(a), Some(b)) if a != b => Err(self.fail(Fault::invalid(
+                "this method's result is not the one that its trait declares",
+            ))),
+            _ => Ok(()),
         }
     }
 
