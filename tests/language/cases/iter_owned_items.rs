@@ -31,5 +31,7 @@ pub fn case(x: u64) -> u64 {
         .take(2)
         .for_each(core::mem::forget);
     items().into_iter().last();
+    let some = items().into_iter().take((x % 7) as usize);
+    some.rev().for_each(drop);
     log.get()
 }

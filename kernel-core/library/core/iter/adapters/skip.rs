@@ -230,6 +230,18 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Take<I>
         self.iter.nth_back(surplus)
     }
 
+    /// The surplus is skipped by itself, which shows in the order of drops.
+    fn rfold<B, F: FnMut(B, I::Item) -> B>(mut self, init: B, f: F) -> B {
+        if self.n == 0 {
+            return init;
+        }
+        let surplus = self.iter.len().saturating_sub(self.n);
+        if surplus > 0 && self.iter.nth_back(surplus.wrapping_sub(1)).is_none() {
+            return init;
+        }
+        self.iter.rfold(init, f)
+    }
+
     fn __advance_back(&mut self, n: usize) -> usize {
         let surplus = self.iter.len().saturating_sub(self.n);
         let asked = surplus.saturating_add(n);
