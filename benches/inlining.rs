@@ -29,7 +29,9 @@ fn main() -> Result<(), Error> {
             times.push(start.elapsed());
         }
         let median = times.select_nth_unstable(ROUNDS / 2).1.as_secs_f64() * 1e3;
-        let [calls, loads] = ["call", "ld.global"].map(|opcode| count_opcodes(image(), opcode));
+        let [calls, all_loads, parameters] =
+            ["call", "ld.", "ld.param"].map(|opcode| count_opcodes(image(), opcode));
+        let loads = all_loads - parameters;
         println!("{name:<14} {calls:>5} {loads:>5} {executed:>22} {median:>10.2}");
     }
     Ok(())

@@ -107,6 +107,7 @@ harness::cases! {
     iter_peekable_runs
     iter_range_bounds
     iter_ranges
+    iter_reversed_take
     iter_searching
     iter_side_effect_order
     iter_sum_product

@@ -1,6 +1,7 @@
 //! `Skip` and `Take`.
 
 use crate::iter::{FusedIterator, exactly};
+use crate::ops::Try;
 
 #[derive(Clone)]
 pub struct Skip<I> {
@@ -220,6 +221,17 @@ impl<I: Iterator> Iterator for Take<I> {
     }
 }
 
+impl<I: DoubleEndedIterator + ExactSizeIterator> Take<I> {
+    /// Says whether items remain. A fold skips the surplus by itself, which shows in the order of drops.
+    fn skip_surplus(&mut self) -> bool {
+        if self.n == 0 {
+            return false;
+        }
+        let surplus = self.iter.len().saturating_sub(self.n);
+        surplus == 0 || self.iter.nth_back(surplus.wrapping_sub(1)).is_some()
+    }
+}
+
 impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Take<I> {
     fn next_back(&mut self) -> Option<I::Item> {
         if self.n == 0 {
@@ -230,16 +242,20 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Take<I>
         self.iter.nth_back(surplus)
     }
 
-    /// The surplus is skipped by itself, which shows in the order of drops.
     fn rfold<B, F: FnMut(B, I::Item) -> B>(mut self, init: B, f: F) -> B {
-        if self.n == 0 {
-            return init;
+        if self.skip_surplus() {
+            self.iter.rfold(init, f)
+        } else {
+            init
         }
-        let surplus = self.iter.len().saturating_sub(self.n);
-        if surplus > 0 && self.iter.nth_back(surplus.wrapping_sub(1)).is_none() {
-            return init;
+    }
+
+    fn try_rfold<B, F: FnMut(B, I::Item) -> R, R: Try<Output = B>>(&mut self, init: B, f: F) -> R {
+        if self.skip_surplus() {
+            self.iter.try_rfold(init, f)
+        } else {
+            R::from_output(init)
         }
-        self.iter.rfold(init, f)
     }
 
     fn __advance_back(&mut self, n: usize) -> usize {
