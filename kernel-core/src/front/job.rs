@@ -169,7 +169,8 @@ impl Program {
 
     pub(super) fn lex_option(&self, text: &str) -> Result<TokenStream, Fault> {
         let file = SourceFile::new(Path::new("<attribute>"), text.to_owned(), Dialect::User);
-        self.files.lex_whole(self.files.add(Rc::new(file)))
+        let edition = self.krate(CrateId::LOCAL).edition();
+        self.files.lex_whole(self.files.add(Rc::new(file), edition))
     }
 
     fn generic_args(&self, def: DefId, written: &[String]) -> Result<Args, Fault> {

@@ -30,7 +30,7 @@ fn lost(name: Name, why: &str) -> Fault {
 impl Program {
     /// The job's function; and, if it is one of several alike, what rustc must confirm of it.
     pub(super) fn find_kernel(&self, job: &Job) -> Result<(DefId, Option<Origin>), Fault> {
-        if self.krate(CrateId::LOCAL).source.settings().edition < 2021 {
+        if self.krate(CrateId::LOCAL).source.settings().edition < crate::Edition::E2021 {
             return Err(Fault::device(
                 "kernels need Rust 2021 or later",
                 "set `edition` in Cargo.toml",

@@ -2,6 +2,7 @@
 
 mod config;
 mod diagnostic;
+mod edition;
 mod guard;
 mod module;
 mod output;
@@ -13,6 +14,7 @@ mod source;
 
 pub use config::*;
 pub use diagnostic::*;
+pub use edition::*;
 pub use guard::*;
 pub use module::*;
 pub use output::*;

@@ -5,6 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::Edition;
+
 /// A crate that the compiler can read.
 pub trait CrateSource: Send + Sync {
     /// How rustc compiles it.
@@ -39,8 +41,8 @@ pub struct CrateSettings {
     pub identity: String,
     /// Its root file.
     pub root: PathBuf,
-    /// Its edition's year.
-    pub edition: u32,
+    /// Its edition.
+    pub edition: Edition,
     /// Every `cfg` that holds, as a name and maybe a value.
     pub cfg: BTreeSet<(String, Option<String>)>,
     /// Whether integer overflow panics.
@@ -71,7 +73,7 @@ impl MemorySource {
                 name: "main".to_owned(),
                 identity: "main".to_owned(),
                 root,
-                edition: 2024,
+                edition: Edition::E2024,
                 cfg: BTreeSet::new(),
                 overflow_checks: true,
                 remapping: Default::default(),

@@ -82,7 +82,7 @@ fn the_source_must_have_the_body_that_rustc_saw() {
 #[test]
 fn old_editions_are_refused() {
     let mut source = source("", "*out = x;");
-    source.settings.edition = 2018;
+    source.settings.edition = kernel_core::Edition::E2018;
     refused(source, "Rust 2021 or later");
 }
 

@@ -5,7 +5,7 @@ use std::env;
 use std::path::PathBuf;
 use std::process::Command;
 
-use kernel_core::CrateSettings;
+use kernel_core::{CrateSettings, Edition};
 
 use super::command_line::CommandLine;
 
@@ -60,8 +60,7 @@ pub fn ask_rustc(command: &CommandLine) -> Result<(CrateSettings, String), Strin
         edition: command
             .values("--edition")
             .next_back()
-            .and_then(|year| year.parse().ok())
-            .unwrap_or(2015),
+            .map_or(Ok(Edition::E2015), str::parse)?,
         overflow_checks: match command.codegen("overflow-checks").last() {
             Some(value) => matches!(value, "y" | "yes" | "on" | "true"),
             None => cfg.contains(&("debug_assertions".to_owned(), None)),
@@ -136,7 +135,7 @@ mod tests {
         let settings = settings("--test --cfg feature=\"fast\" --edition 2021");
         assert_eq!(
             (settings.name.as_str(), settings.edition),
-            ("my_tool", 2021)
+            ("my_tool", Edition::E2021)
         );
         for (name, value) in [
             ("test", None),

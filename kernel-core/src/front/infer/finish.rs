@@ -85,7 +85,7 @@ impl Checker<'_> {
                 VarKind::Float => Some(Head::Float(Type::F64).into()),
             });
         }
-        let diverged = if self.program.edition(self.owner) >= 2024 {
+        let diverged = if self.program.edition(self.owner) >= crate::Edition::E2024 {
             Head::Never.into()
         } else {
             Ty::unit()

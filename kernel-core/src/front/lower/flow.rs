@@ -177,7 +177,7 @@ impl Builder<'_, '_> {
             }
             match tail {
                 // Since 2024, the temporaries of a block's value end before its variables.
-                Some(tail) if this.program.edition(this.owner) >= 2024 => {
+                Some(tail) if this.program.edition(this.owner) >= crate::Edition::E2024 => {
                     this.terminating(|this| this.value(tail))
                 }
                 Some(tail) => this.value(tail),
@@ -306,7 +306,7 @@ impl Builder<'_, '_> {
                     this.deliver_branch(join, then);
                 };
                 // Since 2024, the temporaries of an `if let` end before its `else`.
-                if this.program.edition(this.owner) >= 2024 {
+                if this.program.edition(this.owner) >= crate::Edition::E2024 {
                     this.terminating(attempt)
                 } else {
                     this.scoped(attempt)

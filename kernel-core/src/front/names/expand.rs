@@ -125,6 +125,7 @@ impl DefMap {
         let (DefKind::Macro(rules), Some(tokens)) = (&self.def(def).kind, &budget.tokens) else {
             return Err(unexpandable(self.def(def).name));
         };
+        let call = self.files.with_edition(call, self.edition(def));
         Ok((rules.expand(input, call, &self.marks, tokens)?, budget))
     }
 

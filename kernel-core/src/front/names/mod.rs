@@ -32,7 +32,7 @@ use super::syntax::attrs::{Attrs, Cfg};
 use super::syntax::files::{Files, Pos};
 use super::syntax::hygiene::Marks;
 use super::usage::LocalModules;
-use crate::{CrateSource, Dependency, MemorySource};
+use crate::{CrateSource, Dependency, Edition, MemorySource};
 
 /// The device library's files.
 const LIBRARY: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/library.rs"));
@@ -64,6 +64,12 @@ pub struct Crate {
     texts: RefCell<BTreeMap<PathBuf, String>>,
     /// Crates that `extern crate` names in the root, and whether each has `#[macro_use]`.
     externs: RefCell<Vec<(Name, Res, bool)>>,
+}
+
+impl Crate {
+    pub fn edition(&self) -> Edition {
+        self.source.settings().edition
+    }
 }
 
 /// Every definition that has been seen.
@@ -206,9 +212,9 @@ impl DefMap {
         &self.krate(self.def(def).krate).cfg
     }
 
-    /// The edition of the crate that holds `def`.
-    pub fn edition(&self, def: DefId) -> u32 {
-        self.krate(self.def(def).krate).source.settings().edition
+    /// The edition of the crate that holds `def`. Most rules go by [`Files::edition`] instead.
+    pub fn edition(&self, def: DefId) -> Edition {
+        self.krate(self.def(def).krate).edition()
     }
 
     /// `module`, then each module around it.

@@ -81,15 +81,17 @@ impl DefMap {
 
     /// The tokens of a file of `krate`.
     pub fn lex(&self, krate: CrateId, path: &Path) -> Result<TokenStream, Fault> {
+        let file = self.source_file(krate, path)?;
         self.files
-            .lex_whole(self.files.add(self.source_file(krate, path)?))
+            .lex_whole(self.files.add(file, self.krate(krate).edition()))
     }
 
     fn module_file(&self, krate: CrateId, path: &Path) -> Result<FileId, Fault> {
-        Ok(self.files.add(match &self.krate(krate).modules {
+        let file = match &self.krate(krate).modules {
             Some(modules) => modules.open(path)?,
             None => self.source_file(krate, path)?,
-        }))
+        };
+        Ok(self.files.add(file, self.krate(krate).edition()))
     }
 
     fn contents(&self, file: FileId) -> Result<Contents<'_>, Fault> {

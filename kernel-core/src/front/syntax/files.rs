@@ -1,4 +1,4 @@
-//! The files of a compilation, their tokens, and positions in them.
+//! The files of a compilation, their tokens, and the position and edition of each token.
 
 use std::cell::{Cell, RefCell};
 use std::path::Path;
@@ -13,6 +13,7 @@ use unicode_width::UnicodeWidthChar;
 use super::outline::{Dialect, Excerpt};
 use super::source_file::SourceFile;
 use super::tokens::check_nesting;
+use crate::Edition;
 use crate::front::intern::Fault;
 use crate::ir::Location;
 
@@ -38,10 +39,15 @@ impl Pos {
 #[derive(Default)]
 pub struct Files {
     files: FrozenVec<Rc<SourceFile>>,
+    /// The edition of each file's crate.
+    editions: RefCell<Vec<Edition>>,
     /// A user's file and one of the library may have the same name.
     by_name: RefCell<FxHashMap<(Arc<str>, bool), FileId>>,
-    /// The lexer names each text that it is given; this maps those names to where the texts start.
-    starts: RefCell<FxHashMap<String, Pos>>,
+    /// The lexer names each text that it is given; this maps those names to where the texts start,
+    /// and to their editions.
+    starts: RefCell<FxHashMap<String, (Pos, Edition)>>,
+    /// What [`Files::with_edition`] has made.
+    made_spans: RefCell<FxHashMap<(Pos, Edition), Span>>,
     /// Why an item that was needed could not be lexed.
     pub unreadable: Cell<Option<Fault>>,
 }
@@ -52,11 +58,12 @@ pub fn cannot_read(path: &Path, why: &dyn std::fmt::Display) -> Fault {
 }
 
 impl Files {
-    pub fn add(&self, file: Rc<SourceFile>) -> FileId {
+    pub fn add(&self, file: Rc<SourceFile>, edition: Edition) -> FileId {
         let id = FileId(self.files.len() as u32);
         let key = (file.name.clone(), file.dialect == Dialect::Library);
         self.by_name.borrow_mut().insert(key, id);
         self.files.push(file);
+        self.editions.borrow_mut().push(edition);
         id
     }
 
@@ -82,6 +89,7 @@ impl Files {
         let tokens: TokenStream =
             (text.parse()).map_err(|error| cannot_read(&source.path, &error))?;
         check_nesting(&tokens)?;
+        let edition = self.editions.borrow()[file.0 as usize];
         if let Some(first) = tokens.clone().into_iter().next() {
             let column = part.line_before(&source.text).chars().count() as u32 + 1;
             let start = Pos {
@@ -89,14 +97,15 @@ impl Files {
                 line: part.line,
                 column,
             };
-            self.starts.borrow_mut().insert(first.span().file(), start);
+            let mut starts = self.starts.borrow_mut();
+            starts.insert(first.span().file(), (start, edition));
         }
         Ok(tokens)
     }
 
     /// Where a token starts.
     pub fn pos(&self, span: Span) -> Pos {
-        let Some(&start) = self.starts.borrow().get(&span.file()) else {
+        let Some(&(start, _)) = self.starts.borrow().get(&span.file()) else {
             return Pos {
                 line: 1,
                 column: 1,
@@ -109,6 +118,35 @@ impl Files {
             line: start.line + within.line as u32 - 1,
             column: within.column as u32 + if within.line == 1 { start.column } else { 1 },
         }
+    }
+
+    /// The edition of a token: that of its crate or, for a macro's own token, that of the macro.
+    /// A token that the compiler made up has the latest.
+    pub fn edition(&self, span: Span) -> Edition {
+        let starts = self.starts.borrow();
+        starts
+            .get(&span.file())
+            .map_or(Edition::E2024, |start| start.1)
+    }
+
+    /// A span that starts where `span` does, and has this edition.
+    pub fn with_edition(&self, span: Span, edition: Edition) -> Span {
+        if self.edition(span) == edition {
+            return span;
+        }
+        let start = (self.pos(span), edition);
+        // A span holds nothing but a place in a lexed text, so this takes a text of its own.
+        let lex = || {
+            let token = "_".parse::<TokenStream>().into_iter().flatten().next();
+            let span = token.expect("`_` is a token").span();
+            self.starts.borrow_mut().insert(span.file(), start);
+            span
+        };
+        *self
+            .made_spans
+            .borrow_mut()
+            .entry(start)
+            .or_insert_with(lex)
     }
 
     /// The file that holds `pos`.

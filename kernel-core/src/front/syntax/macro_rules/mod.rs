@@ -55,8 +55,8 @@ impl MacroRules {
         })
     }
 
-    /// Expands one invocation. The macro's own tokens take the position `call`, as they do in a
-    /// panic's report. `budget` is the number of tokens that may still be produced.
+    /// Expands one invocation. The macro's own tokens take the span `call`, which has the call's
+    /// position and the macro's edition. `budget` is the number of tokens that may still be produced.
     pub fn expand(
         &self,
         input: &TokenStream,
