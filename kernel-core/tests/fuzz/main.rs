@@ -1,10 +1,12 @@
 //! Random programs against rustc, and damaged programs against crashes. See `docs/testing.md`.
 
 mod differential;
+mod front_end;
 mod generate;
 #[allow(dead_code, unused_imports, reason = "only its launcher is needed")]
 #[path = "../back/harness/mod.rs"]
 mod harness;
+mod macros;
 mod mutate;
 
 use std::ops::Range;
