@@ -63,6 +63,7 @@ harness::cases! {
     generic_autoref_dispatch
     generic_backward_inference
     generic_blanket_impls
+    generic_bound_candidates
     generic_callable_arguments
     generic_closure_captures
     generic_comparison_calls
@@ -145,6 +146,7 @@ harness::cases! {
     names_checked_assertions
     names_conditional_compilation
     names_glob_shadowing
+    names_glob_traits
     names_items_in_bodies
     names_like_prelude
     names_like_std_macros
@@ -155,6 +157,7 @@ harness::cases! {
     names_namespaces
     names_nested_modules
     names_non_ascii
+    names_partial_imports
     names_primitive_paths
     names_private_shadows
     names_self_and_aliases

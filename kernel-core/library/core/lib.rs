@@ -24,6 +24,7 @@ pub mod mem;
 pub mod num;
 pub mod ops;
 pub mod option;
+#[no_implicit_prelude]
 pub mod prelude;
 pub mod primitive;
 pub mod ptr;

@@ -1,17 +1,11 @@
-//! The names in scope in every module.
+//! The names in scope in every module. Those of `core_*` are for crates with `#![no_std]`.
 
-pub mod v1 {
-    pub use crate::borrow::ToOwned;
+mod core_v1 {
     pub use crate::clone::Clone;
     pub use crate::cmp::{Eq, Ord, PartialEq, PartialOrd};
-    pub use crate::convert::{AsMut, AsRef, From, Into, TryFrom, TryInto};
+    pub use crate::convert::{AsMut, AsRef, From, Into};
     pub use crate::default::Default;
-    pub use crate::heap::boxed::Box;
-    pub use crate::heap::string::{String, ToString};
-    pub use crate::heap::vec::Vec;
-    pub use crate::iter::{
-        DoubleEndedIterator, ExactSizeIterator, Extend, FromIterator, IntoIterator, Iterator,
-    };
+    pub use crate::iter::{DoubleEndedIterator, ExactSizeIterator, Extend, IntoIterator, Iterator};
     pub use crate::marker::{Copy, Send, Sized, Sync, Unpin};
     pub use crate::mem::{align_of, align_of_val, drop, size_of, size_of_val};
     pub use crate::ops::{Drop, Fn, FnMut, FnOnce};
@@ -19,5 +13,25 @@ pub mod v1 {
     pub use crate::result::Result::{self, Err, Ok};
 }
 
-pub use self::v1 as rust_2021;
-pub use self::v1 as rust_2024;
+mod core_2021 {
+    pub use super::core_v1::*;
+    pub use crate::convert::{TryFrom, TryInto};
+    pub use crate::iter::FromIterator;
+}
+
+pub mod v1 {
+    pub use super::core_v1::*;
+    pub use crate::borrow::ToOwned;
+    pub use crate::heap::boxed::Box;
+    pub use crate::heap::string::{String, ToString};
+    pub use crate::heap::vec::Vec;
+}
+
+pub mod rust_2021 {
+    pub use super::core_2021::*;
+    pub use super::v1::*;
+}
+
+pub use self::rust_2021 as rust_2024;
+pub use self::v1 as rust_2015;
+pub use self::v1 as rust_2018;

@@ -112,6 +112,12 @@ impl Fault {
         Fault::new(message.into(), Some(help.to_owned()), Blame::Rustc)
     }
 
+    /// A name with several meanings. rustc refuses nearly all of those, and guesses at the rest.
+    pub fn ambiguous(message: String) -> Fault {
+        let help = "import the one that you mean by its name";
+        Fault::new(message, Some(help.to_owned()), Blame::Rustc)
+    }
+
     /// A missing impl or method: rustc rejects the code too, or sees more than the compiler can.
     pub fn unseen_impl(message: String) -> Fault {
         let help = "it may be a part of std with no device version, or come from a procedural \

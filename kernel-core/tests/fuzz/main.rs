@@ -8,6 +8,7 @@ mod generate;
 mod harness;
 mod macros;
 mod mutate;
+mod names;
 
 use std::ops::Range;
 

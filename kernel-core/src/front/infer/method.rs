@@ -1,8 +1,13 @@
 //! Finding methods and associated items, in rustc's order.
 
+use std::borrow::Cow;
+
+use rustc_hash::FxHashSet;
+
 use super::*;
+use crate::Edition;
 use crate::front::intern::Name;
-use crate::front::names::{Namespace, unexpandable};
+use crate::front::names::{Namespace, TraitInScope, unexpandable};
 use crate::front::syntax::hygiene::name_of;
 use crate::front::types::{Args, Mutability, Omitted, Predicate, TraitRef, intern_args};
 
@@ -15,8 +20,28 @@ enum Subject {
     Owner(Ty),
 }
 
-/// The items with the wanted name: those of the type's own impls and bounds, then those of traits.
-type Candidates = [Vec<DefId>; 2];
+/// An item with the wanted name.
+#[derive(Clone, Copy, PartialEq)]
+struct Candidate {
+    def: DefId,
+    /// The type parameter whose bound offers it. It is then a candidate for no other `Self`.
+    bounded: Option<Ty>,
+    /// Why its trait may not be in scope.
+    doubt: Option<Fault>,
+}
+
+impl From<DefId> for Candidate {
+    fn from(def: DefId) -> Candidate {
+        Candidate {
+            def,
+            bounded: None,
+            doubt: None,
+        }
+    }
+}
+
+/// Those of the types' own impls and bounds, then those of the traits in scope.
+type Candidates = [Vec<Candidate>; 2];
 
 /// How a receiver is passed once it has been dereferenced.
 #[derive(Clone, Copy)]
@@ -28,56 +53,55 @@ enum Passing {
 }
 
 impl Checker<'_> {
-    fn candidates(&mut self, types: &[Ty], name: Name, module: DefId) -> Candidates {
+    fn candidates(&mut self, types: &[Ty], name: Name, scope: &Scope) -> Candidates {
         let program = self.program;
-        let member = |owner| program.member(owner, name, Namespace::Value);
+        let member = |owner| {
+            let def = program.member(owner, name, Namespace::Value)?;
+            let is_trait = program.def(owner).is_trait();
+            let visibility = program.def(if is_trait { owner } else { def }).visibility;
+            (program.is_visible(visibility, scope.module)).then(|| Candidate::from(def))
+        };
         let mut own = Vec::new();
         for &ty in types {
-            let members = program
-                .inherent_impls(ty.head())
-                .iter()
-                .filter_map(|&item| member(item))
-                .collect::<Vec<_>>();
-            own.extend(
-                members
-                    .into_iter()
-                    .filter(|&def| program.is_visible(program.def(def).visibility, module)),
-            );
+            let impls = program.inherent_impls(ty.head());
+            own.extend(impls.iter().filter_map(|&item| member(item)));
             if matches!(ty.head(), Head::Param(_)) {
-                own.extend(self.solver.promises(ty).into_iter().filter_map(
-                    |promise| match promise {
-                        Predicate::Trait(bound) => member(bound.def),
-                        _ => None,
-                    },
-                ));
+                let members = self.promised_traits(ty).filter_map(member);
+                let bounded = Some(ty);
+                own.extend(members.map(|member| Candidate { bounded, ..member }));
             }
         }
-        // Inside a trait or an impl of it, its methods need no import.
-        let parents = std::iter::successors(Some(self.owner), |&def| program.def(def).parent);
-        let enclosing = parents.filter_map(|def| {
-            program
-                .impl_trait(def)
-                .map(|bound| bound.def)
-                .or(program.def(def).is_trait().then_some(def))
-        });
-        let traits = program
-            .traits_in_scope(module)
-            .iter()
-            .copied()
-            .chain(enclosing)
-            .filter_map(member)
-            .collect();
-        [own, traits].map(|mut list: Vec<_>| {
-            list.sort();
-            list.dedup();
+        let implemented = scope.within_impl.and_then(|item| program.impl_trait(item));
+        let mut traits = Vec::from_iter(implemented.and_then(|bound| member(bound.def)));
+        for &TraitInScope { def, doubt } in program.traits_in_scope(scope.module).iter() {
+            traits.extend(member(def).map(|member| Candidate { doubt, ..member }));
+        }
+        [own, traits].map(|mut list| {
+            let mut seen = FxHashSet::default();
+            list.retain(|candidate| seen.insert((candidate.def, candidate.bounded)));
             list
         })
     }
 
+    /// The traits that the bounds in scope promise of `ty`.
+    pub(super) fn promised_traits(&mut self, ty: Ty) -> impl Iterator<Item = DefId> + use<> {
+        let promises = self.solver.promises(ty).into_iter();
+        promises.filter_map(|promise| match promise {
+            Predicate::Trait(bound) => Some(bound.def),
+            _ => None,
+        })
+    }
+
     /// Ties a candidate to `subject`, and gives the generic arguments of its impl or trait.
-    fn fit(solver: &mut Solver, program: &Program, def: DefId, subject: Subject) -> Option<Args> {
+    fn fit(
+        solver: &mut Solver,
+        program: &Program,
+        candidate: Candidate,
+        subject: Subject,
+    ) -> Option<Args> {
+        let def = candidate.def;
         let (item, parent) = (program.def(def), program.def(def).parent?);
-        let args = solver.fresh_args(parent, &[]);
+        let args = solver.fresh_args(parent, candidate.bounded.as_slice());
         let is_trait = program.def(parent).is_trait();
         let owner = if is_trait {
             args[0]
@@ -107,30 +131,37 @@ impl Checker<'_> {
     }
 
     /// The one candidate that fits, if any does.
-    fn pick(&mut self, candidates: &Candidates, subject: Subject) -> Result<Option<DefId>, Fault> {
+    fn pick(
+        &mut self,
+        candidates: &Candidates,
+        subject: Subject,
+    ) -> Result<Option<Candidate>, Fault> {
         let program = self.program;
         for list in candidates {
             self.solver.guessed = None;
-            let fits = |&def: &DefId| {
+            let mut fitting = list.clone();
+            fitting.retain(|&candidate| {
                 self.solver
-                    .probe(|s| Self::fit(s, program, def, subject).is_some() && s.may_hold())
-            };
-            match list.iter().copied().filter(fits).collect::<Vec<_>>()[..] {
+                    .probe(|s| Self::fit(s, program, candidate, subject).is_some() && s.may_hold())
+            });
+            // rustc accepts the call, so it has only one of them in scope.
+            if fitting.iter().any(|candidate| candidate.doubt.is_none()) {
+                fitting.retain(|candidate| candidate.doubt.is_none());
+            }
+            match fitting[..] {
                 [] => {}
-                [def] => {
+                [found] => {
                     // An impl that may or may not apply is harmless if nothing else could.
-                    let has_rival = candidates.iter().flatten().any(|&other| other != def);
-                    return self
-                        .solver
-                        .guessed
-                        .filter(|_| has_rival)
-                        .map_or(Ok(Some(def)), Err);
+                    let has_rival =
+                        (candidates.iter().flatten()).any(|other| other.def != found.def);
+                    let doubt = found.doubt.or(self.solver.guessed).filter(|_| has_rival);
+                    return doubt.map_or(Ok(Some(found)), Err);
                 }
-                [def, ..] => {
-                    return Err(Fault::invalid(format!(
-                        "several items called `{}` apply here",
-                        program.def(def).name
-                    )));
+                [first, ..] => {
+                    let name = program.def(first.def).name;
+                    let several =
+                        || Fault::invalid(format!("several items called `{name}` apply here"));
+                    return Err(first.doubt.unwrap_or_else(several));
                 }
             }
         }
@@ -140,12 +171,13 @@ impl Checker<'_> {
     /// Commits to a candidate, and gives all its generic arguments.
     fn adopt(
         &mut self,
-        def: DefId,
+        candidate: Candidate,
         subject: Subject,
         segment: &syn::PathSegment,
         scope: &Scope,
     ) -> Result<Args, Fault> {
-        let (program, item) = (self.program, self.program.def(def));
+        let (program, def) = (self.program, candidate.def);
+        let item = program.def(def);
         if matches!(item.kind, DefKind::HostOnlyMember) {
             return Err(Fault::host_only(format!(
                 "std's `{}` has no device version",
@@ -160,8 +192,8 @@ impl Checker<'_> {
         if let Some(name) = unseen.filter(|_| is_users && program.declaring_trait(def).is_some()) {
             return Err(unexpandable(name));
         }
-        let outer =
-            Self::fit(&mut self.solver, program, def, subject).ok_or_else(|| self.undecided())?;
+        let outer = Self::fit(&mut self.solver, program, candidate, subject)
+            .ok_or_else(|| self.undecided())?;
         Ok(self.instantiate(def, outer, Some((segment, scope))))
     }
 
@@ -215,9 +247,12 @@ impl Checker<'_> {
     ) -> Result<(DefId, Args), Fault> {
         let name = name_of(&segment.ident);
         self.program.host_only(ty).map_or(Ok(()), Err)?;
-        let candidates = self.candidates(&[ty], name, scope.module);
+        let candidates = self.candidates(&[ty], name, scope);
         match self.pick(&candidates, Subject::Owner(ty))? {
-            Some(def) => Ok((def, self.adopt(def, Subject::Owner(ty), segment, scope)?)),
+            Some(found) => Ok((
+                found.def,
+                self.adopt(found, Subject::Owner(ty), segment, scope)?,
+            )),
             None => Err(self.not_found("item", name, &[ty])),
         }
     }
@@ -264,13 +299,22 @@ impl Checker<'_> {
                 _ => None,
             });
         let types: Vec<_> = steps.iter().copied().chain(extra).collect();
-        let candidates = self.candidates(&types, name, method.scope.module);
+        let candidates = self.candidates(&types, name, &method.scope);
+        let is_before_2021 =
+            self.program.files.edition(method.syntax.ident.span()) < Edition::E2021;
         for (at, ways) in ways.into_iter().enumerate() {
             for (passing, ty) in ways {
-                let Some(def) = self.pick(&candidates, Subject::Receiver(ty))? else {
+                let mut candidates = Cow::Borrowed(&candidates);
+                // Before Rust 2021, `array.into_iter()` borrows the array.
+                if is_before_2021 && ty.head() == Head::Array {
+                    let by_value = self.program.core("iter::IntoIterator::into_iter");
+                    candidates.to_mut()[1].retain(|candidate| candidate.def != by_value);
+                }
+                let Some(found) = self.pick(&candidates, Subject::Receiver(ty))? else {
                     continue;
                 };
-                let args = self.adopt(def, Subject::Receiver(ty), &method.syntax, &method.scope)?;
+                let args =
+                    self.adopt(found, Subject::Receiver(ty), &method.syntax, &method.scope)?;
                 let place = self.apply_steps(receiver, &steps[..=at]);
                 let receiver = match passing {
                     Passing::Borrowed(mutability) | Passing::Unsized(mutability) => {
@@ -279,7 +323,7 @@ impl Checker<'_> {
                     Passing::AsItIs | Passing::ConstPointer => place,
                 };
                 self.coerce(receiver, ty);
-                return Ok((Ty::new(Head::FnItem(def), args), receiver));
+                return Ok((Ty::new(Head::FnItem(found.def), args), receiver));
             }
         }
         Err(self.not_found("method", name, &steps))

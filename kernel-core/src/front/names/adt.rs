@@ -118,10 +118,12 @@ impl Collector<'_> {
                 ty: field.ty.clone(),
             };
             let fields: Vec<_> = fields.into_iter().enumerate().map(field).collect();
-            let hidden = fields
-                .iter()
-                .map(|field| field.visibility)
-                .find(|&v| v != Visibility::Public);
+            let constructor_visibility = (fields.iter().map(|field| field.visibility))
+                .chain(
+                    (adt.attrs.has("non_exhaustive"))
+                        .then(|| self.visibility(RawVisibility::BelowRoot(0))),
+                )
+                .fold(adt.visibility, |a, b| self.map.narrower(a, b));
             let discriminant = syntax.and_then(|variant| variant.discriminant.as_ref());
             let discriminant = discriminant.map(|(_, value)| Box::new(value.clone()));
             let variant = DefKind::Variant(Variant {
@@ -134,8 +136,12 @@ impl Collector<'_> {
             def.name = syntax.map_or(adt.name, |variant| name_of(&variant.ident));
             let variant = self.map.add(def);
             if kind == AdtKind::Struct && form != Form::Named {
-                let visibility = hidden.unwrap_or(adt.visibility);
-                self.bind(adt.name, Namespace::Value, Res::Def(variant), visibility);
+                self.bind(
+                    adt.name,
+                    Namespace::Value,
+                    Res::Def(variant),
+                    constructor_visibility,
+                );
             }
         }
         if item.attrs.has("derive") {

@@ -71,7 +71,7 @@ impl<'a> Collector<'a> {
         );
         let scope = Scope {
             module,
-            macros: outer.macros.clone(),
+            ..outer.clone()
         };
         Collector::new(map, scope, Folder::beside(map.files.path(pos)), budget)
     }
@@ -222,10 +222,12 @@ impl<'a> Collector<'a> {
             self.visibility(item.visibility),
         );
         if self.context.scope.module == krate.root {
-            krate
-                .externs
-                .borrow_mut()
-                .push((alias, res, item.attrs.has("macro_use")));
+            let names = |list: TokenStream| list.into_iter().filter_map(|t| as_name(Some(&t)));
+            krate.externs.borrow_mut().push(ExternCrate {
+                name: alias,
+                res,
+                macro_use: (item.attrs.get("macro_use")).map(|list| names(list).collect()),
+            });
         }
     }
 
@@ -308,28 +310,6 @@ impl DefMap {
         self.ancestors(module)
             .find(|&module| !self.module(module).is_block)
             .unwrap_or(module)
-    }
-
-    pub(super) fn visibility(&self, raw: RawVisibility, module: DefId) -> Visibility {
-        let (own, root) = (
-            self.named_module(module),
-            self.krate(self.def(module).krate).root,
-        );
-        Visibility::Within(match raw {
-            RawVisibility::Public => return Visibility::Public,
-            RawVisibility::Private => own,
-            RawVisibility::Within(name) => match name.as_str() {
-                "self" => own,
-                "super" => self
-                    .def(own)
-                    .parent
-                    .map_or(root, |parent| self.named_module(parent)),
-                _ => self
-                    .ancestors(own)
-                    .find(|&m| self.def(m).name == name)
-                    .unwrap_or(root),
-            },
-        })
     }
 
     pub(super) fn item_def(

@@ -74,6 +74,8 @@ pub enum Visibility {
 pub struct Scope {
     pub module: DefId,
     pub macros: MacroScope,
+    /// The nearest impl around it, whose trait needs no import, even in nested items.
+    pub within_impl: Option<DefId>,
 }
 
 /// The `macro_rules!` above a place in the text, latest first.

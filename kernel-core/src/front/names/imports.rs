@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use proc_macro2::Ident;
 
+use super::resolve::PathStart;
 use super::*;
 use crate::front::syntax::hygiene::name_of;
 use crate::front::syntax::items::Item;
@@ -11,7 +12,7 @@ use crate::front::syntax::items::Item;
 /// One leaf of a `use` tree.
 pub(super) struct Import {
     pub scope: Scope,
-    pub is_absolute: bool,
+    pub start: PathStart,
     pub path: Vec<Ident>,
     pub visibility: Visibility,
     /// Whether it is `path::{self}`, which imports no value or macro.
@@ -39,11 +40,14 @@ impl Collector<'_> {
         mut path: Vec<Ident>,
         visibility: Visibility,
     ) {
-        let import = |path, types_only| {
-            let (scope, is_absolute) = (self.context.scope.clone(), item.leading_colon.is_some());
+        let import = |path: Vec<Ident>, types_only| {
+            let start = match path.first().map(|first| self.map.absolute_start(first)) {
+                Some(PathStart::Extern) if item.leading_colon.is_none() => PathStart::Scope,
+                start => start.unwrap_or(PathStart::Root),
+            };
             Rc::new(Import {
-                scope,
-                is_absolute,
+                scope: self.context.scope.clone(),
+                start,
                 path,
                 visibility,
                 types_only,

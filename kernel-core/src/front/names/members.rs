@@ -82,6 +82,9 @@ impl DefMap {
         let member = |item: &Item, kind| {
             let mut def = self.item_def(item, &outer.scope, outer.rewritten_by, kind);
             def.parent = Some(owner);
+            if !outer.is_trait() {
+                def.scope.within_impl = Some(owner);
+            }
             def
         };
         for item in split_items(tokens, self.cfg(owner))

@@ -7,14 +7,16 @@ mod collect;
 mod def;
 mod definers;
 mod expand;
+mod globs;
 mod imports;
 mod members;
 mod modules;
 mod resolve;
 mod traits_in_scope;
 mod unread;
+mod visibility;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -27,6 +29,7 @@ pub use self::collect::Collector;
 pub use self::def::*;
 pub use self::expand::{Budget, MacroTarget, unexpandable};
 pub use self::resolve::{Foreign, Namespace, Res};
+pub use self::traits_in_scope::TraitInScope;
 use super::intern::{Fault, Name};
 use super::syntax::attrs::{Attrs, Cfg};
 use super::syntax::files::{Files, Pos};
@@ -62,11 +65,25 @@ pub struct Crate {
     modules: Option<Rc<LocalModules>>,
     /// The text of each file that was read for a macro such as `include!`.
     texts: RefCell<BTreeMap<PathBuf, String>>,
-    /// Crates that `extern crate` names in the root, and whether each has `#[macro_use]`.
-    externs: RefCell<Vec<(Name, Res, bool)>>,
+    /// The `extern crate` items of its root.
+    externs: RefCell<Vec<ExternCrate>>,
+    /// Its root's inner attributes.
+    attrs: OnceCell<Attrs>,
+}
+
+#[derive(Clone)]
+struct ExternCrate {
+    name: Name,
+    res: Res,
+    /// The names that its `#[macro_use]` lists. An empty list takes every macro.
+    macro_use: Option<Rc<[Name]>>,
 }
 
 impl Crate {
+    fn has_attr(&self, name: &str) -> bool {
+        self.attrs.get().is_some_and(|attrs| attrs.has(name))
+    }
+
     pub fn edition(&self) -> Edition {
         self.source.settings().edition
     }
@@ -99,7 +116,7 @@ pub struct DefMap {
     /// How many collectors are at work. Until none is, a lookup's answer may change.
     collecting: Cell<u32>,
     lookups: RefCell<FxHashMap<(DefId, Name, Namespace), Option<Res>>>,
-    traits: RefCell<FxHashMap<DefId, Rc<[DefId]>>>,
+    traits: RefCell<FxHashMap<DefId, Rc<[TraitInScope]>>>,
     open_files: RefCell<FxHashSet<PathBuf>>,
 }
 
@@ -144,6 +161,7 @@ impl DefMap {
             scope: Scope {
                 module: root,
                 macros: MacroScope::default(),
+                within_impl: None,
             },
             visibility: Visibility::Public,
             pos: Pos::default(),
@@ -152,7 +170,7 @@ impl DefMap {
             kind: DefKind::Module(Module::default()),
         });
         let (cfg, path) = (Cfg::new(settings.cfg.clone()), settings.root.clone());
-        let (texts, externs) = Default::default();
+        let (texts, externs, attrs) = Default::default();
         self.crates.push(Box::new(Crate {
             source,
             cfg,
@@ -160,6 +178,7 @@ impl DefMap {
             modules,
             texts,
             externs,
+            attrs,
         }));
         Collector::collect_crate(self, root, &path);
         krate
@@ -220,13 +239,6 @@ impl DefMap {
     /// `module`, then each module around it.
     pub fn ancestors(&self, module: DefId) -> impl Iterator<Item = DefId> {
         std::iter::successors(Some(module), |&module| self.def(module).parent)
-    }
-
-    pub fn is_visible(&self, visibility: Visibility, from: DefId) -> bool {
-        match visibility {
-            Visibility::Public => true,
-            Visibility::Within(scope) => self.ancestors(from).any(|module| module == scope),
-        }
     }
 
     pub fn is_union(&self, def: DefId) -> bool {

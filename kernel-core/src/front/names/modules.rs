@@ -109,7 +109,8 @@ impl<'a> Collector<'a> {
         let file = map.module_file(collector.krate(), path);
         match file.and_then(|file| map.contents(file)) {
             Ok(contents) => {
-                if let Some((_, entries)) = collector.split(contents) {
+                if let Some((attrs, entries)) = collector.split(contents) {
+                    map.krate(collector.krate()).attrs.get_or_init(|| attrs);
                     collector.entries(entries);
                 }
             }

@@ -64,17 +64,36 @@ pub(super) fn crate_of(path: Name) -> &'static str {
     path.as_str().split("::").next().unwrap_or_default()
 }
 
-type Binding = (Res, Visibility);
+/// What a name in a module refers to, and where that name can be seen from.
+pub(super) type Binding = (Res, Visibility);
 
-/// One question, and all that is asked on the way. A question met again while open has no answer,
-/// which ends cycles of imports.
-pub(super) struct Search<'a> {
-    map: &'a DefMap,
-    answers: FxHashMap<(DefId, Name, Namespace), Option<Binding>>,
-    open_globs: Vec<*const Import>,
+fn public(res: Res) -> Binding {
+    (res, Visibility::Public)
 }
 
-fn maybe_shadowed(name: Name, by: String) -> Res {
+/// Where the first segment of a path is sought, unless it is a keyword.
+#[derive(Clone, Copy)]
+pub(super) enum PathStart {
+    Scope,
+    /// Among the names of crates.
+    Extern,
+    /// In the crate's root, then among the names of crates: an import or `::path` of Rust 2015.
+    Root,
+}
+
+/// One namespace of one import.
+type ImportKey = (*const Import, Namespace);
+
+/// One question, and all that is asked on the way. An import does not see itself, which ends cycles.
+pub(super) struct Search<'a> {
+    pub map: &'a DefMap,
+    resolved: FxHashMap<ImportKey, Binding>,
+    /// The imports that have failed since one last succeeded. That one may be what they lacked.
+    failed: FxHashSet<ImportKey>,
+    open: FxHashSet<ImportKey>,
+}
+
+pub(super) fn maybe_shadowed(name: Name, by: String) -> Res {
     let message =
         format!("`{name}` might be defined by {by}, which the kernel compiler cannot see into");
     let fault = Fault::device(
@@ -88,122 +107,109 @@ impl<'a> Search<'a> {
     pub fn new(map: &'a DefMap) -> Self {
         Search {
             map,
-            answers: FxHashMap::default(),
-            open_globs: Vec::new(),
+            resolved: FxHashMap::default(),
+            failed: FxHashSet::default(),
+            open: FxHashSet::default(),
         }
     }
 
-    fn is_users(&self, res: Res) -> bool {
-        matches!(res, Res::Def(def) if !self.map.def(def).krate.is_library())
+    /// What the module or enum `parent` calls `name`.
+    pub fn binding(&mut self, parent: DefId, name: Name, namespace: Namespace) -> Option<Binding> {
+        if let Some(binding) = self.own_binding(parent, name, namespace) {
+            return Some(binding);
+        }
+        let mut origins = Vec::new();
+        let graph = self.glob_graph(parent, |this, node| {
+            let own = this.own_binding(node, name, namespace);
+            origins.extend(own.map(|binding| (node, binding)));
+            own.is_none() && !this.is_importing(node, name, namespace)
+        });
+        self.map.through_globs(&graph, name, origins)
     }
 
-    /// What `module` itself calls `name`.
-    pub fn binding(&mut self, module: DefId, name: Name, namespace: Namespace) -> Option<Binding> {
-        let key = (module, name, namespace);
-        let data = self.map.module(module);
-        self.map.read_scope(module);
+    /// The same without its globs, which this hides.
+    fn own_binding(&mut self, parent: DefId, name: Name, namespace: Namespace) -> Option<Binding> {
+        let Some(data) = self.map.def(parent).as_module() else {
+            return self.variant(parent, name, namespace);
+        };
+        self.map.read_scope(parent);
         if namespace != Namespace::Macro {
-            self.map.read_named(module, name);
+            self.map.read_named(parent, name);
         }
         if let Some(&binding) = data.items.borrow().get(&(name, namespace)) {
             return Some(binding);
         }
-        if let Some(&answer) = self.answers.get(&key) {
-            return answer;
-        }
-        self.answers.insert(key, None);
-        let imports = data
-            .imports
-            .borrow()
-            .get(&name)
-            .cloned()
-            .unwrap_or_default();
-        let mut found: Vec<_> = imports
-            .iter()
-            .filter_map(|i| Some((self.import(i, namespace)?, i.visibility)))
-            .collect();
-        found.sort_by_key(|(res, _)| matches!(res, Res::Foreign(..)));
-        let answer = found
-            .first()
-            .copied()
-            .or_else(|| self.implicit(module, name, namespace));
-        match answer {
-            None if !self.open_globs.is_empty() => self.answers.remove(&key),
-            _ => self.answers.insert(key, answer),
-        };
-        answer
+        let imports = data.imports.borrow().get(&name).cloned();
+        let imported = (imports.iter().flatten())
+            .filter_map(|import| self.import(import, namespace))
+            .min_by_key(|(res, _)| matches!(res, Res::Foreign(..)));
+        imported.or_else(|| {
+            let unexpanded = data.unexpanded.borrow();
+            let call = (unexpanded.iter())
+                .find(|call| namespace != Namespace::Macro && call.likely.contains(&name))?;
+            let doubt = maybe_shadowed(name, format!("`{}!`", call.name));
+            Some((doubt, Visibility::Public))
+        })
     }
 
-    /// What `name` is in `module` through a glob, unless a macro may have defined it.
-    fn implicit(&mut self, module: DefId, name: Name, namespace: Namespace) -> Option<Binding> {
-        let data = self.map.module(module);
-        let globs = data.globs.borrow().clone();
-        let found = globs.iter().find_map(|glob| {
-            let Res::Def(source) = self.glob_source(glob)? else {
-                return None;
-            };
-            let (res, visibility) = self.child(source, name, namespace)?;
-            let is_narrower = match glob.visibility {
-                Visibility::Public => false,
-                Visibility::Within(scope) => self.map.is_visible(visibility, scope),
-            };
-            let narrowest = if is_narrower {
-                glob.visibility
-            } else {
-                visibility
-            };
-            self.map
-                .is_visible(visibility, module)
-                .then_some((res, narrowest))
-        });
-        let from_user = found.is_some_and(|(res, _)| self.is_users(res));
-        let unexpanded = data.unexpanded.borrow();
-        let suspect = unexpanded
-            .iter()
-            .filter(|_| namespace != Namespace::Macro)
-            .find(|call| call.likely.contains(&name) || from_user && call.invents_names);
-        let doubt = |call: &Unexpanded| {
-            (
-                maybe_shadowed(name, format!("`{}!`", call.name)),
-                Visibility::Public,
-            )
-        };
-        suspect.map(doubt).or(found)
+    /// Whether an import of `name` into `parent` is being resolved.
+    fn is_importing(&self, parent: DefId, name: Name, namespace: Namespace) -> bool {
+        self.map.def(parent).as_module().is_some_and(|data| {
+            let is_open = |import| self.open.contains(&(Rc::as_ptr(import), namespace));
+            let imports = data.imports.borrow();
+            imports.get(&name).into_iter().flatten().any(is_open)
+        })
     }
 
-    pub fn glob_source(&mut self, glob: &Rc<Import>) -> Option<Res> {
-        if self.open_globs.contains(&Rc::as_ptr(glob)) {
-            return None;
+    pub fn glob_source(&mut self, glob: &Import) -> Option<Res> {
+        if let Some(&source) = glob.source.get() {
+            return Some(source);
         }
-        if let Some(source) = glob.source.get() {
-            return Some(*source);
-        }
-        self.open_globs.push(Rc::as_ptr(glob));
-        let source = self.import(glob, Namespace::Type);
-        self.open_globs.pop();
-        if self.map.collecting.get() == 0
-            && let Some(source) = source
-        {
+        let (source, _) = self.import(glob, Namespace::Type)?;
+        if self.map.collecting.get() == 0 {
             glob.source.get_or_init(|| source);
         }
-        source
+        Some(source)
     }
 
-    pub fn import(&mut self, import: &Import, namespace: Namespace) -> Option<Res> {
-        if import.types_only && namespace != Namespace::Type {
+    pub fn import(&mut self, import: &Import, namespace: Namespace) -> Option<Binding> {
+        let key = (std::ptr::from_ref(import), namespace);
+        if let Some(&binding) = self.resolved.get(&key) {
+            return Some(binding);
+        }
+        let is_excluded = import.types_only && namespace != Namespace::Type;
+        if is_excluded || self.failed.contains(&key) || !self.open.insert(key) {
             return None;
         }
         let path: Vec<_> = import.path.iter().collect();
-        let (res, used) = self.path(&import.scope, import.is_absolute, &path, namespace)?;
-        (used == path.len()).then_some(res)
+        let found = self.path(&import.scope, import.start, &path, namespace);
+        let found = found.or_else(|| match (&path[..], namespace) {
+            ([name], Namespace::Type) => {
+                let primitives = self.map.core_module(&["primitive"])?;
+                Some((self.binding(primitives, name_of(name), namespace)?, 1))
+            }
+            _ => None,
+        });
+        self.open.remove(&key);
+        match found {
+            // A name may be private in one namespace and be imported from the others.
+            Some(((res, visibility), used))
+                if used == path.len() && self.map.is_visible(visibility, import.scope.module) =>
+            {
+                let binding = (res, self.map.narrower(visibility, import.visibility));
+                self.resolved.insert(key, binding);
+                self.failed.clear();
+                Some(binding)
+            }
+            _ => {
+                self.failed.insert(key);
+                None
+            }
+        }
     }
 
-    /// A name inside a module or an enum.
-    fn child(&mut self, parent: DefId, name: Name, namespace: Namespace) -> Option<Binding> {
+    fn variant(&self, parent: DefId, name: Name, namespace: Namespace) -> Option<Binding> {
         let def = self.map.def(parent);
-        if def.as_module().is_some() {
-            return self.binding(parent, name, namespace);
-        }
         let variant = self
             .map
             .variants(parent)
@@ -227,15 +233,15 @@ impl<'a> Search<'a> {
     }
 
     /// A lone name, as seen from `module`.
-    fn lexical(&mut self, module: DefId, name: Name, namespace: Namespace) -> Option<Res> {
+    fn lexical(&mut self, module: DefId, name: Name, namespace: Namespace) -> Option<Binding> {
         let (map, mut doubt) = (self.map, None);
         for module in map.ancestors(module) {
-            if let Some((res, _)) = self.binding(module, name, namespace) {
+            if let Some(binding) = self.binding(module, name, namespace) {
                 return Some(match doubt {
-                    Some((_, glob)) if self.is_users(res) => {
-                        maybe_shadowed(name, format!("the glob from `{glob}`"))
+                    Some((_, glob)) if map.is_users(binding.0) => {
+                        public(maybe_shadowed(name, format!("the glob from `{glob}`")))
                     }
-                    _ => res,
+                    _ => binding,
                 });
             }
             if !map.module(module).is_block {
@@ -244,16 +250,25 @@ impl<'a> Search<'a> {
             doubt = doubt.or_else(|| self.foreign_glob(module));
         }
         let krate = map.def(module).krate;
-        let externs = map.krate(krate).externs.borrow().clone();
         let external = match namespace {
-            Namespace::Type => self.external(krate, name),
+            Namespace::Type => self.external(krate, name).map(public),
             Namespace::Value => None,
-            Namespace::Macro => externs.iter().find_map(|&(_, res, macro_use)| match res {
-                Res::Def(root) if macro_use => Some(self.binding(root, name, namespace)?.0),
-                _ => None,
-            }),
+            Namespace::Macro => self.macro_use(krate, name),
         };
-        external.or_else(|| Some(self.binding(map.prelude()?, name, namespace)?.0))
+        external.or_else(|| self.binding(map.prelude(module)?, name, namespace))
+    }
+
+    /// The macro that the last `#[macro_use] extern crate` to offer one brings into `krate`.
+    fn macro_use(&mut self, krate: CrateId, name: Name) -> Option<Binding> {
+        let externs = self.map.krate(krate).externs.borrow().clone();
+        externs.iter().rev().find_map(|item| {
+            let (Res::Def(root), Some(listed)) = (item.res, &item.macro_use) else {
+                return None;
+            };
+            let is_wanted = listed.is_empty() || listed.contains(&name);
+            let binding = self.binding(root, name, Namespace::Macro)?;
+            (is_wanted && binding.1 == Visibility::Public).then_some(binding)
+        })
     }
 
     fn external(&self, krate: CrateId, name: Name) -> Option<Res> {
@@ -263,8 +278,8 @@ impl<'a> Search<'a> {
             .externs
             .borrow()
             .iter()
-            .find(|e| e.0 == name)
-            .map(|e| e.1);
+            .find(|item| item.name == name)
+            .map(|item| item.res);
         named.or_else(|| self.map.extern_crate(krate, name))
     }
 
@@ -272,10 +287,10 @@ impl<'a> Search<'a> {
     fn path(
         &mut self,
         scope: &Scope,
-        is_absolute: bool,
+        start: PathStart,
         path: &[&Ident],
         namespace: Namespace,
-    ) -> Option<(Res, usize)> {
+    ) -> Option<(Binding, usize)> {
         let map = self.map;
         let krate = map.def(scope.module).krate;
         let namespace_at = |at: usize| {
@@ -285,39 +300,44 @@ impl<'a> Search<'a> {
                 Namespace::Type
             }
         };
-        let parent = |module: DefId| Some(Res::Def(map.named_module(map.def(module).parent?)));
-        let name = name_of(path.first()?);
-        let mut res = match name.as_str() {
+        let module = |module: DefId| public(Res::Def(module));
+        let parent = |child: DefId| Some(module(map.named_module(map.def(child).parent?)));
+        let root = map.krate(krate).root;
+        // Only a glob of Rust 2015 has no path.
+        let Some(&first) = path.first() else {
+            return Some((module(root), 0));
+        };
+        let name = name_of(first);
+        let mut found = match name.as_str() {
             "crate" | "self" | "super" if namespace_at(0) != Namespace::Type => return None,
-            "crate" => Res::Def(
-                map.krate(as_crate_root(path[0]).map_or(krate, CrateId))
-                    .root,
-            ),
-            "self" => Res::Def(map.named_module(scope.module)),
+            "crate" => module(map.krate(as_crate_root(first).map_or(krate, CrateId)).root),
+            "self" => module(map.named_module(scope.module)),
             "super" => parent(map.named_module(scope.module))?,
-            _ if is_absolute => self.external(krate, name)?,
-            _ => match scope
-                .macros
-                .find(name)
-                .filter(|_| namespace_at(0) == Namespace::Macro)
-            {
-                Some(def) => Res::Def(def),
-                None => self.lexical(scope.module, name, namespace_at(0))?,
+            _ => match start {
+                PathStart::Root => (self.binding(root, name, namespace_at(0))).or_else(|| {
+                    let is_type = namespace_at(0) == Namespace::Type;
+                    self.external(krate, name).filter(|_| is_type).map(public)
+                })?,
+                PathStart::Extern => public(self.external(krate, name)?),
+                PathStart::Scope => match scope.macros.find(name) {
+                    Some(def) if namespace_at(0) == Namespace::Macro => public(Res::Def(def)),
+                    _ => self.lexical(scope.module, name, namespace_at(0))?,
+                },
             },
         };
         for (at, segment) in path.iter().enumerate().skip(1) {
             let (name, namespace) = (name_of(segment), namespace_at(at));
-            res = match res {
-                Res::Foreign(why, _) => why.child(name),
+            found = match found.0 {
+                Res::Foreign(why, _) => public(why.child(name)),
                 Res::Def(module) if name == "super" => parent(module)?,
-                Res::Def(def) => match self.child(def, name, namespace) {
-                    Some((res, _)) => res,
-                    None if map.def(def).as_module().is_none() => return Some((res, at)),
-                    None => self.missing(def, name)?,
+                Res::Def(def) => match self.binding(def, name, namespace) {
+                    Some(binding) => binding,
+                    None if map.def(def).as_module().is_none() => return Some((found, at)),
+                    None => public(self.missing(def, name)?),
                 },
             };
         }
-        Some((res, path.len()))
+        Some((found, path.len()))
     }
 
     /// What a name that `module` lacks in some namespace may still be.
@@ -350,17 +370,45 @@ impl<'a> Search<'a> {
 }
 
 impl DefMap {
-    pub(super) fn prelude(&self) -> Option<DefId> {
-        let child = |module: DefId, name| match self
-            .module(module)
-            .items
-            .borrow()
-            .get(&(Name::new(name), Namespace::Type))?
+    pub(super) fn is_users(&self, res: Res) -> bool {
+        matches!(res, Res::Def(def) if !self.def(def).krate.is_library())
+    }
+
+    /// The prelude of `module`. It goes by the edition of the crate, even in another crate's macro.
+    pub fn prelude(&self, module: DefId) -> Option<DefId> {
+        let (krate, mut around) = (self.krate(self.def(module).krate), self.ancestors(module));
+        if krate.has_attr("no_implicit_prelude")
+            || around.any(|module| self.def(module).attrs.has("no_implicit_prelude"))
         {
-            (Res::Def(def), _) => Some(*def),
-            _ => None,
+            return None;
+        }
+        let name = match (krate.has_attr("no_std"), krate.edition() >= Edition::E2021) {
+            (true, false) => "core_v1",
+            (true, true) => "core_2021",
+            (false, false) => "v1",
+            (false, true) => "rust_2021",
         };
-        child(child(self.krate(CrateId::CORE).root, "prelude")?, "v1")
+        self.core_module(&["prelude", name])
+    }
+
+    /// A module of the device's `core`, found without following any import.
+    fn core_module(&self, path: &[&str]) -> Option<DefId> {
+        let root = self.krate(CrateId::CORE).root;
+        path.iter().try_fold(root, |module, name| {
+            let items = self.module(module).items.borrow();
+            match items.get(&(Name::new(name), Namespace::Type))? {
+                (Res::Def(def), _) => Some(*def),
+                _ => None,
+            }
+        })
+    }
+
+    /// Where a path starts that has `::` before its first segment.
+    pub(super) fn absolute_start(&self, first: &Ident) -> PathStart {
+        match self.files.edition(first.span()) {
+            Edition::E2015 => PathStart::Root,
+            _ => PathStart::Extern,
+        }
     }
 
     /// A lone name, as seen from `module`.
@@ -369,7 +417,7 @@ impl DefMap {
         if let Some(&res) = self.lookups.borrow().get(&key) {
             return res;
         }
-        let res = Search::new(self).lexical(module, name, namespace);
+        let res = (Search::new(self).lexical(module, name, namespace)).map(|found| found.0);
         if self.collecting.get() == 0 {
             self.lookups.borrow_mut().insert(key, res);
         }
@@ -400,7 +448,12 @@ impl DefMap {
                 1,
             ));
         }
-        Search::new(self).path(scope, is_absolute, path, namespace)
+        let start = match is_absolute {
+            true => self.absolute_start(path.first()?),
+            false => PathStart::Scope,
+        };
+        let ((res, _), used) = Search::new(self).path(scope, start, path, namespace)?;
+        Some((res, used))
     }
 
     /// What a path names, if none of it depends on types.
@@ -424,7 +477,7 @@ impl DefMap {
             .try_fold(self.krate(krate).root, |parent, name| {
                 let found = [Namespace::Type, Namespace::Value]
                     .into_iter()
-                    .find_map(|namespace| match search.child(parent, name, namespace)? {
+                    .find_map(|namespace| match search.binding(parent, name, namespace)? {
                         (Res::Def(def), _) => Some(def),
                         _ => None,
                     });
@@ -436,6 +489,7 @@ impl DefMap {
                 })
             })
     }
+
     /// Whether `module` itself defines or imports `name`.
     pub fn declares(&self, module: DefId, name: Name, namespace: Namespace) -> bool {
         Search::new(self).binding(module, name, namespace).is_some()

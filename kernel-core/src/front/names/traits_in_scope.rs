@@ -1,77 +1,83 @@
 //! The traits whose methods can be called from a module.
 
-use super::resolve::Search;
+use super::resolve::{Binding, Search};
 use super::*;
 
+/// A trait that is in scope, or may be.
+#[derive(Clone, Copy)]
+pub struct TraitInScope {
+    pub def: DefId,
+    /// Why its name may stand for something else, which would keep it out.
+    pub doubt: Option<Fault>,
+}
+
 impl DefMap {
-    /// The traits in scope in `module`, the prelude's included.
-    pub fn traits_in_scope(&self, module: DefId) -> Rc<[DefId]> {
+    /// The traits of `module`, of the scopes around it and of the prelude. One scope's names do not
+    /// hide another's traits.
+    pub fn traits_in_scope(&self, module: DefId) -> Rc<[TraitInScope]> {
         if let Some(traits) = self.traits.borrow().get(&module) {
             return traits.clone();
         }
-        let outer = match self.def(module).parent {
-            Some(parent) if self.module(module).is_block => Some(parent),
-            _ => self.prelude().filter(|&prelude| prelude != module),
+        let outer = match self.module(module).is_block {
+            true => self.def(module).parent,
+            false => self.prelude(module),
         };
-        let mut traits = self
-            .traits_of(module, &mut Vec::new())
-            .into_iter()
-            .map(|t| t.1)
-            .collect::<Vec<_>>();
-        traits.extend(
-            outer
-                .iter()
-                .flat_map(|&outer| self.traits_in_scope(outer).to_vec()),
-        );
-        traits.sort();
-        traits.dedup();
-        let traits: Rc<[DefId]> = traits.into();
+        let mut traits = self.traits_of(module);
+        if let Some(outer) = outer {
+            traits.extend_from_slice(&self.traits_in_scope(outer));
+        }
+        traits.sort_by_key(|found| (found.def, found.doubt.is_some()));
+        traits.dedup_by_key(|found| found.def);
+        let traits: Rc<[_]> = traits.into();
         self.traits.borrow_mut().insert(module, traits.clone());
         traits
     }
 
-    /// The traits that `module` defines or imports, with their names there.
-    fn traits_of(&self, module: DefId, seen: &mut Vec<DefId>) -> Vec<(Name, DefId, Visibility)> {
-        let Some(data) = self
-            .def(module)
-            .as_module()
-            .filter(|_| !seen.contains(&module))
-        else {
-            return Vec::new();
-        };
-        seen.push(module);
-        self.read_scope(module);
+    /// The traits that `module` defines or imports. A name of its own hides a trait from a glob.
+    fn traits_of(&self, module: DefId) -> Vec<TraitInScope> {
         let mut search = Search::new(self);
-        let items = data.items.borrow().clone();
-        let mut found: Vec<_> = items
-            .into_iter()
-            .map(|((name, _), (res, v))| (name, res, v))
-            .collect();
-        for (name, imports) in data.imports.borrow().clone() {
-            let resolved = |i: &Rc<imports::Import>| {
-                Some((name, search.import(i, Namespace::Type)?, i.visibility))
-            };
-            found.extend(imports.iter().filter_map(resolved));
-        }
-        for glob in data.globs.borrow().clone() {
-            let Some(Res::Def(source)) = search.glob_source(&glob) else {
-                continue;
-            };
-            for (name, def, visibility) in self.traits_of(source, seen) {
-                let binding = match name.as_str() {
-                    "_" => Some((Res::Def(def), glob.visibility)),
-                    _ => search.binding(module, name, Namespace::Type),
-                };
-                // A name of the module's own hides a trait that a glob brings.
-                let kept =
-                    binding.filter(|b| b.0 == Res::Def(def) && self.is_visible(visibility, module));
-                found.extend(kept.map(|(res, visibility)| (name, res, visibility)));
+        let graph = search.glob_graph(module, |_, _| true);
+        let mut origins: FxHashMap<(Name, DefId), Vec<(DefId, Binding)>> = FxHashMap::default();
+        for &node in &graph.nodes {
+            for (name, binding) in self.written_types(&mut search, node) {
+                if let Res::Def(def) = binding.0
+                    && self.def(def).is_trait()
+                {
+                    origins
+                        .entry((name, def))
+                        .or_default()
+                        .push((node, binding));
+                }
             }
         }
-        let as_trait = |(name, res, visibility)| match res {
-            Res::Def(def) if self.def(def).is_trait() => Some((name, def, visibility)),
-            _ => None,
+        let in_scope = |((name, def), origins): ((Name, DefId), Vec<(DefId, Binding)>)| {
+            let (res, _) = match origins.iter().find(|origin| origin.0 == module) {
+                Some(own) => own.1,
+                // Each `use Trait as _` counts as a name that nothing else has.
+                None if name == "_" => self.through_globs(&graph, name, origins)?,
+                None => search.binding(module, name, Namespace::Type)?,
+            };
+            let doubt = match res {
+                Res::Foreign(Foreign::Unseen(fault), _) => Some(fault),
+                _ if res == Res::Def(def) => None,
+                _ => return None,
+            };
+            Some(TraitInScope { def, doubt })
         };
-        found.into_iter().filter_map(as_trait).collect()
+        origins.into_iter().filter_map(in_scope).collect()
+    }
+
+    /// The named imports of `node` in the type namespace, and those of its items that have been read.
+    fn written_types(&self, search: &mut Search, node: DefId) -> Vec<(Name, Binding)> {
+        let Some(data) = self.def(node).as_module() else {
+            return Vec::new();
+        };
+        let items = data.items.borrow().clone().into_iter();
+        let mut found: Vec<_> = items.map(|(key, binding)| (key.0, binding)).collect();
+        for (name, imports) in data.imports.borrow().clone() {
+            let bindings = (imports.iter()).filter_map(|i| search.import(i, Namespace::Type));
+            found.extend(bindings.map(|binding| (name, binding)));
+        }
+        found
     }
 }

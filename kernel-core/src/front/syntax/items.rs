@@ -6,7 +6,8 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use syn::parse::Parse;
 
 use super::attrs::{Attrs, Cfg};
-use super::tokens::{LazyTokens, as_group, as_name, is_punct};
+use super::hygiene::name_of;
+use super::tokens::{LazyTokens, any_ident, as_group, as_name, is_punct};
 use crate::front::intern::{Fault, Name};
 
 /// The keyword that an item has.
@@ -41,26 +42,40 @@ impl ItemKind {
     }
 }
 
-/// What follows `pub`.
+/// A visibility. Its path can only name a module around the item, so a count of levels says which.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RawVisibility {
-    Private,
     Public,
-    /// `crate`, `super`, `self` or the last segment of `in path`.
-    Within(Name),
+    /// Within the module this far above the item's own.
+    Up(usize),
+    /// Within the module this far below the crate's root.
+    BelowRoot(usize),
 }
 
 impl RawVisibility {
     /// Reads a visibility, and says how many tokens it has.
     pub fn read(tokens: &[TokenTree]) -> (RawVisibility, usize) {
+        use RawVisibility::*;
         if !matches!(tokens.first(), Some(TokenTree::Ident(word)) if word == "pub") {
-            return (RawVisibility::Private, 0);
+            return (Up(0), 0);
         }
-        let scope = as_group(tokens.get(1), Delimiter::Parenthesis);
-        match scope.and_then(|group| as_name(group.stream().into_iter().last().as_ref())) {
-            Some(name) => (RawVisibility::Within(name), 2),
-            None => (RawVisibility::Public, 1),
-        }
+        let Some(scope) = as_group(tokens.get(1), Delimiter::Parenthesis) else {
+            return (Public, 1);
+        };
+        let mut found = BelowRoot(0);
+        any_ident(scope.stream(), &mut |segment, _| {
+            found = match (name_of(segment).as_str(), found) {
+                ("in" | "crate", _) => BelowRoot(0),
+                ("self", _) => Up(0),
+                ("super", Up(levels)) => Up(levels + 1),
+                ("super", _) => Up(1),
+                (_, Up(levels)) => Up(levels.saturating_sub(1)),
+                (_, BelowRoot(levels)) => BelowRoot(levels + 1),
+                (_, Public) => Public,
+            };
+            false
+        });
+        (found, 2)
     }
 }
 

@@ -1,0 +1,42 @@
+//! Where a name can be seen from.
+
+use super::*;
+use crate::front::syntax::items::RawVisibility;
+
+impl DefMap {
+    /// The visibility that is written `raw` in `module`.
+    pub(super) fn visibility(&self, raw: RawVisibility, module: DefId) -> Visibility {
+        let around = || (self.ancestors(module)).filter(|&module| !self.module(module).is_block);
+        let levels_up = match raw {
+            RawVisibility::Public => return Visibility::Public,
+            RawVisibility::Up(levels) => levels,
+            RawVisibility::BelowRoot(levels) => around().count().saturating_sub(levels + 1),
+        };
+        let root = self.krate(self.def(module).krate).root;
+        Visibility::Within(around().nth(levels_up).unwrap_or(root))
+    }
+
+    pub fn is_visible(&self, visibility: Visibility, from: DefId) -> bool {
+        match visibility {
+            Visibility::Public => true,
+            Visibility::Within(scope) => self.ancestors(from).any(|module| module == scope),
+        }
+    }
+
+    fn covers(&self, outer: Visibility, inner: Visibility) -> bool {
+        match inner {
+            Visibility::Public => outer == Visibility::Public,
+            Visibility::Within(scope) => self.is_visible(outer, scope),
+        }
+    }
+
+    /// The lesser of two visibilities that have some module in common.
+    pub(super) fn narrower(&self, a: Visibility, b: Visibility) -> Visibility {
+        if self.covers(a, b) { b } else { a }
+    }
+
+    /// The greater of them.
+    pub(super) fn wider(&self, a: Visibility, b: Visibility) -> Visibility {
+        if self.covers(a, b) { a } else { b }
+    }
+}
