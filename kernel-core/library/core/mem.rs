@@ -38,7 +38,9 @@ pub fn replace<T>(place: &mut T, value: T) -> T {
 }
 
 pub fn swap<T>(a: &mut T, b: &mut T) {
-    crate::ptr::swap::<T>(a, b)
+    let from_a = intrinsics::read::<T>(a);
+    intrinsics::write::<T>(a, intrinsics::read::<T>(b));
+    intrinsics::write::<T>(b, from_a);
 }
 
 pub fn take<T: Default>(place: &mut T) -> T {
@@ -96,7 +98,7 @@ impl<T> ManuallyDrop<T> {
         ManuallyDrop { value }
     }
     pub fn into_inner(slot: ManuallyDrop<T>) -> T {
-        slot.value
+        intrinsics::read::<T>(&slot.value)
     }
     pub unsafe fn take(slot: &mut ManuallyDrop<T>) -> T {
         intrinsics::read::<T>(&slot.value)

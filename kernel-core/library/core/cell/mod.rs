@@ -5,7 +5,7 @@ mod checked;
 pub use self::checked::{BorrowError, BorrowMutError, Ref, RefCell, RefMut};
 use crate::cmp::Ordering;
 use crate::fmt::{self, Debug, Formatter};
-use crate::{intrinsics, mem, ptr};
+use crate::{intrinsics, mem};
 
 #[derive(Default)]
 #[repr(transparent)]
@@ -62,7 +62,7 @@ impl<T> Cell<T> {
         mem::replace(&mut *self.value.get(), value)
     }
     pub fn swap(&self, other: &Self) {
-        ptr::swap(self.value.get(), other.value.get())
+        mem::swap(&mut *self.value.get(), &mut *other.value.get())
     }
     pub fn into_inner(self) -> T {
         self.value.into_inner()

@@ -5,6 +5,7 @@ mod non_null;
 
 pub use self::non_null::NonNull;
 use crate::intrinsics;
+use crate::mem::{self, MaybeUninit};
 
 pub fn null<T>() -> *const T {
     0usize as *const T
@@ -103,16 +104,18 @@ pub unsafe fn write_bytes<T>(to: *mut T, byte: u8, count: usize) {
 }
 
 pub unsafe fn replace<T>(place: *mut T, value: T) -> T {
-    crate::mem::replace(&mut *place, value)
+    mem::replace(&mut *place, value)
 }
 
+/// Swaps all the bytes, whether or not they are padding or make a valid `T`.
 pub unsafe fn swap<T>(a: *mut T, b: *mut T) {
-    let from_a = intrinsics::read::<T>(a);
-    intrinsics::write(a, intrinsics::read::<T>(b));
-    intrinsics::write(b, from_a);
+    mem::swap::<MaybeUninit<T>>(&mut *a.cast(), &mut *b.cast())
 }
 
 pub unsafe fn swap_nonoverlapping<T>(a: *mut T, b: *mut T, count: usize) {
+    if size_of::<T>() == 0 {
+        return;
+    }
     for i in 0..count {
         swap(a.add(i), b.add(i));
     }

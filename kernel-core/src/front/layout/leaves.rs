@@ -41,6 +41,19 @@ pub(super) fn in_order(parts: &Parts, fields: &[(u64, Ty)]) -> Leaves {
     few(leaves)
 }
 
+/// `leaves`, and one more for each byte up to `size` that they leave out, so that a copy keeps every byte.
+pub(super) fn with_padding(mut leaves: Vec<(u64, Type)>, size: u64) -> Leaves {
+    let is_padding = |byte: &u64| {
+        !leaves
+            .iter()
+            .any(|leaf| (leaf.0..leaf.0 + leaf.1.size()).contains(byte))
+    };
+    let padding: Vec<_> = (0..size).filter(is_padding).take(MOST + 1).collect();
+    leaves.extend(padding.into_iter().map(|byte| (byte, Type::I8)));
+    leaves.sort();
+    few(leaves)
+}
+
 /// Leaves that carry any one of `alternatives`. Where those disagree, the bytes go as integers, cut
 /// wherever any of them starts or ends, though never through an address.
 pub(super) fn overlaid(alternatives: impl Iterator<Item = Leaves>) -> Leaves {

@@ -156,7 +156,8 @@ pub(super) fn union(parts: &Parts, repr: Repr) -> Layout {
     }
     layout.size = layout.size.next_multiple_of(layout.align);
     layout.needs_drop = false;
-    layout.leaves = leaves::overlaid(parts.iter().map(|part| part.1.leaves.clone()));
+    let fields = leaves::overlaid(parts.iter().map(|part| part.1.leaves.clone()));
+    layout.leaves = fields.and_then(|fields| leaves::with_padding(fields, layout.size));
     layout.variants = vec![parts.iter().map(|part| (0, part.0)).collect()];
     layout
 }
