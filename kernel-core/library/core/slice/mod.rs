@@ -46,6 +46,11 @@ fn element<T>(slice: &[T], index: usize) -> *mut T {
     intrinsics::offset(slice as *const [T] as *const T, index as isize)
 }
 
+/// Swaps two elements, which may be one.
+fn exchange<T>(a: *mut T, b: *mut T) {
+    crate::mem::swap(&mut *a, &mut *b)
+}
+
 /// `len` elements from `start`, unchecked.
 fn run<T>(slice: &[T], start: usize, len: usize) -> *mut [T] {
     intrinsics::slice_from_parts::<T>(element(slice, start), len)

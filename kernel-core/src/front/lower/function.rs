@@ -101,10 +101,11 @@ impl Program {
         }
     }
 
-    fn has_exact_floats(&self, def: DefId) -> bool {
+    /// Whether `def`, or an item or module around it, has the library's attribute `name`.
+    fn is_within(&self, def: DefId, name: &str) -> bool {
         let mut around = std::iter::successors(Some(def), |&def| self.def(def).parent)
             .chain(self.ancestors(self.def(def).scope.module));
-        around.any(|def| self.def(def).has_library_attr("exact_floats"))
+        around.any(|def| self.def(def).has_library_attr(name))
     }
 }
 
@@ -122,12 +123,13 @@ pub(super) fn build<'p, T>(
         owner,
         args,
         body,
-        precision: if program.has_exact_floats(owner) {
+        precision: if program.is_within(owner, "exact_floats") {
             Precision::Exact
         } else {
             module.precision
         },
-        checks_overflow: module.checks_overflow(owner),
+        checks_overflow: module.checks_overflow(owner)
+            && !program.is_within(owner, "no_overflow_checks"),
         is_constant: false,
         id,
         function: module.module.functions[id].clone(),

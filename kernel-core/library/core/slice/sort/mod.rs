@@ -1,8 +1,13 @@
-//! Sorting in place.
+//! Sorting in place, without recursion.
+//!
+//! Elements move only by swaps, and no index depends on the comparator being consistent. So whatever it answers,
+//! the slice keeps its elements.
 
-use super::element;
+#[no_overflow_checks]
+mod stable;
+
+use super::{element, exchange};
 use crate::cmp::Ordering;
-use crate::{intrinsics, ptr};
 
 /// Up to this length the host's sorts make exactly the comparisons of `insertion_sort`.
 const SHORT: usize = 20;
@@ -15,7 +20,7 @@ fn insertion_sort<T, F: FnMut(&T, &T) -> bool>(slice: &[T], less: &mut F) {
             if !less(&*item, &*before) {
                 break;
             }
-            ptr::swap(before, item);
+            exchange(before, item);
         }
     }
 }
@@ -33,7 +38,7 @@ fn sift_down<T, F: FnMut(&T, &T) -> bool>(slice: &[T], root: usize, end: usize, 
         if !less(&*element(slice, parent), &*element(slice, child)) {
             return;
         }
-        ptr::swap(element(slice, parent), element(slice, child));
+        exchange(element(slice, parent), element(slice, child));
         parent = child;
     }
 }
@@ -43,32 +48,30 @@ fn heap_sort<T, F: FnMut(&T, &T) -> bool>(slice: &[T], less: &mut F) {
         sift_down(slice, root, slice.len(), less);
     }
     for end in (1..slice.len()).rev() {
-        ptr::swap(element(slice, 0), element(slice, end));
+        exchange(element(slice, 0), element(slice, end));
         sift_down(slice, 0, end, less);
     }
 }
 
-/// Racy reads give some fixed number for padding.
-fn same_bytes<T>(a: *mut T, b: *mut T) -> bool {
-    (0..size_of::<T>()).all(|i: usize| {
-        intrinsics::racy_read((a as *const u8).add(i))
-            == intrinsics::racy_read((b as *const u8).add(i))
-    })
+fn unstable_sort<T, F: FnMut(&T, &T) -> bool>(slice: &[T], less: &mut F) {
+    if size_of::<T>() == 0 {
+        return;
+    }
+    if slice.len() <= SHORT {
+        insertion_sort(slice, less)
+    } else {
+        heap_sort(slice, less)
+    }
 }
 
-fn unstable_sort<T, F: FnMut(&T, &T) -> bool>(slice: &[T], less: &mut F) {
-    if slice.len() <= SHORT {
-        return insertion_sort(slice, less);
+fn stable_sort<T, F: FnMut(&T, &T) -> bool>(slice: &[T], less: &mut F) {
+    if size_of::<T>() == 0 {
+        return;
     }
-    heap_sort(slice, less);
-    // The host orders the ties of a long slice in a way of its own. Stop rather than give another answer.
-    for i in 1..slice.len() {
-        let (a, b) = (element(slice, i.wrapping_sub(1)), element(slice, i));
-        assert!(
-            same_bytes(a, b) || less(&*a, &*b),
-            "an unstable sort of more than 20 elements met different elements that compare equal, \
-             whose order on a device would not be the host's; use `sort`, `sort_by` or `sort_by_key`"
-        );
+    if slice.len() <= stable::BREAK_EVEN {
+        insertion_sort(slice, less)
+    } else {
+        stable::block_merge_sort(slice, less)
     }
 }
 
@@ -77,13 +80,13 @@ impl<T> [T] {
     where
         T: Ord,
     {
-        insertion_sort::<T, _>(self, &mut |a: &T, b: &T| *a < *b)
+        stable_sort::<T, _>(self, &mut |a: &T, b: &T| *a < *b)
     }
     pub fn sort_by<F: FnMut(&T, &T) -> Ordering>(&mut self, mut compare: F) {
-        insertion_sort::<T, _>(self, &mut |a: &T, b: &T| compare(a, b).is_lt())
+        stable_sort::<T, _>(self, &mut |a: &T, b: &T| compare(a, b).is_lt())
     }
     pub fn sort_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, mut key: F) {
-        insertion_sort::<T, _>(self, &mut |a: &T, b: &T| key(a) < key(b))
+        stable_sort::<T, _>(self, &mut |a: &T, b: &T| key(a) < key(b))
     }
     pub fn sort_unstable(&mut self)
     where
