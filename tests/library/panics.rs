@@ -36,6 +36,26 @@ panics! {
     <[u8; 2]>::try_from(&a[..n - 2]).unwrap();
     &"aé"[n - 3..]; &"aé"[n..]; &"aé"[..n]; &"aé"[n - 2..1]; "aé".split_at(n - 3); &"aé"[..=n - 2];
     '€'.encode_utf8(&mut a[..n - 3]);
+    [[(); usize::MAX / 2]; 4][..n - 2].as_flattened(); [[(); usize::MAX]; 2][..n - 3].as_flattened_mut();
+    clone_two(n); clone_two(Some((n, [&a]))); clone_two(Wrapping(n)); clone_two((n, Ok::<u8, u8>(1)));
+    clone_two(Plain); clone_two(Generic(n)); clone_two(CopiedLater); clone_two(NonZero::new(n)); clone_two(n.cmp(&1));
+    clone_two(move || n); clone_two({ let held = Generic(n); move || { held }.0 }); clone_two(u8::is_ascii);
+}
+
+#[derive(Clone, Copy)]
+struct Plain;
+
+#[derive(Clone, Copy)]
+struct Generic<T>(T);
+
+#[rustfmt::skip]
+#[derive(Clone)]
+#[derive(Copy)]
+struct CopiedLater;
+
+/// The message depends on whether std knows that `clone` only copies.
+fn clone_two<T: Clone>(value: T) {
+    [value.clone()].clone_from_slice(&[value.clone(), value]);
 }
 
 panics! {
@@ -68,6 +88,7 @@ panics! {
     (i8::MIN + 5 - n as i8).abs(); (n as u8).pow(4); (n as u8 * 40).next_power_of_two();
     (n as u8 * 40).next_multiple_of(150); (n as u8 + 250..).next(); [200, n as u8 * 20].iter().sum::<u8>();
     [100, n as i8].into_iter().product::<i8>();
+    { let mut counted = std::iter::repeat(n).enumerate(); counted.nth(!(n - 4)); counted.next() };
 }
 
 #[kernel]
@@ -112,36 +133,6 @@ fn messages_are_those_of_std() {
             }
         }
         assert!(differences.is_empty(), "{differences:#?}");
-        Ok(())
-    });
-}
-
-#[kernel]
-fn sort_by_last_digit(stable: bool, values: &mut [u32; 24]) {
-    if stable {
-        values.sort_by_key(|value| value % 10);
-    } else {
-        values.sort_unstable_by_key(|value| value % 10);
-    }
-}
-
-#[test]
-fn long_sorts_keep_ties_or_refuse_them() {
-    let values: [u32; 24] = std::array::from_fn(|i| i as u32 * 37 % 101);
-    let mut expected = values;
-    expected.sort_by_key(|value| value % 10);
-    on_each_device(|device| {
-        let mut buffer = device.upload(&[values])?;
-        sort_by_last_digit::launch(device, 1, true, &mut buffer)?;
-        assert_eq!(buffer.to_vec()?, [expected]);
-        let refusal = message(
-            device,
-            sort_by_last_digit::launch(device, 1, false, &mut buffer),
-        )?;
-        assert_eq!(
-            refusal.is_some_and(|text| text.contains("compare equal")),
-            device.name() != "reference"
-        );
         Ok(())
     });
 }

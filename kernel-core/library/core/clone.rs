@@ -1,5 +1,10 @@
 //! `Clone`.
 
+use crate::marker::PhantomData;
+use crate::mem::{Discriminant, MaybeUninit};
+use crate::num::NonZero;
+use crate::ptr::NonNull;
+
 pub trait Clone: Sized {
     fn clone(&self) -> Self;
 
@@ -32,3 +37,19 @@ impl<T: ?Sized> Clone for *mut T {
         *self
     }
 }
+
+/// The host knows that `clone` only copies. Derives, tuples and closures get it from the compiler.
+pub trait TrivialClone {}
+
+#[each(T in [i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, f32, f64, bool, char, !])]
+impl TrivialClone for T {}
+impl<T: ?Sized> TrivialClone for &T {}
+impl<T: ?Sized> TrivialClone for *const T {}
+impl<T: ?Sized> TrivialClone for *mut T {}
+impl<T: ?Sized> TrivialClone for NonNull<T> {}
+impl<T: ?Sized> TrivialClone for PhantomData<T> {}
+impl<T> TrivialClone for Discriminant<T> {}
+impl<T> TrivialClone for MaybeUninit<T> {}
+impl<T> TrivialClone for NonZero<T> {}
+impl<T: TrivialClone> TrivialClone for Option<T> {}
+impl<T: TrivialClone, const N: usize> TrivialClone for [T; N] {}

@@ -88,6 +88,14 @@ pub fn is_bits<T: ?Sized>() -> bool;
 #[intrinsic]
 pub fn is_inline<T: ?Sized>() -> bool;
 
+// Whether `T` implements a trait that the host specialises on.
+#[intrinsic]
+pub fn is_copy<T>() -> bool;
+#[intrinsic]
+pub fn is_fused_iterator<T>() -> bool;
+#[intrinsic]
+pub fn is_trivial_clone<T>() -> bool;
+
 // Values and memory.
 #[intrinsic]
 pub fn transmute<A, B>(value: A) -> B;

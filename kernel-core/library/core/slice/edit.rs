@@ -1,32 +1,51 @@
 //! Moving and overwriting elements.
 
-use super::{element, index, run, tail};
+use super::{element, exchange, index, run, tail};
+use crate::mem::MaybeUninit;
 use crate::ops::RangeBounds;
 use crate::{intrinsics, ptr};
 
-fn check_lengths(source: usize, destination: usize) {
+/// Copies whole elements, which keeps their alignment in sight of the optimiser. Their padding comes too.
+fn copy_all<T>(source: &[T], destination: &[T]) {
     assert!(
-        source == destination,
+        source.len() == destination.len(),
         "copy_from_slice: source slice length ({}) does not match destination slice length ({})",
-        source,
-        destination
+        source.len(),
+        destination.len()
+    );
+    if size_of::<T>() == 0 {
+        return;
+    }
+    for i in 0..destination.len() {
+        let bytes = intrinsics::read(element(source, i) as *const MaybeUninit<T>);
+        intrinsics::write(element(destination, i) as *mut MaybeUninit<T>, bytes);
+    }
+}
+
+fn check_lengths(a: usize, b: usize) {
+    assert!(
+        a == b,
+        "destination and source slices have different lengths"
     );
 }
 
 impl<T> [T] {
     pub fn swap(&mut self, a: usize, b: usize) {
-        ptr::swap::<T>(&mut self[a], &mut self[b])
+        exchange::<T>(&mut self[a], &mut self[b])
     }
 
     pub fn reverse(&mut self) {
         let last = self.len().wrapping_sub(1);
         for i in 0..self.len() >> 1u32 {
-            ptr::swap(element(self, i), element(self, last.wrapping_sub(i)));
+            exchange(element(self, i), element(self, last.wrapping_sub(i)));
         }
     }
 
     pub fn rotate_left(&mut self, mid: usize) {
         assert!(mid <= self.len(), "assertion failed: mid <= self.len()");
+        if size_of::<T>() == 0 {
+            return;
+        }
         (*run(self, 0, mid)).reverse();
         (*tail(self, mid)).reverse();
         self.reverse();
@@ -56,21 +75,20 @@ impl<T> [T] {
         }
     }
 
-    /// Copies whole elements, which keeps their type and alignment in sight of the optimiser.
     pub fn copy_from_slice(&mut self, source: &[T])
     where
         T: Copy,
     {
-        check_lengths(source.len(), self.len());
-        for i in 0..self.len() {
-            *element(self, i) = *element(source, i);
-        }
+        copy_all(source, self)
     }
 
     pub fn clone_from_slice(&mut self, source: &[T])
     where
         T: Clone,
     {
+        if intrinsics::is_trivial_clone::<T>() {
+            return copy_all(source, self);
+        }
         check_lengths(source.len(), self.len());
         for i in 0..self.len() {
             T::clone_from(&mut *element(self, i), &*element(source, i));
@@ -95,10 +113,7 @@ impl<T> [T] {
     }
 
     pub fn swap_with_slice(&mut self, other: &mut [T]) {
-        assert!(
-            self.len() == other.len(),
-            "destination and source slices have different lengths"
-        );
+        check_lengths(self.len(), other.len());
         ptr::swap_nonoverlapping(self.as_mut_ptr(), other.as_mut_ptr(), self.len());
     }
 }

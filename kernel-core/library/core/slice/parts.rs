@@ -77,6 +77,7 @@ macro_rules! parts {
 
         impl<T, const N: usize> [[T; N]] {
             pub fn $as_flattened(&$($mut)? self) -> &$($mut)? [T] {
+                assert!(size_of::<T>() != 0 || self.len().checked_mul(N).is_some(), "slice len overflow");
                 &$($mut)? *slice_from_parts(self.as_ptr() as *const T, self.len().wrapping_mul(N))
             }
         }

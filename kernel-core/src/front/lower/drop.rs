@@ -168,6 +168,13 @@ impl Builder<'_, '_> {
         if place.layout.needs_drop {
             let callee = self.module.function(Instance::Drop(place.ty));
             let callee = self.check(callee)?;
+            // A destructor takes a reference, so a field of a packed struct must move to an aligned place.
+            let place = if place.align < place.layout.align {
+                let value = self.load(place);
+                &self.spill(value, place.ty)?
+            } else {
+                place
+            };
             let args = [place.pointer().operands(), &self.ambient_args()].concat();
             self.perform(Op::Call { callee, args });
         }

@@ -113,6 +113,7 @@ impl Builder<'_, '_> {
     /// Facts about a type, the build or the launch.
     fn type_intrinsic(&mut self, name: &str, ty: Ty, values: &[Value]) -> Lowered<Option<Operand>> {
         let program = self.program;
+        let implements = |path| Operand::bool(program.implements(ty, program.core(path)));
         Ok(Some(match name {
             "overflow_checks" => Operand::bool(self.checks_overflow),
             "fast_math" => Operand::bool(self.module.precision == Precision::Approximate),
@@ -137,6 +138,9 @@ impl Builder<'_, '_> {
             ),
             "is_inline" | "type_id" if let Some(fault) = ty.fault() => return Err(self.fail(fault)),
             "is_inline" => Operand::bool(program.is_inline(ty)),
+            "is_copy" => implements("marker::Copy"),
+            "is_fused_iterator" => implements("iter::FusedIterator"),
+            "is_trivial_clone" => implements("clone::TrivialClone"),
             "type_id" => {
                 let mut ids = program.caches.type_ids.borrow_mut();
                 let next = ids.len() as u64;

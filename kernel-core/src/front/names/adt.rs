@@ -174,14 +174,19 @@ impl Collector<'_> {
 
     fn derive(&mut self, adt: DefId, input: &syn::DeriveInput, of: Name) {
         let (def, cfg) = (self.map.def(adt), self.map.cfg(adt));
-        let paths = def
-            .attrs
-            .all("derive")
-            .flat_map(|list| split_commas(list.clone()));
-        let paths = paths.filter_map(|path| syn::parse2::<syn::Path>(path).ok());
         let known =
             |path: syn::Path| Some((self.known_derive(&path)?, path.segments[0].ident.span()));
-        let derives: Vec<_> = paths.filter_map(known).collect();
+        let (mut derives, mut copies) = (Vec::new(), false);
+        for list in def.attrs.all("derive") {
+            let paths = split_commas(list.clone()).into_iter();
+            let listed: Vec<_> = paths
+                .filter_map(|path| known(syn::parse2(path).ok()?))
+                .collect();
+            let has = |derives: &[(Name, _)], name| derives.iter().any(|derive| derive.0 == name);
+            derives.extend(&listed);
+            // `Clone` knows nothing of a `Copy` in a later attribute.
+            copies |= has(&listed, "Clone") && has(&derives, "Copy");
+        }
         let shapes = kept_variants(input, cfg)
             .into_iter()
             .map(|(variant, _, fields)| {
@@ -198,23 +203,29 @@ impl Collector<'_> {
                     fields: fields.collect(),
                 }
             });
-        let copies = derives.iter().any(|(name, _)| *name == "Copy");
+        let has_repr = |names: &[&str]| {
+            def.attrs.all("repr").any(|hints| {
+                any_ident(hints.clone(), &mut |hint, _| {
+                    names.contains(&name_of(hint).as_str())
+                })
+            })
+        };
         let subject = Subject {
             name: &input.ident,
             generics: &input.generics,
             shapes: shapes.collect(),
-            has_wide_repr: def.attrs.all("repr").any(|hints| {
-                any_ident(hints.clone(), &mut |hint, _| {
-                    matches!(name_of(hint).as_str(), "u64" | "usize" | "i128" | "u128")
-                })
-            }),
+            is_packed: has_repr(&["packed"]),
+            has_wide_repr: has_repr(&["u64", "usize", "i128", "u128"]),
             clones_by_copy: matches!(input.data, syn::Data::Union(_))
                 || copies && input.generics.type_params().next().is_none(),
         };
         let unread = self.map.unread_bodies.borrow().len();
-        for (name, span) in derives.into_iter().filter(|(name, _)| *name == of) {
+        let provides = |name: Name| {
+            name == of || name == "Clone" && of == "TrivialClone" && subject.clones_by_copy
+        };
+        for (_, span) in derives.into_iter().filter(|derive| provides(derive.0)) {
             let crates = [CrateId::CORE.0, CrateId::RUNTIME.0];
-            let tokens = derive::expand(name.as_str(), &subject, crates, span);
+            let tokens = derive::expand(of.as_str(), &subject, crates, span);
             self.collect(tokens, DefinitionSite::default());
         }
         // Derived code defines nothing.

@@ -21,6 +21,8 @@ pub struct Subject<'a> {
     pub shapes: Vec<Shape<'a>>,
     /// Whether `Clone` copies: always for a union, and when `Copy` is derived with no type parameters.
     pub clones_by_copy: bool,
+    /// Whether its fields may be misaligned.
+    pub is_packed: bool,
     /// Whether a `repr` lets its discriminants exceed an `i64`.
     pub has_wide_repr: bool,
 }
@@ -32,7 +34,7 @@ pub fn is_known(name: &str) -> bool {
 
 fn trait_module(name: &str) -> Option<&'static str> {
     Some(match name {
-        "Clone" => "clone",
+        "Clone" | "TrivialClone" => "clone",
         "Copy" => "marker",
         "PartialEq" | "Eq" | "PartialOrd" | "Ord" => "cmp",
         "Default" => "default",
@@ -121,6 +123,16 @@ impl Deriver<'_> {
         format_ident!("__{side}{index}", span = self.span)
     }
 
+    /// A reference to the field that `pattern` bound, or to a copy if it is packed.
+    fn field(&self, side: &str, index: usize) -> TokenStream {
+        let (core, binding) = (&self.core, self.binding(side, index));
+        if self.subject.is_packed {
+            quote_spanned!(self.span=> &#core::intrinsics::read_unaligned(#binding))
+        } else {
+            binding.into_token_stream()
+        }
+    }
+
     /// `Self::Variant { field: value(index), .. }`, as an expression or a pattern.
     fn build(&self, shape: &Shape, value: impl Fn(usize) -> TokenStream) -> TokenStream {
         let variant = shape.variant.into_iter();
@@ -137,7 +149,7 @@ impl Deriver<'_> {
     /// of the two discriminants.
     fn pairwise(
         &self,
-        step: impl Fn(Ident, Ident) -> TokenStream,
+        step: impl Fn(TokenStream, TokenStream) -> TokenStream,
         goes_first: impl Fn(&syn::Type) -> bool,
         end: TokenStream,
     ) -> TokenStream {
@@ -161,7 +173,7 @@ impl Deriver<'_> {
                 order.sort_by_key(|&i| !goes_first(shape.fields[i].1));
                 let steps = order
                     .into_iter()
-                    .map(|i| step(self.binding("a", i), self.binding("b", i)));
+                    .map(|i| step(self.field("a", i), self.field("b", i)));
                 quote_spanned!(self.span=> (#a, #b) => { #(#steps)* })
             });
         quote_spanned! {self.span=>
@@ -186,7 +198,7 @@ impl Deriver<'_> {
                 let arms = shapes.iter().map(|shape| {
                     let pattern = self.pattern(shape, "a");
                     let value = self.build(shape, |index| {
-                        let field = self.binding("a", index);
+                        let field = self.field("a", index);
                         quote_spanned!(span=> #core::clone::Clone::clone(#field))
                     });
                     quote_spanned!(span=> #pattern => #value,)
@@ -246,7 +258,7 @@ impl Deriver<'_> {
             // How an enum's variant is hashed is unspecified.
             "Hash" if let [only @ Shape { variant: None, .. }] = &shapes[..] => {
                 let pattern = self.pattern(only, "a");
-                let fields = (0..only.fields.len()).map(|index| self.binding("a", index));
+                let fields = (0..only.fields.len()).map(|index| self.field("a", index));
                 (
                     quote_spanned!(span=> hash<__H: #core::hash::Hasher>(&self, __state: &mut __H)),
                     quote_spanned!(span=> let #pattern = self; #(#core::hash::Hash::hash(#fields, __state);)*),

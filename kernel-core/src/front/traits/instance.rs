@@ -8,7 +8,7 @@ use super::solver::Memo;
 use crate::front::intern::Fault;
 use crate::front::names::{DefId, Namespace};
 use crate::front::program::Program;
-use crate::front::types::{Args, Head, Signature, TraitRef, Ty, intern_args, map_args};
+use crate::front::types::{Args, Head, Predicate, Signature, TraitRef, Ty, intern_args, map_args};
 
 /// How a closure or function value is passed to the call of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,6 +80,12 @@ impl Program {
             Selection::One(Source::Impl(def)) => Some(def),
             _ => None,
         }
+    }
+
+    /// Whether the concrete `ty` implements the trait `def`, which has no parameters.
+    pub fn implements(&self, ty: Ty, def: DefId) -> bool {
+        let args = intern_args(&[ty]);
+        self.concretely(|solver| solver.allows(Predicate::Trait(TraitRef { def, args })))
     }
 
     /// Finds the code of `def`, through its impl if it is a trait's member.

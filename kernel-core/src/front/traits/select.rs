@@ -5,7 +5,7 @@ use super::solver::Progress;
 use crate::front::intern::Fault;
 use crate::front::names::DefId;
 use crate::front::program::Program;
-use crate::front::types::{Args, Head, Predicate, Signature, TraitRef, Ty, VarKind};
+use crate::front::types::{Args, Head, Predicate, Signature, TraitRef, Ty, VarKind, intern_args};
 
 /// Why a trait is implemented.
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub(super) enum Source {
     Impl(DefId),
     /// It is one of the `Fn` traits, for a closure or function.
     Callable(Signature),
-    /// It is `Copy` or `Clone`, for a type whose impl is built in.
+    /// It is `Copy`, `Clone` or `TrivialClone`, for a type whose impl is built in.
     Copies,
 }
 
@@ -171,6 +171,7 @@ impl Solver<'_> {
             Head::Closure(owner, index) if is_copy && Some(owner) == self.owner => {
                 self.closures[index as usize].is_copy
             }
+            _ if bound.def == program.core("clone::TrivialClone") => true,
             Head::Tuple if !is_copy => return None,
             _ if is_copy || bound.def == program.core("clone::Clone") => true,
             _ => return None,
@@ -264,14 +265,20 @@ impl Solver<'_> {
                 .table
                 .unify(Ty::new(Head::Tuple, signature.params), bound.args[1]),
             Source::Copies => {
-                for item in bound.args[0]
-                    .args()
-                    .iter()
-                    .filter(|_| bound.args[0].head() == Head::Tuple)
-                {
+                let (program, ty) = (self.program, bound.args[0]);
+                let parts = match ty.head() {
+                    Head::Tuple => ty.args().to_vec(),
+                    // Only concrete types are asked this, so the captures are known.
+                    Head::Closure(..) if bound.def == program.core("clone::TrivialClone") => {
+                        let captures = &program.layout(ty).ok()?.variants[0];
+                        captures.iter().map(|capture| capture.1).collect()
+                    }
+                    _ => Vec::new(),
+                };
+                for part in parts {
                     self.require(Predicate::Trait(TraitRef {
                         def: bound.def,
-                        args: std::slice::from_ref(item),
+                        args: intern_args(&[part]),
                     }));
                 }
                 true
