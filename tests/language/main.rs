@@ -17,6 +17,7 @@ harness::cases! {
     data_mut_parameter
     data_nested_arrays
     data_packed_and_aligned
+    data_packed_destructors
     data_raw_pointers
     data_ref_cell
     data_ring_buffer
@@ -31,6 +32,7 @@ harness::cases! {
     data_three_byte_return
     data_unions
     data_unions_and_packing
+    data_untyped_copies
     data_wide_field
     data_zero_sized
     flow_abandoned_operands
@@ -123,6 +125,7 @@ harness::cases! {
     library_fallible_folds
     library_flatten_ends
     library_float_classes
+    library_huge_lengths
     library_mixed_signs
     library_number_wrappers
     library_option_places
@@ -138,6 +141,7 @@ harness::cases! {
     library_stateful_adapters
     library_text
     library_unicode_words
+    library_unstable_ties
     library_user_collection
     library_user_hasher
     library_wrapper_calls

@@ -1,9 +1,11 @@
-//! The device library inside kernels, where the language cases cannot go: panics, maths and half floats.
+//! The device library inside kernels, where the language cases cannot go: panics, maths, half floats, side effects and long sorts.
 
 mod half_floats;
+mod iterators;
 #[allow(unstable_name_collisions, reason = "std has an unstable `erf`")]
 mod maths;
 mod panics;
+mod sorting;
 
 #[path = "../../kernel-core/tests/library/intrinsics.rs"]
 #[allow(dead_code)]

@@ -390,7 +390,6 @@ macro_rules! at_most_one {
     ($($Iter:ty => $Item:ty,)*) => {$(
         impl<'a, T> Iterator for $Iter {
             type Item = $Item;
-            const __FUSED: bool = true;
             const __EXACT: bool = true;
             const __SINGLE: bool = true;
             fn next(&mut self) -> Option<$Item> { self.0.take() }

@@ -65,8 +65,9 @@ impl<T: Clone, const N: usize> Clone for IntoIter<T, N> {
 
 impl<T, const N: usize> Iterator for IntoIter<T, N> {
     type Item = T;
-    const __FUSED: bool = true;
     const __EXACT: bool = true;
+    const __INDEXED_IN_FOLD: bool = !intrinsics::needs_drop::<T>() && intrinsics::is_copy::<T>();
+    const __SINGLE: bool = N <= 1;
 
     fn next(&mut self) -> Option<T> {
         let index = self.index;
@@ -76,6 +77,10 @@ impl<T, const N: usize> Iterator for IntoIter<T, N> {
         } else {
             None
         }
+    }
+
+    fn __item_at(&mut self, index: usize) -> T {
+        self.place(self.index.wrapping_add(index)).read()
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

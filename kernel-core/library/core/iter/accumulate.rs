@@ -1,6 +1,6 @@
 //! Sums and products, taken strictly in order.
 
-use super::collect::UntilError;
+use super::collect::until_error;
 use crate::num::{Integer, Saturating, Wrapping};
 
 pub trait Sum<A = Self>: Sized {
@@ -25,9 +25,7 @@ macro_rules! accumulate {
         accumulate!(@wrapper Saturating $Trait $method $sign $integer_start);
         impl<T: $Trait<U>, U, E> $Trait<Result<U, E>> for Result<T, E> {
             fn $method<I: Iterator<Item = Result<U, E>>>(iter: I) -> Self {
-                let mut values = UntilError::<I, E>::new(iter);
-                let total = T::$method(&mut values);
-                values.finish(total)
+                until_error::<I, E, T>(iter, T::$method)
             }
         }
         impl<T: $Trait<U>, U> $Trait<Option<U>> for Option<T> {

@@ -1,5 +1,7 @@
 //! Building values from iterators.
 
+use super::search::fold_by_search;
+
 pub trait FromIterator<A>: Sized {
     fn from_iter<T: IntoIterator<Item = A>>(iter: T) -> Self;
 }
@@ -48,35 +50,47 @@ tuples! {
 }
 
 /// The `Ok` values of an iterator. An error reads as the end, and is kept.
-pub(super) struct UntilError<I, E> {
+pub(super) struct UntilError<'a, I, E> {
     iter: I,
-    error: Option<E>,
+    error: &'a mut Option<E>,
 }
 
-impl<I, E> UntilError<I, E> {
-    pub(super) fn new(iter: I) -> Self {
-        UntilError { iter, error: None }
-    }
-
-    pub(super) fn finish<T>(self, value: T) -> Result<T, E> {
-        match self.error {
-            Some(error) => Err(error),
-            None => Ok(value),
-        }
+/// What `consume` makes of the `Ok` values, unless it meets an error.
+pub(super) fn until_error<I, E, V>(
+    iter: I,
+    consume: impl FnOnce(UntilError<'_, I, E>) -> V,
+) -> Result<V, E> {
+    let mut error = None;
+    let value = consume(UntilError {
+        iter,
+        error: &mut error,
+    });
+    match error {
+        Some(error) => Err(error),
+        None => Ok(value),
     }
 }
 
-impl<T, E, I: Iterator<Item = Result<T, E>>> Iterator for UntilError<I, E> {
+impl<T, E, I: Iterator<Item = Result<T, E>>> Iterator for UntilError<'_, I, E> {
     type Item = T;
 
     fn next(&mut self) -> Option<T> {
-        match self.iter.next()? {
-            Ok(value) => Some(value),
-            Err(error) => {
-                self.error = Some(error);
-                None
+        self.__find_map(Some)
+    }
+
+    fn __find_map<R, G: FnMut(T) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        let error = &mut *self.error;
+        self.iter.__find_map(move |item: Result<T, E>| match item {
+            Ok(value) => g(value).map(Some),
+            Err(first) => {
+                *error = Some(first);
+                Some(None)
             }
-        }
+        })?
+    }
+
+    fn fold<A, G: FnMut(A, T) -> A>(mut self, init: A, g: G) -> A {
+        fold_by_search(&mut self, init, g)
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -93,9 +107,7 @@ impl<T, E, I: Iterator<Item = Result<T, E>>> Iterator for UntilError<I, E> {
 
 impl<A, E, V: FromIterator<A>> FromIterator<Result<A, E>> for Result<V, E> {
     fn from_iter<I: IntoIterator<Item = Result<A, E>>>(iter: I) -> Self {
-        let mut values = UntilError::<I::IntoIter, E>::new(iter.into_iter());
-        let collected = V::from_iter(&mut values);
-        values.finish(collected)
+        until_error::<I::IntoIter, E, V>(iter.into_iter(), V::from_iter)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `Iterator` trait.
 
+use super::search::{advance_by_search, compare_by, find_map_by_next, try_fold_by_search};
 use super::{
     Chain, Cloned, Copied, Cycle, Enumerate, Filter, FilterMap, FlatMap, Flatten, Fuse, Inspect,
     Map, MapWhile, Peekable, Product, Rev, Scan, Skip, SkipWhile, StepBy, Sum, Take, TakeWhile,
@@ -17,12 +18,12 @@ pub trait Iterator {
     const __EXACT: bool = false;
     /// `__item_at` works, and the lower size hint is the length.
     const __INDEXED: bool = false;
+    /// The same, but only a `zip` that is folded makes use of it.
+    const __INDEXED_IN_FOLD: bool = Self::__INDEXED;
     /// `__item_at` may run the user's code.
     const __EFFECTS: bool = false;
     /// `__next_stride` works.
     const __STRIDES: bool = false;
-    /// The type is one of the library's `FusedIterator`s.
-    const __FUSED: bool = false;
     /// The type never holds two items.
     const __SINGLE: bool = false;
 
@@ -44,13 +45,14 @@ pub trait Iterator {
         item
     }
 
+    /// A `find_map` that no user can override. It stands for the host's `try_fold`: see [`super::search`].
+    fn __find_map<R, F: FnMut(Self::Item) -> Option<R>>(&mut self, f: F) -> Option<R> {
+        find_map_by_next(self, f)
+    }
+
     /// Skips `n` items, and tells how many of them were missing.
     fn __advance(&mut self, n: usize) -> usize {
-        let mut left = n;
-        while left > 0 && self.next().is_some() {
-            left = left.wrapping_sub(1);
-        }
-        left
+        advance_by_search(self, n)
     }
 
     fn next(&mut self) -> Option<Self::Item>;
@@ -247,19 +249,11 @@ pub trait Iterator {
         folded
     }
 
-    fn try_fold<B, F: FnMut(B, Self::Item) -> R, R: Try<Output = B>>(
-        &mut self,
-        init: B,
-        mut f: F,
-    ) -> R
+    fn try_fold<B, F: FnMut(B, Self::Item) -> R, R: Try<Output = B>>(&mut self, init: B, f: F) -> R
     where
         Self: Sized,
     {
-        let mut folded = init;
-        while let Some(item) = self.next() {
-            folded = f(folded, item)?;
-        }
-        R::from_output(folded)
+        try_fold_by_search(self, init, f)
     }
 
     fn for_each<F: FnMut(Self::Item)>(self, mut f: F)
@@ -273,10 +267,7 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        while let Some(item) = self.next() {
-            f(item)?;
-        }
-        R::from_output(())
+        try_fold_by_search(self, (), move |_: (), item: Self::Item| f(item))
     }
 
     fn reduce<F: FnMut(Self::Item, Self::Item) -> Self::Item>(mut self, f: F) -> Option<Self::Item>
@@ -348,47 +339,30 @@ pub trait Iterator {
     where
         Self: Sized,
     {
-        while let Some(item) = self.next() {
-            if !f(item) {
-                return false;
-            }
-        }
-        true
+        self.__find_map(move |item: Self::Item| (!f(item)).then_some(()))
+            .is_none()
     }
 
     fn any<F: FnMut(Self::Item) -> bool>(&mut self, mut f: F) -> bool
     where
         Self: Sized,
     {
-        while let Some(item) = self.next() {
-            if f(item) {
-                return true;
-            }
-        }
-        false
+        self.__find_map(move |item: Self::Item| f(item).then_some(()))
+            .is_some()
     }
 
     fn find<P: FnMut(&Self::Item) -> bool>(&mut self, mut predicate: P) -> Option<Self::Item>
     where
         Self: Sized,
     {
-        loop {
-            let item = self.next()?;
-            if predicate(&item) {
-                return Some(item);
-            }
-        }
+        self.__find_map(move |item: Self::Item| predicate(&item).then_some(item))
     }
 
-    fn find_map<B, F: FnMut(Self::Item) -> Option<B>>(&mut self, mut f: F) -> Option<B>
+    fn find_map<B, F: FnMut(Self::Item) -> Option<B>>(&mut self, f: F) -> Option<B>
     where
         Self: Sized,
     {
-        loop {
-            if let Some(found) = f(self.next()?) {
-                return Some(found);
-            }
-        }
+        self.__find_map(f)
     }
 
     fn position<P: FnMut(Self::Item) -> bool>(&mut self, mut predicate: P) -> Option<usize>
@@ -396,21 +370,22 @@ pub trait Iterator {
         Self: Sized,
     {
         let mut index = 0usize;
-        while !predicate(self.next()?) {
-            index = index.wrapping_add(1);
-        }
-        Some(index)
+        self.__find_map(|item: Self::Item| {
+            let here = index;
+            index = here.wrapping_add(1);
+            predicate(item).then_some(here)
+        })
     }
 
     fn rposition<P: FnMut(Self::Item) -> bool>(&mut self, mut predicate: P) -> Option<usize>
     where
         Self: Sized + ExactSizeIterator + DoubleEndedIterator,
     {
-        let mut index = Self::len(self).wrapping_sub(1);
-        while !predicate(self.next_back()?) {
+        let mut index = Self::len(self);
+        self.__rfind_map(|item: Self::Item| {
             index = index.wrapping_sub(1);
-        }
-        Some(index)
+            predicate(item).then_some(index)
+        })
     }
 
     fn max(self) -> Option<Self::Item>
@@ -550,13 +525,14 @@ pub trait Iterator {
         let Some(mut previous) = self.next() else {
             return true;
         };
-        while let Some(item) = self.next() {
-            if !in_order(&previous, &item) {
-                return false;
+        let previous = &mut previous;
+        self.all(move |item: Self::Item| {
+            let holds = in_order(previous, &item);
+            if holds {
+                *previous = item;
             }
-            previous = item;
-        }
-        true
+            holds
+        })
     }
 
     fn is_sorted_by_key<F: FnMut(Self::Item) -> K, K: PartialOrd>(self, key: F) -> bool
@@ -569,25 +545,4 @@ pub trait Iterator {
 
 fn compare_keys<K: Ord, T>(a: &(K, T), b: &(K, T)) -> Ordering {
     <K as Ord>::cmp(&a.0, &b.0)
-}
-
-fn compare_by<A: Iterator, B: Iterator, F: FnMut(A::Item, B::Item) -> Option<Ordering>>(
-    mut a: A,
-    mut b: B,
-    mut compare: F,
-) -> Option<Ordering> {
-    while let Some(left) = a.next() {
-        let Some(right) = b.next() else {
-            return Some(Ordering::Greater);
-        };
-        let order = compare(left, right)?;
-        if order.is_ne() {
-            return Some(order);
-        }
-    }
-    Some(if b.next().is_some() {
-        Ordering::Less
-    } else {
-        Ordering::Equal
-    })
 }

@@ -9,6 +9,7 @@ mod adapters;
 mod collect;
 mod iterator;
 mod range;
+mod search;
 mod sources;
 mod traits;
 

@@ -151,7 +151,6 @@ macro_rules! shortcuts {
 
 impl<A: Step> Iterator for Range<A> {
     type Item = A;
-    const __FUSED: bool = true;
     const __EXACT: bool = true;
     const __INDEXED: bool = A::INDEXED;
     const __STRIDES: bool = true;
@@ -243,7 +242,6 @@ impl<A: Step> FusedIterator for Range<A> {}
 
 impl<A: Step> Iterator for RangeFrom<A> {
     type Item = A;
-    const __FUSED: bool = true;
     const __EXACT: bool = true;
 
     fn next(&mut self) -> Option<A> {
@@ -266,7 +264,6 @@ impl<A: Step> FusedIterator for RangeFrom<A> {}
 
 impl<A: Step> Iterator for RangeInclusive<A> {
     type Item = A;
-    const __FUSED: bool = true;
     const __EXACT: bool = true;
 
     fn next(&mut self) -> Option<A> {

@@ -11,7 +11,6 @@ pub fn empty<T>() -> Empty<T> {
 
 impl<T> Iterator for Empty<T> {
     type Item = T;
-    const __FUSED: bool = true;
     const __EXACT: bool = true;
     const __SINGLE: bool = true;
 
@@ -50,7 +49,6 @@ pub fn once<T>(value: T) -> Once<T> {
 
 impl<T> Iterator for Once<T> {
     type Item = T;
-    const __FUSED: bool = true;
     const __EXACT: bool = true;
     const __SINGLE: bool = true;
 
@@ -79,7 +77,6 @@ pub fn once_with<A, F: FnOnce() -> A>(make: F) -> OnceWith<F> {
 
 impl<A, F: FnOnce() -> A> Iterator for OnceWith<F> {
     type Item = A;
-    const __FUSED: bool = true;
     const __EXACT: bool = true;
     const __SINGLE: bool = true;
 
@@ -109,7 +106,6 @@ pub fn repeat<T: Clone>(value: T) -> Repeat<T> {
 
 impl<A: Clone> Iterator for Repeat<A> {
     type Item = A;
-    const __FUSED: bool = true;
     const __EXACT: bool = true;
 
     fn next(&mut self) -> Option<A> {
@@ -148,6 +144,9 @@ impl<A: Clone> DoubleEndedIterator for Take<Repeat<A>> {
     fn __advance_back(&mut self, n: usize) -> usize {
         self.__advance(n)
     }
+    fn nth_back(&mut self, n: usize) -> Option<A> {
+        self.nth(n)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -159,7 +158,6 @@ pub fn repeat_with<A, F: FnMut() -> A>(make: F) -> RepeatWith<F> {
 
 impl<A, F: FnMut() -> A> Iterator for RepeatWith<F> {
     type Item = A;
-    const __FUSED: bool = true;
     const __EXACT: bool = true;
 
     fn next(&mut self) -> Option<A> {
@@ -189,7 +187,6 @@ pub fn repeat_n<T: Clone>(value: T, count: usize) -> RepeatN<T> {
 
 impl<A: Clone> Iterator for RepeatN<A> {
     type Item = A;
-    const __FUSED: bool = true;
     const __EXACT: bool = true;
 
     fn next(&mut self) -> Option<A> {
@@ -266,7 +263,6 @@ pub fn successors<T, F: FnMut(&T) -> Option<T>>(
 
 impl<T, F: FnMut(&T) -> Option<T>> Iterator for Successors<T, F> {
     type Item = T;
-    const __FUSED: bool = true;
 
     fn next(&mut self) -> Option<T> {
         let item = self.upcoming.take()?;

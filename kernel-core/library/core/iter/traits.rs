@@ -1,5 +1,7 @@
 //! The traits around `Iterator`.
 
+use super::Rev;
+use super::search::{fold_by_search, try_fold_by_search};
 use crate::ops::Try;
 
 pub trait IntoIterator {
@@ -23,6 +25,15 @@ impl<I: Iterator> IntoIterator for I {
 
 pub trait DoubleEndedIterator: Iterator {
     fn next_back(&mut self) -> Option<Self::Item>;
+
+    /// `__find_map` from the back.
+    fn __rfind_map<R, F: FnMut(Self::Item) -> Option<R>>(&mut self, mut f: F) -> Option<R> {
+        loop {
+            if let Some(found) = f(self.next_back()?) {
+                return Some(found);
+            }
+        }
+    }
 
     /// Skips `n` items at the back, and tells how many of them were missing.
     fn __advance_back(&mut self, n: usize) -> usize {
@@ -52,31 +63,18 @@ pub trait DoubleEndedIterator: Iterator {
         folded
     }
 
-    fn try_rfold<B, F: FnMut(B, Self::Item) -> R, R: Try<Output = B>>(
-        &mut self,
-        init: B,
-        mut f: F,
-    ) -> R
+    fn try_rfold<B, F: FnMut(B, Self::Item) -> R, R: Try<Output = B>>(&mut self, init: B, f: F) -> R
     where
         Self: Sized,
     {
-        let mut folded = init;
-        while let Some(item) = self.next_back() {
-            folded = f(folded, item)?;
-        }
-        R::from_output(folded)
+        try_fold_by_search(&mut Rev { iter: self }, init, f)
     }
 
     fn rfind<P: FnMut(&Self::Item) -> bool>(&mut self, mut predicate: P) -> Option<Self::Item>
     where
         Self: Sized,
     {
-        loop {
-            let item = self.next_back()?;
-            if predicate(&item) {
-                return Some(item);
-            }
-        }
+        self.__rfind_map(move |item: Self::Item| predicate(&item).then_some(item))
     }
 }
 
@@ -94,7 +92,6 @@ pub trait FusedIterator: Iterator {}
 
 impl<I: Iterator + ?Sized> Iterator for &mut I {
     type Item = I::Item;
-    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__EXACT;
     const __SINGLE: bool = I::__SINGLE;
 
@@ -110,6 +107,14 @@ impl<I: Iterator + ?Sized> Iterator for &mut I {
     fn nth(&mut self, n: usize) -> Option<I::Item> {
         I::nth(&mut **self, n)
     }
+
+    fn __find_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, g: G) -> Option<R> {
+        I::__find_map(&mut **self, g)
+    }
+
+    fn fold<A, G: FnMut(A, I::Item) -> A>(mut self, init: A, g: G) -> A {
+        fold_by_search(&mut self, init, g)
+    }
 }
 
 impl<I: DoubleEndedIterator + ?Sized> DoubleEndedIterator for &mut I {
@@ -121,6 +126,14 @@ impl<I: DoubleEndedIterator + ?Sized> DoubleEndedIterator for &mut I {
     }
     fn nth_back(&mut self, n: usize) -> Option<I::Item> {
         I::nth_back(&mut **self, n)
+    }
+
+    fn __rfind_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, g: G) -> Option<R> {
+        I::__rfind_map(&mut **self, g)
+    }
+
+    fn rfold<A, G: FnMut(A, I::Item) -> A>(self, init: A, g: G) -> A {
+        fold_by_search(&mut Rev { iter: self }, init, g)
     }
 }
 

@@ -21,7 +21,6 @@ macro_rules! counted {
         }
         impl<'a, T, $($parameters)*> Iterator for $Type {
             type Item = $Item;
-            const __FUSED: bool = true;
             const __EXACT: bool = true;
             const __INDEXED: bool = true;
             const __STRIDES: bool = true;

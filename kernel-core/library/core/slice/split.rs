@@ -137,7 +137,7 @@ impl<T, P: FnMut(&T, &T) -> bool> Cutter<'_, T, P> {
 }
 
 macro_rules! cutting {
-    ($($Name:ident $method:ident [$($mut:tt)?] $arguments:tt $front:ident $back:ident $hint:ident;)*) => {$(
+    ($($Name:ident $method:ident [$($mut:tt)?] $arguments:tt $front:ident $back:ident $hint:ident $($last:ident)?;)*) => {$(
         pub struct $Name<'a, T, P>(Cutter<'a, T, P>);
         impl<T> [T] {
             pub fn $method<P: FnMut $arguments -> bool>(&$($mut)? self, predicate: P) -> $Name<'_, T, P> {
@@ -146,9 +146,9 @@ macro_rules! cutting {
         }
         impl<'a, T, P: FnMut $arguments -> bool> Iterator for $Name<'a, T, P> {
             type Item = &'a $($mut)? [T];
-            const __FUSED: bool = true;
             fn next(&mut self) -> Option<&'a $($mut)? [T]> { Some(&$($mut)? *self.0.$front()?) }
             fn size_hint(&self) -> (usize, Option<usize>) { self.0.$hint() }
+            $(fn $last(mut self) -> Option<Self::Item> { self.next_back() })?
         }
         impl<'a, T, P: FnMut $arguments -> bool> DoubleEndedIterator for $Name<'a, T, P> {
             fn next_back(&mut self) -> Option<&'a $($mut)? [T]> { Some(&$($mut)? *self.0.$back()?) }
@@ -175,8 +175,8 @@ cutting! {
     RSplitMut rsplit_mut [mut] (&T) separated_back separated_front separated_hint;
     SplitInclusive split_inclusive [] (&T) inclusive_front inclusive_back covering_hint;
     SplitInclusiveMut split_inclusive_mut [mut] (&T) inclusive_front inclusive_back covering_hint;
-    ChunkBy chunk_by [] (&T, &T) group_front group_back covering_hint;
-    ChunkByMut chunk_by_mut [mut] (&T, &T) group_front group_back covering_hint;
+    ChunkBy chunk_by [] (&T, &T) group_front group_back covering_hint last;
+    ChunkByMut chunk_by_mut [mut] (&T, &T) group_front group_back covering_hint last;
 }
 
 impl<T, P: Clone> Clone for Split<'_, T, P> {
@@ -213,7 +213,6 @@ macro_rules! limited {
         }
         impl<'a, T, P: FnMut(&T) -> bool> Iterator for $Name<'a, T, P> {
             type Item = &'a $($mut)? [T];
-            const __FUSED: bool = true;
             fn next(&mut self) -> Option<&'a $($mut)? [T]> {
                 self.pieces = self.pieces.checked_sub(1)?;
                 let piece = if self.pieces == 0 { self.cutter.finish() } else { self.cutter.$next() };

@@ -52,7 +52,6 @@ impl<'a> Chars<'a> {
 
 impl Iterator for Chars<'_> {
     type Item = char;
-    const __FUSED: bool = true;
 
     fn next(&mut self) -> Option<char> {
         if self.rest.is_empty() {
@@ -92,7 +91,6 @@ impl<'a> CharIndices<'a> {
 
 impl Iterator for CharIndices<'_> {
     type Item = (usize, char);
-    const __FUSED: bool = true;
 
     fn next(&mut self) -> Option<(usize, char)> {
         let (offset, c) = (self.offset, self.chars.next()?);

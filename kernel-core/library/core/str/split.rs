@@ -13,7 +13,6 @@ pub struct Split<'a, P> {
 
 impl<'a, P: Pattern> Iterator for Split<'a, P> {
     type Item = &'a str;
-    const __FUSED: bool = true;
 
     fn next(&mut self) -> Option<&'a str> {
         let rest = self.rest.take()?;
@@ -35,7 +34,6 @@ pub struct SplitWhitespace<'a> {
 
 impl<'a> Iterator for SplitWhitespace<'a> {
     type Item = &'a str;
-    const __FUSED: bool = true;
 
     fn next(&mut self) -> Option<&'a str> {
         let text = self.rest.trim_start();

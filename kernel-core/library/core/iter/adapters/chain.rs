@@ -34,7 +34,6 @@ impl<A: Default, B: Default> Default for Chain<A, B> {
 
 impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
     type Item = A::Item;
-    const __FUSED: bool = A::__FUSED && B::__FUSED;
     const __EXACT: bool = A::__EXACT && B::__EXACT;
 
     fn next(&mut self) -> Option<A::Item> {
@@ -101,6 +100,13 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
             item => item,
         }
     }
+
+    fn __find_map<R, G: FnMut(A::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        match ask_or_clear(&mut self.a, |a: &mut A| A::__find_map(a, &mut g)) {
+            None => B::__find_map(self.b.as_mut()?, g),
+            found => found,
+        }
+    }
 }
 
 impl<A: DoubleEndedIterator, B: DoubleEndedIterator + Iterator<Item = A::Item>> DoubleEndedIterator
@@ -157,6 +163,13 @@ impl<A: DoubleEndedIterator, B: DoubleEndedIterator + Iterator<Item = A::Item>> 
             item => item,
         }
     }
+
+    fn __rfind_map<R, G: FnMut(A::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        match ask_or_clear(&mut self.b, |b: &mut B| B::__rfind_map(b, &mut g)) {
+            None => A::__rfind_map(self.a.as_mut()?, g),
+            found => found,
+        }
+    }
 }
 
 impl<A: FusedIterator, B: FusedIterator + Iterator<Item = A::Item>> FusedIterator for Chain<A, B> {}
@@ -169,7 +182,6 @@ pub struct Cycle<I> {
 
 impl<I: Clone + Iterator> Iterator for Cycle<I> {
     type Item = I::Item;
-    const __FUSED: bool = true;
 
     fn next(&mut self) -> Option<I::Item> {
         if let Some(item) = self.iter.next() {
@@ -198,6 +210,22 @@ impl<I: Clone + Iterator> Iterator for Cycle<I> {
             left = missing;
         }
         left
+    }
+
+    /// Only the first whole round can show that there are no items.
+    fn __find_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        let (mut is_whole, mut has_items) = (false, false);
+        loop {
+            let found = self.iter.__find_map(|item: I::Item| {
+                has_items |= is_whole;
+                g(item)
+            });
+            if found.is_some() || is_whole && !has_items {
+                return found;
+            }
+            self.iter = I::clone(&self.original);
+            is_whole = true;
+        }
     }
 }
 

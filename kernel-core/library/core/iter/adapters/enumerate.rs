@@ -8,17 +8,28 @@ pub struct Enumerate<I> {
     pub(crate) count: usize,
 }
 
+impl<I: Iterator> Enumerate<I> {
+    /// Only an iterator with more than `usize::MAX` items can overflow the count.
+    fn following(index: usize) -> usize {
+        if I::__INDEXED {
+            index.wrapping_add(1)
+        } else {
+            index + 1
+        }
+    }
+}
+
 impl<I: Iterator> Iterator for Enumerate<I> {
     type Item = (usize, I::Item);
-    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__EXACT;
     const __INDEXED: bool = I::__INDEXED;
+    const __INDEXED_IN_FOLD: bool = I::__INDEXED_IN_FOLD;
     const __EFFECTS: bool = I::__EFFECTS;
 
     fn next(&mut self) -> Option<(usize, I::Item)> {
         let item = self.iter.next()?;
         let index = self.count;
-        self.count = index.wrapping_add(1);
+        self.count = Self::following(index);
         Some((index, item))
     }
 
@@ -49,9 +60,18 @@ impl<I: Iterator> Iterator for Enumerate<I> {
     fn fold<A, G: FnMut(A, (usize, I::Item)) -> A>(self, init: A, mut g: G) -> A {
         let mut count = self.count;
         self.iter.fold(init, move |folded: A, item: I::Item| {
-            let index = count;
-            count = index.wrapping_add(1);
-            g(folded, (index, item))
+            let folded = g(folded, (count, item));
+            count = Self::following(count);
+            folded
+        })
+    }
+
+    fn __find_map<R, G: FnMut((usize, I::Item)) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        let count = &mut self.count;
+        self.iter.__find_map(move |item: I::Item| {
+            let found = g((*count, item));
+            *count = Self::following(*count);
+            found
         })
     }
 }
@@ -76,6 +96,14 @@ impl<I: ExactSizeIterator + DoubleEndedIterator> DoubleEndedIterator for Enumera
         self.iter.rfold(init, move |folded: A, item: I::Item| {
             index = index.wrapping_sub(1);
             g(folded, (index, item))
+        })
+    }
+
+    fn __rfind_map<R, G: FnMut((usize, I::Item)) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        let mut index = self.count.wrapping_add(self.iter.len());
+        self.iter.__rfind_map(move |item: I::Item| {
+            index = index.wrapping_sub(1);
+            g((index, item))
         })
     }
 }

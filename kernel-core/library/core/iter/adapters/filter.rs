@@ -1,6 +1,7 @@
 //! Adapters whose closure decides which items come out.
 
 use crate::iter::FusedIterator;
+use crate::iter::search::fold_by_search;
 
 #[derive(Clone)]
 pub struct Filter<I, P> {
@@ -10,7 +11,6 @@ pub struct Filter<I, P> {
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for Filter<I, P> {
     type Item = I::Item;
-    const __FUSED: bool = I::__FUSED;
     const __SINGLE: bool = I::__SINGLE;
 
     fn next(&mut self) -> Option<I::Item> {
@@ -30,6 +30,12 @@ impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for Filter<I, P> {
             }
         })
     }
+
+    fn __find_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        let predicate = &mut self.predicate;
+        self.iter
+            .__find_map(move |item: I::Item| if predicate(&item) { g(item) } else { None })
+    }
 }
 
 impl<I: DoubleEndedIterator, P: FnMut(&I::Item) -> bool> DoubleEndedIterator for Filter<I, P> {
@@ -47,6 +53,12 @@ impl<I: DoubleEndedIterator, P: FnMut(&I::Item) -> bool> DoubleEndedIterator for
             }
         })
     }
+
+    fn __rfind_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        let predicate = &mut self.predicate;
+        self.iter
+            .__rfind_map(move |item: I::Item| if predicate(&item) { g(item) } else { None })
+    }
 }
 impl<I: FusedIterator, P: FnMut(&I::Item) -> bool> FusedIterator for Filter<I, P> {}
 
@@ -58,7 +70,6 @@ pub struct FilterMap<I, F> {
 
 impl<B, I: Iterator, F: FnMut(I::Item) -> Option<B>> Iterator for FilterMap<I, F> {
     type Item = B;
-    const __FUSED: bool = I::__FUSED;
     const __SINGLE: bool = I::__SINGLE;
 
     fn next(&mut self) -> Option<B> {
@@ -76,18 +87,18 @@ impl<B, I: Iterator, F: FnMut(I::Item) -> Option<B>> Iterator for FilterMap<I, F
                 None => folded,
             })
     }
+
+    fn __find_map<R, G: FnMut(B) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        let f = &mut self.f;
+        self.iter.__find_map(move |item: I::Item| g(f(item)?))
+    }
 }
 
 impl<B, I: DoubleEndedIterator, F: FnMut(I::Item) -> Option<B>> DoubleEndedIterator
     for FilterMap<I, F>
 {
     fn next_back(&mut self) -> Option<B> {
-        loop {
-            let item = self.iter.next_back()?;
-            if let Some(kept) = (self.f)(item) {
-                return Some(kept);
-            }
-        }
+        self.iter.__rfind_map(&mut self.f)
     }
 
     fn rfold<A, G: FnMut(A, B) -> A>(self, init: A, mut g: G) -> A {
@@ -97,6 +108,11 @@ impl<B, I: DoubleEndedIterator, F: FnMut(I::Item) -> Option<B>> DoubleEndedItera
                 Some(kept) => g(folded, kept),
                 None => folded,
             })
+    }
+
+    fn __rfind_map<R, G: FnMut(B) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        let f = &mut self.f;
+        self.iter.__rfind_map(move |item: I::Item| g(f(item)?))
     }
 }
 
@@ -111,7 +127,6 @@ pub struct SkipWhile<I, P> {
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for SkipWhile<I, P> {
     type Item = I::Item;
-    const __FUSED: bool = I::__FUSED;
 
     fn next(&mut self) -> Option<I::Item> {
         let (started, predicate) = (&mut self.started, &mut self.predicate);
@@ -134,6 +149,15 @@ impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for SkipWhile<I, P> {
             None => init,
         }
     }
+
+    fn __find_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        if !self.started
+            && let Some(found) = g(self.next()?)
+        {
+            return Some(found);
+        }
+        self.iter.__find_map(g)
+    }
 }
 
 impl<I: FusedIterator, P: FnMut(&I::Item) -> bool> FusedIterator for SkipWhile<I, P> {}
@@ -147,7 +171,6 @@ pub struct TakeWhile<I, P> {
 
 impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, P> {
     type Item = I::Item;
-    const __FUSED: bool = I::__FUSED;
 
     fn next(&mut self) -> Option<I::Item> {
         if self.stopped {
@@ -171,6 +194,25 @@ impl<I: Iterator, P: FnMut(&I::Item) -> bool> Iterator for TakeWhile<I, P> {
             },
         )
     }
+
+    fn __find_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        if self.stopped {
+            return None;
+        }
+        let (stopped, predicate) = (&mut self.stopped, &mut self.predicate);
+        self.iter.__find_map(move |item: I::Item| {
+            *stopped = !predicate(&item);
+            if *stopped {
+                Some(None)
+            } else {
+                g(item).map(Some)
+            }
+        })?
+    }
+
+    fn fold<A, G: FnMut(A, I::Item) -> A>(mut self, init: A, g: G) -> A {
+        fold_by_search(&mut self, init, g)
+    }
 }
 
 impl<I: FusedIterator, P: FnMut(&I::Item) -> bool> FusedIterator for TakeWhile<I, P> {}
@@ -191,13 +233,25 @@ impl<B, I: Iterator, P: FnMut(I::Item) -> Option<B>> Iterator for MapWhile<I, P>
     fn size_hint(&self) -> (usize, Option<usize>) {
         (0, self.iter.size_hint().1)
     }
+
+    fn __find_map<R, G: FnMut(B) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        let f = &mut self.f;
+        self.iter.__find_map(move |item: I::Item| match f(item) {
+            Some(mapped) => g(mapped).map(Some),
+            None => Some(None),
+        })?
+    }
+
+    fn fold<A, G: FnMut(A, B) -> A>(mut self, init: A, g: G) -> A {
+        fold_by_search(&mut self, init, g)
+    }
 }
 
 #[derive(Clone)]
 pub struct Scan<I, St, F> {
     pub(crate) iter: I,
-    pub(crate) state: St,
     pub(crate) f: F,
+    pub(crate) state: St,
 }
 
 impl<B, I: Iterator, St, F: FnMut(&mut St, I::Item) -> Option<B>> Iterator for Scan<I, St, F> {
@@ -209,5 +263,18 @@ impl<B, I: Iterator, St, F: FnMut(&mut St, I::Item) -> Option<B>> Iterator for S
     }
     fn size_hint(&self) -> (usize, Option<usize>) {
         (0, self.iter.size_hint().1)
+    }
+
+    fn __find_map<R, G: FnMut(B) -> Option<R>>(&mut self, g: G) -> Option<R> {
+        let (f, state) = (&mut self.f, &mut self.state);
+        let mut mapped = MapWhile {
+            iter: &mut self.iter,
+            f: move |item: I::Item| f(state, item),
+        };
+        mapped.__find_map(g)
+    }
+
+    fn fold<A, G: FnMut(A, B) -> A>(mut self, init: A, g: G) -> A {
+        fold_by_search(&mut self, init, g)
     }
 }

@@ -1,12 +1,13 @@
 //! `Flatten` and `FlatMap`.
 
-use super::{add_hints, ask_fused, ask_or_clear, hint_of};
-use crate::iter::{FusedIterator, Map};
+use super::{add_hints, ask_or_clear, hint_of};
+use crate::iter::search::find_map_by_next;
+use crate::iter::{Fuse, FusedIterator, Map, Rev};
 
-/// The items of the `U`s that the items of `I` turn into.
+/// The items of the `U`s that the items of `I` turn into. A `U` that never holds two items is not kept.
 #[derive(Clone)]
 struct Nested<I, U> {
-    outer: Option<I>,
+    outer: Fuse<I>,
     front: Option<U>,
     back: Option<U>,
 }
@@ -15,11 +16,14 @@ impl<S: IntoIterator<IntoIter = U, Item = U::Item>, I: Iterator<Item = S>, U: It
     Nested<I, U>
 {
     fn pop_front(&mut self) -> Option<U::Item> {
+        if U::__SINGLE {
+            return find_map_by_next(&mut self.outer, |inner: S| inner.into_iter().next());
+        }
         loop {
             if let Some(item) = ask_or_clear(&mut self.front, U::next) {
                 return Some(item);
             }
-            match ask_fused(&mut self.outer, I::next) {
+            match self.outer.next() {
                 Some(inner) => self.front = Some(inner.into_iter()),
                 None => return ask_or_clear(&mut self.back, U::next),
             }
@@ -31,11 +35,19 @@ impl<S: IntoIterator<IntoIter = U, Item = U::Item>, I: Iterator<Item = S>, U: It
         I: DoubleEndedIterator,
         U: DoubleEndedIterator,
     {
+        if U::__SINGLE {
+            return find_map_by_next(
+                &mut Rev {
+                    iter: &mut self.outer,
+                },
+                |inner: S| inner.into_iter().next(),
+            );
+        }
         loop {
             if let Some(item) = ask_or_clear(&mut self.back, U::next_back) {
                 return Some(item);
             }
-            match ask_fused(&mut self.outer, I::next_back) {
+            match self.outer.next_back() {
                 Some(inner) => self.back = Some(inner.into_iter()),
                 None => return ask_or_clear(&mut self.front, U::next_back),
             }
@@ -43,7 +55,8 @@ impl<S: IntoIterator<IntoIter = U, Item = U::Item>, I: Iterator<Item = S>, U: It
     }
 
     fn hint(&self) -> (usize, Option<usize>) {
-        let (lower, upper) = hint_of(&self.outer);
+        let opened = add_hints(hint_of(&self.front), hint_of(&self.back));
+        let (lower, upper) = self.outer.size_hint();
         let unopened: (usize, Option<usize>) = match S::__LEN {
             Some(len) => (
                 lower.saturating_mul(len),
@@ -52,32 +65,7 @@ impl<S: IntoIterator<IntoIter = U, Item = U::Item>, I: Iterator<Item = S>, U: It
             None if U::__SINGLE || upper == Some(0) => (0, upper),
             None => (0, None),
         };
-        add_hints(
-            add_hints(hint_of(&self.front), hint_of(&self.back)),
-            unopened,
-        )
-    }
-
-    fn discard_front(&mut self, n: usize) -> usize {
-        discard::<S, I, U>(
-            (&mut self.front, &mut self.outer, &mut self.back),
-            n,
-            I::next,
-            U::__advance,
-        )
-    }
-
-    fn discard_back(&mut self, n: usize) -> usize
-    where
-        I: DoubleEndedIterator,
-        U: DoubleEndedIterator,
-    {
-        discard::<S, I, U>(
-            (&mut self.back, &mut self.outer, &mut self.front),
-            n,
-            I::next_back,
-            U::__advance_back,
-        )
+        add_hints(opened, unopened)
     }
 
     /// Folds over whole inner iterators, which gives nested loops.
@@ -86,9 +74,9 @@ impl<S: IntoIterator<IntoIter = U, Item = U::Item>, I: Iterator<Item = S>, U: It
         if let Some(inner) = self.front {
             folded = f(folded, inner);
         }
-        if let Some(outer) = self.outer {
-            folded = outer.fold(folded, |folded: A, inner: S| f(folded, inner.into_iter()));
-        }
+        folded = self
+            .outer
+            .fold(folded, |folded: A, inner: S| f(folded, inner.into_iter()));
         match self.back {
             Some(inner) => f(folded, inner),
             None => folded,
@@ -100,42 +88,47 @@ impl<S: IntoIterator<IntoIter = U, Item = U::Item>, I: Iterator<Item = S>, U: It
         I: DoubleEndedIterator,
     {
         let mut folded = self.back.into_iter().fold(init, &mut f);
-        if let Some(outer) = self.outer {
-            folded = outer.rfold(folded, |folded: A, inner: S| f(folded, inner.into_iter()));
-        }
+        folded = self
+            .outer
+            .rfold(folded, |folded: A, inner: S| f(folded, inner.into_iter()));
         self.front.into_iter().fold(folded, f)
     }
 }
 
+/// Searches whole inner iterators, from the end where `near` lies.
+fn find_inner<S: IntoIterator<IntoIter = U>, I: Iterator<Item = S>, U: Iterator, R>(
+    near: &mut Option<U>,
+    outer: &mut I,
+    far: &mut Option<U>,
+    mut search: impl FnMut(&mut U) -> Option<R>,
+) -> Option<R> {
+    if U::__SINGLE {
+        return I::__find_map(outer, |inner: S| search(&mut inner.into_iter()));
+    }
+    if let Some(found) = ask_or_clear(near, &mut search) {
+        return Some(found);
+    }
+    if let Some(found) = I::__find_map(outer, |inner: S| search(near.insert(inner.into_iter()))) {
+        return Some(found);
+    }
+    *near = None;
+    ask_or_clear(far, search)
+}
+
 /// Skips `n` items from the end where `near` lies, and tells how many of them were missing.
 fn discard<S: IntoIterator<IntoIter = U>, I: Iterator<Item = S>, U: Iterator>(
-    (near, outer, far): (&mut Option<U>, &mut Option<I>, &mut Option<U>),
+    near: &mut Option<U>,
+    outer: &mut I,
+    far: &mut Option<U>,
     n: usize,
-    open: impl Fn(&mut I) -> Option<S>,
     advance: impl Fn(&mut U, usize) -> usize,
 ) -> usize {
     let mut left = n;
-    loop {
-        if let Some(inner) = near.as_mut() {
+    if left > 0 || !U::__SINGLE {
+        find_inner::<S, I, U, ()>(near, outer, far, |inner: &mut U| {
             left = advance(inner, left);
-            if left == 0 {
-                return 0;
-            }
-            *near = None;
-        }
-        if U::__SINGLE && left == 0 {
-            return 0;
-        }
-        match ask_fused(&mut *outer, &open) {
-            Some(inner) => *near = Some(inner.into_iter()),
-            None => break,
-        }
-    }
-    if let Some(inner) = far.as_mut() {
-        left = advance(inner, left);
-        if left != 0 {
-            *far = None;
-        }
+            (left == 0).then_some(())
+        });
     }
     left
 }
@@ -150,7 +143,7 @@ where
 {
     pub(crate) fn new(outer: I) -> Self {
         Flatten(Nested {
-            outer: Some(outer),
+            outer: outer.fuse(),
             front: None,
             back: None,
         })
@@ -159,10 +152,10 @@ where
 
 pub struct FlatMap<I, S: IntoIterator, F>(Nested<Map<I, F>, S::IntoIter>);
 
-impl<I, S: IntoIterator, F> FlatMap<I, S, F> {
+impl<I: Iterator, S: IntoIterator, F: FnMut(I::Item) -> S> FlatMap<I, S, F> {
     pub(crate) fn new(outer: Map<I, F>) -> Self {
         FlatMap(Nested {
-            outer: Some(outer),
+            outer: outer.fuse(),
             front: None,
             back: None,
         })
@@ -174,12 +167,17 @@ macro_rules! flattening {
     ([$($generics:tt)*] $Type:ty) => {
         impl<$($generics)*> Iterator for $Type {
             type Item = S::Item;
-            const __FUSED: bool = I::__FUSED;
             const __EXACT: bool = I::__EXACT && S::__LEN.is_some();
 
             fn next(&mut self) -> Option<S::Item> { self.0.pop_front() }
             fn size_hint(&self) -> (usize, Option<usize>) { self.0.hint() }
-            fn __advance(&mut self, n: usize) -> usize { self.0.discard_front(n) }
+            fn __advance(&mut self, n: usize) -> usize {
+                discard(&mut self.0.front, &mut self.0.outer, &mut self.0.back, n, S::IntoIter::__advance)
+            }
+            fn __find_map<R, G: FnMut(S::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+                let search = |inner: &mut S::IntoIter| inner.__find_map(&mut g);
+                find_inner(&mut self.0.front, &mut self.0.outer, &mut self.0.back, search)
+            }
             fn count(self) -> usize { self.0.fold_inner(0usize, |count: usize, inner: S::IntoIter| count + inner.count()) }
             fn last(self) -> Option<S::Item> {
                 self.0.fold_inner(None, |last: Option<S::Item>, inner: S::IntoIter| inner.last().or(last))
@@ -195,7 +193,15 @@ macro_rules! flattening {
         {
             fn next_back(&mut self) -> Option<S::Item> { self.0.pop_back() }
 
-            fn __advance_back(&mut self, n: usize) -> usize { self.0.discard_back(n) }
+            fn __advance_back(&mut self, n: usize) -> usize {
+                let outer = &mut Rev { iter: &mut self.0.outer };
+                discard(&mut self.0.back, outer, &mut self.0.front, n, S::IntoIter::__advance_back)
+            }
+
+            fn __rfind_map<R, G: FnMut(S::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+                let search = |inner: &mut S::IntoIter| inner.__rfind_map(&mut g);
+                find_inner(&mut self.0.back, &mut Rev { iter: &mut self.0.outer }, &mut self.0.front, search)
+            }
 
             fn rfold<A, G: FnMut(A, S::Item) -> A>(self, init: A, mut g: G) -> A {
                 self.0.rfold_inner(init, move |folded: A, inner: S::IntoIter| inner.rfold(folded, &mut g))

@@ -1,22 +1,35 @@
 //! `Fuse`.
 
-use super::{ask_fused, hint_of};
+use super::{ask_or_clear, hint_of};
+use crate::intrinsics;
 use crate::iter::FusedIterator;
+use crate::iter::search::advance_by_search;
 
 #[derive(Clone)]
 pub struct Fuse<I> {
     pub(crate) iter: Option<I>,
 }
 
+impl<I> Fuse<I> {
+    /// As on the host, an iterator that promises to stay empty is kept, and asked again.
+    fn ask<T>(&mut self, ask: impl FnOnce(&mut I) -> Option<T>) -> Option<T> {
+        if intrinsics::is_fused_iterator::<I>() {
+            ask(self.iter.as_mut()?)
+        } else {
+            ask_or_clear(&mut self.iter, ask)
+        }
+    }
+}
+
 impl<I: Iterator> Iterator for Fuse<I> {
     type Item = I::Item;
-    const __FUSED: bool = true;
     const __EXACT: bool = I::__EXACT;
     const __INDEXED: bool = I::__INDEXED;
+    const __INDEXED_IN_FOLD: bool = I::__INDEXED_IN_FOLD;
     const __EFFECTS: bool = I::__EFFECTS;
 
     fn next(&mut self) -> Option<I::Item> {
-        ask_fused(&mut self.iter, I::next)
+        self.ask(I::next)
     }
     fn __item_at(&mut self, index: usize) -> I::Item {
         I::__item_at(self.iter.as_mut().unwrap_unchecked(), index)
@@ -25,8 +38,16 @@ impl<I: Iterator> Iterator for Fuse<I> {
         hint_of(&self.iter)
     }
 
+    fn __advance(&mut self, n: usize) -> usize {
+        if I::__INDEXED && !I::__EFFECTS {
+            I::__advance(self.iter.as_mut().unwrap_unchecked(), n)
+        } else {
+            advance_by_search(self, n)
+        }
+    }
+
     fn nth(&mut self, n: usize) -> Option<I::Item> {
-        ask_fused(&mut self.iter, |iter: &mut I| I::nth(iter, n))
+        self.ask(|iter: &mut I| I::nth(iter, n))
     }
 
     fn count(self) -> usize {
@@ -43,17 +64,21 @@ impl<I: Iterator> Iterator for Fuse<I> {
     }
 
     fn find<P: FnMut(&I::Item) -> bool>(&mut self, predicate: P) -> Option<I::Item> {
-        ask_fused(&mut self.iter, |iter: &mut I| I::find(iter, predicate))
+        self.ask(|iter: &mut I| I::find(iter, predicate))
+    }
+
+    fn __find_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, g: G) -> Option<R> {
+        self.ask(|iter: &mut I| I::__find_map(iter, g))
     }
 }
 
 impl<I: DoubleEndedIterator> DoubleEndedIterator for Fuse<I> {
     fn next_back(&mut self) -> Option<I::Item> {
-        ask_fused(&mut self.iter, I::next_back)
+        self.ask(I::next_back)
     }
 
     fn nth_back(&mut self, n: usize) -> Option<I::Item> {
-        ask_fused(&mut self.iter, |iter: &mut I| I::nth_back(iter, n))
+        self.ask(|iter: &mut I| I::nth_back(iter, n))
     }
 
     fn rfold<A, G: FnMut(A, I::Item) -> A>(self, init: A, g: G) -> A {
@@ -64,7 +89,11 @@ impl<I: DoubleEndedIterator> DoubleEndedIterator for Fuse<I> {
     }
 
     fn rfind<P: FnMut(&I::Item) -> bool>(&mut self, predicate: P) -> Option<I::Item> {
-        ask_fused(&mut self.iter, |iter: &mut I| I::rfind(iter, predicate))
+        self.ask(|iter: &mut I| I::rfind(iter, predicate))
+    }
+
+    fn __rfind_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, g: G) -> Option<R> {
+        self.ask(|iter: &mut I| I::__rfind_map(iter, g))
     }
 }
 

@@ -10,9 +10,9 @@ pub struct Map<I, F> {
 
 impl<B, I: Iterator, F: FnMut(I::Item) -> B> Iterator for Map<I, F> {
     type Item = B;
-    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__EXACT;
     const __INDEXED: bool = I::__INDEXED;
+    const __INDEXED_IN_FOLD: bool = I::__INDEXED_IN_FOLD;
     const __EFFECTS: bool = true;
     const __SINGLE: bool = I::__SINGLE;
 
@@ -35,6 +35,11 @@ impl<B, I: Iterator, F: FnMut(I::Item) -> B> Iterator for Map<I, F> {
         self.iter
             .fold(init, move |folded: A, item: I::Item| g(folded, f(item)))
     }
+
+    fn __find_map<R, G: FnMut(B) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        let f = &mut self.f;
+        self.iter.__find_map(move |item: I::Item| g(f(item)))
+    }
 }
 
 impl<B, I: DoubleEndedIterator, F: FnMut(I::Item) -> B> DoubleEndedIterator for Map<I, F> {
@@ -49,6 +54,11 @@ impl<B, I: DoubleEndedIterator, F: FnMut(I::Item) -> B> DoubleEndedIterator for 
         let mut f = self.f;
         self.iter
             .rfold(init, move |folded: A, item: I::Item| g(folded, f(item)))
+    }
+
+    fn __rfind_map<R, G: FnMut(B) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        let f = &mut self.f;
+        self.iter.__rfind_map(move |item: I::Item| g(f(item)))
     }
 }
 
@@ -67,7 +77,6 @@ pub struct Inspect<I, F> {
 
 impl<I: Iterator, F: FnMut(&I::Item)> Iterator for Inspect<I, F> {
     type Item = I::Item;
-    const __FUSED: bool = I::__FUSED;
 
     fn next(&mut self) -> Option<I::Item> {
         let item = self.iter.next()?;
@@ -83,6 +92,14 @@ impl<I: Iterator, F: FnMut(&I::Item)> Iterator for Inspect<I, F> {
         self.iter.fold(init, move |folded: A, item: I::Item| {
             f(&item);
             g(folded, item)
+        })
+    }
+
+    fn __find_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        let f = &mut self.f;
+        self.iter.__find_map(move |item: I::Item| {
+            f(&item);
+            g(item)
         })
     }
 }
@@ -101,6 +118,14 @@ impl<I: DoubleEndedIterator, F: FnMut(&I::Item)> DoubleEndedIterator for Inspect
             g(folded, item)
         })
     }
+
+    fn __rfind_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        let f = &mut self.f;
+        self.iter.__rfind_map(move |item: I::Item| {
+            f(&item);
+            g(item)
+        })
+    }
 }
 
 impl<I: ExactSizeIterator, F: FnMut(&I::Item)> ExactSizeIterator for Inspect<I, F> {
@@ -117,9 +142,9 @@ pub struct Copied<I> {
 
 impl<'a, T: Copy, I: Iterator<Item = &'a T>> Iterator for Copied<I> {
     type Item = T;
-    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__EXACT;
     const __INDEXED: bool = I::__INDEXED;
+    const __INDEXED_IN_FOLD: bool = I::__INDEXED_IN_FOLD;
     const __EFFECTS: bool = I::__EFFECTS;
     const __STRIDES: bool = I::__STRIDES;
     const __SINGLE: bool = I::__SINGLE;
@@ -152,6 +177,10 @@ impl<'a, T: Copy, I: Iterator<Item = &'a T>> Iterator for Copied<I> {
         self.iter
             .fold(init, move |folded: A, item: &'a T| g(folded, *item))
     }
+
+    fn __find_map<R, G: FnMut(T) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        self.iter.__find_map(move |item: &'a T| g(*item))
+    }
 }
 
 impl<'a, T: Copy, I: DoubleEndedIterator + Iterator<Item = &'a T>> DoubleEndedIterator
@@ -167,6 +196,10 @@ impl<'a, T: Copy, I: DoubleEndedIterator + Iterator<Item = &'a T>> DoubleEndedIt
     fn rfold<A, G: FnMut(A, T) -> A>(self, init: A, mut g: G) -> A {
         self.iter
             .rfold(init, move |folded: A, item: &'a T| g(folded, *item))
+    }
+
+    fn __rfind_map<R, G: FnMut(T) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        self.iter.__rfind_map(move |item: &'a T| g(*item))
     }
 }
 
@@ -185,9 +218,9 @@ pub struct Cloned<I> {
 
 impl<'a, T: Clone, I: Iterator<Item = &'a T>> Iterator for Cloned<I> {
     type Item = T;
-    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__EXACT;
     const __INDEXED: bool = I::__INDEXED;
+    const __INDEXED_IN_FOLD: bool = I::__INDEXED_IN_FOLD;
     const __EFFECTS: bool = true;
     const __SINGLE: bool = I::__SINGLE;
 
@@ -205,6 +238,10 @@ impl<'a, T: Clone, I: Iterator<Item = &'a T>> Iterator for Cloned<I> {
             g(folded, T::clone(item))
         })
     }
+
+    fn __find_map<R, G: FnMut(T) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        self.iter.__find_map(move |item: &'a T| g(T::clone(item)))
+    }
 }
 
 impl<'a, T: Clone, I: DoubleEndedIterator + Iterator<Item = &'a T>> DoubleEndedIterator
@@ -218,6 +255,10 @@ impl<'a, T: Clone, I: DoubleEndedIterator + Iterator<Item = &'a T>> DoubleEndedI
         self.iter.rfold(init, move |folded: A, item: &'a T| {
             g(folded, T::clone(item))
         })
+    }
+
+    fn __rfind_map<R, G: FnMut(T) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        self.iter.__rfind_map(move |item: &'a T| g(T::clone(item)))
     }
 }
 impl<'a, T: Clone, I: ExactSizeIterator + Iterator<Item = &'a T>> ExactSizeIterator for Cloned<I> {

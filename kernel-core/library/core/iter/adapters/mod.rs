@@ -21,18 +21,6 @@ fn ask_or_clear<I, T>(slot: &mut Option<I>, ask: impl FnOnce(&mut I) -> Option<T
     item
 }
 
-/// Like `ask_or_clear`, but as on the host an iterator that promises to stay empty is kept, and asked again.
-fn ask_fused<I: Iterator, T>(
-    slot: &mut Option<I>,
-    ask: impl FnOnce(&mut I) -> Option<T>,
-) -> Option<T> {
-    if I::__FUSED {
-        ask(slot.as_mut()?)
-    } else {
-        ask_or_clear(slot, ask)
-    }
-}
-
 fn hint_of<I: Iterator>(slot: &Option<I>) -> (usize, Option<usize>) {
     match slot {
         Some(iter) => I::size_hint(iter),

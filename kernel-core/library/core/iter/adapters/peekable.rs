@@ -71,7 +71,6 @@ impl<I: Iterator> Peekable<I> {
 
 impl<I: Iterator> Iterator for Peekable<I> {
     type Item = I::Item;
-    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__EXACT;
 
     fn next(&mut self) -> Option<I::Item> {
@@ -120,6 +119,15 @@ impl<I: Iterator> Iterator for Peekable<I> {
             None => self.iter.fold(init, g),
         }
     }
+
+    fn __find_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        if let Some(first) = self.peeked.take()
+            && let Some(found) = g(first?)
+        {
+            return Some(found);
+        }
+        self.iter.__find_map(g)
+    }
 }
 
 impl<I: DoubleEndedIterator> DoubleEndedIterator for Peekable<I> {
@@ -141,6 +149,17 @@ impl<I: DoubleEndedIterator> DoubleEndedIterator for Peekable<I> {
                 g(folded, first)
             }
             None => self.iter.rfold(init, g),
+        }
+    }
+
+    fn __rfind_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
+        if let Some(None) = self.peeked {
+            self.peeked = None;
+            return None;
+        }
+        match self.iter.__rfind_map(&mut g) {
+            None => g(self.peeked.take()??),
+            found => found,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! `Skip` and `Take`.
 
-use crate::iter::{FusedIterator, exactly};
-use crate::ops::Try;
+use crate::iter::search::{find_map_by_next, find_map_within, fold_by_search};
+use crate::iter::{FusedIterator, Rev, exactly};
 
 #[derive(Clone)]
 pub struct Skip<I> {
@@ -32,9 +32,9 @@ impl<I: Iterator> Skip<I> {
 
 impl<I: Iterator> Iterator for Skip<I> {
     type Item = I::Item;
-    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__INDEXED;
     const __INDEXED: bool = I::__INDEXED;
+    const __INDEXED_IN_FOLD: bool = I::__INDEXED_IN_FOLD;
     const __EFFECTS: bool = I::__EFFECTS;
     const __STRIDES: bool = Self::EAGER && I::__STRIDES;
 
@@ -68,12 +68,16 @@ impl<I: Iterator> Iterator for Skip<I> {
     }
 
     fn __advance(&mut self, n: usize) -> usize {
-        let due = self.n;
-        self.n = self.iter.__advance(due);
-        if self.n == 0 {
-            self.iter.__advance(n)
+        // The inner iterator is asked twice only if the sum overflows.
+        let (due, asked) = (self.n, self.n.saturating_add(n));
+        let missing = self.iter.__advance(asked);
+        let passed = asked.wrapping_sub(missing);
+        self.n = due.saturating_sub(passed);
+        let left = n.wrapping_sub(passed.saturating_sub(due));
+        if missing == 0 && left > 0 {
+            self.iter.__advance(left)
         } else {
-            n
+            left
         }
     }
 
@@ -108,6 +112,14 @@ impl<I: Iterator> Iterator for Skip<I> {
             init
         }
     }
+
+    fn __find_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, g: G) -> Option<R> {
+        if self.catch_up() {
+            self.iter.__find_map(g)
+        } else {
+            None
+        }
+    }
 }
 
 impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Skip<I> {
@@ -121,7 +133,11 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Skip<I>
 
     fn __advance_back(&mut self, n: usize) -> usize {
         let taken = n.min(Self::len(self));
-        self.iter.__advance_back(taken);
+        let missing = self.iter.__advance_back(taken);
+        assert!(
+            I::__INDEXED || missing == 0,
+            "ExactSizeIterator contract violation"
+        );
         n.wrapping_sub(taken)
     }
 
@@ -134,6 +150,21 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Skip<I>
             self.iter.nth_back(len.wrapping_sub(1));
         }
         None
+    }
+
+    fn __rfind_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, g: G) -> Option<R> {
+        let mut left = Self::len(self);
+        find_map_within(
+            &mut Rev {
+                iter: &mut self.iter,
+            },
+            &mut left,
+            g,
+        )
+    }
+
+    fn rfold<A, G: FnMut(A, I::Item) -> A>(self, init: A, g: G) -> A {
+        fold_by_search(&mut Rev { iter: self }, init, g)
     }
 }
 
@@ -162,7 +193,6 @@ impl<I: Iterator> Take<I> {
 
 impl<I: Iterator> Iterator for Take<I> {
     type Item = I::Item;
-    const __FUSED: bool = I::__FUSED;
     const __EXACT: bool = I::__EXACT;
 
     fn next(&mut self) -> Option<I::Item> {
@@ -207,17 +237,22 @@ impl<I: Iterator> Iterator for Take<I> {
     }
 
     fn fold<A, G: FnMut(A, I::Item) -> A>(mut self, init: A, mut g: G) -> A {
+        if !I::__INDEXED {
+            return fold_by_search(&mut self, init, g);
+        }
         let mut folded = init;
-        if I::__INDEXED {
-            for index in 0..self.size_hint().0 {
-                folded = g(folded, self.iter.__item_at(index));
-            }
-        } else {
-            while let Some(item) = self.next() {
-                folded = g(folded, item);
-            }
+        for index in 0..self.size_hint().0 {
+            folded = g(folded, self.iter.__item_at(index));
         }
         folded
+    }
+
+    fn __find_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, g: G) -> Option<R> {
+        if Self::COUNTED {
+            find_map_by_next(self, g)
+        } else {
+            find_map_within(&mut self.iter, &mut self.n, g)
+        }
     }
 }
 
@@ -250,12 +285,16 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Take<I>
         }
     }
 
-    fn try_rfold<B, F: FnMut(B, I::Item) -> R, R: Try<Output = B>>(&mut self, init: B, f: F) -> R {
-        if self.skip_surplus() {
-            self.iter.try_rfold(init, f)
-        } else {
-            R::from_output(init)
+    /// As on the host, the items that this passes are not counted off.
+    fn __rfind_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, g: G) -> Option<R> {
+        if !self.skip_surplus() {
+            return None;
         }
+        let found = self.iter.__rfind_map(g);
+        if Self::COUNTED {
+            self.n = self.iter.len();
+        }
+        found
     }
 
     fn __advance_back(&mut self, n: usize) -> usize {

@@ -1,34 +1,83 @@
 //! `StepBy`.
 
+use crate::iter::from_fn;
+use crate::mem;
+
 #[derive(Clone)]
 pub struct StepBy<I> {
     iter: I,
     step: usize,
-    /// How many items stand before the next one: none at first, and none ever if `I` strides.
-    gap: usize,
+    /// Whether `step - 1` items stand before the next one. Never if `I` strides.
+    is_started: bool,
 }
 
 impl<I: Iterator> StepBy<I> {
     pub(crate) fn new(iter: I, step: usize) -> Self {
         assert!(step != 0, "assertion failed: step != 0");
-        StepBy { iter, step, gap: 0 }
+        StepBy {
+            iter,
+            step,
+            is_started: false,
+        }
     }
 
     /// How many items come out of `len`.
     fn kept(&self, len: usize) -> usize {
-        len.saturating_sub(self.gap).div_ceil(self.step)
+        if self.is_started {
+            len / self.step
+        } else {
+            len.div_ceil(self.step)
+        }
+    }
+
+    /// The next item, for any method but `next`. The first comes from the inner `next`, and not from `nth(0)`.
+    fn pop(&mut self) -> Option<I::Item> {
+        if I::__STRIDES || self.is_started {
+            return self.next();
+        }
+        self.is_started = true;
+        self.iter.next()
+    }
+
+    /// The last of the next `count * step` inner items, where `count` is not zero.
+    fn last_of_steps(&mut self, mut count: usize) -> Option<I::Item> {
+        let mut step = self.step;
+        // While the product overflows, pass the most whole rows or columns of it that a `usize` can count.
+        while count.checked_mul(step).is_none() {
+            let (columns, rows) = (usize::MAX / count, usize::MAX / step);
+            let (by_columns, by_rows) = (columns.wrapping_mul(count), rows.wrapping_mul(step));
+            if by_columns > by_rows {
+                step = step.wrapping_sub(columns);
+            } else {
+                count = count.wrapping_sub(rows);
+            }
+            if self
+                .iter
+                .nth(by_columns.max(by_rows).wrapping_sub(1))
+                .is_none()
+                && I::__STRIDES
+            {
+                return None;
+            }
+        }
+        self.iter.nth(count.wrapping_mul(step).wrapping_sub(1))
     }
 }
 
 impl<I: Iterator> Iterator for StepBy<I> {
     type Item = I::Item;
+    const __EXACT: bool = I::__INDEXED;
 
     fn next(&mut self) -> Option<I::Item> {
         if I::__STRIDES {
             return self.iter.__next_stride(self.step);
         }
-        let gap = self.gap;
-        self.gap = self.step.wrapping_sub(1);
+        let gap = if self.is_started {
+            self.step.wrapping_sub(1)
+        } else {
+            0
+        };
+        self.is_started = true;
         self.iter.nth(gap)
     }
 
@@ -38,19 +87,51 @@ impl<I: Iterator> Iterator for StepBy<I> {
     }
 
     fn nth(&mut self, n: usize) -> Option<I::Item> {
-        let mut skipped = (n as u128)
-            .wrapping_mul(self.step as u128)
-            .wrapping_add(self.gap as u128);
-        while skipped > usize::MAX as u128 {
-            self.iter.nth(usize::MAX)?;
-            skipped = skipped.wrapping_sub(1u128 << 64u32);
-        }
         if I::__STRIDES {
-            self.iter.__advance(skipped as usize);
+            if n > 0 {
+                self.last_of_steps(n)?;
+            }
             return self.next();
         }
-        self.gap = self.step.wrapping_sub(1);
-        self.iter.nth(skipped as usize)
+        if !self.is_started && n == 0 {
+            return self.pop();
+        }
+        if !self.is_started || n == usize::MAX {
+            self.pop();
+            return self.last_of_steps(n);
+        }
+        self.last_of_steps(n.wrapping_add(1))
+    }
+
+    fn __find_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, g: G) -> Option<R> {
+        from_fn(|| self.pop()).__find_map(g)
+    }
+
+    fn fold<A, G: FnMut(A, I::Item) -> A>(mut self, init: A, g: G) -> A {
+        from_fn(|| self.pop()).fold(init, g)
+    }
+}
+
+impl<I: DoubleEndedIterator + ExactSizeIterator> StepBy<I> {
+    /// How many inner items follow the last one that comes out.
+    fn after_last(&self) -> usize {
+        let over = self.iter.len() % self.step;
+        if self.is_started {
+            over
+        } else if over == 0 {
+            self.step.wrapping_sub(1)
+        } else {
+            over.wrapping_sub(1)
+        }
+    }
+
+    /// The items from the back, for which the length is asked only once.
+    fn backwards(&mut self) -> impl Iterator<Item = I::Item> {
+        let mut gap = self.after_last();
+        from_fn(move || {
+            self.iter
+                .nth_back(mem::replace(&mut gap, self.step.wrapping_sub(1)))
+        })
     }
 }
 
@@ -60,16 +141,18 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for StepBy<
     }
 
     fn nth_back(&mut self, n: usize) -> Option<I::Item> {
-        let over = self.iter.len() % self.step;
-        let after_last = if self.gap != 0 {
-            over
-        } else if over == 0 {
-            self.step.wrapping_sub(1)
-        } else {
-            over.wrapping_sub(1)
-        };
-        self.iter
-            .nth_back(n.saturating_mul(self.step).saturating_add(after_last))
+        let gap = n
+            .saturating_mul(self.step)
+            .saturating_add(self.after_last());
+        self.iter.nth_back(gap)
+    }
+
+    fn __rfind_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, g: G) -> Option<R> {
+        self.backwards().__find_map(g)
+    }
+
+    fn rfold<A, G: FnMut(A, I::Item) -> A>(mut self, init: A, g: G) -> A {
+        self.backwards().fold(init, g)
     }
 }
 

@@ -1,5 +1,6 @@
 //! `Zip`.
 
+use crate::iter::search::advance_by_search;
 use crate::iter::{FusedIterator, exactly};
 
 /// If both sides can be indexed, they stay where they are and `index..end` is all that moves: one counted loop.
@@ -37,9 +38,9 @@ impl<A: Iterator, B: Iterator> Zip<A, B> {
 
 impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
     type Item = (A::Item, B::Item);
-    const __FUSED: bool = A::__FUSED && B::__FUSED;
     const __EXACT: bool = A::__EXACT && B::__EXACT;
     const __INDEXED: bool = A::__INDEXED && B::__INDEXED;
+    const __INDEXED_IN_FOLD: bool = A::__INDEXED_IN_FOLD && B::__INDEXED_IN_FOLD;
     const __EFFECTS: bool = A::__EFFECTS || B::__EFFECTS;
 
     fn next(&mut self) -> Option<(A::Item, B::Item)> {
@@ -72,9 +73,24 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
         (a.0.min(b.0), upper)
     }
 
+    fn __advance(&mut self, n: usize) -> usize {
+        if !Self::__INDEXED || Self::__EFFECTS {
+            return advance_by_search(self, n);
+        }
+        let taken = n.min(self.end.wrapping_sub(self.index));
+        self.index = self.index.wrapping_add(taken);
+        n.wrapping_sub(taken)
+    }
+
     fn nth(&mut self, n: usize) -> Option<(A::Item, B::Item)> {
-        if Self::__INDEXED && !Self::__EFFECTS {
-            self.index = self.index.saturating_add(n).min(self.end);
+        if Self::__INDEXED && Self::__EFFECTS {
+            // Each side's item is dropped before the other's is made.
+            let skipped = self.index..self.index.saturating_add(n).min(self.end);
+            self.index = skipped.end;
+            for index in skipped {
+                self.a.__item_at(index);
+                self.b.__item_at(index);
+            }
         } else if self.__advance(n) != 0 {
             return None;
         }
@@ -84,7 +100,11 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
     /// With a length to trust, the longer side is not asked for an item that would be thrown away.
     fn fold<T, F: FnMut(T, (A::Item, B::Item)) -> T>(mut self, init: T, mut f: F) -> T {
         let mut folded = init;
-        if Self::__EXACT && !Self::__INDEXED {
+        if Self::__INDEXED_IN_FOLD && !Self::__INDEXED {
+            for index in 0..self.size_hint().0 {
+                folded = f(folded, self.pair(index));
+            }
+        } else if Self::__EXACT && !Self::__INDEXED {
             for _ in 0..self.size_hint().0 {
                 folded = f(folded, self.next().unwrap_unchecked());
             }
@@ -97,9 +117,9 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
     }
 }
 
-/// Takes items off the back until `len` are left.
-fn trim<I: DoubleEndedIterator + ExactSizeIterator>(iter: &mut I, len: usize) {
-    for _ in len..I::len(iter) {
+/// Takes items off the back of an iterator of `len` items, until `kept` are left.
+fn trim<I: DoubleEndedIterator>(iter: &mut I, len: usize, kept: usize) {
+    for _ in kept..len {
         I::next_back(iter);
     }
 }
@@ -108,22 +128,27 @@ impl<A: DoubleEndedIterator + ExactSizeIterator, B: DoubleEndedIterator + ExactS
     DoubleEndedIterator for Zip<A, B>
 {
     fn next_back(&mut self) -> Option<(A::Item, B::Item)> {
+        let (a_len, b_len) = (self.a.len(), self.b.len());
         if !Self::__INDEXED {
-            let len = self.a.len().min(self.b.len());
-            trim(&mut self.a, len);
-            trim(&mut self.b, len);
-            return self.a.next_back().zip(self.b.next_back());
+            trim(&mut self.a, a_len, b_len);
+            trim(&mut self.b, b_len, a_len);
+            let (a, b) = (self.a.next_back(), self.b.next_back());
+            assert!(
+                Self::__EXACT || a.is_some() == b.is_some(),
+                "internal error: entered unreachable code"
+            );
+            return a.zip(b);
         }
         if self.index >= self.end {
             return None;
         }
         // The longer side's surplus runs its side effects, on the first call only.
-        if Self::__EFFECTS && self.end == self.a.len().min(self.b.len()) {
+        if Self::__EFFECTS && self.end == a_len.min(b_len) {
             if A::__EFFECTS {
-                trim(&mut self.a, self.end);
+                trim(&mut self.a, a_len, self.end);
             }
             if B::__EFFECTS {
-                trim(&mut self.b, self.end);
+                trim(&mut self.b, b_len, self.end);
             }
         }
         self.end = self.end.wrapping_sub(1);
