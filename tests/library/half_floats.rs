@@ -52,7 +52,7 @@ macro_rules! results {
                 [a, b].into_iter().product(),
                 $T::from_f32(f32::from_bits(word as u32)),
                 $T::from_f32(near_tie as f32),
-                $T::from_f64(tie),
+                $T::from_f64(near_tie),
                 $T::from_f64_const(near_tie),
                 $T::from(facts),
                 constants[word as usize % constants.len()],

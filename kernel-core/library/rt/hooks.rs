@@ -31,13 +31,21 @@ pub fn report_out_of_memory(size: usize) -> ! {
 }
 
 pub fn with_scratch<T, R>(len: usize, body: impl FnOnce(&mut [T]) -> R) -> R {
-    const { assert!(align_of::<T>() <= 16, "scratch memory is aligned to 16 bytes") };
+    const {
+        assert!(
+            align_of::<T>() <= 16,
+            "scratch memory is aligned to 16 bytes"
+        )
+    };
     let size = len.saturating_mul(size_of::<T>());
     let start = allocate(size);
     if start.is_null() {
         report_out_of_memory(size);
     }
-    body(&mut *core::intrinsics::slice_from_parts(start as *const T, len))
+    body(&mut *core::intrinsics::slice_from_parts(
+        start as *const T,
+        len,
+    ))
 }
 
 /// The next `size` of the `room` bytes after a memory's header, or null.
@@ -71,7 +79,12 @@ pub(crate) struct Frame {
 pub(crate) fn report_frames(mut frame: *const Frame) {
     let mut index = 0u32;
     while !frame.is_null() {
-        report_exception_frame(index, (*frame).function, (*frame).file, (*frame).line as u32);
+        report_exception_frame(
+            index,
+            (*frame).function,
+            (*frame).file,
+            (*frame).line as u32,
+        );
         frame = (*frame).outer;
         index = index.wrapping_add(1);
     }

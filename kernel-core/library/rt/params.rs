@@ -1,6 +1,8 @@
 //! How an entry point makes each kind of parameter from a buffer. The host has checked the lengths.
 
-use core::intrinsics::{index, offset, size_of, slice_from_parts, thread_count, unchecked_div, unreachable};
+use core::intrinsics::{
+    index, offset, size_of, slice_from_parts, thread_count, unchecked_div, unreachable,
+};
 
 use crate::portion::{Chunk, Strided};
 use crate::slot::Slot;

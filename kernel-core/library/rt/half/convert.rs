@@ -62,17 +62,23 @@ pub fn f32_to_bf16(value: f32) -> u16 {
     }) as u16
 }
 
-/// What `half` rounds when it has no instruction for an `f64`: the upper word alone. The result is rounded to odd,
-/// so that a second rounding does no harm.
-pub fn upper_word(value: f64) -> f32 {
+/// What `half` rounds when it has no instruction for an `f64`: the upper word alone, and whether it is a NaN.
+pub fn upper_word(value: f64) -> f64 {
+    if value.is_nan() {
+        return value;
+    }
+    f64::from_bits(value.to_bits() & !0xffff_ffff)
+}
+
+/// Rounds to odd, so that a second rounding does no harm.
+pub fn to_odd(value: f64) -> f32 {
     if value.is_nan() {
         let upper = (value.to_bits() >> 32u32) as u32;
         return f32::from_bits(upper & 0x8000_0000 | 0x7fc0_0000 | upper << 3u32 & 0x003f_ffff);
     }
-    let kept = f64::from_bits(value.to_bits() & !0xffff_ffff);
-    let near = kept as f32;
+    let near = value as f32;
     let towards_zero = near
         .to_bits()
-        .wrapping_sub(((near as f64).abs() > kept.abs()) as u32);
-    f32::from_bits(towards_zero | (near as f64 != kept) as u32)
+        .wrapping_sub(((near as f64).abs() > value.abs()) as u32);
+    f32::from_bits(towards_zero | (near as f64 != value) as u32)
 }

@@ -32,9 +32,13 @@ impl f16 {
         f16(convert::f32_to_f16(value))
     }
 
-    /// Rounds twice, as `half` does on an x86 processor with F16C.
+    /// `half` uses the host's instructions: x86 rounds through `f32`, and AArch64 rounds once.
     pub fn from_f64(value: f64) -> f16 {
-        f16::from_f32(value as f32)
+        f16::from_f32(if cfg!(target_arch = "aarch64") {
+            convert::to_odd(value)
+        } else {
+            value as f32
+        })
     }
 }
 
@@ -113,7 +117,7 @@ impl T {
         T::from_f32(value)
     }
     pub fn from_f64_const(value: f64) -> T {
-        T::from_f32(convert::upper_word(value))
+        T::from_f32(convert::to_odd(convert::upper_word(value)))
     }
     pub fn to_f32(self) -> f32 {
         convert::quiet(self.widen())

@@ -132,6 +132,7 @@ impl DefMap {
                 .collect();
             library.settings.root = format!("{folder}lib.rs").into();
             library.settings.name = name.to_owned();
+            library.settings.cfg = source.settings().cfg.clone();
             library.settings.identity = format!("the device's {name}");
             map.load_crate(Arc::new(library), None);
         }
