@@ -1,10 +1,24 @@
 //! Runs a case in a kernel on every device, and compares it with rustc's build of the same function.
 
-use kernel_rt::{Buffer, Device, Error};
+use std::collections::BTreeSet;
+
+use kernel_rt::{Device, DeviceSlice, Error, Image};
 use kernel_suite::on_each_device;
 
-/// A kernel's launch over inputs and outputs.
-pub type Launch = fn(&Device, &Buffer<u64>, &mut Buffer<u64>) -> Result<(), Error>;
+/// A kernel that calls a case.
+pub struct Kernel {
+    pub mode: &'static str,
+    pub image: &'static Image,
+    pub launch: Launch,
+}
+
+/// A launch of some shape over inputs and outputs.
+type Launch =
+    fn(&Device, [usize; 2], &DeviceSlice<u64>, &mut DeviceSlice<u64>) -> Result<(), Error>;
+
+/// The rows of a launch, and where its outputs start in their buffer. On a GPU the first runs the best
+/// version, the second fails every guard, and the third is not aligned for a wide version.
+const LAUNCHES: [(usize, usize); 3] = [(1, 0), (2, 0), (1, 1)];
 
 /// Small numbers, powers of two and their neighbours, special floats in both halves, and random words.
 fn inputs() -> Vec<u64> {
@@ -40,21 +54,59 @@ fn inputs() -> Vec<u64> {
     inputs
 }
 
-/// Checks each of `launches` against `case`.
-pub fn check(case: fn(u64) -> u64, launches: &[(&str, Launch)]) {
+/// Checks `kernel` against `case`, in each version of its PTX and each native variant that can run here.
+pub fn check(case: fn(u64) -> u64, kernel: Kernel) {
+    let Kernel {
+        mode,
+        image,
+        launch,
+    } = kernel;
     let inputs = inputs();
     let expected: Vec<_> = inputs.iter().map(|&x| case(x)).collect();
+    let mut variants = BTreeSet::new();
     on_each_device(|device| {
-        let uploaded = device.upload(&inputs)?;
-        for (mode, launch) in launches {
-            let mut outputs = device.zeros(inputs.len())?;
-            launch(device, &uploaded, &mut outputs)?;
-            for ((x, got), want) in inputs.iter().zip(outputs.to_vec()?).zip(&expected) {
-                assert_eq!(got, *want, "case({x:#x}) on {}, {mode}", device.name());
+        let mut versions = BTreeSet::new();
+        for (rows, start) in LAUNCHES {
+            let uploaded = device.upload(&[&vec![0; start], &inputs[..]].concat())?;
+            let mut outputs = device.zeros(start + inputs.len())?;
+            let shape = [inputs.len() / rows, rows];
+            launch(
+                device,
+                shape,
+                &uploaded.slice(start..),
+                &mut outputs.slice_mut(start..),
+            )?;
+            let outputs = outputs.to_vec()?;
+            for ((x, got), want) in inputs.iter().zip(&outputs[start..]).zip(&expected) {
+                let name = device.name();
+                assert_eq!(
+                    got, want,
+                    "case({x:#x}) on {name}, {mode}, {shape:?} from {start}"
+                );
+            }
+            let Some(version) = device.last_launch() else {
+                variants.extend(device.native_variant(image));
+                return Ok(());
+            };
+            versions.insert(std::ptr::from_ref(version));
+            if versions.len() == image.versions().len() {
+                return Ok(());
             }
         }
-        Ok(())
+        panic!(
+            "only {} of {:?} ran, {mode}",
+            versions.len(),
+            image.versions()
+        )
     });
+    if std::env::var_os("KERNEL_TEST_DEVICES").is_none() {
+        let runnable = variants.first().map(|&(_, count)| count);
+        assert_eq!(
+            Some(variants.len()),
+            runnable,
+            "a native variant did not run, {mode}"
+        );
+    }
 }
 
 /// Mounts `cases/<name>.rs` for each name, with a test of it in both inlining modes.
@@ -81,10 +133,16 @@ macro_rules! cases {
                 *out = cases::$name::case(x[index()]);
             }
 
-            harness::check(cases::$name::case, &[
-                ("inlined by cost", |device, x, out| by_cost::launch(device, x.len(), x, out)),
-                ("always inlined", |device, x, out| inlined::launch(device, x.len(), x, out)),
-            ]);
+            harness::check(cases::$name::case, harness::Kernel {
+                mode: "inlined by cost",
+                image: by_cost::image(),
+                launch: |device, shape, x, out| by_cost::launch(device, shape, x, out),
+            });
+            harness::check(cases::$name::case, harness::Kernel {
+                mode: "always inlined",
+                image: inlined::image(),
+                launch: |device, shape, x, out| inlined::launch(device, shape, x, out),
+            });
         })*
     };
 }

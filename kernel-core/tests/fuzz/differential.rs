@@ -1,4 +1,4 @@
-//! Generated programs give rustc's answers, in every inlining mode, as PTX and as native code.
+//! Generated programs give rustc's answers, in every inlining mode, in every version of the code.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::Command;
@@ -8,7 +8,7 @@ use kernel_core::eval::Argument;
 use kernel_core::ir::{KernelParam, Sharing, Type};
 use kernel_core::{Compiled, Compiler, MemorySource};
 
-use crate::harness::{Loaded, Shape, buffer, words, zeros};
+use crate::harness::{EveryVersion, Shape, buffer, words, zeros};
 use crate::{MODES, generate, job, mount, report, seeds};
 
 const PROGRAMS_PER_CRATE: usize = 100;
@@ -110,15 +110,12 @@ fn compare(compiled: Compiled, expected: &[u64]) -> Result<(), String> {
         length,
     ];
     let run = || {
-        Loaded::new(compiled.native.unwrap(), compiled.ptx, params).run(Shape::line(count), &args)
+        let mut versions = EveryVersion::new(compiled, params);
+        let outcomes = versions.run(Shape::line(count), &args);
+        versions.confirm_all_ran().map(|()| outcomes)
     };
-    let outcomes = catch_unwind(AssertUnwindSafe(run)).map_err(|_| "it could not be run")?;
-    for (at, outcome) in outcomes.iter().enumerate() {
-        let device = if at + 1 == outcomes.len() {
-            "the PTX".to_owned()
-        } else {
-            format!("native variant {at}")
-        };
+    let outcomes = catch_unwind(AssertUnwindSafe(run)).map_err(|_| "it could not be run")??;
+    for (device, outcome) in outcomes {
         let (None, Argument::Memory(bytes)) = (&outcome.panic, &outcome.args[2]) else {
             return Err(format!("{device} panics"));
         };

@@ -184,6 +184,15 @@ impl Device {
         self.gpu()?.0.last_launch()
     }
 
+    /// Which of a kernel's native variants this device runs, and how many this processor could.
+    #[doc(hidden)]
+    pub fn native_variant(&self, image: &crate::Image) -> Option<(usize, usize)> {
+        let Backend::Cpu(set) = self.backend() else {
+            return None;
+        };
+        set.rank(image.code.native.as_ref()?.variants)
+    }
+
     /// The shape and the parameter bytes of the last launch on `sim`, for a tool that replays it.
     #[doc(hidden)]
     pub fn last_arguments(&self) -> Option<(kernel_sim::Shape, Vec<u8>)> {

@@ -14,7 +14,8 @@ pub trait Device {
     /// Gives the address of a copy.
     fn upload(&mut self, bytes: &[u8]) -> u64;
     fn download(&mut self, address: u64, length: usize) -> Vec<u8>;
-    fn run(&mut self, shape: Shape, params: &[u8]);
+    /// Gives `None` if the code's guard refuses the launch.
+    fn run(&mut self, shape: Shape, params: &[u8]) -> Option<()>;
 }
 
 /// What a launch left behind.
@@ -25,12 +26,13 @@ pub struct Outcome {
     pub panic: Option<Vec<u64>>,
 }
 
+/// Gives `None` if the code's guard refuses the launch.
 pub fn launch(
     mut device: impl Device,
     params: &[KernelParam],
     shape: Shape,
     args: &[Argument],
-) -> Outcome {
+) -> Option<Outcome> {
     let record = device.upload(&[0; abi::PANIC_RECORD_BYTES as usize]);
     let [x, y, z] = shape.threads;
     let mut block = [record, STACK_ALLOWANCE, x, y, z]
@@ -52,15 +54,15 @@ pub fn launch(
             (param, arg) => panic!("{arg:?} does not suit {param:?}"),
         }
     }
-    device.run(shape, &block);
+    device.run(shape, &block)?;
 
     let mut args = args.to_vec();
     for (at, address, length) in buffers {
         args[at] = Argument::Memory(device.download(address, length));
     }
     let record = words::<8>(&device.download(record, abi::PANIC_RECORD_BYTES as usize));
-    Outcome {
+    Some(Outcome {
         args,
         panic: (record[0] != 0).then_some(record),
-    }
+    })
 }

@@ -1,14 +1,17 @@
 //! Compiles IR text, and runs it on every variant of the native code and on the simulator.
 
+mod guard;
 mod launch;
 mod native;
 mod shape;
 mod simulator;
 #[path = "../../../../src/tools.rs"]
 mod tools;
+mod versions;
 
 use std::process::Command;
 
+pub use guard::passes;
 use kernel_core::back::{Cpu, Gpu, Settings, Target, Vectorise};
 use kernel_core::eval::Argument;
 use kernel_core::ir::{self, Kernel, KernelParam, Op, Scope};
@@ -16,6 +19,7 @@ use kernel_core::{Config, Native, Properties, Ptx, Report};
 pub use launch::Outcome;
 use native::NativeCode;
 pub use shape::Shape;
+pub use versions::EveryVersion;
 
 pub struct Case {
     pub kernel: Kernel,
@@ -99,7 +103,7 @@ fn assemble_ptx(text: &str, min_arch: u32) {
 }
 
 pub fn simulate(ptx: &Ptx, params: &[KernelParam], shape: Shape, args: &[Argument]) -> Outcome {
-    launch::launch(simulator::Simulator::new(ptx), params, shape, args)
+    launch::launch(simulator::Simulator::new(ptx), params, shape, args).expect("it has no guard")
 }
 
 /// A kernel that is ready to run.
@@ -119,7 +123,9 @@ impl Loaded {
     pub fn run_on_cpu(&self, shape: Shape, args: &[Argument]) -> Vec<Outcome> {
         let devices = self.code.devices().into_iter();
         devices
-            .map(|device| launch::launch(device, &self.params, shape, args))
+            .map(|device| {
+                launch::launch(device, &self.params, shape, args).expect("it has no guard")
+            })
             .collect()
     }
 

@@ -109,10 +109,11 @@ impl NativeCode {
         let variants = self.native.variants.iter().enumerate();
         let runnable = variants.filter(|(_, v)| v.features.iter().all(|name| has_feature(name)));
         // SAFETY: the array has an element for each variant.
-        let entries = runnable.map(|(at, _)| unsafe { *entries.add(at) });
+        let entries = runnable.map(|(at, variant)| (variant, unsafe { *entries.add(at) }));
         let native = &self.native;
         entries
-            .map(|entry| Variant {
+            .map(|(variant, entry)| Variant {
+                symbol: &variant.symbol,
                 native,
                 entry,
                 buffers: HashMap::new(),
@@ -122,6 +123,7 @@ impl NativeCode {
 }
 
 pub struct Variant<'a> {
+    pub symbol: &'a str,
     native: &'a Native,
     entry: Entry,
     buffers: HashMap<u64, Guarded>,
@@ -140,7 +142,7 @@ impl Device for Variant<'_> {
     }
 
     /// Splits the work unevenly, so that calls start and end in the middle of rows.
-    fn run(&mut self, shape: Shape, params: &[u8]) {
+    fn run(&mut self, shape: Shape, params: &[u8]) -> Option<()> {
         let (native, entry, mut params) = (self.native, self.entry, Guarded::new(params));
         let threads = shape.block.iter().product::<u64>().next_multiple_of(32);
         let fixed = native.scratch_per_block + shape.dynamic_shared_bytes;
@@ -165,5 +167,6 @@ impl Device for Variant<'_> {
             unsafe { entry(params.address(), &work) };
         }
         scratch.into_bytes();
+        Some(())
     }
 }

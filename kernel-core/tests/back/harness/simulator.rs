@@ -1,6 +1,6 @@
 //! Runs PTX on the simulator.
 
-use kernel_core::Ptx;
+use kernel_core::{GuardStep, Ptx, Version};
 use kernel_sim::{Gpu, Kernel};
 
 use super::Shape;
@@ -10,6 +10,8 @@ pub struct Simulator<'a> {
     gpu: Gpu,
     kernel: Kernel,
     text: &'a str,
+    guard: &'a [GuardStep],
+    threads_each: u64,
 }
 
 impl<'a> Simulator<'a> {
@@ -19,7 +21,21 @@ impl<'a> Simulator<'a> {
             .load(text)
             .unwrap_or_else(|error| panic!("{error}\n{text}"));
         let kernel = module.kernel(&ptx.entry).unwrap();
-        Simulator { gpu, kernel, text }
+        Simulator {
+            gpu,
+            kernel,
+            text,
+            guard: &[],
+            threads_each: 1,
+        }
+    }
+
+    pub fn guarded(version: &'a Version) -> Simulator<'a> {
+        Simulator {
+            guard: &version.guard,
+            threads_each: version.threads_each.into(),
+            ..Simulator::new(&version.ptx)
+        }
     }
 }
 
@@ -37,13 +53,16 @@ impl Device for Simulator<'_> {
         self.gpu.bytes(address, length).unwrap().to_vec()
     }
 
-    fn run(&mut self, shape: Shape, params: &[u8]) {
+    fn run(&mut self, shape: Shape, params: &[u8]) -> Option<()> {
+        super::passes(self.guard, shape, params).then_some(())?;
+        let [x, y, z] = shape.grid();
         let shape = kernel_sim::Shape {
-            grid: shape.grid().map(|blocks| blocks as u32),
+            grid: [x.div_ceil(self.threads_each), y, z].map(|blocks| blocks as u32),
             block: shape.block.map(|threads| threads as u32),
             shared_bytes: shape.dynamic_shared_bytes as u32,
         };
         let launched = self.gpu.launch(&self.kernel, shape, params);
         launched.unwrap_or_else(|error| panic!("{error}\n{}", self.text));
+        Some(())
     }
 }

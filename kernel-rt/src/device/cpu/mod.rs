@@ -39,6 +39,13 @@ impl InstructionSet {
             .find(|variant| allowed(variant) && (variant.is_supported)())
             .unwrap_or(baseline)
     }
+
+    /// See [`Device::native_variant`](super::Device::native_variant).
+    pub(super) fn rank(self, variants: &[Variant]) -> Option<(usize, usize)> {
+        let runnable = || variants.iter().filter(|variant| (variant.is_supported)());
+        let position = runnable().position(|variant| std::ptr::eq(variant, self.pick(variants)));
+        Some((position?, runnable().count()))
+    }
 }
 
 /// # Safety
