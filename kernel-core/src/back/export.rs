@@ -3,7 +3,7 @@
 use inkwell::module::Linkage;
 
 use super::Settings;
-use super::llvm::Codegen;
+use super::llvm::{Codegen, Level};
 use super::lower::{Program, identifier};
 use crate::ir::FuncId;
 use crate::{Diagnostic, Format};
@@ -30,7 +30,7 @@ pub fn publish(
     value
         .as_global_value()
         .set_name(&identifier(&settings.name));
-    codegen.optimise(program.b, "default<O3>")
+    codegen.optimise_fully(program.b, Level::O3)
 }
 
 /// The published module, in a format of LLVM's.

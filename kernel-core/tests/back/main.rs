@@ -7,6 +7,7 @@ mod gpu;
 mod guarded;
 mod harness;
 mod launches;
+mod miscompiles;
 mod opcodes;
 mod operations;
 #[path = "../support/seeds.rs"]

@@ -15,7 +15,7 @@ mod vector;
 
 use rustc_hash::FxHashMap;
 
-use super::llvm::{Builder, Codegen, Context, FunctionValue, Place};
+use super::llvm::{Builder, Codegen, Context, FunctionValue, Level, Place};
 use super::lower::{Constants, Program, Survey};
 use super::{Settings, Target, export};
 use crate::ir::{FuncId, Kernel};
@@ -115,14 +115,10 @@ impl Cpu {
         let best_first = best_first.collect();
         let has_gangs = variants[1..].iter().all(|variant| variant.has_gangs) && variants.len() > 1;
 
-        codegen.optimise(
-            &b,
-            if has_gangs {
-                GANG_PASSES
-            } else {
-                "default<O2>"
-            },
-        )?;
+        match has_gangs {
+            true => codegen.optimise(&b, GANG_PASSES)?,
+            false => codegen.optimise_fully(&b, Level::O2)?,
+        }
         if layout.explicit_simd {
             codegen.optimise(&b, SIMD_PASSES)?;
         }

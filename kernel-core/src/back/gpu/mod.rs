@@ -14,7 +14,7 @@ mod spread;
 mod stack;
 mod text;
 
-use super::llvm::{Architecture, Builder, Codegen, Context, LineTable};
+use super::llvm::{Architecture, Builder, Codegen, Context, Level, LineTable};
 use super::lower::{Constants, Program, Survey};
 use super::{Settings, Target, export};
 use crate::abi::OLDEST_ARCH;
@@ -73,7 +73,7 @@ impl Target for Gpu {
         let mut symbols = program.symbols();
         symbols.insert(kernel.entry, entry.clone());
 
-        codegen.optimise(&b, "default<O3>")?;
+        codegen.optimise_fully(&b, Level::O3)?;
         align_shared(&b, &codegen, settings)?;
         shared::define(&b);
         report.stage("opt.ll", || b.module.to_string());

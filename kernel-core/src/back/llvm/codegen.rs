@@ -11,7 +11,7 @@ use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode};
 use inkwell::targets::{Target, TargetMachine, TargetTriple};
 
-use super::{Builder, Context};
+use super::{Builder, Context, miscompiles};
 use crate::Diagnostic;
 use crate::back::internal_error;
 
@@ -77,6 +77,7 @@ impl Codegen {
         b.module
             .verify()
             .map_err(|error| internal_error(error.to_string()))?;
+        miscompiles::freeze_masked_loads(b);
         let options = PassBuilderOptions::create();
         options.set_loop_slp_vectorization(true);
         let (outcome, _) = listen(b, || b.module.run_passes(passes, &self.machine, options))?;
@@ -85,6 +86,7 @@ impl Codegen {
 
     /// An object file. Generating code changes a module, so this works on a copy.
     pub fn object(&self, b: &Builder) -> Result<Vec<u8>, Diagnostic> {
+        miscompiles::before_codegen(b);
         let (buffer, _) = listen(b, || {
             self.machine
                 .write_to_memory_buffer(&b.module.clone(), FileType::Object)
@@ -93,6 +95,7 @@ impl Codegen {
     }
 
     pub fn assemble(&self, b: &Builder) -> Result<Assembly, Diagnostic> {
+        miscompiles::before_codegen(b);
         let write = || (self.machine).write_to_memory_buffer(&b.module, FileType::Assembly);
         let (buffer, warnings) = listen(b, write)?;
         let buffer = buffer.map_err(internal_error)?;

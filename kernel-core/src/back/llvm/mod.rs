@@ -15,7 +15,9 @@ mod flow;
 mod hints;
 mod lines;
 mod memory;
+mod miscompiles;
 mod operations;
+mod pipeline;
 
 pub use builder::{Builder, Place, Ty, Val};
 pub use codegen::{Architecture, Codegen};
@@ -28,3 +30,4 @@ pub use inkwell::{FloatPredicate, IntPredicate};
 pub use lines::LineTable;
 pub use memory::AtomicScope;
 pub use operations::FloatFlags;
+pub use pipeline::Level;
