@@ -6,6 +6,7 @@ mod generate;
 #[allow(dead_code, unused_imports, reason = "only its launcher is needed")]
 #[path = "../back/harness/mod.rs"]
 mod harness;
+mod loops;
 mod macros;
 mod mutate;
 mod names;
