@@ -2,10 +2,13 @@
 //!
 //! Each is avoided whatever LLVM's version, as a distribution may have any mixture of fixes.
 
-use inkwell::attributes::AttributeLoc;
+use std::ffi::c_uint;
+
+use inkwell::llvm_sys::LLVMOpcode;
+use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::values::{AsValueRef, BasicValue, CallSiteValue, InstructionValue};
 
-use super::{Builder, FunctionValue, Odds, Opcode, Val};
+use super::{Builder, FunctionValue, Odds, Opcode, Place, Val};
 use crate::ir::Type;
 
 type Inst<'c> = InstructionValue<'c>;
@@ -63,7 +66,7 @@ pub fn hide_narrow_recurrences<'c>(b: &Builder<'c>) {
 /// depends on memory that is read afresh in the block of `user`.
 fn is_recurrence(value: Val, user: Inst, depth: u32) -> Option<bool> {
     use Opcode::*;
-    let Some(inst) = value.as_instruction_value() else {
+    let Some(inst) = definition(value) else {
         return Some(false);
     };
     match inst.get_opcode() {
@@ -89,7 +92,7 @@ pub fn before_codegen(b: &Builder) {
     let is_x86 = triple.as_str().to_bytes().starts_with(b"x86_64");
     let is_gpu = triple.as_str().to_bytes().starts_with(b"nvptx");
     for function in b.module.get_functions() {
-        let features = function.get_string_attribute(AttributeLoc::Function, "target-features");
+        let features = function.get_string_attribute(Place::Function, "target-features");
         let has_avx512 = features.is_some_and(|list| {
             list.get_string_value()
                 .to_string_lossy()
@@ -188,7 +191,7 @@ fn pin_mask_registers<'c>(b: &Builder<'c>, function: FunctionValue<'c>) {
     // Only in the entry block are they part of the frame.
     let locals: Vec<_> = body
         .get_instructions()
-        .filter(|inst| inst.get_opcode() == Opcode::Alloca)
+        .filter(|inst| is_known(inst) && inst.get_opcode() == Opcode::Alloca)
         .collect();
     for local in locals {
         local.remove_from_basic_block();
@@ -215,9 +218,23 @@ fn pin_mask_registers<'c>(b: &Builder<'c>, function: FunctionValue<'c>) {
     b.unreachable();
 }
 
+/// inkwell cannot name the opcodes that LLVM has added since 22, such as its two kinds of branch.
+fn is_known(inst: &Inst) -> bool {
+    unsafe extern "C" {
+        fn LLVMGetInstructionOpcode(inst: LLVMValueRef) -> c_uint;
+    }
+    // SAFETY: it is a live instruction, and a C enumeration is an unsigned number.
+    unsafe { LLVMGetInstructionOpcode(inst.as_value_ref()) <= LLVMOpcode::LLVMFreeze as c_uint }
+}
+
+fn definition(value: Val<'_>) -> Option<Inst<'_>> {
+    value.as_instruction_value().filter(is_known)
+}
+
 fn instructions(function: FunctionValue<'_>) -> Vec<Inst<'_>> {
     (function.get_basic_block_iter())
         .flat_map(|block| block.get_instructions())
+        .filter(is_known)
         .collect()
 }
 
@@ -227,9 +244,7 @@ fn operand(inst: Inst<'_>, at: u32) -> Val<'_> {
 }
 
 fn defined_by(value: Val<'_>, opcode: Opcode) -> Option<Inst<'_>> {
-    value
-        .as_instruction_value()
-        .filter(|inst| inst.get_opcode() == opcode)
+    definition(value).filter(|inst| inst.get_opcode() == opcode)
 }
 
 /// The width of the lanes of an integer instruction's result, if that is a vector.
