@@ -66,7 +66,7 @@ fn installed_llvm(config: &str) -> Option<Llvm> {
     })
 }
 
-fn output(program: &str, argument: &str) -> Option<String> {
+pub fn output(program: &str, argument: &str) -> Option<String> {
     let output = Command::new(program).arg(argument).output().ok()?;
     let text = String::from_utf8(output.stdout).ok()?;
     output.status.success().then(|| text.trim().to_owned())

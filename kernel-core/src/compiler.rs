@@ -1,6 +1,5 @@
 //! The compiler of one crate, on a thread of its own.
 
-use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -9,13 +8,13 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, Once, PoisonError};
 
 use crate::cache::Cache;
-use crate::front::Program;
 use crate::front::usage::LocalModules;
+use crate::front::{Probes, Program};
 use crate::threads::{self, THREAD_NAME};
 use crate::{Compiled, CrateSource, Diagnostic, Job, PtxModule, Request, emit, pipeline, split};
 
 /// Work for the thread.
-type Task = Box<dyn FnOnce(&Session) + Send>;
+type Task = Box<dyn FnOnce(&mut Session) + Send>;
 
 /// Compiles the kernels of one crate, which it reads once.
 pub struct Compiler {
@@ -28,30 +27,48 @@ struct Session {
     modules: Rc<LocalModules>,
     cache: Option<Cache>,
     /// Not made while the cache has every answer.
-    program: OnceCell<Program>,
+    program: Option<Program>,
+    probes: Rc<Probes>,
 }
 
 impl Session {
-    fn program(&self) -> &Program {
-        self.program.get_or_init(|| {
+    fn program(&mut self) -> &Program {
+        self.program.get_or_insert_with(|| {
             let source = self
                 .cache
                 .as_ref()
                 .map_or(self.source.clone(), Cache::source);
-            Program::new(source, self.modules.clone())
+            Program::new(source, self.modules.clone(), self.probes.clone())
         })
+    }
+
+    /// What `compile` gives once the toolchain has confirmed all that it assumes.
+    fn confirmed<T>(
+        &mut self,
+        compile: impl Fn(&Program) -> Result<T, Vec<Diagnostic>>,
+    ) -> Result<T, Vec<Diagnostic>> {
+        loop {
+            let program = self.program();
+            let result = compile(program);
+            let verdict = program.probes.confirm(&program.features());
+            if verdict == Ok(true) {
+                return result;
+            }
+            self.program = None;
+            verdict.map_err(|error| vec![error])?;
+        }
     }
 
     /// What `compile` gives, or gave in an earlier build. `request` must spell out all that it takes.
     fn cached(
-        &self,
+        &mut self,
         request: &str,
-        compile: impl FnOnce(&Program) -> Result<Compiled, Vec<Diagnostic>>,
+        compile: impl Fn(&Program) -> Result<Compiled, Vec<Diagnostic>>,
     ) -> Result<Compiled, Vec<Diagnostic>> {
         if let Some(compiled) = self.cache.as_ref().and_then(|cache| cache.get(request)) {
             return Ok(compiled);
         }
-        let compiled = compile(self.program())?;
+        let compiled = self.confirmed(compile)?;
         // Which of several alike kernels is meant depends on the requests before this one.
         if let Some(cache) = &self.cache
             && compiled.origin.is_none()
@@ -82,12 +99,13 @@ impl Compiler {
             let open = |(folder, most)| Cache::open(folder, most, source.clone(), modules.clone());
             let mut session = Session {
                 cache: cache.and_then(open),
+                probes: Rc::new(Probes::new(source.toolchain())),
                 source,
                 modules,
-                program: OnceCell::new(),
+                program: None,
             };
             for (task, crashes) in inbox {
-                if let Err(payload) = catch_unwind(AssertUnwindSafe(|| task(&session))) {
+                if let Err(payload) = catch_unwind(AssertUnwindSafe(|| task(&mut session))) {
                     // Its answers may be half filled in.
                     session.program.take();
                     let text = payload.downcast_ref::<String>().map(String::as_str);
@@ -114,24 +132,30 @@ impl Compiler {
     pub fn compile_also_for(&self, job: Job, archs: Vec<u32>) -> Result<Compiled, Vec<Diagnostic>> {
         let request = format!("{job:?} {archs:?}");
         self.answer(move |session| {
-            session.cached(&request, |program| pipeline::compile(program, &job, archs))
+            session.cached(&request, |program| {
+                pipeline::compile(program, &job, archs.clone())
+            })
         })
     }
 
     /// Compiles several kernel instances as one job. Those that agree in `min_arch` and in being
     /// explicit-SIMD share a module; the modules for the oldest GPUs come first, and scalar before SIMD.
     pub fn compile_modules(&self, entries: Vec<Job>) -> Result<Vec<PtxModule>, Vec<Diagnostic>> {
-        self.answer(move |session| split::compile(session.program(), entries))
+        self.answer(move |session| {
+            session.confirmed(|program| split::compile(program, entries.clone()))
+        })
     }
 
     /// Takes one function as far as the request says, and gives the text or object file.
     pub fn emit(&self, request: Request) -> Result<Vec<u8>, Vec<Diagnostic>> {
-        self.answer(move |session| emit::emit(session.program(), request))
+        self.answer(move |session| {
+            session.confirmed(|program| emit::emit(program, request.clone()))
+        })
     }
 
     fn answer<T: Send + 'static>(
         &self,
-        task: impl FnOnce(&Session) -> Result<T, Vec<Diagnostic>> + Send + 'static,
+        task: impl FnOnce(&mut Session) -> Result<T, Vec<Diagnostic>> + Send + 'static,
     ) -> Result<T, Vec<Diagnostic>> {
         self.in_session(task).unwrap_or_else(|crash| {
             // Code that rustc rejects is the likeliest cause, and then its error says more.
@@ -156,7 +180,7 @@ impl Compiler {
 
     fn in_session<T: Send + 'static>(
         &self,
-        task: impl FnOnce(&Session) -> T + Send + 'static,
+        task: impl FnOnce(&mut Session) -> T + Send + 'static,
     ) -> Result<T, String> {
         let _own_tokens = OwnTokens::new();
         let ((answers, answer), (crashes, crash)) = (channel(), channel());

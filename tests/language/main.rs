@@ -32,6 +32,7 @@ harness::cases! {
     data_three_byte_return
     data_unions
     data_unions_and_packing
+    data_unsized_tails
     data_untyped_copies
     data_wide_field
     data_zero_sized

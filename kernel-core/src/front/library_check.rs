@@ -9,7 +9,7 @@ use super::names::{CrateId, DefId, DefKind, Visibility};
 use super::program::Program;
 use super::syntax::files::Pos;
 use super::types::{Head, Mutability, Predicate, Ty};
-use crate::{Compiler, MemorySource};
+use crate::{Compiler, MemorySource, Toolchain};
 
 fn faults(program: &Program, id: DefId) -> Vec<(Fault, Pos)> {
     let def = program.def(id);
@@ -192,4 +192,49 @@ fn modelled_types_have_the_methods_of_std_and_no_others() {
         modelled > 100,
         "only {modelled} types and traits were found"
     );
+}
+
+/// A probe names the library's items by these paths, so each must be one that std has.
+#[test]
+fn std_has_each_public_path() {
+    let imports = |program: &Program| {
+        read_whole_library(program);
+        let is_named = |&id: &DefId| {
+            use DefKind::*;
+            matches!(program.def(id).kind, Adt(_) | Trait(..) | Module(_))
+        };
+        let listed = include_str!("../../library/std_names.txt").lines();
+        for owner in listed.filter_map(|line| Some(line.split_once(": ")?.0)) {
+            let def = program.library_path(CrateId::CORE, owner);
+            if let Some(def) = def.filter(|&def| program.def(def).as_module().is_none()) {
+                let path = program.std_path(def).map(Name::as_str);
+                assert_eq!(path, Some(&*format!("::std::{owner}")));
+            }
+        }
+        let item = |id| {
+            let (path, count) = (program.std_path(id)?, program.generics(id).params.len());
+            let is_internal = |name| path.as_str().starts_with(name);
+            Some(match program.def(id).as_adt() {
+                None if is_internal("::std::float") || is_internal("::std::lang") => return None,
+                Some(_) => format!(
+                    "const _: () = {{ let _: {path}<{}>; }};\n",
+                    "_,".repeat(count)
+                ),
+                None => format!("use {path} as _;\n"),
+            })
+        };
+        String::from_iter(all_defs(program).filter(is_named).filter_map(item))
+    };
+    let compiler = Compiler::new(Arc::new(MemorySource::new("")));
+    let library = compiler.run(imports).unwrap();
+    assert!(library.lines().count() > 200, "{library}");
+    let errors = Toolchain::own("rustc".into()).errors(&library).unwrap();
+    // Some are unstable, and `_` stays unknown.
+    let is_expected = |line: &&str| {
+        ["E0658", "E0282", "E0283", "E0284", "aborting"]
+            .iter()
+            .any(|code| line.contains(code))
+    };
+    let unexpected: Vec<_> = errors.lines().filter(|line| !is_expected(line)).collect();
+    assert!(unexpected.is_empty(), "{}", unexpected.join("\n"));
 }

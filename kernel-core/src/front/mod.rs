@@ -14,6 +14,7 @@ mod library_check;
 mod limits;
 mod lower;
 mod names;
+mod probes;
 mod program;
 mod syntax;
 mod traits;
@@ -21,4 +22,5 @@ mod types;
 pub mod usage;
 
 pub use self::lower::{Ambient, Entry};
+pub use self::probes::Probes;
 pub use self::program::Program;

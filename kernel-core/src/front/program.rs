@@ -17,6 +17,7 @@ use super::intern::{Fault, Name};
 use super::layout::Layout;
 use super::lower::{Constant, ConstantKey};
 use super::names::{CrateId, DefId, DefMap, Foreign, Namespace};
+use super::probes::Probes;
 use super::traits::{Callee, ImplIndex};
 use super::types::{Args, Generics, Head, Predicate, Signature, TraitRef, Ty};
 use super::usage::LocalModules;
@@ -96,9 +97,13 @@ impl Deref for Program {
 }
 
 impl Program {
-    pub fn new(source: Arc<dyn CrateSource>, local: Rc<LocalModules>) -> Program {
+    pub fn new(
+        source: Arc<dyn CrateSource>,
+        local: Rc<LocalModules>,
+        probes: Rc<Probes>,
+    ) -> Program {
         let program = Program {
-            map: DefMap::new(source, local),
+            map: DefMap::new(source, local, probes),
             caches: Caches::default(),
         };
         program.read_bodies();

@@ -11,6 +11,7 @@ mod report;
 mod request;
 mod signature;
 mod source;
+mod toolchain;
 
 pub use config::*;
 pub use diagnostic::*;
@@ -23,3 +24,4 @@ pub use report::*;
 pub use request::*;
 pub use signature::*;
 pub use source::*;
+pub use toolchain::*;

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::Edition;
+use super::{Edition, Toolchain};
 
 /// A crate that the compiler can read.
 pub trait CrateSource: Send + Sync {
@@ -17,6 +17,10 @@ pub trait CrateSource: Send + Sync {
     fn dependency(&self, name: &str) -> Option<Dependency>;
     /// What `env!(name)` gives in it, if that is known.
     fn env(&self, _name: &str) -> Option<String> {
+        None
+    }
+    /// The toolchain that builds it. With none, std is taken to be just what the device library has.
+    fn toolchain(&self) -> Option<Toolchain> {
         None
     }
 }
@@ -60,6 +64,8 @@ pub struct MemorySource {
     pub files: BTreeMap<PathBuf, String>,
     /// Its dependencies, by the names that it uses.
     pub dependencies: BTreeMap<String, Dependency>,
+    /// The toolchain that builds it.
+    pub toolchain: Option<Toolchain>,
 }
 
 impl MemorySource {
@@ -69,6 +75,7 @@ impl MemorySource {
         MemorySource {
             files: BTreeMap::from([(root.clone(), text.into())]),
             dependencies: BTreeMap::from([("kernel_rt".to_owned(), Dependency::Runtime)]),
+            toolchain: None,
             settings: CrateSettings {
                 name: "main".to_owned(),
                 identity: "main".to_owned(),
@@ -96,5 +103,9 @@ impl CrateSource for MemorySource {
 
     fn dependency(&self, name: &str) -> Option<Dependency> {
         self.dependencies.get(name).cloned()
+    }
+
+    fn toolchain(&self) -> Option<Toolchain> {
+        self.toolchain.clone()
     }
 }

@@ -93,6 +93,14 @@ fn alternatives_under_a_guard() {
 }
 
 #[test]
+fn globs_that_wait_for_each_other_do_not_take_exponential_time() {
+    let module =
+        |n| format!("pub mod m{n} {{ pub use crate::*; }} pub use m{n}::*; use Unseen{n}::*;");
+    let items = String::from_iter((0..40).map(module));
+    accepted(source(&items, "*out = x.min(index() as u64);"));
+}
+
+#[test]
 fn long_iterator_chains_do_not_take_exponential_time() {
     let chain =
         ".map(|v| v ^ 1).filter(|v| *v != 7).enumerate().map(|(i, v)| v ^ i as u64)".repeat(12);

@@ -7,6 +7,7 @@ mod jobs;
 mod limits;
 mod overlays;
 mod sources;
+mod toolchain;
 mod unseen;
 
 use std::sync::Arc;

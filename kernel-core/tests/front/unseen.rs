@@ -148,3 +148,16 @@ fn a_method_of_std_with_no_device_version_does_not_yield_to_a_users() {
         "no device version",
     );
 }
+
+/// rustc accepts this, and keeps whichever of the two traits it happens to import first.
+#[test]
+fn a_trait_whose_name_two_globs_dispute() {
+    let items = "mod a { pub trait T { fn get(self) -> u64; } impl T for u64 { fn get(self) -> u64 { 1 } } }
+        mod b { pub trait T {} } use {a::*, b::*};";
+    let rival = "trait Other { fn get(&self) -> u64 { 2 } } impl Other for u64 {}";
+    refused(
+        source(items, &format!("{rival} *out = x.get();")),
+        "several globs import a `T`",
+    );
+    accepted(source(items, "*out = x.get();"));
+}

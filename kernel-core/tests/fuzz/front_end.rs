@@ -162,14 +162,16 @@ fn kernel_crate(program: &Program) -> Crate {
 /// What `command` prints, or its errors.
 fn run(command: &mut Command) -> Result<String, String> {
     let output = command.output().unwrap();
-    match output.status.success() {
+    match output.status.success() && output.stderr.is_empty() {
         true => Ok(String::from_utf8(output.stdout).unwrap()),
         false => Err(String::from_utf8(output.stderr).unwrap()),
     }
 }
 
 fn rustc(folder: &Path, arguments: &str) -> Result<String, String> {
-    let common = "-L. --cap-lints=allow --error-format=short -Ccodegen-units=1";
+    // rustc only warns of some ambiguous names, which we refuse.
+    let common = "-L. --cap-lints=allow --force-warn=ambiguous_glob_imports --error-format=short \
+                  -Ccodegen-units=1";
     let arguments = common.split(' ').chain(arguments.split(' '));
     run(Command::new("rustc").args(arguments).current_dir(folder))
 }

@@ -88,6 +88,7 @@ impl Build {
             root,
             ..self.source.settings.clone()
         };
+        source.toolchain = self.source.toolchain();
         for name in self.source.externs.keys() {
             source.dependencies.extend(
                 self.source

@@ -94,7 +94,7 @@ fn print_host_and_cfg(command: &CommandLine) -> Result<String, String> {
 }
 
 /// The rustc beside the running tool is of the same toolchain, whatever the path holds.
-fn rustc_path() -> PathBuf {
+pub fn rustc_path() -> PathBuf {
     let beside = env::current_exe()
         .map(|tool| tool.with_file_name(format!("rustc{}", env::consts::EXE_SUFFIX)));
     let named = || {

@@ -5,10 +5,11 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{fs, io};
 
-use kernel_core::{CrateSettings, CrateSource, Dependency};
+use kernel_core::{CrateSettings, CrateSource, Dependency, Toolchain};
 
 use super::blob::Library;
 use super::command_line::CommandLine;
+use super::settings::rustc_path;
 
 /// The crate being built.
 pub struct DiskCrate {
@@ -32,6 +33,10 @@ impl CrateSource for DiskCrate {
 
     fn dependency(&self, name: &str) -> Option<Dependency> {
         self.externs.get(name).map(|file| open(file))
+    }
+
+    fn toolchain(&self) -> Option<Toolchain> {
+        Some(Toolchain::own(rustc_path()))
     }
 }
 

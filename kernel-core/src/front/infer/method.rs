@@ -248,13 +248,17 @@ impl Checker<'_> {
         let name = name_of(&segment.ident);
         self.program.host_only(ty).map_or(Ok(()), Err)?;
         let candidates = self.candidates(&[ty], name, scope);
-        match self.pick(&candidates, Subject::Owner(ty))? {
-            Some(found) => Ok((
-                found.def,
-                self.adopt(found, Subject::Owner(ty), segment, scope)?,
-            )),
-            None => Err(self.not_found("item", name, &[ty])),
+        let Some(found) = self.pick(&candidates, Subject::Owner(ty))? else {
+            return Err(self.not_found("item", name, &[ty]));
+        };
+        let item = (
+            found.def,
+            self.adopt(found, Subject::Owner(ty), segment, scope)?,
+        );
+        if !candidates[0].contains(&found) {
+            self.refuse_if_std_gained(item, &[ty], scope)?;
         }
+        Ok(item)
     }
 
     /// The ways to pass a receiver of type `ty`, in order, and the type that each gives.
@@ -302,6 +306,8 @@ impl Checker<'_> {
         let candidates = self.candidates(&types, name, &method.scope);
         let is_before_2021 =
             self.program.files.edition(method.syntax.ident.span()) < Edition::E2021;
+        // The `Self` of any method that could take the receiver in one of the ways tried so far.
+        let mut owners = Vec::new();
         for (at, ways) in ways.into_iter().enumerate() {
             for (passing, ty) in ways {
                 let mut candidates = Cow::Borrowed(&candidates);
@@ -310,11 +316,17 @@ impl Checker<'_> {
                     let by_value = self.program.core("iter::IntoIterator::into_iter");
                     candidates.to_mut()[1].retain(|candidate| candidate.def != by_value);
                 }
-                let Some(found) = self.pick(&candidates, Subject::Receiver(ty))? else {
+                let found = self.pick(&candidates, Subject::Receiver(ty))?;
+                if !found.is_some_and(|found| candidates[0].contains(&found)) {
+                    let referent = ty.pointee().filter(|_| matches!(ty.head(), Head::Ref(_)));
+                    owners.extend(referent.into_iter().chain([ty]));
+                }
+                let Some(found) = found else {
                     continue;
                 };
                 let args =
                     self.adopt(found, Subject::Receiver(ty), &method.syntax, &method.scope)?;
+                self.refuse_if_std_gained((found.def, args), &owners, &method.scope)?;
                 let place = self.apply_steps(receiver, &steps[..=at]);
                 let receiver = match passing {
                     Passing::Borrowed(mutability) | Passing::Unsized(mutability) => {

@@ -11,6 +11,7 @@ mod expr;
 mod finish;
 mod flow;
 mod method;
+mod newer_std;
 mod operator;
 mod overlay;
 mod pat;

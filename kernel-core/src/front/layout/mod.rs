@@ -1,5 +1,6 @@
 //! Where the parts of a concrete type lie in memory, by the rules that rustc follows.
 
+mod confirm;
 mod enums;
 mod facts;
 mod leaves;
@@ -255,6 +256,29 @@ impl Program {
             .map(move |&field| self.instantiate(field, ty.args()))
     }
 
+    /// The last field of a struct stays last if some instance of the struct is unsized.
+    fn tail(&self, adt: DefId) -> Tail {
+        let mut ty = self.type_of(adt);
+        // A struct that holds itself has no layout, so this ends.
+        loop {
+            let last = match ty.head() {
+                Head::Param(index) if self.generics(adt).params[index as usize].may_be_unsized => {
+                    return Tail::Kept;
+                }
+                Head::Adt(def) if !self.def(def).is_enum() && !self.is_union(def) => {
+                    let fields = self.field_types(self.variant(def, 0).0);
+                    fields.last().map(|field| field.subst(ty.args()))
+                }
+                Head::Tuple => ty.args().last().copied(),
+                _ => None,
+            };
+            let Some(last) = last else {
+                return Tail::Moved;
+            };
+            ty = last;
+        }
+    }
+
     fn adt_layout(&self, def: DefId, ty: Ty) -> Result<Layout, Fault> {
         let (item, repr) = (self.def(def), self.repr(def));
         self.host_only(ty)
@@ -274,7 +298,7 @@ impl Program {
                 )
             }
             Some(AdtKind::Union) => record::union(&variants[0], repr),
-            _ => record::layout(&variants[0], repr, Placement::Free(Tail::Moved)),
+            _ => record::layout(&variants[0], repr, Placement::Free(self.tail(def))),
         };
         layout.needs_drop |= self.has_destructor(def);
         if item.krate.is_library() {

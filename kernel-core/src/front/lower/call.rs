@@ -32,22 +32,32 @@ impl Builder<'_, '_> {
         if item.has_library_attr("intrinsic") && item.name == "shared" {
             return self.shared(expr, args);
         }
-        let asks_size = item.krate.is_library()
-            && matches!(
-                item.name.as_str(),
-                "size_of" | "size_of_val" | "align_of" | "align_of_val"
-            );
-        if asks_size
-            && !self.program.def(self.owner).krate.is_library()
-            && self.layout(args[0])?.is_approximate
-        {
-            let message = format!(
-                "the layout of `{}` on a device may differ from rustc's",
-                self.program.show(args[0])
-            );
-            return Err(self.fail(Fault::host_only(message)));
+        if item.krate.is_library() && !self.program.def(self.owner).krate.is_library() {
+            match item.name.as_str() {
+                "size_of" | "size_of_val" | "align_of" | "align_of_val" => {
+                    self.observe_layout(args[0])?
+                }
+                "transmute" | "transmute_copy" => {
+                    for &ty in args {
+                        if !self.layout(ty)?.is_approximate {
+                            self.check(self.program.confirm_layout(ty))?;
+                        }
+                    }
+                }
+                _ => {}
+            }
         }
         self.call(def, args, values)
+    }
+
+    /// Fails unless the layout of `ty` is the one that rustc gives it.
+    pub(super) fn observe_layout(&mut self, ty: Ty) -> Lowered<()> {
+        if self.layout(ty)?.is_approximate {
+            let name = self.program.show(ty);
+            let message = format!("the layout of `{name}` on a device may differ from rustc's");
+            return Err(self.fail(Fault::host_only(message)));
+        }
+        self.check(self.program.confirm_layout(ty))
     }
 
     pub(super) fn call_core(

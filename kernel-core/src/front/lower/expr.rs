@@ -80,6 +80,9 @@ impl Builder<'_, '_> {
             ExprKind::Repeat(item) => self.repeat_expr(*item, ty),
             ExprKind::Closure(index) => self.closure(*index, ty),
             ExprKind::OffsetOf(steps) => {
+                for &(container, _) in steps {
+                    self.observe_layout(self.concrete(container))?;
+                }
                 let offset = |&(ty, index): &(Ty, usize)| {
                     Ok(self.program.layout(self.concrete(ty))?.field(0, index)?.0)
                 };

@@ -12,6 +12,7 @@ mod imports;
 mod members;
 mod modules;
 mod resolve;
+mod std_globs;
 mod traits_in_scope;
 mod unread;
 mod visibility;
@@ -31,6 +32,7 @@ pub use self::expand::{Budget, MacroTarget, unexpandable};
 pub use self::resolve::{Foreign, Namespace, Res};
 pub use self::traits_in_scope::TraitInScope;
 use super::intern::{Fault, Name};
+use super::probes::Probes;
 use super::syntax::attrs::{Attrs, Cfg};
 use super::syntax::files::{Files, Pos};
 use super::syntax::hygiene::Marks;
@@ -94,6 +96,7 @@ impl Crate {
 pub struct DefMap {
     pub files: Rc<Files>,
     pub marks: Marks,
+    pub probes: Rc<Probes>,
     crates: FrozenVec<Box<Crate>>,
     defs: FrozenVec<Box<Def>>,
     /// Impls that nobody has indexed yet.
@@ -117,13 +120,21 @@ pub struct DefMap {
     collecting: Cell<u32>,
     lookups: RefCell<FxHashMap<(DefId, Name, Namespace), Option<Res>>>,
     traits: RefCell<FxHashMap<DefId, Rc<[TraitInScope]>>>,
+    std_paths: RefCell<FxHashMap<DefId, Option<Name>>>,
     open_files: RefCell<FxHashSet<PathBuf>>,
 }
 
 impl DefMap {
     /// Reads the device library and the crate `source`, whose module files come from `local`.
-    pub fn new(source: Arc<dyn CrateSource>, local: Rc<LocalModules>) -> DefMap {
-        let map = DefMap::default();
+    pub fn new(
+        source: Arc<dyn CrateSource>,
+        local: Rc<LocalModules>,
+        probes: Rc<Probes>,
+    ) -> DefMap {
+        let map = DefMap {
+            probes,
+            ..DefMap::default()
+        };
         for (folder, name) in [("core/", "core"), ("rt/", "kernel_rt")] {
             let mut library = MemorySource::new("");
             let files = LIBRARY.iter().filter(|(path, _)| path.starts_with(folder));
@@ -208,6 +219,13 @@ impl DefMap {
         &self.crates[id.0 as usize]
     }
 
+    /// The `#![feature]` attributes of the crates that have been read.
+    pub fn features(&self) -> String {
+        let attrs = self.crates.iter().filter_map(|krate| krate.attrs.get());
+        let lists = attrs.flat_map(|attrs| attrs.all("feature"));
+        lists.map(|list| format!("#![feature({list})]")).collect()
+    }
+
     /// How source paths appear in the program that is being built.
     pub fn remapping(&self) -> &crate::Remapping {
         &self.krate(CrateId::LOCAL).source.settings().remapping
@@ -240,6 +258,16 @@ impl DefMap {
     /// `module`, then each module around it.
     pub fn ancestors(&self, module: DefId) -> impl Iterator<Item = DefId> {
         std::iter::successors(Some(module), |&module| self.def(module).parent)
+    }
+
+    /// `module`, then each scope around it up to the nearest that is not a block.
+    fn scopes(&self, module: DefId) -> impl Iterator<Item = DefId> {
+        let outer = |&scope: &DefId| {
+            self.def(scope)
+                .parent
+                .filter(|_| self.module(scope).is_block)
+        };
+        std::iter::successors(Some(module), outer)
     }
 
     pub fn is_union(&self, def: DefId) -> bool {

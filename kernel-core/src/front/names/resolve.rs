@@ -234,28 +234,31 @@ impl<'a> Search<'a> {
 
     /// A lone name, as seen from `module`.
     fn lexical(&mut self, module: DefId, name: Name, namespace: Namespace) -> Option<Binding> {
-        let (map, mut doubt) = (self.map, None);
-        for module in map.ancestors(module) {
-            if let Some(binding) = self.binding(module, name, namespace) {
-                return Some(match doubt {
-                    Some((_, glob)) if map.is_users(binding.0) => {
-                        public(maybe_shadowed(name, format!("the glob from `{glob}`")))
-                    }
-                    _ => binding,
-                });
-            }
-            if !map.module(module).is_block {
-                break;
-            }
-            doubt = doubt.or_else(|| self.foreign_glob(module));
-        }
+        let (map, mut passed) = (self.map, Vec::new());
         let krate = map.def(module).krate;
-        let external = match namespace {
+        let in_scope = map.scopes(module).find_map(|scope| {
+            let binding = self.binding(scope, name, namespace);
+            passed.extend(binding.is_none().then_some(scope));
+            binding
+        });
+        let found = in_scope.or_else(|| match namespace {
             Namespace::Type => self.external(krate, name).map(public),
             Namespace::Value => None,
             Namespace::Macro => self.macro_use(krate, name),
+        });
+        let Some(binding) = found else {
+            return self.binding(map.prelude(module)?, name, namespace);
         };
-        external.or_else(|| self.binding(map.prelude(module)?, name, namespace))
+        // A glob on the way may hold more than can be seen, and hide what was found.
+        let hider = |scope| match self.foreign_glob(scope).filter(|_| in_scope.is_some()) {
+            Some((why @ Foreign::Unseen(_), _)) => Some(Res::Foreign(why, name)),
+            Some((_, glob)) => Some(maybe_shadowed(name, format!("the glob from `{glob}`"))),
+            // In an import, rustc would call the name ambiguous.
+            None if !self.open.is_empty() => None,
+            None => self.only_in_std(scope, name, namespace),
+        };
+        passed.retain(|_| map.is_users(binding.0));
+        Some(passed.into_iter().find_map(hider).map_or(binding, public))
     }
 
     /// The macro that the last `#[macro_use] extern crate` to offer one brings into `krate`.
@@ -360,6 +363,12 @@ impl<'a> Search<'a> {
         if let Some((why, _)) = self.foreign_glob(module) {
             return Some(why.child(name));
         }
+        let namespaces = [Namespace::Type, Namespace::Value];
+        if let Some(res) =
+            (namespaces.into_iter()).find_map(|ns| self.only_in_std(module, name, ns))
+        {
+            return Some(res);
+        }
         let unexpanded = self.map.module(module).unexpanded.borrow();
         let call = unexpanded.iter().find(|call| call.invents_names)?;
         Some(Res::Foreign(
@@ -426,11 +435,7 @@ impl DefMap {
 
     /// Where a name that is not in scope in `module` might still come from.
     pub fn hidden_source(&self, module: DefId, name: Name) -> Option<Res> {
-        let named = self.named_module(module);
-        let blocks = self.ancestors(module).take_while(|&module| module != named);
-        blocks
-            .chain([named])
-            .find_map(|module| Search::new(self).hidden_source(module, name))
+        (self.scopes(module)).find_map(|scope| Search::new(self).hidden_source(scope, name))
     }
 
     /// Follows the start of a path through modules and to variants, and says how many segments

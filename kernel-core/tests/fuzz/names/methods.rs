@@ -24,6 +24,8 @@ struct Generator {
     choices: Choices,
     /// Each dereferences to the one before it.
     chain: Vec<Link>,
+    /// Those that implement `Marked`, which some impls ask for.
+    marked: Vec<String>,
     traits: Vec<Trait>,
     /// The types of `self` that a trait has taken. A second would be ambiguous.
     taken: Vec<String>,
@@ -35,6 +37,7 @@ pub fn generate(seed: u64) -> Program {
     let mut generator = Generator {
         choices: Choices::new(seed),
         chain: Vec::new(),
+        marked: Vec::new(),
         traits: Vec::new(),
         taken: Vec::new(),
         items: "use std::ops::{Deref, DerefMut};\npub trait Marked {}\n".to_owned(),
@@ -129,6 +132,7 @@ impl Generator {
         };
         if self.choices.one_in(3) {
             self.items += &format!("impl Marked for {} {{}}\n", link.ty);
+            self.marked.push(link.ty.clone());
         }
         if self.choices.one_in(2) {
             let header = self.choices.pick(&[
@@ -152,17 +156,23 @@ impl Generator {
         let (id, (receiver, borrow)) = (self.choices.id(), self.choices.pick(&RECEIVERS));
         let implementor = self.choices.pick(&self.chain).ty;
         let (name, mut impls) = (format!("T{id}"), String::new());
+        let is_lent = self.choices.one_in(2);
         for outer in ["", "&", "&mut "] {
             let taken = format!("{borrow}{outer}{implementor}");
             if outer.is_empty() && self.taken.contains(&taken) {
                 return;
             }
-            if self.taken.contains(&taken) || !outer.is_empty() && !self.choices.one_in(3) {
+            if self.taken.contains(&taken)
+                || !outer.is_empty() && (!is_lent || self.choices.one_in(3))
+            {
                 continue;
             }
             self.taken.push(taken);
             let header = match self.choices.random.u32(..8) {
                 0..4 if !outer.is_empty() => format!("<T: {name}> {name} for {outer}T"),
+                0..4 if self.marked.contains(&implementor) && !is_lent => {
+                    format!("<T: Marked> {name} for T")
+                }
                 _ => format!(" {name} for {outer}{implementor}"),
             };
             let id = self.choices.id();

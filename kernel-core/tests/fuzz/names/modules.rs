@@ -5,7 +5,8 @@ use super::*;
 /// Names for types, modules, functions and constructors. A type has `ID`, and a call's result `id()`.
 const ITEMS: [&str; 4] = ["A", "B", "C", "D"];
 const CONSTANTS: [&str; 2] = ["K", "L"];
-/// Names for traits, and for structs that hide them.
+/// Names for traits, and for private structs that hide them. No two that share a name meet in a
+/// module's globs: rustc accepts that, but which trait it keeps depends on its order of work.
 const TRAITS: [&str; 4] = ["T", "U", "V", "W"];
 
 /// The names of the modules from a crate's `p<seed>` down to one of them.
@@ -144,11 +145,18 @@ impl Generator {
         use Namespace::*;
         let ((visibility, vis), id) = (self.visibility(at, None), self.choices.id());
         let kind = self.choices.random.u32(..11);
-        let name = self.choices.pick(match kind {
-            0..6 => &ITEMS,
-            6 => &CONSTANTS[..],
-            _ => &TRAITS,
-        });
+        let name = match (kind, TRAITS.get(self.traits.len())) {
+            (0..6, _) => self.choices.pick(&ITEMS),
+            (6, _) => self.choices.pick(&CONSTANTS),
+            (7, _) if self.children(at).next().is_none() => self.choices.pick(&TRAITS),
+            (8.., Some(name)) => name,
+            _ => return,
+        };
+        let visibility = if kind == 7 {
+            Some(self.modules[at].path.len())
+        } else {
+            visibility
+        };
         let members = format!("{{ pub const ID: u64 = {id}; pub fn id(&self) -> u64 {{ {id} }} }}");
         let helper = format!("pub struct H{id}; impl H{id} {members}");
         let (namespace, text) = match kind {
@@ -163,9 +171,10 @@ impl Generator {
             ),
             4 => {
                 let field = self.visibility(at, None).1;
+                let attr = self.choices.pick(&["", "", "#[non_exhaustive]"]);
                 (
                     None,
-                    format!("{vis} struct {name}({field} u8); impl {name} {members}"),
+                    format!("{attr} {vis} struct {name}({field} u8); impl {name} {members}"),
                 )
             }
             5 => {
@@ -175,7 +184,7 @@ impl Generator {
                 return;
             }
             6 => (Some(Value), format!("{vis} const {name}: u64 = {id};")),
-            7 => (Some(Type), format!("{vis} struct {name} {{}}")),
+            7 => (Some(Type), format!("struct {name} {{}}")),
             _ => {
                 self.traits.push(id);
                 let method = format!("fn m{id}(self) -> u64");
@@ -247,7 +256,6 @@ impl Generator {
     fn alias(&mut self, name: &'static str) -> &'static str {
         match self.choices.random.u32(..4) {
             0 | 1 if TRAITS.contains(&name) => "_",
-            2 if TRAITS.contains(&name) => self.choices.pick(&TRAITS),
             0 if ITEMS.contains(&name) => self.choices.pick(&ITEMS),
             _ => name,
         }
@@ -292,6 +300,14 @@ impl Generator {
                 _ => format!("match 0 {{ {constant} => 0, _ => {constant} }}"),
             });
         }
+        let to = self.target(at);
+        let path = self.import_path(at, to, edition);
+        if let Some((name, _)) = self.importable(at, to)
+            && CONSTANTS.contains(&name)
+            && (edition != Edition::E2015 || path.starts_with("::"))
+        {
+            uses.push(format!("{path}::{name}"));
+        }
         uses.extend(self.traits.iter().map(|id| format!("0u8.m{id}()")));
         let mut text = mix(&uses);
         for _ in 0..self.choices.random.usize(1..3) {
@@ -303,6 +319,10 @@ impl Generator {
             text = match self.importable(at, to).filter(|_| self.choices.one_in(3)) {
                 Some((name, _)) => {
                     format!("{{ use {path}::{name} as {}; {text} }}", self.alias(name))
+                }
+                None if edition != Edition::E2015 && self.choices.one_in(4) => {
+                    let alias = format!("alias{}", self.choices.id());
+                    format!("{{ use {alias}::*; use {path}::{{self as {alias}}}; {text} }}")
                 }
                 None => format!("{{ use {path}::*; {text} }}"),
             };

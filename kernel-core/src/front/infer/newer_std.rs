@@ -1,0 +1,153 @@
+//! Methods and associated items that std has gained since the release that the device library follows.
+//!
+//! rustc may pick one of those where the front end picks a user's, so the toolchain is asked.
+
+use std::collections::BTreeSet;
+
+use super::*;
+use crate::front::intern::Name;
+use crate::front::names::{CrateId, Namespace};
+use crate::front::types::{Args, Mutability, Predicate, TraitRef};
+
+/// A type in terms of std alone.
+struct Spelling {
+    text: String,
+    /// Whether no part of it had to be left as `_`.
+    is_exact: bool,
+}
+
+impl Program {
+    fn spell(&self, ty: Ty) -> Spelling {
+        let args: Vec<_> = ty.args().iter().map(|&arg| self.spell(arg)).collect();
+        let list = String::from_iter(args.iter().map(|arg| format!("{},", arg.text)));
+        let text = match ty.head() {
+            Head::Ref(Mutability::Shared) => format!("&{}", args[0].text),
+            Head::Ref(Mutability::Mut) => format!("&mut {}", args[0].text),
+            Head::Ptr(Mutability::Shared) => format!("*const {}", args[0].text),
+            Head::Ptr(Mutability::Mut) => format!("*mut {}", args[0].text),
+            Head::Array => format!("[{}; {}]", args[0].text, args[1].text),
+            Head::Slice => format!("[{}]", args[0].text),
+            Head::Tuple => format!("({list})"),
+            Head::Adt(adt) if let Some(path) = self.std_path(adt) => format!("{path}<{list}>"),
+            Head::Bool
+            | Head::Char
+            | Head::Str
+            | Head::Int(_)
+            | Head::Float(_)
+            | Head::Const(_) => self.show(ty),
+            _ => "_".to_owned(),
+        };
+        let is_exact = text != "_" && args.iter().all(|arg| arg.is_exact);
+        Spelling { text, is_exact }
+    }
+}
+
+impl Checker<'_> {
+    /// Refuses the item `def` if std now has one of its name for any of `owners`, which are the types
+    /// whose items would come first.
+    pub(super) fn refuse_if_std_gained(
+        &mut self,
+        (def, args): (DefId, Args),
+        owners: &[Ty],
+        scope: &Scope,
+    ) -> Result<(), Fault> {
+        let (program, item) = (self.program, self.program.def(def));
+        // std keeps the meaning of calls to its own items, and rustc never sees the library's code.
+        let is_at_risk = item.krate != CrateId::CORE && !program.def(self.owner).krate.is_library();
+        let Some(release) = program.probes.newer_release().filter(|_| is_at_risk) else {
+            return Ok(());
+        };
+        let name = item.name;
+        let Some(&owner) = owners.iter().find(|&&ty| self.std_gained(ty, name, scope)) else {
+            return Ok(());
+        };
+        let show = |ty| program.show(self.solver.table.resolve(ty));
+        let meant = match program.declaring_trait(def) {
+            Some(of) => format!("{} as {}", show(args[0]), program.def(of).name),
+            None => show(program.type_of(item.parent.unwrap_or(def)).subst(args)),
+        };
+        Err(Fault::device(
+            format!(
+                "in Rust {release}, std has its own `{name}` for `{}`, which rustc may pick here and which has no device version",
+                show(owner)
+            ),
+            format!("write `<{meant}>::{name}`, or give that item another name"),
+        ))
+    }
+
+    fn may_implement(&mut self, ty: Ty, def: DefId) -> bool {
+        self.solver.probe(|solver| {
+            let args = solver.fresh_args(def, &[ty]);
+            solver.require(Predicate::Trait(TraitRef { def, args }));
+            solver.may_hold()
+        })
+    }
+
+    /// Whether rustc finds an item of std for `<ty>::name` that the device library does not.
+    fn std_gained(&mut self, ty: Ty, name: Name, scope: &Scope) -> bool {
+        let (program, ty) = (self.program, self.solver.table.resolve(ty));
+        let Spelling { text, is_exact } = program.spell(ty);
+        let declares = |def| {
+            program.def(def).krate == CrateId::CORE
+                && program.member(def, name, Namespace::Value).is_some()
+        };
+        for &item in program
+            .inherent_impls(ty.head())
+            .iter()
+            .filter(|&&item| declares(item))
+        {
+            let applies = |solver: &mut Solver| {
+                let args = solver.fresh_args(item, &[]);
+                solver.table.unify(program.type_of(item).subst(args), ty)
+            };
+            if !is_exact || self.solver.probe(applies) {
+                return false;
+            }
+        }
+        let mut traits = Vec::from_iter(
+            program
+                .traits_in_scope(scope.module)
+                .iter()
+                .map(|found| found.def),
+        );
+        traits.extend(self.promised_traits(ty));
+        let mut globs = program.std_globs_in_scope(scope.module);
+        globs.extend(
+            program
+                .prelude(scope.module)
+                .map(|_| Name::new("::core::prelude::v1")),
+        );
+
+        // To rustc, `_` implements every trait. Finding those that `ty` does not means reading their
+        // impls, so that waits until some trait is known to have the name.
+        [false, true].into_iter().all(|is_narrowed| {
+            let mut items = BTreeSet::from_iter(globs.iter().map(|glob| format!("use {glob}::*;")));
+            for &def in &traits {
+                let Some(path) = program.std_path(def) else {
+                    continue;
+                };
+                let is_left_out = match declares(def) {
+                    true => !is_exact || self.may_implement(ty, def),
+                    false => is_narrowed && !is_exact && !self.may_implement(ty, def),
+                };
+                let name = program.def(def).name;
+                if is_left_out {
+                    // An item of the same name hides a trait from the globs.
+                    items.insert(format!("enum {name} {{}}"));
+                } else if !globs
+                    .iter()
+                    .any(|glob| path == format!("{glob}::{name}").as_str())
+                {
+                    items.insert(format!("use {path} as _;"));
+                }
+            }
+            !program.probes.holds(format!(
+                "{}
+                trait Last {{ const r#{name}: Holds = HOLDS; }}
+                impl<T: ?::std::marker::Sized> Last for T {{}}
+                fn probe() {{ let () = <{text}>::r#{name}; }}",
+                String::from_iter(items),
+            ))
+        })
+    }
+}

@@ -1,0 +1,53 @@
+//! The Rust toolchain that builds a crate.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+/// The release whose std the device library follows, and whose layouts the compiler does.
+pub const FOLLOWED_RELEASE: &str = "1.95";
+
+/// A rustc that the compiler can ask about its std and its layouts.
+#[derive(Clone, Debug)]
+pub struct Toolchain {
+    /// The program.
+    pub rustc: PathBuf,
+    /// Its version, such as `1.96.0`.
+    pub release: String,
+}
+
+impl Toolchain {
+    /// The toolchain that built the kernel compiler, and so the only one that can load it as a macro.
+    pub fn own(rustc: PathBuf) -> Toolchain {
+        let release = env!("RUSTC_RELEASE").to_owned();
+        Toolchain { rustc, release }
+    }
+
+    pub(crate) fn is_followed(&self) -> bool {
+        (self.release.strip_prefix(FOLLOWED_RELEASE)).is_some_and(|rest| rest.starts_with('.'))
+    }
+
+    /// The errors that rustc finds in a library, one to a line.
+    pub(crate) fn errors(&self, library: &str) -> io::Result<String> {
+        let mut rustc = Command::new(&self.rustc)
+            .args([
+                "-",
+                "--crate-type=lib",
+                "--edition=2021",
+                "--emit=metadata=-",
+            ])
+            .args(["--error-format=short", "--color=never", "--cap-lints=allow"])
+            // These name cargo's job server, whose descriptors the child may not inherit.
+            .env_remove("CARGO_MAKEFLAGS")
+            .env_remove("MAKEFLAGS")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped())
+            .spawn()?;
+        // It reads all of its input before it reports on any.
+        let written = (rustc.stdin.take()).map(|mut input| input.write_all(library.as_bytes()));
+        let output = rustc.wait_with_output()?;
+        written.transpose()?;
+        Ok(String::from_utf8_lossy(&output.stderr).into_owned())
+    }
+}
