@@ -204,6 +204,23 @@ fn a_repeating_key_repeats() {
     .check();
 }
 
+/// LLVM issue 224024.
+#[test]
+fn a_counter_falls_by_a_variable_step() {
+    pattern!(|a: i32, b: i32| {
+        let mut counter = (a[0] & 7) + 1751;
+        let (step, count) = (counter & 15, 8 + (a[0] >> 3 & 3) as usize);
+        if count > b.len() {
+            return;
+        }
+        for b in &mut b[..count] {
+            *b ^= counter & 0x1d;
+            counter -= step;
+        }
+    })
+    .check();
+}
+
 /// LLVM issue 218844.
 #[test]
 fn a_fixed_point_product_keeps_its_sign() {

@@ -35,10 +35,37 @@ pub fn freeze_masked_loads(b: &Builder) {
     }
 }
 
+/// Avoids the faults of the loop vectoriser. It must come right before it, as InstCombine would undo it.
+pub fn before_vectorising(b: &Builder) {
+    let all: Vec<_> = b.module.get_functions().flat_map(instructions).collect();
+    all.iter().copied().for_each(let_counter_wrap);
+    hide_narrow_recurrences(b, &all);
+}
+
+/// LLVM issue 224024. The vectoriser turns a counter's `i -= step` into `i += -step`, and gives that
+/// and `lane * -step` the first one's promise not to wrap.
+fn let_counter_wrap(inst: Inst) {
+    let steps = |counter, step| {
+        let is_fed_back = |phi: Inst| {
+            (0..phi.get_num_operands())
+                .any(|at| operand(phi, at).as_value_ref() == inst.as_value_ref())
+        };
+        defined_by(operand(inst, counter), Opcode::Phi).is_some_and(is_fed_back)
+            && !is_constant(operand(inst, step))
+    };
+    let opcode = inst.get_opcode();
+    if matches!(opcode, Opcode::Add | Opcode::Sub) && (steps(0, 1) || steps(1, 0)) {
+        raw!(core::LLVMSetNSW(inst.as_value_ref(), 0));
+        if opcode == Opcode::Sub {
+            raw!(core::LLVMSetNUW(inst.as_value_ref(), 0));
+        }
+    }
+}
+
 /// LLVM issue 215690. The loop vectoriser takes `key[i % 4]` for consecutive elements, under a
 /// run-time check that the 2-bit recurrence `i % 4` does not wrap. It drops that check if it also
 /// checks a wider recurrence. Behind `freeze`, a recurrence of under 32 bits is just a number.
-pub fn hide_narrow_recurrences<'c>(b: &Builder<'c>) {
+fn hide_narrow_recurrences<'c>(b: &Builder<'c>, all: &[Inst<'c>]) {
     let narrows = |&inst: &Inst<'c>| {
         let keeps_few_bits = match inst.get_opcode() {
             _ if !inst.get_type().is_int_type() => false,
@@ -51,12 +78,8 @@ pub fn hide_narrow_recurrences<'c>(b: &Builder<'c>) {
         };
         keeps_few_bits && is_recurrence(operand(inst, 0), inst, MAX_DEPTH) == Some(true)
     };
-    let found: Vec<_> = b
-        .module
-        .get_functions()
-        .flat_map(instructions)
-        .filter(narrows)
-        .collect();
+    // A freeze would hide a counter from the later searches.
+    let found: Vec<_> = all.iter().copied().filter(narrows).collect();
     for inst in found {
         b.intercept(inst, |narrow| b.freeze(narrow));
     }
@@ -168,8 +191,7 @@ fn fence_shifted_product<'c>(b: &Builder<'c>, shift: Inst<'c>) {
 /// `vpternlog`, whose truth table is wrong for some orders of the operands.
 fn fence_bit_select<'c>(b: &Builder<'c>, or: Inst<'c>) {
     let is_masked = |at| {
-        defined_by(operand(or, at), Opcode::And)
-            .is_some_and(|and| operand(and, 1).as_instruction_value().is_none())
+        defined_by(operand(or, at), Opcode::And).is_some_and(|and| is_constant(operand(and, 1)))
     };
     if lane_bits(b, or).is_some_and(|bits| bits % 32 == 0) && is_masked(0) && is_masked(1) {
         b.intercept(or, |merged| b.fence_value(merged));
@@ -241,6 +263,10 @@ fn instructions(function: FunctionValue<'_>) -> Vec<Inst<'_>> {
 fn operand(inst: Inst<'_>, at: u32) -> Val<'_> {
     let operand = inst.get_operand(at).and_then(|operand| operand.value());
     operand.expect("the instruction has that operand")
+}
+
+fn is_constant(value: Val) -> bool {
+    raw!(core::LLVMIsConstant(value.as_value_ref())) != 0
 }
 
 fn defined_by(value: Val<'_>, opcode: Opcode) -> Option<Inst<'_>> {

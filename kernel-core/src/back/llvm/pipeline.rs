@@ -23,7 +23,7 @@ impl Codegen {
             self.optimise(b, &format!("cgscc(coro-split),coro-cleanup,{simplify}"))?;
         }
         self.optimise(b, BEFORE_VECTORISING)?;
-        miscompiles::hide_narrow_recurrences(b);
+        miscompiles::before_vectorising(b);
         self.optimise(b, "function(loop-vectorize)")?;
         self.optimise(b, &after_vectorising(level))
     }

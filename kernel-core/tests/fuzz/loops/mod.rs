@@ -189,7 +189,10 @@ fn generated_loops_agree_with_rustc() {
             .iter()
             .map(|(_, program)| program.text.as_str())
             .collect();
-        let compiler = Compiler::new(Arc::new(MemorySource::new(format!("{IMPORTS}{texts}"))));
+        let mut source = MemorySource::new(format!("{IMPORTS}{texts}"));
+        // They would keep most loops from LLVM's vectoriser.
+        source.settings.overflow_checks = false;
+        let compiler = Compiler::new(Arc::new(source));
         for (seed, program) in &programs {
             let check = || check(*seed, program, &compiler, &oracle, &mut coverage);
             let outcome = catch_unwind(AssertUnwindSafe(check));

@@ -214,7 +214,7 @@ impl Generator {
     fn for_loop(&mut self) -> String {
         self.places.clear();
         self.may_leave = self.one_in(5);
-        let header = if self.random.bool() {
+        let mut header = if self.random.bool() {
             self.zipped()
         } else {
             self.indexed()
@@ -223,6 +223,19 @@ impl Generator {
             if self.buffers[at].kind == Kind::Total {
                 self.add_place(at, format!("t{at}"));
             }
+        }
+        if self.one_in(6) {
+            let (ty, sign) = (self.pick(&NUMBERS[2..8]), self.pick(&["+", "-"]));
+            let start = format!("let mut counter = (index() as {} & 7) + 5000;", ty.name);
+            header = format!(
+                "{start}\nlet step = counter & 15;\n{header}\nlet c = counter;\ncounter {sign}= step;"
+            );
+            self.places.push(Place {
+                text: "c".to_owned(),
+                ty,
+                access: Access::Read,
+                buffer: None,
+            });
         }
         // LLVM vectorises few long bodies.
         let (count, depth) = self.pick(&[(1, 0), (1, 1), (2, 0), (2, 1), (2, 2), (3, 2)]);
