@@ -5,6 +5,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 
 use crate::build::{self, Build, Manifest};
+use crate::error::compile_error;
 use crate::kernel::{self, Description, Instance, Kernel, Options, Report};
 use crate::stub::{Outcome, Stub};
 
@@ -14,7 +15,7 @@ pub fn kernel(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Vec::new();
     let kernel = match Kernel::parse(item, &mut errors) {
         Ok(kernel) => kernel,
-        Err(error) => return error.into_compile_error(),
+        Err(error) => return compile_error(error),
     };
     let build = current_build(&mut errors);
     let defaults = build.map_or(&[][..], |build| &build.manifest.defaults);
@@ -48,7 +49,7 @@ pub fn kernel(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
     };
     let mut tokens = stub.emit(instances.iter().zip(&outcomes));
     tokens.extend(description.map(|description| stub.describing_macro(&description)));
-    tokens.extend(errors.into_iter().map(syn::Error::into_compile_error));
+    tokens.extend(errors.into_iter().map(compile_error));
     tokens.extend(report);
     tokens
 }

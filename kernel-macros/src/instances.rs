@@ -14,6 +14,7 @@ use syn::{
     Visibility,
 };
 
+use crate::error::compile_error;
 use crate::expand::{self, Subject};
 use crate::kernel::{Description, Instance};
 use crate::namesakes::Namesakes;
@@ -162,7 +163,7 @@ pub fn compile(input: ParseStream<'_>) -> syn::Result<TokenStream> {
     options.instances = Some(vec![site.arguments.clone()]);
     let instances = Instance::list(&kernel, &options, &mut errors);
     if !errors.is_empty() {
-        return Ok(errors.into_iter().map(Error::into_compile_error).collect());
+        return Ok(errors.into_iter().map(compile_error).collect());
     }
 
     let (name, body) = (&site.name, Group::new(Delimiter::Brace, site.body.stream()));

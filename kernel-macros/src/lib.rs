@@ -8,6 +8,7 @@ macro_rules! code {
 }
 
 mod build;
+mod error;
 mod expand;
 mod instances;
 mod kernel;
@@ -17,6 +18,8 @@ mod stub;
 mod type_info;
 
 use proc_macro::TokenStream;
+
+use crate::error::compile_error;
 
 /// Compiles a function for GPUs and for the CPU, and adds a type of the same name whose `launch` runs
 /// it and whose `image` holds the code. The function stays a Rust function.
@@ -42,7 +45,7 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     let options = options.into();
     if instances::is_site(&options) {
         let call = instances::ask_for_description(options, item.into());
-        return call.unwrap_or_else(syn::Error::into_compile_error).into();
+        return call.unwrap_or_else(compile_error).into();
     }
     let stub = expand::kernel(options, item.clone().into());
     [item, stub.into()].into_iter().collect()
@@ -53,9 +56,7 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn compile_instance(input: TokenStream) -> TokenStream {
     let instance = syn::parse::Parser::parse(instances::compile, input);
-    instance
-        .unwrap_or_else(syn::Error::into_compile_error)
-        .into()
+    instance.unwrap_or_else(compile_error).into()
 }
 
 /// Marks a function as the replacement for another, in kernels that name its module with
@@ -63,7 +64,7 @@ pub fn compile_instance(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn overlay(original: TokenStream, item: TokenStream) -> TokenStream {
     let with_error = |error: syn::Error| {
-        [item.clone(), error.into_compile_error().into()]
+        [item.clone(), compile_error(error).into()]
             .into_iter()
             .collect()
     };
@@ -74,9 +75,7 @@ pub fn overlay(original: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_derive(TypeInfo)]
 pub fn derive_type_info(item: TokenStream) -> TokenStream {
     let derived = syn::parse(item).map(|item| type_info::derive(item, &build::runtime_path()));
-    derived
-        .unwrap_or_else(syn::Error::into_compile_error)
-        .into()
+    derived.unwrap_or_else(compile_error).into()
 }
 
 /// At a crate's root, lets kernels in other crates use its functions, types and traits.
@@ -85,7 +84,5 @@ pub fn derive_type_info(item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn device_library(input: TokenStream) -> TokenStream {
     let library = syn::parse::<syn::parse::Nothing>(input).and_then(|_| expand::device_library());
-    library
-        .unwrap_or_else(syn::Error::into_compile_error)
-        .into()
+    library.unwrap_or_else(compile_error).into()
 }

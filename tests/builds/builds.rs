@@ -2,6 +2,7 @@
 
 mod cache;
 mod contexts;
+mod editions;
 mod editor;
 mod exports;
 mod libraries;

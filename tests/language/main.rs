@@ -159,13 +159,16 @@ harness::cases! {
     names_macro_hygiene
     names_macro_made_items
     names_macro_repetition
+    names_macros_before_imports
     names_namespaces
     names_nested_modules
     names_non_ascii
     names_partial_imports
+    names_opaque_fragments
     names_primitive_paths
     names_private_shadows
     names_self_and_aliases
+    names_source_positions
     names_statement_fragments
     names_token_muncher
     names_type_aliases
@@ -221,6 +224,7 @@ harness::cases! {
     traps_dead_code_inference
     traps_layout
     traps_lookup
+    traps_macro_parsing
     traps_partial_captures
     traps_temporaries
 }

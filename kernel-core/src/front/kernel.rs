@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 
 use super::intern::{Fault, Name};
-use super::names::{CrateId, DefId, DefKind};
+use super::names::{DefId, DefKind};
 use super::program::Program;
 use super::syntax::attrs::Attr;
 use super::syntax::hygiene::name_of;
@@ -30,12 +30,6 @@ fn lost(name: Name, why: &str) -> Fault {
 impl Program {
     /// The job's function; and, if it is one of several alike, what rustc must confirm of it.
     pub(super) fn find_kernel(&self, job: &Job) -> Result<(DefId, Option<Origin>), Fault> {
-        if self.krate(CrateId::LOCAL).source.settings().edition < crate::Edition::E2021 {
-            return Err(Fault::device(
-                "kernels need Rust 2021 or later",
-                "set `edition` in Cargo.toml",
-            ));
-        }
         let (mut found, mut turn) = (self.candidates(&job.kernel)?, None);
         if self.is_site(found[0]) {
             // Its turn is among all that are alike, wherever they stand. If one of those is hidden, as

@@ -80,13 +80,6 @@ fn the_source_must_have_the_body_that_rustc_saw() {
 }
 
 #[test]
-fn old_editions_are_refused() {
-    let mut source = source("", "*out = x;");
-    source.settings.edition = kernel_core::Edition::E2018;
-    refused(source, "Rust 2021 or later");
-}
-
-#[test]
 fn every_cfg_that_was_used_is_given_to_rustc_to_confirm() {
     let mut source = source(
         "#[cfg(feature = \"wide\")] const N: u64 = 1; #[cfg(windows)] const N: u64 = 2;",

@@ -215,3 +215,11 @@ pub fn check(kind: &str, count: u64, generate: impl Fn(u64) -> Program) {
     assert_eq!(faults, 0);
     assert!(3 * accepted >= seeds.len(), "rustc rejects too many");
 }
+
+/// Tries fixed programs, each of which rustc must accept. A program's seed is its index.
+pub fn check_all(kind: &str, programs: Vec<Program>) {
+    let count = programs.len();
+    let mut batch = Batch((0..).zip(programs).collect());
+    assert_eq!(batch.faults(kind), 0);
+    assert_eq!(batch.0.len(), count, "rustc rejects some");
+}

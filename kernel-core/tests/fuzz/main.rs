@@ -1,6 +1,7 @@
 //! Random programs against rustc, and damaged programs against crashes. See `docs/testing.md`.
 
 mod differential;
+mod editions;
 mod front_end;
 mod generate;
 #[allow(dead_code, unused_imports, reason = "only its launcher is needed")]

@@ -1,7 +1,7 @@
 //! The function under the attribute. Its body is left as tokens, so it may be half typed.
 
 use kernel_core::ParamKind;
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Error, FnArg, ReturnType, Signature, Type, Visibility};
@@ -29,19 +29,22 @@ impl Kernel {
                 .map_err(|_| Error::new(start, "`#[kernel]` goes on a function"))?;
             Ok((visibility, signature, input.parse()?))
         };
-        let (visibility, signature, body) = parts.parse2(tokens.clone()).or_else(|error| {
-            // An editor hands over a parameter that is half typed, and still wants the stub.
-            let mut shortened = without_one_parameter(&tokens).into_iter();
-            let found = shortened.find_map(|tokens| parts.parse2(tokens).ok());
-            found
-                .inspect(|_| {
-                    errors.push(Error::new(
-                        error.span(),
-                        "one of this kernel's parameters is incomplete",
-                    ))
-                })
-                .ok_or(error)
-        })?;
+        let (visibility, signature, body) =
+            parts
+                .parse2(with_raw_names(tokens.clone()))
+                .or_else(|error| {
+                    // An editor hands over a parameter that is half typed, and still wants the stub.
+                    let mut shortened = without_one_parameter(&tokens).into_iter();
+                    let found = shortened.find_map(|tokens| parts.parse2(tokens).ok());
+                    found
+                        .inspect(|_| {
+                            errors.push(Error::new(
+                                error.span(),
+                                "one of this kernel's parameters is incomplete",
+                            ))
+                        })
+                        .ok_or(error)
+                })?;
         if let Some(keyword) = signature.asyncness {
             errors.push(Error::new_spanned(keyword, "a kernel cannot be `async`"));
         }
@@ -87,6 +90,32 @@ impl Kernel {
         };
         self.signature.unsafety.is_some() || self.params.iter().any(unchecked)
     }
+}
+
+/// Makes raw the names of a function and its parameters that are keywords only after Rust 2015.
+fn with_raw_names(tokens: TokenStream) -> TokenStream {
+    let mut tokens = Vec::from_iter(tokens);
+    for at in 0..tokens.len() {
+        let is_named = matches!(&tokens[..at], [.., TokenTree::Ident(word)] if word == "fn")
+            || matches!(tokens.get(at + 1), Some(TokenTree::Punct(colon)) if colon.as_char() == ':' && colon.spacing() == Spacing::Alone);
+        match &mut tokens[at] {
+            TokenTree::Ident(word)
+                if is_named
+                    && ["async", "await", "dyn", "try"]
+                        .iter()
+                        .any(|keyword| word == keyword) =>
+            {
+                *word = Ident::new_raw(&word.to_string(), word.span());
+            }
+            TokenTree::Group(list) if list.delimiter() == Delimiter::Parenthesis => {
+                let span = list.span();
+                *list = Group::new(Delimiter::Parenthesis, with_raw_names(list.stream()));
+                list.set_span(span);
+            }
+            _ => {}
+        }
+    }
+    TokenStream::from_iter(tokens)
 }
 
 /// The item, for each way of leaving out what stands between two commas in its parentheses.

@@ -6,6 +6,7 @@ use quote::quote_spanned;
 
 use super::{Instance, Kernel};
 use crate::build;
+use crate::error::compile_error;
 
 /// The diagnostics of all of a kernel's instances.
 pub struct Report<'a> {
@@ -70,7 +71,7 @@ impl<'a> Report<'a> {
         let span = token.unwrap_or(self.kernel.signature.ident.span());
         match diagnostic.defers_to_rustc {
             true => late_error(span, &text),
-            false => syn::Error::new(span, text).into_compile_error(),
+            false => compile_error(syn::Error::new(span, text)),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Expressions.
 
 use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 
 use super::*;
 use crate::front::intern::Name;
@@ -115,9 +116,12 @@ impl Lowerer<'_> {
             .collect()
     }
 
-    /// Adds an expression that starts where `first` does.
-    fn led_by(&mut self, first: ExprId, kind: ExprKind) -> ExprId {
-        self.add(kind, self.tree.exprs[first].pos)
+    /// Adds an expression that starts where `first` does, unless a macro wrote its token `own`.
+    fn led_by(&mut self, first: ExprId, own: proc_macro2::Span, kind: ExprKind) -> ExprId {
+        match self.map.files.is_from_expansion(own) {
+            true => self.add(kind, self.pos(own)),
+            false => self.add(kind, self.tree.exprs[first].pos),
+        }
     }
 
     fn nested_expr(&mut self, expr: &syn::Expr) -> ExprId {
@@ -126,7 +130,10 @@ impl Lowerer<'_> {
             S::Group(e) => return self.expr(&e.expr),
             S::Paren(e) => {
                 let inner = self.expr(&e.expr);
-                self.tree.exprs[inner].pos = self.pos(e.paren_token.span.open());
+                let open = e.paren_token.span.open();
+                if !self.map.files.is_from_expansion(open) {
+                    self.tree.exprs[inner].pos = self.pos(open);
+                }
                 return inner;
             }
             S::Block(e) => return self.block(&e.block, e.label.as_ref()),
@@ -189,7 +196,11 @@ impl Lowerer<'_> {
                 let (condition, then) =
                     self.scoped(|t| (t.expr(&e.cond), t.block(&e.then_branch, None)));
                 let otherwise = e.else_branch.as_ref().map(|(_, branch)| self.expr(branch));
-                (e.if_token.span, ExprKind::If(condition, then, otherwise))
+                let edition = self.edition(e.if_token.span, e);
+                (
+                    e.if_token.span,
+                    ExprKind::If(condition, then, otherwise, edition),
+                )
             }
             S::Let(e) => {
                 let value = self.expr(&e.expr);
@@ -293,7 +304,16 @@ impl Lowerer<'_> {
             S::Cast(e) => ExprKind::Cast(first, self.written(&e.ty)),
             _ => return first,
         };
-        self.led_by(first, kind)
+        let own = match expr {
+            S::Binary(e) => match (&*e.left, &*e.right) {
+                (S::Group(fragment), _) | (_, S::Group(fragment)) => fragment.group_token.span,
+                _ => e.op.span(),
+            },
+            S::Call(e) => e.paren_token.span.open(),
+            S::Index(e) => e.bracket_token.span.open(),
+            _ => return self.add(kind, self.tree.exprs[first].pos),
+        };
+        self.led_by(first, own, kind)
     }
 
     pub(super) fn path_expr(&mut self, qself: &Option<syn::QSelf>, path: &syn::Path) -> ExprId {
@@ -311,7 +331,7 @@ impl Lowerer<'_> {
             syn::UnOp::Deref(star) => (star.span, ExprKind::Deref(operand)),
             syn::UnOp::Not(bang) => (bang.span, ExprKind::Unary(UnaryOp::Not, operand)),
             op => {
-                let span = syn::spanned::Spanned::span(op);
+                let span = op.span();
                 // `-128i8` is one constant, and does not overflow.
                 match (&self.tree.exprs[operand].kind, is_bare_literal(&expr.expr)) {
                     (ExprKind::Literal(Literal::Int(value), suffix), true) => (
@@ -369,8 +389,21 @@ impl Lowerer<'_> {
         self.add(kind, self.path_pos(&expr.qself, &expr.path))
     }
 
+    /// The variables before `first_local` that the expressions from `first_expr` on mention.
+    fn mentioned_since(&self, first_expr: usize, first_local: u32) -> Vec<LocalId> {
+        let exprs = self.tree.exprs.values().skip(first_expr);
+        let mentions = exprs.flat_map(|expr| match &expr.kind {
+            ExprKind::Local(local) => std::slice::from_ref(local),
+            ExprKind::Fault(_, locals) => locals,
+            _ => &[],
+        });
+        let is_outer = |local: &LocalId| local.into_raw().into_u32() < first_local;
+        mentions.copied().filter(is_outer).collect()
+    }
+
     fn closure(&mut self, expr: &syn::ExprClosure) -> ExprKind {
-        let first_local = self.tree.locals.len() as u32;
+        let (first_local, first_expr) = (self.tree.locals.len() as u32, self.tree.exprs.len());
+        let first = expr.capture.map_or(expr.or1_token.span, |word| word.span);
         let result = match &expr.output {
             syn::ReturnType::Default => None,
             syn::ReturnType::Type(_, ty) => Some(self.written(&**ty)),
@@ -388,7 +421,12 @@ impl Lowerer<'_> {
                 .map(|input| this.annotated_pat(input))
                 .collect();
             let (is_move, body) = (expr.capture.is_some(), this.expr(&expr.body));
+            let whole_variables = match this.edition(first, &expr.body) < Edition::E2021 {
+                true => this.mentioned_since(first_expr, first_local),
+                false => Vec::new(),
+            };
             ExprKind::Closure(Closure {
+                whole_variables,
                 is_move,
                 first_local,
                 params,

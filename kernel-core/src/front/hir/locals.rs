@@ -79,6 +79,7 @@ impl Locals {
         DefinitionSite {
             body: owner.0,
             index: self.macro_depths.len() - 1,
+            inner_macros: None,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Macros in expressions, and those that std provides.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote_spanned;
 use syn::Token;
 use syn::parse::{ParseStream, Parser};
@@ -8,17 +8,32 @@ use syn::punctuated::Punctuated;
 
 use super::*;
 use crate::front::intern::Name;
-use crate::front::names::{MacroTarget, unexpandable};
+use crate::front::names::{Call, MacroTarget, unexpandable};
 use crate::front::syntax::format::{self, Argument, Part};
 use crate::front::syntax::hygiene::{Mark, name_of, split_text, unmarked};
 use crate::front::syntax::print::source_text;
 use crate::front::syntax::tokens::{any_ident, ungrouped};
+
+const UNREACHABLE: &str = "internal error: entered unreachable code";
 
 /// A message and the references that it shows.
 #[derive(Default)]
 struct Formatted {
     parts: Vec<MessagePart>,
     args: Vec<ExprId>,
+}
+
+impl Formatted {
+    fn panic_after(mut self, prefix: String) -> ExprKind {
+        self.parts.insert(0, MessagePart::Text(prefix));
+        ExprKind::Message(Destination::Panic, self.parts, self.args)
+    }
+}
+
+/// The output of a macro that is called as an expression. rustc ignores a final semicolon.
+pub(super) fn parse_expansion(tokens: TokenStream) -> syn::Result<syn::Expr> {
+    let parser = |input: ParseStream| Ok((input.parse()?, input.parse::<Option<Token![;]>>()?));
+    parser.parse2(tokens).map(|(expr, _)| expr)
 }
 
 fn arguments(tokens: &TokenStream) -> Result<Vec<syn::Expr>, Fault> {
@@ -47,51 +62,58 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn macro_call(&mut self, call: &syn::Macro) -> ExprId {
-        let span = call
-            .path
-            .leading_colon
-            .map_or(call.path.segments[0].ident.span(), |c| c.spans[0]);
+        let call = Call::from(call);
         let lowered = match self.map.resolve_macro(&self.scope, &call.path) {
-            MacroTarget::Rules(def) => self
-                .map
-                .expand(def, &call.tokens, span, &self.budget)
+            MacroTarget::Rules(def) => (self.map.expand(def, &call, &self.scope, &self.budget))
                 .and_then(|e| self.expansion(e)),
-            MacroTarget::BuiltIn(name) => self.built_in(name, call, span),
+            MacroTarget::BuiltIn(name) => self.built_in(name, &call),
             MacroTarget::Unseen(fault) => Err(fault),
         };
         lowered.unwrap_or_else(|fault| {
-            self.add(self.opaque(fault, call.tokens.clone()), self.pos(span))
+            let pos = self.pos(self.map.call_span(&call));
+            self.add(self.opaque(fault, call.input), pos)
         })
     }
 
     fn expansion(&mut self, (tokens, budget): (TokenStream, Budget)) -> Result<ExprId, Fault> {
-        let parser = |input: ParseStream| Ok((input.parse()?, input.parse::<Option<Token![;]>>()?));
-        let (expr, _) = parser.parse2(tokens)?;
+        let expr = parse_expansion(tokens)?;
         Ok(self.within(budget, |this| this.expr(&expr)))
     }
 
-    fn built_in(&mut self, name: Name, call: &syn::Macro, span: Span) -> Result<ExprId, Fault> {
-        let (tokens, pos) = (&call.tokens, self.pos(span));
+    fn built_in(&mut self, name: Name, call: &Call) -> Result<ExprId, Fault> {
+        let span = self.map.call_span(call);
+        let (tokens, pos) = (&self.map.files.prepare(call.input.clone()), self.pos(span));
+        let edition = self.map.files.edition(span);
         let number =
             |value: usize| ExprKind::Literal(Literal::Int(value as u128), Some(Name::new("u32")));
         let kind = match name.as_str() {
-            "panic" => self.panic(&arguments(tokens)?, "explicit panic", "", pos)?,
+            "panic" => self.panic(&arguments(tokens)?, "explicit panic", edition, pos)?,
             "unreachable" | "todo" | "unimplemented" => {
-                let text = match name.as_str() {
-                    "unreachable" => "internal error: entered unreachable code",
-                    "todo" => "not yet implemented",
-                    _ => "not implemented",
+                let arguments = arguments(tokens)?;
+                let (text, message) = match (name.as_str(), &arguments[..]) {
+                    ("unreachable", [value]) if edition < Edition::E2021 => (
+                        UNREACHABLE,
+                        self.lone(value, MessagePart::Value(0, String::new())),
+                    ),
+                    ("unreachable", _) => (UNREACHABLE, self.formatted(&arguments, pos)?),
+                    ("todo", _) => ("not yet implemented", self.formatted(&arguments, pos)?),
+                    _ => ("not implemented", self.formatted(&arguments, pos)?),
                 };
-                self.panic(&arguments(tokens)?, text, &format!("{text}: "), pos)?
+                let colon = if arguments.is_empty() { "" } else { ": " };
+                message.panic_after(format!("{text}{colon}"))
             }
-            "assert" => self.assertion(&arguments(tokens)?, pos)?,
+            "assert" => self.assertion(&arguments(tokens)?, edition, pos)?,
             "assert_eq" => self.comparison(BinaryOp::Eq, &arguments(tokens)?, pos)?,
             "assert_ne" => self.comparison(BinaryOp::Ne, &arguments(tokens)?, pos)?,
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
-                let check =
-                    self.built_in(Name::new(&name.as_str()["debug_".len()..]), call, span)?;
+                let check = self.built_in(Name::new(&name.as_str()["debug_".len()..]), call)?;
                 let is_on = Literal::Bool(self.cfg.holds(quote::quote!(debug_assertions)));
-                ExprKind::If(self.add(ExprKind::Literal(is_on, None), pos), check, None)
+                ExprKind::If(
+                    self.add(ExprKind::Literal(is_on, None), pos),
+                    check,
+                    None,
+                    STD_EDITION,
+                )
             }
             "matches" => {
                 let parser = |input: ParseStream| {
@@ -119,20 +141,21 @@ impl Lowerer<'_> {
             "offset_of" => self.offset_of(tokens)?,
             "cfg" => ExprKind::Literal(Literal::Bool(self.cfg.holds(tokens.clone())), None),
             "line" => number(pos.line() as usize),
-            "column" => {
-                number(self.map.files.display_column(&self.map.files.location(pos)) as usize)
-            }
+            "column" => number(pos.column() as usize),
             "concat" | "env" | "file" | "include_str" | "stringify" => {
                 let text = self.map.macro_text(&self.scope, call, &self.budget)?;
                 ExprKind::Literal(Literal::Str(text.into()), None)
             }
             "include" => {
-                return self.expansion(self.map.include(
-                    &self.scope,
-                    tokens,
-                    span,
-                    &self.budget,
-                )?);
+                return self.expansion(self.map.include(&self.scope, call, &self.budget)?);
+            }
+            "try" => {
+                let operand = self.expr(
+                    arguments(tokens)?
+                        .first()
+                        .ok_or_else(|| unexpandable(name))?,
+                );
+                return Ok(self.try_macro(operand, pos));
             }
             "print" | "println" | "eprint" | "eprintln" => {
                 let Formatted { mut parts, args } = self.formatted(&arguments(tokens)?, pos)?;
@@ -146,7 +169,12 @@ impl Lowerer<'_> {
                 } else {
                     Stream::Output
                 };
-                ExprKind::Message(Destination::Print(stream), parts, args)
+                // It is a statement in std's macro, so its temporaries end with it.
+                let print = self.add(
+                    ExprKind::Message(Destination::Print(stream), parts, args),
+                    pos,
+                );
+                return Ok(self.sequence(vec![Statement::Discard(print)], pos));
             }
             "format" => {
                 let fault = Fault::host_only(
@@ -272,27 +300,44 @@ impl Lowerer<'_> {
         Ok(self.add(kind, pos))
     }
 
+    /// The lone argument of a macro that, before 2021, does not take it for a format string.
+    fn lone(&mut self, argument: &syn::Expr, part: MessagePart) -> Formatted {
+        let value = self.expr(argument);
+        let (parts, args) = match &self.tree.exprs[value].kind {
+            ExprKind::Literal(Literal::Str(text), _) => {
+                (vec![MessagePart::Text(text.to_string())], Vec::new())
+            }
+            _ => (vec![part], vec![self.borrow(value)]),
+        };
+        Formatted { parts, args }
+    }
+
+    /// `panic!(message)`, where an empty message stands for `default`.
     fn panic(
         &mut self,
         message: &[syn::Expr],
         default: &str,
-        prefix: &str,
+        edition: Edition,
         pos: Pos,
     ) -> Result<ExprKind, Fault> {
-        let Formatted { mut parts, args } = self.formatted(message, pos)?;
-        parts.insert(
-            0,
-            MessagePart::Text(if message.is_empty() { default } else { prefix }.to_owned()),
-        );
-        Ok(ExprKind::Message(Destination::Panic, parts, args))
+        let formatted = match message {
+            [payload] if edition < Edition::E2021 => self.lone(payload, MessagePart::Payload(0)),
+            _ => self.formatted(message, pos)?,
+        };
+        Ok(formatted.panic_after(if message.is_empty() { default } else { "" }.to_owned()))
     }
 
     fn unless(&mut self, condition: ExprId, panic: ExprKind, pos: Pos) -> ExprKind {
         let failed = self.add(ExprKind::Unary(UnaryOp::Not, condition), pos);
-        ExprKind::If(failed, self.add(panic, pos), None)
+        ExprKind::If(failed, self.add(panic, pos), None, STD_EDITION)
     }
 
-    fn assertion(&mut self, arguments: &[syn::Expr], pos: Pos) -> Result<ExprKind, Fault> {
+    fn assertion(
+        &mut self,
+        arguments: &[syn::Expr],
+        edition: Edition,
+        pos: Pos,
+    ) -> Result<ExprKind, Fault> {
         let [condition, message @ ..] = arguments else {
             return Err(Fault::invalid("a condition is missing"));
         };
@@ -302,7 +347,7 @@ impl Lowerer<'_> {
         );
         let (condition, panic) = (
             self.expr(condition),
-            self.panic(message, &default, "", pos)?,
+            self.panic(message, &default, edition, pos)?,
         );
         Ok(self.unless(condition, panic, pos))
     }

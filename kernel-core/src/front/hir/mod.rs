@@ -17,6 +17,10 @@ use super::intern::Fault;
 use super::names::{Budget, DefId, DefKind, DefMap, Scope};
 use super::syntax::attrs::Cfg;
 use super::syntax::files::Pos;
+use crate::Edition;
+
+/// The edition of the code that sugar and std's macros stand for.
+const STD_EDITION: Edition = Edition::E2024;
 
 /// Lowers the code of a function or constant. Items inside it join `map`, so call this once.
 pub fn lower(map: &DefMap, owner: DefId) -> Result<Body, Fault> {
@@ -81,6 +85,17 @@ struct Lowerer<'a> {
 impl Lowerer<'_> {
     fn pos(&self, span: proc_macro2::Span) -> Pos {
         self.map.files.pos(span)
+    }
+
+    /// The edition of the expression that starts with the token `first` and ends in `rest`.
+    fn edition(&self, first: proc_macro2::Span, rest: &impl ToTokens) -> Edition {
+        let files = &self.map.files;
+        let may_differ = self.budget.is_in_expansion() && !files.is_from_expansion(first);
+        let last = may_differ.then(|| rest.to_token_stream().into_iter().last());
+        files.edition(
+            last.flatten()
+                .map_or(first, |last| files.leading(first, last.span())),
+        )
     }
 
     fn add(&mut self, kind: ExprKind, pos: Pos) -> ExprId {

@@ -6,7 +6,7 @@ use syn::punctuated::Punctuated;
 use super::expr::member_name;
 use super::*;
 use crate::front::intern::Name;
-use crate::front::names::{Form, MacroTarget, Namespace, Res, unexpandable};
+use crate::front::names::{Call, Form, Namespace, Res};
 use crate::front::syntax::hygiene::{Mark, split};
 
 /// The variables of one pattern. Its alternatives share them.
@@ -208,12 +208,9 @@ impl Lowerer<'_> {
     }
 
     fn pat_macro(&mut self, call: &syn::Macro, bound: &mut Bound) -> PatId {
-        let span = call.path.segments[0].ident.span();
-        let expansion = match self.map.resolve_macro(&self.scope, &call.path) {
-            MacroTarget::Rules(def) => self.map.expand(def, &call.tokens, span, &self.budget),
-            MacroTarget::BuiltIn(name) => Err(unexpandable(name)),
-            MacroTarget::Unseen(fault) => Err(fault),
-        };
+        let call = Call::from(call);
+        let span = self.map.call_span(&call);
+        let expansion = self.map.expand_rules(&call, &self.scope, &self.budget);
         let parse = |(tokens, budget)| {
             Ok((
                 syn::Pat::parse_multi_with_leading_vert.parse2(tokens)?,

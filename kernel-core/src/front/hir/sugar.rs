@@ -22,6 +22,7 @@ impl Lowerer<'_> {
                 label: None,
                 statements,
                 tail: None,
+                edition: STD_EDITION,
             },
             pos,
         )
@@ -55,7 +56,7 @@ impl Lowerer<'_> {
             let label = this.locals.push_target(expr.label.as_ref(), true);
             let (condition, body) = (this.expr(&expr.cond), this.block(&expr.body, None));
             let leave = this.add(ExprKind::Break(label, None), pos);
-            let step = this.add(ExprKind::If(condition, body, Some(leave)), pos);
+            let step = this.add(ExprKind::If(condition, body, Some(leave), STD_EDITION), pos);
             this.add(ExprKind::Loop(label, step), pos)
         })
     }
@@ -115,6 +116,20 @@ impl Lowerer<'_> {
             self.variant_arm("ops::ControlFlow::Break", Some(residual_pat), leave),
         ];
         self.add(ExprKind::Match(branch, arms), pos)
+    }
+
+    /// `try!(e)` is `match e { Ok(v) => v, Err(e) => return Err(From::from(e)) }`.
+    pub(super) fn try_macro(&mut self, operand: ExprId, pos: Pos) -> ExprId {
+        let [(value_pat, value), (error_pat, error)] = [(); 2].map(|()| self.temporary(pos));
+        let [value, error] = [value, error].map(|local| self.add(ExprKind::Local(local), pos));
+        let converted = self.call_core("convert::From::from", vec![error], pos);
+        let failure = self.call_core("result::Result::Err", vec![converted], pos);
+        let leave = self.add(ExprKind::Return(Some(failure)), pos);
+        let arms = vec![
+            self.variant_arm("result::Result::Ok", Some(value_pat), value),
+            self.variant_arm("result::Result::Err", Some(error_pat), leave),
+        ];
+        self.add(ExprKind::Match(operand, arms), pos)
     }
 
     pub(super) fn range(&mut self, expr: &syn::ExprRange) -> ExprId {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use la_arena::{Arena, Idx};
 
+use crate::Edition;
 use crate::front::intern::{Fault, Name};
 use crate::front::names::Scope;
 use crate::front::syntax::files::Pos;
@@ -158,6 +159,8 @@ pub enum MessagePart {
     Text(String),
     /// The index of an argument, and what follows the colon.
     Value(usize, String),
+    /// The index of the lone argument of a `panic!` before 2021, which may have any type.
+    Payload(usize),
 }
 
 pub struct Expr {
@@ -211,9 +214,10 @@ pub enum ExprKind {
         label: Option<LabelId>,
         statements: Vec<Statement>,
         tail: Option<ExprId>,
+        edition: Edition,
     },
     ConstBlock(ExprId),
-    If(ExprId, ExprId, Option<ExprId>),
+    If(ExprId, ExprId, Option<ExprId>, Edition),
     Let(PatId, ExprId),
     Match(ExprId, Vec<Arm>),
     Loop(LabelId, ExprId),
@@ -232,6 +236,8 @@ pub struct Closure {
     pub is_move: bool,
     /// Variables with lower ids are captures.
     pub first_local: u32,
+    /// What it captures whole: before 2021, every variable that it mentions.
+    pub whole_variables: Vec<LocalId>,
     pub params: Vec<(PatId, Annotation)>,
     pub result: Annotation,
     pub body: ExprId,

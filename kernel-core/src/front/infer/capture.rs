@@ -1,6 +1,5 @@
-//! What each closure captures, and how: the places that it uses, not whole variables.
+//! What each closure captures, and how: the places that it uses or, before 2021, whole variables.
 
-use super::operator::is_built_in;
 use super::*;
 use crate::front::types::{Mutability, Predicate, TraitRef, intern_args};
 
@@ -77,7 +76,16 @@ impl Checker<'_> {
             usages: Vec::new(),
         };
         walker.consume(body);
-        let usages = walker.usages;
+        let mut usages = walker.usages;
+        // Each use of a part merges into one of these, and so decides its mode and its order.
+        let whole = self.closures[index].whole_variables.iter();
+        usages.extend(whole.map(|&local| Usage {
+            local,
+            path: Vec::new(),
+            types: vec![locals[local.into_raw().into_u32() as usize]],
+            how: Use::Read,
+            is_coarse: false,
+        }));
         self.closures[index].strongest = usages
             .iter()
             .map(|usage| usage.how)
@@ -359,7 +367,7 @@ impl Walker<'_, '_> {
             | Break(_, e)
             | Return(e) => vec![*e],
             Binary(_, a, b) | Logical(_, a, b) => vec![*a, *b],
-            If(condition, then, otherwise) => {
+            If(condition, then, otherwise, _) => {
                 [*condition, *then].into_iter().chain(*otherwise).collect()
             }
             Construct { fields, base, .. } => {
@@ -373,12 +381,6 @@ impl Walker<'_, '_> {
             &Borrow(mutability, place) => return self.use_place(place, borrowing(mutability)),
             &Closure(index) => return self.inner_closure(index as usize),
             &Let(pat, value) => return self.matched(value, &[pat]),
-            &Update(op, place, value)
-                if is_built_in(op, self.checker.ty(place), self.checker.ty(value)) =>
-            {
-                self.consume(value);
-                return self.use_place(place, Use::Change);
-            }
             &Assign(place, value) | &Update(_, place, value) => {
                 self.use_place(place, Use::Change);
                 vec![value]

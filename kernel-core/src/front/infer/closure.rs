@@ -81,6 +81,7 @@ impl Checker<'_> {
             body,
             is_move,
             first_local,
+            whole_variables: syntax.whole_variables.clone(),
             captures: Vec::new(),
             strongest: Use::Read,
         });

@@ -110,13 +110,14 @@ impl Checker<'_> {
                 label,
                 statements,
                 tail,
-            } => self.block(*label, statements, *tail, expect, pos),
+                edition,
+            } => self.block(*label, statements, *tail, *edition, expect, pos),
             Syntax::ConstBlock(block) => {
                 let block = self.expr(*block, expect);
                 (ExprKind::ConstBlock(block), self.ty(block))
             }
-            Syntax::If(condition, then, otherwise) => {
-                self.if_expr(*condition, *then, *otherwise, expect)
+            Syntax::If(condition, then, otherwise, edition) => {
+                self.if_expr(*condition, *then, *otherwise, *edition, expect)
             }
             Syntax::Let(pat, value) => {
                 let value = self.plain(*value);

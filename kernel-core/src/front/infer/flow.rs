@@ -1,6 +1,7 @@
 //! Blocks, branches and loops.
 
 use super::*;
+use crate::Edition;
 
 impl Checker<'_> {
     /// Checks code that may not run, and says whether it diverges if it does.
@@ -23,6 +24,7 @@ impl Checker<'_> {
         label: Option<LabelId>,
         statements: &[hir::Statement],
         tail: Option<hir::ExprId>,
+        edition: Edition,
         expect: Expect,
         pos: Pos,
     ) -> (ExprKind, Ty) {
@@ -57,6 +59,7 @@ impl Checker<'_> {
                 label,
                 statements,
                 tail,
+                edition,
             },
             self.end_merge(merge),
         )
@@ -96,12 +99,13 @@ impl Checker<'_> {
         condition: hir::ExprId,
         then: hir::ExprId,
         otherwise: Option<hir::ExprId>,
+        edition: Edition,
         expect: Expect,
     ) -> (ExprKind, Ty) {
         let condition = self.coerced(condition, Head::Bool.into());
         let Some(otherwise) = otherwise else {
             let (then, _) = self.maybe(|this| this.coerced(then, Ty::unit()));
-            return (ExprKind::If(condition, then, None), Ty::unit());
+            return (ExprKind::If(condition, then, None, edition), Ty::unit());
         };
         let (expect, mut merge) = (self.branch_expectation(expect), self.start_merge(expect));
         let [then, otherwise] = [then, otherwise].map(|branch| {
@@ -111,7 +115,7 @@ impl Checker<'_> {
         });
         self.diverges |= then.1 && otherwise.1;
         (
-            ExprKind::If(condition, then.0, Some(otherwise.0)),
+            ExprKind::If(condition, then.0, Some(otherwise.0), edition),
             self.end_merge(merge),
         )
     }

@@ -2,6 +2,7 @@
 
 use la_arena::{Arena, Idx};
 
+use crate::Edition;
 use crate::front::hir::{
     BinaryOp, Destination, LabelId, Literal, LocalId, LogicalOp, MessagePart, Mutability, UnaryOp,
 };
@@ -106,8 +107,9 @@ pub enum ExprKind {
         label: Option<LabelId>,
         statements: Vec<Statement>,
         tail: Option<ExprId>,
+        edition: Edition,
     },
-    If(ExprId, ExprId, Option<ExprId>),
+    If(ExprId, ExprId, Option<ExprId>, Edition),
     Let(PatId, ExprId),
     Match(ExprId, Vec<Arm>),
     Loop(LabelId, ExprId),
@@ -230,6 +232,8 @@ pub struct Closure {
     pub is_move: bool,
     /// Variables with lower ids belong to the code around it.
     pub first_local: u32,
+    /// The variables that it captures whole, whichever parts it uses.
+    pub whole_variables: Vec<LocalId>,
     pub captures: Vec<Capture>,
     /// The strongest use of a capture: `Move` for a closure that is only `FnOnce`.
     pub strongest: Use,

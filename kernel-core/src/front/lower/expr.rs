@@ -143,9 +143,10 @@ impl Builder<'_, '_> {
                 label,
                 statements,
                 tail,
-            } => self.block_expr(*label, statements, *tail, ty),
-            ExprKind::If(condition, then, otherwise) => {
-                self.if_expr(*condition, *then, *otherwise, ty)
+                edition,
+            } => self.block_expr(*label, statements, *tail, *edition, ty),
+            ExprKind::If(condition, then, otherwise, edition) => {
+                self.if_expr(*condition, *then, *otherwise, *edition, ty)
             }
             ExprKind::Let(..) => Err(self.fail(Fault::invalid("`let` is not allowed here"))),
             ExprKind::Match(value, arms) => self.match_expr(*value, arms, ty),

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::emit::{Lowered, Poison, Value, leaf_types};
 use super::function::Builder;
+use crate::Edition;
 use crate::front::hir::{LabelId, LogicalOp};
 use crate::front::infer::{Arm, ExprId, ExprKind, PatId, Statement};
 use crate::front::intern::Fault;
@@ -145,14 +146,15 @@ impl Builder<'_, '_> {
         label: Option<LabelId>,
         statements: &[Statement],
         tail: Option<ExprId>,
+        edition: Edition,
         ty: Ty,
     ) -> Lowered<Value> {
         let Some(label) = label else {
-            return self.block_contents(statements, tail, ty);
+            return self.block_contents(statements, tail, edition, ty);
         };
         self.with_join(ty, |this, join| {
             this.targets.push((label, join.clone(), None));
-            let value = this.block_contents(statements, tail, ty);
+            let value = this.block_contents(statements, tail, edition, ty);
             this.targets.pop();
             this.deliver(join, value);
         })
@@ -162,6 +164,7 @@ impl Builder<'_, '_> {
         &mut self,
         statements: &[Statement],
         tail: Option<ExprId>,
+        edition: Edition,
         ty: Ty,
     ) -> Lowered<Value> {
         self.scoped(|this| {
@@ -177,7 +180,7 @@ impl Builder<'_, '_> {
             }
             match tail {
                 // Since 2024, the temporaries of a block's value end before its variables.
-                Some(tail) if this.program.edition(this.owner) >= crate::Edition::E2024 => {
+                Some(tail) if edition >= Edition::E2024 => {
                     this.terminating(|this| this.value(tail))
                 }
                 Some(tail) => this.value(tail),
@@ -286,6 +289,7 @@ impl Builder<'_, '_> {
         condition: ExprId,
         then: ExprId,
         otherwise: Option<ExprId>,
+        edition: Edition,
         ty: Ty,
     ) -> Lowered<Value> {
         self.with_join(ty, |this, join| {
@@ -306,7 +310,7 @@ impl Builder<'_, '_> {
                     this.deliver_branch(join, then);
                 };
                 // Since 2024, the temporaries of an `if let` end before its `else`.
-                if this.program.edition(this.owner) >= crate::Edition::E2024 {
+                if edition >= Edition::E2024 {
                     this.terminating(attempt)
                 } else {
                     this.scoped(attempt)

@@ -69,13 +69,19 @@ impl Builder<'_, '_> {
         args: &[ExprId],
     ) -> Lowered<()> {
         let values = self.values(args)?;
-        let piece = |part: &MessagePart| match part {
-            MessagePart::Text(text) => Ok(Piece::Text(text.clone())),
-            MessagePart::Value(index, spec) => {
-                let ty = self.ty(args[*index]);
-                self.pointee(&values[*index], ty.pointee().unwrap_or(ty))
-                    .map(|place| Piece::Value(place, spec.clone()))
+        let piece = |part: &MessagePart| {
+            let (index, spec) = match part {
+                MessagePart::Text(text) => return Ok(Piece::Text(text.clone())),
+                MessagePart::Value(index, spec) => (*index, spec.clone()),
+                MessagePart::Payload(index) => (*index, String::new()),
+            };
+            let reference = self.ty(args[index]);
+            let ty = reference.pointee().unwrap_or(reference);
+            let is_text = ty.pointee().is_some_and(|text| text.head() == Head::Str);
+            if matches!(part, MessagePart::Payload(_)) && !is_text {
+                return Ok(Piece::Text("Box<dyn Any>".to_owned()));
             }
+            Ok(Piece::Value(self.pointee(&values[index], ty)?, spec))
         };
         let rest = parts.iter().rev().map(piece).collect::<Lowered<_>>()?;
         let (message, room) = (

@@ -103,6 +103,7 @@ impl Builder<'_, '_> {
                 label: None,
                 statements,
                 tail: Some(tail),
+                ..
             } => statements.is_empty() && all(&[*tail]),
             _ => false,
         }
@@ -151,7 +152,7 @@ impl Builder<'_, '_> {
             ExprKind::Construct { fields, .. } => fields.iter().map(|field| field.1).collect(),
             ExprKind::Cast(operand) | ExprKind::Unsize(operand) => vec![*operand],
             ExprKind::Block { tail, .. } => Vec::from_iter(*tail),
-            ExprKind::If(_, then, otherwise) => [*then].into_iter().chain(*otherwise).collect(),
+            ExprKind::If(_, then, otherwise, _) => [*then].into_iter().chain(*otherwise).collect(),
             ExprKind::Match(_, arms) => arms.iter().map(|arm| arm.body).collect(),
             _ => Vec::new(),
         };

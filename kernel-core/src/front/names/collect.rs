@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
-use super::expand::{Budget, Call};
+use super::expand::{Budget, Call, Deferred};
 use super::modules::Folder;
 use super::unread::Unread;
 use super::*;
@@ -27,7 +27,7 @@ pub struct Collector<'a> {
     pub(super) map: &'a DefMap,
     pub(super) context: Context,
     /// Macro calls that need imports, and so wait until the other items are known.
-    pub(super) deferred: Vec<(Call, Context)>,
+    pub(super) deferred: Vec<Deferred>,
     /// Items whose code calls macros, which wait for the same reason.
     pub(super) callers: Vec<Rc<Unread>>,
 }
@@ -81,6 +81,11 @@ impl<'a> Collector<'a> {
         &self.context.scope
     }
 
+    /// Moves to another place in a block.
+    pub fn move_to(&mut self, macros: MacroScope, budget: Budget) {
+        (self.context.scope.macros, self.context.budget) = (macros, budget);
+    }
+
     /// Adds the items in `tokens`. Macros among them are defined at `site`.
     pub fn collect(&mut self, tokens: TokenStream, site: DefinitionSite) {
         let items = split_items(tokens, self.map.cfg(self.context.scope.module));
@@ -91,14 +96,10 @@ impl<'a> Collector<'a> {
 
     /// Does what was put off.
     pub fn finish(mut self) {
-        let mut gives_up = false;
         while !self.deferred.is_empty() {
-            let mut progress = false;
-            for (call, context) in std::mem::take(&mut self.deferred) {
-                self.context = context;
-                progress |= self.deferred_macro(call, gives_up);
+            if !self.expand_deferred() {
+                self.give_up_deferred();
             }
-            gives_up = !progress;
         }
         self.map.place_callers(std::mem::take(&mut self.callers));
     }
@@ -109,10 +110,6 @@ impl<'a> Collector<'a> {
 
     pub(super) fn krate(&self) -> CrateId {
         self.map.def(self.context.scope.module).krate
-    }
-
-    pub(super) fn defer(&mut self, call: Call) {
-        self.deferred.push((call, self.context.clone()));
     }
 
     pub(super) fn visibility(&self, raw: RawVisibility) -> Visibility {
@@ -236,7 +233,17 @@ impl<'a> Collector<'a> {
             return;
         };
         let rules = item.unlexed.clone().unwrap_or_else(|| rules.into());
-        let kind = DefKind::Macro(MacroRules::new(name, self.krate().0, site, rules));
+        let (krate, edition) = (self.krate().0, self.map.files.edition(item.head[0].span()));
+        // `local_inner_macros` is the only argument that the attribute takes.
+        let has_argument = item
+            .attrs
+            .all("macro_export")
+            .any(|arguments| !arguments.is_empty());
+        let site = DefinitionSite {
+            inner_macros: has_argument.then_some(krate),
+            ..site
+        };
+        let kind = DefKind::Macro(MacroRules::new(name, krate, site, edition, rules));
         let id = self.map.add(self.def(item, kind));
         self.context.scope.macros = self.context.scope.macros.with(name, id);
         if item.attrs.has("macro_export") {

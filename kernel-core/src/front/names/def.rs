@@ -10,6 +10,7 @@ use syn::punctuated::Punctuated;
 use syn::{Token, ext::IdentExt};
 
 use super::imports::Import;
+use super::macro_scope::MacroScope;
 use super::unread::UnreadItems;
 use super::{CrateId, Namespace, Res};
 use crate::front::intern::{Fault, Name};
@@ -76,21 +77,6 @@ pub struct Scope {
     pub macros: MacroScope,
     /// The nearest impl around it, whose trait needs no import, even in nested items.
     pub within_impl: Option<DefId>,
-}
-
-/// The `macro_rules!` above a place in the text, latest first.
-#[derive(Clone, Default)]
-pub struct MacroScope(Option<Rc<(Name, DefId, MacroScope)>>);
-
-impl MacroScope {
-    pub fn with(&self, name: Name, def: DefId) -> MacroScope {
-        MacroScope(Some(Rc::new((name, def, self.clone()))))
-    }
-
-    pub fn find(&self, name: Name) -> Option<DefId> {
-        let mut links = std::iter::successors(self.0.as_deref(), |link| link.2.0.as_deref());
-        links.find(|link| link.0 == name).map(|link| link.1)
-    }
 }
 
 /// A `mod`, a crate's root, or a block that has items.

@@ -4,17 +4,18 @@ use std::cell::Cell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::punctuated::Punctuated;
 use syn::{Token, parse::Parser};
 
+use super::collect::Context;
 use super::*;
 use crate::front::limits::{EXPANSION_DEPTH, EXPANSION_TOKENS};
-use crate::front::syntax::hygiene::{DefinitionSite, name_of, unmarked};
+use crate::front::syntax::hygiene::{DefinitionSite, crate_root, name_of, split, unmarked};
 use crate::front::syntax::items::Item;
 use crate::front::syntax::print::source_text;
 use crate::front::syntax::std_macros::is_std_macro;
-use crate::front::syntax::tokens::{any_ident, as_name, is_punct};
+use crate::front::syntax::tokens::{any_ident, as_name, is_punct, split_commas};
 
 /// Words that the name of a new item follows.
 const DEFINERS: &[&str] = &[
@@ -37,6 +38,11 @@ pub struct Budget {
 }
 
 impl Budget {
+    /// Whether it is for the output of a macro.
+    pub fn is_in_expansion(&self) -> bool {
+        self.depth > 0
+    }
+
     /// The budget inside one more expansion.
     pub fn deeper(&self) -> Result<Budget, Fault> {
         if self.depth >= EXPANSION_DEPTH {
@@ -64,31 +70,48 @@ pub enum MacroTarget {
     Unseen(Fault),
 }
 
-/// A macro call among items.
-pub(super) struct Call {
+/// A macro call.
+pub struct Call {
     pub path: syn::Path,
+    bang: Span,
     pub input: TokenStream,
-    pub span: Span,
+}
+
+/// A call among items whose macro may depend on imports.
+pub(super) struct Deferred {
+    call: Call,
+    context: Context,
+    /// The textual scope that follows it.
+    after: MacroScope,
+}
+
+impl From<&syn::Macro> for Call {
+    fn from(call: &syn::Macro) -> Call {
+        Call {
+            path: call.path.clone(),
+            bang: call.bang_token.span,
+            input: call.tokens.clone(),
+        }
+    }
 }
 
 impl Call {
-    pub fn input(item: &Item) -> Option<TokenStream> {
+    pub(super) fn input(item: &Item) -> Option<TokenStream> {
         match (&item.body, item.head.last()) {
             (Some(group), _) | (None, Some(TokenTree::Group(group))) => Some(group.stream()),
             _ => None,
         }
     }
 
-    pub fn read(item: &Item) -> Option<Call> {
-        let path = item
+    pub(super) fn read(item: &Item) -> Option<Call> {
+        let bang = item
             .head
             .iter()
-            .take_while(|token| !is_punct(Some(token), '!'))
-            .cloned();
+            .position(|token| is_punct(Some(token), '!'))?;
         Some(Call {
-            path: syn::parse2(path.collect()).ok()?,
+            path: syn::parse2(item.head[..bang].iter().cloned().collect()).ok()?,
+            bang: item.head[bang].span(),
             input: Call::input(item)?,
-            span: item.span,
         })
     }
 
@@ -104,7 +127,25 @@ fn last_name(path: &syn::Path) -> Name {
 }
 
 impl DefMap {
+    /// The span that gives a call its position and edition.
+    pub fn call_span(&self, call: &Call) -> Span {
+        let colons = call.path.leading_colon.map(|colons| colons.spans[0]);
+        let first = colons.unwrap_or_else(|| call.path.segments[0].ident.span());
+        self.files.leading(first, call.bang)
+    }
+
+    /// The crate whose root a lone `name` is sought in, if a macro with `local_inner_macros` wrote it.
+    fn inner_macros_crate(&self, name: &Ident) -> Option<u32> {
+        self.marks.peel(split(name).1)?.1.inner_macros
+    }
+
     pub fn resolve_macro(&self, scope: &Scope, path: &syn::Path) -> MacroTarget {
+        if let Some(name) = path.get_ident()
+            && let Some(krate) = self.inner_macros_crate(name)
+        {
+            let root = crate_root(krate, name.span());
+            return self.resolve_macro(scope, &syn::parse_quote!(#root::#name));
+        }
         match self.resolve_path(scope, path, Namespace::Macro) {
             Some(Res::Def(def)) => MacroTarget::Rules(def),
             Some(Res::Foreign(Foreign::Std, name)) => MacroTarget::BuiltIn(name),
@@ -113,20 +154,40 @@ impl DefMap {
         }
     }
 
-    /// Expands a `macro_rules!`, and gives the budget for macros in the output.
+    /// Expands a call at `scope` of a `macro_rules!`, and gives the budget for macros in the output.
     pub fn expand(
         &self,
         def: DefId,
-        input: &TokenStream,
-        call: Span,
+        call: &Call,
+        scope: &Scope,
         budget: &Budget,
     ) -> Result<(TokenStream, Budget), Fault> {
-        let budget = budget.deeper()?;
-        let (DefKind::Macro(rules), Some(tokens)) = (&self.def(def).kind, &budget.tokens) else {
-            return Err(unexpandable(self.def(def).name));
+        let (budget, definition) = (budget.deeper()?, self.def(def));
+        let (DefKind::Macro(rules), Some(tokens)) = (&definition.kind, &budget.tokens) else {
+            return Err(unexpandable(definition.name));
         };
-        let call = self.files.with_edition(call, self.edition(def));
-        Ok((rules.expand(input, call, &self.marks, tokens)?, budget))
+        // Outside its crate, rustc forgets that a macro of another edition defined this one.
+        let edition = match self.def(scope.module).krate == definition.krate {
+            true => rules.edition,
+            false => self.edition(def),
+        };
+        let span = self.files.expansion_span(self.call_span(call), edition);
+        let output = rules.expand(&call.input, span, &self.files, &self.marks, tokens)?;
+        Ok((output, budget))
+    }
+
+    /// Expands a call where only a `macro_rules!` will do.
+    pub fn expand_rules(
+        &self,
+        call: &Call,
+        scope: &Scope,
+        budget: &Budget,
+    ) -> Result<(TokenStream, Budget), Fault> {
+        match self.resolve_macro(scope, &call.path) {
+            MacroTarget::Rules(def) => self.expand(def, call, scope, budget),
+            MacroTarget::BuiltIn(name) => Err(unexpandable(name)),
+            MacroTarget::Unseen(fault) => Err(fault),
+        }
     }
 
     /// The text of a literal, or of a macro such as `concat!` that expands to one.
@@ -142,7 +203,7 @@ impl DefMap {
                 "-{}",
                 self.literal_text(scope, &negated.expr, budget)?
             )),
-            syn::Expr::Macro(call) => self.macro_text(scope, &call.mac, budget),
+            syn::Expr::Macro(call) => self.macro_text(scope, &Call::from(&call.mac), budget),
             syn::Expr::Lit(literal) => Ok(match &literal.lit {
                 syn::Lit::Str(text) => text.value(),
                 syn::Lit::Char(c) => c.value().to_string(),
@@ -156,36 +217,32 @@ impl DefMap {
     }
 
     /// The string that a macro call expands to.
-    pub fn macro_text(
-        &self,
-        scope: &Scope,
-        call: &syn::Macro,
-        budget: &Budget,
-    ) -> Result<String, Fault> {
-        let (span, krate) = (call.bang_token.span, self.def(scope.module).krate);
+    pub fn macro_text(&self, scope: &Scope, call: &Call, budget: &Budget) -> Result<String, Fault> {
+        let (span, krate) = (self.call_span(call), self.def(scope.module).krate);
         let name = match self.resolve_macro(scope, &call.path) {
             MacroTarget::Rules(def) => {
-                let (tokens, budget) = self.expand(def, &call.tokens, span, budget)?;
+                let (tokens, budget) = self.expand(def, call, scope, budget)?;
                 return self.literal_text(scope, &syn::parse2(tokens)?, &budget);
             }
             MacroTarget::BuiltIn(name) => name,
             MacroTarget::Unseen(fault) => return Err(fault),
         };
-        let joined = || self.joined_text(scope, call.tokens.clone(), budget);
+        let joined = || self.joined_text(scope, call.input.clone(), budget);
         match name.as_str() {
             "concat" => joined(),
-            "stringify" => Ok(source_text(call.tokens.clone())),
+            "stringify" => Ok(source_text(call.input.clone())),
             "file" => {
                 let file = self.files.location(self.files.pos(span)).file;
                 Ok(self.remapping().macros.apply(&file))
             }
             "line" => Ok(self.files.pos(span).line().to_string()),
-            "include_str" => self.read(
-                krate,
-                &self.included_path(scope, &call.tokens, span, budget)?,
-            ),
+            "column" => Ok(self.files.pos(span).column().to_string()),
+            "include_str" => self.read(krate, &self.included_path(scope, call, budget)?),
             "env" => {
-                let variable = call.tokens.clone().into_iter().take(1).collect();
+                let variable = split_commas(call.input.clone())
+                    .into_iter()
+                    .next()
+                    .unwrap_or_default();
                 let variable = unmarked(&self.joined_text(scope, variable, budget)?);
                 self.krate(krate)
                     .source
@@ -202,38 +259,37 @@ impl DefMap {
         tokens: TokenStream,
         budget: &Budget,
     ) -> Result<String, Fault> {
-        let parts = Punctuated::<syn::Expr, Token![,]>::parse_terminated.parse2(tokens)?;
+        let parts = Punctuated::<syn::Expr, Token![,]>::parse_terminated
+            .parse2(self.files.prepare(tokens))?;
         parts
             .iter()
             .map(|part| self.literal_text(scope, part, budget))
             .collect()
     }
 
-    /// The file that `include!(tokens)` names.
+    /// The file that a call of `include!` names.
     pub fn included_path(
         &self,
         scope: &Scope,
-        tokens: &TokenStream,
-        call: Span,
+        call: &Call,
         budget: &Budget,
     ) -> Result<PathBuf, Fault> {
-        let relative = self.joined_text(scope, tokens.clone(), budget)?;
+        let relative = self.joined_text(scope, call.input.clone(), budget)?;
         Ok(self
             .files
-            .path(self.files.pos(call))
+            .path(self.files.pos(self.call_span(call)))
             .with_file_name("")
             .join(relative))
     }
 
-    /// The tokens that `include!(tokens)` stands for.
+    /// The tokens that a call of `include!` stands for.
     pub fn include(
         &self,
         scope: &Scope,
-        tokens: &TokenStream,
-        call: Span,
+        call: &Call,
         budget: &Budget,
     ) -> Result<(TokenStream, Budget), Fault> {
-        let path = self.included_path(scope, tokens, call, budget)?;
+        let path = self.included_path(scope, call, budget)?;
         Ok((
             self.lex(self.def(scope.module).krate, &path)?,
             budget.deeper()?,
@@ -255,40 +311,69 @@ impl DefMap {
 impl Collector<'_> {
     pub(super) fn macro_call(&mut self, item: &Item) {
         let Some(call) = Call::read(item) else { return };
-        let is_bare = call.path.segments.len() == 1;
-        match self
-            .context
-            .scope
-            .macros
-            .find(call.name())
-            .filter(|_| is_bare)
-        {
+        let name = call
+            .path
+            .get_ident()
+            .filter(|name| self.map.inner_macros_crate(name).is_none());
+        match name.and_then(|name| self.context.scope.macros.find(name_of(name))) {
             Some(def) => self.expand_items(&call, MacroTarget::Rules(def)),
             None if call.name() == "include" => {
                 self.expand_items(&call, MacroTarget::BuiltIn(call.name()))
             }
-            None => self.defer(call),
+            None => {
+                let (context, after) =
+                    (self.context.clone(), self.context.scope.macros.with_call());
+                self.context.scope.macros = after.clone();
+                self.deferred.push(Deferred {
+                    call,
+                    context,
+                    after,
+                });
+            }
         }
     }
 
-    /// Expands a call if its macro is known by now, and says whether it did.
-    pub(super) fn deferred_macro(&mut self, call: Call, gives_up: bool) -> bool {
-        let target = self.map.resolve_macro(&self.context.scope, &call.path);
-        let is_known = matches!(target, MacroTarget::Rules(_));
-        if is_known || gives_up {
-            self.expand_items(&call, target);
-        } else {
-            self.defer(call);
+    /// Expands the deferred calls whose macros are known by now, and says whether there were any.
+    pub fn expand_deferred(&mut self) -> bool {
+        let mut progress = false;
+        for deferred in std::mem::take(&mut self.deferred) {
+            match self
+                .map
+                .resolve_macro(&deferred.context.scope, &deferred.call.path)
+            {
+                target @ MacroTarget::Rules(_) => {
+                    self.resume_call(deferred, target);
+                    progress = true;
+                }
+                _ => self.deferred.push(deferred),
+            }
         }
-        is_known
+        progress
+    }
+
+    /// Settles the deferred calls, none of which is of a `macro_rules!` that can be seen.
+    pub(super) fn give_up_deferred(&mut self) {
+        for deferred in std::mem::take(&mut self.deferred) {
+            let target = self
+                .map
+                .resolve_macro(&deferred.context.scope, &deferred.call.path);
+            self.resume_call(deferred, target);
+        }
+    }
+
+    fn resume_call(&mut self, deferred: Deferred, target: MacroTarget) {
+        let outer = std::mem::replace(&mut self.context, deferred.context);
+        self.expand_items(&deferred.call, target);
+        let inner = std::mem::replace(&mut self.context, outer);
+        deferred.after.fill(&inner.scope.macros);
     }
 
     fn expand_items(&mut self, call: &Call, target: MacroTarget) {
         let (scope, budget) = (&self.context.scope, &self.context.budget);
         let expansion = match target {
-            MacroTarget::Rules(def) => self.map.expand(def, &call.input, call.span, budget),
+            MacroTarget::Rules(def) => self.map.expand(def, call, scope, budget),
             MacroTarget::BuiltIn(name) if name == "include" => {
-                self.map.include(scope, &call.input, call.span, budget)
+                self.map.include(scope, call, budget)
             }
             MacroTarget::BuiltIn(name) if name == "device_library" => return,
             MacroTarget::BuiltIn(name) => {

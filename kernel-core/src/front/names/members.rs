@@ -100,11 +100,7 @@ impl DefMap {
             let Some(call) = Call::read(&item) else {
                 continue;
             };
-            let expansion = match self.resolve_macro(&outer.scope, &call.path) {
-                MacroTarget::Rules(def) => self.expand(def, &call.input, item.span, budget).ok(),
-                _ => None,
-            };
-            if let Some((tokens, budget)) = expansion {
+            if let Ok((tokens, budget)) = self.expand_rules(&call, &outer.scope, budget) {
                 self.collect_members(owner, tokens, &budget, defs);
             } else if outer.krate.is_library() {
                 for name in call

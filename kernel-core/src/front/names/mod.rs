@@ -9,6 +9,7 @@ mod definers;
 mod expand;
 mod globs;
 mod imports;
+mod macro_scope;
 mod members;
 mod modules;
 mod resolve;
@@ -28,7 +29,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::collect::Collector;
 pub use self::def::*;
-pub use self::expand::{Budget, MacroTarget, unexpandable};
+pub use self::expand::{Budget, Call, MacroTarget, unexpandable};
+pub use self::macro_scope::MacroScope;
 pub use self::resolve::{Foreign, Namespace, Res};
 pub use self::traits_in_scope::TraitInScope;
 use super::intern::{Fault, Name};

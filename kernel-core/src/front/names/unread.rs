@@ -6,7 +6,7 @@ use super::modules::Contents;
 use super::*;
 use crate::front::syntax::files::FileId;
 use crate::front::syntax::hygiene::DefinitionSite;
-use crate::front::syntax::items::{Item, split_items};
+use crate::front::syntax::items::{Item, ItemKind, split_items};
 use crate::front::syntax::outline::{Chunk, Demand, Excerpt};
 use crate::front::syntax::tokens::LazyTokens;
 use crate::front::usage::Key;
@@ -79,6 +79,7 @@ impl Collector<'_> {
     fn read_chunk(&mut self, file: FileId, chunk: &Chunk) {
         let is_cut = chunk.body.is_some() || chunk.children.is_some();
         for mut item in self.lex_items(file, chunk.head, if is_cut { "{}" } else { "" }) {
+            let is_macro = item.kind == ItemKind::MacroRules;
             item.unlexed = chunk.body.map(|body| {
                 let (files, head) = (self.map.files.clone(), chunk.head);
                 let local = self.map.krate(self.krate()).modules.clone();
@@ -86,7 +87,10 @@ impl Collector<'_> {
                     if let Some(local) = local {
                         local.note(Key::body(files.get(file), head));
                     }
-                    files.lex_part(file, body, "")
+                    match is_macro {
+                        true => files.lex_verbatim(file, body, ""),
+                        false => files.lex_part(file, body, ""),
+                    }
                 })
             });
             match &chunk.children {

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthChar;
 
 use super::outline::{Dialect, Excerpt};
+use super::prepare::{prepare, split_reserved_prefixes};
 use super::source_file::SourceFile;
 use super::tokens::check_nesting;
 use crate::Edition;
@@ -30,9 +31,23 @@ pub struct Pos {
 }
 
 impl Pos {
+    /// Counted in characters, from 1.
+    pub fn column(self) -> u32 {
+        self.column
+    }
+
     pub fn line(self) -> u32 {
         self.line
     }
+}
+
+/// Where a text that the lexer was given comes from.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Origin {
+    start: Pos,
+    edition: Edition,
+    /// Whether it stands for the tokens that a macro writes.
+    is_expansion: bool,
 }
 
 /// Every file that was opened.
@@ -43,11 +58,9 @@ pub struct Files {
     editions: RefCell<Vec<Edition>>,
     /// A user's file and one of the library may have the same name.
     by_name: RefCell<FxHashMap<(Arc<str>, bool), FileId>>,
-    /// The lexer names each text that it is given; this maps those names to where the texts start,
-    /// and to their editions.
-    starts: RefCell<FxHashMap<String, (Pos, Edition)>>,
-    /// What [`Files::with_edition`] has made.
-    made_spans: RefCell<FxHashMap<(Pos, Edition), Span>>,
+    /// The lexer names each text that it is given; this maps those names to their origins.
+    origins: RefCell<FxHashMap<String, Origin>>,
+    expansion_spans: RefCell<FxHashMap<Origin, Span>>,
     /// Why an item that was needed could not be lexed.
     pub unreadable: Cell<Option<Fault>>,
 }
@@ -72,24 +85,50 @@ impl Files {
     }
 
     pub fn lex_whole(&self, file: FileId) -> Result<TokenStream, Fault> {
-        self.lex(file, self.get(file).code(), "")
+        let tokens = self.lex(file, self.get(file).code(), "")?;
+        Ok(self.prepare_source(file, tokens))
     }
 
     /// The tokens of a part of a file, then those of `suffix`. A failure is kept in `unreadable`.
     pub fn lex_part(&self, file: FileId, part: Excerpt, suffix: &str) -> TokenStream {
+        self.prepare_source(file, self.lex_verbatim(file, part, suffix))
+    }
+
+    /// The same for the rules of a macro, which are not for the parser.
+    pub fn lex_verbatim(&self, file: FileId, part: Excerpt, suffix: &str) -> TokenStream {
         self.lex(file, part, suffix).unwrap_or_else(|fault| {
             self.unreadable.set(self.unreadable.get().or(Some(fault)));
             TokenStream::new()
         })
     }
 
+    fn file_edition(&self, file: FileId) -> Edition {
+        self.editions.borrow()[file.0 as usize]
+    }
+
+    /// Since 2021, source text is ready for the parser as it is.
+    fn prepare_source(&self, file: FileId, tokens: TokenStream) -> TokenStream {
+        match self.file_edition(file) {
+            edition if edition < Edition::E2021 => prepare(tokens, &|_| edition),
+            _ => tokens,
+        }
+    }
+
+    /// The output or input of a macro, ready for the parser.
+    pub fn prepare(&self, tokens: TokenStream) -> TokenStream {
+        prepare(tokens, &|span| self.edition(span))
+    }
+
     fn lex(&self, file: FileId, part: Excerpt, suffix: &str) -> Result<TokenStream, Fault> {
         let source = self.get(file);
         let text = source.text[part.range()].to_owned() + suffix;
-        let tokens: TokenStream =
+        let mut tokens: TokenStream =
             (text.parse()).map_err(|error| cannot_read(&source.path, &error))?;
         check_nesting(&tokens)?;
-        let edition = self.editions.borrow()[file.0 as usize];
+        let edition = self.file_edition(file);
+        if edition < Edition::E2021 {
+            tokens = split_reserved_prefixes(tokens);
+        }
         if let Some(first) = tokens.clone().into_iter().next() {
             let column = part.line_before(&source.text).chars().count() as u32 + 1;
             let start = Pos {
@@ -97,15 +136,25 @@ impl Files {
                 line: part.line,
                 column,
             };
-            let mut starts = self.starts.borrow_mut();
-            starts.insert(first.span().file(), (start, edition));
+            let origin = Origin {
+                start,
+                edition,
+                is_expansion: false,
+            };
+            self.origins
+                .borrow_mut()
+                .insert(first.span().file(), origin);
         }
         Ok(tokens)
     }
 
+    fn origin(&self, span: Span) -> Option<Origin> {
+        self.origins.borrow().get(&span.file()).copied()
+    }
+
     /// Where a token starts.
     pub fn pos(&self, span: Span) -> Pos {
-        let Some(&(start, _)) = self.starts.borrow().get(&span.file()) else {
+        let Some(Origin { start, .. }) = self.origin(span) else {
             return Pos {
                 line: 1,
                 column: 1,
@@ -123,29 +172,43 @@ impl Files {
     /// The edition of a token: that of its crate or, for a macro's own token, that of the macro.
     /// A token that the compiler made up has the latest.
     pub fn edition(&self, span: Span) -> Edition {
-        let starts = self.starts.borrow();
-        starts
-            .get(&span.file())
-            .map_or(Edition::E2024, |start| start.1)
+        self.origin(span)
+            .map_or(Edition::E2024, |origin| origin.edition)
     }
 
-    /// A span that starts where `span` does, and has this edition.
-    pub fn with_edition(&self, span: Span, edition: Edition) -> Span {
-        if self.edition(span) == edition {
-            return span;
+    /// Whether a macro wrote the token, and did not just pass it on from the source.
+    pub fn is_from_expansion(&self, span: Span) -> bool {
+        self.origin(span).is_some_and(|origin| origin.is_expansion)
+    }
+
+    /// Of two tokens, the one whose position and edition count for the code from `first` to `last`.
+    /// That is the first, unless only the last is a macro's own.
+    pub fn leading(&self, first: Span, last: Span) -> Span {
+        match self.is_from_expansion(last) && !self.is_from_expansion(first) {
+            true => last,
+            false => first,
         }
-        let start = (self.pos(span), edition);
-        // A span holds nothing but a place in a lexed text, so this takes a text of its own.
+    }
+
+    /// The span for the tokens that a macro of this edition writes. It starts where `call` does, as
+    /// a panic in a macro is reported there.
+    pub fn expansion_span(&self, call: Span, edition: Edition) -> Span {
+        let origin = Origin {
+            start: self.pos(call),
+            edition,
+            is_expansion: true,
+        };
+        // A span holds nothing but a place in a lexed text, so each origin takes a text of its own.
         let lex = || {
             let token = "_".parse::<TokenStream>().into_iter().flatten().next();
             let span = token.expect("`_` is a token").span();
-            self.starts.borrow_mut().insert(span.file(), start);
+            self.origins.borrow_mut().insert(span.file(), origin);
             span
         };
         *self
-            .made_spans
+            .expansion_spans
             .borrow_mut()
-            .entry(start)
+            .entry(origin)
             .or_insert_with(lex)
     }
 

@@ -11,19 +11,16 @@ use crate::front::intern::Name;
 /// Two click letters, which an identifier may hold and no real one does.
 const SEPARATOR: &str = "\u{1c3}\u{1c2}";
 
-/// Whether the parser must still recognise this word.
+/// Whether the parser must always recognise this word, which therefore takes no mark.
 pub fn is_keyword(word: &str) -> bool {
     matches!(
         word,
         "_" | "Self"
             | "as"
-            | "async"
-            | "await"
             | "break"
             | "const"
             | "continue"
             | "crate"
-            | "dyn"
             | "else"
             | "enum"
             | "extern"
@@ -67,6 +64,8 @@ pub struct Mark(pub u32);
 pub struct DefinitionSite {
     pub body: u32,
     pub index: usize,
+    /// With `local_inner_macros`, the index of the crate whose root has the macros that it calls.
+    pub inner_macros: Option<u32>,
 }
 
 /// The history of every mark.
@@ -101,13 +100,17 @@ impl<'a> Marker<'a> {
 
     pub fn mark(&mut self, ident: &Ident, span: Span) -> Ident {
         let (name, old) = split(ident);
-        let is_keyword = is_keyword(name.as_str()) && !ident.to_string().starts_with("r#");
-        if is_keyword && old == Mark::default() || name == "crate" {
+        // These two use the mark for something else: `$crate`, and the tag of a fragment.
+        if name == "crate" || name == "" || is_keyword(name.as_str()) && !is_raw(ident) {
             let mut ident = ident.clone();
             ident.set_span(span);
             return ident;
         }
-        Ident::new(&format!("{name}{SEPARATOR}{}", self.after(old).0), span)
+        let new = marked(name.as_str(), self.after(old), span);
+        match is_raw(ident) {
+            true => Ident::new_raw(&new.to_string(), span),
+            false => new,
+        }
     }
 
     /// Marks a string that may name variables, as a format string does, with a suffix.
@@ -131,6 +134,16 @@ impl<'a> Marker<'a> {
             Mark(marks.len() as u32)
         })
     }
+}
+
+/// An identifier with this name and mark. The parser takes it for no keyword, even with the default mark.
+pub fn marked(name: &str, mark: Mark, span: Span) -> Ident {
+    Ident::new(&format!("{name}{SEPARATOR}{}", mark.0), span)
+}
+
+/// Whether it is written with `r#`.
+pub fn is_raw(ident: &Ident) -> bool {
+    ident.to_string().starts_with("r#")
 }
 
 /// An identifier's name, as rustc normalises it, and its mark.
@@ -167,7 +180,7 @@ pub fn name_of(ident: &Ident) -> Name {
 
 /// What `$crate` becomes in a macro of the crate with this index.
 pub fn crate_root(index: u32, span: Span) -> Ident {
-    Ident::new(&format!("crate{SEPARATOR}{}", index + 1), span)
+    marked("crate", Mark(index + 1), span)
 }
 
 /// The index of the crate that `ident` stands for, if it came from `$crate`.

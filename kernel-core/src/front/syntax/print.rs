@@ -2,6 +2,7 @@
 
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 
+use super::fragment::Fragment;
 use super::hygiene::unmarked;
 use super::tokens::is_punct;
 
@@ -15,7 +16,8 @@ pub fn source_text(tokens: TokenStream) -> String {
         }
         match &token {
             TokenTree::Group(group) => {
-                let inner = source_text(group.stream());
+                let fragment = Fragment::read(&token).map(|fragment| fragment.tokens);
+                let inner = source_text(fragment.map_or(group.stream(), TokenStream::from_iter));
                 text.push_str(&match group.delimiter() {
                     Delimiter::Parenthesis => format!("({inner})"),
                     Delimiter::Bracket => format!("[{inner}]"),

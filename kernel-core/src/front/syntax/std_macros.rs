@@ -37,6 +37,7 @@ pub fn is_std_macro(name: &str) -> bool {
             | "stringify"
             | "thread_local"
             | "todo"
+            | "try"
             | "unimplemented"
             | "unreachable"
             | "vec"

@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::rc::Rc;
 
-use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
 
 use super::hygiene::{name_of, split_text};
 use crate::front::intern::{Fault, Name};
@@ -45,6 +45,12 @@ pub fn as_group(token: Option<&TokenTree>, delimiter: Delimiter) -> Option<&Grou
         TokenTree::Group(group) if group.delimiter() == delimiter => Some(group),
         _ => None,
     }
+}
+
+pub fn regroup(delimiter: Delimiter, inside: TokenStream, span: Span) -> TokenTree {
+    let mut group = Group::new(delimiter, inside);
+    group.set_span(span);
+    group.into()
 }
 
 /// The tokens, with the invisible groups that macros put around fragments opened.
@@ -93,8 +99,8 @@ pub fn any_ident(
     false
 }
 
-/// The tokens as text that ignores spacing, hygiene, attributes, and the brackets and commas that
-/// rustc may add or drop when it prints the output of a macro.
+/// The tokens as text that ignores spacing, hygiene, attributes, and the brackets and separators that
+/// rustc or we may add or drop in the output of a macro.
 pub fn fingerprint(tokens: TokenStream, text: &mut String) {
     let mut tokens = tokens.into_iter().peekable();
     while let Some(token) = tokens.next() {
@@ -105,7 +111,7 @@ pub fn fingerprint(tokens: TokenStream, text: &mut String) {
                 tokens.next_if(|token| is_punct(Some(token), '!'));
                 tokens.next_if(|token| as_group(Some(token), Delimiter::Bracket).is_some());
             }
-            TokenTree::Punct(punct) if matches!(punct.as_char(), '$' | ',' | ';') => {}
+            TokenTree::Punct(punct) if matches!(punct.as_char(), '$' | ',' | ':' | ';') => {}
             token => text.push_str(split_text(&token.to_string()).0),
         }
     }

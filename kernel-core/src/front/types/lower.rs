@@ -3,7 +3,7 @@
 use super::*;
 use crate::front::intern::{Fault, Name};
 use crate::front::limits::TYPE_DEPTH;
-use crate::front::names::{Budget, DefId, DefKind, MacroTarget, Namespace, Scope, unexpandable};
+use crate::front::names::{Budget, DefId, DefKind, Namespace, Scope};
 use crate::front::program::Program;
 use crate::front::syntax::hygiene::name_of;
 
@@ -110,14 +110,9 @@ impl<'a> TypeLowerer<'a> {
     }
 
     fn type_macro(&self, call: &syn::Macro) -> Result<Ty, Fault> {
-        let def = match self.program.resolve_macro(self.scope, &call.path) {
-            MacroTarget::Rules(def) => def,
-            MacroTarget::BuiltIn(name) => return Err(unexpandable(name)),
-            MacroTarget::Unseen(fault) => return Err(fault),
-        };
-        let (tokens, budget) =
-            self.program
-                .expand(def, &call.tokens, call.bang_token.span, &self.budget)?;
+        let (tokens, budget) = self
+            .program
+            .expand_rules(&call.into(), self.scope, &self.budget)?;
         Ok(TypeLowerer {
             budget,
             ..self.clone()

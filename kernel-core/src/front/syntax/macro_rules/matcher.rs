@@ -1,15 +1,20 @@
 //! Matches a macro's input against one rule.
+//!
+//! As in rustc, a rule is a nondeterministic automaton, and the input is read once. A thread is one
+//! way to have matched the input so far. Plain tokens advance any number of threads, but a fragment
+//! is parsed only if no other thread can go on. So for `$($a:ident),* $(,)?` and `x, y`, two threads
+//! take the comma, and then only the one that waits for `$a` can take `y`.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenTree};
 use rustc_hash::FxHashMap;
-use syn::buffer::Cursor;
-use syn::parse::discouraged::Speculative;
-use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Token, ext::IdentExt};
 
-use super::pattern::{Piece, Repetition, Variable, token_length};
-use crate::front::syntax::hygiene::{name_of, split_text};
-use crate::front::syntax::tokens::detach_last;
+use super::grammar;
+use super::pattern::{Piece, Repetition, Specifier, Variable, token_length};
+use crate::Edition;
+use crate::front::intern::Fault;
+use crate::front::syntax::fragment::FragmentKind;
+use crate::front::syntax::hygiene::{as_crate_root, is_raw, name_of, split_text};
+use crate::front::syntax::keywords::EditionOf;
 
 /// What a metavariable matched.
 pub enum Binding {
@@ -19,192 +24,263 @@ pub enum Binding {
 
 pub type Bindings = FxHashMap<Variable, Binding>;
 
-pub fn match_all(pieces: &[Piece], tokens: TokenStream) -> Option<Bindings> {
-    let mut bindings = Bindings::default();
-    let parser = |input: ParseStream| {
-        match_sequence(pieces, input, true, &mut bindings).ok_or_else(|| input.error(""))
-    };
-    parser.parse2(tokens).ok()?;
-    Some(bindings)
+/// A state of the automaton. Unless it says otherwise, the next one follows it.
+enum Step {
+    Token(Vec<TokenTree>),
+    Open(Delimiter),
+    /// The end of a group or of the input.
+    Close,
+    /// With the number of repetitions around it.
+    Fragment(Variable, Specifier, usize),
+    /// The start of a repetition that holds these variables, with the number of others around it.
+    Repeat(Vec<Variable>, usize),
+    /// Goes to this step as well as the next.
+    Fork(usize),
+    Jump(usize),
 }
 
-fn match_sequence(
-    pieces: &[Piece],
-    input: ParseStream,
-    to_end: bool,
-    bindings: &mut Bindings,
-) -> Option<()> {
-    for (at, piece) in pieces.iter().enumerate() {
-        match piece {
-            Piece::Token(token) | Piece::Substitute(_, token) => expect(token, input)?,
-            Piece::Group(delimiter, body) => match take_token(input)?.as_slice() {
-                [TokenTree::Group(group)] if group.delimiter() == *delimiter => {
-                    bindings.extend(match_all(body, group.stream())?);
+/// The left side of a rule.
+pub struct Matcher(Vec<Step>);
+
+impl Matcher {
+    pub fn new(pieces: &[Piece]) -> Matcher {
+        let mut matcher = Matcher(Vec::new());
+        matcher.add(pieces, 0);
+        matcher.0.push(Step::Close);
+        matcher
+    }
+
+    fn add(&mut self, pieces: &[Piece], depth: usize) {
+        for piece in pieces {
+            match piece {
+                Piece::Token(token) | Piece::Substitute(_, token) => {
+                    self.0.push(Step::Token(token.clone()))
                 }
-                _ => return None,
-            },
-            Piece::Fragment(variable, kind) => {
-                bindings.insert(*variable, Binding::Tokens(fragment(kind.as_str(), input)?));
-            }
-            Piece::Repeat {
-                body,
-                separator,
-                repetition,
-            } => {
-                let (mut stops, mut rounds) = (vec![input.fork()], Vec::new());
-                while let Some(last) = stops.last()
-                    && !(*repetition == Repetition::AtMostOne && rounds.len() == 1)
-                {
-                    let (ahead, mut round) = (last.fork(), Bindings::default());
-                    let separated = rounds.is_empty()
-                        || separator.is_empty()
-                        || expect(separator, &ahead).is_some();
-                    if !separated
-                        || match_sequence(body, &ahead, false, &mut round).is_none()
-                        || ahead.cursor() == last.cursor()
-                    {
-                        break;
+                Piece::Group(delimiter, body) => {
+                    self.0.push(Step::Open(*delimiter));
+                    self.add(body, depth);
+                    self.0.push(Step::Close);
+                }
+                Piece::Fragment(variable, specifier) => {
+                    self.0.push(Step::Fragment(*variable, *specifier, depth))
+                }
+                Piece::Repeat {
+                    body,
+                    separator,
+                    repetition,
+                } => {
+                    let (mut variables, mut exits) = (Vec::new(), Vec::new());
+                    Piece::variables(body, &mut |variable| variables.push(variable));
+                    self.0.push(Step::Repeat(variables, depth));
+                    let mut add_exit = |steps: &mut Vec<Step>| {
+                        exits.push(steps.len());
+                        steps.push(Step::Fork(0));
+                    };
+                    if *repetition != Repetition::AtLeastOne {
+                        add_exit(&mut self.0);
                     }
-                    stops.push(ahead);
-                    rounds.push(round);
+                    let first = self.0.len();
+                    self.add(body, depth + 1);
+                    if *repetition != Repetition::AtMostOne {
+                        add_exit(&mut self.0);
+                        if !separator.is_empty() {
+                            self.0.push(Step::Token(separator.clone()));
+                        }
+                        self.0.push(Step::Jump(first));
+                    }
+                    for exit in exits {
+                        self.0[exit] = Step::Fork(self.0.len());
+                    }
                 }
-                // Give back rounds until the rest of the rule matches.
-                let least = usize::from(*repetition == Repetition::AtLeastOne);
-                let count = (least..stops.len()).rev().find(|&count| {
-                    match_sequence(&pieces[at + 1..], &stops[count], to_end, bindings).is_some()
-                })?;
-                input.advance_to(&stops[count]);
-                Piece::variables(body, &mut |variable| {
-                    let each = rounds[..count]
-                        .iter_mut()
-                        .filter_map(|round| round.remove(&variable));
-                    bindings.insert(variable, Binding::Repeated(each.collect()));
-                });
-                return Some(());
             }
         }
     }
-    (!to_end || input.is_empty()).then_some(())
+
+    /// What each metavariable matches, or `None` if the next rule is to be tried. `own` is the
+    /// macro's edition.
+    pub fn bindings(
+        &self,
+        input: &[TokenTree],
+        own: Edition,
+        edition: EditionOf,
+    ) -> Result<Option<Bindings>, Fault> {
+        let mut run = Run {
+            steps: &self.0,
+            own,
+            edition,
+            events: Vec::new(),
+        };
+        let start = Thread {
+            step: 0,
+            last_event: None,
+        };
+        let finished = run.group(vec![start], input)?.pop();
+        Ok(finished.map(|thread| run.bindings(thread)))
+    }
 }
 
-/// The next token as rustc counts them. An invisible group is one token.
-fn take_token(input: ParseStream) -> Option<Vec<TokenTree>> {
-    let step = input.step(|cursor| {
-        let (mut tokens, mut stops) = (Vec::new(), vec![*cursor]);
-        while let Some((token, next)) = stops[tokens.len()].token_tree() {
-            let is_last = !matches!(token, TokenTree::Punct(_)) || tokens.len() == 2;
-            tokens.push(token);
-            stops.push(next);
-            if is_last {
-                break;
+#[derive(Clone, Copy)]
+struct Thread {
+    step: usize,
+    last_event: Option<usize>,
+}
+
+impl Thread {
+    fn next(self) -> Thread {
+        self.at(self.step + 1)
+    }
+
+    fn at(self, step: usize) -> Thread {
+        Thread { step, ..self }
+    }
+}
+
+struct Run<'a> {
+    steps: &'a [Step],
+    own: Edition,
+    edition: EditionOf<'a>,
+    /// Each thread as it was at a fragment or the start of a repetition, and the tokens that it
+    /// took there. Threads share the events before their fork.
+    events: Vec<(Thread, Vec<TokenTree>)>,
+}
+
+impl Run<'_> {
+    fn record(&mut self, thread: Thread, tokens: Vec<TokenTree>) -> Thread {
+        self.events.push((thread, tokens));
+        Thread {
+            last_event: Some(self.events.len() - 1),
+            ..thread.next()
+        }
+    }
+
+    /// Advances threads to the steps that need a token. Two that meet are ambiguous to rustc if
+    /// they lead anywhere, so one is enough.
+    fn settle(&mut self, mut threads: Vec<Thread>) -> Vec<Thread> {
+        let (mut waiting, mut seen) = (Vec::new(), Vec::new());
+        while let Some(thread) = threads.pop() {
+            if seen.contains(&thread.step) {
+                continue;
+            }
+            seen.push(thread.step);
+            match self.steps[thread.step] {
+                Step::Repeat(..) => threads.push(self.record(thread, Vec::new())),
+                Step::Fork(other) => threads.extend([thread.next(), thread.at(other)]),
+                Step::Jump(step) => threads.push(thread.at(step)),
+                _ => waiting.push(thread),
             }
         }
-        tokens.truncate(token_length(&tokens));
-        detach_last(&mut tokens);
-        let end = stops[tokens.len()];
-        Ok((tokens, end))
-    });
-    step.ok().filter(|tokens| !tokens.is_empty())
+        waiting
+    }
+
+    /// The threads that match all of a group's tokens, after its end.
+    fn group(
+        &mut self,
+        mut threads: Vec<Thread>,
+        mut rest: &[TokenTree],
+    ) -> Result<Vec<Thread>, Fault> {
+        // `$($v:vis)*`, which rustc rejects, would match nothing for ever.
+        let mut empty_fragments = 0;
+        while !threads.is_empty() {
+            let (token, mut fragments) = (&rest[..token_length(rest)], Vec::new());
+            let mut takers = self.settle(threads);
+            takers.retain(|&thread| match (&self.steps[thread.step], token) {
+                (step, []) => matches!(step, Step::Close),
+                (Step::Token(wanted), _) => is_same_token(wanted, token),
+                (Step::Open(delimiter), [TokenTree::Group(group)]) => {
+                    *delimiter == group.delimiter() && *delimiter != Delimiter::None
+                }
+                (Step::Fragment(_, specifier, _), _) => {
+                    let kind = specifier.kind(self.own);
+                    let begins =
+                        |&kind: &FragmentKind| grammar::may_begin(kind, token, self.edition);
+                    fragments.extend(kind.filter(begins).map(|kind| (thread, kind)));
+                    false
+                }
+                _ => false,
+            });
+            threads = takers.into_iter().map(Thread::next).collect();
+            let left = rest.len();
+            match (&fragments[..], token) {
+                (_, []) => break,
+                ([], [TokenTree::Group(group)]) if !threads.is_empty() => {
+                    threads = self.group(threads, &Vec::from_iter(group.stream()))?;
+                    rest = &rest[1..];
+                }
+                ([], _) => rest = &rest[token.len()..],
+                (&[(thread, kind)], _)
+                    if threads.is_empty() && empty_fragments < self.steps.len() =>
+                {
+                    let tokens = grammar::take(kind, &mut rest, self.edition)?;
+                    threads.push(self.record(thread, tokens));
+                }
+                _ => {
+                    return Err(Fault::invalid(
+                        "a macro's rule can match this call in several ways",
+                    ));
+                }
+            }
+            empty_fragments = if rest.len() == left {
+                empty_fragments + 1
+            } else {
+                0
+            };
+        }
+        Ok(threads)
+    }
+
+    /// Replays the events of a thread.
+    fn bindings(mut self, thread: Thread) -> Bindings {
+        let earlier = |&at: &usize| self.events[at].0.last_event;
+        let history = Vec::from_iter(std::iter::successors(thread.last_event, earlier));
+        let mut bindings = Bindings::default();
+        for at in history.into_iter().rev() {
+            let (thread, tokens) = &mut self.events[at];
+            match &self.steps[thread.step] {
+                Step::Fragment(variable, _, depth) => {
+                    let tokens = Binding::Tokens(std::mem::take(tokens));
+                    bind(&mut bindings, *variable, *depth, tokens)
+                }
+                Step::Repeat(variables, depth) => variables.iter().for_each(|&variable| {
+                    bind(
+                        &mut bindings,
+                        variable,
+                        *depth,
+                        Binding::Repeated(Vec::new()),
+                    )
+                }),
+                _ => {}
+            }
+        }
+        bindings
+    }
 }
 
-fn expect(wanted: &[TokenTree], input: ParseStream) -> Option<()> {
-    let found = take_token(input)?;
+/// Adds `new` to the latest round of each of the `depth` repetitions around it.
+fn bind(bindings: &mut Bindings, variable: Variable, depth: usize, new: Binding) {
+    if depth == 0 {
+        return drop(bindings.insert(variable, new));
+    }
+    let innermost = (1..depth).fold(bindings.get_mut(&variable), |outer, _| match outer {
+        Some(Binding::Repeated(rounds)) => rounds.last_mut(),
+        _ => None,
+    });
+    if let Some(Binding::Repeated(rounds)) = innermost {
+        rounds.push(new);
+    }
+}
+
+/// Hygiene does not count.
+fn is_same_token(wanted: &[TokenTree], found: &[TokenTree]) -> bool {
     let same = |pair: (&TokenTree, &TokenTree)| match pair {
-        (TokenTree::Ident(a), TokenTree::Ident(b)) => name_of(a) == name_of(b),
+        (TokenTree::Ident(a), TokenTree::Ident(b)) => {
+            let spelling = |word| (name_of(word), is_raw(word), as_crate_root(word).is_some());
+            spelling(a) == spelling(b)
+        }
         (TokenTree::Punct(a), TokenTree::Punct(b)) => a.as_char() == b.as_char(),
         (TokenTree::Literal(a), TokenTree::Literal(b)) => {
             split_text(&a.to_string()).0 == split_text(&b.to_string()).0
         }
         _ => false,
     };
-    (wanted.len() == found.len() && wanted.iter().zip(&found).all(same)).then_some(())
-}
-
-fn skip<T: Parse>(input: ParseStream) -> syn::Result<()> {
-    input.parse::<T>().map(drop)
-}
-
-fn fragment(kind: &str, input: ParseStream) -> Option<Vec<TokenTree>> {
-    let parser: fn(ParseStream) -> syn::Result<()> = match kind {
-        "tt" => return take_token(input),
-        "ident" => {
-            let is_name = |token: &Vec<_>| matches!(&token[..], [TokenTree::Ident(i)] if i != "_");
-            return take_token(input).filter(is_name);
-        }
-        "lifetime" => skip::<syn::Lifetime>,
-        "literal" => |input| {
-            input
-                .parse::<Option<Token![-]>>()
-                .and_then(|_| skip::<syn::Lit>(input))
-        },
-        "expr" | "expr_2021" if input.peek(Token![let]) => return None,
-        "expr" | "expr_2021" => skip::<syn::Expr>,
-        "ty" => skip::<syn::Type>,
-        "path" => skip::<syn::Path>,
-        "pat" => |input| syn::Pat::parse_multi_with_leading_vert(input).map(drop),
-        "pat_param" => |input| syn::Pat::parse_single(input).map(drop),
-        "block" => skip::<syn::Block>,
-        "item" => skip::<syn::Item>,
-        "meta" => skip::<syn::Meta>,
-        "vis" => skip::<syn::Visibility>,
-        "stmt" => skip_statement,
-        _ => return None,
-    };
-    // Parsing a fork keeps a failure inside brackets from failing the whole input.
-    let ahead = input.fork();
-    parser(&ahead).ok()?;
-    let mut tokens = between(input.cursor(), ahead.cursor())?;
-    input.advance_to(&ahead);
-    detach_last(&mut tokens);
-    let is_wrapped =
-        matches!(&tokens[..], [TokenTree::Group(g)] if g.delimiter() == Delimiter::None);
-    if is_wrapped
-        || !matches!(
-            kind,
-            "expr" | "expr_2021" | "ty" | "literal" | "pat" | "pat_param"
-        )
-    {
-        if kind == "stmt" && matches!(tokens.first(), Some(TokenTree::Ident(i)) if i == "let") {
-            tokens.extend(quote::quote_spanned!(tokens[0].span()=> ;));
-        }
-        return Some(tokens);
-    }
-    // An invisible group keeps the fragment's precedence, and hides its tokens from later macros.
-    let span = tokens.first()?.span();
-    let mut group = Group::new(Delimiter::None, tokens.into_iter().collect());
-    group.set_span(span);
-    Some(vec![group.into()])
-}
-
-/// A statement without its semicolon.
-fn skip_statement(input: ParseStream) -> syn::Result<()> {
-    if input.parse::<Option<Token![let]>>()?.is_some() {
-        syn::Pat::parse_multi_with_leading_vert(input)?;
-        if input.parse::<Option<Token![:]>>()?.is_some() {
-            skip::<syn::Type>(input)?;
-        }
-        if input.parse::<Option<Token![=]>>()?.is_some() {
-            skip::<syn::Expr>(input)?;
-        }
-        return match input.parse::<Option<Token![else]>>()? {
-            Some(_) => skip::<syn::Block>(input),
-            None => Ok(()),
-        };
-    }
-    let is_macro = input.peek(syn::Ident::peek_any) && input.peek2(Token![!]);
-    if !is_macro && skip::<syn::Item>(&input.fork()).is_ok() {
-        return skip::<syn::Item>(input);
-    }
-    syn::Expr::parse_with_earlier_boundary_rule(input).map(drop)
-}
-
-/// The tokens from `start` to `end`, unless `end` is inside an invisible group.
-fn between(mut start: Cursor, end: Cursor) -> Option<Vec<TokenTree>> {
-    let mut tokens = Vec::new();
-    while start < end {
-        let (token, next) = start.token_tree()?;
-        tokens.push(token);
-        start = next;
-    }
-    (start == end).then_some(tokens)
+    wanted.len() == found.len() && wanted.iter().zip(found).all(same)
 }

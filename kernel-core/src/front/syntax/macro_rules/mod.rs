@@ -1,5 +1,6 @@
 //! `macro_rules!`.
 
+mod grammar;
 mod matcher;
 mod pattern;
 mod transcribe;
@@ -8,9 +9,12 @@ use std::cell::{Cell, OnceCell};
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 
+use self::matcher::Matcher;
 use self::pattern::{Piece, Side};
+use super::files::Files;
 use super::hygiene::{DefinitionSite, Marker, Marks};
 use super::tokens::{LazyTokens, check_nesting};
+use crate::Edition;
 use crate::front::intern::{Fault, Name};
 
 /// A macro's definition.
@@ -19,22 +23,31 @@ pub struct MacroRules {
     /// The index of its crate, for `$crate`.
     krate: u32,
     site: DefinitionSite,
+    /// The edition of its `macro_rules` token, which another macro may have written.
+    pub edition: Edition,
     pub tokens: LazyTokens,
-    rules: OnceCell<Vec<(Vec<Piece>, Vec<Piece>)>>,
+    rules: OnceCell<Vec<(Matcher, Vec<Piece>)>>,
 }
 
 impl MacroRules {
-    pub fn new(name: Name, krate: u32, site: DefinitionSite, tokens: LazyTokens) -> MacroRules {
+    pub fn new(
+        name: Name,
+        krate: u32,
+        site: DefinitionSite,
+        edition: Edition,
+        tokens: LazyTokens,
+    ) -> MacroRules {
         MacroRules {
             name,
             krate,
             site,
+            edition,
             tokens,
             rules: OnceCell::new(),
         }
     }
 
-    fn rules(&self) -> &[(Vec<Piece>, Vec<Piece>)] {
+    fn rules(&self, files: &Files) -> &[(Matcher, Vec<Piece>)] {
         self.rules.get_or_init(|| {
             let groups = self
                 .tokens
@@ -47,8 +60,8 @@ impl MacroRules {
             let groups: Vec<_> = groups.collect();
             let rule = |[matcher, template]: &[TokenStream; 2]| {
                 (
-                    pattern::parse(matcher, Side::Matcher),
-                    pattern::parse(template, Side::Template),
+                    Matcher::new(&pattern::parse(matcher, Side::Matcher, self.krate, files)),
+                    pattern::parse(template, Side::Template, self.krate, files),
                 )
             };
             groups.as_chunks().0.iter().map(rule).collect()
@@ -61,18 +74,20 @@ impl MacroRules {
         &self,
         input: &TokenStream,
         call: Span,
+        files: &Files,
         marks: &Marks,
         budget: &Cell<usize>,
     ) -> Result<TokenStream, Fault> {
-        let matched = self.rules().iter().find_map(|(matcher, template)| {
-            Some((matcher::match_all(matcher, input.clone())?, template))
-        });
-        let (bindings, template) = matched.ok_or_else(|| {
-            Fault::invalid(format!("no rule of `{}!` matches this call", self.name))
-        })?;
-        let marker = Marker::new(marks, self.site);
-        let output = transcribe::transcribe(template, &bindings, marker, self.krate, call, budget)?;
-        check_nesting(&output)?;
-        Ok(output)
+        let (input, edition) = (Vec::from_iter(input.clone()), |span| files.edition(span));
+        for (matcher, template) in self.rules(files) {
+            if let Some(bindings) = matcher.bindings(&input, edition(call), &edition)? {
+                let marker = Marker::new(marks, self.site);
+                let output = transcribe::transcribe(template, &bindings, marker, call, budget)?;
+                check_nesting(&output)?;
+                return Ok(files.prepare(output));
+            }
+        }
+        let message = format!("no rule of `{}!` matches this call", self.name);
+        Err(Fault::invalid(message))
     }
 }

@@ -2,9 +2,12 @@
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
+use crate::Edition;
 use crate::front::intern::Name;
-use crate::front::syntax::hygiene::{Mark, split};
-use crate::front::syntax::tokens::{as_group, as_name, detach_last, is_punct};
+use crate::front::syntax::files::Files;
+use crate::front::syntax::fragment::FragmentKind;
+use crate::front::syntax::hygiene::{Mark, crate_root, name_of, split};
+use crate::front::syntax::tokens::{as_group, detach_last, is_punct};
 
 /// Punctuation that rustc reads as one token.
 const OPERATORS: &[&str] = &[
@@ -28,12 +31,27 @@ pub enum Repetition {
     AtMostOne,
 }
 
+/// The `kind` in `$name:kind`.
+#[derive(Clone, Copy)]
+pub struct Specifier {
+    name: Name,
+    /// The edition of the macro that wrote it, if one did.
+    edition: Option<Edition>,
+}
+
+impl Specifier {
+    /// What it means in a macro whose edition is `own`.
+    pub fn kind(self, own: Edition) -> Option<FragmentKind> {
+        FragmentKind::named(self.name.as_str(), self.edition.unwrap_or(own))
+    }
+}
+
 pub enum Piece {
     /// One token as rustc counts them: `=>` or `'a` is one.
     Token(Vec<TokenTree>),
     Group(Delimiter, Vec<Piece>),
     /// `$name:kind`, in a matcher.
-    Fragment(Variable, Name),
+    Fragment(Variable, Specifier),
     /// `$name`, in a template, with those two tokens.
     Substitute(Variable, Vec<TokenTree>),
     Repeat {
@@ -98,11 +116,26 @@ fn repetition(token: &[TokenTree]) -> Option<Repetition> {
     }
 }
 
-pub fn parse(tokens: &TokenStream, side: Side) -> Vec<Piece> {
+/// Whether `token` is the `#` that the lexer makes of a documentation comment.
+fn starts_doc_comment(token: &TokenTree) -> bool {
+    is_punct(Some(token), '#')
+        && token
+            .span()
+            .source_text()
+            .is_some_and(|text| text.starts_with('/'))
+}
+
+/// Parses one side of a rule of the crate with the index `krate`.
+pub fn parse(tokens: &TokenStream, side: Side, krate: u32, files: &Files) -> Vec<Piece> {
     let tokens: Vec<_> = tokens.clone().into_iter().collect();
     let mut rest = tokens.as_slice();
     let mut pieces = Vec::new();
     while let Some(first) = rest.first() {
+        if side == Side::Matcher && starts_doc_comment(first) {
+            let length = 2 + usize::from(is_punct(rest.get(1), '!'));
+            rest = rest.get(length..).unwrap_or_default();
+            continue;
+        }
         let dollar = is_punct(Some(first), '$');
         let piece = if dollar && let Some(group) = as_group(rest.get(1), Delimiter::Parenthesis) {
             rest = &rest[2..];
@@ -115,21 +148,35 @@ pub fn parse(tokens: &TokenStream, side: Side) -> Vec<Piece> {
                 None => repetition(&take_token(&mut rest)).unwrap_or(Repetition::Any),
             };
             Piece::Repeat {
-                body: parse(&group.stream(), side),
+                body: parse(&group.stream(), side, krate, files),
                 separator,
                 repetition,
             }
         } else if dollar && let Some(TokenTree::Ident(name)) = rest.get(1) {
-            let kind = as_name(rest.get(3)).filter(|_| is_punct(rest.get(2), ':'));
-            let (piece, length) = match kind {
-                Some(kind) if side == Side::Matcher => (Piece::Fragment(split(name), kind), 4),
+            let (piece, length) = match rest.get(3) {
+                _ if name_of(name) == "crate" => {
+                    (Piece::Token(vec![crate_root(krate, name.span()).into()]), 2)
+                }
+                Some(TokenTree::Ident(kind))
+                    if side == Side::Matcher && is_punct(rest.get(2), ':') =>
+                {
+                    let span = kind.span();
+                    let specifier = Specifier {
+                        name: name_of(kind),
+                        edition: files.is_from_expansion(span).then(|| files.edition(span)),
+                    };
+                    (Piece::Fragment(split(name), specifier), 4)
+                }
                 _ => (Piece::Substitute(split(name), rest[..2].to_vec()), 2),
             };
             rest = &rest[length..];
             piece
         } else if let TokenTree::Group(group) = first {
             rest = &rest[1..];
-            Piece::Group(group.delimiter(), parse(&group.stream(), side))
+            Piece::Group(
+                group.delimiter(),
+                parse(&group.stream(), side, krate, files),
+            )
         } else {
             Piece::Token(take_token(&mut rest))
         };

@@ -2,26 +2,25 @@
 
 use std::cell::Cell;
 
-use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 
 use super::matcher::{Binding, Bindings};
 use super::pattern::{Piece, Variable};
 use crate::front::intern::Fault;
 use crate::front::limits::EXPANSION_TOKENS;
-use crate::front::syntax::hygiene::{Marker, crate_root, name_of};
+use crate::front::syntax::hygiene::Marker;
+use crate::front::syntax::tokens::{as_group, regroup};
 
 pub fn transcribe(
     template: &[Piece],
     bindings: &Bindings,
     marker: Marker,
-    krate: u32,
     call: Span,
     budget: &Cell<usize>,
 ) -> Result<TokenStream, Fault> {
     let mut writer = Writer {
         bindings,
         marker,
-        krate,
         call,
         budget,
         rounds: Vec::new(),
@@ -34,7 +33,6 @@ pub fn transcribe(
 struct Writer<'a> {
     bindings: &'a Bindings,
     marker: Marker<'a>,
-    krate: u32,
     call: Span,
     budget: &'a Cell<usize>,
     /// The round that each enclosing repetition is in.
@@ -67,12 +65,10 @@ impl<'a> Writer<'a> {
         left.map(drop).ok_or_else(|| Fault::limit(message()))
     }
 
-    fn copy(&mut self, tokens: &[TokenTree], next: Option<&Piece>, output: &mut Vec<TokenTree>) {
+    fn copy(&mut self, tokens: &[TokenTree], output: &mut Vec<TokenTree>) {
         for token in tokens {
             let mut token = match token {
-                TokenTree::Ident(ident) if !is_contextual_keyword(ident, next) => {
-                    self.marker.mark(ident, self.call).into()
-                }
+                TokenTree::Ident(ident) => self.marker.mark(ident, self.call).into(),
                 TokenTree::Literal(literal) => self.marker.mark_literal(literal).into(),
                 token => token.clone(),
             };
@@ -83,26 +79,27 @@ impl<'a> Writer<'a> {
 
     fn write(&mut self, pieces: &[Piece], output: &mut Vec<TokenTree>) -> Result<(), Fault> {
         self.spend(pieces.len() + 1)?;
-        for (at, piece) in pieces.iter().enumerate() {
+        for piece in pieces {
             match piece {
-                Piece::Token(token) => self.copy(token, pieces.get(at + 1), output),
+                Piece::Token(token) => self.copy(token, output),
                 Piece::Group(delimiter, body) => {
                     let mut inner = Vec::new();
                     self.write(body, &mut inner)?;
-                    let mut group = Group::new(*delimiter, inner.into_iter().collect());
-                    group.set_span(self.call);
-                    output.push(group.into());
-                }
-                Piece::Substitute((name, _), _) if *name == "crate" => {
-                    output.push(crate_root(self.krate, self.call).into());
+                    output.push(regroup(*delimiter, inner.into_iter().collect(), self.call));
                 }
                 Piece::Substitute(variable, written) => match self.binding(*variable) {
                     Some(Binding::Tokens(tokens)) => {
                         self.spend(count(tokens.iter().cloned()))?;
-                        output.extend_from_slice(tokens);
+                        match as_group(tokens.first(), Delimiter::None) {
+                            // The invisible brackets around a fragment are the macro's own.
+                            Some(fragment) => {
+                                output.push(regroup(Delimiter::None, fragment.stream(), self.call))
+                            }
+                            None => output.extend_from_slice(tokens),
+                        }
                     }
                     // It belongs to a macro that this one defines.
-                    _ => self.copy(written, None, output),
+                    _ => self.copy(written, output),
                 },
                 Piece::Fragment(..) => {}
                 Piece::Repeat {
@@ -116,7 +113,7 @@ impl<'a> Writer<'a> {
                     });
                     for round in 0..rounds {
                         if round > 0 {
-                            self.copy(separator, None, output);
+                            self.copy(separator, output);
                         }
                         self.rounds.push(round);
                         self.write(body, output)?;
@@ -126,21 +123,5 @@ impl<'a> Writer<'a> {
             }
         }
         Ok(())
-    }
-}
-
-/// Whether `ident` is the keyword in `union Name` or `&raw const`, which the parser must see bare.
-fn is_contextual_keyword(ident: &proc_macro2::Ident, next: Option<&Piece>) -> bool {
-    match next {
-        Some(Piece::Substitute(..)) => ident == "union",
-        Some(Piece::Token(next)) => match &next[..] {
-            [TokenTree::Ident(next)] => {
-                let next = name_of(next).as_str();
-                ident == "raw" && matches!(next, "const" | "mut")
-                    || ident == "union" && !matches!(next, "as" | "in" | "if" | "else")
-            }
-            _ => false,
-        },
-        _ => false,
     }
 }
