@@ -77,6 +77,9 @@ pub struct NativeWork {
     /// for each block, plus its bytes for each thread times the block's threads rounded up to 32,
     /// plus the dynamic shared memory.
     pub scratch: *mut u8,
+    /// Called with this struct's address, time and again while threads of a block spin, so that the
+    /// runtime can start blocks that they may wait for. It gives whether the launch has failed.
+    pub pause: unsafe extern "C" fn(*const NativeWork) -> bool,
 }
 
 /// What the units of [`NativeWork`] are.

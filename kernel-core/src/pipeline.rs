@@ -166,6 +166,7 @@ fn union(oldest: Properties, other: Properties) -> Properties {
         uses_dynamic_shared: oldest.uses_dynamic_shared || other.uses_dynamic_shared,
         uses_barrier: oldest.uses_barrier || other.uses_barrier,
         uses_warp: oldest.uses_warp || other.uses_warp,
+        may_spin: oldest.may_spin || other.may_spin,
         explicit_simd: oldest.explicit_simd || other.explicit_simd,
         may_panic: oldest.may_panic || other.may_panic,
     }

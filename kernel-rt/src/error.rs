@@ -31,7 +31,7 @@ pub enum Error {
         /// What the driver says of it.
         message: String,
     },
-    /// The device has no room for an allocation.
+    /// The device has no room for an allocation, or the host has none for a copy or for a launch on it.
     OutOfMemory {
         /// The size that was asked for; `usize::MAX` if it overflows.
         bytes: usize,
@@ -187,7 +187,7 @@ impl fmt::Display for Error {
             ),
             Error::OutOfMemory { bytes } => write!(
                 f,
-                "the device is out of memory for {bytes} bytes; drop other buffers or work in parts"
+                "the device or the host is out of memory for {bytes} bytes; drop other buffers or work in parts"
             ),
             Error::OutOfPinnedMemory { bytes } => write!(
                 f,

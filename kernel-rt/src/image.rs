@@ -99,6 +99,8 @@ pub struct Code {
     pub uses_dynamic_shared: bool,
     pub uses_barrier: bool,
     pub uses_warp: bool,
+    /// Whether a loop may wait for another thread's atomic write.
+    pub may_spin: bool,
     pub explicit_simd: bool,
     pub may_panic: bool,
     pub block: Option<[usize; 3]>,
@@ -164,7 +166,7 @@ pub struct Native {
 /// CPU code for one instruction set.
 #[doc(hidden)]
 pub struct Variant {
-    pub entry: unsafe extern "C" fn(*const u8, *const Work),
+    pub entry: unsafe extern "C" fn(*const u8, *const Work<'_>),
     pub features: &'static [&'static str],
     /// Whether this processor has those features.
     pub is_supported: fn() -> bool,
@@ -181,13 +183,16 @@ pub enum Schedule {
 /// One call's share of a launch on the CPU: `NativeWork` in the compiler's `abi` module.
 #[repr(C)]
 #[doc(hidden)]
-pub struct Work {
+pub struct Work<'a> {
     pub(crate) first: u64,
     pub(crate) end: u64,
     pub(crate) grid_dim: [u64; 3],
     pub(crate) block_dim: [u64; 3],
     pub(crate) dynamic_shared_bytes: u64,
     pub(crate) scratch: *mut u8,
+    pub(crate) pause: extern "C" fn(&Work<'_>) -> bool,
+    /// What `pause` calls. Compiled code does not know of it.
+    pub(crate) on_pause: &'a dyn Fn() -> bool,
 }
 
 /// Says why a kernel has no image.

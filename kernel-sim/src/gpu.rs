@@ -109,7 +109,9 @@ impl Gpu {
 
     /// Copies a run of device memory.
     pub fn copy(&mut self, from: u64, to: u64, length: usize) -> Result<()> {
-        let bytes = self.bytes(from, length)?.to_vec();
+        let (source, mut bytes) = (self.bytes(from, length)?, Vec::new());
+        (bytes.try_reserve_exact(length)).map_err(|_| Error::OutOfMemory(length as u64))?;
+        bytes.extend_from_slice(source);
         self.bytes_mut(to, length)?.copy_from_slice(&bytes);
         Ok(())
     }

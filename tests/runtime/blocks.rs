@@ -4,11 +4,11 @@ use kernel_rt::prelude::*;
 use kernel_suite::on_each_device;
 
 /// Composes two maps `x -> a x + b`: associative, and not commutative.
-fn compose([a, b]: [u32; 2], [c, d]: [u32; 2]) -> [u32; 2] {
+pub fn compose([a, b]: [u32; 2], [c, d]: [u32; 2]) -> [u32; 2] {
     [a.wrapping_mul(c), b.wrapping_mul(c).wrapping_add(d)]
 }
 
-fn map_of(thread: usize) -> [u32; 2] {
+pub fn map_of(thread: usize) -> [u32; 2] {
     [2 * thread as u32 + 3, thread as u32 ^ 5]
 }
 

@@ -121,10 +121,6 @@ fn cooperating_threads_need_whole_blocks() {
             waits_in_64::launch(device, Grid::new(4, 32), out),
             "compiled for a block of [64, 1, 1]",
         );
-        assert_refused(
-            votes::launch(device, Grid::new(2, 48), out),
-            "multiple of 32",
-        );
         assert_eq!(out.to_vec()?, [0; 128]);
         waits_in_64::launch(device, 128, out)?;
         assert_eq!(out.to_vec()?, [1; 128]);

@@ -2,20 +2,27 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::sync::{Barrier, Mutex};
 
+use kernel_rt::Error;
 use kernel_rt::prelude::*;
 use kernel_suite::on_each_device;
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    /// The largest allocation that this thread is granted.
+    static LIMIT: Cell<usize> = const { Cell::new(usize::MAX) };
 }
 
 struct Counting;
 
-// SAFETY: it passes every call to the system's allocator.
+// SAFETY: it fails a call, or passes it to the system's allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        if layout.size() > LIMIT.get() {
+            return std::ptr::null_mut();
+        }
         // SAFETY: the caller's promise.
         unsafe { System.alloc(layout) }
     }
@@ -122,4 +129,61 @@ fn recursion_has_the_stack_that_it_needs() {
         assert_eq!(out.to_vec()?, Vec::from_iter((0..16).map(fibonacci)));
         Ok(())
     });
+}
+
+#[kernel(block = 32)]
+fn share_much(out: &mut u8) {
+    let tile = shared::<u8, 200_000>();
+    tile[index()].set(1);
+    sync_threads();
+    *out = tile[index() ^ 1].get();
+}
+
+#[test]
+fn a_host_with_no_memory_gives_an_error() -> Result<(), Error> {
+    let device = Device::named("cpu")?;
+    let (large, mut out) = (device.zeros::<u8>(200_000)?, device.zeros(32)?);
+    LIMIT.set(100_000);
+    let (read, launched) = (large.to_vec(), share_much::launch(&device, 32, &mut out));
+    LIMIT.set(usize::MAX);
+    assert!(matches!(read, Err(Error::OutOfMemory { bytes: 200_000 })));
+    assert!(
+        matches!(launched, Err(Error::OutOfMemory { .. })),
+        "{launched:?}"
+    );
+    share_much::launch(&device, 32, &mut out)?;
+    assert_eq!(out.to_vec()?, [1; 32]);
+    Ok(())
+}
+
+#[kernel]
+fn stir(rounds: u32, x: &mut u32) {
+    for round in 0..rounds {
+        *x = x.wrapping_mul(31) ^ round;
+    }
+}
+
+/// The launch can count neither on the pool's other threads, nor on running their tasks itself.
+#[test]
+fn a_launch_may_hold_a_lock_that_all_of_rayon_waits_for() -> Result<(), Error> {
+    let device = Device::named("cpu")?;
+    let x = Mutex::new(device.zeros(100_000)?);
+    let launch = || stir::launch(&device, 100_000, 500, &mut x.lock().unwrap()).unwrap();
+    let (pool, all_busy) = (
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(4)
+            .build()
+            .unwrap(),
+        Barrier::new(4),
+    );
+    pool.scope(|scope| {
+        scope.spawn_broadcast(|scope, _| {
+            all_busy.wait();
+            (0..4).for_each(|_| scope.spawn(|_| launch()));
+            launch();
+        })
+    });
+    let want = (0..20 * 500).fold(0u32, |x, round| x.wrapping_mul(31) ^ (round % 500));
+    assert_eq!(x.lock().unwrap().to_vec()?, [want; 100_000]);
+    Ok(())
 }

@@ -5,6 +5,8 @@ mod buffers;
 mod checks;
 mod cooperation;
 mod cpu;
+mod divergence;
+mod early_returns;
 mod float_bits;
 mod generics;
 mod gpu_limits;
@@ -23,6 +25,7 @@ mod tendency;
 mod type_info;
 mod unchecked;
 mod versions;
+mod waiting;
 mod warps;
 
 #[test]

@@ -14,6 +14,7 @@ mod memory_sizes;
 mod number;
 mod portion;
 mod ptx;
+mod reduce;
 mod simd;
 mod slot;
 mod type_info;

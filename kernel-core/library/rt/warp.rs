@@ -4,6 +4,7 @@ use core::intrinsics::{self, transmute};
 
 use crate::bytemuck::{self, Pod};
 use crate::number::Number;
+use crate::reduce::fold_halves;
 
 const LANES: usize = 32;
 
@@ -12,6 +13,20 @@ pub trait WarpNumber: Pod + Number {}
 impl<T: Pod + Number> WarpNumber for T {}
 
 pub use core::intrinsics::{ballot, lane};
+
+#[intrinsic]
+fn is_known_whole_warp() -> bool;
+
+#[intrinsic]
+pub(crate) fn is_known_whole_block() -> bool;
+
+pub(crate) fn running() -> u32 {
+    if is_known_whole_warp() {
+        u32::MAX
+    } else {
+        ballot(true)
+    }
+}
 
 /// Sends `value` through `exchange` in 32-bit words. The common sizes stay in registers from the start.
 fn by_words<T: Copy>(mut value: T, exchange: impl Fn(u32) -> u32) -> T {
@@ -36,18 +51,48 @@ fn by_words<T: Copy>(mut value: T, exchange: impl Fn(u32) -> u32) -> T {
     value
 }
 
-macro_rules! shuffles {
-    ($($name:ident)*) => {$(
-        pub fn $name<T: Copy>(value: T, lane: usize) -> T {
-            let lane = lane.min(LANES) as u32;
-            by_words(value, move |word: u32| intrinsics::$name(word, lane))
-        }
-    )*};
+pub(crate) mod unchecked {
+    use core::intrinsics;
+
+    use super::{LANES, by_words};
+
+    macro_rules! shuffles {
+        ($($name:ident)*) => {$(
+            pub fn $name<T: Copy>(value: T, lane: usize) -> T {
+                let lane = lane.min(LANES) as u32;
+                by_words(value, move |word: u32| intrinsics::$name(word, lane))
+            }
+        )*};
+    }
+
+    #[wanted_by(self)]
+    shuffles!(shuffle shuffle_up shuffle_down shuffle_xor);
 }
 
-#[wanted_by(self)]
-shuffles!(shuffle shuffle_up shuffle_down shuffle_xor);
+/// A source outside the warp has given the lane's own value already, so either answer will do for it.
+fn if_running<T: Copy>(source: usize, moved: T, own: T) -> T {
+    let running = running();
+    if running == u32::MAX || running.wrapping_shr(source as u32) & 1 == 1 {
+        moved
+    } else {
+        own
+    }
+}
 
+pub fn shuffle<T: Copy>(value: T, source: usize) -> T {
+    if_running(source, unchecked::shuffle(value, source), value)
+}
+pub fn shuffle_up<T: Copy>(value: T, delta: usize) -> T {
+    let moved = unchecked::shuffle_up(value, delta);
+    if_running(lane().wrapping_sub(delta), moved, value)
+}
+pub fn shuffle_down<T: Copy>(value: T, delta: usize) -> T {
+    let moved = unchecked::shuffle_down(value, delta);
+    if_running(lane().wrapping_add(delta), moved, value)
+}
+pub fn shuffle_xor<T: Copy>(value: T, mask: usize) -> T {
+    if_running(lane() ^ mask, unchecked::shuffle_xor(value, mask), value)
+}
 pub fn any(predicate: bool) -> bool {
     ballot(predicate) != 0
 }
@@ -55,16 +100,11 @@ pub fn all(predicate: bool) -> bool {
     ballot(!predicate) == 0
 }
 pub fn sum<T: WarpNumber>(value: T) -> T {
-    reduce(value, T::__sum)
+    fold_halves(value, T::__sum)
 }
 pub fn min<T: WarpNumber>(value: T) -> T {
-    reduce(value, |a: T, b: T| intrinsics::min(a, b))
+    fold_halves(value, |a: T, b: T| intrinsics::min(a, b))
 }
 pub fn max<T: WarpNumber>(value: T) -> T {
-    reduce(value, |a: T, b: T| intrinsics::max(a, b))
-}
-
-fn reduce<T: Copy>(value: T, combine: impl Fn(T, T) -> T) -> T {
-    let fold = |value: T, mask: usize| combine(value, shuffle_xor(value, mask));
-    fold(fold(fold(fold(fold(value, 16), 8), 4), 2), 1)
+    fold_halves(value, |a: T, b: T| intrinsics::max(a, b))
 }

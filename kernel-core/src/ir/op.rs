@@ -73,6 +73,9 @@ pub enum Op {
     },
     /// An `I32` with a bit for each running lane whose `Bool` operand is true.
     Ballot(Operand),
+    /// A `Bool`: whether the compiler has proved that blocks are whole warps, and that no thread of
+    /// a warp or block returns before the others wait for it. It is folded after inlining.
+    KnownWhole(Scope),
     /// What only a GPU can do. Other targets never meet it.
     Gpu {
         op: GpuOp,

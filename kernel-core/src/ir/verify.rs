@@ -98,6 +98,7 @@ impl Function {
             Op::Overflows(..)
             | Op::Compare(..)
             | Op::Query(Query::IsDevice | Query::StackIsFull) => Type::Bool,
+            Op::KnownWhole(_) => Type::Bool,
             Op::Query(Query::Arch) | Op::Shuffle { .. } | Op::Ballot(_) => Type::I32,
             Op::Gpu {
                 op: GpuOp::WholeWarp | GpuOp::InSpace(_),
@@ -376,6 +377,7 @@ impl<'a> Verifier<'a> {
             Op::Fence
             | Op::Query(_)
             | Op::Barrier(_)
+            | Op::KnownWhole(_)
             | Op::Block { .. }
             | Op::Break { .. }
             | Op::Continue { .. }

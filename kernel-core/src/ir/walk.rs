@@ -4,7 +4,8 @@ use la_arena::Idx;
 use rustc_hash::FxHashSet;
 
 use super::{
-    FuncId, Function, Global, GlobalId, Inst, Module, Op, Operand, Region, Site, SiteId, Value,
+    Access, FuncId, Function, Global, GlobalId, Inst, Module, Op, Operand, Region, Site, SiteId,
+    Value,
 };
 
 /// An id's position in its arena, for side tables.
@@ -75,6 +76,7 @@ macro_rules! visit_operands {
             Op::Fence
             | Op::Query(_)
             | Op::Barrier(_)
+            | Op::KnownWhole(_)
             | Op::Block { .. }
             | Op::Unreachable
             | Op::Unsupported(_) => {}
@@ -160,7 +162,23 @@ impl Op {
     /// Whether it works with other threads of the launch, and not only with the lanes of its own.
     pub fn cooperates(&self) -> bool {
         matches!(self, Op::Gpu { op, .. } if op.is_convergent())
-            || matches!(self, Op::Barrier(_) | Op::Shuffle { .. } | Op::Ballot(_))
+            || matches!(
+                self,
+                Op::Barrier(_) | Op::Shuffle { .. } | Op::Ballot(_) | Op::KnownWhole(_)
+            )
+    }
+
+    /// Whether it is an atomic operation that gives what memory held.
+    pub fn reads_atomically(&self) -> bool {
+        matches!(
+            self,
+            Op::Atomic { .. }
+                | Op::CompareExchange { .. }
+                | Op::Load {
+                    access: Access::Atomic,
+                    ..
+                }
+        )
     }
 }
 

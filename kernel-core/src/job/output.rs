@@ -152,6 +152,8 @@ pub struct Properties {
     pub uses_barrier: bool,
     /// Whether it shuffles, votes or waits for its warp.
     pub uses_warp: bool,
+    /// Whether a loop may wait for another thread's atomic write.
+    pub may_spin: bool,
     /// Whether it works with a `Simd` or a `Mask`.
     pub explicit_simd: bool,
     /// Whether a panic remains in it.

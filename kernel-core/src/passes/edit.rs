@@ -77,6 +77,59 @@ pub fn branch(condition: Operand, truth: bool, taken: Region, other: Region, sit
     )
 }
 
+/// Panics with a message that has no arguments when the condition is `truth`.
+pub fn panic_if(
+    condition: Operand,
+    truth: bool,
+    message: MessageId,
+    at: LocationId,
+    site: SiteId,
+) -> Inst {
+    let panic = Op::Panic {
+        message,
+        location: Operand::Location(at),
+        args: Vec::new(),
+    };
+    branch(
+        condition,
+        truth,
+        vec![statement(panic, site)],
+        Region::new(),
+        site,
+    )
+}
+
+/// Gives a loop an `I32` that counts its iterations from one, and wraps. Its body's first
+/// instruction defines it.
+pub fn count_iterations(function: &mut Function, own_loop: &mut Inst) -> Operand {
+    let Op::Loop {
+        label,
+        params,
+        init,
+        body,
+    } = &mut own_loop.op
+    else {
+        unreachable!("only a loop has iterations");
+    };
+    let [done, count] = [(); 2].map(|()| function.values.alloc(Type::I32));
+    params.push(done);
+    init.push(Operand::Const(Type::I32, 0));
+    walk_mut(body, &mut |inst| match &mut inst.op {
+        Op::Continue {
+            label: target,
+            args,
+        } if target == label => args.push(count.into()),
+        _ => {}
+    });
+    let increment = Inst {
+        op: Op::Binary(BinaryOp::Add, done.into(), Operand::Const(Type::I32, 1)),
+        results: vec![count],
+        site: own_loop.site,
+    };
+    body.insert(0, increment);
+    count.into()
+}
+
 /// Defines `results` as `values`, in a form that `simplify` dissolves.
 pub fn bind(
     function: &mut Function,

@@ -17,8 +17,11 @@ mod simplify;
 mod specialise;
 mod thread_jumps;
 mod validate;
+mod warps;
 
-pub(crate) use analysis::{BufferUses, CallGraph, size};
+pub(crate) use analysis::{
+    BufferUses, CallGraph, Waiting, WaitingLoops, observes_atomics, size, spins, waiting_loops,
+};
 pub use arch::lowest_arch;
 pub use inline::MAX_INLINED_SIZE;
 pub use recursion::MAX_RECURSION_DEPTH;
@@ -57,7 +60,11 @@ pub fn run(
     keep_stage(kernel, "fold", report)?;
     validate::run(kernel, settings)?;
     let class = simd::prepare(kernel, settings, &mut remarks)?;
+    let folded = (class.is_none() && warps::applies(kernel)).then(|| kernel.clone());
     let decisions = inline::run(kernel, settings, &mut remarks)?;
+    if let Some(folded) = folded {
+        warps::run(kernel, folded, settings)?;
+    }
     keep_stage(kernel, "inline", report)?;
     let mut settings = *settings;
     if let Some(class) = &class {
@@ -69,6 +76,7 @@ pub fn run(
     class.iter().for_each(|class| class.finish(kernel));
     decisions.account(kernel, &mut remarks)?;
     recursion::limit_depth(kernel);
+    recursion::limit_spinning(kernel);
     keep_stage(kernel, "optimise", report)?;
 
     verify(kernel, "the passes")?;

@@ -1,6 +1,6 @@
-//! Makes recursion panic before it can overflow a device's stack.
+//! Makes recursion panic before it can overflow a device's stack, or wait for ever on a CPU.
 
-use super::analysis::CallGraph;
+use super::analysis::{CallGraph, Waiting, waiting_loops};
 use super::edit::{self, Builder};
 use crate::ir::*;
 
@@ -60,21 +60,8 @@ fn add_checks(
     [too_deep, too_large]: [MessageId; 2],
     site: SiteId,
 ) -> Operand {
-    let location = Operand::Location(function.location);
-    let panic_if = |fails, message| {
-        let panic = Op::Panic {
-            message,
-            location,
-            args: Vec::new(),
-        };
-        edit::branch(
-            fails,
-            true,
-            vec![edit::statement(panic, site)],
-            Region::new(),
-            site,
-        )
-    };
+    let location = function.location;
+    let panic_if = |fails, message| edit::panic_if(fails, true, message, location, site);
     let mut start = Region::new();
     let mut builder = Builder {
         function,
@@ -100,5 +87,48 @@ fn check_calls(region: &mut Region, counts: &[bool], check: &Inst) {
             region.push(check.clone());
         }
         region.push(inst);
+    }
+}
+
+/// Bounds each spin loop outside the entry, where only recursion keeps one. A CPU cannot suspend a
+/// thread in a called function, so a later thread of its block would never get to end the wait.
+pub fn limit_spinning(kernel: &mut Kernel) {
+    let mut loops = waiting_loops(kernel, &CallGraph::new(kernel));
+    loops.remove(&kernel.entry);
+    for (id, loops) in loops {
+        edit::with_function(kernel, id, |module, function, _| {
+            let message = module.messages.alloc(Message {
+                template:
+                    "a loop in a recursive function has waited 2^32 times for another thread; \
+                           wait outside the recursion, where other threads can run meanwhile"
+                        .to_owned(),
+                args: Vec::new(),
+            });
+            let mut body = std::mem::take(&mut function.body);
+            walk_mut(&mut body, &mut |inst| {
+                if !matches!(inst.op, Op::Loop { label, .. } if loops.get(&label) == Some(&Waiting::Spinning))
+                {
+                    return;
+                }
+                let (count, site, mut check) = (
+                    edit::count_iterations(function, inst),
+                    inst.site,
+                    Region::new(),
+                );
+                let location = (module.user_sites(site).next())
+                    .map_or(function.location, |site| site.location);
+                let is_zero = Op::Compare(Comparison::Equal, count, Operand::Const(Type::I32, 0));
+                let out = &mut check;
+                let has_wrapped = Builder {
+                    function,
+                    out,
+                    site,
+                }
+                .value(Type::Bool, is_zero);
+                check.push(edit::panic_if(has_wrapped, true, message, location, site));
+                (inst.op).for_each_region_mut(|body| drop(body.splice(1..1, check.drain(..))));
+            });
+            function.body = body;
+        });
     }
 }

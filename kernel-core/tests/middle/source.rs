@@ -305,12 +305,41 @@ fn only_barriers_that_running_threads_skip_are_errors() {
         "if block_idx().x == 0 { *out = x[index()]; sync_threads() }",
         "assert!(index() < x.len()); sync_threads()",
     ];
-    let kernels = refused.iter().chain(&accepted).enumerate();
+    check_refusals(&refused, &accepted);
+}
+
+#[test]
+fn only_warp_operations_that_are_sure_to_part_a_warp_are_errors() {
+    let refused = [
+        "if warp::lane() < 8 { *out = warp::shuffle_xor(*out, 1) } sync_threads()",
+        "if index() % 2 == 0 { *out = warp::sum(1.0) } else { *out = warp::sum(2.0) }",
+        "if thread_idx().x == 0 { sync_warp() } *out = warp::max(*out)",
+        "for _ in 0..warp::lane() { *out += warp::sum(*out) } sync_warp()",
+        "for v in x { if warp::lane() > 3 { continue } *out += warp::sum(*v) } sync_threads()",
+        "let f = |v| if index() & 4 == 0 { warp::any(v) } else { v }; f(true); f(false);",
+    ];
+    let accepted = [
+        "*out = warp::sum(*out); if warp::lane() < 8 { *out = warp::shuffle_xor(*out, 1) }",
+        "if warp::lane() >= 8 { return } *out = warp::sum(*out); sync_threads()",
+        "for v in x { if warp::lane() < 8 { *out += warp::sum(*v) } }",
+        "if thread_idx().x < 32 { *out = warp::sum(*out) } sync_threads()",
+        "if thread_idx().x / 32 == 1 { *out = warp::sum(*out) } sync_threads()",
+        "if index() < x.len() { *out = warp::sum(*out) } sync_threads()",
+        "for i in (warp::lane()..x.len()).step_by(32) { *out += warp::sum(x[i]) } sync_warp()",
+        "if warp::any(warp::lane() == 3) { *out = warp::sum(*out) } sync_threads()",
+        "if warp::lane() == 0 { *out = x[0] } *out = warp::shuffle(*out, 0)",
+    ];
+    check_refusals(&refused, &accepted);
+}
+
+/// Each of the kernels `refused` has one error, which names the line of its condition.
+fn check_refusals(refused: &[&str], accepted: &[&str]) {
+    let kernels = refused.iter().chain(accepted).enumerate();
     let text: String = kernels
         .map(|(k, body)| format!("#[kernel] fn k{k}(x: &[f32], out: &mut f32) {{ {body} }}\n"))
         .collect();
     let source = Crate::new(&text);
-    for (k, body) in refused.iter().chain(&accepted).enumerate() {
+    for (k, body) in refused.iter().chain(accepted).enumerate() {
         let errors = source
             .try_compile(&format!("k{k}"), Inlining::CostModel)
             .err()

@@ -32,6 +32,7 @@ impl Stub<'_> {
             uses_dynamic_shared,
             uses_barrier,
             uses_warp,
+            may_spin,
             explicit_simd,
             may_panic,
             ..
@@ -84,6 +85,7 @@ impl Stub<'_> {
                 uses_dynamic_shared: #uses_dynamic_shared,
                 uses_barrier: #uses_barrier,
                 uses_warp: #uses_warp,
+                may_spin: #may_spin,
                 explicit_simd: #explicit_simd,
                 may_panic: #may_panic,
                 block: #block,

@@ -12,7 +12,9 @@ use crate::error::Error;
 impl<T: Pod> DeviceSlice<T> {
     /// Copies the elements to the host, as [`DeviceSlice::copy_to`] does.
     pub fn to_vec(&self) -> Result<Vec<T>, Error> {
-        let mut elements = bytemuck::zeroed_vec(self.len());
+        let bytes = self.bytes();
+        let mut elements = bytemuck::allocation::try_zeroed_vec(self.len())
+            .map_err(|()| Error::OutOfMemory { bytes })?;
         self.copy_to(&mut elements)?;
         Ok(elements)
     }

@@ -223,11 +223,6 @@ fn check_block(block: Dim3, code: &Code) -> Result<(), String> {
              give it a `block` option too"
         ));
     }
-    if code.uses_warp && !threads.is_multiple_of(LANES) {
-        return Err(format!(
-            "it uses warp operations, which need a multiple of {LANES} threads in a block, not {threads}"
-        ));
-    }
     Ok(())
 }
 

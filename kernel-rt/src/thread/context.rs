@@ -1,6 +1,7 @@
 //! The kernel thread that is running, and its share of each buffer.
 
 use std::cell::Cell;
+use std::panic::Location;
 use std::{ptr, slice};
 
 use super::index::Dim3;
@@ -8,6 +9,9 @@ use super::portion::{Chunk, Strided};
 use super::slot::Slot;
 use super::warp::LANES;
 use crate::launch::{BufferArg, Geometry};
+
+/// How often a thread reads atomically before it lets the others run.
+const POLLS_PER_TURN: u32 = 64;
 
 thread_local! {
     static RUNNING: Cell<*const Thread<'static>> = const { Cell::new(ptr::null()) };
@@ -18,7 +22,12 @@ thread_local! {
 pub(crate) enum Wait {
     Block,
     /// The rest of its warp, to which it offers a word.
-    Warp(u32),
+    Warp {
+        word: u32,
+        call: &'static Location<'static>,
+    },
+    /// Its next turn, as it may be waiting for another thread's write.
+    Spin,
 }
 
 /// What the lanes of a warp offered each other.
@@ -27,6 +36,8 @@ pub(crate) struct Exchange {
     pub words: [u32; LANES],
     /// A bit for each lane that took part.
     pub present: u32,
+    /// Whether the running lanes were not all at one call.
+    pub is_divergent: bool,
 }
 
 pub(crate) type Yielder = corosensei::Yielder<Exchange, Wait>;
@@ -39,7 +50,10 @@ pub struct Thread<'a> {
     pub(crate) thread_idx: Dim3,
     pub(crate) global_idx: Dim3,
     pub(crate) index: usize,
+    /// Blocks that run at once have different copies of shared memory.
+    pub(crate) shared_copy: usize,
     yielder: Option<&'a Yielder>,
+    polls: Cell<u32>,
 }
 
 pub(crate) fn is_running() -> bool {
@@ -69,6 +83,30 @@ pub(crate) fn wait(caller: &str, wait: Wait) -> Exchange {
     }
 }
 
+/// Waits for the rest of the warp, and trades words with it.
+#[track_caller]
+pub(crate) fn exchange(caller: &str, word: u32) -> Exchange {
+    let call = Location::caller();
+    let exchange = wait(caller, Wait::Warp { word, call });
+    assert!(
+        !exchange.is_divergent,
+        "only some lanes of a warp are at this operation; the others wait at another \
+         warp operation or barrier, or in another iteration of a loop"
+    );
+    exchange
+}
+
+/// Comes before each atomic read or fence, and now and then lets other threads run.
+pub(crate) fn poll() {
+    let turn_is_over = |thread: &Thread<'_>| {
+        thread.polls.update(|polls| polls.wrapping_add(1));
+        thread.yielder.is_some() && thread.polls.get().is_multiple_of(POLLS_PER_TURN)
+    };
+    if is_running() && with("poll", turn_is_over) {
+        wait("poll", Wait::Spin);
+    }
+}
+
 struct Restore(*const Thread<'static>);
 
 impl Drop for Restore {
@@ -93,13 +131,16 @@ impl<'a> Thread<'a> {
             thread_idx,
             global_idx,
             index: global_idx.flatten(size),
+            shared_copy: 0,
             yielder: None,
+            polls: Cell::new(0),
         })
     }
 
     /// Lets the thread wait for others.
-    pub(crate) fn with_yielder(self, yielder: &'a Yielder) -> Thread<'a> {
+    pub(crate) fn interleaved(self, yielder: &'a Yielder, shared_copy: usize) -> Thread<'a> {
         Thread {
+            shared_copy,
             yielder: Some(yielder),
             ..self
         }
@@ -130,7 +171,8 @@ impl Thread<'_> {
     }
 
     pub unsafe fn slice_mut<T>(&self, buffer: &BufferArg<T>) -> &mut [T] {
-        // SAFETY: such kernels never wait, so each thread ends before the next starts.
+        // SAFETY: the launch's caller promised that threads keep to different elements, and such a
+        // kernel has no barrier, so a thread ends before the next starts unless it spins.
         unsafe { slice::from_raw_parts_mut(start(buffer), buffer.len) }
     }
 

@@ -11,6 +11,7 @@ pub mod memory_sizes;
 mod number;
 pub mod portion;
 pub mod ptx;
+mod reduce;
 pub mod shared;
 pub mod slot;
 pub mod sync;

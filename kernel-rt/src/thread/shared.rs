@@ -13,8 +13,8 @@ use super::slot::Slot;
 
 const SHARED_ALIGN: usize = 16;
 
-/// A call of `shared`, or none for dynamic memory, and the type that is kept there.
-type Site = (Option<&'static Location<'static>>, TypeId);
+/// A call of `shared`, or none for dynamic memory; the type that is kept there; and the block's copy.
+type Site = (Option<&'static Location<'static>>, TypeId, usize);
 
 thread_local! {
     /// Each site's address and size. It is never freed, as it is lent for `'static`; a slot is not
@@ -27,8 +27,8 @@ thread_local! {
 /// Each call site has one array, however often it is reached.
 #[track_caller]
 pub fn shared<T: Pod, const N: usize>() -> &'static [Slot<T>; N] {
-    context::with("shared", |_| ());
-    let slots = site_memory::<T>((Some(Location::caller()), TypeId::of::<[T; N]>()), N);
+    let copy = context::with("shared", |thread| thread.shared_copy);
+    let slots = site_memory::<T>((Some(Location::caller()), TypeId::of::<[T; N]>(), copy), N);
     slots.try_into().expect("the slice has N elements")
 }
 
@@ -36,11 +36,11 @@ pub fn shared<T: Pod, const N: usize>() -> &'static [Slot<T>; N] {
 /// Its contents start unspecified. A kernel may use it with only one element type.
 #[track_caller]
 pub fn dynamic_shared<T: Pod>() -> &'static [Slot<T>] {
-    let bytes = context::with("dynamic_shared", |thread| {
-        thread.geometry.dynamic_shared_bytes
+    let (bytes, copy) = context::with("dynamic_shared", |thread| {
+        (thread.geometry.dynamic_shared_bytes, thread.shared_copy)
     });
     site_memory(
-        (None, TypeId::of::<T>()),
+        (None, TypeId::of::<T>(), copy),
         bytes.checked_div(size_of::<T>()).unwrap_or(0),
     )
 }

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use bytemuck::Pod;
 
+use super::context;
 use super::number::{Integer, Number};
 
 /// An element of a buffer, or of shared memory, that several threads can read and write.
@@ -38,6 +39,7 @@ impl<T: Copy> Slot<T> {
     }
 
     fn update(&self, change: impl FnOnce(T) -> T) -> T {
+        context::poll();
         self.0.replace(change(self.get()))
     }
 }
@@ -45,6 +47,7 @@ impl<T: Copy> Slot<T> {
 impl<T: Atomic> Slot<T> {
     /// Reads the element atomically.
     pub fn load(&self) -> T {
+        context::poll();
         self.get()
     }
 
@@ -55,7 +58,7 @@ impl<T: Atomic> Slot<T> {
 
     /// Writes the element, and gives what it held.
     pub fn swap(&self, value: T) -> T {
-        self.0.replace(value)
+        self.update(|_| value)
     }
 
     /// Adds to the element, and gives what it held. Integers wrap.
@@ -65,11 +68,11 @@ impl<T: Atomic> Slot<T> {
 
     /// Writes `new` if the element has the bits of `current`. Gives what it held, as `Ok` if it wrote.
     pub fn compare_exchange(&self, current: T, new: T) -> Result<T, T> {
-        let old = self.get();
+        let old = self.load();
         if bytemuck::bytes_of(&old) != bytemuck::bytes_of(&current) {
             return Err(old);
         }
-        Ok(self.swap(new))
+        Ok(self.0.replace(new))
     }
 }
 

@@ -13,10 +13,11 @@ pub fn sync_threads() {
 /// A lane that has ended counts as arrived.
 #[track_caller]
 pub fn sync_warp() {
-    context::wait("sync_warp", Wait::Warp(0));
+    context::exchange("sync_warp", 0);
 }
 
 /// Makes every thread of the device see this thread's earlier accesses before its later ones.
 pub fn fence() {
+    context::poll();
     std::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst);
 }

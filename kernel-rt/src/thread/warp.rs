@@ -1,12 +1,13 @@
 //! Operations among the 32 lanes of a warp: 32 consecutive threads of a block, on every device.
 //!
-//! In a shuffle, a source outside the warp gives the lane's own value, and a source that has ended
-//! gives an unspecified one.
+//! Each covers the lanes that are still running, and all of those must make the same call. In a
+//! shuffle, a source that is outside the warp or has ended gives the lane's own value.
 
 use bytemuck::Pod;
 
-use super::context::{self, Wait};
+use super::context;
 use super::number::Number;
+use super::reduce::fold_halves;
 
 pub(crate) const LANES: usize = 32;
 
@@ -29,7 +30,7 @@ pub fn shuffle<T: Pod>(mut value: T, source: usize) -> T {
     for part in bytemuck::bytes_of_mut(&mut value).chunks_mut(4) {
         let mut word = [0; 4];
         word[..part.len()].copy_from_slice(part);
-        let exchange = context::wait("warp::shuffle", Wait::Warp(u32::from_le_bytes(word)));
+        let exchange = context::exchange("warp::shuffle", u32::from_le_bytes(word));
         if source < LANES && exchange.present >> source & 1 == 1 {
             part.copy_from_slice(&exchange.words[source].to_le_bytes()[..part.len()]);
         }
@@ -58,12 +59,28 @@ pub fn shuffle_xor<T: Pod>(value: T, mask: usize) -> T {
 /// Gives a bit for each running lane whose `predicate` is true; lane 0 has the lowest.
 #[track_caller]
 pub fn ballot(predicate: bool) -> u32 {
-    let exchange = context::wait("warp::ballot", Wait::Warp(predicate.into()));
+    let exchange = context::exchange("warp::ballot", predicate.into());
     exchange
         .words
         .iter()
         .rev()
         .fold(0, |bits, word| bits << 1 | word & 1)
+}
+
+/// A bit for each running lane. Compiled code knows it beforehand where no thread can end early.
+#[track_caller]
+pub(crate) fn running() -> u32 {
+    ballot(true)
+}
+
+/// Whether the compiler has proved that a block is whole warps, of which no thread ends early.
+pub(crate) fn is_known_whole_block() -> bool {
+    false
+}
+
+/// The shuffles for a source that is sure to be running. Compiled code saves a vote on them.
+pub(crate) mod unchecked {
+    pub use super::{shuffle, shuffle_up, shuffle_xor};
 }
 
 /// Whether `predicate` is true in any running lane.
@@ -78,28 +95,20 @@ pub fn all(predicate: bool) -> bool {
     ballot(!predicate) == 0
 }
 
-/// Gives every lane the warp's sum. It folds halves (16, 8, 4, 2, 1), and integers wrap.
+/// Gives every lane the running lanes' sum. It folds halves (16, 8, 4, 2, 1), and integers wrap.
 #[track_caller]
 pub fn sum<T: WarpNumber>(value: T) -> T {
-    reduce(value, T::__sum)
+    fold_halves(value, T::__sum)
 }
 
-/// Gives every lane the warp's least value. Floats skip a NaN.
+/// Gives every lane the running lanes' least value. Floats skip a NaN.
 #[track_caller]
 pub fn min<T: WarpNumber>(value: T) -> T {
-    reduce(value, T::__min)
+    fold_halves(value, T::__min)
 }
 
-/// Gives every lane the warp's greatest value. Floats skip a NaN.
+/// Gives every lane the running lanes' greatest value. Floats skip a NaN.
 #[track_caller]
 pub fn max<T: WarpNumber>(value: T) -> T {
-    reduce(value, T::__max)
-}
-
-#[track_caller]
-fn reduce<T: Pod>(mut value: T, combine: fn(T, T) -> T) -> T {
-    for mask in [16, 8, 4, 2, 1] {
-        value = combine(value, shuffle_xor(value, mask));
-    }
-    value
+    fold_halves(value, T::__max)
 }

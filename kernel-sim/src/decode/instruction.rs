@@ -141,7 +141,11 @@ impl<'a, 'f, 'l, 'm> Decoder<'a, 'f, 'l, 'm> {
             "bra" | "brx" => self.branch(),
             "call" => self.call(),
             "ret" | "exit" | "trap" | "brkpt" => self.leave(),
-            "nanosleep" | "prefetch" | "prefetchu" => {
+            "nanosleep" => {
+                self.modifiers.clear();
+                self.emit(Op::Sleep)
+            }
+            "prefetch" | "prefetchu" => {
                 self.modifiers.clear();
                 self.emit(Op::Nothing)
             }

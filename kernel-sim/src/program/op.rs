@@ -68,6 +68,8 @@ pub enum Op {
     Fence,
     /// A hint that changes no state.
     Nothing,
+    /// Ends the warp's turn.
+    Sleep,
     Branch(Pc),
     BranchIndexed {
         index: Source,

@@ -71,6 +71,7 @@ impl Executor<'_, '_> {
                 Op::CommitCopies => self.commit_copies(lanes),
                 &Op::WaitForCopies { pending } => self.wait_for_copies(pending, lanes)?,
                 Op::Nothing => {}
+                Op::Sleep => self.warp.fuel = 0,
                 &Op::Branch(target) if lanes == all => {
                     let is_backward = std::mem::replace(&mut self.group.pc, target) >= target;
                     if is_backward && self.warp.fuel <= 0 {

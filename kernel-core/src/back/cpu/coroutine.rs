@@ -36,6 +36,7 @@ enum Status {
     Ended,
     AtBlockBarrier,
     AtWarpBarrier,
+    Spinning,
     Panicked,
 }
 
@@ -106,21 +107,71 @@ impl<'a, 'c> Team<'a, 'c> {
         self.started.set(b, zero);
         start_all();
         let members = self.started.get(b);
-        // After each step every member waits or has ended, so those that wait may go on.
+        if self.kind == Members::ThreadsInWarps {
+            // A last warp that is short has no offers from its missing lanes.
+            let nothing = b.int(b.vector_ty(b.ty(Type::I32), WARP), 0);
+            b.store(self.board.cell(b, Column::Offers, members), nothing, 4);
+        }
+        // After each step every member waits, spins or has ended. Those that wait may go on once
+        // none of their warp or block spins.
         b.repeat(|| {
             if self.kind == Members::ThreadsInWarps {
                 b.count(zero, members, |first| {
                     let end = b.umin(b.add(first, b.i64(WARP.into())), members);
                     b.repeat(|| {
-                        let offers = self.board.warp(b, Column::Offers, first);
-                        b.store(self.board.cell(b, Column::Exchange, zero), offers, 4);
-                        self.resume_all(first, end, Status::AtWarpBarrier)
+                        self.unless_spinning(first, end, || {
+                            let offers = self.board.warp(b, Column::Offers, first);
+                            b.store(self.board.cell(b, Column::Exchange, zero), offers, 4);
+                            self.resume_all(first, end, Status::AtWarpBarrier)
+                        })
                     });
                     end
                 });
             }
-            self.resume_all(zero, members, Status::AtBlockBarrier)
+            let open_barrier = || self.resume_all(zero, members, Status::AtBlockBarrier);
+            if !self.launch.layout.spins {
+                return open_barrier();
+            }
+            let pause = || {
+                self.launch.pause();
+                self.resume_all(zero, members, Status::Spinning)
+            };
+            b.choose(
+                self.any_spins(zero, members),
+                Odds::Unknown,
+                pause,
+                open_barrier,
+            )
         });
+    }
+
+    fn any_spins(&self, first: Val<'c>, end: Val<'c>) -> Val<'c> {
+        let (b, any) = (self.b, Variable::new(self.b, self.b.bool(false)));
+        b.for_each(first, end, |member| {
+            any.set(
+                b,
+                b.or(any.get(b), self.board.has(b, member, Status::Spinning)),
+            )
+        });
+        any.get(b)
+    }
+
+    /// Gives false if a member in `first..end` spins, and otherwise what `step` does.
+    fn unless_spinning(
+        &self,
+        first: Val<'c>,
+        end: Val<'c>,
+        step: impl FnOnce() -> Val<'c>,
+    ) -> Val<'c> {
+        match self.launch.layout.spins {
+            true => (self.b).choose(
+                self.any_spins(first, end),
+                Odds::Unknown,
+                || self.b.bool(false),
+                step,
+            ),
+            false => step(),
+        }
     }
 
     /// Resumes each member in `first..end` that has `status`, and says whether there was one.
@@ -228,6 +279,11 @@ impl<'c> Member<'c> {
 
     pub fn wait_for_block(self, b: &Builder<'c>) {
         self.wait(b, Status::AtBlockBarrier, b.i32(0));
+    }
+
+    /// Lets the other members run.
+    pub fn pause(self, b: &Builder<'c>) {
+        self.wait(b, Status::Spinning, b.i32(0));
     }
 
     /// Runs a barrier, shuffle or ballot of a member that is one thread.

@@ -9,6 +9,7 @@ use crate::back::Settings;
 use crate::back::llvm::{BasicBlock, Builder, Odds, Val, Variable};
 use crate::back::lower::{Ambient, Exits, Survey};
 use crate::ir::{Global, GlobalId, Query, Type};
+use crate::passes::spins;
 
 /// How a kernel's threads and shared memory are laid out, whatever the instruction set.
 pub struct Layout {
@@ -16,6 +17,8 @@ pub struct Layout {
     pub block: Option<[u32; 3]>,
     /// Whether threads wait for each other.
     pub cooperates: bool,
+    /// Whether the entry has a loop that may wait for another thread's atomic write.
+    pub spins: bool,
     pub uses_barrier: bool,
     pub uses_warp: bool,
     pub explicit_simd: bool,
@@ -52,7 +55,8 @@ impl Layout {
                 ThreadIdx(_) | BlockIdx(_) | BlockDim(_) | GridDim(_) | Lane
             )
         });
-        let by_blocks = sees_blocks || needs.uses_shared || settings.cooperates();
+        let spins = spins(&survey.waiting_loops, survey.kernel.entry);
+        let by_blocks = sees_blocks || needs.uses_shared || settings.cooperates() || spins;
         Layout {
             schedule: if by_blocks {
                 Schedule::Blocks
@@ -61,6 +65,7 @@ impl Layout {
             },
             block: settings.block,
             cooperates: settings.cooperates(),
+            spins,
             uses_barrier: settings.properties.uses_barrier,
             explicit_simd: settings.properties.explicit_simd,
             uses_warp: settings.properties.uses_warp,
@@ -181,6 +186,14 @@ impl<'a, 'c> Launch<'a, 'c> {
         let rest = self.b.block();
         self.b.branch(condition, Odds::Unlikely, self.stop, rest);
         self.b.enter(rest);
+    }
+
+    /// Tells the runtime that threads of this block spin, and returns from the call if the launch has failed.
+    pub fn pause(&self) {
+        let b = self.b;
+        let field = b.field(self.work, offset_of!(NativeWork, pause) as u64);
+        let pause = b.load(b.ty(Type::Ptr), field, 8);
+        self.stop_if(b.is_nonzero(b.call_pointer(pause, &[self.work], &[b.ty(Type::I8)])[0]));
     }
 
     /// Goes on once a thread or gang has returned, and returns from the call if it has panicked.

@@ -10,6 +10,10 @@ use super::launch::{Layout, counts, unflatten};
 use crate::back::llvm::{AtomicScope, Builder, FunctionValue, Odds, Place, Val};
 use crate::back::lower::{Ambient, Ambients, Dialect, Machine, Needs, Panic, Reporter};
 use crate::ir::*;
+use crate::passes::Waiting;
+
+/// The iterations that a thread spins before it lets the rest of its block run.
+const PAUSE_INTERVAL: u32 = 64;
 
 /// The function that reports each message.
 pub type PanicFunctions<'c> = RefCell<FxHashMap<MessageId, FunctionValue<'c>>>;
@@ -115,6 +119,21 @@ impl<'c> Machine<'c> for CpuThread<'_, 'c> {
 
     fn fence(&self, b: &Builder<'c>) {
         b.fence();
+    }
+
+    fn pause_interval(&self, waiting: Waiting, needs: &Needs) -> Option<u32> {
+        // Barriers and warp operations let other threads run already, and a panic ends the whole block.
+        let can_pause = self.member.is_some() || needs.may_panic;
+        (waiting == Waiting::Spinning && can_pause).then_some(PAUSE_INTERVAL)
+    }
+
+    fn pause(&self, b: &Builder<'c>, ambients: &Ambients<'c>) -> Option<Val<'c>> {
+        if let Some(member) = self.member {
+            member.pause(b);
+            return None;
+        }
+        let record = b.load(b.ty(Type::Ptr), ambients.get(Ambient::Header), 8);
+        Some(Reporter { b, record }.is_claimed(AtomicScope::System))
     }
 
     fn panic(&mut self, b: &Builder<'c>, panic: Panic<'c>, ambients: &Ambients<'c>) {

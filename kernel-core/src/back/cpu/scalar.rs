@@ -8,8 +8,8 @@ use crate::back::lower::{Ambients, Program};
 
 /// Runs the threads of a launch.
 pub fn run<'c>(program: &Program<'_, 'c>, thread: &CpuThread<'_, 'c>, launch: &Launch<'_, 'c>) {
-    let (b, source) = (program.b, program.survey.entry());
-    let wanted = program.ambients(program.survey.kernel.entry);
+    let (b, entry) = (program.b, program.survey.kernel.entry);
+    let wanted = program.ambients(entry);
     let each_thread = |first: Position<'c>, length, visit: &dyn Fn(Inputs<'c>)| {
         b.for_each(b.i64(0), length, |distance| {
             let at = first.advanced(b, distance);
@@ -20,9 +20,9 @@ pub fn run<'c>(program: &Program<'_, 'c>, thread: &CpuThread<'_, 'c>, launch: &L
         });
     };
     let write = |mut thread: CpuThread<'_, 'c>, inputs: &Inputs<'c>| {
-        program.lower(source, &mut thread, None, &inputs.args, &inputs.ambients)
+        program.lower(entry, &mut thread, None, &inputs.args, &inputs.ambients)
     };
-    if !launch.layout.cooperates {
+    if !launch.layout.cooperates && !launch.layout.spins {
         let run = |inputs| {
             body::run(program, thread.isa, launch, inputs, |inputs| {
                 write(*thread, inputs)

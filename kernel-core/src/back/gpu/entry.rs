@@ -92,7 +92,7 @@ pub fn define<'a, 'c>(
         Ambient::CallerFrame => b.i64(0),
         Ambient::Header | Ambient::Shared => unreachable!("a GPU thread does not ask for it"),
     });
-    let exits = program.lower(source, thread, Some(lines), args, &ambients);
+    let exits = program.lower(kernel.entry, thread, Some(lines), args, &ambients);
     for exit in [exits.returned, exits.panicked, done] {
         if exit.land(b).is_some() {
             thread.tidy_up(b);

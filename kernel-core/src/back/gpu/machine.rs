@@ -12,9 +12,12 @@ use crate::back::Settings;
 use crate::back::llvm::{AtomicScope, Builder, FunctionValue, Join, Odds, Place, Val};
 use crate::back::lower::{Ambient, Ambients, Dialect, Machine, Needs, Panic, Reporter, Survey};
 use crate::ir::*;
+use crate::passes::Waiting;
 
 pub const GLOBAL_SPACE: u16 = 1;
 pub const SHARED_SPACE: u16 = 3;
+/// The iterations of a waiting loop for each read of the panic record, which is in global memory.
+const PAUSE_INTERVAL: u32 = 1024;
 
 pub struct GpuThread<'a, 'c> {
     module: &'a Module,
@@ -131,6 +134,29 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
 
     fn fence(&self, b: &Builder<'c>) {
         b.intrinsic("llvm.nvvm.membar.gl", &[], &[]);
+    }
+
+    fn pause_interval(&self, _: Waiting, needs: &Needs) -> Option<u32> {
+        needs.may_panic.then_some(PAUSE_INTERVAL)
+    }
+
+    fn pause(&self, b: &Builder<'c>, ambients: &Ambients<'c>) -> Option<Val<'c>> {
+        let record = ambients.get(Ambient::Record);
+        let mut has_failed = Reporter { b, record }.is_claimed(AtomicScope::Gpu);
+        // The lanes of one thread trust each other's addresses, so they must end together.
+        if self.spread.is_some() {
+            has_failed = b.intrinsic(
+                "llvm.nvvm.vote.any.sync",
+                &[],
+                &[b.i32(u32::MAX), has_failed],
+            )[0];
+        }
+        b.when(has_failed, Odds::Unlikely, || {
+            self.tidy_up(b);
+            b.intrinsic("llvm.nvvm.exit", &[], &[]);
+        });
+        b.intrinsic("llvm.nvvm.nanosleep", &[], &[b.i32(0)]);
+        None
     }
 
     fn panic(&mut self, b: &Builder<'c>, panic: Panic<'c>, _: &Ambients<'c>) {

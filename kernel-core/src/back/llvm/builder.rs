@@ -214,6 +214,23 @@ impl<'c> Builder<'c> {
         self.unpack(call.try_as_basic_value().basic())
     }
 
+    /// Calls the C function at an address.
+    pub fn call_pointer(
+        &self,
+        address: Val<'c>,
+        args: &[Val<'c>],
+        results: &[Ty<'c>],
+    ) -> Vec<Val<'c>> {
+        let params: Vec<_> = args.iter().map(|arg| arg.get_type()).collect();
+        let args: Vec<_> = args.iter().map(|&arg| arg.into()).collect();
+        let (ty, address) = (
+            self.function_ty(&params, results),
+            address.into_pointer_value(),
+        );
+        let call = built(self.cursor.build_indirect_call(ty, address, &args, ""));
+        self.unpack(call.try_as_basic_value().basic())
+    }
+
     /// Runs assembly, given as its text and its constraints. If it `is_fixed`, it has effects of its own.
     pub fn inline_assembly(
         &self,

@@ -4,7 +4,7 @@ use la_arena::ArenaMap;
 use rustc_hash::FxHashMap;
 
 use super::{Ambient, Ambients, Arithmetic, Machine, Panic, Program};
-use crate::back::llvm::{Builder, Join, LineTable, LoopHint, Odds, Val};
+use crate::back::llvm::{Builder, Join, LineTable, LoopHint, Odds, Val, Variable};
 use crate::ir::*;
 
 /// The ways out of a body, for its owner to complete.
@@ -34,16 +34,18 @@ impl<'a, 'c> Program<'a, 'c> {
     /// Writes a body at the cursor.
     pub fn lower(
         &self,
-        function: &Function,
+        id: FuncId,
         machine: &mut dyn Machine<'c>,
         lines: Option<&mut LineTable<'a, 'c>>,
         args: &[Val<'c>],
         ambients: &Ambients<'c>,
     ) -> Exits<'c> {
+        let function = &self.survey.kernel.module.functions[id];
         let mut body = Body {
             b: self.b,
             program: self,
             arithmetic: Arithmetic::new(self.b, self.dialect),
+            id,
             function,
             machine,
             lines,
@@ -67,6 +69,7 @@ struct Body<'p, 'a, 'c> {
     b: &'a Builder<'c>,
     program: &'p Program<'a, 'c>,
     arithmetic: Arithmetic<'a, 'c>,
+    id: FuncId,
     function: &'p Function,
     machine: &'p mut dyn Machine<'c>,
     lines: Option<&'p mut LineTable<'a, 'c>>,
@@ -131,8 +134,12 @@ impl<'c> Body<'_, '_, 'c> {
                 body,
                 ..
             } => {
+                let countdown = self.countdown(*label);
                 let (again, values) = Join::start_loop(b, &args);
                 self.bind(params, &values);
+                if let Some((left, interval)) = countdown {
+                    self.count_down(left, interval);
+                }
                 self.labels.insert(*label, again);
                 if let Some(&(_, unrolling)) =
                     self.function.unrolling.iter().find(|(own, _)| own == label)
@@ -186,6 +193,28 @@ impl<'c> Body<'_, '_, 'c> {
             }
         }
         !op.is_terminator()
+    }
+
+    /// For a waiting loop, the iterations that are left before its next pause, and their first value.
+    fn countdown(&self, label: Label) -> Option<(Variable<'c>, Val<'c>)> {
+        let survey = self.program.survey;
+        let waiting = *survey.waiting_loops.get(&self.id)?.get(&label)?;
+        let interval = (self.b).i32(
+            self.machine
+                .pause_interval(waiting, survey.needs(self.id))?,
+        );
+        Some((Variable::new(self.b, interval), interval))
+    }
+
+    fn count_down(&mut self, left: Variable<'c>, interval: Val<'c>) {
+        let b = self.b;
+        left.set(b, b.sub(left.get(b), b.i32(1)));
+        b.when(b.is_zero(left.get(b)), Odds::Unlikely, || {
+            left.set(b, interval);
+            if let Some(unwinds) = self.machine.pause(b, self.ambients) {
+                (self.exits.panicked).jump_if(b, unwinds, Odds::Unlikely, &[]);
+            }
+        });
     }
 
     fn simple(&mut self, op: &Op, args: &[Val<'c>], result: Option<Type>) -> Option<Val<'c>> {

@@ -3,6 +3,7 @@
 use super::{Dialect, Needs, Panic};
 use crate::back::llvm::{Builder, FunctionValue, Val};
 use crate::ir::{AtomicOp, FuncId, GlobalId, GpuOp, Op, Query, Type};
+use crate::passes::Waiting;
 
 /// A fact about the thread, which a function that needs it takes as a hidden parameter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +62,13 @@ pub trait Machine<'c> {
     }
 
     fn fence(&self, b: &Builder<'c>);
+
+    /// How many iterations a waiting loop runs between calls of `pause`, if it needs any.
+    fn pause_interval(&self, waiting: Waiting, needs: &Needs) -> Option<u32>;
+
+    /// Lets other threads run, and ends this one if another has panicked. If it must unwind for
+    /// that, this gives the condition.
+    fn pause(&self, b: &Builder<'c>, ambients: &Ambients<'c>) -> Option<Val<'c>>;
 
     /// Reports a panic. Where panics do not unwind, this also ends the thread and the block.
     fn panic(&mut self, b: &Builder<'c>, panic: Panic<'c>, ambients: &Ambients<'c>);

@@ -2,7 +2,7 @@
 
 use crate::abi::{PANIC_ARGS_OFFSET, PANIC_RECORD_BYTES, PANIC_TEXT_BYTES, recorded_size};
 use crate::back::llvm::{AtomicScope, Builder, Val};
-use crate::ir::{Message, MessageArg, MessageId};
+use crate::ir::{Message, MessageArg, MessageId, Type};
 
 const MESSAGE_OFFSET: u64 = 4;
 const LOCATION_OFFSET: u64 = 8;
@@ -26,6 +26,13 @@ impl<'c> Reporter<'_, 'c> {
     pub fn claim(&self, scope: AtomicScope) -> Val<'c> {
         let b = self.b;
         b.is_zero(b.compare_exchange(self.record, b.i32(0), b.i32(1), scope))
+    }
+
+    /// Whether any thread has panicked.
+    pub fn is_claimed(&self, scope: AtomicScope) -> Val<'c> {
+        let state = self.b.load(self.b.ty(Type::I32), self.record, 4);
+        self.b.make_atomic(scope);
+        self.b.is_nonzero(state)
     }
 
     fn write(&self, offset: u64, value: Val<'c>, align: u64) {

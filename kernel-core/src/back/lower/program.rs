@@ -103,7 +103,7 @@ impl<'a, 'c> Program<'a, 'c> {
         let hidden = args.split_off(source.params.len());
         let mut ambients = Ambients(self.ambients(id).iter().copied().zip(hidden).collect());
         machine.enter(b, id, self.survey.needs(id), &mut ambients);
-        let exits = self.lower(source, machine, lines, &args, &ambients);
+        let exits = self.lower(id, machine, lines, &args, &ambients);
         if let Some(mut results) = exits.returned.land(b) {
             results.extend(self.unwinds(id).then(|| b.bool(false)));
             b.ret(&results);

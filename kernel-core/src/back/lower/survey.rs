@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Diagnostic;
 use crate::back::internal_error;
 use crate::ir::*;
-use crate::passes::{CallGraph, size};
+use crate::passes::{CallGraph, WaitingLoops, size, waiting_loops};
 
 /// The largest local or constant.
 const MAX_OBJECT_BYTES: u64 = 1 << 30;
@@ -26,6 +26,7 @@ pub struct Survey<'k> {
     pub globals: Vec<GlobalId>,
     /// Instructions in the entry function.
     pub entry_size: usize,
+    pub waiting_loops: WaitingLoops,
     needs: FxHashMap<FuncId, Needs>,
     callees: FxHashMap<FuncId, Vec<FuncId>>,
 }
@@ -52,6 +53,7 @@ impl<'k> Survey<'k> {
             kernel,
             globals: kernel.module.reachable_globals(&functions),
             functions,
+            waiting_loops: waiting_loops(kernel, &CallGraph::new(kernel)),
             needs: FxHashMap::default(),
             callees: FxHashMap::default(),
         };

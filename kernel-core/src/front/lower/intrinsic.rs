@@ -201,6 +201,8 @@ impl Builder<'_, '_> {
             "dynamic_shared_bytes" => query(Query::DynamicSharedBytes),
             "sync_threads" => (Op::Barrier(Scope::Block), None),
             "sync_warp" => (Op::Barrier(Scope::Warp), None),
+            "is_known_whole_block" => (Op::KnownWhole(Scope::Block), Some(Type::Bool)),
+            "is_known_whole_warp" => (Op::KnownWhole(Scope::Warp), Some(Type::Bool)),
             "fence" => (Op::Fence, None),
             "unreachable" => (Op::Unreachable, None),
             "shuffle" => shuffle(ShuffleKind::Index),

@@ -155,6 +155,8 @@ impl<'a> Body<'a, '_> {
             Op::Simd(op, args.collect::<Parsed<_>>()?)
         } else if let ("barrier", Some(scope)) = (head, Scope::named(tail)) {
             Op::Barrier(scope)
+        } else if let ("known_whole", Some(scope)) = (head, Scope::named(tail)) {
+            Op::KnownWhole(scope)
         } else if let ("shuffle", Some(kind)) = (head, ShuffleKind::named(tail)) {
             let [value, lane] = self.alike(Some(Type::I32))?;
             Op::Shuffle { kind, value, lane }

@@ -297,6 +297,7 @@ impl<'a> Printer<'a> {
             Op::CompareExchange { .. } => format!("compare_exchange {operands}"),
             Op::Fence => "fence".to_owned(),
             Op::Query(query) => query.name().to_owned(),
+            Op::KnownWhole(scope) => format!("known_whole.{}", scope.name()),
             Op::Barrier(scope) => format!("barrier.{}", scope.name()),
             Op::Shuffle { kind, .. } => format!("shuffle.{} {operands}", kind.name()),
             Op::Gpu { op, .. } => format!("gpu {op}({operands})"),

@@ -3,13 +3,19 @@
 mod buffer_use;
 mod call_graph;
 mod code;
+mod dependence;
+mod flow;
 mod frames;
 mod interval;
 mod known;
+mod waiting_loops;
 
 pub use buffer_use::BufferUses;
 pub use call_graph::CallGraph;
 pub use code::*;
+pub use dependence::dependent_branches;
+pub use flow::Flow;
 pub use frames::*;
 pub use interval::{Interval, NON_NULL, is_bounded};
 pub use known::{Known, KnownValues, constant_result};
+pub use waiting_loops::{Waiting, WaitingLoops, observes_atomics, spins, waiting_loops};

@@ -11,7 +11,9 @@ pub use expand::Expander;
 pub use policy::{Reason, cooperates, is_small_helper};
 
 use super::Settings;
-use super::analysis::{CallChains, CallGraph, frames_along, is_library, size};
+use super::analysis::{
+    CallChains, CallGraph, frames_along, is_library, size, spins, waiting_loops,
+};
 use super::clean::clean;
 use super::edit::with_function;
 use super::remarks::Remarks;
@@ -46,6 +48,8 @@ pub fn run(
         sizes: vec![0; count],
     };
     let cooperating = graph.reaching(&kernel.module, Op::cooperates);
+    let loops = waiting_loops(kernel, &graph);
+    let spinning = graph.spread_up(|id| spins(&loops, id));
     let mut limit = MAX_INLINED_SIZE;
     for id in graph.bottom_up() {
         let function = &kernel.module.functions[id];
@@ -71,14 +75,16 @@ pub fn run(
             hint: function.inline,
             recursive: graph.is_recursive(id),
             cooperates: cooperating[index(id)],
+            spins: spinning[index(id)],
             in_library: is_library(&kernel.module, function),
         };
         let decision = policy::decide(&callee, settings.inlining);
-        if decision == Decision::Inline(Reason::Cooperates) && callee.hint == InlineHint::Never {
+        if let Decision::Inline(reason @ (Reason::Cooperates | Reason::Spins)) = decision
+            && callee.hint == InlineHint::Never
+        {
             let message = format!(
-                "`{}` is inlined despite `#[inline(never)]`: {}",
-                function.name,
-                Reason::Cooperates
+                "`{}` is inlined despite `#[inline(never)]`: {reason}",
+                function.name
             );
             remarks.note_function(&kernel.module, "inline", function, message);
         }

@@ -27,6 +27,7 @@ pub struct Callee {
     pub hint: InlineHint,
     pub recursive: bool,
     pub cooperates: bool,
+    pub spins: bool,
     pub in_library: bool,
 }
 
@@ -39,6 +40,7 @@ pub enum Decision {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reason {
     Cooperates,
+    Spins,
     Lanes,
     Option,
     Attribute,
@@ -65,6 +67,7 @@ pub fn decide(callee: &Callee, mode: Inlining) -> Decision {
         _ if callee.recursive => return Decision::Keep(Obstacle::Recursive),
         (Inlining::Force, _) => Reason::Option,
         _ if callee.cooperates => Reason::Cooperates,
+        _ if callee.spins => Reason::Spins,
         (_, InlineHint::Never) => return Decision::Keep(Obstacle::Never),
         (Inlining::Always, _) => Reason::Option,
         (_, InlineHint::Always) => Reason::Attribute,
@@ -101,6 +104,7 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Reason::Cooperates => "it holds a barrier or a warp operation",
+            Reason::Spins => "it has a loop that may wait for another thread",
             Reason::Lanes => "the lanes of a `Simd` run it",
             Reason::Option => "the kernel has `always_inline`",
             Reason::Attribute => "it has `#[inline(always)]`",

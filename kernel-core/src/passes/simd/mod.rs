@@ -125,6 +125,7 @@ impl Class {
     pub fn properties(&self, last: Properties) -> Properties {
         Properties {
             may_panic: last.may_panic,
+            may_spin: last.may_spin,
             ..self.0
         }
     }

@@ -162,6 +162,7 @@ impl Device for Variant<'_> {
                 block_dim: shape.block,
                 dynamic_shared_bytes: shape.dynamic_shared_bytes,
                 scratch: scratch.address(),
+                pause: keep_spinning,
             };
             // SAFETY: the block and the work follow the ABI, and tests size their buffers.
             unsafe { entry(params.address(), &work) };
@@ -169,4 +170,8 @@ impl Device for Variant<'_> {
         scratch.into_bytes();
         Some(())
     }
+}
+
+extern "C" fn keep_spinning(_: *const NativeWork) -> bool {
+    false
 }

@@ -1,9 +1,11 @@
 //! Runs the embedded native code.
 
 mod schedule;
+mod workers;
 mod workspace;
 
 use std::ops::{ControlFlow, Range};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytemuck::Zeroable;
@@ -72,8 +74,10 @@ pub(super) unsafe fn run(
         + native.scratch_per_thread * block_threads.next_multiple_of(LANES)
         + geometry.dynamic_shared_bytes;
     let words = |size: Dim3| [size.x as u64, size.y as u64, size.z as u64];
-    let run_units = |units: Range<usize>| {
-        workspace::with(scratch_bytes, native.stack_bytes, |scratch| {
+    let failure = OnceLock::new();
+    let has_failed = || state.load(Ordering::Relaxed) != 0 || failure.get().is_some();
+    let run_units = |units: Range<usize>, note_spinning: &dyn Fn()| {
+        let outcome = workspace::with(scratch_bytes, native.stack_bytes, |scratch| {
             let work = Work {
                 first: units.start as u64,
                 end: units.end as u64,
@@ -81,30 +85,44 @@ pub(super) unsafe fn run(
                 block_dim: words(geometry.block),
                 dynamic_shared_bytes: geometry.dynamic_shared_bytes as u64,
                 scratch,
+                pause,
+                on_pause: &|| {
+                    note_spinning();
+                    has_failed()
+                },
             };
             // SAFETY: the processor has the entry's features, the parameters, scratch memory and
             // stack are what it was compiled for, and no other call gets these units.
             unsafe { entry(params.as_ptr(), &work) }
         });
-        match state.load(Ordering::Relaxed) {
-            0 => ControlFlow::Continue(()),
-            _ => ControlFlow::Break(()),
+        if let Err(error) = outcome {
+            failure.get_or_init(|| error);
+        }
+        match has_failed() {
+            false => ControlFlow::Continue(()),
+            true => ControlFlow::Break(()),
         }
     };
     let load = match native.schedule {
         Schedule::Threads => Load {
             units: geometry.threads,
             threads_per_unit: 1,
+            may_spin: false,
         },
         Schedule::Blocks => Load {
             units: geometry.grid.product(),
             threads_per_unit: block_threads,
+            may_spin: image.code.may_spin,
         },
     };
     schedule::run(load, &image.cpu_cost, &run_units);
 
     match record.state {
-        0 => Ok(()),
+        0 => failure.into_inner().map_or(Ok(()), Err),
         _ => Err(record.describe(&image.code).into()),
     }
+}
+
+extern "C" fn pause(work: &Work<'_>) -> bool {
+    (work.on_pause)()
 }

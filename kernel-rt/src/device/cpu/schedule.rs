@@ -1,13 +1,12 @@
 //! Spreads a launch over the cores, or keeps it on the calling thread when that is quicker.
 //!
-//! Only a kernel's earlier launches can say which, so each launch is timed. Workers take pieces from
-//! one counter until none is left, which balances threads that differ in cost.
+//! Only a kernel's earlier launches can say which, so each launch is timed. Each worker gets
+//! several pieces, which balances threads that differ in cost.
 
-use std::ops::{ControlFlow, Range};
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
 
-use rayon_core::Scope;
+use super::workers::{self, RunUnits};
 
 /// The work that repays waking one more core, in picoseconds.
 const WORK_PER_WORKER: u64 = 40_000_000;
@@ -16,18 +15,15 @@ const WORK_PER_PIECE: u64 = 4_000_000;
 const MAX_PIECES_PER_WORKER: usize = 32;
 /// Pieces of a multiple of this many threads fill whole vectors, and share no cache line.
 const ALIGNED_THREADS: usize = 64;
-/// How long the caller polls for the others to finish before it sleeps.
-const POLL: Duration = Duration::from_micros(50);
 
 /// The size of a launch.
 #[derive(Clone, Copy)]
 pub(super) struct Load {
     pub units: usize,
     pub threads_per_unit: usize,
+    /// Whether a unit may wait for another.
+    pub may_spin: bool,
 }
-
-/// Runs some units, and breaks to abandon the rest of the launch.
-type RunUnits<'a> = &'a (dyn Fn(Range<usize>) -> ControlFlow<()> + Sync);
 
 /// Runs each unit once. `cost` is the kernel's picoseconds for a thread, which this keeps up to date.
 pub(super) fn run(load: Load, cost: &AtomicU64, run_units: RunUnits<'_>) {
@@ -38,24 +34,24 @@ pub(super) fn run(load: Load, cost: &AtomicU64, run_units: RunUnits<'_>) {
             .saturating_mul(load.units as u64)
             .saturating_mul(load.threads_per_unit as u64),
     };
-    let (units, time) = match ((work / WORK_PER_WORKER) as usize).min(load.units) {
-        0 | 1 => {
-            let start = Instant::now();
-            let _ = run_units(0..load.units);
-            (load.units, start.elapsed())
-        }
-        wanted => {
-            let workers = wanted.min(rayon_core::current_num_threads());
-            let piece = piece_size(load, work, workers);
-            Pieces {
-                units: load.units,
-                piece,
-                next: AtomicUsize::new(0),
-                busy: AtomicUsize::new(0),
-                run_units,
-            }
-            .share(workers)
-        }
+    let workers = match ((work / WORK_PER_WORKER) as usize).min(load.units) {
+        0 | 1 => 1,
+        wanted => wanted.min(workers::available()),
+    };
+    let (units, time) = if load.may_spin && load.units > 1 {
+        // A block that spins must not keep later ones from another worker.
+        workers::share(load.units, 1, workers, run_units)
+    } else if workers > 1 {
+        workers::share(
+            load.units,
+            piece_size(load, work, workers),
+            workers,
+            run_units,
+        )
+    } else {
+        let start = Instant::now();
+        let _ = run_units(0..load.units, &|| ());
+        (load.units, start.elapsed())
     };
     let picoseconds = (time.as_nanos() as u64).saturating_mul(1000);
     if let Some(measured) =
@@ -75,65 +71,10 @@ fn piece_size(load: Load, work: u64, workers: usize) -> usize {
     aligned.min(load.units.div_ceil(workers))
 }
 
-struct Pieces<'a> {
-    units: usize,
-    piece: usize,
-    next: AtomicUsize,
-    /// Workers that are running a piece.
-    busy: AtomicUsize,
-    run_units: RunUnits<'a>,
-}
-
-impl Pieces<'_> {
-    /// Gives how many units the calling thread ran, and in what time.
-    fn share(&self, workers: usize) -> (usize, Duration) {
-        rayon_core::in_place_scope(|scope| {
-            self.recruit(scope, workers - 1);
-            let start = Instant::now();
-            let units = self.drain();
-            let end = Instant::now();
-            while self.busy.load(Relaxed) != 0 && end.elapsed() < POLL {
-                std::hint::spin_loop();
-            }
-            (units, end - start)
-        })
-    }
-
-    /// Wakes helpers as a tree, so that no thread spends long on it.
-    fn recruit<'scope>(&'scope self, scope: &Scope<'scope>, helpers: usize) {
-        for team in [helpers.div_ceil(2), helpers / 2] {
-            if team > 0 && self.next.load(Relaxed) < self.units {
-                scope.spawn(move |scope| {
-                    self.recruit(scope, team - 1);
-                    self.drain();
-                });
-            }
-        }
-    }
-
-    /// Runs pieces until none is left, and gives how many units that was.
-    fn drain(&self) -> usize {
-        self.busy.fetch_add(1, Relaxed);
-        let mut done = 0;
-        loop {
-            let first = self.next.fetch_add(self.piece, Relaxed);
-            if first >= self.units {
-                break;
-            }
-            let units = first..self.units.min(first + self.piece);
-            done += units.len();
-            if (self.run_units)(units).is_break() {
-                self.next.fetch_max(self.units, Relaxed);
-            }
-        }
-        self.busy.fetch_sub(1, Relaxed);
-        done
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use std::sync::atomic::AtomicU8;
+    use std::ops::ControlFlow;
+    use std::sync::atomic::{AtomicU8, AtomicUsize};
 
     use super::*;
 
@@ -153,9 +94,10 @@ mod tests {
                     Load {
                         units,
                         threads_per_unit,
+                        may_spin: false,
                     },
                     &AtomicU64::new(cost),
-                    &|piece| {
+                    &|piece, _| {
                         runs[piece]
                             .iter()
                             .for_each(|count| _ = count.fetch_add(1, Relaxed));
@@ -178,9 +120,10 @@ mod tests {
             Load {
                 units: 1000,
                 threads_per_unit: 1,
+                may_spin: false,
             },
             &AtomicU64::new(500),
-            &|piece| {
+            &|piece, _| {
                 assert_eq!((piece, std::thread::current().id()), (0..1000, caller));
                 calls.fetch_add(1, Relaxed);
                 ControlFlow::Continue(())

@@ -3,7 +3,6 @@
 mod block;
 mod panic;
 
-use self::block::Stacks;
 use crate::error::{Error, Panic};
 use crate::launch::Launch;
 use crate::thread::context::Thread;
@@ -33,19 +32,14 @@ unsafe fn run_threads(launch: &Launch<'_>, args: *const ()) -> Result<(), Error>
             thread.enter(|| unsafe { (code.reference)(args, thread) })
         })
     };
-    let mut stacks = Stacks::default();
-    for block_idx in points(geometry.grid) {
-        let threads = points(geometry.block)
-            .filter_map(|thread_idx| Thread::new(geometry, block_idx, thread_idx));
-        if code.uses_barrier || code.uses_warp {
-            block::run(threads, &body, &mut stacks)?;
-        } else {
-            for thread in threads {
-                body(&thread).map_err(Error::Panic)?;
-            }
-        }
+    let blocks = points(geometry.grid).map(|block_idx| {
+        points(geometry.block)
+            .filter_map(move |thread_idx| Thread::new(geometry, block_idx, thread_idx))
+    });
+    if code.uses_barrier || code.uses_warp || code.may_spin {
+        return block::run(blocks, &body);
     }
-    Ok(())
+    (blocks.flatten()).try_for_each(|thread| body(&thread).map_err(Error::Panic))
 }
 
 /// Every index below `size`, with x fastest.

@@ -26,6 +26,7 @@ use crate::back::cpu::host::Vectors;
 use crate::back::cpu::launch::Layout;
 use crate::back::lower::Survey;
 use crate::ir::*;
+use crate::passes::observes_atomics;
 pub use calls::Callee;
 pub use cuts::{Cut, Division};
 pub use divergence::{Divergence, is_fatal};
@@ -131,9 +132,8 @@ impl Plan {
         let mut callees = survey.functions[1..]
             .iter()
             .map(|&id| &module.functions[id]);
-        if callees.any(|callee| observes_atomics(&callee.body, &uses(callee)))
-            || spins(survey.entry(), &uses(survey.entry()))
-        {
+        // A lane that holds a lock would wait for the lanes that spin on it.
+        if layout.spins || callees.any(|callee| observes_atomics(callee, &callee.body)) {
             return Err(Declined::Spins);
         }
         let context = Context {
@@ -248,35 +248,4 @@ fn uses(function: &Function) -> Vec<bool> {
         });
     });
     used
-}
-
-/// Whether the code can see what other threads do meanwhile.
-fn observes_atomics(region: &[Inst], used: &[bool]) -> bool {
-    let mut observes = false;
-    walk(region, &mut |inst| {
-        let is_atomic = matches!(
-            inst.op,
-            Op::Atomic { .. }
-                | Op::CompareExchange { .. }
-                | Op::Fence
-                | Op::Load {
-                    access: Access::Atomic,
-                    ..
-                }
-        );
-        let is_read = |value: &Value| used[value.into_raw().into_u32() as usize];
-        observes |= is_atomic && inst.results.iter().all(is_read);
-    });
-    observes
-}
-
-/// A lane that holds a lock would wait for the lanes that spin on it.
-fn spins(function: &Function, used: &[bool]) -> bool {
-    let mut spins = false;
-    walk(&function.body, &mut |inst| {
-        if let Op::Loop { body, .. } = &inst.op {
-            spins |= observes_atomics(body, used);
-        }
-    });
-    spins
 }

@@ -1,0 +1,1 @@
+../../../kernel-rt/src/thread/reduce.rs

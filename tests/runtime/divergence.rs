@@ -1,0 +1,133 @@
+//! Lanes that come to different warp operations panic, and those that only might do not.
+
+use kernel_rt::prelude::*;
+use kernel_rt::{Buffer, Error};
+use kernel_suite::{on_each_device, panic_of};
+
+#[kernel(block = 64)]
+fn before_a_sum(choice: &[u32], x: &mut u32) {
+    let mut mine = 0;
+    if choice[index()] == 1 {
+        mine = warp::shuffle_xor(*x, 1);
+    }
+    *x = warp::sum(mine);
+}
+
+#[kernel(block = 64)]
+fn before_a_barrier(choice: &[u32], x: &mut u32) {
+    if choice[index()] == 1 {
+        *x = warp::sum(*x);
+    }
+    sync_threads();
+}
+
+#[kernel]
+fn in_both_arms(choice: &[u32], x: &mut u32) {
+    *x = match choice[index()] {
+        1 => warp::sum(*x),
+        _ => warp::sum(0),
+    };
+}
+
+#[kernel(block = 64)]
+fn in_uneven_loops(choice: &[u32], x: &mut u32) {
+    for _ in 0..choice[index()] {
+        *x = warp::sum(*x);
+    }
+    sync_warp();
+}
+
+#[kernel(block = 64)]
+fn after_a_vote_on_atomics(choice: &[Slot<u32>], x: &mut u32) {
+    if choice[index()].load() == 1 {
+        *x = warp::ballot(true).count_ones();
+    }
+    assert!(warp::all(true));
+}
+
+#[inline(never)]
+fn total(x: u32) -> u32 {
+    warp::sum(x)
+}
+
+#[kernel(block = 64)]
+fn through_one_helper(choice: &[u32], x: &mut u32) {
+    if choice[index()] == 1 {
+        *x = total(*x);
+    }
+    total(0);
+}
+
+#[kernel(block = 64)]
+fn in_different_iterations(choice: &[u32], rounds: u32, x: &mut u32) {
+    for round in 0..rounds {
+        if choice[index()] == round {
+            *x = warp::sum(*x);
+        }
+    }
+}
+
+type Launch = fn(&Device, &mut Buffer<u32>, &mut Buffer<u32>) -> Result<(), Error>;
+
+#[test]
+fn lanes_that_part_panic_and_whole_warps_do_not() {
+    let launches: [Launch; 7] = [
+        |device, choice, x| before_a_sum::launch(device, 64, choice, x),
+        |device, choice, x| before_a_barrier::launch(device, 64, choice, x),
+        |device, choice, x| in_both_arms::launch(device, Grid::new(1, 64), choice, x),
+        |device, choice, x| in_uneven_loops::launch(device, 64, choice, x),
+        |device, choice, x| after_a_vote_on_atomics::launch(device, 64, choice, x),
+        |device, choice, x| through_one_helper::launch(device, 64, choice, x),
+        |device, choice, x| in_different_iterations::launch(device, 64, choice, 2, x),
+    ];
+    on_each_device(|device| {
+        let first = |count| device.upload(&Vec::from_iter((0..64).map(|at| u32::from(at < count))));
+        for (number, launch) in launches.iter().enumerate() {
+            let mut x = device.upload(&[1; 64])?;
+            launch(device, &mut first(32)?, &mut x)?;
+            assert_eq!(x.to_vec()?[..32], [32; 32], "kernel {number}");
+            // rustc's build knows only where in the source each lane's call is.
+            if device.name() != "reference" || number < 5 {
+                let panic = panic_of(device, launch(device, &mut first(48)?, &mut x));
+                assert!(
+                    panic.message.starts_with("only some lanes of a warp"),
+                    "{panic}"
+                );
+                assert!(panic.file == file!() && panic.thread.x >= 32, "{panic}");
+            }
+        }
+        Ok(())
+    });
+}
+
+#[kernel(block = 64)]
+fn last_steps(rounds: u32, x: &mut [u32; 2]) {
+    x[0] = warp::sum(1);
+    for _ in 0..rounds {
+        if warp::lane() < 8 {
+            x[1] += warp::shuffle_xor(warp::lane() as u32, 7);
+        }
+    }
+}
+
+#[kernel(block = 32)]
+fn on_the_way_out_of_a_loop(keys: &[u32], found: &mut u32) {
+    for (at, &key) in keys.iter().enumerate() {
+        if key == warp::lane() as u32 / 2 {
+            *found = warp::sum(at as u32);
+            return;
+        }
+    }
+}
+
+#[test]
+fn a_warp_operation_may_be_the_last_step_of_some_lanes() {
+    on_each_device(|device| {
+        let (mut x, mut found) = (device.zeros(64)?, device.zeros(32)?);
+        last_steps::launch(device, 64, 3, &mut x)?;
+        assert_eq!(x.to_vec()?[38..41], [[32, 3], [32, 0], [32, 0]]);
+        on_the_way_out_of_a_loop::launch(device, 32, &device.upload(&[1, 99, 0])?, &mut found)?;
+        assert_eq!(found.to_vec()?[..5], [4, 4, 4, 4, 0]);
+        Ok(())
+    });
+}
