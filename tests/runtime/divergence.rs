@@ -1,7 +1,7 @@
-//! Lanes that come to different warp operations panic, and those that only might do not.
+//! Threads that come to different warp operations or barriers panic, and those that only might do not.
 
 use kernel_rt::prelude::*;
-use kernel_rt::{Buffer, Error};
+use kernel_rt::{Buffer, Error, FaultKind};
 use kernel_suite::{on_each_device, panic_of};
 
 #[kernel(block = 64)]
@@ -95,6 +95,36 @@ fn lanes_that_part_panic_and_whole_warps_do_not() {
                 );
                 assert!(panic.file == file!() && panic.thread.x >= 32, "{panic}");
             }
+        }
+        Ok(())
+    });
+}
+
+#[kernel(block = 64)]
+fn some_warps_reduce(warps: usize, x: &mut u32) {
+    if warp::any(index() < 32 * warps) {
+        *x = block::reduce(*x, |a, b| a + b);
+    }
+    *x = block::scan(*x, |a, b| a + b);
+}
+
+#[test]
+fn warps_at_different_barriers_panic() {
+    on_each_device(|device| {
+        let mut x = device.upload(&[1; 64])?;
+        some_warps_reduce::launch(device, 64, 2, &mut x)?;
+        assert_eq!(x.to_vec()?[..2], [64, 128]);
+        let launched = some_warps_reduce::launch(device, 64, 1, &mut x);
+        match device.name() {
+            "reference" => launched?,
+            "sim" => assert!(
+                matches!(launched, Err(Error::Fault(fault)) if fault.kind == FaultKind::MismatchedBarrier)
+            ),
+            _ => assert!(
+                panic_of(device, launched)
+                    .message
+                    .starts_with("only some threads of a block")
+            ),
         }
         Ok(())
     });

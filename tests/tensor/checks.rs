@@ -90,9 +90,9 @@ fn a_lane_that_panics_takes_its_warp_along() {
 }
 
 #[kernel(block = 32)]
-fn halves_part(out: &mut f32) {
+fn halves_part(lanes: usize, out: &mut f32) {
     let (mut sums, a) = (Accumulator::default(), MatrixA::filled(f16::ONE));
-    if index() < 16 {
+    if index() < lanes {
         sums.add_product(a, MatrixB::filled(f16::ONE));
     }
     sync_threads();
@@ -100,18 +100,11 @@ fn halves_part(out: &mut f32) {
 }
 
 #[test]
-fn a_product_under_a_condition_on_the_lane_is_reported() {
-    // A GPU's lanes would wait for each other for ever, as at any warp operation here.
-    let sim = Device::named("sim").unwrap();
-    let launched = halves_part::launch(&sim, 32, &mut sim.zeros(32).unwrap());
-    assert!(launched.unwrap_err().to_string().contains("deadlock"));
-    for name in ["cpu", "reference"] {
-        let device = Device::named(name).unwrap();
-        let launched = halves_part::launch(&device, 32, &mut device.zeros(32).unwrap());
-        assert!(
-            panic_of(&device, launched)
-                .to_string()
-                .contains("only part")
-        );
-    }
+fn a_product_under_a_condition_on_the_lane_is_a_panic() {
+    on_each_device(|device| {
+        let launched = halves_part::launch(device, 32, 16, &mut device.zeros(32)?);
+        let panic = panic_of(device, launched);
+        assert!(panic.message.starts_with("only some"), "{panic}");
+        Ok(())
+    });
 }

@@ -3,6 +3,7 @@
 mod analysis;
 mod arch;
 mod clean;
+mod convergence;
 mod dead_code;
 mod edit;
 mod fold;
@@ -17,7 +18,6 @@ mod simplify;
 mod specialise;
 mod thread_jumps;
 mod validate;
-mod warps;
 
 pub(crate) use analysis::{
     BufferUses, CallGraph, Waiting, WaitingLoops, observes_atomics, size, spins, waiting_loops,
@@ -60,10 +60,10 @@ pub fn run(
     keep_stage(kernel, "fold", report)?;
     validate::run(kernel, settings)?;
     let class = simd::prepare(kernel, settings, &mut remarks)?;
-    let folded = (class.is_none() && warps::applies(kernel)).then(|| kernel.clone());
+    let folded = (class.is_none() && convergence::applies(kernel)).then(|| kernel.clone());
     let decisions = inline::run(kernel, settings, &mut remarks)?;
     if let Some(folded) = folded {
-        warps::run(kernel, folded, settings)?;
+        convergence::run(kernel, folded, settings)?;
     }
     keep_stage(kernel, "inline", report)?;
     let mut settings = *settings;

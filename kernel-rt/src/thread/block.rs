@@ -119,8 +119,7 @@ impl Survivors {
         }
         sync_threads();
         let warps = with_value.get();
-        // The vote shows the compiler that the lanes agree.
-        let is_whole = warp::all(whole.get().count_ones() as usize * LANES == threads);
+        let is_whole = whole.get().count_ones() as usize * LANES == threads;
         (!is_whole).then_some(Survivors { lanes, warps })
     }
 

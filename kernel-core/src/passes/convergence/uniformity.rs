@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::is_warp_operation;
+use super::is_wait;
 use crate::ir::*;
 use crate::passes::analysis::{CallGraph, Flow, dependent_branches};
 
@@ -84,11 +84,6 @@ impl<'a> Uniformity<'a> {
             ends_after(branch) || region.any(|node| ends_after(node) || self.is_wait(node))
         })
     }
-}
-
-/// A block barrier is a wait for a warp too: lanes that are at one never come to a shuffle.
-fn is_wait(op: &Op, scope: Scope) -> bool {
-    *op == Op::Barrier(Scope::Block) || scope == Scope::Warp && is_warp_operation(op)
 }
 
 /// Tracks the numbers that are a uniform multiple of `width` plus a position below `width`, so

@@ -1,18 +1,16 @@
-//! Makes the lanes of a warp panic if they come to different waits.
+//! Makes the threads of a warp or block panic if they come to different waits.
 //!
-//! Before a wait, each lane makes a tag from the wait's number and the iteration of each loop around
-//! it, and compares that with the first running lane's. The comparison is a vote and a shuffle,
-//! which a GPU pairs up wherever in the code they stand, so it cannot deadlock itself.
+//! Before a wait, each thread makes a tag from the wait's number and the iteration of each loop around
+//! it, and compares that with one chosen thread's. They trade it by a vote and a shuffle, or across a
+//! barrier. Those pair up wherever in the code they stand, so the check cannot deadlock itself.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::is_warp_operation;
+use super::is_wait;
 use super::uniformity::Uniformity;
 use crate::ir::*;
 use crate::passes::edit::{self, Builder};
 
-const MESSAGE: &str = "only some lanes of a warp are at this operation; the others wait at another \
-                       warp operation or barrier, or in another iteration of a loop";
 /// Odd, and with no pattern in its bits, so that tags seldom collide.
 const TAG_MULTIPLIER: u128 = 0x9e37_79b1;
 
@@ -36,12 +34,12 @@ pub fn plan(uniformity: &Uniformity) -> Checks {
             continue;
         }
         if let Ok(number) = waits.binary_search(&node) {
-            // A wait on the way out of a loop may gather lanes from different iterations.
+            // A wait on the way out of a loop may gather threads from different iterations.
             let around = loops.iter().filter(|(_, extent, _)| extent.contains(&node));
             let (repeated, left): (Vec<_>, Vec<_>) =
                 around.partition(|(.., latch)| latch.contains(&node));
             checks.insert(number, repeated.iter().map(|(label, ..)| *label).collect());
-            // Lanes that pass are together until the next conflict, unless their iterations differ.
+            // Threads that pass are together until the next conflict, unless their iterations differ.
             if left.is_empty() {
                 continue;
             }
@@ -51,12 +49,24 @@ pub fn plan(uniformity: &Uniformity) -> Checks {
     checks
 }
 
-pub fn insert(module: &mut Module, function: &mut Function, checks: &Checks) {
+pub fn insert(module: &mut Module, function: &mut Function, scope: Scope, checks: &Checks) {
+    let template = match scope {
+        Scope::Warp => {
+            "only some lanes of a warp are at this operation; the others wait at another \
+             warp operation or barrier, or in another iteration of a loop"
+        }
+        Scope::Block => {
+            "only some threads of a block are at this barrier; the others wait at another, \
+             or in another iteration of a loop"
+        }
+    };
     let mut inserter = Inserter {
         message: module.messages.alloc(Message {
-            template: MESSAGE.to_owned(),
+            template: template.to_owned(),
             args: Vec::new(),
         }),
+        scope,
+        shared_tag: module.globals.alloc(Global::Shared { size: 4 }),
         module,
         checks,
         waits: 0,
@@ -71,6 +81,9 @@ struct Inserter<'a> {
     module: &'a Module,
     checks: &'a Checks,
     message: MessageId,
+    scope: Scope,
+    /// Where a block's threads trade a tag.
+    shared_tag: GlobalId,
     /// How many have been passed.
     waits: usize,
     /// Each loop's counter. Those that no check reads are dead code.
@@ -80,7 +93,7 @@ struct Inserter<'a> {
 impl Inserter<'_> {
     fn region(&mut self, function: &mut Function, region: &mut Region) {
         for mut inst in std::mem::take(region) {
-            if is_warp_operation(&inst.op) || inst.op == Op::Barrier(Scope::Block) {
+            if is_wait(&inst.op, self.scope) {
                 self.check(&mut Builder {
                     function,
                     out: region,
@@ -113,14 +126,11 @@ impl Inserter<'_> {
             );
             tag = code.value(Type::I32, Op::Binary(BinaryOp::Add, tag, part));
         }
-        let running = code.value(Type::I32, Op::Ballot(Operand::bool(true)));
-        let shuffle = Op::Shuffle {
-            kind: ShuffleKind::Index,
-            value: tag,
-            lane: code.value(Type::I32, Op::Unary(UnaryOp::TrailingZeros, running)),
+        let chosen = match self.scope {
+            Scope::Warp => of_first_lane(code, tag),
+            Scope::Block => of_last_writer(code, tag, Operand::Global(self.shared_tag)),
         };
-        let first = code.value(Type::I32, shuffle);
-        let agrees = code.value(Type::Bool, Op::Compare(Comparison::Equal, tag, first));
+        let agrees = code.value(Type::Bool, Op::Compare(Comparison::Equal, tag, chosen));
         let site = self.module.user_sites(code.site).next();
         let location = site.unwrap_or(self.module.sites[code.site]).location;
         (code.out).push(edit::panic_if(
@@ -131,4 +141,32 @@ impl Inserter<'_> {
             code.site,
         ));
     }
+}
+
+fn of_first_lane(code: &mut Builder, value: Operand) -> Operand {
+    let running = code.value(Type::I32, Op::Ballot(Operand::bool(true)));
+    let lane = code.value(Type::I32, Op::Unary(UnaryOp::TrailingZeros, running));
+    let kind = ShuffleKind::Index;
+    code.value(Type::I32, Op::Shuffle { kind, value, lane })
+}
+
+/// The barrier that is being checked keeps this read before the next check's writes.
+fn of_last_writer(code: &mut Builder, value: Operand, address: Operand) -> Operand {
+    let (align, access) = (4, Access::Atomic);
+    let write = Op::Store {
+        address,
+        value,
+        align,
+        access,
+    };
+    (code.out).extend([write, Op::Barrier(Scope::Block)].map(|op| edit::statement(op, code.site)));
+    let access = Access::Racy;
+    code.value(
+        Type::I32,
+        Op::Load {
+            address,
+            align,
+            access,
+        },
+    )
 }

@@ -1,4 +1,4 @@
-//! Makes warp operations safe where the threads of a warp or block may take different paths.
+//! Makes barriers and warp operations safe where the threads of a warp or block may take different paths.
 //!
 //! Every barrier and warp operation has been inlined into the entry. Here each is called a *wait*.
 //!
@@ -7,7 +7,7 @@
 //! | `uniformity` | Finds the branches at which threads may end early, or part for different waits. |
 //! | this file | Tells the library whether threads can be missing, so that a reduction pays for that only then. |
 //! | `diagnose` | Refuses a kernel in which a condition on the thread's index is sure to part a warp. |
-//! | `checks` | Makes any other kernel panic if the lanes of a warp do come to different waits. |
+//! | `checks` | Makes any other kernel panic if the threads of a warp or block do come to different waits. |
 
 mod checks;
 mod diagnose;
@@ -22,9 +22,9 @@ use crate::Diagnostic;
 use crate::ir::*;
 use uniformity::Uniformity;
 
-/// Whether the kernel has a warp operation, and so needs [`run`].
+/// Whether the kernel has a wait, and so needs [`run`].
 pub fn applies(kernel: &Kernel) -> bool {
-    CallGraph::new(kernel).reaching(&kernel.module, is_warp_operation)[index(kernel.entry)]
+    CallGraph::new(kernel).reaching(&kernel.module, Op::cooperates)[index(kernel.entry)]
 }
 
 /// `folded` is the kernel as it was before inlining, so that no mode changes what compiles.
@@ -33,16 +33,33 @@ pub fn run(
     folded: Kernel,
     settings: &Settings,
 ) -> Result<(), Vec<Diagnostic>> {
+    let has_warps = contains(
+        &kernel.module.functions[kernel.entry].body,
+        &is_warp_operation,
+    );
     fold_known_whole(kernel, settings);
-    let checks = checks::plan(&Uniformity::new(kernel, Scope::Warp, settings.block));
-    if !checks.is_empty() {
+    add_checks(kernel, Scope::Block, settings);
+    if has_warps && add_checks(kernel, Scope::Warp, settings) {
         diagnose::run(folded, settings)?;
+    }
+    Ok(())
+}
+
+/// Says whether the kernel needed any.
+fn add_checks(kernel: &mut Kernel, scope: Scope, settings: &Settings) -> bool {
+    let checks = checks::plan(&Uniformity::new(kernel, scope, settings.block));
+    if !checks.is_empty() {
         with_function(kernel, kernel.entry, |module, function, params| {
-            checks::insert(module, function, &checks);
+            checks::insert(module, function, scope, &checks);
             clean(function, &mut Context::new(module, settings, params));
         });
     }
-    Ok(())
+    !checks.is_empty()
+}
+
+/// A block barrier is a wait for a warp too: lanes that are at one never come to a shuffle.
+fn is_wait(op: &Op, scope: Scope) -> bool {
+    *op == Op::Barrier(Scope::Block) || scope == Scope::Warp && is_warp_operation(op)
 }
 
 /// Inline PTX is left out: it may name a part of the warp, and its author answers for it.
