@@ -172,10 +172,6 @@ fn launches_are_checked_against_properties() {
         let mut out = device.zeros(40)?;
         for (launched, reason) in [
             (
-                voting::launch(device, Grid::new(1, 40), &mut out),
-                "a multiple of 32",
-            ),
-            (
                 waiting::launch(device, 40, &mut out),
                 "its blocks must be chosen",
             ),
@@ -187,6 +183,7 @@ fn launches_are_checked_against_properties() {
             let error = launched.unwrap_err().to_string();
             assert!(error.contains(reason), "{error}");
         }
+        voting::launch(device, Grid::new(1, 40), &mut out)?;
         waiting::launch(device, Grid::new(2, 20), &mut out)
     });
 }

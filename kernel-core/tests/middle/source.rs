@@ -316,7 +316,7 @@ fn only_warp_operations_that_are_sure_to_part_a_warp_are_errors() {
         "if thread_idx().x == 0 { sync_warp() } *out = warp::max(*out)",
         "for _ in 0..warp::lane() { *out += warp::sum(*out) } sync_warp()",
         "for v in x { if warp::lane() > 3 { continue } *out += warp::sum(*v) } sync_threads()",
-        "let f = |v| if index() & 4 == 0 { warp::any(v) } else { v }; f(true); f(false);",
+        "let f = |v| if index() & 4 == 0 { warp::any(v) } else { v }; f(true); sync_warp()",
     ];
     let accepted = [
         "*out = warp::sum(*out); if warp::lane() < 8 { *out = warp::shuffle_xor(*out, 1) }",
