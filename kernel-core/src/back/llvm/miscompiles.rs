@@ -21,15 +21,10 @@ const MASK_PIN_NAME: &str = "pin_masks";
 /// puts that where the select was, which may be after a store to `p`. It does not look through `freeze`.
 pub fn freeze_masked_loads(b: &Builder) {
     for inst in b.module.get_functions().flat_map(instructions) {
-        let callee = CallSiteValue::try_from(inst)
-            .ok()
-            .and_then(|call| call.get_called_fn_value());
-        if callee.is_some_and(|callee| {
-            callee
-                .get_name()
-                .to_bytes()
-                .starts_with(b"llvm.masked.load.")
-        }) {
+        let call = CallSiteValue::try_from(inst).ok();
+        let callee = call.and_then(|call| call.get_called_fn_value());
+        let name = callee.as_ref().map(|callee| callee.get_name().to_bytes());
+        if name.is_some_and(|name| name.starts_with(b"llvm.masked.load.")) {
             b.intercept(inst, |loaded| b.freeze(loaded));
         }
     }
@@ -78,7 +73,7 @@ fn hide_narrow_recurrences<'c>(b: &Builder<'c>, all: &[Inst<'c>]) {
         };
         keeps_few_bits && is_recurrence(operand(inst, 0), inst, MAX_DEPTH) == Some(true)
     };
-    // A freeze would hide a counter from the later searches.
+    // All are found first, as a `freeze` would end the search of those that follow it.
     let found: Vec<_> = all.iter().copied().filter(narrows).collect();
     for inst in found {
         b.intercept(inst, |narrow| b.freeze(narrow));

@@ -168,7 +168,8 @@ fn check(
     let kinds = [(has_gangs, "fast tier"), (has_masks, "masked accesses")];
     let kinds = kinds
         .into_iter()
-        .filter_map(|(has, kind)| has.then(|| kind.to_owned()));
+        .filter(|&(has, _)| has)
+        .map(|(_, kind)| kind.to_owned());
     for name in versions.ran.into_iter().chain(kinds) {
         *coverage.entry(name).or_default() += 1;
     }
@@ -190,7 +191,7 @@ fn generated_loops_agree_with_rustc() {
             .map(|(_, program)| program.text.as_str())
             .collect();
         let mut source = MemorySource::new(format!("{IMPORTS}{texts}"));
-        // They would keep most loops from LLVM's vectoriser.
+        // The checks would keep most loops from LLVM's vectoriser.
         source.settings.overflow_checks = false;
         let compiler = Compiler::new(Arc::new(source));
         for (seed, program) in &programs {
