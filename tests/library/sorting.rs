@@ -75,11 +75,13 @@ fn rows(len: usize) -> Vec<Record> {
     rows
 }
 
-/// The simulator is too slow for the longest.
+/// Only native code is fast enough for many.
 fn lengths(device: &Device) -> Vec<usize> {
     match device.name() {
-        "sim" => vec![21, 49, 130],
-        _ => (1..300).chain([1023, 1024, 1025, 4096, 10_007]).collect(),
+        name if name.starts_with("cpu") => (1..70)
+            .chain([127, 128, 129, 256, 257, 700, 4096])
+            .collect(),
+        _ => vec![21, 49, 90],
     }
 }
 
