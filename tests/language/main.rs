@@ -91,6 +91,7 @@ harness::cases! {
     generic_operator_traits
     generic_return_polymorphism
     generic_returned_closures
+    generic_sized_dispatch
     generic_sizes
     generic_struct_impls
     generic_trait_returns

@@ -8,6 +8,13 @@ pub unsafe trait Sync {}
 pub trait Unpin {}
 pub trait Copy: Clone {}
 
+#[stand_in]
+unsafe impl<T: ?Sized> Send for T {}
+#[stand_in]
+unsafe impl<T: ?Sized> Sync for T {}
+#[stand_in]
+impl<T: ?Sized> Unpin for T {}
+
 #[each(T in [i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, f32, f64, bool, char, !])]
 impl Copy for T {}
 impl<T: ?Sized> Copy for &T {}

@@ -8,7 +8,9 @@ pub unsafe trait Zeroable: Sized {
 
 pub unsafe trait Pod: Zeroable + Copy {}
 
+#[stand_in]
 unsafe impl<T> Zeroable for T {}
+#[stand_in]
 unsafe impl<T: Copy> Pod for T {}
 
 pub fn cast<A, B>(value: A) -> B {

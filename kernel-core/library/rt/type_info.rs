@@ -4,6 +4,7 @@ use core::intrinsics;
 
 pub unsafe trait TypeInfo {}
 
+#[stand_in]
 unsafe impl<T: ?Sized> TypeInfo for T {}
 
 pub fn isbitstype<T: ?Sized>() -> bool {

@@ -112,6 +112,7 @@ fn a_glob_of_std_hides_what_is_further_out() {
     };
     for body in [
         "use std::ptr::*; *out = hash(x);",
+        "let fn_addr_eq = |x| x; { use std::ptr::*; *out = fn_addr_eq(x); }",
         "use relay::*; *out = hash(x);",
         "use relay::hash; *out = hash(x);",
         "use std::fmt::*; *out = size_of::<Alignment>() as u64;",

@@ -161,3 +161,36 @@ fn a_trait_whose_name_two_globs_dispute() {
     );
     accepted(source(items, "*out = x.get();"));
 }
+
+#[test]
+fn a_choice_that_rests_on_a_marker_trait_must_be_evident() {
+    let choose = |ty: &str, bound: &str| {
+        let items = format!(
+            "use std::{{cell::Cell, marker::*}}; struct Plain(u8, Option<&'static Plain>); struct Raw(*const u8);
+             struct Vouched(*const u8); unsafe impl Send for Vouched {{}}
+             struct Of<T>(T); impl<T: {bound}> Of<T> {{ const N: u64 = 1; }}
+             trait Other {{ const N: u64 = 2; }} impl<T> Other for T {{}}"
+        );
+        source(&items, &format!("*out = <Of<{ty}>>::N;"))
+    };
+    for (ty, bound) in [
+        ("Raw", "Send"),
+        ("&Cell<u8>", "Send"),
+        ("(u8, Cell<u8>)", "Sync"),
+        ("PhantomPinned", "Unpin"),
+        ("[u8; 33]", "Default"),
+        ("Plain", "TypeInfo"),
+        ("bool", "kernel_rt::bytemuck::Pod"),
+    ] {
+        refused(choose(ty, bound), "which the kernel compiler cannot tell");
+    }
+    for (ty, bound) in [
+        ("Plain", "Send + Sync + Unpin"),
+        ("Vouched", "Send"),
+        ("[f32; 32]", "Default + TypeInfo + kernel_rt::bytemuck::Pod"),
+    ] {
+        accepted(choose(ty, bound));
+    }
+    let alone = "struct Of<T>(T); impl<T: Send> Of<T> { fn len(&self) -> u64 { 1 } }";
+    accepted(source(alone, "*out = Of(|| x).len();"));
+}

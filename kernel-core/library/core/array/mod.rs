@@ -69,6 +69,7 @@ impl<T: Clone, const N: usize> Clone for [T; N] {
     }
 }
 
+#[stand_in]
 impl<T: Default, const N: usize> Default for [T; N] {
     fn default() -> Self {
         from_fn(|_: usize| T::default())

@@ -1,7 +1,5 @@
 //! Finding methods and associated items, in rustc's order.
 
-use std::borrow::Cow;
-
 use rustc_hash::FxHashSet;
 
 use super::*;
@@ -21,13 +19,15 @@ enum Subject {
 }
 
 /// An item with the wanted name.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 struct Candidate {
     def: DefId,
     /// The type parameter whose bound offers it. It is then a candidate for no other `Self`.
     bounded: Option<Ty>,
-    /// Why its trait may not be in scope.
+    /// Why rustc may not see it as a candidate, or may find that it does not fit.
     doubt: Option<Fault>,
+    /// Whether it is `into_iter` before Rust 2021, which then takes an array only by reference.
+    skips_arrays: bool,
 }
 
 impl From<DefId> for Candidate {
@@ -36,6 +36,7 @@ impl From<DefId> for Candidate {
             def,
             bounded: None,
             doubt: None,
+            skips_arrays: false,
         }
     }
 }
@@ -110,6 +111,7 @@ impl Checker<'_> {
         };
         let fits = match subject {
             Subject::Owner(ty) => solver.table.unify(owner, ty),
+            Subject::Receiver(ty) if candidate.skips_arrays && ty.head() == Head::Array => false,
             // Its `self` is not declared, so any way of taking it counts.
             Subject::Receiver(ty) if matches!(item.kind, DefKind::HostOnlyMember) => {
                 let behind = ty.pointee().filter(|_| matches!(ty.head(), Head::Ref(_)));
@@ -130,42 +132,61 @@ impl Checker<'_> {
         (fits && (is_trait || solver.admits(parent, args))).then_some(args)
     }
 
-    /// The one candidate that fits, if any does.
+    /// The one candidate of `list` that fits, if any does.
+    fn only_fit(
+        &mut self,
+        list: &[Candidate],
+        subject: Subject,
+    ) -> Result<Option<Candidate>, Fault> {
+        let (program, solver) = (self.program, &mut self.solver);
+        let try_it = |&candidate: &Candidate| {
+            solver.guessed = None;
+            let fits = solver
+                .probe(|s| Self::fit(s, program, candidate, subject).is_some() && s.may_hold());
+            let doubt = candidate.doubt.or(solver.guessed);
+            fits.then_some(Candidate { doubt, ..candidate })
+        };
+        let mut fitting = Vec::from_iter(list.iter().filter_map(try_it));
+        // rustc accepts the call, so it sees no rival to one that is certain.
+        if fitting.iter().any(|candidate| candidate.doubt.is_none()) {
+            fitting.retain(|candidate| candidate.doubt.is_none());
+        }
+        match fitting[..] {
+            [first, _, ..] => Err(first.doubt.unwrap_or_else(|| {
+                let name = program.def(first.def).name;
+                Fault::invalid(format!("several items called `{name}` apply here"))
+            })),
+            _ => Ok(fitting.pop()),
+        }
+    }
+
+    /// The first of `subjects` that a candidate fits, and that candidate. One that is in doubt is
+    /// harmless if nothing else could take its place.
     fn pick(
         &mut self,
         candidates: &Candidates,
-        subject: Subject,
-    ) -> Result<Option<Candidate>, Fault> {
-        let program = self.program;
-        for list in candidates {
-            self.solver.guessed = None;
-            let mut fitting = list.clone();
-            fitting.retain(|&candidate| {
-                self.solver
-                    .probe(|s| Self::fit(s, program, candidate, subject).is_some() && s.may_hold())
-            });
-            // rustc accepts the call, so it has only one of them in scope.
-            if fitting.iter().any(|candidate| candidate.doubt.is_none()) {
-                fitting.retain(|candidate| candidate.doubt.is_none());
-            }
-            match fitting[..] {
-                [] => {}
-                [found] => {
-                    // An impl that may or may not apply is harmless if nothing else could.
-                    let has_rival =
-                        (candidates.iter().flatten()).any(|other| other.def != found.def);
-                    let doubt = found.doubt.or(self.solver.guessed).filter(|_| has_rival);
-                    return doubt.map_or(Ok(Some(found)), Err);
-                }
-                [first, ..] => {
-                    let name = program.def(first.def).name;
-                    let several =
-                        || Fault::invalid(format!("several items called `{name}` apply here"));
-                    return Err(first.doubt.unwrap_or_else(several));
+        subjects: impl Iterator<Item = Subject>,
+    ) -> Result<Option<(usize, Candidate)>, Fault> {
+        let mut doubted: Option<(usize, Candidate)> = None;
+        for (at, subject) in subjects.enumerate() {
+            for list in candidates {
+                let Some(found) = self.only_fit(list, subject)? else {
+                    continue;
+                };
+                match doubted.and_then(|(_, first)| Some((first.def, first.doubt?))) {
+                    None if found.doubt.is_none() => return Ok(Some((at, found))),
+                    None => doubted = Some((at, found)),
+                    Some((def, _)) if def == found.def && found.doubt.is_some() => {}
+                    Some((_, doubt)) => return Err(doubt),
                 }
             }
         }
-        Ok(None)
+        Ok(doubted)
+    }
+
+    /// Whether a candidate comes before those of the traits in scope.
+    fn is_inherent(&self, candidate: Candidate) -> bool {
+        candidate.bounded.is_some() || self.program.declaring_trait(candidate.def).is_none()
     }
 
     /// Commits to a candidate, and gives all its generic arguments.
@@ -248,14 +269,14 @@ impl Checker<'_> {
         let name = name_of(&segment.ident);
         self.program.host_only(ty).map_or(Ok(()), Err)?;
         let candidates = self.candidates(&[ty], name, scope);
-        let Some(found) = self.pick(&candidates, Subject::Owner(ty))? else {
+        let Some((_, found)) = self.pick(&candidates, [Subject::Owner(ty)].into_iter())? else {
             return Err(self.not_found("item", name, &[ty]));
         };
         let item = (
             found.def,
             self.adopt(found, Subject::Owner(ty), segment, scope)?,
         );
-        if !candidates[0].contains(&found) {
+        if !self.is_inherent(found) {
             self.refuse_if_std_gained(item, &[ty], scope)?;
         }
         Ok(item)
@@ -293,52 +314,46 @@ impl Checker<'_> {
         while let Some(next) = self.next_step(&steps) {
             steps.push(self.decided(next)?);
         }
-        let ways: Vec<_> = steps.iter().map(|&ty| Self::passings(ty)).collect();
-        let extra = ways
-            .iter()
-            .flatten()
-            .filter_map(|&(passing, ty)| match passing {
-                Passing::Unsized(Mutability::Shared) => ty.pointee(),
-                Passing::ConstPointer => Some(ty),
-                _ => None,
-            });
+        let ways_at = |(at, &ty)| {
+            (Self::passings(ty).into_iter()).map(move |(passing, ty)| (at, passing, ty))
+        };
+        let ways: Vec<(usize, Passing, Ty)> = steps.iter().enumerate().flat_map(ways_at).collect();
+        let extra = ways.iter().filter_map(|&(_, passing, ty)| match passing {
+            Passing::Unsized(Mutability::Shared) => ty.pointee(),
+            Passing::ConstPointer => Some(ty),
+            _ => None,
+        });
         let types: Vec<_> = steps.iter().copied().chain(extra).collect();
-        let candidates = self.candidates(&types, name, &method.scope);
-        let is_before_2021 =
-            self.program.files.edition(method.syntax.ident.span()) < Edition::E2021;
-        // The `Self` of any method that could take the receiver in one of the ways tried so far.
-        let mut owners = Vec::new();
-        for (at, ways) in ways.into_iter().enumerate() {
-            for (passing, ty) in ways {
-                let mut candidates = Cow::Borrowed(&candidates);
-                // Before Rust 2021, `array.into_iter()` borrows the array.
-                if is_before_2021 && ty.head() == Head::Array {
-                    let by_value = self.program.core("iter::IntoIterator::into_iter");
-                    candidates.to_mut()[1].retain(|candidate| candidate.def != by_value);
-                }
-                let found = self.pick(&candidates, Subject::Receiver(ty))?;
-                if !found.is_some_and(|found| candidates[0].contains(&found)) {
-                    let referent = ty.pointee().filter(|_| matches!(ty.head(), Head::Ref(_)));
-                    owners.extend(referent.into_iter().chain([ty]));
-                }
-                let Some(found) = found else {
-                    continue;
-                };
-                let args =
-                    self.adopt(found, Subject::Receiver(ty), &method.syntax, &method.scope)?;
-                self.refuse_if_std_gained((found.def, args), &owners, &method.scope)?;
-                let place = self.apply_steps(receiver, &steps[..=at]);
-                let receiver = match passing {
-                    Passing::Borrowed(mutability) | Passing::Unsized(mutability) => {
-                        self.borrowed(mutability, place)
-                    }
-                    Passing::AsItIs | Passing::ConstPointer => place,
-                };
-                self.coerce(receiver, ty);
-                return Ok((Ty::new(Head::FnItem(found.def), args), receiver));
-            }
+        let mut candidates = self.candidates(&types, name, &method.scope);
+        if self.program.files.edition(method.syntax.ident.span()) < Edition::E2021 {
+            let into_iter = self.program.core("iter::IntoIterator::into_iter");
+            (candidates[1].iter_mut())
+                .for_each(|found| found.skips_arrays = found.def == into_iter);
         }
-        Err(self.not_found("method", name, &steps))
+        let subjects = ways.iter().map(|way| Subject::Receiver(way.2));
+        let Some((way, found)) = self.pick(&candidates, subjects)? else {
+            return Err(self.not_found("method", name, &steps));
+        };
+        let (at, passing, ty) = ways[way];
+        let args = self.adopt(found, Subject::Receiver(ty), &method.syntax, &method.scope)?;
+
+        // The `Self` of each method that would have come first.
+        let earlier = &ways[..way + usize::from(!self.is_inherent(found))];
+        let owners = earlier.iter().flat_map(|&(_, _, ty)| {
+            let referent = ty.pointee().filter(|_| matches!(ty.head(), Head::Ref(_)));
+            referent.into_iter().chain([ty])
+        });
+        self.refuse_if_std_gained((found.def, args), &Vec::from_iter(owners), &method.scope)?;
+
+        let place = self.apply_steps(receiver, &steps[..=at]);
+        let receiver = match passing {
+            Passing::Borrowed(mutability) | Passing::Unsized(mutability) => {
+                self.borrowed(mutability, place)
+            }
+            Passing::AsItIs | Passing::ConstPointer => place,
+        };
+        self.coerce(receiver, ty);
+        Ok((Ty::new(Head::FnItem(found.def), args), receiver))
     }
 
     pub(super) fn method_call(

@@ -258,24 +258,11 @@ impl Program {
 
     /// The last field of a struct stays last if some instance of the struct is unsized.
     fn tail(&self, adt: DefId) -> Tail {
-        let mut ty = self.type_of(adt);
-        // A struct that holds itself has no layout, so this ends.
-        loop {
-            let last = match ty.head() {
-                Head::Param(index) if self.generics(adt).params[index as usize].may_be_unsized => {
-                    return Tail::Kept;
-                }
-                Head::Adt(def) if !self.def(def).is_enum() && !self.is_union(def) => {
-                    let fields = self.field_types(self.variant(def, 0).0);
-                    fields.last().map(|field| field.subst(ty.args()))
-                }
-                Head::Tuple => ty.args().last().copied(),
-                _ => None,
-            };
-            let Some(last) = last else {
-                return Tail::Moved;
-            };
-            ty = last;
+        match self.struct_tail(self.type_of(adt)).head() {
+            Head::Param(index) if self.generics(adt).params[index as usize].may_be_unsized => {
+                Tail::Kept
+            }
+            _ => Tail::Moved,
         }
     }
 

@@ -497,6 +497,9 @@ impl DefMap {
 
     /// Whether `module` itself defines or imports `name`.
     pub fn declares(&self, module: DefId, name: Name, namespace: Namespace) -> bool {
-        Search::new(self).binding(module, name, namespace).is_some()
+        let mut search = Search::new(self);
+        let is_users = !self.def(module).krate.is_library();
+        search.binding(module, name, namespace).is_some()
+            || is_users && search.only_in_std(module, name, namespace).is_some()
     }
 }

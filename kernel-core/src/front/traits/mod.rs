@@ -3,6 +3,7 @@
 
 mod impls;
 mod instance;
+mod markers;
 mod project;
 mod select;
 mod solver;

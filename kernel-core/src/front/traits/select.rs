@@ -131,11 +131,12 @@ impl Solver<'_> {
     pub fn admits(&mut self, def: DefId, args: Args) -> bool {
         self.require_bounds(def, args);
         let generics = self.program.generics(def);
-        generics
-            .params
-            .iter()
-            .zip(args)
-            .all(|(param, &arg)| param.may_be_unsized || !self.table.shallow(arg).is_unsized())
+        let is_library = self.program.def(def).krate.is_library();
+        (generics.params.iter().zip(args)).all(|(param, &arg)| match is_library {
+            _ if param.may_be_unsized => true,
+            true => !self.table.shallow(arg).is_unsized(),
+            false => self.may_be_sized(arg),
+        })
     }
 
     /// The signature of a closure or function type.
@@ -235,11 +236,7 @@ impl Solver<'_> {
         let applies = |&def: &DefId| {
             self.probe(|this| this.match_impl(def, bound).is_some() && this.may_hold())
         };
-        // The library implements bytemuck's traits for all types, in place of impls that cannot be seen.
-        let is_stand_in = |def: DefId| {
-            let item = program.def(def);
-            item.krate.is_library() && program.def(item.scope.module).name == "bytemuck"
-        };
+        let is_stand_in = |def: DefId| program.def(def).has_library_attr("stand_in");
         let unknown = bound.args.iter().find_map(|ty| ty.fault());
         match impls
             .into_iter()
@@ -259,7 +256,13 @@ impl Solver<'_> {
     /// Learns what `source` says of `bound`'s types. Gives an impl's generic arguments.
     pub(super) fn confirm(&mut self, source: Source, bound: TraitRef) -> Option<Args> {
         let holds = match source {
-            Source::Impl(def) => return self.match_impl(def, bound),
+            Source::Impl(def) => {
+                let args = self.match_impl(def, bound)?;
+                if self.program.def(def).has_library_attr("stand_in") {
+                    self.check_stand_in(bound);
+                }
+                return Some(args);
+            }
             Source::Bound(promise) => self.match_promise(promise.args, bound.args),
             Source::Callable(signature) => self
                 .table

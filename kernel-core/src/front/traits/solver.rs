@@ -296,6 +296,12 @@ impl<'p> Solver<'p> {
             {
                 Progress::Done
             }
+            Predicate::Trait(bound) if bound.def == self.program.core("marker::Sized") => {
+                match trusted || self.may_be_sized(bound.args[0]) {
+                    true => Progress::Done,
+                    false => Progress::Failed,
+                }
+            }
             Predicate::Trait(_) if self.memos.contains_key(&Memo::Queued(predicate)) => {
                 Progress::Done
             }

@@ -86,13 +86,6 @@ impl TypeLowerer<'_> {
         predicates: &mut Vec<Predicate>,
     ) -> Result<(), Fault> {
         let bound = self.trait_ref(path, path.segments.len(), ty, Omitted::Default)?;
-        let def = self.program.def(bound.def);
-        // rustc has checked these, and they decide no type.
-        if def.krate.is_library()
-            && matches!(def.name.as_str(), "Sized" | "Send" | "Sync" | "Unpin")
-        {
-            return Ok(());
-        }
         predicates.push(Predicate::Trait(bound));
         let equal = |assoc: Ty, value| match assoc.parts() {
             (Head::Assoc(def), args) => Some(Predicate::Projection(def, args, value)),

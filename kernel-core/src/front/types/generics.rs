@@ -101,6 +101,13 @@ pub(super) fn find_impl_traits<'a>(ty: &'a syn::Type, found: &mut Vec<&'a syn::T
     }
 }
 
+/// Whether `bounds` have `?Sized`.
+pub fn is_relaxed(bounds: &Bounds) -> bool {
+    bounds.iter().any(|bound| {
+        matches!(bound, syn::TypeParamBound::Trait(bound) if !matches!(bound.modifier, syn::TraitBoundModifier::None))
+    })
+}
+
 fn find_in_path<'a>(path: &'a syn::Path, found: &mut Vec<&'a syn::TypeImplTrait>) {
     for segment in &path.segments {
         let syn::PathArguments::AngleBracketed(list) = &segment.arguments else {
@@ -122,27 +129,47 @@ impl Program {
             let def = self.def(owner);
             self.read_neighbours(def.scope.module);
             let parent = def.parent.filter(|_| def.as_module().is_none());
-            let mut params = parent.map(|parent| self.generics(parent).params.clone()).unwrap_or_default();
+            let mut params = parent
+                .map(|parent| self.generics(parent).params.clone())
+                .unwrap_or_default();
             let inherited = params.len();
-            let mut add = |name, kind, may_be_unsized| params.push(GenericParam { name, kind, owner, may_be_unsized });
+            let mut add = |name, kind, may_be_unsized| {
+                params.push(GenericParam {
+                    name,
+                    kind,
+                    owner,
+                    may_be_unsized,
+                })
+            };
             if def.is_trait() {
                 add(Name::new("Self"), ParamKind::Implementor, true);
             }
-            for (generics, param) in def.generics().iter().flat_map(|g| g.params.iter().map(move |p| (g, p))) {
+            for (generics, param) in def
+                .generics()
+                .iter()
+                .flat_map(|g| g.params.iter().map(move |p| (g, p)))
+            {
                 match param {
                     syn::GenericParam::Lifetime(_) => {}
-                    syn::GenericParam::Const(param) => add(name_of(&param.ident), ParamKind::Const, false),
+                    syn::GenericParam::Const(param) => {
+                        add(name_of(&param.ident), ParamKind::Const, false)
+                    }
                     syn::GenericParam::Type(param) => {
                         let name = name_of(&param.ident);
-                        let is_relaxed = bounds_on(generics, name).flatten().any(|bound| {
-                            matches!(bound, syn::TypeParamBound::Trait(b) if !matches!(b.modifier, syn::TraitBoundModifier::None))
-                        });
-                        add(name, ParamKind::Type, is_relaxed);
+                        add(
+                            name,
+                            ParamKind::Type,
+                            bounds_on(generics, name).any(is_relaxed),
+                        );
                     }
                 }
             }
             for item in self.anonymous_params(owner) {
-                add(Name::new("impl"), ParamKind::Anonymous(item), true);
+                add(
+                    Name::new("impl"),
+                    ParamKind::Anonymous(item),
+                    is_relaxed(&item.bounds),
+                );
             }
             Rc::new(Generics { params, inherited })
         })

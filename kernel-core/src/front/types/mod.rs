@@ -9,7 +9,7 @@ mod signature;
 mod ty;
 
 pub use self::bounds::{Predicate, TraitRef};
-pub use self::generics::{Generics, ParamKind};
+pub use self::generics::{Generics, ParamKind, is_relaxed};
 pub use self::lower::TypeLowerer;
 pub use self::paths::{Omitted, Prefix};
 pub use self::signature::Signature;

@@ -3,6 +3,7 @@
 use super::*;
 use crate::front::hir::kept_params;
 use crate::front::intern::Fault;
+use crate::front::limits::TYPE_DEPTH;
 use crate::front::names::{DefId, DefKind};
 use crate::front::program::Program;
 
@@ -55,6 +56,25 @@ impl Program {
             || Program::cycle().into(),
             || compute().unwrap_or_else(|fault: Fault| fault.into()),
         )
+    }
+
+    /// The last part of `ty`, as far as that could be unsized; `ty` itself if it has none.
+    pub fn struct_tail(&self, ty: Ty) -> Ty {
+        let last = |ty: &Ty| match ty.head() {
+            Head::Adt(def) if !self.def(def).is_enum() && !self.is_union(def) => {
+                let generics = self.generics(def);
+                generics.params.iter().find(|param| param.may_be_unsized)?;
+                Some(
+                    self.field_types(self.variant(def, 0).0)
+                        .last()?
+                        .subst(ty.args()),
+                )
+            }
+            Head::Tuple => ty.args().last().copied(),
+            _ => None,
+        };
+        let parts = std::iter::successors(Some(ty), last);
+        parts.take(TYPE_DEPTH as usize).last().unwrap_or(ty)
     }
 
     /// The types of a variant's fields.

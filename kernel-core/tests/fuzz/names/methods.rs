@@ -210,7 +210,7 @@ impl Generator {
             1 => {
                 let owner = if is_generic { "G" } else { &ty };
                 format!(
-                    "{{ trait Any {{ const K: u64 = 0; }} impl<T> Any for T {{}} <{owner}>::K }}"
+                    "{{ trait Any {{ const K: u64 = 0; }} impl<T: ?Sized> Any for T {{}} <{owner}>::K }}"
                 )
             }
             _ => format!("({}v).m()", self.choices.pick(&BORROWS)),
@@ -223,6 +223,14 @@ impl Generator {
             if *implementor == ty && !self.choices.one_in(3) {
                 bounds += &format!(" + items::{name}");
             }
+        }
+        if self.marked.contains(&ty) {
+            bounds += " + items::Marked";
+        }
+        if self.choices.one_in(3) {
+            let bounds = bounds.replace("Copy", "?Sized");
+            let function = format!("fn generic<G: {bounds}>(mut v: &mut G) -> u64 {{ {lookup} }}");
+            return format!("{imports} {function} generic(&mut {value})");
         }
         let head = self.choices.pick(&[
             format!("<G: {bounds}>(mut v: G) -> u64"),

@@ -1,0 +1,90 @@
+//! `Sized`, and the library's `#[stand_in]` impls, which cover more types than the real ones do.
+//!
+//! rustc has checked each bound that must hold. These matter where a bound chooses between methods.
+
+use super::Solver;
+use crate::front::intern::Fault;
+use crate::front::names::DefKind;
+use crate::front::types::{Head, Mutability, Predicate, TraitRef, Ty, intern_args, is_relaxed};
+
+/// The longest array that has a `Default`.
+const DEFAULT_ARRAY_LENGTH: u64 = 32;
+
+impl Solver<'_> {
+    /// Whether `ty` is `Sized` by the bounds in scope, or may turn out to be.
+    pub(super) fn may_be_sized(&mut self, ty: Ty) -> bool {
+        let program = self.program;
+        let ty = program.struct_tail(self.table.resolve(ty));
+        // The library leaves out bounds that only rustc would need.
+        let owner = (self.owner).filter(|&owner| !program.def(owner).krate.is_library());
+        let needs_promise = match (ty.head(), owner) {
+            (Head::Param(index), Some(owner)) => {
+                let generics = program.generics(owner);
+                (generics.params.get(index as usize)).is_some_and(|param| param.may_be_unsized)
+            }
+            (Head::Assoc(def), Some(_)) if let DefKind::Alias(alias) = &program.def(def).kind => {
+                alias.get().is_ok_and(|alias| is_relaxed(&alias.bounds))
+            }
+            _ => return !ty.is_unsized(),
+        };
+        let may_imply_it = |promise: &Predicate| match promise {
+            Predicate::Trait(bound) => bound.def == program.core("marker::Sized"),
+            Predicate::Foreign(..) => true,
+            Predicate::Projection(..) => false,
+        };
+        !needs_promise || self.promises(ty).iter().any(may_imply_it)
+    }
+
+    /// Queues what the real impl behind a stand-in asks for, or notes that `bound` is a guess.
+    pub(super) fn check_stand_in(&mut self, bound: TraitRef) {
+        let (program, ty) = (self.program, self.table.resolve(bound.args[0]));
+        let name = program.def(bound.def).name;
+        let is_auto = matches!(name.as_str(), "Send" | "Sync" | "Unpin");
+        let is_half_float = |adt| matches!(program.def(adt).name.as_str(), "f16" | "bf16");
+        let mut def = bound.def;
+        let parts = match ty.head() {
+            Head::Int(_) | Head::Float(_) | Head::Var(..) => Some(Vec::new()),
+            Head::Array if name == "Default" => (ty.array_length())
+                .filter(|&length| length <= DEFAULT_ARRAY_LENGTH)
+                .map(|_| Vec::new()),
+            Head::Array => Some(vec![ty.args()[0]]),
+            Head::Bool | Head::Char | Head::Tuple if name != "Pod" => Some(ty.args().to_vec()),
+            Head::Adt(adt) if program.def(adt).krate.is_library() && is_half_float(adt) => {
+                Some(Vec::new())
+            }
+            _ if !is_auto => None,
+            Head::Ref(_) | Head::Ptr(_) if name == "Unpin" => Some(Vec::new()),
+            Head::Ref(Mutability::Shared) => {
+                def = program.core("marker::Sync");
+                Some(ty.args().to_vec())
+            }
+            Head::Ref(Mutability::Mut) | Head::Slice | Head::Str => Some(ty.args().to_vec()),
+            Head::Adt(adt) if adt == program.core("marker::PhantomData") => {
+                Some(ty.args().to_vec())
+            }
+            Head::Adt(adt) if adt == program.core("marker::PhantomPinned") && name == "Unpin" => {
+                None
+            }
+            Head::Adt(adt) if adt == program.core("cell::UnsafeCell") && name == "Sync" => None,
+            Head::Adt(adt) if program.host_only(ty).is_none() => {
+                let fields = program.variants(adt).flat_map(|id| program.field_types(id));
+                Some(fields.map(|field| field.subst(ty.args())).collect())
+            }
+            _ => None,
+        };
+        let Some(parts) = parts else {
+            let ty = program.show(ty);
+            self.guessed = Some(Fault::device(
+                format!(
+                    "this item depends on whether `{ty}` implements `{name}`, which the kernel compiler cannot tell"
+                ),
+                "name the item that you mean, as in `<Type as Trait>::item`",
+            ));
+            return;
+        };
+        for part in parts {
+            let args = intern_args(&[part]);
+            self.require(Predicate::Trait(TraitRef { def, args }));
+        }
+    }
+}
