@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
-use proc_macro2::Ident;
+use proc_macro2::{Delimiter, Ident, TokenStream};
+use quote::quote;
 
 use super::resolve::PathStart;
 use super::*;
 use crate::front::syntax::hygiene::name_of;
 use crate::front::syntax::items::Item;
+use crate::front::syntax::tokens::{as_group, split_commas};
 
 /// One leaf of a `use` tree.
 pub(super) struct Import {
@@ -23,13 +25,20 @@ pub(super) struct Import {
 
 impl Collector<'_> {
     pub(super) fn imports(&self, item: &Item) {
-        if let Ok(parsed) = syn::parse2::<syn::ItemUse>(item.tokens()) {
-            self.use_tree(
-                &parsed.tree,
-                &parsed,
-                Vec::new(),
-                self.visibility(item.visibility),
-            );
+        let tree = item.head.iter().skip(1).cloned().collect();
+        self.outer_tree(tree, self.visibility(item.visibility));
+    }
+
+    /// Takes apart `{::a, {::b}}`, as `syn` allows `::` only before a whole tree.
+    fn outer_tree(&self, tree: TokenStream, visibility: Visibility) {
+        if let [only] = &Vec::from_iter(tree.clone())[..]
+            && let Some(list) = as_group(Some(only), Delimiter::Brace)
+        {
+            for tree in split_commas(list.stream()) {
+                self.outer_tree(tree, visibility);
+            }
+        } else if let Ok(parsed) = syn::parse2::<syn::ItemUse>(quote!(use #tree;)) {
+            self.use_tree(&parsed.tree, &parsed, Vec::new(), visibility);
         }
     }
 
@@ -41,9 +50,11 @@ impl Collector<'_> {
         visibility: Visibility,
     ) {
         let import = |path: Vec<Ident>, types_only| {
-            let start = match path.first().map(|first| self.map.absolute_start(first)) {
-                Some(PathStart::Extern) if item.leading_colon.is_none() => PathStart::Scope,
-                start => start.unwrap_or(PathStart::Root),
+            let is_2015 = |first: &Ident| self.map.files.edition(first.span()) == Edition::E2015;
+            let start = match item.leading_colon {
+                Some(colons) => self.map.absolute_start(colons),
+                None if path.first().is_none_or(is_2015) => PathStart::Root,
+                None => PathStart::Scope,
             };
             Rc::new(Import {
                 scope: self.context.scope.clone(),

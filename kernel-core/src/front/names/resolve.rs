@@ -1,6 +1,7 @@
 //! Looking names up.
 
 use proc_macro2::Ident;
+use syn::Token;
 
 use super::imports::Import;
 use super::*;
@@ -412,9 +413,9 @@ impl DefMap {
         })
     }
 
-    /// Where a path starts that has `::` before its first segment.
-    pub(super) fn absolute_start(&self, first: &Ident) -> PathStart {
-        match self.files.edition(first.span()) {
+    /// Where a path starts that has this `::` before it.
+    pub(super) fn absolute_start(&self, colons: Token![::]) -> PathStart {
+        match self.files.edition(colons.spans[0]) {
             Edition::E2015 => PathStart::Root,
             _ => PathStart::Extern,
         }
@@ -443,20 +444,19 @@ impl DefMap {
     pub fn resolve_prefix(
         &self,
         scope: &Scope,
-        is_absolute: bool,
+        leading_colon: Option<Token![::]>,
         path: &[&Ident],
         namespace: Namespace,
     ) -> Option<(Res, usize)> {
-        if let ([ident], false) = (path, is_absolute || namespace == Namespace::Macro) {
+        if let ([ident], None, Namespace::Type | Namespace::Value) =
+            (path, leading_colon, namespace)
+        {
             return Some((
                 self.resolve_name(scope.module, name_of(ident), namespace)?,
                 1,
             ));
         }
-        let start = match is_absolute {
-            true => self.absolute_start(path.first()?),
-            false => PathStart::Scope,
-        };
+        let start = leading_colon.map_or(PathStart::Scope, |colons| self.absolute_start(colons));
         let ((res, _), used) = Search::new(self).path(scope, start, path, namespace)?;
         Some((res, used))
     }
@@ -469,8 +469,7 @@ impl DefMap {
         namespace: Namespace,
     ) -> Option<Res> {
         let idents: Vec<_> = path.segments.iter().map(|segment| &segment.ident).collect();
-        let (res, used) =
-            self.resolve_prefix(scope, path.leading_colon.is_some(), &idents, namespace)?;
+        let (res, used) = self.resolve_prefix(scope, path.leading_colon, &idents, namespace)?;
         (used == idents.len()).then_some(res)
     }
 

@@ -93,7 +93,7 @@ impl TypeLowerer<'_> {
             return Ok((Prefix::Type(ty), 1));
         }
         let program = self.program;
-        let found = program.resolve_prefix(self.scope, is_absolute, &idents, namespace);
+        let found = program.resolve_prefix(self.scope, path.leading_colon, &idents, namespace);
         let primitive = Ty::primitive(first.as_str()).filter(|_| may_be_type);
         // A module such as `std::f32` does not hide the type of that name.
         let is_miss = match found {

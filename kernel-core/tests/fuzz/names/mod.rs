@@ -13,17 +13,44 @@ use crate::front_end::{self, Crate, Program};
 
 #[test]
 fn names_resolve_as_in_rustc() {
-    front_end::check("names", 150, |seed| {
-        let mut program = match seed % 2 {
-            0 => modules::generate(seed),
-            _ => methods::generate(seed),
-        };
-        // A kernel's own crate cannot have every edition.
-        let (last, edition) = (program[1].0, Edition::E2024);
-        let kernels = Crate { level: 2, edition };
-        program.push((kernels, format!("pub use {last}::p{seed}::case;")));
-        program
+    front_end::check("names", 150, |seed| match seed % 2 {
+        0 => modules::generate(seed),
+        _ => methods::generate(seed),
     });
+}
+
+/// In Rust 2015 an import, and a path with `::` before it, start at the root of the crate. What
+/// counts is the edition of the first token, and the root of the crate that a macro is called in.
+#[test]
+fn paths_of_2015_start_at_the_root() {
+    let in_library = "
+        mod numbers { pub const BASE: u64 = 7; }
+        mod sums {
+            use p0::numbers::BASE;
+            use {::p0::numbers::BASE as AGAIN, {::std::cmp::max}};
+            mod p0 { pub mod numbers { pub const BASE: u64 = 100; } }
+            pub fn case(x: u64) -> u64 { max(x, BASE) + AGAIN + ::p0::numbers::BASE + p0::numbers::BASE }
+        }
+        pub use p0::sums::case;";
+    let macros = "#[macro_export] macro_rules! bases_1 { ($first:ident) => {
+        [{ use p1::BASE; BASE }, { use $first::BASE; BASE }, { use ::$first::BASE; BASE }, ::$first::BASE]
+    } }";
+    let caller = "
+        const BASE: u64 = 1;
+        mod p1 { pub const BASE: u64 = 2; }
+        pub fn case(_: u64) -> u64 { bases_1!(p1).iter().fold(0, |all, base| all * 10 + base) }";
+    let part = |level, edition, text: &str| (Crate { level, edition }, text.to_owned());
+    let programs = vec![
+        vec![
+            part(0, Edition::E2015, in_library),
+            part(1, Edition::E2024, "pub use c0_2015::p0::case;"),
+        ],
+        vec![
+            part(0, Edition::E2015, macros),
+            part(1, Edition::E2024, caller),
+        ],
+    ];
+    front_end::check_all("paths", programs);
 }
 
 /// Random choices, and numbers for items.
