@@ -1,9 +1,9 @@
 //! Fragments stay whole where they are pasted, a block's last call is an expression, and a repetition gives back no token.
 
 macro_rules! bind {
-    ($value:expr, $pat:pat, $wrap:path, $first:expr, $($then:stmt),*) => {
+    ($value:expr, $pat:pat, $wrap:path, $end:expr, $first:expr, $($then:stmt),*) => {
         match $value {
-            n @ $pat => { $first $($then)* $wrap(n).0 + 1 }
+            n @ $pat => { for _ in 0..$end { $first $($then)* } $wrap(n).0 + 1 }
             _ => 0,
         }
     };
@@ -37,6 +37,7 @@ pub fn case(x: u64) -> u64 {
         x % 4,
         1 | 2,
         Wrap<u64>,
+        { x % 2 } + 1,
         if x > 2 {
             h ^= 8
         },

@@ -9,7 +9,7 @@ use quote::{ToTokens, quote_spanned};
 use super::fragment::{Fragment, FragmentKind};
 use super::hygiene::{is_keyword, is_raw, marked, name_of, split};
 use super::keywords::{EditionOf, is_reserved};
-use super::tokens::{as_group, as_name, is_punct, regroup};
+use super::tokens::{as_group, as_name, is_punct, regroup, ungrouped};
 use crate::Edition;
 
 /// `tokens`, ready to be parsed.
@@ -166,8 +166,16 @@ impl Preparer<'_> {
             let first = tokens.iter().find(|token| !is_attribute(token));
             matches!(first, Some(TokenTree::Ident(first)) if first == word)
         };
+        let starts_with_brace =
+            || as_group(ungrouped(inside.clone()).first(), Delimiter::Brace).is_some();
         let has = |c| tokens.iter().any(|token| is_punct(Some(token), c));
         match fragment.kind {
+            // In `for i in 0..$end {}`, braces would be taken for the loop's body.
+            FragmentKind::Block | FragmentKind::Expr
+                if ends_in_range(before) && starts_with_brace() =>
+            {
+                regroup(Delimiter::Parenthesis, inside, span).into()
+            }
             FragmentKind::Expr if is_block_like(&fragment) => inside,
             FragmentKind::Expr | FragmentKind::Literal | FragmentKind::Ty => {
                 regroup(Delimiter::None, inside, span).into()
@@ -207,6 +215,11 @@ impl Preparer<'_> {
 /// Whether an expression can be a statement with no semicolon. The matcher wraps such a one as a block.
 fn is_block_like(expr: &Fragment) -> bool {
     matches!(&expr.tokens[..], [only] if Fragment::kind_of(only) == Some(FragmentKind::Block))
+}
+
+fn ends_in_range(tokens: &[TokenTree]) -> bool {
+    let is_dot = |token| is_punct(Some(token), '.');
+    matches!(tokens, [.., dot, last] if is_dot(dot) && (is_dot(last) || is_punct(Some(last), '=')))
 }
 
 /// Whether a group after `tokens` is a macro's input or rules.

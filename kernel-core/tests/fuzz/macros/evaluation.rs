@@ -33,7 +33,7 @@ impl Generator {
             ..Scope::default()
         };
         let statements: String = (0..3)
-            .map(|_| self.statement(&mut scope, 3) + "\n")
+            .map(|_| self.statement(&mut scope, 3) + "\n\t/* 広 */ ")
             .collect();
         format!("{statements} log.see({});", self.call(&scope, 3, false))
     }
