@@ -31,13 +31,15 @@ pub fn case(mut x: u64) -> u64 {
     adding::items!(
         use self::adding::step as again;
     );
-    mod halving {
-        macro_rules! step {
-            ($x:ident) => {
-                $x /= 2
-            };
+    adding::items! {
+        mod halving {
+            macro_rules! step {
+                ($x:ident) => {
+                    $x /= 2
+                };
+            }
+            pub(crate) use step;
         }
-        pub(crate) use step;
     }
     x
 }

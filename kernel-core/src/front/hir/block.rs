@@ -200,6 +200,10 @@ impl<'a> Lowerer<'a> {
         let (call, (list, at)) = (&pending.call, pending.place);
         self.scope.macros = pending.before.clone();
         let def = match self.map.resolve_macro(&self.scope, &call.path) {
+            _ if self.map.is_undetermined(&self.scope, &call.path) => {
+                outline.waiting.push(pending);
+                return false;
+            }
             MacroTarget::Rules(def) => def,
             // rustc lets no expansion shadow one of these.
             MacroTarget::BuiltIn(name)

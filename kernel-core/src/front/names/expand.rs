@@ -337,11 +337,9 @@ impl Collector<'_> {
     pub fn expand_deferred(&mut self) -> bool {
         let mut progress = false;
         for deferred in std::mem::take(&mut self.deferred) {
-            match self
-                .map
-                .resolve_macro(&deferred.context.scope, &deferred.call.path)
-            {
-                target @ MacroTarget::Rules(_) => {
+            let (scope, path) = (&deferred.context.scope, &deferred.call.path);
+            match self.map.resolve_macro(scope, path) {
+                target @ MacroTarget::Rules(_) if !self.map.is_undetermined(scope, path) => {
                     self.resume_call(deferred, target);
                     progress = true;
                 }
@@ -351,7 +349,7 @@ impl Collector<'_> {
         progress
     }
 
-    /// Settles the deferred calls, none of which is of a `macro_rules!` that can be seen.
+    /// Settles the deferred calls, when no expansion is left to wait for.
     pub(super) fn give_up_deferred(&mut self) {
         for deferred in std::mem::take(&mut self.deferred) {
             let target = self

@@ -92,6 +92,8 @@ pub(super) struct Search<'a> {
     /// The imports that have failed since one last succeeded. That one may be what they lacked.
     failed: FxHashSet<ImportKey>,
     open: FxHashSet<ImportKey>,
+    /// The imports of a name that was sought, which did not give it.
+    passed: Vec<Rc<Import>>,
 }
 
 pub(super) fn maybe_shadowed(name: Name, by: String) -> Res {
@@ -111,6 +113,7 @@ impl<'a> Search<'a> {
             resolved: FxHashMap::default(),
             failed: FxHashSet::default(),
             open: FxHashSet::default(),
+            passed: Vec::new(),
         }
     }
 
@@ -145,6 +148,7 @@ impl<'a> Search<'a> {
             .filter_map(|import| self.import(import, namespace))
             .min_by_key(|(res, _)| matches!(res, Res::Foreign(..)));
         imported.or_else(|| {
+            self.passed.extend(imports.into_iter().flatten());
             let unexpanded = data.unexpanded.borrow();
             let call = (unexpanded.iter())
                 .find(|call| namespace != Namespace::Macro && call.likely.contains(&name))?;
@@ -459,6 +463,20 @@ impl DefMap {
         let start = leading_colon.map_or(PathStart::Scope, |colons| self.absolute_start(colons));
         let ((res, _), used) = Search::new(self).path(scope, start, path, namespace)?;
         Some((res, used))
+    }
+
+    /// Whether a macro's path leads past an import that names nothing yet. An expansion may still
+    /// make what it imports, which would then hide what the path refers to now.
+    pub fn is_undetermined(&self, scope: &Scope, path: &syn::Path) -> bool {
+        let idents: Vec<_> = path.segments.iter().map(|segment| &segment.ident).collect();
+        let start =
+            (path.leading_colon).map_or(PathStart::Scope, |_| self.absolute_start(idents[0]));
+        let mut search = Search::new(self);
+        search.path(scope, start, &idents, Namespace::Macro);
+        std::mem::take(&mut search.passed).iter().any(|import| {
+            let namespaces = [Namespace::Macro, Namespace::Type, Namespace::Value];
+            (namespaces.into_iter()).all(|namespace| search.import(import, namespace).is_none())
+        })
     }
 
     /// What a path names, if none of it depends on types.

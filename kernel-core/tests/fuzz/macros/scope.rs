@@ -15,7 +15,27 @@ impl Generator {
             self.crates[TOP].1 += &definition;
             names.push(path);
         }
-        self.block_with_macros(names, 2)
+        // An import hides a glob even from a call among items, which is expanded as early as it can be.
+        let mut body = String::new();
+        if self.edition(TOP) > Edition::E2015 && self.one_in(3) {
+            let [glob, named] = ["glob", "named"].map(|module| {
+                let rule = format!("() => {{ const MADE: u64 = {}; }}", self.number());
+                let inside = format!("macro_rules! make {{ {rule} }} pub(crate) use make;");
+                let module = format!("mod {module} {{ {} }}\n", self.perhaps_expanded(inside, 2));
+                self.perhaps_expanded(module, 4)
+            });
+            let mut items = [
+                &glob,
+                &named,
+                "use glob::*;\n",
+                "use named::make;\n",
+                "make!();\n",
+            ];
+            self.random.shuffle(&mut items);
+            self.crates[TOP].1 += &items.concat();
+            body += "log.see(MADE);\n";
+        }
+        body + &self.block_with_macros(names, 2)
     }
 
     fn logging_rule(&mut self) -> String {
