@@ -470,7 +470,7 @@ impl DefMap {
     pub fn is_undetermined(&self, scope: &Scope, path: &syn::Path) -> bool {
         let idents: Vec<_> = path.segments.iter().map(|segment| &segment.ident).collect();
         let start =
-            (path.leading_colon).map_or(PathStart::Scope, |_| self.absolute_start(idents[0]));
+            (path.leading_colon).map_or(PathStart::Scope, |colons| self.absolute_start(colons));
         let mut search = Search::new(self);
         search.path(scope, start, &idents, Namespace::Macro);
         std::mem::take(&mut search.passed).iter().any(|import| {
