@@ -130,6 +130,56 @@ fn warps_at_different_barriers_panic() {
     });
 }
 
+#[kernel(block = 2)]
+fn vectors_part(choice: &[f32], out: &[Slot<f32>]) {
+    let sum = Simd::<f32, 32>::splat(choice[index()]).reduce_sum();
+    if sum > 0.0 {
+        sync_threads();
+    }
+    out[index()].set(sum);
+    sync_threads();
+}
+
+#[test]
+fn explicit_simd_threads_at_different_barriers_fail() {
+    on_each_device(|device| {
+        let mut out = device.zeros(2)?;
+        vectors_part::launch(device, 2, &device.upload(&[1.0; 2])?, &mut out)?;
+        assert_eq!(out.to_vec()?, [32.0; 2]);
+        let launched = vectors_part::launch(device, 2, &device.upload(&[1.0, 0.0])?, &mut out);
+        let outcome = launched.and_then(|()| device.synchronize());
+        assert_eq!(
+            outcome.is_err_and(|error| error.to_string().contains("barrier")),
+            device.name() != "reference"
+        );
+        Ok(())
+    });
+}
+
+/// Each lane reads one address under a lock, and sees another number there.
+#[kernel(block = 32)]
+fn take_tickets(cells: &[Slot<u32>], out: &mut u32) {
+    while cells[0].swap(1) == 1 {}
+    fence();
+    let ticket = cells[1].get();
+    cells[1].set(ticket + 1);
+    fence();
+    cells[0].store(0);
+    if ticket < 5 {
+        *out = warp::sum(1);
+    }
+}
+
+#[test]
+fn a_value_read_under_a_lock_may_differ_between_lanes() {
+    on_each_device(|device| {
+        let mut out = device.zeros(32)?;
+        take_tickets::launch(device, 32, &mut device.zeros(2)?, &mut out)?;
+        assert_eq!(out.to_vec()?.iter().sum::<u32>(), 25);
+        Ok(())
+    });
+}
+
 #[kernel(block = 64)]
 fn last_steps(rounds: u32, x: &mut [u32; 2]) {
     x[0] = warp::sum(1);

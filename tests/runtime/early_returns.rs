@@ -195,9 +195,15 @@ fn nobody_leaves(x: &[f32], rounds: u32, out: &mut f32) {
         };
         *out = block::reduce(warp::sum(own), f32::max);
     }
-    if thread_idx().x < 32 {
-        *out = warp::max(*out);
+    while block::reduce(*out, f32::max) > 1.0 {
+        *out /= 2.0;
     }
+    if thread_idx().x < 32 {
+        while warp::max(*out) < 0.5 {
+            *out *= 2.0;
+        }
+    }
+    fence();
 }
 
 #[kernel(block = 128)]

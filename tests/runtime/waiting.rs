@@ -165,8 +165,20 @@ fn counted(x: &[u32], counter: &[Slot<u32>], out: &[Slot<u32>]) {
     }
 }
 
+#[kernel]
+fn raise(x: &[f32], most: &[Slot<f32>]) {
+    let mut old = most[0].load();
+    while old < x[index()] {
+        match most[0].compare_exchange(old, x[index()]) {
+            Ok(_) => break,
+            Err(found) => old = found,
+        }
+    }
+}
+
 #[test]
 fn only_a_loop_that_may_wait_looks_for_a_panic() {
     assert!(!counted::image().ptx().contains("nanosleep"));
+    assert!(!raise::image().ptx().contains("nanosleep"));
     assert!(append::image().ptx().contains("nanosleep"));
 }

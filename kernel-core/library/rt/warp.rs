@@ -20,6 +20,16 @@ fn is_known_whole_warp() -> bool;
 #[intrinsic]
 pub(crate) fn is_known_whole_block() -> bool;
 
+#[intrinsic]
+fn assume_uniform_in_warp(word: u32) -> u32;
+
+#[intrinsic]
+fn assume_uniform_in_block(word: u32) -> u32;
+
+pub(crate) fn uniform_in_block<T: Copy>(value: T) -> T {
+    by_words(value, |word: u32| assume_uniform_in_block(word))
+}
+
 pub(crate) fn running() -> u32 {
     if is_known_whole_warp() {
         u32::MAX
@@ -100,11 +110,17 @@ pub fn all(predicate: bool) -> bool {
     ballot(!predicate) == 0
 }
 pub fn sum<T: WarpNumber>(value: T) -> T {
-    fold_halves(value, T::__sum)
+    reduce(value, T::__sum)
 }
 pub fn min<T: WarpNumber>(value: T) -> T {
-    fold_halves(value, |a: T, b: T| intrinsics::min(a, b))
+    reduce(value, |a: T, b: T| intrinsics::min(a, b))
 }
 pub fn max<T: WarpNumber>(value: T) -> T {
-    fold_halves(value, |a: T, b: T| intrinsics::max(a, b))
+    reduce(value, |a: T, b: T| intrinsics::max(a, b))
+}
+
+fn reduce<T: Pod>(value: T, combine: impl Fn(T, T) -> T) -> T {
+    by_words(fold_halves(value, combine), |word: u32| {
+        assume_uniform_in_warp(word)
+    })
 }

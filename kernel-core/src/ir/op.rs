@@ -76,6 +76,9 @@ pub enum Op {
     /// A `Bool`: whether the compiler has proved that blocks are whole warps, and that no thread of
     /// a warp or block returns before the others wait for it. It is folded after inlining.
     KnownWhole(Scope),
+    /// Gives its `I32` operand, which is the same in every running thread of the warp or block. It
+    /// is removed after inlining.
+    AssumeUniform(Scope, Operand),
     /// What only a GPU can do. Other targets never meet it.
     Gpu {
         op: GpuOp,

@@ -99,7 +99,9 @@ impl Function {
             | Op::Compare(..)
             | Op::Query(Query::IsDevice | Query::StackIsFull) => Type::Bool,
             Op::KnownWhole(_) => Type::Bool,
-            Op::Query(Query::Arch) | Op::Shuffle { .. } | Op::Ballot(_) => Type::I32,
+            Op::Query(Query::Arch) | Op::Shuffle { .. } | Op::Ballot(_) | Op::AssumeUniform(..) => {
+                Type::I32
+            }
             Op::Gpu {
                 op: GpuOp::WholeWarp | GpuOp::InSpace(_),
                 ..
@@ -346,6 +348,7 @@ impl<'a> Verifier<'a> {
                     && (matches!(types[1], I32 | I64) || takes_floats && types[1].is_float())
             }
             Op::CompareExchange { .. } => types == [Ptr, I32, I32] || types == [Ptr, I64, I64],
+            Op::AssumeUniform(..) => types == [I32],
             Op::Shuffle { .. } => types == [I32, I32],
             Op::Gpu { op, .. } => op.takes(&types, results),
             Op::Simd(op, _) => op.takes(&types),

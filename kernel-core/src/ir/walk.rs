@@ -20,6 +20,7 @@ macro_rules! visit_operands {
             Op::Unary(_, a)
             | Op::Cast(_, a)
             | Op::Ballot(a)
+            | Op::AssumeUniform(_, a)
             | Op::Load { address: a, .. }
             | Op::If { condition: a, .. } => $visit(a),
             Op::Binary(_, a, b)
@@ -164,7 +165,11 @@ impl Op {
         matches!(self, Op::Gpu { op, .. } if op.is_convergent())
             || matches!(
                 self,
-                Op::Barrier(_) | Op::Shuffle { .. } | Op::Ballot(_) | Op::KnownWhole(_)
+                Op::Barrier(_)
+                    | Op::Shuffle { .. }
+                    | Op::Ballot(_)
+                    | Op::KnownWhole(_)
+                    | Op::AssumeUniform(..)
             )
     }
 

@@ -60,7 +60,7 @@ pub fn run(
     keep_stage(kernel, "fold", report)?;
     validate::run(kernel, settings)?;
     let class = simd::prepare(kernel, settings, &mut remarks)?;
-    let folded = (class.is_none() && convergence::applies(kernel)).then(|| kernel.clone());
+    let folded = convergence::applies(kernel).then(|| kernel.clone());
     let decisions = inline::run(kernel, settings, &mut remarks)?;
     if let Some(folded) = folded {
         convergence::run(kernel, folded, settings)?;

@@ -126,6 +126,7 @@ pub fn limit_spinning(kernel: &mut Kernel) {
                 }
                 .value(Type::Bool, is_zero);
                 check.push(edit::panic_if(has_wrapped, true, message, location, site));
+                // The body's first instruction defines the count.
                 (inst.op).for_each_region_mut(|body| drop(body.splice(1..1, check.drain(..))));
             });
             function.body = body;

@@ -75,7 +75,8 @@ fn scan_warps<T: Pod>(members: Members, value: T, combine: &impl Fn(T, T) -> T) 
 }
 
 fn reduce_members<T: Pod>(members: Members, value: T, combine: impl Fn(T, T) -> T) -> T {
-    unchecked::shuffle(scan_warps(members, value, &combine).1, members.warps - 1)
+    let across = scan_warps(members, value, &combine).1;
+    warp::uniform_in_block(unchecked::shuffle(across, members.warps - 1))
 }
 
 fn scan_members<T: Pod>(members: Members, value: T, combine: impl Fn(T, T) -> T) -> T {
@@ -183,7 +184,7 @@ impl Survivors {
 pub fn reduce<T: Pod>(value: T, combine: impl Fn(T, T) -> T) -> T {
     match Survivors::first(usize::MAX) {
         None => reduce_members(Members::all(), value, combine),
-        Some(survivors) => survivors.reduce(value, combine),
+        Some(survivors) => warp::uniform_in_block(survivors.reduce(value, combine)),
     }
 }
 

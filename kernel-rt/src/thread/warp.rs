@@ -78,6 +78,11 @@ pub(crate) fn is_known_whole_block() -> bool {
     false
 }
 
+/// Tells the compiler that every running thread of the block has this value.
+pub(crate) fn uniform_in_block<T>(value: T) -> T {
+    value
+}
+
 /// The shuffles for a source that is sure to be running. Compiled code saves a vote on them.
 pub(crate) mod unchecked {
     pub use super::{shuffle, shuffle_up, shuffle_xor};

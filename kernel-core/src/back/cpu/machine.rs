@@ -13,7 +13,7 @@ use crate::ir::*;
 use crate::passes::Waiting;
 
 /// The iterations that a thread spins before it lets the rest of its block run.
-const PAUSE_INTERVAL: u32 = 64;
+const PAUSE_INTERVAL: u32 = 256;
 
 /// The function that reports each message.
 pub type PanicFunctions<'c> = RefCell<FxHashMap<MessageId, FunctionValue<'c>>>;

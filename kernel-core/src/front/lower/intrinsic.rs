@@ -203,6 +203,13 @@ impl Builder<'_, '_> {
             "sync_warp" => (Op::Barrier(Scope::Warp), None),
             "is_known_whole_block" => (Op::KnownWhole(Scope::Block), Some(Type::Bool)),
             "is_known_whole_warp" => (Op::KnownWhole(Scope::Warp), Some(Type::Bool)),
+            "assume_uniform_in_block" => (
+                Op::AssumeUniform(Scope::Block, operands[0]),
+                Some(Type::I32),
+            ),
+            "assume_uniform_in_warp" => {
+                (Op::AssumeUniform(Scope::Warp, operands[0]), Some(Type::I32))
+            }
             "fence" => (Op::Fence, None),
             "unreachable" => (Op::Unreachable, None),
             "shuffle" => shuffle(ShuffleKind::Index),

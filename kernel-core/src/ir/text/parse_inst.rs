@@ -157,6 +157,8 @@ impl<'a> Body<'a, '_> {
             Op::Barrier(scope)
         } else if let ("known_whole", Some(scope)) = (head, Scope::named(tail)) {
             Op::KnownWhole(scope)
+        } else if let ("assume_uniform", Some(scope)) = (head, Scope::named(tail)) {
+            Op::AssumeUniform(scope, self.operand(Some(Type::I32))?)
         } else if let ("shuffle", Some(kind)) = (head, ShuffleKind::named(tail)) {
             let [value, lane] = self.alike(Some(Type::I32))?;
             Op::Shuffle { kind, value, lane }

@@ -297,6 +297,7 @@ impl<'a> Printer<'a> {
             Op::CompareExchange { .. } => format!("compare_exchange {operands}"),
             Op::Fence => "fence".to_owned(),
             Op::Query(query) => query.name().to_owned(),
+            Op::AssumeUniform(scope, _) => format!("assume_uniform.{} {operands}", scope.name()),
             Op::KnownWhole(scope) => format!("known_whole.{}", scope.name()),
             Op::Barrier(scope) => format!("barrier.{}", scope.name()),
             Op::Shuffle { kind, .. } => format!("shuffle.{} {operands}", kind.name()),

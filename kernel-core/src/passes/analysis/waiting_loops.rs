@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{CallGraph, Flow, contains, dependent_branches};
+use super::{CallGraph, Flow, as_guard, contains, dependent_branches, jumps_to};
 use crate::ir::*;
 
 /// How a loop learns what other threads do.
@@ -60,7 +60,8 @@ fn find(function: &Function, observes: &[bool]) -> FxHashMap<Label, Waiting> {
         };
         let calls_observer =
             |op: &Op| matches!(*op, Op::Call { callee, .. } if observes[index(callee)]);
-        if observes_atomics(function, body) || contains(body, &calls_observer) {
+        let observes = observes_atomics(function, body) || contains(body, &calls_observer);
+        if observes && !is_lock_free(&inst.op) {
             loops.insert(*label, Waiting::Spinning);
         } else if contains(body, &Op::cooperates) {
             loops.insert(*label, Waiting::Together);
@@ -99,4 +100,71 @@ fn find(function: &Function, observes: &[bool]) -> FxHashMap<Label, Waiting> {
     }
     loops.retain(|label, _| decides_exit.contains(label) || !returns[flow.extent(*label).start]);
     loops
+}
+
+/// Whether a loop repeats only if a compare-and-swap fails that expected the value last read from
+/// its address. Another thread has then written there, so the loop ends if left to run alone.
+fn is_lock_free(own_loop: &Op) -> bool {
+    let Op::Loop {
+        label,
+        params,
+        body,
+        ..
+    } = own_loop
+    else {
+        return false;
+    };
+    let definition = |operand| {
+        body.iter()
+            .find(|inst| inst.results.iter().any(|&one| operand == one.into()))
+    };
+    let without_cast = |operand| match definition(operand).map(|inst| &inst.op) {
+        Some(&Op::Cast(Cast::Bits, from)) => from,
+        _ => operand,
+    };
+    let repeats = |region: &[Inst]| contains(region, &|op| jumps_to(op, *label));
+    // The address and expected value of the swap on whose success a guard leaves.
+    let swap_of = |inst: &Inst| {
+        let guard = as_guard(&inst.op).filter(|guard| guard.truth)?;
+        let Op::Compare(Comparison::Equal, a, b) = definition(guard.condition)?.op else {
+            return None;
+        };
+        [(a, b), (b, a)]
+            .into_iter()
+            .find_map(|(old, other)| match definition(old)?.op {
+                Op::CompareExchange {
+                    address, expected, ..
+                } if expected == other => Some((address, expected)),
+                _ => None,
+            })
+    };
+    let Some((
+        Inst {
+            op: Op::Continue { args, .. },
+            ..
+        },
+        rest,
+    )) = body.split_last()
+    else {
+        return false;
+    };
+    let is_lock_free = |(address, expected)| {
+        let is_read = |operand| match definition(without_cast(operand)).map(|inst| &inst.op) {
+            Some(
+                &(Op::CompareExchange { address: from, .. }
+                | Op::Load {
+                    address: from,
+                    access: Access::Atomic,
+                    ..
+                }),
+            ) => from == address,
+            _ => false,
+        };
+        let is_invariant =
+            definition(address).is_none() && !params.iter().any(|&param| address == param.into());
+        let carried =
+            (params.iter().zip(args)).find(|&(&param, _)| without_cast(expected) == param.into());
+        is_read(expected) || is_invariant && carried.is_some_and(|(_, &next)| is_read(next))
+    };
+    !repeats(rest) && rest.iter().filter_map(swap_of).any(is_lock_free)
 }

@@ -33,7 +33,7 @@ pub fn run(mut kernel: Kernel, settings: &Settings) -> Result<(), Vec<Diagnostic
     });
     let uniformity = Uniformity::new(&kernel, Scope::Warp, settings.block);
     let conflicts = Vec::from_iter(uniformity.conflicts());
-    // A launch that chooses its blocks is taken to have rows of a warp or more.
+    // Blocks that the launch chooses are taken to have rows of a warp or more, as nearly all do.
     let threads = settings.block.map_or(WARP_LANES, |[x, y, z]| x * y * z);
     for first in (0..threads.min(MAX_WARPS * WARP_LANES)).step_by(WARP_LANES as usize) {
         let threads = first..threads.min(first + WARP_LANES);

@@ -39,9 +39,20 @@ pub fn run(
     );
     fold_known_whole(kernel, settings);
     add_checks(kernel, Scope::Block, settings);
-    if has_warps && add_checks(kernel, Scope::Warp, settings) {
+    if !has_warps {
+        return Ok(());
+    }
+    if add_checks(kernel, Scope::Warp, settings) {
         diagnose::run(folded, settings)?;
     }
+    with_function(kernel, kernel.entry, |module, function, params| {
+        walk_mut(&mut function.body, &mut |inst| {
+            if let Op::AssumeUniform(_, word) = inst.op {
+                inst.op = Op::Binary(BinaryOp::Or, word, Operand::Const(Type::I32, 0));
+            }
+        });
+        clean(function, &mut Context::new(module, settings, params));
+    });
     Ok(())
 }
 
@@ -64,7 +75,8 @@ fn is_wait(op: &Op, scope: Scope) -> bool {
 
 /// Inline PTX is left out: it may name a part of the warp, and its author answers for it.
 fn is_warp_operation(op: &Op) -> bool {
-    op.cooperates() && *op != Op::Barrier(Scope::Block) && op.inline_ptx().is_none()
+    let is_other = matches!(op, Op::Barrier(Scope::Block) | Op::AssumeUniform(..));
+    op.cooperates() && !is_other && op.inline_ptx().is_none()
 }
 
 /// Answers each [`Op::KnownWhole`]. It starts from yes, as the code for missing threads has

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::is_wait;
 use crate::ir::*;
-use crate::passes::analysis::{CallGraph, Flow, dependent_branches};
+use crate::passes::analysis::{CallGraph, Flow, contains, dependent_branches};
 
 /// What may differ among the threads of one scope, in a kernel's entry.
 pub struct Uniformity<'a> {
@@ -22,16 +22,32 @@ impl<'a> Uniformity<'a> {
         let flow = Flow::new(&module.functions[kernel.entry]);
         let reaches_wait = flow.reaching(|op| is_wait(op, scope));
         let indices = Indices::new(flow.function, scope, block);
-        // Under a lock, threads read one address at different times with no race.
-        let has_fence = graph.reaching(module, |op| *op == Op::Fence)[index(kernel.entry)];
+        let fences = graph.reaching(module, |op| *op == Op::Fence);
+        let mut fenced = Fenced {
+            functions: &fences,
+            results: FxHashSet::default(),
+        };
+        if fences[index(kernel.entry)] {
+            fenced.scan(&flow.function.body, false);
+        }
         let is_source = |op: &Op| match *op {
             Op::Query(query) => indices.varies(query),
-            Op::Load { .. } if has_fence => true,
+            Op::Fence => true,
             Op::Ballot(_) | Op::Shuffle { .. } => scope == Scope::Block,
             _ => op.reads_atomically() || op.inline_ptx().is_some(),
         };
         let has_source = graph.reaching(module, is_source);
         let varies = |inst: &Inst, any_operand: bool| match inst.op {
+            _ if inst
+                .results
+                .iter()
+                .any(|result| fenced.results.contains(result)) =>
+            {
+                true
+            }
+            Op::AssumeUniform(within, _) => {
+                within == Scope::Warp && scope == Scope::Block && any_operand
+            }
             Op::Call { callee, .. } => any_operand || has_source[index(callee)],
             ref op if is_source(op) => true,
             Op::Ballot(_)
@@ -83,6 +99,35 @@ impl<'a> Uniformity<'a> {
                 .into_iter();
             ends_after(branch) || region.any(|node| ends_after(node) || self.is_wait(node))
         })
+    }
+}
+
+/// Finds what is read after a fence, with no barrier since. Threads that take turns with a lock
+/// read different values from one address, and that is no race.
+struct Fenced<'a> {
+    /// By index, whether a function has a fence.
+    functions: &'a [bool],
+    results: FxHashSet<Value>,
+}
+
+impl Fenced<'_> {
+    fn scan(&mut self, region: &[Inst], mut is_fenced: bool) {
+        for inst in region {
+            let has_fence = contains(std::slice::from_ref(inst), &|op| match *op {
+                Op::Call { callee, .. } => self.functions[index(callee)],
+                _ => *op == Op::Fence,
+            });
+            match inst.op {
+                Op::Barrier(Scope::Block) => is_fenced = false,
+                Op::Load { .. } | Op::Call { .. } if is_fenced => {
+                    self.results.extend(&inst.results)
+                }
+                Op::Loop { .. } => is_fenced |= has_fence,
+                _ => {}
+            }
+            (inst.op).for_each_region(|inner| self.scan(inner, is_fenced));
+            is_fenced |= has_fence;
+        }
     }
 }
 

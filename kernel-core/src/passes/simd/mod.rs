@@ -126,6 +126,8 @@ impl Class {
         Properties {
             may_panic: last.may_panic,
             may_spin: last.may_spin,
+            // The check of a barrier adds some.
+            shared_bytes: last.shared_bytes.max(self.0.shared_bytes),
             ..self.0
         }
     }

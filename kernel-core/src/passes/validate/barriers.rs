@@ -7,7 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Diagnostic;
 use crate::ir::*;
-use crate::passes::analysis::{CallGraph, as_guard, contains, exits, frames_along, user_position};
+use crate::passes::analysis::{
+    CallGraph, as_guard, contains, exits, frames_along, is_library, user_position,
+};
 
 pub fn check(kernel: &Kernel, graph: &CallGraph, block: Option<[u32; 3]>) -> Vec<Diagnostic> {
     let waits = graph.reaching(&kernel.module, |op| *op == Op::Barrier(Scope::Block));
@@ -159,7 +161,7 @@ impl<'a> Checker<'a> {
         if self.is_wait(&inst.op)
             && let Some(split) = body.open.iter().find_map(|open| open.split)
         {
-            self.report(inst.site, split);
+            self.report(inst, split);
         }
         match &inst.op {
             Op::Block {
@@ -348,7 +350,8 @@ impl<'a> Checker<'a> {
         exits(region) && !contains(region, &leaves)
     }
 
-    fn report(&mut self, site: SiteId, split: Split) {
+    fn report(&mut self, wait: &Inst, split: Split) {
+        let (module, site) = (&self.kernel.module, wait.site);
         if !self.reported.insert(site) {
             return;
         }
@@ -362,8 +365,12 @@ impl<'a> Checker<'a> {
             .map_or("a condition".to_owned(), |at| {
                 format!("the condition at {at}")
             });
+        let call = match wait.op {
+            Op::Call { callee, .. } if is_library(module, &module.functions[callee]) => "this call",
+            _ => "`sync_threads()`",
+        };
         self.errors.push(Diagnostic {
-            help: Some("move `sync_threads()` out of the branch or loop, or let the other threads return".to_owned()),
+            help: Some(format!("move {call} out of the branch or loop, or let the other threads return")),
             frames: frames_along(self.kernel, &[&self.calls[..], &[site]].concat()),
             ..Diagnostic::new(format!("only some threads of a block reach this barrier, because {condition} depends on `{source}`"))
         });

@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use bytemuck::Zeroable;
 
 use self::schedule::Load;
+use self::workers::OnSpin;
 use crate::error::Error;
 use crate::image::{Native, Schedule, Variant, Work};
 use crate::launch::{Launch, PanicRecord, ParamBlock};
@@ -75,8 +76,9 @@ pub(super) unsafe fn run(
         + geometry.dynamic_shared_bytes;
     let words = |size: Dim3| [size.x as u64, size.y as u64, size.z as u64];
     let failure = OnceLock::new();
+    let note = |outcome: Result<(), Error>| drop(outcome.map_err(|error| failure.set(error)));
     let has_failed = || state.load(Ordering::Relaxed) != 0 || failure.get().is_some();
-    let run_units = |units: Range<usize>, note_spinning: &dyn Fn()| {
+    let run_units = |units: Range<usize>, on_spin: OnSpin<'_>| {
         let outcome = workspace::with(scratch_bytes, native.stack_bytes, |scratch| {
             let work = Work {
                 first: units.start as u64,
@@ -87,7 +89,7 @@ pub(super) unsafe fn run(
                 scratch,
                 pause,
                 on_pause: &|| {
-                    note_spinning();
+                    note(on_spin());
                     has_failed()
                 },
             };
@@ -95,9 +97,7 @@ pub(super) unsafe fn run(
             // stack are what it was compiled for, and no other call gets these units.
             unsafe { entry(params.as_ptr(), &work) }
         });
-        if let Err(error) = outcome {
-            failure.get_or_init(|| error);
-        }
+        note(outcome);
         match has_failed() {
             false => ControlFlow::Continue(()),
             true => ControlFlow::Break(()),

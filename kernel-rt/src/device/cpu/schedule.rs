@@ -50,7 +50,7 @@ pub(super) fn run(load: Load, cost: &AtomicU64, run_units: RunUnits<'_>) {
         )
     } else {
         let start = Instant::now();
-        let _ = run_units(0..load.units, &|| ());
+        let _ = run_units(0..load.units, &|| Ok(()));
         (load.units, start.elapsed())
     };
     let picoseconds = (time.as_nanos() as u64).saturating_mul(1000);

@@ -9,6 +9,8 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
 use std::sync::{Arc, Condvar, LazyLock, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use crate::error::Error;
+
 /// How long the caller polls for the others to finish before it sleeps.
 const POLL: Duration = Duration::from_micros(50);
 /// When threads spin and no piece has started for this long, they may be waiting for a later block,
@@ -16,10 +18,15 @@ const POLL: Duration = Duration::from_micros(50);
 const DELAY_PER_EXTRA_THREAD: Duration = Duration::from_micros(100);
 /// About as many blocks as a large GPU can hold.
 const MAX_EXTRA_THREADS: u32 = 4096;
+const EXTRA_STACK_BYTES: usize = 256 << 10;
+/// How long a launch stalls while the system has no thread to give, before it fails.
+const PATIENCE: Duration = Duration::from_secs(5);
 
-/// Runs some units, and breaks to abandon the rest of the launch. It calls its second argument
-/// time and again while threads spin.
-pub(super) type RunUnits<'a> = &'a (dyn Fn(Range<usize>, &dyn Fn()) -> ControlFlow<()> + Sync);
+/// What the code calls time and again while threads spin. It fails if their wait cannot end.
+pub(super) type OnSpin<'a> = &'a dyn Fn() -> Result<(), Error>;
+
+/// Runs some units, and breaks to abandon the rest of the launch.
+pub(super) type RunUnits<'a> = &'a (dyn Fn(Range<usize>, OnSpin<'_>) -> ControlFlow<()> + Sync);
 
 /// How many threads rayon's pool has, or one if the system could not start them.
 pub(super) fn available() -> usize {
@@ -64,7 +71,7 @@ pub(super) fn share(
     (pieces.drain(), start.elapsed())
 }
 
-type ErasedRunUnits = dyn Fn(Range<usize>, &dyn Fn()) -> ControlFlow<()> + Sync;
+type ErasedRunUnits = dyn Fn(Range<usize>, OnSpin<'_>) -> ControlFlow<()> + Sync;
 
 /// A helper that starts late still has this, and finds no piece left.
 struct Pieces {
@@ -136,10 +143,10 @@ impl Pieces {
         }
     }
 
-    fn note_spinning(self: &Arc<Pieces>) {
+    fn note_spinning(self: &Arc<Pieces>) -> Result<(), Error> {
         std::thread::yield_now();
         let Ok(mut stall) = self.stall.try_lock() else {
-            return;
+            return Ok(());
         };
         let (next, now) = (self.next.load(Relaxed), Instant::now());
         if next != stall.next {
@@ -148,12 +155,17 @@ impl Pieces {
             && stall.extra_threads < MAX_EXTRA_THREADS
             && now - stall.since > DELAY_PER_EXTRA_THREAD * (stall.extra_threads + 5)
         {
-            // If the system has no thread to give, the next call asks again.
-            let pieces = self.clone();
-            let helper = std::thread::Builder::new().spawn(move || pieces.help());
-            stall.extra_threads += u32::from(helper.is_ok());
-            stall.since = now;
+            let (pieces, bytes) = (self.clone(), EXTRA_STACK_BYTES);
+            match std::thread::Builder::new()
+                .stack_size(bytes)
+                .spawn(move || pieces.help())
+            {
+                Ok(_) => (stall.extra_threads, stall.since) = (stall.extra_threads + 1, now),
+                Err(_) if now - stall.since > PATIENCE => return Err(Error::OutOfMemory { bytes }),
+                Err(_) => {}
+            }
         }
+        Ok(())
     }
 }
 

@@ -132,8 +132,17 @@ impl Plan {
         let mut callees = survey.functions[1..]
             .iter()
             .map(|&id| &module.functions[id]);
-        // A lane that holds a lock would wait for the lanes that spin on it.
-        if layout.spins || callees.any(|callee| observes_atomics(callee, &callee.body)) {
+        // A lane that holds a lock would wait for the lanes that spin on it, and lanes that retry a
+        // swap would fail each other's.
+        let (entry, mut retries) = (survey.entry(), false);
+        walk(
+            &entry.body,
+            &mut |inst| {
+                retries |=
+                    matches!(&inst.op, Op::Loop { body, .. } if observes_atomics(entry, body))
+            },
+        );
+        if retries || callees.any(|callee| observes_atomics(callee, &callee.body)) {
             return Err(Declined::Spins);
         }
         let context = Context {
