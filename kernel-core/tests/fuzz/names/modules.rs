@@ -36,6 +36,9 @@ enum Namespace {
 struct Generator {
     choices: Choices,
     seed: u64,
+    /// Whether it has many globs. It then has only traits, as other names would be ambiguous, and no
+    /// cycle of globs, as rustc 1.95 can hang on a dense one.
+    is_dense: bool,
     modules: Vec<Module>,
     /// Each trait has one method, `m<id>(self)`. Its last resort takes `&self`.
     traits: Vec<u64>,
@@ -47,6 +50,7 @@ pub fn generate(seed: u64) -> Program {
     let mut generator = Generator {
         choices: Choices::new(seed),
         seed,
+        is_dense: seed.is_multiple_of(4),
         modules: Vec::new(),
         traits: Vec::new(),
         macros: String::new(),
@@ -58,11 +62,13 @@ pub fn generate(seed: u64) -> Program {
         let at = generator.choices.random.usize(..count);
         generator.item(at);
     }
-    for _ in 0..generator.choices.random.usize(4..20) {
+    let most_imports = if generator.is_dense { 10 * count } else { 20 };
+    for _ in 0..generator.choices.random.usize(4..most_imports) {
         let at = generator.choices.random.usize(..count);
         generator.import(at, generator.modules[at].krate.edition);
     }
-    let calls: Vec<_> = (0..3).map(|_| generator.probe(roots[1])).collect();
+    let mut calls = Vec::from_iter((0..count).map(|at| generator.probe_traits(at)));
+    calls.extend((0..3).map(|_| generator.probe_blocks()));
     let case = format!("pub fn case(_: u64) -> u64 {{ {} }}", mix(&calls));
     let [library, main] = roots.map(|root| generator.print(root));
     vec![
@@ -89,7 +95,8 @@ impl Generator {
         for _ in 0..self.choices.random.usize(..3 + 2 * krate.level as usize) {
             let parent = self.choices.random.usize(root..self.modules.len());
             let mut path = self.modules[parent].path.clone();
-            let repeats = path.len() > 1 && self.children(parent).next().is_none();
+            let repeats =
+                !self.is_dense && path.len() > 1 && self.children(parent).next().is_none();
             path.push(match repeats && self.choices.one_in(3) {
                 true => path[path.len() - 1].clone(),
                 false => format!("m{}", self.choices.id()),
@@ -121,7 +128,10 @@ impl Generator {
         if limit.is_none() && !self.choices.one_in(3) {
             return (None, "pub".to_owned());
         }
-        let kept = self.choices.random.usize(limit.unwrap_or(0)..=path.len());
+        let kept = match self.choices.one_in(3) {
+            true => path.len(),
+            false => self.choices.random.usize(limit.unwrap_or(0)..=path.len()),
+        };
         let text = match (kept, path.len() - kept) {
             (0, _) => "pub(crate)".to_owned(),
             _ if self.choices.one_in(3) => format!("pub(in crate::{})", path[..kept].join("::")),
@@ -144,7 +154,10 @@ impl Generator {
     fn item(&mut self, at: usize) {
         use Namespace::*;
         let ((visibility, vis), id) = (self.visibility(at, None), self.choices.id());
-        let kind = self.choices.random.u32(..11);
+        let kind = self
+            .choices
+            .random
+            .u32(if self.is_dense { 7..11 } else { 0..11 });
         let name = match (kind, TRAITS.get(self.traits.len())) {
             (0..6, _) => self.choices.pick(&ITEMS),
             (6, _) => self.choices.pick(&CONSTANTS),
@@ -272,7 +285,7 @@ impl Generator {
                 }
                 format!("{vis} use {path}::{{{name} as {alias}}};\n")
             }
-            None if at == to => return,
+            None if at == to || self.is_dense && at < to => return,
             None => {
                 let vis = self.visibility(at, None).1;
                 match self.modules[to].enums.last() {
@@ -308,7 +321,7 @@ impl Generator {
         {
             uses.push(format!("{path}::{name}"));
         }
-        uses.extend(self.traits.iter().map(|id| format!("0u8.m{id}()")));
+        uses.extend(self.method_calls());
         let mut text = mix(&uses);
         for _ in 0..self.choices.random.usize(1..3) {
             let to = match self.choices.one_in(3) {
@@ -330,8 +343,16 @@ impl Generator {
         text
     }
 
-    /// Adds a function that uses names, and gives a call of it from the module `root`.
-    fn probe(&mut self, root: usize) -> String {
+    fn method_calls(&self) -> impl Iterator<Item = String> {
+        self.traits.iter().map(|id| format!("0u8.m{id}()"))
+    }
+
+    fn probe_traits(&mut self, at: usize) -> String {
+        let calls = mix(&Vec::from_iter(self.method_calls()));
+        self.probe(at, &calls)
+    }
+
+    fn probe_blocks(&mut self) -> String {
         let (at, id) = (
             self.choices.random.usize(..self.modules.len()),
             self.choices.id(),
@@ -352,19 +373,24 @@ impl Generator {
         let members = "{ const ID: u64 = 0; fn id(&self) -> u64 { 0 } }";
         let items = ITEMS.map(|name| format!("struct {name}(u8); impl {name} {members}\n"));
         let constants = CONSTANTS.map(|name| format!("const {name}: u64 = 0;\n"));
+        self.probe(at, &(items.concat() + &constants.concat() + &blocks))
+    }
+
+    /// Adds a function to module `at`, and gives a call of it from the last crate.
+    fn probe(&mut self, at: usize, body: &str) -> String {
         let method = |id| format!("fn m{id}(&self) -> u64 {{ 0 }} ");
-        self.modules[at].text += &format!(
-            "pub fn probe{id}() -> u64 {{\n{}{}trait Last {{ {} }} impl Last for u8 {{}}\n{blocks} }}\n",
-            items.concat(),
-            constants.concat(),
+        let (id, methods) = (
+            self.choices.id(),
             String::from_iter(self.traits.iter().map(method)),
         );
-        let path = self.modules[at].path.join("::");
-        let caller = self.modules[root].krate;
-        match (krate == caller, caller.edition) {
-            (true, Edition::E2015) => format!("::{path}::probe{id}()"),
-            (true, _) => format!("crate::{path}::probe{id}()"),
-            (false, _) => format!("::{krate}::{path}::probe{id}()"),
-        }
+        self.modules[at].text += &format!(
+            "pub fn probe{id}() -> u64 {{\ntrait Last {{ {methods} }} impl Last for u8 {{}}\n{body} }}\n"
+        );
+        let Module { krate, path, .. } = &self.modules[at];
+        let start = match krate.level {
+            0 => format!("::{krate}"),
+            _ => "crate".to_owned(),
+        };
+        format!("{start}::{}::probe{id}()", path.join("::"))
     }
 }
