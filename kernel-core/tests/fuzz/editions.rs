@@ -55,6 +55,13 @@ const CODE: &[(Edition, &str, &str)] = &[
         "fn half(n: u64) -> Result<u64, u64> { Ok(try!(if n % 2 == 0 { Ok(n) } else { Err(7u8) }) / 2) }",
         "Digit(log, half(log.get()).unwrap_or_else(|error| error));",
     ),
+    (
+        E2024,
+        "macro_rules! whole { (expr $e:expr) => { 1 }; (pat $p:pat) => { 2 }; (path $p:path) => { 3 }; ($($t:tt)*) => { 4 } }
+         macro_rules! relay { ($p:path, $l:literal) => { [whole!(expr -$p {}), whole!(expr if $p {}), whole!(pat -$l)] } }",
+        "let direct = [whole!(expr f(a) -> b), whole!(pat self {}), whole!(path a::{b}), whole!(path a::*)];
+         for &n in relay!(a, 'b').iter().chain(&direct) { Digit(log, n); }",
+    ),
 ];
 
 /// The macros of a library, and statements of another crate. `_N` stands for a suffix that makes a name unique.

@@ -114,6 +114,13 @@ impl Preparer<'_> {
             "raw" => matches!(next(), "const" | "mut"),
             "safe" => matches!(next(), "fn" | "static"),
             "union" => starts_path(),
+            // `syn` lets no pattern start with `self (` or `self {`.
+            "self"
+                if self.purpose == Purpose::Match
+                    && matches!(place.after.first(), Some(TokenTree::Group(_))) =>
+            {
+                return quote::quote!(name);
+            }
             "Fn" | "FnMut" | "FnOnce" if self.is_bare_trait_object(place) => {
                 return match self.purpose {
                     Purpose::Parse => quote_spanned!(place.span=> dyn #word),
@@ -197,8 +204,14 @@ impl Preparer<'_> {
     fn placeholder(&self, fragment: Fragment, place: Place) -> TokenStream {
         let invisible = |tokens| Group::new(Delimiter::None, tokens).into_token_stream();
         match fragment.kind {
-            FragmentKind::Literal => self.contents(fragment, place),
-            FragmentKind::Expr if !is_block_like(&fragment) => quote::quote!(0),
+            FragmentKind::Literal
+                if as_name(place.before.last()).is_some_and(|word| word == "extern") =>
+            {
+                quote::quote!("")
+            }
+            FragmentKind::Literal | FragmentKind::Expr if !is_block_like(&fragment) => {
+                quote::quote!(0)
+            }
             // A match arm needs no comma after a block.
             FragmentKind::Expr if is_punct(place.before.last(), '>') => quote::quote!({}),
             FragmentKind::Block => quote::quote!({}),

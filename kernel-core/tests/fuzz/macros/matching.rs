@@ -8,7 +8,7 @@ const SAMPLES: &[(&str, &str)] = &[
     (
         "expr",
         "a ~ 1 ~ -1 ~ - -1 ~ true ~ a + 1 ~ a::b ~ _ ~ const { 1 } ~ { 1 } ~ f(a) ~ (a) ~ [a] ~ a!() ~ \
-              |a, b| a ~ a as u8 ~ if a { 1 } else { 2 } ~ A { a: 1 } ~ ..=2 ~ &a ~ async ~ dyn ~ try ~ gen ~ \
+              |a, b| a ~ a as u8 ~ if a { 1 } else { 2 } ~ A { a: 1 } ~ ..=2 ~ &a ~ async ~ dyn::a ~ try ~ gen ~ \
               'a: loop {} ~ f::<A, B>() ~ let a = 1 ~ a -> b ~ c\"a\" ~ 1 + 2 + 3 + 4 + 5 + 6 + 7",
     ),
     (
@@ -40,7 +40,7 @@ const SAMPLES: &[(&str, &str)] = &[
     ),
     (
         "path",
-        "a ~ a::b ~ ::a ~ A<u8> ~ A::<u8>::b ~ self::a ~ Fn(u8) -> u8 ~ A<B<u8>>",
+        "a ~ a::b ~ ::a ~ A<u8> ~ A::<u8>::b ~ self::a ~ a::{b} ~ a::* ~ Fn(u8) -> u8 ~ A<B<u8>>",
     ),
     (
         "stmt",
@@ -199,7 +199,7 @@ impl Generator {
             "X",
             "X",
             "X,",
-            "X + 1",
+            "X + a",
             "X { }",
             "X (a)",
             "- X",

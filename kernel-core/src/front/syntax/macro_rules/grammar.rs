@@ -92,7 +92,7 @@ pub fn take(
     let length = match kind {
         Ident | Lifetime | Tt => token_length(rest),
         Expr | Expr2021 => {
-            let (expr, length) = parse_start(rest, syn::Expr::parse, edition)?;
+            let (expr, length) = expression(rest, edition)?;
             is_block_like = ends_statement(&expr);
             length
         }
@@ -110,6 +110,21 @@ pub fn take(
         PatParam => vec![Fragment::token(Pat, tokens)],
         kind => vec![Fragment::token(kind, tokens)],
     })
+}
+
+/// The expression that `tokens` start with, and its length.
+fn expression(tokens: &[TokenTree], edition: EditionOf) -> syn::Result<(syn::Expr, usize)> {
+    let parse = |tokens| parse_start(tokens, syn::Expr::parse, edition);
+    let whole = parse(tokens)?;
+    // A `path` fragment starts no struct expression, so the expression ends there if it can.
+    let is_before_braces = |&at: &usize| {
+        Fragment::kind_of(&tokens[at - 1]) == Some(Path)
+            && as_group(tokens.get(at), Delimiter::Brace).is_some()
+    };
+    let mut ends = (1..whole.1).filter(is_before_braces);
+    Ok(ends
+        .find_map(|at| parse(&tokens[..at]).ok())
+        .unwrap_or(whole))
 }
 
 fn ends_statement(expr: &syn::Expr) -> bool {
@@ -243,9 +258,15 @@ fn parse_start<T>(
             _ => shown *= 4,
         }
     }
-    // `syn` takes the `->` after an expression for a minus sign.
+    // rustc stops before `->`, `::*` and `::{`, where `syn` reads on and fails.
+    let is_stop = |&at: &usize| {
+        let next = tokens.get(at + 2);
+        starts_with(&tokens[at..], "->")
+            || starts_with(&tokens[at..], "::")
+                && (is_punct(next, '*') || as_group(next, Delimiter::Brace).is_some())
+    };
     parse(tokens.len()).or_else(|error| {
-        let mut arrows = (0..tokens.len()).filter(|&at| starts_with(&tokens[at..], "->"));
-        arrows.find_map(|at| parse(at).ok()).ok_or(error)
+        let mut stops = (0..tokens.len()).filter(is_stop);
+        stops.find_map(|at| parse(at).ok()).ok_or(error)
     })
 }
