@@ -57,6 +57,12 @@ impl Script {
         self.log.item(item.id() % 64 + 1)
     }
 
+    /// A closure that has something to drop.
+    pub fn owning<T: Id>(&self) -> impl FnMut(T) -> usize {
+        let owned = self.log.item(77);
+        move |item| item.id() + owned.id()
+    }
+
     fn result(&self, item: Option<impl Id>) {
         self.log.note(21, item.map_or(usize::MAX, |item| item.id()));
     }

@@ -70,6 +70,12 @@ impl<S: IntoIterator<IntoIter = U, Item = U::Item>, I: Iterator<Item = S>, U: It
 
     /// Folds over whole inner iterators, which gives nested loops.
     fn fold_inner<A, F: FnMut(A, U) -> A>(self, init: A, mut f: F) -> A {
+        if U::__SINGLE {
+            // Here the host drops `f` before the outer iterator.
+            return self.outer.fold(init, move |folded: A, inner: S| {
+                f(folded, inner.into_iter())
+            });
+        }
         let mut folded = init;
         if let Some(inner) = self.front {
             folded = f(folded, inner);
@@ -87,6 +93,11 @@ impl<S: IntoIterator<IntoIter = U, Item = U::Item>, I: Iterator<Item = S>, U: It
     where
         I: DoubleEndedIterator,
     {
+        if U::__SINGLE {
+            return self.outer.rfold(init, move |folded: A, inner: S| {
+                f(folded, inner.into_iter())
+            });
+        }
         let mut folded = self.back.into_iter().fold(init, &mut f);
         folded = self
             .outer
