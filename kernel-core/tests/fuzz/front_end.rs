@@ -135,11 +135,16 @@ impl Batch {
         }
         let start = |(krate, source)| (krate, Compiler::new(Arc::new(source)));
         let compilers: BTreeMap<Crate, Compiler> = sources.into_iter().map(start).collect();
-        let mut faults = 0;
+        let (mut faults, mut has_met_ambiguity) = (0, false);
         for ((&seed, program), expected) in self.0.iter().zip(expected) {
             let fault = match evaluate(&compilers[&kernel_crate(program)], seed) {
                 Ok(answers) if answers == expected => continue,
                 Ok(answers) => format!("it gives {answers:x?}, and rustc {expected:x?}"),
+                // rustc overlooks a few ambiguous names, which we refuse. Two in a batch is suspect.
+                Err(error) if error.contains("several globs import") && !has_met_ambiguity => {
+                    has_met_ambiguity = true;
+                    continue;
+                }
                 Err(error) => error,
             };
             let part = |(krate, text): &(Crate, String)| format!("// {krate}\n{text}\n");
