@@ -37,6 +37,8 @@ impl Toolchain {
                 "--emit=metadata=-",
             ])
             .args(["--error-format=short", "--color=never", "--cap-lints=allow"])
+            // Without this, it writes the names of long types to files.
+            .arg("--verbose")
             // These name cargo's job server, whose descriptors the child may not inherit.
             .env_remove("CARGO_MAKEFLAGS")
             .env_remove("MAKEFLAGS")
