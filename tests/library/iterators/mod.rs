@@ -70,6 +70,7 @@ scripted! {
     flatten: both_ways(s.spy::<true>().flat_map(|_| s.spy::<false>().skip(4)));
     flatten_singles: both_ways(s.spy::<false>().flat_map(|x| once(x).filter(|x| s.test(x))));
     closure_after_singles: both_ways(s.spy::<false>().flat_map(once).map(s.owning()));
+    closure_after_fuse: forwards(s.spy::<false>().fuse().take(s.below(12)).map(s.owning()));
     zip_indexed: both_ways((0..s.below(7)).map(|x| s.change(x)).zip((0..s.below(7)).map(|x| s.change(x))));
     zip_of_array: forwards([1, 2, 3, 4, 5].into_iter().map(|x| s.change(x)).skip(s.below(3)).zip(0..s.below(5)));
     zip_of_steps: forwards((0..9).map(|x| s.change(x)).step_by(2).zip(0..s.below(6)));

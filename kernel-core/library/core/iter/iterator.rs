@@ -370,7 +370,7 @@ pub trait Iterator {
         Self: Sized,
     {
         let mut index = 0usize;
-        self.__find_map(|item: Self::Item| {
+        self.__find_map(move |item: Self::Item| {
             let here = index;
             index = here.wrapping_add(1);
             predicate(item).then_some(here)
@@ -382,7 +382,7 @@ pub trait Iterator {
         Self: Sized + ExactSizeIterator + DoubleEndedIterator,
     {
         let mut index = Self::len(self);
-        self.__rfind_map(|item: Self::Item| {
+        self.__rfind_map(move |item: Self::Item| {
             index = index.wrapping_sub(1);
             predicate(item).then_some(index)
         })

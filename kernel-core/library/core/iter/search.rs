@@ -2,7 +2,8 @@
 //!
 //! The host runs them all through `try_fold`, which most adapters pass on to the iterator inside. Side effects can
 //! tell that from a loop over `next`: `skip(2).any(f)` calls `nth(1)` and then `next`, where the loop calls `nth(2)`.
-//! Here `__find_map` and `__rfind_map` play that part, and an accumulator lives in the closure.
+//! Here `__find_map` and `__rfind_map` play that part, and an accumulator lives beside the closure. That closure owns
+//! the caller's, so that both are dropped when the host's is.
 
 use crate::cmp::Ordering;
 use crate::mem::ManuallyDrop;
@@ -47,10 +48,11 @@ pub(super) fn try_fold_by_search<I: Iterator, A, F: FnMut(A, I::Item) -> R, R: T
     mut f: F,
 ) -> R {
     let mut folded = ManuallyDrop::new(init);
-    let residual = I::__find_map(iter, |item: I::Item| {
-        match f(ManuallyDrop::take(&mut folded), item).branch() {
+    let slot = &mut folded;
+    let residual = I::__find_map(iter, move |item: I::Item| {
+        match f(ManuallyDrop::take(slot), item).branch() {
             ControlFlow::Continue(next) => {
-                folded = ManuallyDrop::new(next);
+                *slot = ManuallyDrop::new(next);
                 None
             }
             ControlFlow::Break(residual) => Some(residual),
@@ -68,8 +70,9 @@ pub(super) fn fold_by_search<I: Iterator, A, F: FnMut(A, I::Item) -> A>(
     mut f: F,
 ) -> A {
     let mut folded = ManuallyDrop::new(init);
-    I::__find_map(iter, |item: I::Item| {
-        folded = ManuallyDrop::new(f(ManuallyDrop::take(&mut folded), item));
+    let slot = &mut folded;
+    I::__find_map(iter, move |item: I::Item| {
+        *slot = ManuallyDrop::new(f(ManuallyDrop::take(slot), item));
         None::<()>
     });
     ManuallyDrop::into_inner(folded)
