@@ -3,6 +3,7 @@
 mod half_floats;
 mod iterators;
 #[allow(unstable_name_collisions, reason = "std has an unstable `erf`")]
+mod markers;
 mod maths;
 mod panics;
 mod sorting;

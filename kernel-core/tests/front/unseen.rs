@@ -168,6 +168,7 @@ fn a_choice_that_rests_on_a_marker_trait_must_be_evident() {
         let items = format!(
             "use std::{{cell::Cell, marker::*}}; struct Plain(u8, Option<&'static Plain>); struct Raw(*const u8);
              struct Vouched(*const u8); unsafe impl Send for Vouched {{}}
+             struct Partly<T>(T); unsafe impl Sync for Partly<u8> {{}}
              struct Of<T>(T); impl<T: {bound}> Of<T> {{ const N: u64 = 1; }}
              trait Other {{ const N: u64 = 2; }} impl<T> Other for T {{}}"
         );
@@ -180,7 +181,7 @@ fn a_choice_that_rests_on_a_marker_trait_must_be_evident() {
         ("PhantomPinned", "Unpin"),
         ("[u8; 33]", "Default"),
         ("Plain", "TypeInfo"),
-        ("bool", "kernel_rt::bytemuck::Pod"),
+        ("Partly<u16>", "Sync"),
     ] {
         refused(choose(ty, bound), "which the kernel compiler cannot tell");
     }

@@ -9,6 +9,9 @@ use crate::front::types::{Head, Mutability, Predicate, TraitRef, Ty, intern_args
 
 /// The longest array that has a `Default`.
 const DEFAULT_ARRAY_LENGTH: u64 = 32;
+/// The longest tuple that is `Zeroable`, and the longest that has `TypeInfo`.
+const ZEROABLE_TUPLE_LENGTH: usize = 8;
+const TYPE_INFO_TUPLE_LENGTH: usize = 12;
 
 impl Solver<'_> {
     /// Whether `ty` is `Sized` by the bounds in scope, or may turn out to be.
@@ -36,19 +39,30 @@ impl Solver<'_> {
     }
 
     /// Queues what the real impl behind a stand-in asks for, or notes that `bound` is a guess.
-    pub(super) fn check_stand_in(&mut self, bound: TraitRef) {
+    /// Gives false if there is surely no real impl.
+    pub(super) fn check_stand_in(&mut self, bound: TraitRef) -> bool {
         let (program, ty) = (self.program, self.table.resolve(bound.args[0]));
         let name = program.def(bound.def).name;
         let is_auto = matches!(name.as_str(), "Send" | "Sync" | "Unpin");
         let is_half_float = |adt| matches!(program.def(adt).name.as_str(), "f16" | "bf16");
-        let mut def = bound.def;
+        // An impl for one instance of a generic type turns off the automatic one for all.
+        let has_own_impl = || {
+            let impls = program.trait_impls(bound.def, ty.head());
+            (impls.iter()).any(|&def| program.type_of(def).head() == ty.head())
+        };
+        let (mut def, arity) = (bound.def, ty.args().len());
         let parts = match ty.head() {
+            Head::Ref(_) if name == "Pod" || name == "Zeroable" => return false,
+            Head::Bool | Head::Char if name == "Pod" => return false,
+            Head::Tuple if name == "Pod" && arity > 0 => return false,
+            Head::Tuple if name == "Zeroable" && arity > ZEROABLE_TUPLE_LENGTH => return false,
+            Head::Tuple if name == "TypeInfo" && arity > TYPE_INFO_TUPLE_LENGTH => return false,
             Head::Int(_) | Head::Float(_) | Head::Var(..) => Some(Vec::new()),
             Head::Array if name == "Default" => (ty.array_length())
                 .filter(|&length| length <= DEFAULT_ARRAY_LENGTH)
                 .map(|_| Vec::new()),
             Head::Array => Some(vec![ty.args()[0]]),
-            Head::Bool | Head::Char | Head::Tuple if name != "Pod" => Some(ty.args().to_vec()),
+            Head::Bool | Head::Char | Head::Tuple => Some(ty.args().to_vec()),
             Head::Adt(adt) if program.def(adt).krate.is_library() && is_half_float(adt) => {
                 Some(Vec::new())
             }
@@ -66,7 +80,7 @@ impl Solver<'_> {
                 None
             }
             Head::Adt(adt) if adt == program.core("cell::UnsafeCell") && name == "Sync" => None,
-            Head::Adt(adt) if program.host_only(ty).is_none() => {
+            Head::Adt(adt) if program.host_only(ty).is_none() && !has_own_impl() => {
                 let fields = program.variants(adt).flat_map(|id| program.field_types(id));
                 Some(fields.map(|field| field.subst(ty.args())).collect())
             }
@@ -80,11 +94,12 @@ impl Solver<'_> {
                 ),
                 "name the item that you mean, as in `<Type as Trait>::item`",
             ));
-            return;
+            return true;
         };
         for part in parts {
             let args = intern_args(&[part]);
             self.require(Predicate::Trait(TraitRef { def, args }));
         }
+        true
     }
 }

@@ -258,10 +258,8 @@ impl Solver<'_> {
         let holds = match source {
             Source::Impl(def) => {
                 let args = self.match_impl(def, bound)?;
-                if self.program.def(def).has_library_attr("stand_in") {
-                    self.check_stand_in(bound);
-                }
-                return Some(args);
+                let is_stand_in = self.program.def(def).has_library_attr("stand_in");
+                return (!is_stand_in || self.check_stand_in(bound)).then_some(args);
             }
             Source::Bound(promise) => self.match_promise(promise.args, bound.args),
             Source::Callable(signature) => self
