@@ -176,6 +176,32 @@ fn raise(x: &[f32], most: &[Slot<f32>]) {
     }
 }
 
+/// It looks like a retry, but makes its own swap fail until the flag is set.
+#[kernel(block = 2)]
+fn spoil_own_swap(cells: &[Slot<u32>]) {
+    let (count, flag) = (&cells[0], &cells[1]);
+    if index() == 1 {
+        return flag.store(1);
+    }
+    loop {
+        let old = count.load();
+        count.fetch_add(1 - flag.load());
+        if count.compare_exchange(old, 0).is_ok() {
+            break;
+        }
+    }
+}
+
+#[test]
+fn a_retry_that_writes_may_wait() {
+    on_each_device(|device| {
+        let mut cells = device.zeros(2)?;
+        spoil_own_swap::launch(device, 2, &mut cells)?;
+        assert_eq!(cells.to_vec()?, [0, 1]);
+        Ok(())
+    });
+}
+
 #[test]
 fn only_a_loop_that_may_wait_looks_for_a_panic() {
     assert!(!counted::image().ptx().contains("nanosleep"));

@@ -128,3 +128,22 @@ fn sync_warp_publishes_within_a_warp() {
         Ok(())
     });
 }
+
+#[kernel(block = 32)]
+fn signs(nan: f32, out: &mut [u32; 3]) {
+    let sign = if index().is_multiple_of(2) { 1.0 } else { -1.0 };
+    let (zero, nan) = (0f32.copysign(sign), nan.copysign(sign));
+    *out = [warp::min(zero), warp::max(zero), warp::sum(nan)].map(f32::to_bits);
+}
+
+/// The compiler takes a reduction's result to be uniform.
+#[test]
+fn every_lane_gets_the_same_bits() {
+    on_each_device(|device| {
+        let mut out = device.zeros(32)?;
+        signs::launch(device, 32, f32::NAN, &mut out)?;
+        let out = out.to_vec()?;
+        assert_eq!(out, [out[0]; 32]);
+        Ok(())
+    });
+}

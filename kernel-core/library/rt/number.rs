@@ -3,6 +3,8 @@
 use core::intrinsics;
 
 pub trait Number {
+    const __IS_FLOAT: bool = false;
+
     fn __sum(a: Self, b: Self) -> Self;
 }
 
@@ -15,6 +17,8 @@ impl Number for T {
 
 #[each(T in [f32, f64])]
 impl Number for T {
+    const __IS_FLOAT: bool = true;
+
     fn __sum(a: T, b: T) -> T {
         a + b
     }

@@ -4,7 +4,6 @@ use core::intrinsics::{self, transmute};
 
 use crate::bytemuck::{self, Pod};
 use crate::number::Number;
-use crate::reduce::fold_halves;
 
 const LANES: usize = 32;
 
@@ -119,8 +118,8 @@ pub fn max<T: WarpNumber>(value: T) -> T {
     reduce(value, |a: T, b: T| intrinsics::max(a, b))
 }
 
-fn reduce<T: Pod>(value: T, combine: impl Fn(T, T) -> T) -> T {
-    by_words(fold_halves(value, combine), |word: u32| {
+fn reduce<T: WarpNumber>(value: T, combine: impl Fn(T, T) -> T) -> T {
+    by_words(crate::reduce::reduce(value, combine), |word: u32| {
         assume_uniform_in_warp(word)
     })
 }

@@ -1,7 +1,8 @@
 //! Reductions and scans over a whole block, in the order of its threads, with x fastest.
 //!
 //! They cover the threads that are still running, and all of those must make the call. `combine` must
-//! be associative, and need not be commutative. Values are grouped alike on every device.
+//! be associative and the same for every thread, and need not be commutative.
+//! Values are grouped alike on every device.
 
 // The device library links to this file, so it names only what both versions of the crate have.
 use crate::bytemuck::Pod;

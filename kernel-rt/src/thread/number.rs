@@ -4,6 +4,8 @@
 use std::ops::Add;
 
 pub trait Number {
+    const __IS_FLOAT: bool;
+
     /// Integers wrap.
     fn __sum(a: Self, b: Self) -> Self;
     /// Floats skip a NaN.
@@ -18,8 +20,10 @@ pub trait Integer {
 }
 
 macro_rules! numbers {
-    ($sum:ident: $($ty:ty),*) => {$(
+    ($sum:ident, $is_float:literal: $($ty:ty),*) => {$(
         impl Number for $ty {
+            const __IS_FLOAT: bool = $is_float;
+
             fn __sum(a: $ty, b: $ty) -> $ty {
                 a.$sum(b)
             }
@@ -37,7 +41,7 @@ macro_rules! numbers {
 
 macro_rules! integers {
     ($($ty:ty),*) => {$(
-        numbers!(wrapping_add: $ty);
+        numbers!(wrapping_add, false: $ty);
 
         impl Integer for $ty {
             fn __and(a: $ty, b: $ty) -> $ty {
@@ -55,7 +59,7 @@ macro_rules! integers {
     )*};
 }
 
-numbers!(add: f32, f64);
+numbers!(add, true: f32, f64);
 integers!(
     u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize
 );

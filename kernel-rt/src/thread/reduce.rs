@@ -1,13 +1,26 @@
 //! The order in which a warp's running lanes combine their values.
 
 // The device library links to this file, so it names only what both versions of the crate have.
+use super::number::Number;
 use crate::bytemuck::Pod;
+use crate::prelude::arch;
 use crate::prelude::warp::{self, unchecked};
 
-/// Folds halves (16, 8, 4, 2, 1), and gives every lane the result. `combine` is commutative.
+/// Gives every lane the same bits. Partners take their operands in opposite orders, which on a CPU
+/// can change the sign of a zero or a NaN, so there the first lane's result counts.
 #[track_caller]
-pub(crate) fn fold_halves<T: Pod>(mut value: T, combine: impl Fn(T, T) -> T) -> T {
+pub(crate) fn reduce<T: Pod + Number>(value: T, combine: impl Fn(T, T) -> T) -> T {
     let running = warp::running();
+    let total = fold_halves(running, value, combine);
+    if const { T::__IS_FLOAT } && arch() == 0 {
+        return unchecked::shuffle(total, running.trailing_zeros() as usize);
+    }
+    total
+}
+
+/// Folds halves (16, 8, 4, 2, 1) of the lanes that are `running`.
+#[track_caller]
+fn fold_halves<T: Pod>(running: u32, mut value: T, combine: impl Fn(T, T) -> T) -> T {
     if running == u32::MAX {
         value = combine(value, unchecked::shuffle_xor(value, 16));
         value = combine(value, unchecked::shuffle_xor(value, 8));

@@ -7,7 +7,7 @@ use bytemuck::Pod;
 
 use super::context;
 use super::number::Number;
-use super::reduce::fold_halves;
+use super::reduce::reduce;
 
 pub(crate) const LANES: usize = 32;
 
@@ -103,17 +103,17 @@ pub fn all(predicate: bool) -> bool {
 /// Gives every lane the running lanes' sum. It folds halves (16, 8, 4, 2, 1), and integers wrap.
 #[track_caller]
 pub fn sum<T: WarpNumber>(value: T) -> T {
-    fold_halves(value, T::__sum)
+    reduce(value, T::__sum)
 }
 
 /// Gives every lane the running lanes' least value. Floats skip a NaN.
 #[track_caller]
 pub fn min<T: WarpNumber>(value: T) -> T {
-    fold_halves(value, T::__min)
+    reduce(value, T::__min)
 }
 
 /// Gives every lane the running lanes' greatest value. Floats skip a NaN.
 #[track_caller]
 pub fn max<T: WarpNumber>(value: T) -> T {
-    fold_halves(value, T::__max)
+    reduce(value, T::__max)
 }

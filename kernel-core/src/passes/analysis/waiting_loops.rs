@@ -166,5 +166,14 @@ fn is_lock_free(own_loop: &Op) -> bool {
             (params.iter().zip(args)).find(|&(&param, _)| without_cast(expected) == param.into());
         is_read(expected) || is_invariant && carried.is_some_and(|(_, &next)| is_read(next))
     };
-    !repeats(rest) && rest.iter().filter_map(swap_of).any(is_lock_free)
+    // A second write could be what makes the swap fail.
+    let mut writes = 0;
+    walk(body, &mut |inst| {
+        writes += match inst.op {
+            Op::Store { access, .. } => usize::from(access != Access::Plain),
+            Op::Atomic { .. } | Op::CompareExchange { .. } | Op::Call { .. } => 1,
+            _ => 0,
+        }
+    });
+    writes == 1 && !repeats(rest) && rest.iter().filter_map(swap_of).any(is_lock_free)
 }
