@@ -2,8 +2,8 @@
 
 mod half_floats;
 mod iterators;
-#[allow(unstable_name_collisions, reason = "std has an unstable `erf`")]
 mod markers;
+#[allow(unstable_name_collisions, reason = "std has an unstable `erf`")]
 mod maths;
 mod panics;
 mod sorting;
