@@ -52,9 +52,8 @@ impl Collector<'_> {
         let import = |path: Vec<Ident>, types_only| {
             let is_2015 = |first: &Ident| self.map.files.edition(first.span()) == Edition::E2015;
             let start = match item.leading_colon {
-                Some(colons) => self.map.absolute_start(colons),
                 None if path.first().is_none_or(is_2015) => PathStart::Root,
-                None => PathStart::Scope,
+                colons => self.map.path_start(colons),
             };
             Rc::new(Import {
                 scope: self.context.scope.clone(),

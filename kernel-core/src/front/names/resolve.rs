@@ -417,11 +417,12 @@ impl DefMap {
         })
     }
 
-    /// Where a path starts that has this `::` before it.
-    pub(super) fn absolute_start(&self, colons: Token![::]) -> PathStart {
-        match self.files.edition(colons.spans[0]) {
-            Edition::E2015 => PathStart::Root,
-            _ => PathStart::Extern,
+    /// Where a path starts, given any `::` before it.
+    pub(super) fn path_start(&self, leading_colon: Option<Token![::]>) -> PathStart {
+        match leading_colon.map(|colons| self.files.edition(colons.spans[0])) {
+            None => PathStart::Scope,
+            Some(Edition::E2015) => PathStart::Root,
+            Some(_) => PathStart::Extern,
         }
     }
 
@@ -460,7 +461,7 @@ impl DefMap {
                 1,
             ));
         }
-        let start = leading_colon.map_or(PathStart::Scope, |colons| self.absolute_start(colons));
+        let start = self.path_start(leading_colon);
         let ((res, _), used) = Search::new(self).path(scope, start, path, namespace)?;
         Some((res, used))
     }
@@ -469,8 +470,7 @@ impl DefMap {
     /// make what it imports, which would then hide what the path refers to now.
     pub fn is_undetermined(&self, scope: &Scope, path: &syn::Path) -> bool {
         let idents: Vec<_> = path.segments.iter().map(|segment| &segment.ident).collect();
-        let start =
-            (path.leading_colon).map_or(PathStart::Scope, |colons| self.absolute_start(colons));
+        let start = self.path_start(path.leading_colon);
         let mut search = Search::new(self);
         search.path(scope, start, &idents, Namespace::Macro);
         std::mem::take(&mut search.passed).iter().any(|import| {

@@ -82,10 +82,11 @@ fn is_warp_operation(op: &Op) -> bool {
 /// Answers each [`Op::KnownWhole`]. It starts from yes, as the code for missing threads has
 /// branches of its own, and takes that back for each scope that can then lose a thread.
 fn fold_known_whole(kernel: &mut Kernel, settings: &Settings) {
-    let original = kernel.module.functions[kernel.entry].clone();
-    if !contains(&original.body, &|op| matches!(op, Op::KnownWhole(_))) {
+    let entry = &kernel.module.functions[kernel.entry];
+    if !contains(&entry.body, &|op| matches!(op, Op::KnownWhole(_))) {
         return;
     }
+    let original = entry.clone();
     let mut whole = vec![Scope::Warp, Scope::Block];
     whole.retain(|_| {
         (settings.block).is_some_and(|[x, y, z]| (x * y * z).is_multiple_of(WARP_LANES))
