@@ -180,6 +180,25 @@ fn a_value_read_under_a_lock_may_differ_between_lanes() {
     });
 }
 
+#[kernel(block = 32)]
+fn on_the_sign_of_a_total(x: f64, out: &mut u32) {
+    if warp::sum(x * index() as f64).is_sign_negative() {
+        *out = warp::ballot(true);
+    }
+    sync_warp();
+}
+
+#[test]
+fn a_gpu_checks_a_branch_on_an_f64_total_whose_nans_may_differ() {
+    assert!(on_the_sign_of_a_total::image().properties().may_panic);
+    on_each_device(|device| {
+        let mut out = device.zeros(32)?;
+        on_the_sign_of_a_total::launch(device, 32, -1.0, &mut out)?;
+        assert_eq!(out.to_vec()?, [u32::MAX; 32]);
+        Ok(())
+    });
+}
+
 #[kernel(block = 64)]
 fn last_steps(rounds: u32, x: &mut [u32; 2]) {
     x[0] = warp::sum(1);

@@ -124,6 +124,25 @@ fn wait_with_barriers(x: &[u32]) {
     }
 }
 
+#[kernel(block = 2)]
+fn run_until_aborted(abort: &[Slot<u32>]) {
+    if index() == 1 {
+        return abort[0].store(1);
+    }
+    for _ in 0..u64::MAX {
+        assert!(abort[0].load() == 0, "aborted");
+    }
+}
+
+#[test]
+fn a_counted_loop_may_wait_for_a_reason_to_panic() {
+    on_each_device(|device| {
+        let launched = run_until_aborted::launch(device, 2, &mut device.zeros(1)?);
+        assert_eq!(panic_of(device, launched).message, "aborted");
+        Ok(())
+    });
+}
+
 #[test]
 fn a_panic_ends_the_threads_that_wait() {
     on_each_device(|device| {

@@ -119,7 +119,10 @@ pub fn max<T: WarpNumber>(value: T) -> T {
 }
 
 fn reduce<T: WarpNumber>(value: T, combine: impl Fn(T, T) -> T) -> T {
-    by_words(crate::reduce::reduce(value, combine), |word: u32| {
-        assume_uniform_in_warp(word)
-    })
+    let total = crate::reduce::reduce(value, combine);
+    // A GPU passes on the bits of an `f64` NaN, which may then differ between partners.
+    if const { T::__IS_FLOAT && size_of::<T>() == 8 } && crate::arch() != 0 {
+        return total;
+    }
+    by_words(total, |word: u32| assume_uniform_in_warp(word))
 }

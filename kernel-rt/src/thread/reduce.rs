@@ -6,7 +6,7 @@ use crate::bytemuck::Pod;
 use crate::prelude::arch;
 use crate::prelude::warp::{self, unchecked};
 
-/// Gives every lane the same bits. Partners take their operands in opposite orders, which on a CPU
+/// Gives every lane the result. Partners take their operands in opposite orders, which on a CPU
 /// can change the sign of a zero or a NaN, so there the first lane's result counts.
 #[track_caller]
 pub(crate) fn reduce<T: Pod + Number>(value: T, combine: impl Fn(T, T) -> T) -> T {

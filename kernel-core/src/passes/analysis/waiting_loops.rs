@@ -78,7 +78,6 @@ fn find(function: &Function, observes: &[bool]) -> FxHashMap<Label, Waiting> {
         return loops;
     }
 
-    // A check that panics is no way out that a loop waits for, unless the loop has no other.
     let flow = Flow::new(function);
     let returns = flow.reaching(|op| matches!(op, Op::Return(_)));
     let is_source = |inst: &Inst| inst.results.iter().any(|result| sources.contains(result));
@@ -96,6 +95,26 @@ fn find(function: &Function, observes: &[bool]) -> FxHashMap<Label, Waiting> {
             if extent.contains(&branch) && region.iter().any(leaves) {
                 decides_exit.insert(label);
             }
+        }
+    }
+    // Most checks that panic are no way out that a loop waits for. One that polls a flag may be,
+    // and so may any in a loop that has no other way out.
+    let polls = |inst: &Inst| {
+        matches!(
+            inst.op,
+            Op::Load {
+                access: Access::Atomic,
+                ..
+            }
+        ) && is_source(inst)
+    };
+    for branch in dependent_branches(&flow, &returns, |inst, any| any || polls(inst)) {
+        if flow.successors(branch).any(|next| !returns[next]) {
+            decides_exit.extend(
+                loops
+                    .keys()
+                    .filter(|&&label| flow.extent(label).contains(&branch)),
+            );
         }
     }
     loops.retain(|label, _| decides_exit.contains(label) || !returns[flow.extent(*label).start]);
