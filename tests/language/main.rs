@@ -133,6 +133,7 @@ harness::cases! {
     library_option_places
     library_overflow_policies
     library_own_consumers
+    library_pinning
     library_range_ends
     library_roots_and_logs
     library_skipping_effects
@@ -143,16 +144,19 @@ harness::cases! {
     library_stateful_adapters
     library_text
     library_unicode_words
+    library_uninit_and_splits
     library_unstable_ties
     library_user_collection
     library_user_hasher
     library_wrapper_calls
     library_zip_effects
     names_anonymous_scopes
+    names_built_in_macros
     names_checked_assertions
     names_conditional_compilation
     names_glob_shadowing
     names_glob_traits
+    names_inner_attributes
     names_items_in_bodies
     names_like_prelude
     names_like_std_macros
@@ -164,8 +168,8 @@ harness::cases! {
     names_namespaces
     names_nested_modules
     names_non_ascii
-    names_partial_imports
     names_opaque_fragments
+    names_partial_imports
     names_primitive_paths
     names_private_shadows
     names_self_and_aliases

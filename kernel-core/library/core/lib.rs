@@ -24,10 +24,14 @@ pub mod mem;
 pub mod num;
 pub mod ops;
 pub mod option;
+#[wanted_by(pin)]
+pub mod pin;
 #[no_implicit_prelude]
 pub mod prelude;
 pub mod primitive;
 pub mod ptr;
+#[wanted_by(range)]
+pub mod range;
 pub mod result;
 pub mod slice;
 pub mod str;
@@ -37,6 +41,7 @@ mod ascii;
 mod boolean;
 mod heap;
 mod int;
+mod macros;
 mod tuple;
 
 pub use self::float::modules::{f32, f64};

@@ -188,5 +188,55 @@ impl<T> [MaybeUninit<T>] {
         intrinsics::drop_in_place::<[T]>(self.assume_init_mut())
     }
 
-    host_only! { assume_init write_clone_of_slice write_copy_of_slice }
+    pub fn write_copy_of_slice(&mut self, source: &[T]) -> &mut [T]
+    where
+        T: Copy,
+    {
+        let values = self.assume_init_mut();
+        values.copy_from_slice(source);
+        values
+    }
+
+    pub fn write_clone_of_slice(&mut self, source: &[T]) -> &mut [T]
+    where
+        T: Clone,
+    {
+        assert_eq!(
+            self.len(),
+            source.len(),
+            "destination and source slices have different lengths"
+        );
+        for (slot, value) in self.iter_mut().zip(source) {
+            slot.write(T::clone(value));
+        }
+        self.assume_init_mut()
+    }
+
+    host_only! { assume_init }
 }
+
+impl<T, const N: usize> From<[MaybeUninit<T>; N]> for MaybeUninit<[T; N]> {
+    fn from(elements: [MaybeUninit<T>; N]) -> Self {
+        intrinsics::transmute(elements)
+    }
+}
+
+impl<T, const N: usize> From<MaybeUninit<[T; N]>> for [MaybeUninit<T>; N] {
+    fn from(array: MaybeUninit<[T; N]>) -> Self {
+        intrinsics::transmute(array)
+    }
+}
+
+macro_rules! as_elements {
+    ($($Elements:ty),*) => {$(
+        impl<T, const N: usize> AsRef<$Elements> for MaybeUninit<[T; N]> {
+            fn as_ref(&self) -> &$Elements { &*(self.as_ptr() as *const [MaybeUninit<T>; N]) }
+        }
+        impl<T, const N: usize> AsMut<$Elements> for MaybeUninit<[T; N]> {
+            fn as_mut(&mut self) -> &mut $Elements { &mut *(self.as_mut_ptr() as *mut [MaybeUninit<T>; N]) }
+        }
+    )*};
+}
+
+#[wanted_by(AsRef, AsMut)]
+as_elements!([MaybeUninit<T>; N], [MaybeUninit<T>]);

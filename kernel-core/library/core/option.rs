@@ -254,7 +254,12 @@ impl<T> Option<T> {
         }
     }
 
-    host_only! { as_pin_mut as_pin_ref }
+    pub fn as_pin_ref(self: crate::pin::Pin<&Self>) -> Option<crate::pin::Pin<&T>> {
+        self.get_ref().as_ref().map(crate::pin::Pin::new)
+    }
+    pub fn as_pin_mut(self: crate::pin::Pin<&mut Self>) -> Option<crate::pin::Pin<&mut T>> {
+        self.get_mut().as_mut().map(crate::pin::Pin::new)
+    }
 }
 
 impl<T, U> Option<(T, U)> {

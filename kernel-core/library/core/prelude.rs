@@ -1,6 +1,7 @@
 //! The names in scope in every module. Those of `core_*` are for crates with `#![no_std]`.
 
 mod core_v1 {
+    pub use crate::cfg_select;
     pub use crate::clone::Clone;
     pub use crate::cmp::{Eq, Ord, PartialEq, PartialOrd};
     pub use crate::convert::{AsMut, AsRef, From, Into};
@@ -22,6 +23,7 @@ mod core_2021 {
 pub mod v1 {
     pub use super::core_v1::*;
     pub use crate::borrow::ToOwned;
+    pub use crate::dbg;
     pub use crate::heap::boxed::Box;
     pub use crate::heap::string::{String, ToString};
     pub use crate::heap::vec::Vec;

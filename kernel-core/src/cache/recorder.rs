@@ -19,6 +19,7 @@ pub struct Question {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Stored)]
 enum Subject {
     File(String),
+    Bytes(String),
     Variable(String),
     Dependency(String),
 }
@@ -92,6 +93,7 @@ impl Recorder {
             }
             match &question.subject {
                 Subject::File(path) => digest(source.read(path.as_ref()).ok()),
+                Subject::Bytes(path) => digest(source.read_bytes(path.as_ref()).ok()),
                 Subject::Variable(name) => digest(source.env(name)),
                 Subject::Dependency(name) => digest_dependency(&source.dependency(name)),
             }
@@ -115,6 +117,17 @@ impl CrateSource for Recorder {
         self.record(subject, digest(text.as_ref().ok()));
         self.log().texts.extend(text.as_ref().ok().cloned());
         text
+    }
+
+    fn read_bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let bytes = self.source.read_bytes(path);
+        let subject = Subject::Bytes(path.to_string_lossy().into_owned());
+        self.record(subject, digest(bytes.as_ref().ok()));
+        bytes
+    }
+
+    fn knows_environment(&self) -> bool {
+        self.source.knows_environment()
     }
 
     fn env(&self, name: &str) -> Option<String> {

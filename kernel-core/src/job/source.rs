@@ -13,11 +13,19 @@ pub trait CrateSource: Send + Sync {
     fn settings(&self) -> &CrateSettings;
     /// The text of one of its files. Paths derive from [`CrateSettings::root`].
     fn read(&self, path: &Path) -> io::Result<String>;
+    /// The contents of a file that need not be text.
+    fn read_bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.read(path).map(String::into_bytes)
+    }
     /// The crate that it knows as `name`, other than `core`, `alloc` and `std`.
     fn dependency(&self, name: &str) -> Option<Dependency>;
     /// What `env!(name)` gives in it, if that is known.
     fn env(&self, _name: &str) -> Option<String> {
         None
+    }
+    /// Whether a variable that [`CrateSource::env`] lacks was not set.
+    fn knows_environment(&self) -> bool {
+        false
     }
     /// The toolchain that builds it. With none, std is taken to be just what the device library has.
     fn toolchain(&self) -> Option<Toolchain> {

@@ -27,8 +27,16 @@ impl CrateSource for DiskCrate {
         fs::read_to_string(path)
     }
 
+    fn read_bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
+        fs::read(path)
+    }
+
     fn env(&self, name: &str) -> Option<String> {
         std::env::var(name).ok()
+    }
+
+    fn knows_environment(&self) -> bool {
+        true
     }
 
     fn dependency(&self, name: &str) -> Option<Dependency> {

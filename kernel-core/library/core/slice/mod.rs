@@ -83,8 +83,7 @@ impl<T> [T] {
 
     host_only! {
         align_to align_to_mut concat connect element_offset into_vec join new_uninit_slice new_zeroed_slice repeat
-        select_nth_unstable select_nth_unstable_by select_nth_unstable_by_key sort_by_cached_key split_off
-        split_off_mut to_vec
+        select_nth_unstable select_nth_unstable_by select_nth_unstable_by_key sort_by_cached_key to_vec
     }
 }
 

@@ -2,12 +2,40 @@
 
 use super::{element, run, tail};
 use crate::intrinsics::slice_from_parts;
+use crate::ops::{RangeFrom, RangeTo, RangeToInclusive};
+
+/// A range that reaches one end of a slice.
+pub trait OneSidedRange<T> {
+    const __IS_FRONT: bool = true;
+
+    fn __split_point(range: Self) -> Option<usize>;
+}
+
+impl OneSidedRange<usize> for RangeTo<usize> {
+    fn __split_point(range: Self) -> Option<usize> {
+        Some(range.end)
+    }
+}
+
+impl OneSidedRange<usize> for RangeToInclusive<usize> {
+    fn __split_point(range: Self) -> Option<usize> {
+        range.end.checked_add(1)
+    }
+}
+
+impl OneSidedRange<usize> for RangeFrom<usize> {
+    const __IS_FRONT: bool = false;
+
+    fn __split_point(range: Self) -> Option<usize> {
+        Some(range.start)
+    }
+}
 
 /// Declares each method for shared or for unique borrows.
 macro_rules! parts {
     (
         [$($mut:tt)?] $first:ident $last:ident $split_first:ident $split_last:ident $split_off_first:ident
-        $split_off_last:ident $split_at:ident $split_at_checked:ident $split_at_unchecked:ident $as_array:ident
+        $split_off_last:ident $split_at:ident $split_off:ident $split_at_checked:ident $split_at_unchecked:ident $as_array:ident
         $first_chunk:ident $last_chunk:ident $split_first_chunk:ident $split_last_chunk:ident $as_chunks:ident
         $as_rchunks:ident $as_chunks_unchecked:ident $as_flattened:ident
     ) => {
@@ -33,6 +61,12 @@ macro_rules! parts {
                 let (last, rest) = self.$split_last()?;
                 *self = rest;
                 Some(last)
+            }
+            pub fn $split_off<'a, R: OneSidedRange<usize>>(self: &mut &'a $($mut)? Self, range: R) -> Option<&'a $($mut)? Self> {
+                let (front, back) = self.$split_at_checked(R::__split_point(range)?)?;
+                let (taken, kept) = if R::__IS_FRONT { (front, back) } else { (back, front) };
+                *self = kept;
+                Some(taken)
             }
             pub fn $split_at(&$($mut)? self, mid: usize) -> (&$($mut)? [T], &$($mut)? [T]) {
                 assert!(mid <= self.len(), "mid > len");
@@ -87,7 +121,7 @@ macro_rules! parts {
 #[wanted_by(slice)]
 parts! {
     [] first last split_first split_last split_off_first
-    split_off_last split_at split_at_checked split_at_unchecked as_array
+    split_off_last split_at split_off split_at_checked split_at_unchecked as_array
     first_chunk last_chunk split_first_chunk split_last_chunk as_chunks
     as_rchunks as_chunks_unchecked as_flattened
 }
@@ -95,7 +129,7 @@ parts! {
 #[wanted_by(slice)]
 parts! {
     [mut] first_mut last_mut split_first_mut split_last_mut split_off_first_mut
-    split_off_last_mut split_at_mut split_at_mut_checked split_at_mut_unchecked as_mut_array
+    split_off_last_mut split_at_mut split_off_mut split_at_mut_checked split_at_mut_unchecked as_mut_array
     first_chunk_mut last_chunk_mut split_first_chunk_mut split_last_chunk_mut as_chunks_mut
     as_rchunks_mut as_chunks_unchecked_mut as_flattened_mut
 }

@@ -8,7 +8,7 @@ use syn::punctuated::Punctuated;
 
 use super::*;
 use crate::front::intern::Name;
-use crate::front::names::{Call, MacroTarget, unexpandable};
+use crate::front::names::{Call, MacroTarget, thread_local_fault, unexpandable};
 use crate::front::syntax::format::{self, Argument, Part};
 use crate::front::syntax::hygiene::{Mark, name_of, split_text, unmarked};
 use crate::front::syntax::print::source_text;
@@ -142,10 +142,24 @@ impl Lowerer<'_> {
             "cfg" => ExprKind::Literal(Literal::Bool(self.cfg.holds(tokens.clone())), None),
             "line" => number(pos.line() as usize),
             "column" => number(pos.column() as usize),
-            "concat" | "env" | "file" | "include_str" | "stringify" => {
+            "concat" | "env" | "file" | "include_str" | "module_path" | "stringify" => {
                 let text = self.map.macro_text(&self.scope, call, &self.budget)?;
                 ExprKind::Literal(Literal::Str(text.into()), None)
             }
+            "option_env" => match self.map.variable(&self.scope, call, &self.budget)? {
+                Some(value) => {
+                    let some = ExprKind::Path(PathRef::Core("option::Option::Some"));
+                    let value = ExprKind::Literal(Literal::Str(value.into()), None);
+                    ExprKind::Call(self.add(some, pos), vec![self.add(value, pos)])
+                }
+                None => ExprKind::Path(PathRef::Core("lang::UNSET_VARIABLE")),
+            },
+            "include_bytes" => {
+                let bytes = self.map.included_bytes(&self.scope, call, &self.budget)?;
+                ExprKind::Literal(Literal::Bytes(bytes.into()), None)
+            }
+            "compile_error" => return Err(Fault::invalid("`compile_error!` is reached")),
+            "thread_local" => return Err(thread_local_fault()),
             "include" => {
                 return self.expansion(self.map.include(&self.scope, call, &self.budget)?);
             }
@@ -193,7 +207,7 @@ impl Lowerer<'_> {
                     "use an array, or pass a buffer from the host",
                 ));
             }
-            "dbg" | "write" | "writeln" | "format_args" => {
+            "write" | "writeln" | "format_args" => {
                 return Err(Fault::host_only(format!(
                     "`{name}!` formats text, which a kernel cannot do"
                 )));

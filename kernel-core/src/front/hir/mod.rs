@@ -10,6 +10,7 @@ mod sugar;
 mod tree;
 
 use quote::ToTokens;
+use syn::parse::{ParseStream, Parser};
 
 use self::locals::Locals;
 pub use self::tree::*;
@@ -40,7 +41,7 @@ pub fn lower(map: &DefMap, owner: DefId) -> Result<Body, Fault> {
     let root = match &def.kind {
         DefKind::Fn { signature, body } => {
             let signature = signature.get()?;
-            let block = syn::parse2(body.as_ref().ok_or_else(no_code)?.to_token_stream())?;
+            let block = parse_body.parse2(body.as_ref().ok_or_else(no_code)?.to_token_stream())?;
             params = kept_params(signature, lowerer.cfg)
                 .map(|param| lowerer.param(param))
                 .collect();
@@ -57,6 +58,15 @@ pub fn lower(map: &DefMap, owner: DefId) -> Result<Body, Fault> {
         params,
         root,
     })
+}
+
+/// A function's braces, past the inner attributes, which are the item's.
+fn parse_body(input: ParseStream) -> syn::Result<syn::Block> {
+    let inside;
+    let brace_token = syn::braced!(inside in input);
+    syn::Attribute::parse_inner(&inside)?;
+    let stmts = syn::Block::parse_within(&inside)?;
+    Ok(syn::Block { brace_token, stmts })
 }
 
 /// The parameters that `cfg` keeps.

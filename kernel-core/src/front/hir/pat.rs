@@ -6,7 +6,7 @@ use syn::punctuated::Punctuated;
 use super::expr::member_name;
 use super::*;
 use crate::front::intern::Name;
-use crate::front::names::{Call, Form, Namespace, Res};
+use crate::front::names::{Call, Form, MacroTarget, Namespace, Res};
 use crate::front::syntax::hygiene::{Mark, split};
 
 /// The variables of one pattern. Its alternatives share them.
@@ -207,9 +207,13 @@ impl Lowerer<'_> {
         }
     }
 
-    fn pat_macro(&mut self, call: &syn::Macro, bound: &mut Bound) -> PatId {
-        let call = Call::from(call);
+    fn pat_macro(&mut self, written: &syn::Macro, bound: &mut Bound) -> PatId {
+        let call = Call::from(written);
         let span = self.map.call_span(&call);
+        if let MacroTarget::BuiltIn(_) = self.map.resolve_macro(&self.scope, &call.path) {
+            let literal = self.macro_call(written);
+            return self.add_pat(PatKind::Literal(literal), self.pos(span));
+        }
         let expansion = self.map.expand_rules(&call, &self.scope, &self.budget);
         let parse = |(tokens, budget)| {
             Ok((

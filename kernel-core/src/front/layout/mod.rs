@@ -34,6 +34,8 @@ const MIRRORED: &[&str] = &[
     "Option",
     "Ordering",
     "PhantomData",
+    "PhantomPinned",
+    "Pin",
     "Range",
     "RangeFrom",
     "RangeFull",

@@ -11,11 +11,11 @@ use syn::{Token, parse::Parser};
 use super::collect::Context;
 use super::*;
 use crate::front::limits::{EXPANSION_DEPTH, EXPANSION_TOKENS};
-use crate::front::syntax::hygiene::{DefinitionSite, crate_root, name_of, split, unmarked};
+use crate::front::syntax::hygiene::{DefinitionSite, crate_root, name_of, split};
 use crate::front::syntax::items::Item;
 use crate::front::syntax::print::source_text;
 use crate::front::syntax::std_macros::is_std_macro;
-use crate::front::syntax::tokens::{any_ident, as_name, is_punct, split_commas};
+use crate::front::syntax::tokens::{any_ident, as_name, is_punct};
 
 /// Words that the name of a new item follows.
 const DEFINERS: &[&str] = &[
@@ -166,6 +166,9 @@ impl DefMap {
         let (DefKind::Macro(rules), Some(tokens)) = (&definition.kind, &budget.tokens) else {
             return Err(unexpandable(definition.name));
         };
+        if definition.has_library_attr("intrinsic") {
+            return Ok((self.cfg_select(scope, call)?, budget));
+        }
         // Outside its crate, rustc forgets that a macro of another edition defined this one.
         let edition = match self.def(scope.module).krate == definition.krate {
             true => rules.edition,
@@ -238,22 +241,14 @@ impl DefMap {
             "line" => Ok(self.files.pos(span).line().to_string()),
             "column" => Ok(self.files.pos(span).column().to_string()),
             "include_str" => self.read(krate, &self.included_path(scope, call, budget)?),
-            "env" => {
-                let variable = split_commas(call.input.clone())
-                    .into_iter()
-                    .next()
-                    .unwrap_or_default();
-                let variable = unmarked(&self.joined_text(scope, variable, budget)?);
-                self.krate(krate)
-                    .source
-                    .env(&variable)
-                    .ok_or_else(|| unexpandable(name))
-            }
+            "env" => (self.variable(scope, call, budget)?)
+                .ok_or_else(|| Fault::invalid("an environment variable is not set")),
+            "module_path" => Ok(self.module_path(scope.module)),
             _ => Err(unexpandable(name)),
         }
     }
 
-    fn joined_text(
+    pub(super) fn joined_text(
         &self,
         scope: &Scope,
         tokens: TokenStream,
@@ -374,6 +369,7 @@ impl Collector<'_> {
                 self.map.include(scope, call, budget)
             }
             MacroTarget::BuiltIn(name) if name == "device_library" => return,
+            MacroTarget::BuiltIn(name) if name == "thread_local" => return self.thread_local(call),
             MacroTarget::BuiltIn(name) => {
                 return self.leave_unexpanded(call, !is_std_macro(name.as_str()));
             }

@@ -3,6 +3,7 @@
 //! Nothing here knows about types. Crates, members and imports are worked out on first use.
 
 mod adt;
+mod built_in;
 mod collect;
 mod def;
 mod definers;
@@ -27,6 +28,7 @@ use std::sync::Arc;
 use elsa::FrozenVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::built_in::thread_local_fault;
 pub use self::collect::Collector;
 pub use self::def::*;
 pub use self::expand::{Budget, Call, MacroTarget, unexpandable};

@@ -170,10 +170,13 @@ pub fn split_items(tokens: TokenStream, cfg: &Cfg) -> Option<(Attrs, Vec<Item>)>
         rest = &rest[length..];
         let (kind, name) = kind_and_name(rest);
         let end = item_end(rest, kind);
+        let body = as_group(rest.get(end), Delimiter::Brace).cloned();
+        if kind == ItemKind::Fn || kind.has_members() {
+            outer.extend(body.iter().flat_map(inner_attributes));
+        }
         if let Some(attrs) = cfg.attrs(outer.drain(..))
             && end > 0
         {
-            let body = as_group(rest.get(end), Delimiter::Brace).cloned();
             let span = name.as_ref().map_or(rest[0].span(), Ident::span);
             let head = rest[..end].to_vec();
             items.push(Item {
@@ -190,6 +193,20 @@ pub fn split_items(tokens: TokenStream, cfg: &Cfg) -> Option<(Attrs, Vec<Item>)>
         rest = rest.get(end + 1..).unwrap_or_default();
     }
     Some((cfg.attrs(inner)?, items))
+}
+
+/// The contents of each `#![..]` that `body` starts with.
+fn inner_attributes(body: &Group) -> impl Iterator<Item = TokenStream> {
+    let mut tokens = body.stream().into_iter();
+    std::iter::from_fn(move || {
+        let is_next =
+            is_punct(tokens.next().as_ref(), '#') && is_punct(tokens.next().as_ref(), '!');
+        as_group(
+            tokens.next().as_ref().filter(|_| is_next),
+            Delimiter::Bracket,
+        )
+        .map(Group::stream)
+    })
 }
 
 fn kind_and_name(tokens: &[TokenTree]) -> (ItemKind, Option<Ident>) {

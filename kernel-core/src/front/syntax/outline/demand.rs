@@ -97,7 +97,9 @@ fn demand(item: &Skimmed, text: &str, types: &FxHashSet<&str>, dialect: Dialect)
             }
             _ => Demand::AtOnce,
         },
-        (MacroCall, _) if dialect == Dialect::Library && item.attrs_mention("wanted_by") => {
+        (MacroCall | Module, _)
+            if dialect == Dialect::Library && item.attrs_mention("wanted_by") =>
+        {
             match item.attrs_mention("self") {
                 true => Demand::Scope,
                 false => Demand::Mention(mentioned(item.attrs).skip(1).collect()),

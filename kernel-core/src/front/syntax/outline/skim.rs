@@ -49,6 +49,12 @@ impl<'a> Skimmer<'a> {
         })
     }
 
+    fn is_at_inner_attribute(&self) -> bool {
+        let mut ahead = self.scanner;
+        matches!(ahead.next().token, Token::Punct(b'#'))
+            && matches!(ahead.next().token, Token::Punct(b'!'))
+    }
+
     /// Steps over an attribute's brackets, and gives their end.
     fn attribute(&mut self) -> Option<usize> {
         let (open, mut contents) = (self.scanner.next(), Contents::new());
@@ -99,10 +105,12 @@ impl<'a> Skimmer<'a> {
                         break found.start;
                     }
                     contents.code_depth = 1 + usize::from(kind.has_members());
+                    let has_inner_attrs = kind.has_members() && self.is_at_inner_attribute();
                     let end = self.group(&found, &mut contents)?;
                     let is_argument = matches!(self.scanner.peek(), Token::Punct(b'>' | b','));
                     if !kind.needs_semicolon() && !is_argument {
-                        braces = Some(excerpt(found, end));
+                        // Inner attributes are the item's, so they are read with its head.
+                        braces = (!has_inner_attrs).then(|| excerpt(found, end));
                         break end;
                     }
                 }
