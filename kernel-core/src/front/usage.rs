@@ -224,7 +224,7 @@ impl Splitter<'_> {
             Demand::Name(name) | Demand::ImplsOf(name) => {
                 self.add(Some(Key(name)), kind, chunk.head)
             }
-            Demand::AtOnce | Demand::Mention(_) | Demand::Neighbour => {
+            Demand::AtOnce | Demand::Mention(_) | Demand::Neighbour | Demand::TraitImpl(..) => {
                 self.skeleton(kind, chunk.head)
             }
         }

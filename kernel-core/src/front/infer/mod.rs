@@ -38,7 +38,15 @@ impl Program {
     pub fn body(&self, def: DefId) -> Result<Rc<TypedBody>, Fault> {
         self.caches.bodies.try_get(def, || {
             let syntax = self.syntax(def)?;
-            Ok(Rc::new(Checker::new(self, def, &syntax).check_body()))
+            loop {
+                let body = Checker::new(self, def, &syntax).check_body();
+                // A type that the body names late may have impls that bear on its start.
+                let exprs = body.exprs.values().map(|expr| expr.ty);
+                let types = Vec::from_iter(exprs.chain(body.pats.values().map(|pat| pat.ty)));
+                if self.def(def).krate.is_library() || !self.need_impls_of(&types) {
+                    return Ok(Rc::new(body));
+                }
+            }
         })
     }
 }

@@ -72,7 +72,7 @@ impl Program {
     }
 
     pub fn has_destructor(&self, adt: DefId) -> bool {
-        self.trait_impls(self.core("ops::Drop"), Head::Adt(adt))
+        self.trait_impls(self.core("ops::Drop"), &[Head::Adt(adt).into()])
             .iter()
             .any(|&item| self.type_of(item).head() == Head::Adt(adt))
     }

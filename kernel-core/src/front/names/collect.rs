@@ -274,7 +274,7 @@ impl<'a> Collector<'a> {
                 aliases,
             };
             let id = self.map.add(self.def(item, DefKind::Impl(kind)));
-            self.map.new_impls.borrow_mut().push(id);
+            self.map.queue_impl(id);
             self.map.note_body(id, || body.clone());
         }
     }

@@ -64,7 +64,7 @@ impl DefMap {
     /// Queues `def` for reading if its code may define something.
     pub(super) fn note_body(&self, def: DefId, code: impl FnOnce() -> TokenStream) {
         if !self.def(def).krate.is_library() && any_definition(code(), &mut |_| true) {
-            self.unread_bodies.borrow_mut().push(def);
+            self.queue_body(def);
         }
     }
 

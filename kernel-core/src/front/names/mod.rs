@@ -5,6 +5,7 @@
 mod adt;
 mod built_in;
 mod collect;
+mod crate_impls;
 mod def;
 mod definers;
 mod expand;
@@ -61,6 +62,10 @@ impl CrateId {
     pub fn is_library(self) -> bool {
         self.0 < CrateId::LOCAL.0
     }
+
+    pub fn is_dependency(self) -> bool {
+        self.0 > CrateId::LOCAL.0
+    }
 }
 
 pub struct Crate {
@@ -75,6 +80,7 @@ pub struct Crate {
     externs: RefCell<Vec<ExternCrate>>,
     /// Its root's inner attributes.
     attrs: OnceCell<Attrs>,
+    impls: crate_impls::CrateImpls,
 }
 
 #[derive(Clone)]
@@ -113,6 +119,10 @@ pub struct DefMap {
     lazy_modules: RefCell<Vec<DefId>>,
     /// The library's unread impls, by each trait or type that they are for.
     library_impls: unread::ByName,
+    /// The same for dependencies, by trait.
+    unread_impls: RefCell<FxHashMap<DefId, crate_impls::TraitImpls>>,
+    /// What the trait paths of those impls refer to, by module and text.
+    impl_traits: RefCell<FxHashMap<(DefId, Name), Option<Res>>>,
     derives: RefCell<FxHashMap<DefId, Rc<adt::Derives>>>,
     /// The functions that have the `overlay` attribute.
     pub overlays: RefCell<Vec<DefId>>,
@@ -186,7 +196,7 @@ impl DefMap {
             kind: DefKind::Module(Module::default()),
         });
         let (cfg, path) = (Cfg::new(settings.cfg.clone()), settings.root.clone());
-        let (texts, externs, attrs) = Default::default();
+        let (texts, externs, attrs, impls) = Default::default();
         self.crates.push(Box::new(Crate {
             source,
             cfg,
@@ -195,6 +205,7 @@ impl DefMap {
             texts,
             externs,
             attrs,
+            impls,
         }));
         Collector::collect_crate(self, root, &path);
         krate
@@ -216,6 +227,8 @@ impl DefMap {
                 Dependency::HostOnly => return Some(Res::Foreign(Foreign::Crate(name), name)),
             },
         };
+        let dependencies = &self.krate(krate).impls.dependencies;
+        dependencies.borrow_mut().insert(target);
         Some(Res::Def(self.krate(target).root))
     }
 

@@ -9,7 +9,7 @@ use crate::front::limits::EXPANSION_DEPTH;
 use crate::front::syntax::files::{FileId, cannot_read};
 use crate::front::syntax::hygiene::{DefinitionSite, name_of};
 use crate::front::syntax::items::{Item, split_items};
-use crate::front::syntax::outline::{Chunk, Dialect, Outline};
+use crate::front::syntax::outline::{Chunk, Dialect, Outline, has_inner_attrs};
 use crate::front::syntax::source_file::SourceFile;
 use crate::front::syntax::tokens::string_value;
 
@@ -40,12 +40,15 @@ impl Folder {
 pub(super) enum Contents<'a> {
     Tokens(TokenStream),
     Outline(FileId, &'a Outline),
+    /// A file of a dependency, which is skimmed when something in it is first needed.
+    Later(FileId),
 }
 
 /// A module's items, lexed or not.
 enum Entries<'a> {
     Items(Vec<Item>),
     Chunks(FileId, &'a [Rc<Chunk>]),
+    Later(FileId),
 }
 
 impl DefMap {
@@ -67,10 +70,10 @@ impl DefMap {
     }
 
     fn source_file(&self, krate: CrateId, path: &Path) -> Result<Rc<SourceFile>, Fault> {
-        let dialect = if krate.is_library() {
-            Dialect::Library
-        } else {
-            Dialect::User
+        let dialect = match krate {
+            CrateId::LOCAL => Dialect::User,
+            _ if krate.is_library() => Dialect::Library,
+            _ => Dialect::Dependency,
         };
         Ok(Rc::new(SourceFile::new(
             path,
@@ -99,6 +102,20 @@ impl DefMap {
             Some(outline) => Ok(Contents::Outline(file, outline)),
             None => self.files.lex_whole(file).map(Contents::Tokens),
         }
+    }
+
+    /// Adds the items of a module whose file was left for later.
+    pub(super) fn read_contents(&self, module: DefId) {
+        let Some((file, context)) = self.module(module).unread.contents.take() else {
+            return;
+        };
+        let mut collector = Collector::resume(self, context);
+        match (self.contents(file)).map(|contents| collector.split(contents)) {
+            Ok(Some((_, entries))) => collector.entries(entries),
+            Ok(None) => {}
+            Err(fault) => self.faults.borrow_mut().push(fault),
+        }
+        collector.finish();
     }
 }
 
@@ -132,6 +149,7 @@ impl<'a> Collector<'a> {
                 let (attrs, _) = split_items(outline.inner_attrs.iter().map(lex).collect(), cfg)?;
                 Some((attrs, Entries::Chunks(file, &outline.chunks)))
             }
+            Contents::Later(file) => Some((Attrs::default(), Entries::Later(file))),
         }
     }
 
@@ -143,6 +161,12 @@ impl<'a> Collector<'a> {
                 }
             }
             Entries::Chunks(file, chunks) => self.chunks(file, chunks),
+            Entries::Later(file) => {
+                let contents = &self.module().unread.contents;
+                contents.set(Some((file, self.context.clone())));
+                let modules = &self.map.krate(self.krate()).impls.modules;
+                modules.borrow_mut().push(self.context.scope.module);
+            }
         }
     }
 
@@ -194,7 +218,15 @@ impl<'a> Collector<'a> {
                 "the module `{name}` contains itself"
             )));
         }
-        Ok((self.map.contents(file)?, Some(path.clone()), folder))
+        // Inner attributes may remove the module, or be `#![macro_use]`.
+        let can_wait = self.krate().is_dependency()
+            && !item.attrs.has("macro_use")
+            && !has_inner_attrs(&self.map.files.get(file).text);
+        let contents = match can_wait {
+            true => Contents::Later(file),
+            false => self.map.contents(file)?,
+        };
+        Ok((contents, Some(path.clone()), folder))
     }
 
     /// Adds a module. If its braces were left empty, `inline` is what they hold.

@@ -144,6 +144,14 @@ impl<'a> Search<'a> {
             return Some(binding);
         }
         let imports = data.imports.borrow().get(&name).cloned();
+        // `#[macro_export]` may stand in any module.
+        let root = self.map.def(parent);
+        if namespace == Namespace::Macro && imports.is_none() && root.parent.is_none() {
+            self.map.read_modules(root.krate);
+            if let Some(&binding) = data.items.borrow().get(&(name, namespace)) {
+                return Some(binding);
+            }
+        }
         let imported = (imports.iter().flatten())
             .filter_map(|import| self.import(import, namespace))
             .min_by_key(|(res, _)| matches!(res, Res::Foreign(..)));

@@ -13,9 +13,9 @@ use crate::front::usage::Key;
 
 /// An item, with all that is needed to add it to its module later.
 pub(super) struct Unread {
-    file: FileId,
-    chunk: Rc<Chunk>,
-    context: Context,
+    pub file: FileId,
+    pub chunk: Rc<Chunk>,
+    pub context: Context,
     is_read: Cell<bool>,
 }
 
@@ -42,6 +42,8 @@ pub(super) struct UnreadItems {
     impls: ByName,
     /// The file that its items are in, until its scope is first read.
     file: Cell<Option<FileId>>,
+    /// The file of a dependency's module, until it is skimmed.
+    pub contents: Cell<Option<(FileId, Context)>>,
 }
 
 impl Collector<'_> {
@@ -53,7 +55,8 @@ impl Collector<'_> {
             self.map.lazy_modules.borrow_mut().push(module);
         }
         for chunk in chunks {
-            if chunk.calls.is_empty() && matches!(chunk.demand, Demand::AtOnce) {
+            let waits = self.krate().is_dependency() && chunk.matters_only_for_impls();
+            if !waits && chunk.calls.is_empty() && matches!(chunk.demand, Demand::AtOnce) {
                 self.read_chunk(file, chunk);
                 continue;
             }
@@ -63,9 +66,16 @@ impl Collector<'_> {
                 context: self.context.clone(),
                 is_read: Cell::new(false),
             });
-            match chunk.calls.is_empty() {
-                true => self.map.shelve(&item),
-                false => self.callers.push(item),
+            if waits {
+                if let Demand::Name(_) = chunk.demand {
+                    self.map.shelve(&item);
+                }
+                let impls = &self.map.krate(self.krate()).impls;
+                impls.items.borrow_mut().push(item);
+            } else if chunk.calls.is_empty() {
+                self.map.shelve(&item);
+            } else {
+                self.callers.push(item);
             }
         }
     }
@@ -113,6 +123,7 @@ impl DefMap {
             Demand::Neighbour => unread.neighbours.borrow_mut().push(item.clone()),
             Demand::Name(name) => unread.named.add(*name, item),
             Demand::ImplsOf(name) => unread.impls.add(*name, item),
+            &Demand::TraitImpl(path, anchor) => self.shelve_impl(item, path, anchor),
             Demand::Mention(names) => {
                 for &name in names {
                     unread.named.add(name, item);
@@ -127,7 +138,7 @@ impl DefMap {
         let mut verdicts = FxHashMap::default();
         for item in &callers {
             let (file, scope) = (self.files.get(item.file), &item.context.scope);
-            let mut defines = false;
+            let mut defines = item.chunk.reaches_out;
             for &call in &item.chunk.calls {
                 let path = &file.text[call.range()];
                 let key = (scope.module, path, scope.macros.find(Name::new(path)));
@@ -141,6 +152,9 @@ impl DefMap {
                 self.shelve(item);
                 continue;
             }
+            if item.is_read.replace(true) {
+                continue;
+            }
             let mut collector = Collector::resume(self, item.context.clone());
             for whole in collector.lex_items(item.file, item.chunk.whole(), "") {
                 collector.item(whole, DefinitionSite::default());
@@ -148,7 +162,7 @@ impl DefMap {
         }
     }
 
-    fn read_item(&self, item: &Unread) {
+    pub(super) fn read_item(&self, item: &Unread) {
         if !item.is_read.replace(true) {
             let mut collector = Collector::resume(self, item.context.clone());
             collector.read_chunk(item.file, &item.chunk);
@@ -156,7 +170,7 @@ impl DefMap {
         }
     }
 
-    fn read_items(&self, items: Vec<Rc<Unread>>) {
+    pub(super) fn read_items(&self, items: Vec<Rc<Unread>>) {
         items.iter().for_each(|item| self.read_item(item));
     }
 
@@ -168,6 +182,7 @@ impl DefMap {
 
     /// Reads the imports and traits of `module`.
     pub(super) fn read_scope(&self, module: DefId) {
+        self.read_contents(module);
         let unread = &self.module(module).unread;
         if let Some(file) = unread.file.take() {
             self.note(module, || Key::scope(self.files.get(file)));

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::front::intern::Name;
-use crate::front::names::DefId;
+use crate::front::names::{CrateId, DefId};
 use crate::front::program::Program;
 use crate::front::types::{Head, Ty, TypeLowerer};
 
@@ -15,17 +15,75 @@ pub struct ImplIndex {
     inherent: FxHashMap<Head, Rc<Vec<DefId>>>,
     /// The traits and types whose impls have been read.
     sought: FxHashSet<(Option<DefId>, Head)>,
+    /// The types whose crates' impls are known.
+    involved: FxHashSet<Ty>,
+}
+
+fn without_references(mut ty: Ty) -> Ty {
+    while let Head::Ref(_) = ty.head() {
+        ty = ty.args()[0];
+    }
+    ty
 }
 
 impl Program {
-    /// Impls of the trait `def`: at least all those that may be for a type with this head.
-    pub fn trait_impls(&self, def: DefId, subject: Head) -> Rc<Vec<DefId>> {
-        self.index_impls(Some(def), subject);
+    /// Impls of the trait `def`: at least those that may match the known parts of `args`.
+    pub fn trait_impls(&self, def: DefId, args: &[Ty]) -> Rc<Vec<DefId>> {
+        self.need_impls(self.def(def).krate);
+        self.need_impls_of(args);
+        let adts = args.iter().enumerate();
+        let adts = adts.filter_map(|(position, &ty)| match without_references(ty).head() {
+            Head::Adt(adt) => Some((position, adt)),
+            _ => None,
+        });
+        self.read_trait_impls(def, adts);
+        self.index_impls(Some(def), args[0].head());
         let index = self.caches.impls.borrow();
         index.by_trait.get(&def).cloned().unwrap_or_default()
     }
 
+    /// The same, with those that would decide an argument that is not known.
+    pub(super) fn all_trait_impls(&self, def: DefId, args: &[Ty]) -> Rc<Vec<DefId>> {
+        let is_open = |ty: Ty| ty.is_open() || ty.is_unknown();
+        let open = (0..args.len()).filter(|&at| is_open(without_references(args[at])));
+        self.read_trait_impls_at(def, &Vec::from_iter(open));
+        self.trait_impls(def, args)
+    }
+
+    /// The crates whose types or traits appear in `types`.
+    pub(super) fn crates_of(&self, types: &[Ty]) -> FxHashSet<CrateId> {
+        let (mut crates, mut seen) = (FxHashSet::default(), FxHashSet::default());
+        let mut queue = types.to_vec();
+        while let Some(ty) = queue.pop() {
+            if let Head::Adt(def) = ty.head() {
+                crates.insert(self.def(def).krate);
+            }
+            queue.extend(ty.args().iter().filter(|&&arg| seen.insert(arg)));
+        }
+        crates
+    }
+
+    /// Makes the impls of those crates known, and says whether any was not.
+    pub fn need_impls_of(&self, types: &[Ty]) -> bool {
+        let (mut is_news, mut queue) = (false, Vec::new());
+        let mut next = types.iter().copied();
+        while let Some(ty) = next.next().or_else(|| queue.pop()) {
+            let is_leaf = ty.args().is_empty() && !matches!(ty.head(), Head::Adt(_));
+            if is_leaf || !self.caches.impls.borrow_mut().involved.insert(ty) {
+                continue;
+            }
+            if let Head::Adt(def) = ty.head() {
+                is_news |= self.need_impls(self.def(def).krate);
+            }
+            queue.extend(ty.args());
+        }
+        is_news
+    }
+
     pub fn inherent_impls(&self, subject: Head) -> Rc<Vec<DefId>> {
+        if let Head::Adt(adt) = subject {
+            self.need_impls(self.def(adt).krate);
+        }
         self.index_impls(None, subject);
         let index = self.caches.impls.borrow();
         index.inherent.get(&subject).cloned().unwrap_or_default()

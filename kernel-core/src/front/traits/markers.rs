@@ -47,7 +47,7 @@ impl Solver<'_> {
         let is_half_float = |adt| matches!(program.def(adt).name.as_str(), "f16" | "bf16");
         // An impl for one instance of a generic type turns off the automatic one for all.
         let has_own_impl = || {
-            let impls = program.trait_impls(bound.def, ty.head());
+            let impls = program.trait_impls(bound.def, &[ty]);
             (impls.iter()).any(|&def| program.type_of(def).head() == ty.head())
         };
         let (mut def, arity) = (bound.def, ty.args().len());

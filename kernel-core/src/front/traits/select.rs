@@ -221,14 +221,37 @@ impl Solver<'_> {
     }
 
     fn select_impl(&mut self, bound: TraitRef) -> Selection {
+        let impls = self.program.trait_impls(bound.def, bound.args);
+        let selection = self.select_among(&impls, bound);
+        let is_open = |ty: &Ty| ty.has_var() || ty.fault().is_some();
+        if matches!(selection, Selection::Ambiguous) || !bound.args.iter().any(is_open) {
+            return selection;
+        }
+        match self.program.all_trait_impls(bound.def, bound.args) {
+            all if all.len() == impls.len() => selection,
+            all => self.select_among(&all, bound),
+        }
+    }
+
+    /// Whether rustc knew of the impl `def` when it checked the body. It did not if that is in a
+    /// crate which depends on the body's.
+    fn is_visible(&self, def: DefId, bound: TraitRef) -> bool {
         let program = self.program;
-        let mut impls = program
-            .trait_impls(bound.def, bound.args[0].head())
-            .to_vec();
+        let krate = program.def(def).krate;
+        self.owner.is_none_or(|owner| {
+            program.depends_on(program.def(owner).krate, krate)
+                || program.def(bound.def).krate == krate
+                || program.crates_of(bound.args).contains(&krate)
+        })
+    }
+
+    fn select_among(&mut self, impls: &[DefId], bound: TraitRef) -> Selection {
+        let program = self.program;
+        let mut impls = impls.to_vec();
         impls.retain(|&def| {
-            program
-                .impl_trait(def)
-                .is_some_and(|header| could_match_all(header.args, bound.args))
+            let header = program.impl_trait(def);
+            header.is_some_and(|header| could_match_all(header.args, bound.args))
+                && self.is_visible(def, bound)
         });
         if let [def] = impls[..] {
             return Selection::One(Source::Impl(def));

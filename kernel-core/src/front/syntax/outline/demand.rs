@@ -3,8 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::contents::Contents;
-use super::scan::{Spanned, Token};
-use super::{Chunk, Demand, Dialect, Excerpt, Outline, words};
+use super::header::Header;
+use super::scan::Spanned;
+use super::{Anchor, Chunk, Demand, Dialect, Excerpt, Outline, words};
 use crate::front::intern::Name;
 use crate::front::syntax::hygiene::normalised;
 use crate::front::syntax::items::ItemKind;
@@ -46,9 +47,10 @@ pub fn settle(items: Vec<Skimmed>, text: &str, dialect: Dialect) -> Vec<Chunk> {
     let types: FxHashSet<&str> = types.collect();
     let chunk = |item: Skimmed| {
         let stays_inside = dialect == Dialect::Library || !item.reaches_out();
-        let demand = match stays_inside {
-            true => demand(&item, text, &types, dialect),
-            false => Demand::AtOnce,
+        let demand = match demand(&item, text, &types, dialect) {
+            Demand::Name(name) if dialect == Dialect::Dependency => Demand::Name(name),
+            demand if stays_inside => demand,
+            _ => Demand::AtOnce,
         };
         let is_separable = item.kind.has_members() || item.kind == ItemKind::MacroRules;
         let braces = item.braces.filter(|_| stays_inside && is_separable);
@@ -73,6 +75,7 @@ pub fn settle(items: Vec<Skimmed>, text: &str, dialect: Dialect) -> Vec<Chunk> {
             demand,
             functions,
             calls,
+            reaches_out: !stays_inside,
         }
     };
     items.into_iter().map(chunk).collect()
@@ -85,6 +88,15 @@ fn demand(item: &Skimmed, text: &str, types: &FxHashSet<&str>, dialect: Dialect)
         (Use | Trait, _) => Demand::Scope,
         (Adt | Alias | Const | Fn | Static, Some(name)) => Demand::Name(normalised(name)),
         (Impl, _) => match (Header::read(&item.tokens, text), dialect) {
+            (Some(header), Dialect::Dependency) if let Some(path) = header.path => {
+                let mut arguments = header.arguments.into_iter().enumerate();
+                let anchor = arguments.find(|(_, name)| types.contains(name));
+                let anchor = anchor.map(|(position, name)| Anchor {
+                    position,
+                    name: normalised(name),
+                });
+                Demand::TraitImpl(path, anchor)
+            }
             (Some(Header { subject, .. }), _) if types.contains(subject) => {
                 Demand::ImplsOf(normalised(subject))
             }
@@ -109,45 +121,5 @@ fn demand(item: &Skimmed, text: &str, types: &FxHashSet<&str>, dialect: Dialect)
             Demand::Neighbour
         }
         _ => Demand::AtOnce,
-    }
-}
-
-/// The names in an impl's header.
-struct Header<'a> {
-    /// The last segment of its trait.
-    of: Option<&'a str>,
-    /// Its type, if that is one name with or without arguments, and no parameter; or else empty.
-    subject: &'a str,
-}
-
-impl<'a> Header<'a> {
-    fn read(tokens: &[Spanned], text: &'a str) -> Option<Header<'a>> {
-        let (mut generics, mut outermost) = (Vec::new(), Vec::new());
-        let (mut depth, mut of, mut previous) = (0, None, "");
-        let spelled = tokens
-            .iter()
-            .map(|found| (found.token, &text[found.start..found.end]));
-        for (token, spelling) in spelled.skip_while(|(_, word)| *word != "impl").skip(1) {
-            match token {
-                // A binder, or a qualified path.
-                Token::Punct(b'<') if depth == 0 && previous == "for" => return None,
-                Token::Punct(b'<') => depth += 1,
-                Token::Punct(b'>') if previous != "-" => depth -= 1,
-                _ if depth > 0 && outermost.is_empty() => generics.push(spelling),
-                _ if depth > 0 => {}
-                Token::Word if spelling == "where" => break,
-                Token::Word if spelling == "for" => {
-                    of = outermost.pop().map(|(_, name)| name);
-                    outermost.clear();
-                }
-                _ => outermost.push((token, spelling)),
-            }
-            previous = spelling;
-        }
-        let subject = match outermost[..] {
-            [(Token::Word, name)] if !generics.contains(&name) => name,
-            _ => "",
-        };
-        Some(Header { of, subject })
     }
 }

@@ -5,6 +5,7 @@
 
 mod contents;
 mod demand;
+mod header;
 mod scan;
 mod skim;
 
@@ -39,6 +40,8 @@ impl Excerpt {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     User,
+    /// A crate that the user's depends on. It has no kernel to find, and may be very large.
+    Dependency,
     /// The device library, which renames no trait and may say what its macros make.
     Library,
 }
@@ -64,6 +67,16 @@ pub struct Chunk {
     pub functions: Vec<Name>,
     /// The path of each macro that it calls, other than std's. One may make an impl.
     pub calls: Vec<Excerpt>,
+    /// Whether its own text may hold such an item.
+    pub reaches_out: bool,
+}
+
+/// A struct, enum or union that an impl's header names, and that the same module defines.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Anchor {
+    /// Which of the trait's arguments is that type, or a reference to it. `Self` is the first.
+    pub position: usize,
+    pub name: Name,
 }
 
 /// When a chunk's head must be read.
@@ -78,12 +91,20 @@ pub enum Demand {
     Name(Name),
     /// When the impls of this struct, enum or union of its module are sought.
     ImplsOf(Name),
+    /// In a dependency: when an impl of the trait with this path is sought, and could be this one.
+    TraitImpl(Excerpt, Option<Anchor>),
     /// In the library: when one of these is looked up in its module, or the impls of any trait or
     /// type so called are sought.
     Mention(Vec<Name>),
 }
 
 impl Chunk {
+    /// Whether it is an impl or may hold one, and otherwise affects only code that names it.
+    pub fn matters_only_for_impls(&self) -> bool {
+        let may_hold_one = self.reaches_out || !self.calls.is_empty();
+        self.kind == ItemKind::Impl || may_hold_one && matches!(self.demand, Demand::Name(_))
+    }
+
     /// Its head, and its body with the braces.
     pub fn whole(&self) -> Excerpt {
         Excerpt {
@@ -98,6 +119,13 @@ impl Outline {
     pub fn of(text: &str, start: usize, dialect: Dialect) -> Option<Outline> {
         skim::skim(scan::Scanner::new(text, start), dialect)
     }
+}
+
+/// Whether the text of a module starts with an inner attribute.
+pub fn has_inner_attrs(text: &str) -> bool {
+    let mut scanner = scan::Scanner::new(text, 0);
+    let tokens = [scanner.next().token, scanner.next().token];
+    matches!(tokens, [scan::Token::Punct(b'#'), scan::Token::Punct(b'!')])
 }
 
 /// Each run of the characters that a name may have, in code, comments and strings alike.

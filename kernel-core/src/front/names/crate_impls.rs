@@ -1,0 +1,144 @@
+//! When the impls of a crate are read.
+//!
+//! By the orphan rules, each impl names a type or trait of its own crate. So none matters until a
+//! question involves one of those, and a crate that a kernel does not use costs only the modules
+//! that its imports pass through.
+//!
+//! A large crate has thousands of impls, and parsing their headers would take seconds. So those of
+//! a dependency then wait by trait, and by a type that the header names: `impl Mul<Vec3> for f32` is
+//! parsed when a `Mul` is sought whose second argument is `Vec3`, or is yet to be inferred.
+
+use super::unread::Unread;
+use super::*;
+use crate::front::syntax::outline::{Anchor, Excerpt};
+
+/// What is left to read of a crate before its impls are known.
+#[derive(Default)]
+pub(super) struct CrateImpls {
+    are_needed: Cell<bool>,
+    /// Modules whose files may not have been skimmed.
+    pub modules: RefCell<Vec<DefId>>,
+    /// Impls, and items whose code may hold one.
+    pub items: RefCell<Vec<Rc<Unread>>>,
+    /// Impls that were found before any was needed, and the same for code that may hold one.
+    early_impls: RefCell<Vec<DefId>>,
+    early_bodies: RefCell<Vec<DefId>>,
+    /// The crates that it has been seen to depend on.
+    pub dependencies: RefCell<FxHashSet<CrateId>>,
+}
+
+/// The unread impls of one trait, by their anchor and the module that defines its type.
+pub(super) type TraitImpls = FxHashMap<Option<(DefId, Anchor)>, Vec<Rc<Unread>>>;
+
+impl DefMap {
+    /// Whether a question has involved a type or trait of `krate`.
+    pub fn are_impls_needed(&self, krate: CrateId) -> bool {
+        krate.is_library() || self.krate(krate).impls.are_needed.get()
+    }
+
+    /// Makes every impl of `krate` known, or ready to be read on demand. Says whether that is news.
+    pub fn need_impls(&self, krate: CrateId) -> bool {
+        let impls = &self.krate(krate).impls;
+        let is_news = !impls.are_needed.replace(true);
+        if is_news {
+            self.new_impls.borrow_mut().extend(impls.early_impls.take());
+            (self.unread_bodies.borrow_mut()).extend(impls.early_bodies.take());
+        }
+        loop {
+            self.read_modules(krate);
+            match impls.items.take() {
+                items if items.is_empty() => return is_news,
+                items => self.place_callers(items),
+            }
+        }
+    }
+
+    /// Queues an impl for the index.
+    pub(super) fn queue_impl(&self, def: DefId) {
+        let krate = self.def(def).krate;
+        match self.are_impls_needed(krate) {
+            true => self.new_impls.borrow_mut().push(def),
+            false => self.krate(krate).impls.early_impls.borrow_mut().push(def),
+        }
+    }
+
+    /// Queues code that may hold an impl or, in the local crate, a kernel.
+    pub(super) fn queue_body(&self, def: DefId) {
+        let krate = self.def(def).krate;
+        match krate == CrateId::LOCAL || self.are_impls_needed(krate) {
+            true => self.unread_bodies.borrow_mut().push(def),
+            false => self.krate(krate).impls.early_bodies.borrow_mut().push(def),
+        }
+    }
+
+    /// Reads the outline of every module of `krate`.
+    pub(super) fn read_modules(&self, krate: CrateId) {
+        while let Some(module) = { self.krate(krate).impls.modules.borrow_mut().pop() } {
+            self.read_contents(module);
+        }
+    }
+
+    /// Whether `krate` is known to depend on `other`, directly or not.
+    pub fn depends_on(&self, krate: CrateId, other: CrateId) -> bool {
+        if krate == other || krate == CrateId::LOCAL || other.is_library() {
+            return true;
+        }
+        let (mut queue, mut seen) = (vec![krate], FxHashSet::default());
+        while let Some(next) = queue.pop() {
+            let dependencies = self.krate(next).impls.dependencies.borrow();
+            queue.extend(dependencies.iter().filter(|&&krate| seen.insert(krate)));
+        }
+        seen.contains(&other)
+    }
+
+    /// Keeps an impl of the trait `path` until one like it is sought.
+    pub(super) fn shelve_impl(&self, item: &Rc<Unread>, path: Excerpt, anchor: Option<Anchor>) {
+        let scope = &item.context.scope;
+        let text = &self.files.get(item.file).text[path.range()];
+        let key = (scope.module, Name::new(text));
+        let known = self.impl_traits.borrow().get(&key).copied();
+        let of = known.unwrap_or_else(|| {
+            let path = syn::parse2(self.files.lex_part(item.file, path, "")).ok()?;
+            self.resolve_path(scope, &path, Namespace::Type)
+        });
+        self.impl_traits.borrow_mut().insert(key, of);
+        match of {
+            Some(Res::Def(of)) => {
+                let mut shelves = self.unread_impls.borrow_mut();
+                let anchor = anchor.map(|anchor| (scope.module, anchor));
+                let shelf = shelves.entry(of).or_default().entry(anchor);
+                shelf.or_default().push(item.clone());
+            }
+            Some(Res::Foreign(..)) => {}
+            None => self.read_item(item),
+        }
+    }
+
+    /// Reads the impls of the trait `of` that may have these ADTs, by position, as their arguments.
+    pub fn read_trait_impls(&self, of: DefId, adts: impl Iterator<Item = (usize, DefId)>) {
+        let key = |(position, adt)| {
+            let Def { name, scope, .. } = self.def(adt);
+            let name = *name;
+            Some((scope.module, Anchor { position, name }))
+        };
+        let items = match self.unread_impls.borrow_mut().get_mut(&of) {
+            Some(shelves) => (adts.map(key).chain([None]))
+                .flat_map(|key| shelves.remove(&key).unwrap_or_default())
+                .collect(),
+            None => return,
+        };
+        self.read_items(items);
+    }
+
+    /// Reads the impls of the trait `of` that have any ADT at one of these positions.
+    pub fn read_trait_impls_at(&self, of: DefId, positions: &[usize]) {
+        let items = match self.unread_impls.borrow_mut().get_mut(&of) {
+            Some(shelves) => shelves
+                .extract_if(|key, _| key.is_some_and(|key| positions.contains(&key.1.position)))
+                .flat_map(|(_, items)| items)
+                .collect(),
+            None => return,
+        };
+        self.read_items(items);
+    }
+}
