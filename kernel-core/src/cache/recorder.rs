@@ -1,4 +1,4 @@
-//! A crate that remembers what it and its device libraries were asked, and can ask again.
+//! A crate that remembers what it and its dependencies were asked, and can ask again.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -44,11 +44,14 @@ pub struct Recorder {
 }
 
 fn digest_dependency(dependency: &Option<Dependency>) -> u64 {
-    let settings = match dependency {
-        Some(Dependency::Library(library)) => Some(library.settings()),
-        _ => None,
+    let contents = match dependency {
+        Some(Dependency::Library(library)) => digest((library.settings(), library.revision())),
+        Some(Dependency::ProcMacro(path)) => {
+            digest((path, path.metadata().and_then(|file| file.modified()).ok()))
+        }
+        _ => 0,
     };
-    digest((dependency.as_ref().map(std::mem::discriminant), settings))
+    digest((dependency.as_ref().map(std::mem::discriminant), contents))
 }
 
 impl Recorder {
@@ -65,6 +68,10 @@ impl Recorder {
     }
 
     fn record(&self, subject: Subject, answer: u64) {
+        // A crate's revision stands for its files and variables, so a hit need not read them again.
+        if self.source.revision().is_some() && !matches!(subject, Subject::Dependency(_)) {
+            return;
+        }
         let (route, mut log) = (self.route.clone(), self.log());
         let recorded = (log.recorded.entry(Question { route, subject })).or_insert(answer);
         if *recorded != answer {

@@ -27,6 +27,10 @@ pub trait CrateSource: Send + Sync {
     fn knows_environment(&self) -> bool {
         false
     }
+    /// A number that changes whenever one of its files or variables does, if it has one.
+    fn revision(&self) -> Option<u64> {
+        None
+    }
     /// The toolchain that builds it. With none, std is taken to be just what the device library has.
     fn toolchain(&self) -> Option<Toolchain> {
         None
@@ -38,10 +42,12 @@ pub trait CrateSource: Send + Sync {
 pub enum Dependency {
     /// `kernel-rt`, under any name.
     Runtime,
-    /// A crate with `device_library!()`.
+    /// A crate whose source can be read.
     Library(Arc<dyn CrateSource>),
-    /// Any other crate.
-    HostOnly,
+    /// A crate of procedural macros, with the full path of its shared library.
+    ProcMacro(PathBuf),
+    /// Any other crate, with the reason as a clause, such as "cargo did not build it".
+    Unreadable(String),
 }
 
 /// How rustc compiles a crate.
@@ -51,6 +57,8 @@ pub struct CrateSettings {
     pub name: String,
     /// The same for two sources only if they are one crate of the build.
     pub identity: String,
+    /// The version of its package.
+    pub version: Option<String>,
     /// Its root file.
     pub root: PathBuf,
     /// Its edition.
@@ -87,6 +95,7 @@ impl MemorySource {
             settings: CrateSettings {
                 name: "main".to_owned(),
                 identity: "main".to_owned(),
+                version: None,
                 root,
                 edition: Edition::E2024,
                 cfg: BTreeSet::new(),

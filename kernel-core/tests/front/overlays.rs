@@ -8,9 +8,10 @@ fn with_table(table: &str, body: &str, path: &str) -> Result<Compiled, Vec<Diagn
     let items =
         format!("fn f(x: u64) -> u64 {{ x }} mod table {{ use kernel_rt::prelude::*; {table} }}");
     let (mut source, mut job) = (source(&items, body), job("k"));
-    source
-        .dependencies
-        .insert("other".to_owned(), Dependency::HostOnly);
+    source.dependencies.insert(
+        "other".to_owned(),
+        Dependency::Unreadable("cargo did not build it".to_owned()),
+    );
     job.config.overlays = Some(path.to_owned()).filter(|path| !path.is_empty());
     Compiler::new(Arc::new(source)).compile(job)
 }
@@ -53,7 +54,7 @@ fn another_crates_function_is_usable_only_under_a_table_that_has_it() {
         assert!(
             with_table(table, body, path).unwrap_err()[0]
                 .message
-                .contains("not a device library")
+                .contains("cannot be read")
         );
     }
 }

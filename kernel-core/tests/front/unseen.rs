@@ -7,9 +7,10 @@ use super::*;
 /// A crate that also depends on `other`, which is no device library.
 fn beside_other(items: &str, body: &str) -> MemorySource {
     let mut source = source(items, body);
-    source
-        .dependencies
-        .insert("other".to_owned(), Dependency::HostOnly);
+    source.dependencies.insert(
+        "other".to_owned(),
+        Dependency::Unreadable("cargo did not build it".to_owned()),
+    );
     source
 }
 
@@ -73,7 +74,7 @@ fn names_that_a_foreign_glob_could_bring() {
     );
     refused(
         beside_other("use other::*;", "*out = match x { LIMIT => 1, _ => 2 };"),
-        "not a device library",
+        "cannot be read",
     );
 }
 
@@ -114,7 +115,7 @@ fn a_derive_that_adds_a_destructor() {
 fn a_crate_that_is_no_device_library_says_what_to_add() {
     let error = refused(
         beside_other("", "*out = other::twice(x);"),
-        "`other`, which is not a device library",
+        "`other`, which cannot be read: cargo did not build it",
     );
     assert!(
         error

@@ -4,12 +4,12 @@
 //! that read documentation find no link or test in that.
 
 use std::collections::BTreeMap;
-use std::io::BufRead;
 use std::path::PathBuf;
 
 use kernel_core::CrateSettings;
 
-/// Starts with a byte that is rare in metadata, as the search stops at each one.
+use super::metadata::after_each;
+
 const MARKER: &str = "~kernel-device-library-1:";
 const DIGITS: &[u8; 16] = b"0123456789abcdef";
 
@@ -46,6 +46,9 @@ impl Library {
             &settings.edition.to_string(),
             &settings.overflow_checks.to_string(),
         ]);
+        if let Some(version) = &settings.version {
+            put(&["version", version, ""]);
+        }
         for (name, value) in &settings.cfg {
             match value {
                 Some(value) => put(&["cfg", name, value]),
@@ -65,14 +68,8 @@ impl Library {
     }
 
     /// Reads the library in a crate's metadata, if it has one.
-    pub fn find(mut metadata: &[u8]) -> Option<Library> {
-        let (first, rest) = MARKER.as_bytes().split_first()?;
-        while metadata.skip_until(*first).ok()? > 0 {
-            if let Some(library) = metadata.strip_prefix(rest).and_then(Library::decode) {
-                return Some(library);
-            }
-        }
-        None
+    pub fn find(metadata: &[u8]) -> Option<Library> {
+        after_each(metadata, MARKER.as_bytes()).find_map(|at| Library::decode(&metadata[at..]))
     }
 
     fn decode(mut text: &[u8]) -> Option<Library> {
@@ -82,6 +79,7 @@ impl Library {
             root: take_field(&mut text)?.into(),
             edition: take_field(&mut text)?.parse().ok()?,
             overflow_checks: take_field(&mut text)?.parse().ok()?,
+            version: None,
             cfg: Default::default(),
             remapping: Default::default(),
         };
@@ -98,6 +96,7 @@ impl Library {
                 take_field(&mut text)?,
             );
             match kind.as_str() {
+                "version" => library.settings.version = Some(key),
                 "cfg" => _ = library.settings.cfg.insert((key, Some(value))),
                 "flag" => _ = library.settings.cfg.insert((key, None)),
                 "extern" => _ = library.externs.insert(key, value),

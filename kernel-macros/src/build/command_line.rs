@@ -60,10 +60,11 @@ impl CommandLine {
             let value = takes_value
                 .then(|| attached.map(str::to_owned).or_else(|| args.next()))
                 .flatten();
-            command.flags.push((
-                if flag == "--codegen" { "-C" } else { flag }.to_owned(),
-                value,
-            ));
+            command.flags.push(match flag {
+                "--codegen" => ("-C".to_owned(), value),
+                "-O" => ("-C".to_owned(), Some("opt-level=3".to_owned())),
+                _ => (flag.to_owned(), value),
+            });
         }
         command
     }

@@ -29,11 +29,7 @@ impl Manifest {
     }
 
     fn parse(text: &str) -> Result<Manifest, String> {
-        let root = DeValue::Table(
-            DeTable::parse(text)
-                .map_err(|error| error.to_string())?
-                .into_inner(),
-        );
+        let root = parse_toml(text)?;
         let defaults = entries(&root, &["package", "metadata", "kernel"])
             .map(|(key, value)| format!("{key} = {}", spell(value)));
         let mut dependencies =
@@ -48,12 +44,17 @@ impl Manifest {
     }
 }
 
-fn lookup<'a, 'text>(value: &'a DeValue<'text>, path: &[&str]) -> Option<&'a DeValue<'text>> {
+pub fn parse_toml(text: &str) -> Result<DeValue<'_>, String> {
+    let table = DeTable::parse(text).map_err(|error| error.to_string())?;
+    Ok(DeValue::Table(table.into_inner()))
+}
+
+pub fn lookup<'a, 'text>(value: &'a DeValue<'text>, path: &[&str]) -> Option<&'a DeValue<'text>> {
     path.iter()
         .try_fold(value, |value, key| Some(value.get(*key)?.get_ref()))
 }
 
-fn entries<'a, 'text>(
+pub fn entries<'a, 'text>(
     value: &'a DeValue<'text>,
     path: &[&str],
 ) -> impl Iterator<Item = (&'a str, &'a DeValue<'text>)> + use<'a, 'text> {

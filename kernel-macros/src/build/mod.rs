@@ -1,8 +1,11 @@
 //! The build that a macro finds itself in: the crate, its settings and its dependencies.
 
 mod blob;
+mod cargo;
+mod cargo_crate;
 mod command_line;
 mod manifest;
+mod metadata;
 mod settings;
 mod source;
 
@@ -48,7 +51,10 @@ impl Build {
     fn new(command: &CommandLine) -> Result<Build, String> {
         let (settings, triple) = settings::ask_rustc(command)?;
         let source = Arc::new(DiskCrate {
-            settings,
+            settings: kernel_core::CrateSettings {
+                version: env::var("CARGO_PKG_VERSION").ok(),
+                ..settings
+            },
             externs: command.externs(),
         });
         Ok(Build {

@@ -1,20 +1,50 @@
 //! Works out a crate's settings. The command line lacks most `cfg`s, so rustc is asked for them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::env;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::{Mutex, PoisonError};
 
 use kernel_core::{CrateSettings, Edition};
 
 use super::command_line::CommandLine;
 
-/// The flags that can change a `cfg`.
-const CFG_FLAGS: [&str; 7] = ["--cfg", "--test", "--target", "--sysroot", "-C", "-O", "-Z"];
+/// The `-C` options that can change a `cfg`, besides those for checks.
+const CFG_OPTIONS: [&str; 4] = ["panic", "relocation-model", "target-cpu", "target-feature"];
 
 /// Gives the settings, and the target's triple.
 pub fn ask_rustc(command: &CommandLine) -> Result<(CrateSettings, String), String> {
-    let printed = print_host_and_cfg(command)
+    let is_on = |option| {
+        let value = command.codegen(option).last();
+        value.map(|value| matches!(value, "y" | "yes" | "on" | "true"))
+    };
+    let is_optimised = command
+        .codegen("opt-level")
+        .last()
+        .is_some_and(|level| level != "0");
+    let debug_assertions = is_on("debug-assertions").unwrap_or(!is_optimised);
+    let overflow_checks = is_on("overflow-checks").unwrap_or(debug_assertions);
+
+    let mut flags = vec![
+        format!("-Cdebug-assertions={debug_assertions}"),
+        format!("-Coverflow-checks={overflow_checks}"),
+    ];
+    for flag in ["--target", "--sysroot", "-Z"] {
+        flags.extend(
+            command
+                .values(flag)
+                .flat_map(|value| [flag, value].map(str::to_owned)),
+        );
+    }
+    for option in CFG_OPTIONS {
+        flags.extend(
+            command
+                .codegen(option)
+                .map(|value| format!("-C{option}={value}")),
+        );
+    }
+    let printed = print_host_and_cfg(flags)
         .map_err(|why| format!("cannot run `rustc --print cfg`: {why}"))?;
     let (host, cfg) = printed.split_once('\n').unwrap_or((&printed, ""));
     let triple = command
@@ -32,6 +62,12 @@ pub fn ask_rustc(command: &CommandLine) -> Result<(CrateSettings, String), Strin
         None => (line.to_owned(), None),
     });
     let mut cfg: BTreeSet<_> = cfg.collect();
+    for text in command.values("--cfg") {
+        cfg.insert(parse_cfg(text).ok_or_else(|| format!("cannot read `--cfg {text}`"))?);
+    }
+    if command.flags.iter().any(|(flag, _)| flag == "--test") {
+        cfg.insert(("test".to_owned(), None));
+    }
     if command.tool == "clippy-driver" {
         cfg.insert(("clippy".to_owned(), None));
     }
@@ -61,36 +97,48 @@ pub fn ask_rustc(command: &CommandLine) -> Result<(CrateSettings, String), Strin
             .values("--edition")
             .next_back()
             .map_or(Ok(Edition::E2015), str::parse)?,
-        overflow_checks: match command.codegen("overflow-checks").last() {
-            Some(value) => matches!(value, "y" | "yes" | "on" | "true"),
-            None => cfg.contains(&("debug_assertions".to_owned(), None)),
-        },
+        version: None,
+        overflow_checks,
         cfg,
         remapping: command.remapping(),
     };
     Ok((settings, triple))
 }
 
-fn print_host_and_cfg(command: &CommandLine) -> Result<String, String> {
-    let mut rustc = Command::new(rustc_path());
-    rustc.args(["--print", "host-tuple", "--print", "cfg"]);
-    for (flag, value) in command
-        .flags
-        .iter()
-        .filter(|(flag, _)| CFG_FLAGS.contains(&flag.as_str()))
-    {
-        rustc.arg(flag).args(value);
+/// Reads `name` or `name = "value"`.
+fn parse_cfg(text: &str) -> Option<(String, Option<String>)> {
+    let (name, value) = match text.split_once('=') {
+        Some((name, literal)) => (name, Some(unquote(literal.trim())?)),
+        None => (text, None),
+    };
+    Some((name.trim().trim_start_matches("r#").to_owned(), value))
+}
+
+/// This also runs on the compiler's thread, where `syn` cannot make tokens. JSON has the usual escapes.
+fn unquote(literal: &str) -> Option<String> {
+    jzon::parse(literal).ok()?.take_string()
+}
+
+/// Most crates of a build have the same flags, so rustc runs once.
+fn print_host_and_cfg(flags: Vec<String>) -> Result<String, String> {
+    static PRINTED: Mutex<BTreeMap<Vec<String>, String>> = Mutex::new(BTreeMap::new());
+    let mut printed = PRINTED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(text) = printed.get(&flags) {
+        return Ok(text.clone());
     }
-    // These name cargo's job server, whose descriptors the child may not inherit.
-    let output = rustc
+    let output = Command::new(rustc_path())
+        .args(["--print", "host-tuple", "--print", "cfg"])
+        .args(&flags)
+        // These name cargo's job server, whose descriptors the child may not inherit.
         .env_remove("CARGO_MAKEFLAGS")
         .env_remove("MAKEFLAGS")
         .output();
     let output = output.map_err(|error| error.to_string())?;
-    match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
-        false => Err(String::from_utf8_lossy(&output.stderr).into_owned()),
+    if !output.status.success() {
+        return Err(String::from_utf8_lossy(&output.stderr).into_owned());
     }
+    let text = String::from_utf8_lossy(&output.stdout).into_owned();
+    Ok(printed.entry(flags).or_insert(text).clone())
 }
 
 /// The rustc beside the running tool is of the same toolchain, whatever the path holds.

@@ -1,13 +1,15 @@
-//! The crates that the compiler reads: the one being built, and its device libraries.
+//! The crates that the compiler reads: the one being built, and its dependencies.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::{fs, io};
+use std::{env, fs, io};
 
 use kernel_core::{CrateSettings, CrateSource, Dependency, Toolchain};
 
 use super::blob::Library;
+use super::cargo;
+use super::cargo_crate::CargoCrate;
 use super::command_line::CommandLine;
 use super::settings::rustc_path;
 
@@ -32,7 +34,7 @@ impl CrateSource for DiskCrate {
     }
 
     fn env(&self, name: &str) -> Option<String> {
-        std::env::var(name).ok()
+        env::var(name).ok()
     }
 
     fn knows_environment(&self) -> bool {
@@ -40,7 +42,7 @@ impl CrateSource for DiskCrate {
     }
 
     fn dependency(&self, name: &str) -> Option<Dependency> {
-        self.externs.get(name).map(|file| open(file))
+        self.externs.get(name).map(|file| open_named(file))
     }
 
     fn toolchain(&self) -> Option<Toolchain> {
@@ -65,7 +67,7 @@ impl CrateSource for Library {
     }
 
     fn dependency(&self, name: &str) -> Option<Dependency> {
-        self.externs.get(name).map(|file| open(file))
+        self.externs.get(name).map(|file| open_named(file))
     }
 }
 
@@ -74,40 +76,58 @@ pub fn is_runtime(file: &str) -> bool {
         .is_some_and(|rest| rest.starts_with(['-', '.']))
 }
 
-/// Finds what kind of crate a dependency's file holds, reading each file at most once.
-fn open(file: &str) -> Dependency {
-    static OPENED: Mutex<BTreeMap<String, Dependency>> = Mutex::new(BTreeMap::new());
+/// Opens the dependency whose file has this name, in one of the folders that rustc searches.
+fn open_named(file: &str) -> Dependency {
     if is_runtime(file) {
         return Dependency::Runtime;
     }
-    let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-    let read = || match read_metadata(file, stem).and_then(|metadata| Library::find(&metadata)) {
-        Some(library) => Dependency::Library(Arc::new(library)),
-        None => Dependency::HostOnly,
-    };
-    OPENED
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .entry(stem.to_owned())
-        .or_insert_with(read)
-        .clone()
-}
-
-fn read_metadata(file: &str, stem: &str) -> Option<Vec<u8>> {
-    // A procedural macro is a large shared library, and never a device library.
-    if !file.ends_with(".rlib") && !file.ends_with(".rmeta") {
-        return None;
-    }
     // The file that rustc was given comes first: another of the same stem may be left from an older build.
+    let file = Path::new(file);
     let names = [
-        file.to_owned(),
-        format!("{stem}.rlib"),
-        format!("{stem}.rmeta"),
+        file,
+        &file.with_extension("rlib"),
+        &file.with_extension("rmeta"),
     ];
     let folders = CommandLine::current().library_folders();
-    names.iter().find_map(|name| {
-        folders
-            .iter()
-            .find_map(|folder| fs::read(folder.join(name)).ok())
+    let mut paths =
+        (names.iter()).flat_map(|name| folders.iter().map(move |folder| folder.join(name)));
+    match paths.find(|path| path.is_file()) {
+        Some(path) => open(cargo::original(&path).unwrap_or(path)),
+        None => Dependency::Unreadable(format!("cannot find {}", file.display())),
+    }
+}
+
+/// Finds what kind of crate a dependency's file holds, reading each at most once.
+pub fn open(artifact: PathBuf) -> Dependency {
+    static OPENED: Mutex<BTreeMap<PathBuf, Dependency>> = Mutex::new(BTreeMap::new());
+    if is_runtime(&artifact.file_name().unwrap_or_default().to_string_lossy()) {
+        return Dependency::Runtime;
+    }
+    if artifact.extension() == Some(env::consts::DLL_EXTENSION.as_ref()) {
+        return Dependency::ProcMacro(std::path::absolute(&artifact).unwrap_or(artifact));
+    }
+    let read = || read_library(&artifact).map_or_else(Dependency::Unreadable, Dependency::Library);
+    let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
+    (opened
+        .entry(artifact.with_extension(""))
+        .or_insert_with(read))
+    .clone()
+}
+
+/// The copy of its source that `device_library!()` made, or else the files that cargo built it from.
+fn read_library(artifact: &Path) -> Result<Arc<dyn CrateSource>, String> {
+    // An rlib is many times the size of its rmeta. With a hash in their name, one run of rustc made both.
+    let rmeta = artifact.with_extension("rmeta");
+    let has_hash =
+        (artifact.file_stem()).is_some_and(|stem| stem.as_encoded_bytes().contains(&b'-'));
+    let metadata = fs::read(if has_hash && rmeta.is_file() {
+        &rmeta
+    } else {
+        artifact
+    });
+    let metadata = metadata.map_err(|why| format!("cannot read {}: {why}", artifact.display()))?;
+    Ok(match Library::find(&metadata) {
+        Some(library) => Arc::new(library),
+        None => Arc::new(CargoCrate::open(artifact, &metadata)?),
     })
 }

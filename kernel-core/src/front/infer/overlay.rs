@@ -26,7 +26,7 @@ impl Program {
             &path.scope,
         );
         let res = self.resolve_path(scope, path, Namespace::Value)?;
-        matches!(res, Res::Foreign(Foreign::Crate(_), _)).then_some(res)
+        matches!(res, Res::Foreign(Foreign::Crate(..), _)).then_some(res)
     }
 
     /// A declaration of the function of another crate that `path` names, if some overlay gives its

@@ -161,7 +161,7 @@ impl Collector<'_> {
             .resolve_path(&self.context.scope, path, Namespace::Macro)
         {
             Some(Res::Foreign(Foreign::Std, name)) => name,
-            Some(Res::Foreign(Foreign::Crate(path), name))
+            Some(Res::Foreign(Foreign::Crate(path, _), name))
                 if resolve::crate_of(path) == "bytemuck_derive" =>
             {
                 name

@@ -211,7 +211,7 @@ impl<'a> Collector<'a> {
             "self" => Some(Res::Def(krate.root)),
             _ => self.map.extern_crate(self.krate(), name),
         };
-        let res = res.unwrap_or(Res::Foreign(Foreign::Crate(name), name));
+        let res = res.unwrap_or_else(|| Foreign::of_crate(name, "it is no dependency"));
         self.bind(
             alias,
             Namespace::Type,

@@ -217,19 +217,30 @@ impl DefMap {
             "core" | "std" | "alloc" => CrateId::CORE,
             _ => match self.krate(krate).source.dependency(name.as_str())? {
                 Dependency::Runtime => CrateId::RUNTIME,
-                Dependency::Library(source) => self.load_crate(source, None),
-                // Its traits only mark types, and the runtime has the same ones.
-                Dependency::HostOnly if name == "bytemuck" => {
-                    return self
-                        .library_path(CrateId::RUNTIME, "bytemuck")
-                        .map(Res::Def);
+                Dependency::Library(source) => match self.stand_in_crate(&source.settings().name) {
+                    Some(stand_in) => return Some(stand_in),
+                    None => self.load_crate(source, None),
+                },
+                Dependency::ProcMacro(_) => {
+                    return Some(Foreign::of_crate(name, "it holds procedural macros"));
                 }
-                Dependency::HostOnly => return Some(Res::Foreign(Foreign::Crate(name), name)),
+                Dependency::Unreadable(reason) => {
+                    let stand_in = self.stand_in_crate(name.as_str());
+                    return stand_in.or_else(|| Some(Foreign::of_crate(name, &reason)));
+                }
             },
         };
         let dependencies = &self.krate(krate).impls.dependencies;
         dependencies.borrow_mut().insert(target);
         Some(Res::Def(self.krate(target).root))
+    }
+
+    /// The device's own version of a crate that the runtime re-exports.
+    fn stand_in_crate(&self, name: &str) -> Option<Res> {
+        let name = ["bytemuck", "half"]
+            .into_iter()
+            .find(|known| *known == name)?;
+        self.library_path(CrateId::RUNTIME, name).map(Res::Def)
     }
 
     pub fn krate(&self, id: CrateId) -> &Crate {

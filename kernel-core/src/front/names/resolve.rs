@@ -27,20 +27,25 @@ pub enum Res {
 pub enum Foreign {
     /// It is a part of std or the runtime that the device library lacks.
     Std,
-    /// It has this path, from the name of a crate that is no device library.
-    Crate(Name),
+    /// It has this path, from the name of a crate that cannot be read for this reason.
+    Crate(Name, Name),
     Unseen(Fault),
 }
 
 impl Foreign {
+    /// The root of the crate `name`, which cannot be read.
+    pub(super) fn of_crate(name: Name, reason: &str) -> Res {
+        Res::Foreign(Foreign::Crate(name, Name::new(reason)), name)
+    }
+
     /// What to say when a kernel uses such a definition, called `name`.
     pub fn fault(self, name: Name) -> Fault {
         match self {
             Foreign::Std => Fault::host_only(format!("`{name}` has no device version")),
-            Foreign::Crate(path) => {
+            Foreign::Crate(path, reason) => {
                 let krate = crate_of(path);
                 Fault::device(
-                    format!("`{name}` is in the crate `{krate}`, which is not a device library"),
+                    format!("`{name}` is in the crate `{krate}`, which cannot be read: {reason}"),
                     format!(
                         "add `kernel_rt::device_library!();` to the root of `{krate}`, or use it on the host"
                     ),
@@ -53,7 +58,9 @@ impl Foreign {
     /// The same for something called `name` inside it.
     fn child(self, name: Name) -> Res {
         let why = match self {
-            Foreign::Crate(path) => Foreign::Crate(Name::new(&format!("{path}::{name}"))),
+            Foreign::Crate(path, reason) => {
+                Foreign::Crate(Name::new(&format!("{path}::{name}")), reason)
+            }
             why => why,
         };
         Res::Foreign(why, name)

@@ -98,7 +98,7 @@ impl TypeLowerer<'_> {
         // A module such as `std::f32` does not hide the type of that name.
         let is_miss = match found {
             Some((Res::Def(def), _)) => program.def(def).as_module().is_some(),
-            Some((Res::Foreign(why, _), _)) => !matches!(why, Foreign::Crate(_)),
+            Some((Res::Foreign(why, _), _)) => !matches!(why, Foreign::Crate(..)),
             None => true,
         };
         if let Some(ty) = primitive.filter(|_| is_miss) {

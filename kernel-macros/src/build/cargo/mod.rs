@@ -1,0 +1,134 @@
+//! Recovers how cargo had rustc compile a dependency, from the files that it keeps beside the result.
+//!
+//! All knowledge of cargo's internals is in this folder. Any shape that is not understood is an error.
+//!
+//! | fact | where it is |
+//! | --- | --- |
+//! | the root file, the other files, the values of `env!` | the dep-info file that rustc wrote |
+//! | features, rustflags, the names of dependencies | the unit's fingerprint |
+//! | which unit each dependency is | the one whose stamp has the hash that the fingerprint lists |
+//! | `cfg`s from a build script | the script's output |
+//! | edition, version | the manifest |
+//! | overflow checks, debug assertions | a hash in the fingerprint, which `profile` inverts |
+
+mod dep_info;
+mod package;
+mod profile;
+mod unit;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+pub use self::dep_info::DepInfo;
+use self::package::Package;
+use self::unit::Unit;
+pub use self::unit::UnitRef;
+use super::command_line::CommandLine;
+
+/// A library that cargo built.
+pub struct Built {
+    unit: &'static Unit,
+    /// What rustc read.
+    pub inputs: DepInfo,
+}
+
+/// How rustc was run on a library.
+pub struct Invocation {
+    /// The arguments that can change the meaning of its code.
+    pub command: CommandLine,
+    /// The version of its package.
+    pub version: Option<String>,
+    /// Its dependencies, by the names that it uses.
+    pub externs: BTreeMap<String, UnitRef>,
+}
+
+impl Built {
+    /// The build that made `artifact`, which is an rlib or an rmeta.
+    pub fn of(artifact: &Path) -> Result<Built, String> {
+        let unit = Unit::that_made(artifact).ok_or("cargo did not build it")?;
+        let dep_info = artifact.with_file_name(format!("{}.d", output_stem(artifact)));
+        Ok(Built {
+            unit,
+            inputs: DepInfo::parse(&read(&dep_info)?).ok_or_else(|| not_understood(&dep_info))?,
+        })
+    }
+
+    /// When cargo started rustc. Cargo takes a file that is older to be unchanged.
+    pub fn started(&self) -> Option<SystemTime> {
+        self.unit.started()
+    }
+
+    /// `root` is where the root file is now. This waits for a build that is still generating code.
+    pub fn invocation(&self, root: &Path) -> Result<Invocation, String> {
+        let fingerprint = self.unit.fingerprint()?;
+        let package = Package::holding(root, &self.unit.package)?;
+        let local = CommandLine::current();
+        let mut args = vec![
+            "rustc".to_owned(),
+            self.inputs.files[0].to_string_lossy().into_owned(),
+            format!("--crate-name={}", fingerprint.crate_name),
+            format!("--edition={}", package.edition),
+            format!("-Cmetadata={}", self.unit.hash),
+        ];
+        args.extend(local.values("--target").map(|to| format!("--target={to}")));
+        args.extend(profile::flags(fingerprint.profile, &package.lints, local)?);
+        let features = fingerprint.features.iter();
+        args.extend(features.map(|feature| format!("--cfg=feature={feature:?}")));
+        args.extend(fingerprint.rustflags);
+        let (scripts, externs): (BTreeMap<_, _>, _) =
+            (fingerprint.deps.into_iter()).partition(|(_, unit)| unit.is_build_script());
+        for script in scripts.values() {
+            let output = script.build_script_output()?;
+            let cfgs = output.lines().filter_map(|line| {
+                let directive = line.trim().strip_prefix("cargo:")?;
+                directive.trim_start_matches(':').strip_prefix("rustc-cfg=")
+            });
+            args.extend(cfgs.map(|cfg| format!("--cfg={cfg}")));
+        }
+        Ok(Invocation {
+            command: CommandLine::parse(args),
+            version: package.version,
+            externs,
+        })
+    }
+}
+
+/// The original of a library that cargo has linked into the profile's folder, as `target/debug/libname.rlib`.
+pub fn original(artifact: &Path) -> Option<PathBuf> {
+    let folder = artifact.parent()?;
+    folder.join(".cargo-lock").is_file().then_some(())?;
+    let facts = |path: &Path| Some((path.metadata().ok()?.len(), modified(path)?));
+    let (name, wanted) = (output_stem(artifact), facts(artifact)?);
+    let folders = CommandLine::current().library_folders();
+    (folders.into_iter().filter(|&other| other != folder))
+        .flat_map(entries)
+        .find(|path| output_stem(path).starts_with(name) && facts(path) == Some(wanted))
+}
+
+/// `name-hash`, of `libname-hash.rlib`.
+fn output_stem(artifact: &Path) -> &str {
+    let stem = artifact.file_stem().and_then(|stem| stem.to_str());
+    let stem = stem.unwrap_or_default();
+    stem.strip_prefix("lib").unwrap_or(stem)
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.path())
+}
+
+/// When a file was last written.
+pub fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
+}
+
+fn read(path: &Path) -> Result<String, String> {
+    let bytes = fs::read(path).map_err(|why| format!("cannot read {}: {why}", path.display()))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn not_understood(path: &Path) -> String {
+    format!("{} has a form that is not understood", path.display())
+}

@@ -1,0 +1,98 @@
+//! What a dependency's manifest says about how it is compiled.
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use toml::de::DeValue;
+
+use super::{not_understood, read};
+use crate::build::manifest::{entries, lookup, parse_toml};
+
+pub struct Package {
+    pub edition: String,
+    pub version: Option<String>,
+    /// The flags that `[lints]` stands for.
+    pub lints: Vec<String>,
+}
+
+impl Package {
+    /// The package `name`, whose manifest is in a folder above its `root` file.
+    pub fn holding(root: &Path, name: &str) -> Result<Package, String> {
+        for path in root.ancestors().map(|folder| folder.join("Cargo.toml")) {
+            let Ok(text) = read(&path) else { continue };
+            let manifest = parse_toml(&text).map_err(|_| not_understood(&path))?;
+            if string(&manifest, &["package", "name"]) == Some(name) {
+                let workspace = workspace_text(&path, &manifest).unwrap_or_default();
+                let workspace = parse_toml(&workspace).ok();
+                return (workspace.and_then(|workspace| Package::parse(&manifest, &workspace)))
+                    .ok_or_else(|| not_understood(&path));
+            }
+        }
+        Err(format!(
+            "no folder above {} has its manifest",
+            root.display()
+        ))
+    }
+
+    fn parse<'text>(manifest: &DeValue<'text>, workspace: &DeValue<'text>) -> Option<Package> {
+        // The outer `None` is for a value that the workspace fails to give.
+        let field = |path: &[&str]| match lookup(manifest, path) {
+            Some(value) if value.get("workspace").is_some() => {
+                lookup(workspace, &[&["workspace"], path].concat()).map(Some)
+            }
+            own => Some(own),
+        };
+        let edition = field(&["lib", "edition"])?.or(field(&["package", "edition"])?);
+        let version = field(&["package", "version"])?.and_then(DeValue::as_str);
+        Some(Package {
+            edition: edition.map_or(Some("2015"), DeValue::as_str)?.to_owned(),
+            version: version.map(str::to_owned),
+            lints: field(&["lints"])?.map_or(Some(Vec::new()), lint_flags)?,
+        })
+    }
+}
+
+fn string<'a>(value: &'a DeValue<'_>, path: &[&str]) -> Option<&'a str> {
+    lookup(value, path)?.as_str()
+}
+
+/// The root manifest of the workspace, if the one at `path` inherits anything.
+fn workspace_text(path: &Path, manifest: &DeValue<'_>) -> Option<String> {
+    let mut values =
+        (entries(manifest, &["package"]).chain(entries(manifest, &[]))).map(|(_, value)| value);
+    values.find(|value| {
+        value
+            .get("workspace")
+            .is_some_and(|inherits| inherits.get_ref().is_bool())
+    })?;
+    let folder = path.with_file_name(string(manifest, &["package", "workspace"]).unwrap_or("."));
+    let mut texts = (folder.ancestors()).filter_map(|folder| read(&folder.join("Cargo.toml")).ok());
+    texts.find(|text| parse_toml(text).is_ok_and(|root| root.get("workspace").is_some()))
+}
+
+/// Cargo's own spelling and order, since it hashes them with the profile.
+fn lint_flags(tools: &DeValue<'_>) -> Option<Vec<String>> {
+    let mut levels = Vec::new();
+    for (tool, lints) in entries(tools, &[]).filter(|(tool, _)| *tool != "cargo") {
+        for (name, lint) in entries(lints, &[]) {
+            let level = lint.as_str().or(string(lint, &["level"]))?;
+            let priority = match lookup(lint, &["priority"]) {
+                Some(priority) => priority.as_integer()?.as_str().parse::<i8>().ok()?,
+                None => 0,
+            };
+            let flag = match tool {
+                "rust" => format!("--{level}={name}"),
+                _ => format!("--{level}={tool}::{name}"),
+            };
+            levels.push((priority, Reverse(name), flag));
+        }
+    }
+    levels.sort();
+    let mut flags: Vec<_> = levels.into_iter().map(|(.., flag)| flag).collect();
+    if let Some(cfgs) = lookup(tools, &["rust", "unexpected_cfgs", "check-cfg"]) {
+        for cfg in cfgs.as_array()?.iter() {
+            flags.extend(["--check-cfg", cfg.get_ref().as_str()?].map(str::to_owned));
+        }
+    }
+    Some(flags)
+}

@@ -1,0 +1,242 @@
+//! Finds the profile that a dependency was built with, for its overflow checks and debug assertions.
+//!
+//! Manifests, config files, variables and cargo's own arguments can all set a profile, for each package
+//! apart, and a macro cannot see all of them. The only record of the outcome is a 64-bit hash in the
+//! fingerprint. So this module guesses profiles until one has that hash, which proves the guess.
+//!
+//! It starts from the profile of the crate being built and from cargo's `dev` and `release`, and changes
+//! no field, then each one, then each two, and so on. A dependency from a registry usually differs from
+//! the crate being built only in not being incremental, and is found within a hundred guesses.
+
+use std::hash::{Hash, Hasher};
+use std::sync::{Mutex, PoisonError};
+
+use rustc_stable_hash::StableSipHasher128;
+
+use crate::build::command_line::CommandLine;
+
+/// In how many fields a profile may differ from the nearest starting point.
+const MOST_CHANGES: usize = 4;
+
+/// What cargo hashes, in its order, less the lints. Only the shapes of the types matter.
+#[derive(Clone, Copy, PartialEq, Hash)]
+struct Profile {
+    opt_level: &'static str,
+    lto: Lto,
+    codegen_backend: Option<()>,
+    codegen_units: Option<u32>,
+    debuginfo: DebugInfo,
+    split_debuginfo: Option<&'static str>,
+    debug_assertions: bool,
+    overflow_checks: bool,
+    rpath: bool,
+    incremental: bool,
+    panic: Panic,
+    strip: Option<&'static str>,
+    rustflags: &'static [()],
+    trim_paths: Option<()>,
+    mode: Mode,
+    extra_args: Option<()>,
+    emits: Emits,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+enum Lto {
+    Off,
+    Bool(bool),
+    Named(&'static str),
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+enum DebugInfo {
+    None,
+    LineDirectivesOnly,
+    LineTablesOnly,
+    Limited,
+    Full,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+enum Panic {
+    Unwind,
+    Abort,
+}
+
+#[derive(Clone, Copy, PartialEq, Hash)]
+enum Mode {
+    _Test,
+    Build,
+    Check { test: bool },
+}
+
+/// What link-time optimisation needs of a library.
+#[derive(Clone, Copy, PartialEq, Hash)]
+enum Emits {
+    _Linked,
+    NoLto,
+    ObjectAndBitcode,
+    OnlyBitcode,
+    OnlyObject,
+}
+
+const DEV: Profile = Profile {
+    opt_level: "0",
+    lto: Lto::Bool(false),
+    codegen_backend: None,
+    codegen_units: None,
+    debuginfo: DebugInfo::Full,
+    split_debuginfo: None,
+    debug_assertions: true,
+    overflow_checks: true,
+    rpath: false,
+    incremental: false,
+    panic: Panic::Unwind,
+    strip: None,
+    rustflags: &[],
+    trim_paths: None,
+    mode: Mode::Build,
+    extra_args: None,
+    emits: Emits::OnlyObject,
+};
+
+const RELEASE: Profile = Profile {
+    opt_level: "3",
+    debuginfo: DebugInfo::None,
+    debug_assertions: false,
+    overflow_checks: false,
+    strip: Some("debuginfo"),
+    ..DEV
+};
+
+/// Each field that can be set, as a function that gives a profile with each of its values.
+const FIELDS: [fn(Profile) -> Vec<Profile>; 12] = {
+    macro_rules! values {
+        ($($field:ident),+ in $values:expr) => {
+            |profile| $values.map(|($($field,)+)| Profile { $($field,)+ ..profile }).to_vec()
+        };
+        ($field:ident: $values:expr) => { values!($field in $values.map(|value| (value,))) };
+    }
+    use {DebugInfo as D, Emits as E};
+    [
+        values!(incremental: [false, true]),
+        values!(debug_assertions: [false, true]),
+        values!(overflow_checks: [false, true]),
+        values!(mode: [Mode::Build, Mode::Check { test: false }]),
+        values!(opt_level: ["0", "1", "2", "3", "s", "z"]),
+        values!(debuginfo: [D::None, D::LineDirectivesOnly, D::LineTablesOnly, D::Limited, D::Full]),
+        values!(strip: [None, Some("debuginfo"), Some("symbols")]),
+        values!(panic: [Panic::Unwind, Panic::Abort]),
+        values!(rpath: [false, true]),
+        values!(split_debuginfo: [None, Some("off"), Some("packed"), Some("unpacked")]),
+        values!(codegen_units: [0, 1, 2, 4, 8, 16, 32, 64, 128, 256, 512].map(|n| (n > 0).then_some(n))),
+        values!(lto, emits in [
+            (Lto::Off, E::NoLto),
+            (Lto::Bool(false), E::OnlyObject),
+            (Lto::Bool(true), E::OnlyBitcode),
+            (Lto::Bool(true), E::ObjectAndBitcode),
+            (Lto::Bool(true), E::OnlyObject),
+            (Lto::Named("thin"), E::OnlyBitcode),
+            (Lto::Named("thin"), E::ObjectAndBitcode),
+            (Lto::Named("thin"), E::OnlyObject),
+            (Lto::Named("fat"), E::OnlyBitcode),
+            (Lto::Named("fat"), E::ObjectAndBitcode),
+            (Lto::Named("fat"), E::OnlyObject),
+        ]),
+    ]
+};
+
+impl Profile {
+    /// A guess at the profile of the crate being built. Cargo's flags precede the user's.
+    fn of(command: &'static CommandLine) -> Profile {
+        let value = |option| command.codegen(option).next();
+        let is_on = |option| value(option).map(|value| value != "off");
+        let opt_level = value("opt-level").unwrap_or("0");
+        let debug_assertions = is_on("debug-assertions").unwrap_or(opt_level == "0");
+        Profile {
+            opt_level,
+            codegen_units: value("codegen-units").and_then(|count| count.parse().ok()),
+            debuginfo: match value("debuginfo") {
+                Some("line-directives-only") => DebugInfo::LineDirectivesOnly,
+                Some("line-tables-only") => DebugInfo::LineTablesOnly,
+                Some("1") => DebugInfo::Limited,
+                Some("2") => DebugInfo::Full,
+                _ => DebugInfo::None,
+            },
+            split_debuginfo: value("split-debuginfo"),
+            debug_assertions,
+            overflow_checks: is_on("overflow-checks").unwrap_or(debug_assertions),
+            rpath: value("rpath").is_some(),
+            panic: value("panic").map_or(Panic::Unwind, |_| Panic::Abort),
+            strip: value("strip"),
+            mode: match command
+                .values("--emit")
+                .any(|kinds| !kinds.contains("link"))
+            {
+                true => Mode::Check { test: false },
+                false => Mode::Build,
+            },
+            ..DEV
+        }
+    }
+
+    /// A profile that passes `test`, and differs from this one in just `changes` of `fields`.
+    fn nearby(
+        self,
+        changes: usize,
+        fields: &[fn(Profile) -> Vec<Profile>],
+        test: &impl Fn(Profile) -> bool,
+    ) -> Option<Profile> {
+        if changes == 0 {
+            return test(self).then_some(self);
+        }
+        fields.iter().enumerate().find_map(|(index, values)| {
+            let mut changed = values(self).into_iter().filter(|other| *other != self);
+            changed.find_map(|other| other.nearby(changes - 1, &fields[index + 1..], test))
+        })
+    }
+
+    /// Like cargo, this leaves out what rustc would assume, so rustflags have the same effect after it.
+    fn flags(self) -> Vec<String> {
+        let mut flags = vec![format!("-Copt-level={}", self.opt_level)];
+        if self.debug_assertions != (self.opt_level == "0") {
+            flags.push(format!("-Cdebug-assertions={}", self.debug_assertions));
+        }
+        if self.overflow_checks != self.debug_assertions {
+            flags.push(format!("-Coverflow-checks={}", self.overflow_checks));
+        }
+        if self.panic == Panic::Abort {
+            flags.push("-Cpanic=abort".to_owned());
+        }
+        flags
+    }
+}
+
+/// rustc's flags for the profile that cargo hashed, with `lints`, to `hash`.
+pub fn flags(
+    hash: u64,
+    lints: &[String],
+    local: &'static CommandLine,
+) -> Result<Vec<String>, String> {
+    // Dependencies tend to be alike, so each answer is a starting point for the next.
+    static FOUND: Mutex<Vec<Profile>> = Mutex::new(Vec::new());
+    let mut starts = FOUND.lock().unwrap_or_else(PoisonError::into_inner);
+    if starts.is_empty() {
+        starts.extend([Profile::of(local), DEV, RELEASE]);
+        starts.dedup();
+    }
+    let has_hash = |profile: Profile| {
+        let mut hasher = StableSipHasher128::new();
+        (profile, lints).hash(&mut hasher);
+        Hasher::finish(&hasher) == hash
+    };
+    let found = (0..=MOST_CHANGES).find_map(|changes| {
+        (starts.iter()).find_map(|start| start.nearby(changes, &FIELDS, &has_hash))
+    });
+    let profile = found.ok_or(
+        "its profile, which says whether overflow panics, is not one that could be recognised",
+    )?;
+    if !starts.contains(&profile) {
+        starts.insert(0, profile);
+    }
+    Ok(profile.flags())
+}

@@ -1,0 +1,67 @@
+//! What can be learnt from a crate's metadata without decoding it.
+
+use std::path::Path;
+
+/// The place after each occurrence of `needle`. Metadata has megabytes and a macro is not optimised, so C searches.
+pub fn after_each<'a>(bytes: &'a [u8], needle: &'a [u8]) -> impl Iterator<Item = usize> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let rest = &bytes[at..];
+        // SAFETY: each pointer and length are those of one slice.
+        let found = unsafe {
+            libc::memmem(
+                rest.as_ptr().cast(),
+                rest.len(),
+                needle.as_ptr().cast(),
+                needle.len(),
+            )
+        };
+        (!found.is_null()).then(|| {
+            at = found.addr() - bytes.as_ptr().addr() + needle.len();
+            at
+        })
+    })
+}
+
+/// The byte that ends each string.
+const STRING_END: u8 = 0xc1;
+
+/// A source file as rustc saw it. Only those that some span in the metadata points into are recorded.
+#[derive(Hash)]
+pub struct FileRecord {
+    /// Its absolute or remapped path, after the bytes of that string's length.
+    name: Vec<u8>,
+    /// Of its bytes as they were on disk.
+    pub md5: [u8; 16],
+}
+
+impl FileRecord {
+    /// A record is the file's name, a few flags, then the tag of MD5 and the hash, padded to 32 bytes.
+    pub fn find_all(metadata: &[u8]) -> Vec<FileRecord> {
+        let record = |end: usize| {
+            let flags = metadata.get(end..end + 4)?;
+            let hash = end + flags.windows(2).position(|pair| pair == [0, 32])? + 2;
+            let (md5, padding) = metadata.get(hash..hash + 32)?.split_first_chunk()?;
+            let name = metadata[..end - 1]
+                .rsplit(|&byte| byte == STRING_END)
+                .next()?;
+            (padding == [0; 16]).then(|| FileRecord {
+                name: name.to_vec(),
+                md5: *md5,
+            })
+        };
+        let ends = after_each(metadata, &[b'.', b'r', b's', STRING_END]);
+        ends.filter_map(record).collect()
+    }
+
+    pub fn is_named(&self, path: &str) -> bool {
+        self.name.ends_with(path.as_bytes())
+    }
+
+    /// The folder that rustc ran in, if this is the record of `relative`.
+    pub fn working_folder(&self, relative: &str) -> Option<&Path> {
+        let before = self.name.strip_suffix(relative.as_bytes())?;
+        let start = before.iter().position(|&byte| byte == b'/')?;
+        Some(Path::new(str::from_utf8(&before[start..]).ok()?))
+    }
+}
