@@ -1,5 +1,6 @@
 //! The device library inside kernels, where the language cases cannot go: panics, maths, half floats, side effects and long sorts.
 
+mod arch;
 mod half_floats;
 mod iterators;
 mod markers;

@@ -3,6 +3,9 @@
 //! Items mirror those of std with the same path, and std's documentation is theirs.
 
 pub mod any;
+#[wanted_by(arch)]
+#[no_overflow_checks]
+pub mod arch;
 pub mod array;
 pub mod borrow;
 pub mod cell;

@@ -214,6 +214,9 @@ fn std_has_each_public_path() {
         let item = |id| {
             let (path, count) = (program.std_path(id)?, program.generics(id).params.len());
             let is_internal = |name| path.as_str().starts_with(name);
+            if is_internal("::std::arch::") && !path.as_str().contains(std::env::consts::ARCH) {
+                return None;
+            }
             Some(match program.def(id).as_adt() {
                 None if is_internal("::std::float") || is_internal("::std::lang") => return None,
                 Some(_) => format!(

@@ -253,6 +253,11 @@ impl Lowerer<'_> {
 
     fn postfix_or_infix(&mut self, expr: &syn::Expr) -> ExprId {
         use syn::Expr as S;
+        if let S::Call(call) = expr
+            && let Some(call) = self.without_legacy_const_args(call)
+        {
+            return self.postfix_or_infix(&S::Call(call));
+        }
         let first = self.expr(match expr {
             S::Binary(e) => &e.left,
             S::Call(e) => &e.func,

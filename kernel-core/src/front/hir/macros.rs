@@ -140,6 +140,9 @@ impl Lowerer<'_> {
             }
             "offset_of" => self.offset_of(tokens)?,
             "cfg" => ExprKind::Literal(Literal::Bool(self.cfg.holds(tokens.clone())), None),
+            "is_x86_feature_detected" | "is_aarch64_feature_detected" => {
+                self.feature_detected(tokens)?
+            }
             "line" => number(pos.line() as usize),
             "column" => number(pos.column() as usize),
             "concat" | "env" | "file" | "include_str" | "module_path" | "stringify" => {

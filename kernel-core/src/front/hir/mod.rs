@@ -1,5 +1,6 @@
 //! Function bodies with macros expanded, `cfg` applied, local names resolved and sugar removed.
 
+mod arch;
 mod assign;
 mod block;
 mod expr;

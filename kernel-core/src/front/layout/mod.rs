@@ -18,7 +18,7 @@ use super::program::Program;
 use super::types::{Head, Ty};
 use crate::ir::{Sign, Type};
 
-/// Types of the device library whose definition is std's, so that their size is too.
+/// Types of the device library whose definition is std's, so that their size is too. `repr(C)` says the same.
 const MIRRORED: &[&str] = &[
     "Bound",
     "Cell",
@@ -295,7 +295,7 @@ impl Program {
             layout.has_cell |= is_cell;
             layout.niche = layout.niche.filter(|_| !is_cell);
             layout.needs_drop &= def != self.core("mem::ManuallyDrop");
-            layout.is_approximate |= !MIRRORED.contains(&item.name.as_str());
+            layout.is_approximate |= !repr.is_c && !MIRRORED.contains(&item.name.as_str());
         }
         if item.has_library_attr("vector") {
             (layout.has_vector, layout.leaves) = (true, None);

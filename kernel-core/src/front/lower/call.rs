@@ -223,6 +223,13 @@ impl Builder<'_, '_> {
                 values.into_iter().enumerate().collect(),
             ),
             _ if item.has_library_attr("intrinsic") => self.intrinsic(item.name, args, &values),
+            _ if item.has_library_attr("estimate") => Err(self.fail_anew(Fault::device(
+                format!(
+                    "`{}` gives an estimate that differs between processors, so a device cannot give the host's bits",
+                    item.name
+                ),
+                "divide 1.0 by the number, or by its square root",
+            ))),
             DefKind::Fn { body: None, .. } | DefKind::HostOnlyMember => {
                 let name = program.show_instance(def, args);
                 let foreign = program.caches.missing_bodies.borrow().get(&def).copied();

@@ -302,7 +302,12 @@ impl Builder<'_, '_> {
                 let holds = this.terminating(|this| this.value(condition));
                 let holds = this.truth(holds);
                 this.pos = this.body.exprs[condition].pos;
-                return this.if_else(holds, |this| this.deliver_branch(join, then), rest);
+                // What `cfg!` or feature detection rules out is often large, and calls much more.
+                return match holds {
+                    Operand::Const(_, 0) => rest(this),
+                    Operand::Const(..) => this.deliver_branch(join, then),
+                    _ => this.if_else(holds, |this| this.deliver_branch(join, then), rest),
+                };
             }
             this.with_exit(|this, refuted| {
                 let attempt = |this: &mut Self| {

@@ -26,6 +26,8 @@ pub fn is_std_macro(name: &str) -> bool {
             | "global_asm"
             | "include_bytes"
             | "include_str"
+            | "is_aarch64_feature_detected"
+            | "is_x86_feature_detected"
             | "line"
             | "matches"
             | "module_path"

@@ -1,0 +1,76 @@
+//! The syntax that is particular to `core::arch`.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::parse_quote;
+
+use super::*;
+use crate::front::names::{CrateId, Namespace, Res};
+use crate::front::syntax::hygiene::name_of;
+use crate::front::syntax::tokens::{split_commas, string_value};
+
+impl Lowerer<'_> {
+    /// Rewrites `_mm_slli_epi32(a, 7)` as `_mm_slli_epi32::<{ 7 }>(a)`, as rustc does for a function
+    /// with `rustc_legacy_const_generics`. No other function of std takes extra arguments.
+    pub(super) fn without_legacy_const_args(&self, call: &syn::ExprCall) -> Option<syn::ExprCall> {
+        let mut callee = &*call.func;
+        while let syn::Expr::Group(syn::ExprGroup { expr, .. }) = callee {
+            callee = expr;
+        }
+        let syn::Expr::Path(syn::ExprPath {
+            qself: None, path, ..
+        }) = callee
+        else {
+            return None;
+        };
+        // Resolving a path twice is slow, and most are of associated functions.
+        let mut names = path.segments.iter().map(|segment| name_of(&segment.ident));
+        if call.args.len() < 2
+            || names.any(|name| name.as_str().starts_with(char::is_uppercase))
+            || (path.get_ident()).is_some_and(|name| self.variable(name).is_some())
+        {
+            return None;
+        }
+        let Res::Def(def) = self.map.resolve_path(&self.scope, path, Namespace::Value)? else {
+            return None;
+        };
+        let def = Some(self.map.def(def)).filter(|def| def.krate == CrateId::CORE)?;
+        let (count, constants) = (
+            def.signature()?.inputs.len(),
+            def.generics()?.const_params().count(),
+        );
+        if constants == 0 || call.args.len() != count + constants {
+            return None;
+        }
+        let (mut path, constants) = (path.clone(), call.args.iter().skip(count));
+        path.segments.last_mut()?.arguments =
+            syn::PathArguments::AngleBracketed(parse_quote!(::<#({ #constants }),*>));
+        Some(syn::ExprCall {
+            attrs: Vec::new(),
+            func: Box::new(syn::Expr::Path(syn::ExprPath {
+                attrs: Vec::new(),
+                qself: None,
+                path,
+            })),
+            paren_token: call.paren_token,
+            args: call.args.iter().take(count).cloned().collect(),
+        })
+    }
+
+    /// `is_x86_feature_detected!` and its like. A device has what the target is compiled for, and no more.
+    pub(super) fn feature_detected(&self, input: &TokenStream) -> Result<ExprKind, Fault> {
+        let name = split_commas(input.clone()).into_iter().next();
+        let name = (name.and_then(string_value))
+            .ok_or_else(|| Fault::invalid("expected the name of a feature"))?;
+        // std has other names for some of rustc's.
+        let feature = match name.as_str() {
+            "abm" => "lzcnt",
+            "asimd" | "fp" => "neon",
+            "avx512gfni" | "avx512vaes" | "avx512vpclmulqdq" => &name["avx512".len()..],
+            "pmull" => "aes",
+            name => name,
+        };
+        let holds = self.cfg.holds(quote!(target_feature = #feature));
+        Ok(ExprKind::Literal(Literal::Bool(holds), None))
+    }
+}

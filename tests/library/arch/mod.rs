@@ -1,0 +1,197 @@
+//! Each intrinsic of `core::arch` gives the host's bits.
+
+#![allow(clippy::undocumented_unsafe_blocks, reason = "`table!` says why")]
+
+use std::collections::BTreeSet;
+use std::{fs, mem};
+
+use kernel_suite::on_each_device;
+
+/// Three vectors, of which an argument of any type takes the first bytes.
+#[derive(Clone, Copy)]
+struct Inputs([u128; 3]);
+
+impl Inputs {
+    fn get<T>(self, at: usize) -> T {
+        // SAFETY: each argument is a number or a vector of them, and is no larger than the bytes here.
+        unsafe { mem::transmute_copy(&[self.0[at], self.0[(at + 1) % 3]]) }
+    }
+    fn a<T>(self) -> T {
+        self.get(0)
+    }
+    fn b<T>(self) -> T {
+        self.get(1)
+    }
+    fn c<T>(self) -> T {
+        self.get(2)
+    }
+    fn lane<T>(self, at: usize) -> T {
+        Inputs([self.0[0] >> (at * 8 * size_of::<T>()), 0, 0]).a()
+    }
+}
+
+fn aligned<T>(memory: &mut [u128; 3]) -> *mut T {
+    memory.as_mut_ptr().cast()
+}
+
+fn unaligned<T>(memory: &mut [u128; 3]) -> *mut T {
+    aligned::<T>(memory).wrapping_byte_add(3)
+}
+
+/// All the bits of a result. Those of a wide one are folded.
+fn bits<T>(result: T) -> u128 {
+    let mut words = [0u128; 2];
+    assert!(size_of::<T>() <= size_of_val(&words));
+    // SAFETY: it fits, and no result has padding.
+    unsafe { words.as_mut_ptr().cast::<T>().write_unaligned(result) };
+    words[0] ^ words[1].rotate_left(61)
+}
+
+/// The same for arithmetic on `f32`, whose NaNs may have any bits.
+fn singles<T>(result: T) -> u128 {
+    let [a, b, c, d]: [u32; 4] = Inputs([bits(result), 0, 0]).a();
+    let lane = |lane: u32| lane | 0u32.wrapping_sub(u32::from(lane << 1 > 0xff << 24));
+    bits([lane(a), lane(b), lane(c), lane(d)])
+}
+
+fn doubles<T>(result: T) -> u128 {
+    let [a, b]: [u64; 2] = Inputs([bits(result), 0, 0]).a();
+    let lane = |lane: u64| lane | 0u64.wrapping_sub(u64::from(lane << 1 > 0x7ff << 53));
+    bits([lane(a), lane(b)])
+}
+
+/// A test of intrinsics that need `features`. A row gives what to compare, the arguments, and the
+/// intrinsics that take those. Pointers are into `memory`, which starts as the inputs for each call.
+macro_rules! table {
+    ($name:ident, $features:tt, |$v:ident, $memory:ident| $($compared:tt $args:tt: $($intrinsic:ident)*;)*) => {
+        mod $name {
+            use kernel_rt::prelude::*;
+
+            use super::*;
+
+            const CALLS: &[&str] = &[$($(concat!(stringify!($intrinsic), stringify!($args)),)*)*];
+
+            #[target_feature(enable = $features)]
+            #[allow(unused, clippy::unit_arg)]
+            fn results($v: Inputs, out: &mut [u128]) {
+                let mut at = 0;
+                $($(
+                    let mut $memory = $v.0;
+                    let result = unsafe { $intrinsic $args };
+                    out[at] = table!(@compared $compared, result, $memory);
+                    at += 1;
+                )*)*
+            }
+
+            #[kernel]
+            fn $name(inputs: &[[u128; 3]], out: &mut [u128; CALLS.len()]) {
+                unsafe { results(Inputs(inputs[index()]), out) }
+            }
+
+            #[test]
+            fn gives_the_hosts_bits() {
+                if !detected!($features) {
+                    return eprintln!("this machine lacks {}", $features);
+                }
+                let inputs = awkward_inputs();
+                on_each_device(|device| {
+                    let mut out = device.zeros(inputs.len())?;
+                    $name::launch(device, inputs.len(), &device.upload(&inputs)?, &mut out)?;
+                    for (&input, got) in inputs.iter().zip(out.to_vec()?) {
+                        let mut expected = [0; CALLS.len()];
+                        unsafe { results(Inputs(input), &mut expected) };
+                        for ((call, got), expected) in CALLS.iter().zip(got).zip(expected) {
+                            assert!(got == expected, "{call} of {input:032x?}: {got:032x}, not {expected:032x}");
+                        }
+                    }
+                    Ok(())
+                });
+            }
+        }
+    };
+    (@compared stored, $result:ident, $memory:ident) => { bits([$memory[0], $memory[1]]) };
+    (@compared both, $result:ident, $memory:ident) => { bits([bits($result), $memory[0]]) };
+    (@compared $bits:ident, $result:ident, $memory:ident) => { $bits($result) };
+}
+
+#[cfg(target_arch = "aarch64")]
+#[rustfmt::skip]
+mod aarch64;
+#[cfg(target_arch = "x86_64")]
+#[rustfmt::skip]
+mod x86_64;
+
+/// One lane of `width` bits, which is often at an edge for integers or floats.
+fn awkward_lane(rng: &mut fastrand::Rng, width: u32, is_float: bool) -> u64 {
+    let sign = u64::from(rng.bool()) << (width - 1);
+    let float = |value: f64| match width {
+        32 => (value as f32).to_bits().into(),
+        _ => value.to_bits(),
+    };
+    let near = |bits: u64, rng: &mut fastrand::Rng| bits.wrapping_add_signed(rng.i64(-1..=1));
+    let lane = match (is_float, rng.u8(..6)) {
+        (_, 0) => rng.u64(..),
+        (false, 1 | 2) => rng.u64(..70),
+        (false, 3) => near(1 << rng.u32(..width), rng),
+        (false, _) => near(sign, rng),
+        (true, 1) => sign,
+        // Among these are the signalling NaNs and the subnormals.
+        (true, 2) => sign | near(float([f64::INFINITY, f64::NAN, 0.0][rng.usize(..3)]), rng),
+        (true, 3) => {
+            sign | near(
+                float([31, 32, 63].map(|n| 2f64.powi(n))[rng.usize(..3)]),
+                rng,
+            )
+        }
+        (true, 4) => sign | float(f64::from(rng.u8(..9)) / 2.0),
+        (true, _) => sign | float(rng.f64() * 2f64.powi(rng.i32(-26..20))),
+    };
+    lane & u64::MAX >> (64 - width)
+}
+
+fn awkward_inputs() -> Vec<[u128; 3]> {
+    let mut rng = fastrand::Rng::with_seed(15);
+    let integers = [8, 16, 32, 64].map(|width| (width, false));
+    let kinds = integers.into_iter().chain([(32, true), (64, true)]);
+    let input = |(width, is_float)| {
+        let mut vectors = [0; 3];
+        for at in (0..128).step_by(width as usize) {
+            let mut lane = awkward_lane(&mut rng, width, is_float);
+            for vector in &mut vectors {
+                *vector |= u128::from(lane) << at;
+                if rng.u8(..5) > 0 {
+                    lane = awkward_lane(&mut rng, width, is_float);
+                }
+            }
+        }
+        vectors
+    };
+    kinds.cycle().take(768).map(input).collect()
+}
+
+fn words(text: &str) -> Vec<&str> {
+    let parts = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+    parts.filter(|word| !word.is_empty()).collect()
+}
+
+#[test]
+fn every_intrinsic_is_in_a_table() {
+    let root = env!("CARGO_MANIFEST_DIR");
+    for arch in ["x86_64"] {
+        let tables = fs::read_to_string(format!("{root}/tests/library/arch/{arch}.rs")).unwrap();
+        let (tested, mut count) = (BTreeSet::from_iter(words(&tables)), 0);
+        for file in fs::read_dir(format!("{root}/kernel-core/library/core/arch/{arch}")).unwrap() {
+            let text = fs::read_to_string(file.unwrap().path()).unwrap();
+            // `_MM_SHUFFLE` is unstable.
+            let is_wanted = |line: &&str| line.starts_with("pub ") && !line.contains("_MM_SHUFFLE");
+            for line in text.lines().filter(is_wanted) {
+                let before = if line.contains(" fn ") { "fn" } else { "as" };
+                for pair in words(line).windows(2).filter(|pair| pair[0] == before) {
+                    assert!(tested.contains(pair[1]), "`{}` is not tested", pair[1]);
+                    count += 1;
+                }
+            }
+        }
+        assert!(count > 100, "{count}");
+    }
+}
