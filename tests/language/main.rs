@@ -7,6 +7,7 @@ harness::cases! {
     data_byte_lanes
     data_chosen_array
     data_clone_from
+    data_cyclic_statics
     data_derived_comparisons
     data_derived_hash
     data_discriminants
@@ -25,6 +26,7 @@ harness::cases! {
     data_seven_floats
     data_slice_methods
     data_slice_surgery
+    data_slice_tails
     data_split_arrays
     data_static_tables
     data_struct_update
@@ -36,6 +38,14 @@ harness::cases! {
     data_untyped_copies
     data_wide_field
     data_zero_sized
+    dyn_any
+    dyn_closures_and_iterators
+    dyn_function_pointers
+    dyn_in_constants
+    dyn_in_wrappers
+    dyn_markers
+    dyn_methods
+    dyn_tails
     flow_abandoned_operands
     flow_binding_modes
     flow_break_after_threshold

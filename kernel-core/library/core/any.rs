@@ -35,5 +35,27 @@ impl<T: ?Sized> Any for T {
     }
 }
 
+macro_rules! downcasts {
+    ($($object:ty),*) => {$(
+        impl $object {
+            pub fn is<T: Any>(&self) -> bool {
+                <Self as Any>::type_id(self) == TypeId::of::<T>()
+            }
+            pub fn downcast_ref<T: Any>(&self) -> Option<&T> {
+                if self.is::<T>() { Some(&*(self as *const Self as *const T)) } else { None }
+            }
+            pub fn downcast_mut<T: Any>(&mut self) -> Option<&mut T> {
+                if self.is::<T>() { Some(&mut *(self as *mut Self as *mut T)) } else { None }
+            }
+        }
+        impl crate::fmt::Debug for $object {
+            fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result;
+        }
+    )*};
+}
+
+#[wanted_by(dyn)]
+downcasts!(dyn Any, dyn Any + Send, dyn Any + Send + Sync);
+
 pub fn type_name<T: ?Sized>() -> &'static str;
 pub fn type_name_of_val<T: ?Sized>(value: &T) -> &'static str;

@@ -5,6 +5,7 @@ pub mod boxed {
 
     #[host_only]
     #[heap_handle]
+    #[coerce_unsized]
     pub struct Box<T: ?Sized>(PhantomData<T>);
 }
 
@@ -13,6 +14,7 @@ pub mod rc {
 
     #[host_only]
     #[heap_handle]
+    #[coerce_unsized]
     pub struct Rc<T: ?Sized>(PhantomData<T>);
 }
 
@@ -21,6 +23,7 @@ pub mod sync {
 
     #[host_only]
     #[heap_handle]
+    #[coerce_unsized]
     pub struct Arc<T: ?Sized>(PhantomData<T>);
 }
 

@@ -6,6 +6,7 @@ use crate::ops::{Deref, DerefMut};
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
+#[coerce_unsized]
 pub struct Pin<Ptr> {
     /// Public for `pin!`, since a call would not extend the lifetime of its temporary.
     pub __pointer: Ptr,

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{MAX_DEPTH, MAX_MEMORY, MAX_STEPS};
-use crate::ir::{LocationId, ProblemId};
+use crate::ir::{GlobalId, LocationId, ProblemId};
 
 /// A fault, and where it happened.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,6 +23,8 @@ pub enum Fault {
     Unsupported(ProblemId, String),
     /// It asked about a launch, or used shared memory or other threads.
     NeedsLaunch,
+    /// It read from this symbol, which has no contents.
+    ReadsSymbol(GlobalId),
     /// It did this, which has no defined result.
     Undefined(&'static str),
     /// It passed [`MAX_STEPS`].
@@ -49,6 +51,7 @@ impl fmt::Display for EvalError {
             Fault::Panic(message) => write!(f, "{subject} panicked: {message}"),
             Fault::Unsupported(_, message) => f.write_str(message),
             Fault::NeedsLaunch => write!(f, "{subject} needs a running kernel"),
+            Fault::ReadsSymbol(_) => write!(f, "{subject} reads from a function or a vtable"),
             Fault::Undefined(what) => write!(f, "{subject} {what}"),
             Fault::StepLimit => write!(
                 f,

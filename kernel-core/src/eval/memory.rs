@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::machine::Word;
 use super::{Fault, MAX_MEMORY};
-use crate::ir::{Global, GlobalId, Module};
+use crate::ir::{Data, Global, GlobalId, Module};
 
 /// What an allocation costs beyond its bytes.
 const OVERHEAD: u64 = 64;
@@ -22,7 +22,7 @@ pub(super) struct Allocation {
     pub align: u64,
     /// Which bytes belong to addresses; empty until one does.
     marks: Vec<bool>,
-    /// The constant that this is.
+    /// The constant or symbol that this is.
     pub global: Option<GlobalId>,
 }
 
@@ -91,8 +91,15 @@ impl Memory {
         if let Some(&address) = self.globals.get(&id) {
             return Ok(address);
         }
-        let Global::Constant(data) = &module.globals[id] else {
-            return Err(Fault::NeedsLaunch);
+        let no_data = Data {
+            bytes: Vec::new(),
+            align: 1,
+            pointers: Vec::new(),
+        };
+        let data = match &module.globals[id] {
+            Global::Constant(data) => data,
+            Global::Symbol => &no_data,
+            _ => return Err(Fault::NeedsLaunch),
         };
         let address = self.allocate_root(data.bytes.len() as u64, data.align)?;
         self.globals.insert(id, address);
@@ -126,7 +133,12 @@ impl Memory {
             || size > MAX_MEMORY
             || start + size as usize > allocations[index].bytes.len()
         {
-            return Err(OUT_OF_BOUNDS);
+            let empty = allocations
+                .get(index)
+                .filter(|found| found.bytes.is_empty());
+            return Err(empty
+                .and_then(|found| found.global)
+                .map_or(OUT_OF_BOUNDS, Fault::ReadsSymbol));
         }
         Ok((index, start..start + size as usize))
     }

@@ -125,11 +125,6 @@ impl Fault {
         Fault::new(message, Some(help.to_owned()), Blame::Rustc)
     }
 
-    pub fn function_pointer() -> Fault {
-        let help = "take `impl Fn(..)`, or `match` on an enum of the functions";
-        Fault::device("a kernel cannot use function pointers", help)
-    }
-
     /// The same fault, as the cause of trouble further on.
     pub fn consequence(self) -> Fault {
         Fault::new(

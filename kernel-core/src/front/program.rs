@@ -60,6 +60,8 @@ pub struct Caches {
     pub generics: Cache<DefId, Rc<Generics>>,
     pub predicates: Cache<DefId, Rc<[Predicate]>>,
     pub bounds: Cache<DefId, Rc<[Predicate]>>,
+    pub existential_bounds: Cache<(Ty, Ty), Rc<[Predicate]>>,
+    pub may_be_unsized: Cache<DefId, bool>,
     pub types: Cache<DefId, Ty>,
     pub fields: Cache<DefId, Args>,
     pub signatures: Cache<DefId, Signature>,

@@ -84,6 +84,10 @@ pub struct Function {
     /// Whether a warp's lanes are sure to take one path to each convergent operation, as they are
     /// where they stand for one thread. Such an operation may then be copied.
     pub is_lockstep: bool,
+    /// Whether it stands for an indirect call. For each target its body then has a `Compare` of one
+    /// parameter with a [`Symbol`](super::Global::Symbol), and an `If` that calls the target and
+    /// returns. Devirtualisation leaves no such function.
+    pub is_dispatcher: bool,
     /// Hints for some of its loops.
     pub unrolling: Vec<(Label, Unrolling)>,
 }
@@ -102,6 +106,7 @@ impl Function {
             slots: Arena::new(),
             label_count: 0,
             is_lockstep: false,
+            is_dispatcher: false,
             unrolling: Vec::new(),
         }
     }

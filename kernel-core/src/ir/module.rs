@@ -80,6 +80,9 @@ pub enum Global {
     Shared { size: u64 },
     /// The block memory whose size the launch chooses, aligned to [`SHARED_ALIGN`].
     DynamicShared,
+    /// An address with nothing behind it, which identifies a function, a vtable, or a static whose
+    /// value is not known yet. Devirtualisation replaces each by a number.
+    Symbol,
 }
 
 /// Bytes, some of which are addresses.

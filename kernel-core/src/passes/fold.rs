@@ -5,6 +5,7 @@
 use super::Settings;
 use super::analysis::CallGraph;
 use super::clean::clean;
+use super::devirtualise;
 use super::edit::with_function;
 use super::inline::{self, Expander};
 use super::remarks::Remarks;
@@ -12,12 +13,23 @@ use super::simplify::{CallFolder, Context};
 use crate::ir::*;
 
 pub fn run(kernel: &mut Kernel, settings: &Settings, remarks: &mut Remarks) {
+    fold(kernel, settings, remarks);
+    // Dead code must be gone before its addresses count as targets, and direct calls fold further.
+    if devirtualise::run(kernel, remarks) {
+        fold(kernel, settings, remarks);
+    }
+}
+
+fn fold(kernel: &mut Kernel, settings: &Settings, remarks: &mut Remarks) {
     let graph = CallGraph::new(kernel);
     let mut calls = CallFolder::default();
     let mut small = vec![false; kernel.module.functions.len()];
     let mut cooperates = small.clone();
     for component in &graph.components {
         for &id in component {
+            if kernel.module.functions[id].is_dispatcher {
+                continue;
+            }
             with_function(kernel, id, |module, function, params| {
                 let choose = |callee: FuncId, args: &[Operand]| {
                     (small[index(callee)] && !calls.should_try_first(callee, args))

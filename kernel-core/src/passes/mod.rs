@@ -5,6 +5,7 @@ mod arch;
 mod clean;
 mod convergence;
 mod dead_code;
+mod devirtualise;
 mod edit;
 mod fold;
 mod inline;

@@ -36,7 +36,7 @@ pub fn derive(kernel: &Kernel, settings: &Settings) -> Properties {
                     .saturating_add(size.next_multiple_of(SHARED_ALIGN))
             }
             Global::DynamicShared => properties.uses_dynamic_shared = true,
-            Global::Constant(_) => {}
+            Global::Constant(_) | Global::Symbol => {}
         }
     }
     properties

@@ -140,14 +140,6 @@ fn any_name_and_path_stay_text() {
 
 #[test]
 fn what_a_gpu_cannot_hold_is_refused() {
-    let circular = Case::new(
-        "global @ring = constant align 8 [00 00 00 00 00 00 00 00] [0: @ring]
-         fn @main(%out: ptr) { store %out, @ring return }",
-    );
-    assert_eq!(
-        refusal(&circular),
-        "a GPU cannot hold constants that refer to themselves"
-    );
     let huge =
         Case::new("fn @main(%out: ptr) { slot $a size 600000 align 4 store %out, $a return }");
     assert!(refusal(&huge).starts_with("a thread needs 600000 bytes"));

@@ -4,9 +4,7 @@ use super::*;
 
 #[test]
 fn each_host_only_feature_is_named_and_forgiven_in_dead_code() {
-    let items =
-        "trait Shape { fn area(&self) -> u64; } impl Shape for u64 { fn area(&self) -> u64 { 1 } }
-        fn a() -> u64 { 1 } fn b() -> u64 { 2 } static mut COUNT: u64 = 0;
+    let items = "static mut COUNT: u64 = 0;
         static HITS: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
         unsafe extern \"C\" { fn rand() -> u64; } async fn later() {}";
     for (code, text) in [
@@ -21,9 +19,6 @@ fn each_host_only_feature_is_named_and_forgiven_in_dead_code() {
             "*out = std::fs::read(\"a\").unwrap().len() as u64;",
             "`fs::read` has no device version",
         ),
-        ("let s: &dyn Shape = &x; *out = s.area();", "`dyn`"),
-        ("let f: fn() -> u64 = a; *out = f();", "function pointers"),
-        ("*out = (if x > 0 { a } else { b })();", "function pointers"),
         ("*out = unsafe { rand() };", "`extern`"),
         ("*out = unsafe { COUNT };", "mutable static"),
         ("let _hits = &HITS;", "the static `HITS`"),

@@ -7,6 +7,7 @@ use crate::mem;
 use crate::ops::{Deref, DerefMut};
 
 #[derive(Default)]
+#[coerce_unsized]
 pub struct RefCell<T: ?Sized> {
     /// The number of readers, or minus the number of writers.
     borrows: Cell<isize>,
@@ -173,6 +174,7 @@ impl<T: Debug + ?Sized> Debug for RefCell<T> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result;
 }
 
+#[coerce_unsized]
 pub struct Ref<'a, T: ?Sized> {
     value: &'a T,
     loan: Loan<'a>,
@@ -231,6 +233,7 @@ impl<T: ?Sized> Deref for Ref<'_, T> {
     }
 }
 
+#[coerce_unsized]
 pub struct RefMut<'a, T: ?Sized> {
     value: &'a mut T,
     loan: Loan<'a>,

@@ -9,6 +9,7 @@ use crate::{intrinsics, mem};
 
 #[derive(Default)]
 #[repr(transparent)]
+#[coerce_unsized]
 pub struct UnsafeCell<T: ?Sized> {
     value: T,
 }
@@ -45,6 +46,7 @@ impl<T> From<T> for UnsafeCell<T> {
 
 #[derive(Default)]
 #[repr(transparent)]
+#[coerce_unsized]
 pub struct Cell<T: ?Sized> {
     value: UnsafeCell<T>,
 }

@@ -1,8 +1,10 @@
 //! Raw pointers.
 
+mod function;
 mod methods;
 mod non_null;
 
+pub use self::function::fn_addr_eq;
 pub use self::non_null::NonNull;
 use crate::intrinsics;
 use crate::mem::{self, MaybeUninit};

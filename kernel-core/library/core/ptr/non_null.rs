@@ -5,6 +5,7 @@ use crate::{intrinsics, ptr};
 
 #[niche_zero]
 #[repr(transparent)]
+#[coerce_unsized]
 pub struct NonNull<T: ?Sized>(*mut T);
 
 impl<T: ?Sized> NonNull<T> {

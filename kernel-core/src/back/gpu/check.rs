@@ -1,41 +1,14 @@
 //! Keeps out what would end the process inside LLVM, or fail when the driver loads the kernel.
 
-use rustc_hash::FxHashSet;
-
 use crate::Diagnostic;
 use crate::back::internal_error;
 use crate::back::llvm::Builder;
-use crate::back::lower::Survey;
-use crate::ir::{Global, GlobalId};
 
 /// The families of intrinsics that NVPTX selects or expands without a library.
 const INTRINSICS: &str = "nvvm abs assume bitreverse bswap canonicalize ceil copysign ctlz ctpop \
     cttz experimental fabs floor fma fmuladd fptosi fptoui fshl fshr is lifetime maximum \
     maximumnum maxnum memcpy memmove memset minimum minimumnum minnum ptrmask rint sadd scmp smax \
     smin smul sqrt sshl ssub trunc uadd ucmp umax umin umul ushl usub vector";
-
-/// PTX declares each variable before those that point to it, so none may lead back to itself.
-pub fn constants(survey: &Survey) -> Result<(), Diagnostic> {
-    let targets = |id: GlobalId| match &survey.kernel.module.globals[id] {
-        Global::Constant(data) => data.pointers.as_slice(),
-        _ => &[],
-    };
-    let mut pending: FxHashSet<_> = survey.globals.iter().copied().collect();
-    while !pending.is_empty() {
-        let before = pending.len();
-        for id in survey.globals.iter().rev() {
-            if !targets(*id).iter().any(|(_, to)| pending.contains(to)) {
-                pending.remove(id);
-            }
-        }
-        if pending.len() == before {
-            return Err(Diagnostic::new(
-                "a GPU cannot hold constants that refer to themselves",
-            ));
-        }
-    }
-    Ok(())
-}
 
 /// Checks what the optimised module calls.
 pub fn module(b: &Builder) -> Result<(), Diagnostic> {

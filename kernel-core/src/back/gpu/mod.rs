@@ -3,6 +3,7 @@
 mod atomics;
 mod bounds;
 mod check;
+mod cycles;
 mod entry;
 mod indices;
 mod inline;
@@ -64,6 +65,7 @@ impl Target for Gpu {
 
         let function = entry::declare(&b, kernel, settings);
         let constants = Constants::define(&b, &survey, GLOBAL_SPACE);
+        cycles::mark(&b, &survey);
         let mut thread = GpuThread::new(&b, &survey, settings);
         let mut lines = LineTable::new(&b, &kernel.module.locations[survey.entry().location]);
         let program = Program::new(&b, &survey, &constants, &mut thread, Some(&mut lines), "");
@@ -108,6 +110,7 @@ impl Gpu {
             Constants::define(&b, &survey, GLOBAL_SPACE),
             GpuThread::new(&b, &survey, settings),
         );
+        cycles::mark(&b, &survey);
         let program = Program::new(&b, &survey, &constants, &mut thread, None, "");
         export::publish(&program, function, settings, &codegen)?;
         check::module(&b)?;
@@ -119,7 +122,13 @@ impl Gpu {
 }
 
 fn assemble(b: &Builder, codegen: &Codegen) -> Result<String, Diagnostic> {
+    let has_cycles = cycles::cut(b);
     let text = codegen.assemble(b)?.text.replace(EMPTY_SECTION, "");
+    let text = if has_cycles {
+        cycles::join(&text)
+    } else {
+        text
+    };
     Ok(signs::keep_nan_bits(&text))
 }
 
@@ -136,7 +145,6 @@ fn align_shared(b: &Builder, codegen: &Codegen, settings: &Settings) -> Result<(
 }
 
 fn codegen(survey: &Survey, settings: &Settings) -> Result<Codegen, Diagnostic> {
-    check::constants(survey)?;
     let arch = settings.properties.min_arch.max(OLDEST_ARCH);
     let is_packed = |&id| match &survey.kernel.module.globals[id] {
         Global::Constant(data) => data.pointers.iter().any(|(offset, _)| offset % 8 != 0),

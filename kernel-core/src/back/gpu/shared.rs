@@ -44,7 +44,7 @@ impl<'c> SharedMemory<'c> {
         let (mut addresses, mut end) = (FxHashMap::default(), 0);
         for (id, global) in globals() {
             let address = match *global {
-                Global::Constant(_) => continue,
+                Global::Constant(_) | Global::Symbol => continue,
                 Global::DynamicShared => dynamic(moved_bytes),
                 // An empty array is never accessed, and must not add to a block that is full.
                 Global::Shared { size } if is_moved || size == 0 => dynamic(end),

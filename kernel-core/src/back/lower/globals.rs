@@ -20,7 +20,7 @@ impl<'c> Constants<'c> {
         for &id in &survey.globals {
             if let Global::Constant(data) = &survey.kernel.module.globals[id] {
                 let layout = contents(b, data, |_, _| b.pointer_ty(0).const_zero());
-                let name = format!("data${}", id.into_raw());
+                let name = Constants::name(id);
                 let space = Some(AddressSpace::from(space));
                 let global = b.module.add_global(layout.get_type(), space, &name);
                 global.set_linkage(Linkage::Private);
@@ -36,6 +36,10 @@ impl<'c> Constants<'c> {
             global.set_initializer(&contents(b, data, pointer));
         }
         constants
+    }
+
+    pub fn name(global: GlobalId) -> String {
+        format!("data${}", global.into_raw())
     }
 
     pub fn get(&self, global: GlobalId) -> Option<Val<'c>> {

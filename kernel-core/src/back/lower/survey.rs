@@ -71,7 +71,7 @@ impl<'k> Survey<'k> {
             .try_for_each(|&id| match &kernel.module.globals[id] {
                 Global::Constant(data) => check_size(data.bytes.len() as u64),
                 Global::Shared { size } => check_size(*size),
-                Global::DynamicShared => Ok(()),
+                Global::DynamicShared | Global::Symbol => Ok(()),
             })?;
         Ok(survey)
     }

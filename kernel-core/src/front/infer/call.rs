@@ -30,15 +30,17 @@ impl Checker<'_> {
     pub(super) fn argument(&mut self, arg: hir::ExprId, formal: Ty, hint: Ty) -> ExprId {
         let arg = self.expr(arg, Expect::Type(hint));
         // Only a pointer changes by coercion, and a wrong hint must bind nothing.
-        let is_pointer = [self.ty(arg), hint]
-            .iter()
-            .all(|&ty| self.known(ty).pointee().is_some());
-        let is_sized = self
-            .known(hint)
-            .pointee()
-            .is_some_and(|pointee| !self.known(pointee).is_unsized());
-        let formal_is_open = self.known(formal).is_open();
-        if is_pointer && (is_sized || formal_is_open) {
+        let (own, hint) = (self.known(self.ty(arg)), self.known(hint));
+        let takes_hint = match own.pointee().and(hint.pointee()) {
+            Some(pointee) => !self.is_unsized(pointee) || self.known(formal).is_open(),
+            None => {
+                hint.head() == Head::FnPtr
+                    || self.wraps_pointer(hint)
+                        && self.known(formal).is_open()
+                        && !self.is_unsized(hint)
+            }
+        };
+        if takes_hint {
             self.try_coerce(arg, hint);
         }
         self.coerce(arg, formal);

@@ -360,6 +360,7 @@ impl Walker<'_, '_> {
             Fault(_, operands) | Call(_, operands) | Message(_, _, operands) => operands.clone(),
             Repeat(e)
             | Unsize(e)
+            | Reify(e)
             | Diverge(e)
             | Cast(e)
             | Unary(_, e)

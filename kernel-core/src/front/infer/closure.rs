@@ -7,15 +7,21 @@ use crate::front::types::{Args, Predicate, Signature, intern_args};
 impl Checker<'_> {
     /// The parameters and result that the bounds on the expected type ask for.
     fn expected_signature(&mut self, expect: Expect) -> (Option<Args>, Option<Ty>) {
-        let (Expect::Type(expected), program) = (expect, self.program) else {
+        let (Expect::Type(expected) | Expect::Cast(expected) | Expect::Unsized(expected)) = expect
+        else {
             return (None, None);
         };
-        let expected = self.known(expected);
-        let Head::Var(var, _) = expected.head() else {
-            return (None, None);
+        let (program, expected) = (self.program, self.known(expected));
+        let bounds = match expected.head() {
+            Head::Var(var, _) => program.elaborate(self.solver.stalled_on(var)),
+            Head::Dyn => program.existential_bounds(expected, expected).to_vec(),
+            Head::FnPtr if let Some(signature) = self.solver.callable(expected) => {
+                return (Some(signature.params), Some(signature.result));
+            }
+            _ => Vec::new(),
         };
         let (mut params, mut result) = (None, None);
-        for predicate in program.elaborate(self.solver.stalled_on(var)) {
+        for predicate in bounds {
             let &[subject, tuple] = predicate.inputs() else {
                 continue;
             };

@@ -1,7 +1,7 @@
 //! Coercions, and the type that several branches share.
 
 use super::*;
-use crate::front::types::Mutability;
+use crate::front::types::{FnHeader, Mutability};
 
 /// The branches of an `if`, a `match`, an array or a loop, as they are met.
 pub(super) struct Merge {
@@ -58,8 +58,57 @@ impl Checker<'_> {
             {
                 self.coerce_pointer(expr, source, target, to)
             }
+            (Head::FnItem(_) | Head::Closure(..) | Head::FnPtr, Head::FnPtr) => {
+                self.reify(expr, source, target)
+            }
+            (Head::Adt(_), Head::Adt(_)) if self.try_unsize_wrapped(source, target) => {
+                self.wrap(expr, |_, inner| (ExprKind::Unsize(inner), target));
+                true
+            }
             _ => self.solver.table.unify(source, target),
         }
+    }
+
+    /// The function pointer type that a function, closure or such a pointer coerces to by itself.
+    pub(super) fn fn_pointer(&mut self, ty: Ty) -> Option<Ty> {
+        let ty = self.solver.table.resolve(ty);
+        Some(
+            self.solver
+                .callable(ty)?
+                .pointer(self.program.fn_header(ty)),
+        )
+    }
+
+    fn reify(&mut self, expr: ExprId, source: Ty, target: Ty) -> bool {
+        if self.solver.table.unify(source, target) {
+            return true;
+        }
+        let Some(own) = self.fn_pointer(source) else {
+            return false;
+        };
+        let [from, to] =
+            [own, target].map(|ty| self.program.fn_header(self.solver.table.resolve(ty)));
+        let fits = from.is_unsafe <= to.is_unsafe
+            && self
+                .solver
+                .table
+                .unify_all(&own.args()[..2], &target.args()[..2]);
+        if fits {
+            self.wrap(expr, |_, inner| (ExprKind::Reify(inner), target));
+        }
+        fits
+    }
+
+    /// The function pointer type that two different functions or closures share.
+    fn common_fn_pointer(&mut self, a: Ty, b: Ty) -> Option<Ty> {
+        let (a, b) = (self.fn_pointer(a)?, self.fn_pointer(b)?);
+        let header = FnHeader {
+            is_unsafe: [a, b]
+                .iter()
+                .any(|&ty| self.program.fn_header(ty).is_unsafe),
+            ..self.program.fn_header(a)
+        };
+        Some(self.solver.callable(a)?.pointer(header))
     }
 
     fn coerce_pointer(
@@ -70,11 +119,8 @@ impl Checker<'_> {
         mutability: Mutability,
     ) -> bool {
         let (from, to) = (self.known(source.args()[0]), self.known(target.args()[0]));
-        let unsizes = from.head() == Head::Array && to.head() == Head::Slice;
+        let unsizes = self.try_unsize(from, to);
         let mut steps = vec![from];
-        if unsizes && !self.solver.table.unify(from.args()[0], to.args()[0]) {
-            return false;
-        }
         while !unsizes && !self.solver.table.unify(steps[steps.len() - 1], to) {
             match self
                 .next_step(&steps)
@@ -127,27 +173,17 @@ impl Checker<'_> {
         if matches!(own.head(), Head::Never | Head::Unknown(_)) {
             return;
         }
-        let shared = merge.ty.filter(|&ty| self.try_coerce(branch, ty));
+        let mut shared = merge.ty.filter(|&ty| self.try_coerce(branch, ty));
         if let (None, Some(earlier), false) = (shared, merge.ty, merge.is_hint) {
-            // This branch's type may be the more general one.
-            let pos = self.exprs[branch].pos;
-            if [own, earlier]
+            // This branch's type may be the more general one, or a function pointer may be.
+            shared = self.common_fn_pointer(earlier, own);
+            let count = merge.branches.len() - usize::from(shared.is_none());
+            let general = shared.unwrap_or(own);
+            if !merge.branches[..count]
                 .iter()
-                .all(|ty| matches!(ty.head(), Head::FnItem(_) | Head::Closure(..)))
+                .all(|&other| self.try_coerce(other, general))
             {
-                let unknown: Ty = Fault::function_pointer().into();
-                self.wrap(branch, |_, inner| {
-                    (
-                        ExprKind::Fault(Fault::function_pointer(), vec![inner]),
-                        unknown,
-                    )
-                });
-                merge.ty = Some(unknown);
-                return;
-            }
-            let others = &merge.branches[..merge.branches.len() - 1];
-            if !others.iter().all(|&other| self.try_coerce(other, own)) {
-                return self.mismatch(own, earlier, pos);
+                return self.mismatch(own, earlier, self.exprs[branch].pos);
             }
         }
         (merge.ty, merge.is_hint) = (Some(shared.unwrap_or(own)), false);

@@ -105,7 +105,7 @@ impl Checker<'_> {
             Syntax::Assign(Some(op), place, value) => {
                 (self.update(*op, *place, *value), Ty::unit())
             }
-            Syntax::Cast(operand, ty) => return self.cast(*operand, ty, pos),
+            Syntax::Cast(operand, ty) => return self.cast(*operand, ty, expect, pos),
             Syntax::Block {
                 label,
                 statements,
@@ -188,7 +188,7 @@ impl Checker<'_> {
         let expr = self.expr(id, hint.map_or(Expect::Nothing, Expect::Type));
         let is_never = self.solver.table.shallow(self.ty(expr)).head() == Head::Never;
         let target = hint
-            .filter(|&hint| !self.known(hint).is_unsized())
+            .filter(|&hint| !self.is_unsized(hint))
             .or_else(|| is_never.then(|| self.fresh()));
         if let Some(target) = target {
             self.try_coerce(expr, target);
@@ -307,7 +307,7 @@ impl Checker<'_> {
             .and_then(Ty::pointee)
             .map(|ty| self.known(ty))
         {
-            Some(pointee) if pointee.is_unsized() => Expect::Unsized(pointee),
+            Some(pointee) if self.is_unsized(pointee) => Expect::Unsized(pointee),
             Some(pointee) => Expect::Type(pointee),
             None => Expect::Nothing,
         };

@@ -22,7 +22,7 @@ enum Subject {
 #[derive(Clone, Copy)]
 struct Candidate {
     def: DefId,
-    /// The type parameter whose bound offers it. It is then a candidate for no other `Self`.
+    /// The type parameter or trait object whose bound offers it. It is then a candidate for no other `Self`.
     bounded: Option<Ty>,
     /// Why rustc may not see it as a candidate, or may find that it does not fit.
     doubt: Option<Fault>,
@@ -64,9 +64,13 @@ impl Checker<'_> {
         };
         let mut own = Vec::new();
         for &ty in types {
+            if ty.head() == Head::Dyn {
+                // Its inherent impls are in the crate of its trait.
+                program.need_impls_of(&[ty]);
+            }
             let impls = program.inherent_impls(ty.head());
             own.extend(impls.iter().filter_map(|&item| member(item)));
-            if matches!(ty.head(), Head::Param(_)) {
+            if matches!(ty.head(), Head::Param(_) | Head::Dyn) {
                 let members = self.promised_traits(ty).filter_map(member);
                 let bounded = Some(ty);
                 own.extend(members.map(|member| Candidate { bounded, ..member }));

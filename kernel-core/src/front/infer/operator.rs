@@ -143,16 +143,23 @@ impl Checker<'_> {
         &mut self,
         operand: hir::ExprId,
         target: &Written<syn::Type>,
+        expect: Expect,
         pos: Pos,
     ) -> ExprId {
         let target = self.written_type(target);
+        // In `as _`, the context's type decides whether the operand is coerced.
+        if let Some(hint) = self.hint(expect).filter(|_| target.is_open())
+            && (hint.head() == Head::FnPtr || hint.pointee().is_some_and(|ty| self.is_unsized(ty)))
+        {
+            self.solver.table.unify(target, hint);
+        }
         let operand = self.expr(operand, Expect::Cast(target));
         let (source, target) = (self.known(self.ty(operand)), self.known(target));
         let is_converted =
             target.is_primitive() || matches!(target.head(), Head::Ptr(_)) || target.is_open();
         match source.head() {
-            Head::FnItem(_) | Head::Closure(..) => {
-                return self.fault(Fault::function_pointer(), vec![operand], pos);
+            Head::FnItem(_) if is_converted && let Some(pointer) = self.fn_pointer(source) => {
+                self.coerce(operand, pointer)
             }
             Head::Ref(mutability) if is_converted && !self.try_coerce(operand, target) => {
                 // Only a reference to an array casts to a pointer to something else: its element.

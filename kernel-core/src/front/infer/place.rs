@@ -29,7 +29,7 @@ impl Checker<'_> {
         let ty = self.known(*steps.last().filter(|_| steps.len() <= AUTODEREF_STEPS)?);
         match ty.head() {
             Head::Ref(_) => Some(self.known(ty.args()[0])),
-            Head::Adt(_) | Head::Param(_) | Head::Assoc(_) | Head::Opaque(_) => {
+            Head::Adt(_) | Head::Dyn | Head::Param(_) | Head::Assoc(_) | Head::Opaque(_) => {
                 let host_only = self.program.host_only(ty).map(Ty::from);
                 host_only.or_else(|| self.through_trait("ops::Deref::Target", &[ty]))
             }

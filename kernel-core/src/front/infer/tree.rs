@@ -85,14 +85,16 @@ pub enum ExprKind {
 
     /// A reference or raw pointer to a place.
     Borrow(Mutability, ExprId),
-    /// From a pointer to an array to one to a slice.
+    /// From a pointer, or a library type around one, to one that carries a length or a vtable.
     Unsize(ExprId),
+    /// To a function pointer: from a function, a closure without captures, or a safe pointer.
+    Reify(ExprId),
     /// From `!` to any type.
     Diverge(ExprId),
     Cast(ExprId),
     /// Of a function item type.
     Call(Ty, Vec<ExprId>),
-    /// Of a value whose type is a closure or function item.
+    /// Of a value whose type is a closure, function item or function pointer.
     CallValue(ExprId, Vec<ExprId>),
     /// On primitives.
     Unary(UnaryOp, ExprId),

@@ -54,21 +54,28 @@ impl Program {
     }
 }
 
-/// A type that a pointer to `pointee` could point to instead.
-fn pointee_stand_in(pointee: Ty) -> String {
-    if pointee.is_unsized() { "[()]" } else { "()" }.to_owned()
-}
-
 impl Probe<'_> {
+    /// A type that a pointer to `pointee` could point to instead.
+    fn pointee_stand_in(&self, pointee: Ty) -> &'static str {
+        match self.program.struct_tail(pointee).head() {
+            Head::Dyn => "dyn ::std::marker::Send",
+            Head::Slice | Head::Str => "[()]",
+            _ => "()",
+        }
+    }
+
     /// The text of a type that is laid out as `ty` is.
     fn stand_in(&mut self, ty: Ty) -> Result<String, Fault> {
         let (program, args) = (self.program, ty.args());
         Ok(match ty.head() {
             Head::Never => "::std::convert::Infallible".to_owned(),
-            Head::FnItem(_) => "()".to_owned(),
-            Head::Ref(_) => format!("&'static {}", pointee_stand_in(args[0])),
-            Head::Ptr(_) => format!("*const {}", pointee_stand_in(args[0])),
-            Head::Slice => format!("[{}]", self.stand_in(args[0])?),
+            Head::FnItem(_) | Head::Dyn => "()".to_owned(),
+            Head::FnPtr => "fn()".to_owned(),
+            // An unsized type stands as its least instance.
+            Head::Str => "[u8; 0]".to_owned(),
+            Head::Ref(_) => format!("&'static {}", self.pointee_stand_in(args[0])),
+            Head::Ptr(_) => format!("*const {}", self.pointee_stand_in(args[0])),
+            Head::Slice => format!("[{}; 0]", self.stand_in(args[0])?),
             Head::Array => format!("[{}; {}]", self.stand_in(args[0])?, program.show(args[1])),
             Head::Tuple | Head::Closure(..) | Head::Adt(_) => {
                 let number = match self.numbers.get(&ty) {
@@ -95,7 +102,7 @@ impl Probe<'_> {
         {
             let argument = |&arg: &Ty| match program.find_part(ty, &|part| part == arg)? {
                 Some(_) => self.stand_in(arg),
-                None => Ok(pointee_stand_in(arg)),
+                None => Ok(self.pointee_stand_in(arg).to_owned()),
             };
             let args = ty
                 .args()

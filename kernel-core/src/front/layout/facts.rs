@@ -134,6 +134,12 @@ impl Program {
             || self.has_library_attr(ty, "heap_handle")
     }
 
+    /// Whether `ty` holds a function's or a vtable's address, which only the code that took it knows.
+    pub fn points_to_code(&self, ty: Ty) -> bool {
+        let is_object = |pointee| self.struct_tail(pointee).head() == Head::Dyn;
+        ty.head() == Head::FnPtr || ty.pointee().is_some_and(is_object)
+    }
+
     /// Whether a value of `ty` is stored where it is declared.
     pub fn is_inline(&self, ty: Ty) -> bool {
         // The search starts from the last field, which is the only one that can be unsized.

@@ -53,6 +53,9 @@ const MIRRORED: &[&str] = &[
     "f16",
 ];
 
+/// The values of an address that cannot be null.
+const NON_ZERO: (u128, u128) = (1, u64::MAX as u128);
+
 /// A scalar with values that it never has, which an enum can use as tags.
 #[derive(Clone, Copy, Debug)]
 pub struct Niche {
@@ -71,7 +74,7 @@ impl Niche {
 
 #[derive(Clone, Debug, Default)]
 pub struct Layout {
-    /// Zero for a slice or `str`.
+    /// For an unsized type, this and `align` are the least that they can be.
     pub size: u64,
     pub align: u64,
     /// The offset and type of each field of each variant.
@@ -159,13 +162,7 @@ impl Program {
     }
 
     fn parts(&self, types: impl IntoIterator<Item = Ty>) -> Result<Parts, Fault> {
-        let part = |ty: Ty| match ty.is_unsized() {
-            true => Err(Fault::device(
-                "a kernel cannot use a struct whose last field is unsized",
-                "hold a reference to the slice",
-            )),
-            false => Ok((ty, self.layout(ty)?)),
-        };
+        let part = |ty: Ty| Ok((ty, self.layout(ty)?));
         types.into_iter().map(part).collect()
     }
 
@@ -181,18 +178,34 @@ impl Program {
                 ..Layout::empty()
             },
             Head::FnItem(_) => Layout::empty(),
+            // It is a number that a dispatcher tests, and so is a vtable.
+            Head::FnPtr => Layout::scalar(Type::I64, Some(NON_ZERO)),
+            Head::Dyn => Layout {
+                leaves: None,
+                needs_drop: true,
+                has_cell: true,
+                ..Layout::empty()
+            },
             Head::Ref(_) | Head::Ptr(_) => {
                 let pointee = ty.args()[0];
                 if let Head::Unknown(fault) = pointee.head() {
                     return Err(fault);
                 }
-                let non_null = matches!(ty.head(), Head::Ref(_)).then_some((1, u64::MAX.into()));
-                let thin = Layout::scalar(Type::Ptr, non_null);
-                let leaves = Some(vec![(0, Type::Ptr), (8, Type::I64)]);
-                if pointee.is_unsized() {
+                let non_null = matches!(ty.head(), Head::Ref(_)).then_some(NON_ZERO);
+                let (thin, tail) = (
+                    Layout::scalar(Type::Ptr, non_null),
+                    self.struct_tail(pointee),
+                );
+                let vtable = (tail.head() == Head::Dyn).then_some(Niche {
+                    offset: 8,
+                    repr: Type::I64,
+                    valid: NON_ZERO,
+                });
+                if tail.is_unsized() {
                     Layout {
                         size: 16,
-                        leaves,
+                        leaves: Some(vec![(0, Type::Ptr), (8, Type::I64)]),
+                        niche: thin.niche.or(vtable),
                         ..thin
                     }
                 } else {
@@ -260,11 +273,10 @@ impl Program {
 
     /// The last field of a struct stays last if some instance of the struct is unsized.
     fn tail(&self, adt: DefId) -> Tail {
-        match self.struct_tail(self.type_of(adt)).head() {
-            Head::Param(index) if self.generics(adt).params[index as usize].may_be_unsized => {
-                Tail::Kept
-            }
-            _ => Tail::Moved,
+        if self.may_be_unsized(adt) {
+            Tail::Kept
+        } else {
+            Tail::Moved
         }
     }
 

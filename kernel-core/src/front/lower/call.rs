@@ -1,6 +1,7 @@
 //! Calls.
 
 use super::Instance;
+use super::dispatch::Dispatch;
 use super::emit::{Lowered, Value, leaf_types};
 use super::function::Builder;
 use super::place::Place;
@@ -8,7 +9,7 @@ use crate::front::infer::{ExprId, Use};
 use crate::front::intern::Fault;
 use crate::front::names::{DefId, DefKind};
 use crate::front::traits::{CallKind, Callee};
-use crate::front::types::{Args, Head, Mutability, Ty, intern_args};
+use crate::front::types::{Args, Head, Mutability, Signature, Ty, intern_args};
 use crate::ir::{Op, Operand};
 
 impl Builder<'_, '_> {
@@ -26,7 +27,11 @@ impl Builder<'_, '_> {
         values: Vec<Value>,
     ) -> Lowered<Value> {
         let Head::FnItem(def) = function.head() else {
-            return Err(self.fail(function.fault().unwrap_or_else(Fault::function_pointer)));
+            return Err(self.fail(
+                function
+                    .fault()
+                    .unwrap_or_else(|| self.program.unsettled(function)),
+            ));
         };
         let (item, args) = (self.program.def(def), function.args());
         if item.has_library_attr("intrinsic") && item.name == "shared" {
@@ -117,6 +122,7 @@ impl Builder<'_, '_> {
                 }
                 self.call_item(found, found_args, values)
             }
+            Callee::Virtual => self.dispatch_on(Dispatch::Method(def, args), values),
             Callee::Clone(ty) => {
                 let original = self.pointee(&values[0], ty)?;
                 self.clone_callable(&original)
@@ -164,7 +170,7 @@ impl Builder<'_, '_> {
 
     pub(super) fn call_value_expr(&mut self, callee: ExprId, args: &[ExprId]) -> Lowered<Value> {
         let (pos, how) = (self.pos, self.use_by_call(self.ty(callee)));
-        let callee = self.place(
+        let mut callee = self.place(
             callee,
             if how == Use::Change {
                 Mutability::Mut
@@ -173,6 +179,11 @@ impl Builder<'_, '_> {
             },
         )?;
         self.pos = pos;
+        // The arguments may assign to a function pointer, which has been read by then.
+        if callee.ty.head() == Head::FnPtr {
+            let pointer = self.load(&callee);
+            callee = self.spill(pointer, callee.ty)?;
+        }
         let values = self.gathering(|this| {
             if how == Use::Move {
                 let moved = this.take(&callee)?;
@@ -183,15 +194,29 @@ impl Builder<'_, '_> {
         self.call_value(&callee, values)
     }
 
-    fn call_value(&mut self, callee: &Place, values: Vec<Value>) -> Lowered<Value> {
+    pub(super) fn call_value(&mut self, callee: &Place, values: Vec<Value>) -> Lowered<Value> {
         match callee.ty.parts() {
+            // rustc rejects this too. It would let a dispatcher call itself.
+            (Head::FnItem(def), _)
+                if self
+                    .program
+                    .declaring_trait(def)
+                    .is_some_and(|of| self.program.is_call_trait(of)) =>
+            {
+                Err(self.fail(Fault::invalid(
+                    "the methods of the `Fn` traits are unstable",
+                )))
+            }
             (Head::FnItem(def), args) => self.call_named(def, args, values),
-            _ => self.invoke(
-                Instance::Closure(callee.ty),
-                callee.ty,
-                [vec![callee.pointer()], values].concat(),
-                false,
-            ),
+            (Head::FnPtr, _) => {
+                let address = self.load(callee).scalar();
+                self.dispatch(Dispatch::Call(callee.ty), address, values)
+            }
+            _ => {
+                let signature = self.check(self.program.concrete_signature(callee.ty))?;
+                let values = [vec![callee.pointer()], values].concat();
+                self.invoke(Instance::Closure(callee.ty), signature, values, false)
+            }
         }
     }
 
@@ -237,24 +262,26 @@ impl Builder<'_, '_> {
                     Fault::host_only(format!("`{name}` has no device version"))
                 })))
             }
-            _ => self.invoke(
-                Instance::Item(def, args),
-                ty,
-                values,
-                program.tracks_caller(def),
-            ),
+            _ => {
+                let signature = self.check(program.concrete_signature(ty))?;
+                self.invoke(
+                    Instance::Item(def, args),
+                    signature,
+                    values,
+                    program.tracks_caller(def),
+                )
+            }
         }
     }
 
-    /// Calls the function for `instance`, whose signature is that of `ty`.
-    fn invoke(
+    /// Calls the function for `instance`.
+    pub(super) fn invoke(
         &mut self,
         instance: Instance,
-        ty: Ty,
+        signature: Signature,
         values: Vec<Value>,
         tracks_caller: bool,
     ) -> Lowered<Value> {
-        let signature = self.check(self.program.concrete_signature(ty))?;
         // An impl that rustc would reject may disagree with its trait.
         let passed = &values[values.len().saturating_sub(signature.params.len())..];
         let mut agrees = values.len()

@@ -35,7 +35,7 @@ impl Builder<'_, '_> {
             return Ok(value);
         }
         let repr = target.first_leaf();
-        let is_wide = |ty: Ty| ty.pointee().is_some_and(Ty::is_unsized);
+        let is_wide = target.size > repr.size();
         Ok(Value::from(match (from.head(), to.head()) {
             (Head::Int(_) | Head::Bool | Head::Char, Head::Int(_) | Head::Char) => {
                 self.resize(value.scalar(), sign_of(from), repr)
@@ -71,17 +71,15 @@ impl Builder<'_, '_> {
                 let place = self.spill(value, from)?;
                 self.discriminant(&place, repr)
             }
-            (Head::Ptr(_), Head::Ptr(_)) if !is_wide(to) => value.scalar(),
-            (Head::Ptr(_), Head::Ptr(_)) if is_wide(from) => return Ok(value),
-            (Head::Ptr(_), Head::Ptr(_)) if let Some(length) = from.args()[0].array_length() => {
-                return Ok(Value::Leaves(vec![value.scalar(), Operand::usize(length)]));
-            }
+            (Head::Ptr(_), Head::Ptr(_)) if is_wide => return self.unsize(value, from, to),
+            (Head::Ptr(_), Head::Ptr(_)) => value.scalar(),
+            (Head::FnPtr, Head::Int(_)) => self.resize(value.scalar(), Sign::Unsigned, repr),
             (Head::Ptr(_), Head::Int(_)) => {
                 let address = self.compute(Op::Cast(Cast::Bits, value.scalar()), Type::I64);
                 self.resize(address, Sign::Unsigned, repr)
             }
-            (Head::Int(int), Head::Ptr(_)) if !is_wide(to) => {
-                let address = self.resize(value.scalar(), int.sign, Type::I64);
+            (Head::Int(_) | Head::FnPtr, Head::Ptr(_)) if !is_wide => {
+                let address = self.resize(value.scalar(), sign_of(from), Type::I64);
                 self.compute(Op::Cast(Cast::Bits, address), Type::Ptr)
             }
             _ => {

@@ -1,11 +1,17 @@
 //! Constants: lowered like any code, then run by the IR's interpreter.
+//!
+//! A constant holds a static's address as a symbol, and needs its value only to read it. So statics
+//! may refer to each other in a cycle.
 
+use std::ops::Bound;
 use std::rc::Rc;
 
-use super::ModuleBuilder;
+use rustc_hash::FxHashSet;
+
 use super::emit::{Lowered, Value};
 use super::function::{Builder, build};
 use super::place::Place;
+use super::{ModuleBuilder, Symbol};
 use crate::eval;
 use crate::front::infer::{ExprId, ExprKind};
 use crate::front::intern::Fault;
@@ -13,7 +19,7 @@ use crate::front::names::DefId;
 use crate::front::program::Program;
 use crate::front::traits::Callee;
 use crate::front::types::{Args, Ty, map_args};
-use crate::ir::{Data, Global, GlobalId, Module, Op, Operand, Precision, Type};
+use crate::ir::{Data, FuncId, Global, GlobalId, Op, Operand, Precision, Type};
 
 /// A definition, its generic arguments, and an expression in it or else its whole value.
 pub type ConstantKey = (DefId, Args, Option<ExprId>);
@@ -22,31 +28,25 @@ pub type ConstantKey = (DefId, Args, Option<ExprId>);
 pub struct Constant {
     bytes: Vec<u8>,
     align: u64,
-    pointers: Vec<(u64, Rc<Constant>)>,
+    pointers: Vec<(u64, Target)>,
+}
+
+/// What an address in a constant points into.
+enum Target {
+    Memory(Constant),
+    Symbol(Symbol),
 }
 
 impl Constant {
-    fn export(
-        module: &Module,
-        global: GlobalId,
-        open: &mut Vec<GlobalId>,
-    ) -> Result<Rc<Constant>, Fault> {
-        let (Global::Constant(data), false) = (&module.globals[global], open.contains(&global))
-        else {
-            return Err(Program::cycle());
-        };
-        open.push(global);
-        let pointers = data
-            .pointers
-            .iter()
-            .map(|&(offset, to)| Ok((offset, Constant::export(module, to, open)?)));
-        let pointers = pointers.collect::<Result<_, Fault>>()?;
-        open.pop();
-        Ok(Rc::new(Constant {
-            bytes: data.bytes.clone(),
-            align: data.align,
-            pointers,
-        }))
+    /// Adds the statics that it points to.
+    fn statics(&self, found: &mut Vec<DefId>) {
+        for (_, target) in &self.pointers {
+            match target {
+                Target::Memory(inner) => inner.statics(found),
+                Target::Symbol(Symbol::Static(def)) => found.push(*def),
+                Target::Symbol(_) => {}
+            }
+        }
     }
 
     fn bits(&self, offset: u64, size: u64) -> u128 {
@@ -75,6 +75,7 @@ impl Program {
             body.errors.first().map_or(Ok(()), |error| Err(error.0))?;
             let root = expr.unwrap_or(body.root);
             let mut module = ModuleBuilder::new(self, Precision::Exact);
+            module.is_constant = true;
             let id = module.declare(self.show_instance(def, args), body.exprs[root].pos);
             let layout = build(&mut module, id, (def, args), &body, |builder| {
                 builder.is_constant = true;
@@ -85,22 +86,20 @@ impl Program {
             });
             module.finish();
             // With no layout, running it finds the reason.
-            let (mut module, (size, align)) = (
-                module.module,
-                layout.map_or((0, 1), |layout| (layout.size, layout.align)),
-            );
-            match eval::evaluate(&mut module, id, size, align) {
-                Ok(global) => Constant::export(&module, global, &mut Vec::new()),
-                Err(eval::EvalError {
-                    fault: eval::Fault::Unsupported(problem, _),
-                    ..
-                }) => Err(Fault::from(&module.problems[problem])),
-                Err(error) => Err(Fault::limit(format!(
-                    "{error}, in `{}`",
-                    self.show_instance(def, args)
-                ))),
-            }
+            let (size, align) = layout.map_or((0, 1), |layout| (layout.size, layout.align));
+            module.evaluate(id, size, align).map(Rc::new)
         })
+    }
+
+    /// Fails unless each of these statics has a value, and so has each that they lead to.
+    fn check_statics(&self, mut statics: Vec<DefId>) -> Result<(), Fault> {
+        let mut seen = FxHashSet::default();
+        while let Some(def) = statics.pop() {
+            if seen.insert(def) {
+                self.constant((def, &[], None))?.statics(&mut statics);
+            }
+        }
+        Ok(())
     }
 
     /// The bits of an integer, `bool` or `char` constant.
@@ -111,27 +110,106 @@ impl Program {
 }
 
 impl ModuleBuilder<'_> {
-    fn import(&mut self, constant: &Constant) -> GlobalId {
+    /// Runs `function`, again from the start whenever it first reads a static.
+    fn evaluate(&mut self, function: FuncId, size: u64, align: u64) -> Result<Constant, Fault> {
+        loop {
+            let error = match eval::evaluate(&mut self.module, function, size, align) {
+                Ok(global) => return self.export(global, &mut Vec::new()),
+                Err(error) => error,
+            };
+            match error.fault {
+                eval::Fault::Unsupported(problem, _) => {
+                    return Err(Fault::from(&self.module.problems[problem]));
+                }
+                eval::Fault::ReadsSymbol(global)
+                    if self.module.globals[global] == Global::Symbol
+                        && let Some(&Symbol::Static(def)) = self.symbols.get(&global) =>
+                {
+                    self.fill_static(def, global)?
+                }
+                _ => {
+                    let name = &self.module.functions[function].name;
+                    return Err(Fault::limit(format!("{error}, in `{name}`")));
+                }
+            }
+        }
+    }
+
+    fn export(&self, global: GlobalId, open: &mut Vec<GlobalId>) -> Result<Constant, Fault> {
+        let (Global::Constant(data), false) =
+            (&self.module.globals[global], open.contains(&global))
+        else {
+            return Err(Program::cycle());
+        };
+        open.push(global);
+        let pointers = data
+            .pointers
+            .iter()
+            .map(|&(offset, to)| match self.symbols.get(&to) {
+                Some(&symbol) => Ok((offset, Target::Symbol(symbol))),
+                None => Ok((offset, Target::Memory(self.export(to, open)?))),
+            });
+        let pointers = pointers.collect::<Result<_, Fault>>()?;
+        open.pop();
+        Ok(Constant {
+            bytes: data.bytes.clone(),
+            align: data.align,
+            pointers,
+        })
+    }
+
+    fn data(&mut self, constant: &Constant) -> Global {
         let pointers = constant
             .pointers
             .iter()
-            .map(|(offset, to)| (*offset, self.import(to)))
+            .map(|(offset, to)| (*offset, self.import_target(to)))
             .collect();
-        let data = Data {
+        Global::Constant(Data {
             bytes: constant.bytes.clone(),
             align: constant.align,
             pointers,
-        };
+        })
+    }
+
+    fn import(&mut self, constant: &Constant) -> GlobalId {
+        let data = self.data(constant);
         *self
             .constants
-            .entry(Global::Constant(data))
+            .entry(data)
             .or_insert_with_key(|global| self.module.globals.alloc(global.clone()))
+    }
+
+    fn import_target(&mut self, target: &Target) -> GlobalId {
+        match target {
+            Target::Memory(constant) => self.import(constant),
+            Target::Symbol(symbol) => self.symbol(*symbol),
+        }
+    }
+
+    fn fill_static(&mut self, def: DefId, global: GlobalId) -> Result<(), Fault> {
+        let constant = self.program.constant((def, &[], None))?;
+        self.module.globals[global] = self.data(&constant);
+        Ok(())
+    }
+
+    /// In a kernel, gives each static its value, which may take further addresses.
+    pub(super) fn fill_statics(&mut self) {
+        let mut after = Bound::Unbounded;
+        while !self.is_constant
+            && let Some((&global, &symbol)) = self.symbols.range((after, Bound::Unbounded)).next()
+        {
+            if let (Symbol::Static(def), Global::Symbol) = (symbol, &self.module.globals[global]) {
+                // `require_statics` has reported any fault where the static is used.
+                let _ = self.fill_static(def, global);
+            }
+            after = Bound::Excluded(global);
+        }
     }
 }
 
 impl Builder<'_, '_> {
     /// The constant that `expr` is: the item that it names, or else itself.
-    pub(super) fn constant_key(&self, expr: ExprId) -> Result<ConstantKey, Fault> {
+    fn constant_key(&self, expr: ExprId) -> Result<ConstantKey, Fault> {
         Ok(match self.body.exprs[expr].kind {
             ExprKind::Const(def, args) => match self
                 .program
@@ -143,6 +221,21 @@ impl Builder<'_, '_> {
             ExprKind::ConstBlock(block) => (self.owner, self.args, Some(block)),
             _ => (self.owner, self.args, Some(expr)),
         })
+    }
+
+    fn require_statics(&self, statics: Vec<DefId>) -> Result<(), Fault> {
+        match self.module.is_constant {
+            true => Ok(()),
+            false => self.program.check_statics(statics),
+        }
+    }
+
+    /// The value of the constant that `expr` is.
+    pub(super) fn evaluate(&self, expr: ExprId) -> Result<Rc<Constant>, Fault> {
+        let (constant, mut statics) =
+            (self.program.constant(self.constant_key(expr)?)?, Vec::new());
+        constant.statics(&mut statics);
+        self.require_statics(statics).map(|()| constant)
     }
 
     pub(super) fn constant_address(&mut self, constant: &Constant) -> Operand {
@@ -170,27 +263,26 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn constant_value(&mut self, expr: ExprId, ty: Ty) -> Lowered<Value> {
-        let constant = self.check(
-            self.constant_key(expr)
-                .and_then(|key| self.program.constant(key)),
-        )?;
+        let constant = self.check(self.evaluate(expr))?;
         let layout = self.layout(ty)?;
         let Some(leaves) = &layout.leaves else {
-            let address = self.constant_address(&constant);
-            return self
-                .place_at(address, None, ty)
-                .map(|place| self.load(&place));
+            return self.load_constant(&constant, ty);
         };
+        // An address may travel in an integer, or in several where an enum's variants differ.
+        let is_whole = |pointer: &(u64, Target)| leaves.contains(&(pointer.0, Type::Ptr));
+        if !constant.pointers.iter().all(is_whole) {
+            return self.load_constant(&constant, ty);
+        }
         let leaf = |&(offset, repr): &(u64, Type)| {
             let bits = constant.bits(offset, repr.size());
-            let Some((_, target)) = constant
-                .pointers
-                .iter()
-                .find(|pointer| pointer.0 == offset && repr == Type::Ptr)
+            let Some((_, target)) = constant.pointers.iter().find(|pointer| pointer.0 == offset)
             else {
                 return Operand::constant(repr, bits);
             };
-            let (base, index) = (self.constant_address(target), Operand::usize(bits as u64));
+            let (base, index) = (
+                Operand::Global(self.module.import_target(target)),
+                Operand::usize(bits as u64),
+            );
             if bits == 0 {
                 base
             } else {
@@ -206,6 +298,12 @@ impl Builder<'_, '_> {
             }
         };
         Ok(Value::Leaves(leaves.iter().map(leaf).collect()))
+    }
+
+    fn load_constant(&mut self, constant: &Constant, ty: Ty) -> Lowered<Value> {
+        let address = self.constant_address(constant);
+        self.place_at(address, None, ty)
+            .map(|place| self.load(&place))
     }
 
     pub(super) fn static_place(&mut self, def: DefId) -> Lowered<Place> {
@@ -224,8 +322,12 @@ impl Builder<'_, '_> {
                 "pass a buffer to the kernel instead",
             )));
         }
-        let constant = self.check(self.program.constant((def, &[], None)))?;
-        let address = self.constant_address(&constant);
+        self.check(self.require_statics(vec![def]))?;
+        let layout = self.layout(ty)?;
+        let address = match layout.size {
+            0 => self.slot(0, layout.align),
+            _ => Operand::Global(self.module.symbol(Symbol::Static(def))),
+        };
         self.place_at(address, None, ty)
     }
 }

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::Instance;
+use super::dispatch::Dispatch;
 use super::emit::{Lowered, Value};
 use super::function::Builder;
 use super::place::Place;
@@ -183,12 +184,17 @@ impl Builder<'_, '_> {
 
     /// The body of the function that drops a `ty`.
     pub(super) fn drop_glue(&mut self, ty: Ty) -> Lowered<()> {
-        let (address, length) = (
+        let (address, metadata) = (
             self.param(Type::Ptr),
-            ty.is_unsized().then(|| self.param(Type::I64)),
+            self.program.is_unsized(ty).then(|| self.param(Type::I64)),
         );
         self.ambient_params();
-        let place = self.place_at(address, length, ty)?;
+        let place = self.place_at(address, metadata, ty)?;
+        if ty.head() == Head::Dyn {
+            return self
+                .dispatch_on(Dispatch::Drop(ty), vec![place.pointer()])
+                .map(drop);
+        }
         if matches!(ty.head(), Head::Adt(def) if self.program.has_destructor(def)) {
             self.call_core("ops::Drop::drop", &[ty], vec![place.pointer()])?;
         }

@@ -221,7 +221,7 @@ impl Builder<'_, '_> {
         let element = (0..layers).try_fold(ty, |ty, _| ty.args().first().copied());
         let maker = program.library_path(CrateId::RUNTIME, &format!("params::{maker}"));
         let makes_it = |&(maker, element): &(DefId, Ty)| {
-            program.signature(maker).result.subst(&[element]) == ty && !element.is_unsized()
+            program.signature(maker).result.subst(&[element]) == ty && !program.is_unsized(element)
         };
         let misspelt = || {
             let message = format!(
@@ -233,6 +233,7 @@ impl Builder<'_, '_> {
         };
         let (maker, element) =
             self.check(maker.zip(element).filter(makes_it).ok_or_else(misspelt))?;
+        self.check_element(element)?;
         let shape = self.layout(element).map(|layout| Shape {
             size: layout.size,
             align: layout.align,

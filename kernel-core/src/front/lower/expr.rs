@@ -1,5 +1,6 @@
 //! The values of expressions.
 
+use super::Symbol;
 use super::emit::{Lowered, Value};
 use super::function::Builder;
 use super::place::Place;
@@ -102,18 +103,20 @@ impl Builder<'_, '_> {
             }
             ExprKind::Borrow(mutability, place) => {
                 let is_candidate =
-                    *mutability == Mutability::Shared && !self.ty(*place).is_unsized();
+                    *mutability == Mutability::Shared && !self.program.is_unsized(self.ty(*place));
                 let promoted = is_candidate.then(|| self.promoted(*place)).flatten();
                 Ok(promoted
                     .unwrap_or_else(|| self.place(*place, *mutability))?
                     .pointer())
             }
             ExprKind::Unsize(pointer) => {
-                let (address, array) =
-                    (self.value(*pointer)?.scalar(), self.ty(*pointer).args()[0]);
-                let length = self.place_at(address, None, array)?.count();
-                Ok(Value::Leaves(vec![address, length]))
+                let value = self.values(&[*pointer])?.remove(0);
+                self.unsize(value, self.ty(*pointer), ty)
             }
+            ExprKind::Reify(function) => match (self.value(*function)?, self.ty(*function)) {
+                (pointer, own) if own.head() == Head::FnPtr => Ok(pointer),
+                (_, own) => Ok(self.code_address(Symbol::Function(own)).into()),
+            },
             ExprKind::Diverge(inner) => self.value(*inner).and_then(|_| self.diverge(ty)),
             ExprKind::Cast(operand) => self.cast_expr(*operand, ty),
             ExprKind::Call(function, args) => {

@@ -94,6 +94,10 @@ impl Builder<'_, '_> {
 
     pub(super) fn return_expr(&mut self, expr: ExprId) {
         let value = self.value(expr);
+        self.return_value(value);
+    }
+
+    pub(super) fn return_value(&mut self, value: Lowered<Value>) {
         match self.result.clone() {
             Some(join) => self.deliver(&join, value),
             None => _ = self.fail(Fault::invalid("`return` is outside a function")),

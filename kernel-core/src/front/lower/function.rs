@@ -178,6 +178,7 @@ pub(super) fn define(module: &mut ModuleBuilder, instance: Instance, id: FuncId)
     let (owner, ty) = match instance {
         Instance::Item(def, args) => (def, Ty::new(Head::FnItem(def), args)),
         Instance::Closure(ty) if let Head::Closure(owner, _) = ty.head() => (owner, ty),
+        Instance::Dispatcher(dispatch) => return module.add_dispatcher(dispatch, id),
         Instance::Closure(ty) | Instance::Drop(ty) => {
             let _ = build(
                 module,
@@ -251,19 +252,26 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    fn item_body(&mut self, signature: Signature, missing: Option<Fault>) -> Lowered<()> {
-        self.function.inline = self.program.inline_hint(self.owner);
+    /// Declares the result and all parameters of a function that is no closure.
+    pub(super) fn declare_signature(
+        &mut self,
+        signature: Signature,
+        tracks_caller: bool,
+    ) -> Lowered<Vec<Value>> {
         self.declare_result(signature.result)?;
         let values = signature
             .params
             .iter()
             .map(|&ty| self.value_param(ty))
             .collect::<Lowered<Vec<_>>>()?;
-        self.caller = self
-            .program
-            .tracks_caller(self.owner)
-            .then(|| self.param(Type::I32));
+        self.caller = tracks_caller.then(|| self.param(Type::I32));
         self.ambient_params();
+        Ok(values)
+    }
+
+    fn item_body(&mut self, signature: Signature, missing: Option<Fault>) -> Lowered<()> {
+        self.function.inline = self.program.inline_hint(self.owner);
+        let values = self.declare_signature(signature, self.program.tracks_caller(self.owner))?;
         self.check(missing.map_or(Ok(()), Err))?;
         self.run(&self.body.params, values, self.body.root)
     }

@@ -120,17 +120,15 @@ impl Builder<'_, '_> {
             "output_memory" => self.ambient(Ambient::Output),
             "scratch_memory" => self.ambient(Ambient::Scratch),
             "size_of" => Operand::usize(self.layout(ty)?.size),
-            "align_of" | "align_of_val" => Operand::usize(self.layout(ty)?.align),
-            "size_of_val" => {
-                let place = self.pointee(&values[0], ty)?;
-                match (place.length, place.layout.element) {
-                    (Some(length), Some((_, size))) => {
-                        self.binary(BinaryOp::Mul, length, Operand::usize(size))
-                    }
-                    _ => Operand::usize(place.layout.size),
-                }
+            "align_of" => Operand::usize(self.layout(ty)?.align),
+            "size_of_val" | "align_of_val" => {
+                let [size, align] =
+                    self.size_and_align(ty, values[0].operands().get(1).copied())?;
+                if name == "size_of_val" { size } else { align }
             }
-            "needs_drop" if !program.is_inline(ty) && !ty.is_unsized() => Operand::bool(true),
+            "needs_drop" if !program.is_inline(ty) && !program.is_unsized(ty) => {
+                Operand::bool(true)
+            }
             "needs_drop" => Operand::bool(self.layout(ty)?.needs_drop),
             "is_bits" => Operand::bool(
                 self.check(program.find_part(ty, &|part| program.spoils_bits(part)))?

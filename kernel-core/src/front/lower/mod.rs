@@ -7,6 +7,7 @@ mod arithmetic;
 mod call;
 mod cast;
 mod constant;
+mod dispatch;
 mod drop;
 mod emit;
 mod entry;
@@ -27,12 +28,14 @@ mod simd;
 mod split;
 mod tag;
 mod temporary;
+mod unsize;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
 pub use self::constant::{Constant, ConstantKey};
+use self::dispatch::{Dispatch, Dispatcher};
 pub use self::entry::{Entry, Root, lower_root};
 pub use self::hooks::Ambient;
 use self::hooks::Askers;
@@ -56,6 +59,17 @@ enum Instance {
     Closure(Ty),
     /// Drops the value of this type that its parameter points to.
     Drop(Ty),
+    Dispatcher(Dispatch),
+}
+
+/// Something whose address is taken, and that has one address.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Symbol {
+    /// The function or closure of this type.
+    Function(Ty),
+    /// The vtable of a type, as a trait object of the second type. An upcast keeps it.
+    Vtable(Ty, Ty),
+    Static(DefId),
 }
 
 /// Builds one module.
@@ -65,6 +79,8 @@ struct ModuleBuilder<'p> {
     precision: Precision,
     /// The kernel's function, whose text rustc has confirmed.
     kernel: Option<DefId>,
+    /// Whether it computes a constant, and is no kernel.
+    is_constant: bool,
     overlays: Overlays,
     /// The hidden parameters that every function has.
     ambients: Vec<Ambient>,
@@ -77,6 +93,9 @@ struct ModuleBuilder<'p> {
     queue: Vec<(Instance, bool, FuncId)>,
     locations: FxHashMap<Pos, LocationId>,
     constants: FxHashMap<Global, GlobalId>,
+    symbol_ids: FxHashMap<Symbol, GlobalId>,
+    symbols: BTreeMap<GlobalId, Symbol>,
+    dispatchers: Vec<Dispatcher>,
     messages: FxHashMap<Message, MessageId>,
     problems: FxHashMap<Fault, ProblemId>,
     shared: SharedMemory,
@@ -87,7 +106,12 @@ impl<'p> ModuleBuilder<'p> {
         let (module, kernel, instances, queue, locations, constants, messages, problems, shared) =
             Default::default();
         let (overlays, ambients, askers, is_reporting, printed) = Default::default();
+        let (symbol_ids, symbols, dispatchers) = Default::default();
         ModuleBuilder {
+            is_constant: false,
+            symbol_ids,
+            symbols,
+            dispatchers,
             overlays,
             ambients,
             askers,
@@ -147,6 +171,10 @@ impl<'p> ModuleBuilder<'p> {
                 format!("drop<{}>", program.show(ty)),
                 program.def(program.core("ops::Drop")).pos,
             ),
+            Instance::Dispatcher(dispatch) => (
+                dispatch.name(program),
+                program.def(program.core("ops::Drop")).pos,
+            ),
         };
         let id = self.declare(name, pos);
         self.instances.insert((instance, self.is_reporting), id);
@@ -154,11 +182,26 @@ impl<'p> ModuleBuilder<'p> {
         Ok(id)
     }
 
+    fn symbol(&mut self, symbol: Symbol) -> GlobalId {
+        *self.symbol_ids.entry(symbol).or_insert_with(|| {
+            let global = self.module.globals.alloc(Global::Symbol);
+            self.symbols.insert(global, symbol);
+            global
+        })
+    }
+
     /// Gives every function that was called its code.
     fn finish(&mut self) {
-        while let Some((instance, is_reporting, id)) = self.queue.pop() {
-            self.is_reporting = is_reporting;
-            function::define(self, instance, id);
+        // A dispatcher's targets may take more addresses, and so add targets.
+        loop {
+            while let Some((instance, is_reporting, id)) = self.queue.pop() {
+                self.is_reporting = is_reporting;
+                function::define(self, instance, id);
+            }
+            self.fill_statics();
+            if !self.update_dispatchers() {
+                return;
+            }
         }
     }
 

@@ -8,13 +8,17 @@ use crate::front::types::{Head, Ty};
 use crate::ir::Operand;
 use crate::{Packing, Shape};
 
+const CODE_ADDRESS_HELP: &str =
+    "pass an enum or an index, and choose the function or type in the kernel";
+
 impl Builder<'_, '_> {
     /// Checks that `ty` can be a parameter by value, and says how it crosses. The code that
     /// writes it stands beside the function `stub`, and sees the fields that are visible there.
     pub(super) fn value_packing(&mut self, ty: Ty, stub: DefId) -> Lowered<Packing> {
         let program = self.program;
-        let is_address =
-            |part: Ty| program.spoils_bits(part) || matches!(part.head(), Head::Ptr(_));
+        let is_address = |part: Ty| {
+            program.spoils_bits(part) || matches!(part.head(), Head::Ptr(_) | Head::FnPtr)
+        };
         let Some(part) = self.check(program.find_part(ty, &is_address))? else {
             return self.packing(ty, stub);
         };
@@ -27,8 +31,27 @@ impl Builder<'_, '_> {
             "a parameter passed by value must be plain data, and `{}` is not{holds}",
             program.show(ty)
         );
-        let help = "pass memory as a parameter of its own, with its type written out: `&[T]`, `&mut T` or `&[Slot<T>]`";
+        let help = match program.points_to_code(part) {
+            true => CODE_ADDRESS_HELP,
+            false => {
+                "pass memory as a parameter of its own, with its type written out: `&[T]`, `&mut T` or `&[Slot<T>]`"
+            }
+        };
         Err(self.fail(Fault::device(message, help)))
+    }
+
+    /// Checks that `ty` can be a buffer's element.
+    pub(super) fn check_element(&mut self, ty: Ty) -> Lowered<()> {
+        let program = self.program;
+        let Some(part) = self.check(program.find_part(ty, &|part| program.points_to_code(part)))?
+        else {
+            return Ok(());
+        };
+        let message = format!(
+            "a buffer cannot hold a `{}`, as the address of code means nothing outside the kernel that took it",
+            program.show(part)
+        );
+        Err(self.fail(Fault::device(message, CODE_ADDRESS_HELP)))
     }
 
     fn fields_packing(&mut self, ty: Ty, stub: DefId, names: Vec<String>) -> Lowered<Packing> {

@@ -400,7 +400,7 @@ impl Builder<'_, '_> {
         } else {
             Comparison::Equal
         };
-        if let Some(length) = place.length {
+        if let Some(length) = place.metadata {
             self.require(attempt, |this| {
                 Ok(this.compare(comparison, Operand::usize(fixed), length))
             });
@@ -422,7 +422,7 @@ impl Builder<'_, '_> {
             let first = self.element(place, Operand::usize(before.len() as u64))?;
             let (ty, length) = (
                 self.concrete(self.body.pats[pat].ty),
-                place.length.map(|_| from_end(self, fixed)),
+                place.metadata.map(|_| from_end(self, fixed)),
             );
             let flags = place
                 .flags

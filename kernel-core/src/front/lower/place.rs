@@ -15,8 +15,8 @@ use crate::ir::{Access, Comparison, Message, MessageArg, Op, Operand, Sign, Type
 #[derive(Clone)]
 pub(super) struct Place {
     pub address: Operand,
-    /// Of a slice or `str`.
-    pub length: Option<Operand>,
+    /// The length or vtable, if it is unsized.
+    pub metadata: Option<Operand>,
     pub ty: Ty,
     pub layout: Rc<Layout>,
     pub align: u64,
@@ -27,12 +27,12 @@ pub(super) struct Place {
 impl Place {
     /// A reference or raw pointer to it.
     pub fn pointer(&self) -> Value {
-        Value::Leaves([self.address].into_iter().chain(self.length).collect())
+        Value::Leaves([self.address].into_iter().chain(self.metadata).collect())
     }
 
     /// The number of elements of an array or slice.
     pub fn count(&self) -> Operand {
-        self.length
+        self.metadata
             .unwrap_or(Operand::usize(self.ty.array_length().unwrap_or(0)))
     }
 }
@@ -46,13 +46,13 @@ impl Builder<'_, '_> {
     pub(super) fn place_at(
         &mut self,
         address: Operand,
-        length: Option<Operand>,
+        metadata: Option<Operand>,
         ty: Ty,
     ) -> Lowered<Place> {
         let layout = self.layout(ty)?;
         Ok(Place {
             address,
-            length,
+            metadata,
             ty,
             align: layout.align,
             layout,
@@ -138,7 +138,15 @@ impl Builder<'_, '_> {
 
     pub(super) fn field(&mut self, base: &Place, variant: usize, index: usize) -> Lowered<Place> {
         let (offset, ty) = self.check(base.layout.field(variant, index))?;
-        let address = self.offset(base.address, Operand::usize(offset), 1);
+        let is_last = |fields: &Vec<_>| index + 1 == fields.len();
+        let metadata = base
+            .metadata
+            .filter(|_| base.layout.variants.first().is_some_and(is_last));
+        let distance = match metadata {
+            Some(_) => self.tail_offset(base, offset)?,
+            None => Operand::usize(offset),
+        };
+        let address = self.offset(base.address, distance, 1);
         let flags = base
             .flags
             .as_ref()
@@ -146,7 +154,7 @@ impl Builder<'_, '_> {
         Ok(Place {
             align: align_at(base.align, offset),
             flags,
-            ..self.place_at(address, None, ty)?
+            ..self.place_at(address, metadata, ty)?
         })
     }
 

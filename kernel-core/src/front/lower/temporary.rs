@@ -48,7 +48,7 @@ impl Builder<'_, '_> {
             return None;
         }
         // Arithmetic that fails stays where it is, and panics only if it is reached.
-        let constant = self.program.constant(self.constant_key(expr).ok()?).ok()?;
+        let constant = self.evaluate(expr).ok()?;
         let address = self.constant_address(&constant);
         Some(self.place_at(address, None, self.ty(expr)))
     }
@@ -62,6 +62,14 @@ impl Builder<'_, '_> {
             | ExprKind::Item
             | ExprKind::ConstParam(_)
             | ExprKind::OffsetOf(_) => true,
+            ExprKind::Closure(index) => self.body.closures[*index as usize].captures.is_empty(),
+            // An address is not known as a number until the kernel runs.
+            ExprKind::Cast(a)
+                if self.ty(expr).is_integer()
+                    && matches!(self.ty(*a).head(), Head::Ptr(_) | Head::FnPtr) =>
+            {
+                false
+            }
             ExprKind::Const(..) | ExprKind::ConstBlock(_) => {
                 layout().is_ok_and(|layout| !layout.needs_drop && !layout.has_cell)
             }
@@ -72,14 +80,13 @@ impl Builder<'_, '_> {
                     && fields.iter().all(|field| self.is_promotable(field.1))
                     && all(base.as_slice())
             }
-            ExprKind::Borrow(Mutability::Shared, place)
-                if matches!(self.body.exprs[*place].kind, ExprKind::Static(_)) =>
-            {
-                true
-            }
+            ExprKind::Borrow(Mutability::Shared, place) if self.is_in_static(*place) => true,
+            // A copy of a static would have another address.
+            _ if self.is_in_static(expr) => false,
             ExprKind::Repeat(a)
             | ExprKind::Field(a, _)
             | ExprKind::Unsize(a)
+            | ExprKind::Reify(a)
             | ExprKind::Cast(a)
             | ExprKind::Unary(_, a)
             | ExprKind::Borrow(Mutability::Shared, a) => all(&[*a]),
@@ -105,6 +112,18 @@ impl Builder<'_, '_> {
                 tail: Some(tail),
                 ..
             } => statements.is_empty() && all(&[*tail]),
+            _ => false,
+        }
+    }
+
+    /// Whether the place `expr` is a static or a field of one, maybe borrowed again.
+    fn is_in_static(&self, expr: ExprId) -> bool {
+        match self.body.exprs[expr].kind {
+            ExprKind::Static(_) => true,
+            ExprKind::Field(base, _) => self.is_in_static(base),
+            ExprKind::Deref(pointer) => {
+                matches!(self.body.exprs[pointer].kind, ExprKind::Borrow(_, place) if self.is_in_static(place))
+            }
             _ => false,
         }
     }

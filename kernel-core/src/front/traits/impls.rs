@@ -55,7 +55,7 @@ impl Program {
         let (mut crates, mut seen) = (FxHashSet::default(), FxHashSet::default());
         let mut queue = types.to_vec();
         while let Some(ty) = queue.pop() {
-            if let Head::Adt(def) = ty.head() {
+            if let Head::Adt(def) | Head::Existential(def) = ty.head() {
                 crates.insert(self.def(def).krate);
             }
             queue.extend(ty.args().iter().filter(|&&arg| seen.insert(arg)));
@@ -68,11 +68,12 @@ impl Program {
         let (mut is_news, mut queue) = (false, Vec::new());
         let mut next = types.iter().copied();
         while let Some(ty) = next.next().or_else(|| queue.pop()) {
-            let is_leaf = ty.args().is_empty() && !matches!(ty.head(), Head::Adt(_));
+            let is_leaf =
+                ty.args().is_empty() && !matches!(ty.head(), Head::Adt(_) | Head::Existential(_));
             if is_leaf || !self.caches.impls.borrow_mut().involved.insert(ty) {
                 continue;
             }
-            if let Head::Adt(def) = ty.head() {
+            if let Head::Adt(def) | Head::Existential(def) = ty.head() {
                 is_news |= self.need_impls(self.def(def).krate);
             }
             queue.extend(ty.args());
@@ -102,6 +103,8 @@ impl Program {
             Head::Array => "array",
             Head::Slice => "slice",
             Head::Ptr(_) => "pointer",
+            Head::FnPtr => "fn",
+            Head::Dyn => "dyn",
             _ => return None,
         }))
     }

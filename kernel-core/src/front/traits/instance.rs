@@ -25,6 +25,8 @@ pub enum Callee {
     Value(Ty, CallKind),
     /// `Clone::clone`, for this closure or function type.
     Clone(Ty),
+    /// A method of a trait object, which its vtable selects.
+    Virtual,
 }
 
 impl Program {
@@ -65,6 +67,7 @@ impl Program {
         let declared = match ty.head() {
             Head::Closure(owner, index) => self.body(owner)?.closures[index as usize].signature,
             Head::FnItem(def) => self.signature(def),
+            Head::FnPtr if let Some(signature) = Signature::of_pointer(ty) => return Ok(signature),
             _ => {
                 return Err(ty
                     .fault()
@@ -104,7 +107,8 @@ impl Program {
                 },
             )),
             Selection::One(Source::Copies) if name == "clone" => Ok(Callee::Clone(args[0])),
-            Selection::One(Source::Copies) => Ok(Callee::Item(def, args)),
+            Selection::One(Source::Bound(_)) if self.is_dispatchable(def) => Ok(Callee::Virtual),
+            Selection::One(Source::Copies | Source::Bound(_)) => Ok(Callee::Item(def, args)),
             Selection::One(source @ Source::Impl(item)) => {
                 let impl_args = solver
                     .confirm(source, bound)

@@ -4,8 +4,8 @@
 
 use super::Solver;
 use crate::front::intern::Fault;
-use crate::front::names::DefKind;
-use crate::front::types::{Head, Mutability, Predicate, TraitRef, Ty, intern_args, is_relaxed};
+
+use crate::front::types::{Head, Mutability, Predicate, TraitRef, Ty, intern_args, is_auto_trait};
 
 /// The longest array that has a `Default`.
 const DEFAULT_ARRAY_LENGTH: u64 = 32;
@@ -25,9 +25,7 @@ impl Solver<'_> {
                 let generics = program.generics(owner);
                 (generics.params.get(index as usize)).is_some_and(|param| param.may_be_unsized)
             }
-            (Head::Assoc(def), Some(_)) if let DefKind::Alias(alias) = &program.def(def).kind => {
-                alias.get().is_ok_and(|alias| is_relaxed(&alias.bounds))
-            }
+            (Head::Assoc(def), Some(_)) => program.is_relaxed_alias(def),
             _ => return !ty.is_unsized(),
         };
         let may_imply_it = |promise: &Predicate| match promise {
@@ -43,7 +41,7 @@ impl Solver<'_> {
     pub(super) fn check_stand_in(&mut self, bound: TraitRef) -> bool {
         let (program, ty) = (self.program, self.table.resolve(bound.args[0]));
         let name = program.def(bound.def).name;
-        let is_auto = matches!(name.as_str(), "Send" | "Sync" | "Unpin");
+        let is_auto = is_auto_trait(program.def(bound.def));
         let is_half_float = |adt| matches!(program.def(adt).name.as_str(), "f16" | "bf16");
         // An impl for one instance of a generic type turns off the automatic one for all.
         let has_own_impl = || {
@@ -67,6 +65,9 @@ impl Solver<'_> {
                 Some(Vec::new())
             }
             _ if !is_auto => None,
+            Head::FnPtr | Head::FnItem(_) => Some(Vec::new()),
+            // One that names the trait has it as a bound, and does not come here.
+            Head::Dyn => return false,
             Head::Ref(_) | Head::Ptr(_) if name == "Unpin" => Some(Vec::new()),
             Head::Ref(Mutability::Shared) => {
                 def = program.core("marker::Sync");

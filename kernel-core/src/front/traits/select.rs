@@ -10,7 +10,7 @@ use crate::front::types::{Args, Head, Predicate, Signature, TraitRef, Ty, VarKin
 /// Why a trait is implemented.
 #[derive(Clone, Copy)]
 pub(super) enum Source {
-    /// A bound in scope says so.
+    /// A bound in scope says so, or the trait object type itself.
     Bound(TraitRef),
     Impl(DefId),
     /// It is one of the `Fn` traits, for a closure or function.
@@ -82,9 +82,13 @@ impl Program {
 }
 
 impl Solver<'_> {
-    /// What is promised of `ty` by the bounds in scope, or by its own if it is an alias.
+    /// What is promised of `ty` by the bounds in scope, or by its own if it is an alias or `dyn`.
     pub fn promises(&mut self, ty: Ty) -> Vec<Predicate> {
         let mut promises = self.environment.to_vec();
+        if ty.head() == Head::Dyn {
+            let ty = self.table.resolve(ty);
+            promises.extend_from_slice(&self.program.existential_bounds(ty, ty));
+        }
         let mut alias = ty;
         // An outer alias can bound an inner one, as in `impl Iterator<Item: Copy>`.
         while let (Head::Assoc(def) | Head::Opaque(def), args) = alias.parts() {
@@ -134,12 +138,12 @@ impl Solver<'_> {
         let is_library = self.program.def(def).krate.is_library();
         (generics.params.iter().zip(args)).all(|(param, &arg)| match is_library {
             _ if param.may_be_unsized => true,
-            true => !self.table.shallow(arg).is_unsized(),
+            true => !self.program.is_unsized(self.table.shallow(arg)),
             false => self.may_be_sized(arg),
         })
     }
 
-    /// The signature of a closure or function type.
+    /// The signature of a closure, function or function pointer type.
     pub fn callable(&mut self, ty: Ty) -> Option<Signature> {
         let signature = match ty.head() {
             Head::Closure(owner, index) if Some(owner) == self.owner => {
@@ -152,6 +156,7 @@ impl Solver<'_> {
                 self.program.body(owner).ok()?.closures[index as usize].signature
             }
             Head::FnItem(def) => self.program.signature(def),
+            Head::FnPtr => return Signature::of_pointer(self.table.resolve(ty)),
             _ => return None,
         };
         Some(signature.map(|part| self.normalize(part.subst(ty.args()))))
@@ -159,7 +164,10 @@ impl Solver<'_> {
 
     fn built_in(&mut self, bound: TraitRef) -> Option<Selection> {
         let (program, ty) = (self.program, bound.args[0]);
-        if !matches!(ty.head(), Head::Closure(..) | Head::FnItem(_) | Head::Tuple) {
+        if !matches!(
+            ty.head(),
+            Head::Closure(..) | Head::FnItem(_) | Head::FnPtr | Head::Tuple
+        ) {
             return None;
         }
         if program.is_call_trait(bound.def) {
@@ -169,6 +177,7 @@ impl Solver<'_> {
         }
         let is_copy = bound.def == program.core("marker::Copy");
         let holds = match ty.head() {
+            Head::FnPtr => return None,
             Head::Closure(owner, index) if is_copy && Some(owner) == self.owner => {
                 self.closures[index as usize].is_copy
             }
@@ -203,10 +212,11 @@ impl Solver<'_> {
         }
         // A bound that mentions no parameter, such as `u32: From<u8>`, hides no impl.
         promised.retain(|promise| {
-            promise
-                .args
-                .iter()
-                .any(|ty| ty.has_param() || ty.has_alias())
+            ty.head() == Head::Dyn
+                || promise
+                    .args
+                    .iter()
+                    .any(|ty| ty.has_param() || ty.has_alias())
         });
         match promised[..] {
             [] => {}

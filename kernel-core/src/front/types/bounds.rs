@@ -71,7 +71,7 @@ fn trait_paths(bounds: &Bounds) -> impl Iterator<Item = &syn::Path> {
 }
 
 impl TypeLowerer<'_> {
-    fn bounds(&self, ty: Ty, bounds: &Bounds, predicates: &mut Vec<Predicate>) {
+    pub(super) fn bounds(&self, ty: Ty, bounds: &Bounds, predicates: &mut Vec<Predicate>) {
         for path in trait_paths(bounds) {
             if let Err(fault) = self.bound(ty, path, predicates) {
                 predicates.push(Predicate::Foreign(ty, fault));

@@ -68,6 +68,27 @@ impl Program {
             Head::Adt(def) => self.show_applied(self.def(def).name, ty.args(), depth),
             Head::FnItem(def) => format!("fn {}", self.def(def).name),
             Head::Closure(..) => "{closure}".to_owned(),
+            Head::FnPtr => {
+                let params = self.show_list(ty.args()[0].args(), depth);
+                match ty.args()[1] == Ty::unit() {
+                    true => format!("{}fn({params})", arg(2)),
+                    false => format!("{}fn({params}) -> {}", arg(2), arg(1)),
+                }
+            }
+            Head::FnHeader(FnHeader { is_unsafe, abi }) => {
+                let safety = if is_unsafe { "unsafe " } else { "" };
+                match abi.as_str() {
+                    "Rust" => safety.to_owned(),
+                    abi => format!("{safety}extern {abi:?} "),
+                }
+            }
+            Head::Dyn => {
+                let is_trait = |part: &&Ty| matches!(part.head(), Head::Existential(def) if self.def(def).is_trait());
+                let traits = ty.args().iter().filter(is_trait);
+                let traits = traits.map(|&part| self.show_within(part, depth + 1));
+                format!("dyn {}", Vec::from_iter(traits).join(" + "))
+            }
+            Head::Existential(def) => self.show_applied(self.def(def).name, ty.args(), depth),
             Head::Assoc(def) => format!("{}::{}", arg(0), self.def(def).name),
             Head::Opaque(_) => "impl ..".to_owned(),
             Head::Const(bits) => bits.to_string(),

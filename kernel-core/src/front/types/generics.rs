@@ -91,13 +91,18 @@ pub(super) fn find_impl_traits<'a>(ty: &'a syn::Type, found: &mut Vec<&'a syn::T
         S::Path(path) => find_in_path(&path.path, found),
         S::ImplTrait(item) => {
             found.push(item);
-            for bound in &item.bounds {
-                if let syn::TypeParamBound::Trait(bound) = bound {
-                    find_in_path(&bound.path, found);
-                }
-            }
+            find_in_bounds(&item.bounds, found);
         }
+        S::TraitObject(object) => find_in_bounds(&object.bounds, found),
         _ => {}
+    }
+}
+
+fn find_in_bounds<'a>(bounds: &'a Bounds, found: &mut Vec<&'a syn::TypeImplTrait>) {
+    for bound in bounds {
+        if let syn::TypeParamBound::Trait(bound) = bound {
+            find_in_path(&bound.path, found);
+        }
     }
 }
 

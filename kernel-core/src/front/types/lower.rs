@@ -94,19 +94,30 @@ impl<'a> TypeLowerer<'a> {
             S::Path(t) => self.path_type(t, t.path.segments.len(), Omitted::Default)?,
             S::ImplTrait(t) => self.impl_trait(t),
             S::Macro(t) => self.type_macro(&t.mac)?,
-            S::BareFn(_) => return Err(Fault::function_pointer()),
-            S::TraitObject(_) => {
-                return Err(Fault::device(
-                    "a kernel cannot use `dyn` trait objects",
-                    "take a generic parameter or `impl Trait`, or `match` on an enum of the types",
-                ));
-            }
+            S::BareFn(t) => self.fn_pointer(t)?,
+            S::TraitObject(t) => self.object_type(&t.bounds)?,
             _ => {
                 return Err(Fault::invalid(
                     "the kernel compiler does not know this kind of type",
                 ));
             }
         })
+    }
+
+    fn fn_pointer(&self, syntax: &syn::TypeBareFn) -> Result<Ty, Fault> {
+        if syntax.variadic.is_some() {
+            return Err(Fault::host_only(
+                "a variadic function cannot run on a device",
+            ));
+        }
+        let signature = Signature {
+            params: intern_args(&Vec::from_iter(
+                syntax.inputs.iter().map(|input| self.ty(&input.ty)),
+            )),
+            result: self.result_type(&syntax.output),
+        };
+        let header = FnHeader::written(syntax.unsafety.is_some(), syntax.abi.as_ref());
+        Ok(signature.pointer(header))
     }
 
     fn type_macro(&self, call: &syn::Macro) -> Result<Ty, Fault> {

@@ -152,6 +152,16 @@ impl TypeLowerer<'_> {
                 (Prefix::Type(ty), used) => (ty, used),
                 (Prefix::Def(def), used) => {
                     let item = program.def(def);
+                    // Before Rust 2021, `dyn` is optional.
+                    if item.is_trait() && used == path.segments.len() {
+                        let bound = syn::TypeParamBound::Trait(syn::TraitBound {
+                            paren_token: None,
+                            modifier: syn::TraitBoundModifier::None,
+                            lifetimes: None,
+                            path: path.clone(),
+                        });
+                        return self.object_type(&[bound].into_iter().collect());
+                    }
                     if !matches!(item.kind, DefKind::Adt(_) | DefKind::Alias(_)) {
                         return Err(Fault::invalid(format!("`{}` is not a type", item.name)));
                     }

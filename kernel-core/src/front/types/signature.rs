@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::front::hir::kept_params;
-use crate::front::intern::Fault;
+use crate::front::intern::{Fault, Name};
 use crate::front::limits::TYPE_DEPTH;
 use crate::front::names::{DefId, DefKind};
 use crate::front::program::Program;
@@ -22,6 +22,28 @@ impl Signature {
         }
     }
 
+    /// The type of a pointer to such a function.
+    pub fn pointer(self, header: FnHeader) -> Ty {
+        let params = Ty::new(Head::Tuple, self.params);
+        Ty::new(
+            Head::FnPtr,
+            &[params, self.result, Head::FnHeader(header).into()],
+        )
+    }
+
+    /// That of the function pointer type `ty`, unless its parameters are still generic.
+    pub fn of_pointer(ty: Ty) -> Option<Signature> {
+        match ty.parts() {
+            (Head::FnPtr, &[params, result, _]) if params.head() == Head::Tuple => {
+                Some(Signature {
+                    params: params.args(),
+                    result,
+                })
+            }
+            _ => None,
+        }
+    }
+
     fn unknown(fault: Fault) -> Signature {
         Signature {
             params: &[],
@@ -30,7 +52,29 @@ impl Signature {
     }
 }
 
+impl FnHeader {
+    pub(super) fn written(is_unsafe: bool, abi: Option<&syn::Abi>) -> FnHeader {
+        let abi = match abi.map(|abi| &abi.name) {
+            None => Name::new("Rust"),
+            Some(None) => Name::new("C"),
+            Some(Some(name)) => Name::new(&name.value()),
+        };
+        FnHeader { is_unsafe, abi }
+    }
+}
+
 impl Program {
+    /// The header of a function pointer type, or of the one that a function or closure coerces to.
+    pub fn fn_header(&self, ty: Ty) -> FnHeader {
+        match ty.head() {
+            Head::FnPtr if let Head::FnHeader(header) = ty.args()[2].head() => header,
+            Head::FnItem(def) if let Some(syntax) = self.def(def).signature() => {
+                FnHeader::written(syntax.unsafety.is_some(), syntax.abi.as_ref())
+            }
+            _ => FnHeader::written(false, None),
+        }
+    }
+
     /// The type that an ADT or alias is, that a constant has, or that an impl is for.
     pub fn type_of(&self, def: DefId) -> Ty {
         let compute = || {
@@ -39,6 +83,9 @@ impl Program {
             Ok(match &self.def(def).kind {
                 DefKind::Adt(_) => Ty::new(Head::Adt(def), self.generics(def).identity()),
                 DefKind::Variant(_) => self.type_of(self.def(def).parent.ok_or_else(missing)?),
+                DefKind::Alias(_) if self.def(def).has_library_attr("any_fn_pointer") => {
+                    Ty::new(Head::FnPtr, self.generics(def).identity())
+                }
                 DefKind::Alias(item) => lowerer.ty(item.get()?.ty.as_ref().ok_or_else(missing)?),
                 DefKind::Const(item) | DefKind::Static(item) => lowerer.ty(&item.get()?.ty),
                 DefKind::Impl(item) => lowerer.ty(&item.header.get()?.self_ty),
@@ -58,23 +105,59 @@ impl Program {
         )
     }
 
+    /// Whether `adt` is a struct of which some instance is unsized.
+    pub fn may_be_unsized(&self, adt: DefId) -> bool {
+        let compute = || {
+            if self.def(adt).is_enum() || self.is_union(adt) {
+                return false;
+            }
+            let Some(&last) = self.field_types(self.variant(adt, 0).0).last() else {
+                return false;
+            };
+            let tail = self.struct_tail(last);
+            match tail.head() {
+                Head::Param(index) => self.generics(adt).params[index as usize].may_be_unsized,
+                Head::Assoc(def) => self.is_relaxed_alias(def),
+                _ => tail.is_unsized(),
+            }
+        };
+        self.caches.may_be_unsized.get(adt, || false, compute)
+    }
+
+    /// Whether the associated type `def` is declared `?Sized`.
+    pub fn is_relaxed_alias(&self, def: DefId) -> bool {
+        matches!(&self.def(def).kind, DefKind::Alias(alias) if alias.get().is_ok_and(|alias| is_relaxed(&alias.bounds)))
+    }
+
+    /// The type of the last field of `ty`, if it is a struct that could be unsized.
+    pub fn last_field(&self, ty: Ty) -> Option<Ty> {
+        let last = match ty.head() {
+            Head::Adt(def) if self.may_be_unsized(def) => self
+                .field_types(self.variant(def, 0).0)
+                .last()?
+                .subst(ty.args()),
+            _ => return None,
+        };
+        let is_concrete = !last.has_param() && !last.has_var();
+        Some(match last.head() {
+            Head::Assoc(_) if is_concrete => self.instantiate(last, &[]),
+            _ => last,
+        })
+    }
+
     /// The last part of `ty`, as far as that could be unsized; `ty` itself if it has none.
     pub fn struct_tail(&self, ty: Ty) -> Ty {
-        let last = |ty: &Ty| match ty.head() {
-            Head::Adt(def) if !self.def(def).is_enum() && !self.is_union(def) => {
-                let generics = self.generics(def);
-                generics.params.iter().find(|param| param.may_be_unsized)?;
-                Some(
-                    self.field_types(self.variant(def, 0).0)
-                        .last()?
-                        .subst(ty.args()),
-                )
-            }
+        let last = |&ty: &Ty| match ty.head() {
             Head::Tuple => ty.args().last().copied(),
-            _ => None,
+            _ => self.last_field(ty),
         };
         let parts = std::iter::successors(Some(ty), last);
         parts.take(TYPE_DEPTH as usize).last().unwrap_or(ty)
+    }
+
+    /// Whether `ty` is, or ends in, a slice, `str` or trait object.
+    pub fn is_unsized(&self, ty: Ty) -> bool {
+        self.struct_tail(ty).is_unsized()
     }
 
     /// The types of a variant's fields.

@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHashMap;
 
 pub use crate::front::hir::Mutability;
-use crate::front::intern::{Fault, Interner};
+use crate::front::intern::{Fault, Interner, Name};
 use crate::front::limits::TYPE_DEPTH;
 use crate::front::names::DefId;
 use crate::ir::{Sign, Type};
@@ -59,6 +59,13 @@ pub enum VarKind {
     Float,
 }
 
+/// What stands before the `fn` of a function pointer type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FnHeader {
+    pub is_unsafe: bool,
+    pub abi: Name,
+}
+
 /// The outermost part of a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Head {
@@ -77,6 +84,14 @@ pub enum Head {
     Adt(DefId),
     /// A function or a tuple constructor.
     FnItem(DefId),
+    /// A function pointer: a tuple of its parameters, its result, and a `FnHeader`.
+    FnPtr,
+    FnHeader(FnHeader),
+    /// A trait object type. Its arguments are `Existential`s: the principal trait, if it has
+    /// one, then the associated types, then the auto traits.
+    Dyn,
+    /// A trait with its arguments after `Self`, or an associated type with its value.
+    Existential(DefId),
     /// A closure of a body, with that body's generic arguments.
     Closure(DefId, u32),
     /// A generic parameter, numbered from the outermost item's first.
@@ -269,8 +284,9 @@ impl Ty {
         self.is_integer() || self.is_float() || matches!(self.head(), Head::Bool | Head::Char)
     }
 
+    /// Whether it is unsized by its head. `Program::is_unsized` looks into structs too.
     pub fn is_unsized(self) -> bool {
-        matches!(self.head(), Head::Slice | Head::Str)
+        matches!(self.head(), Head::Slice | Head::Str | Head::Dyn)
     }
 
     /// Whether nothing at all is known of it yet.

@@ -120,6 +120,8 @@ impl<'a> Parser<'a> {
         tokens.expect("=")?;
         self.module.globals[self.globals[name]] = if tokens.eat("dynamic_shared") {
             Global::DynamicShared
+        } else if tokens.eat("symbol") {
+            Global::Symbol
         } else if tokens.eat("constant") {
             let align = tokens.field("align")?;
             let (mut bytes, mut pointers) = (Vec::new(), Vec::new());
@@ -204,6 +206,7 @@ impl<'a> Parser<'a> {
         if tokens.eat("inline") {
             function.inline = tokens.named()?;
         }
+        function.is_dispatcher = tokens.eat("dispatcher");
         let in_library = tokens.eat("library");
         self.module.locations[location].in_library = in_library;
         let body_position = tokens.position;

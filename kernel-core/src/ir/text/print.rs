@@ -124,6 +124,7 @@ impl<'a> Printer<'a> {
             match &self.module.globals[global] {
                 Global::Shared { size } => write!(f, "shared {size}")?,
                 Global::DynamicShared => write!(f, "dynamic_shared")?,
+                Global::Symbol => write!(f, "symbol")?,
                 Global::Constant(Data {
                     bytes,
                     align,
@@ -186,6 +187,9 @@ impl<'a> Printer<'a> {
         }
         if function.inline != InlineHint::None {
             write!(self.out, " inline {}", function.inline.name())?;
+        }
+        if function.is_dispatcher {
+            self.out.push_str(" dispatcher");
         }
         if self.module.locations[function.location].in_library {
             self.out.push_str(" library");

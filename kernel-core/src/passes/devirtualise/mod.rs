@@ -1,0 +1,152 @@
+//! Turns indirect calls into direct ones.
+//!
+//! The front end makes each indirect call a call of a dispatcher, which has a case for every target
+//! of the right type. Most calls can take few of those. The others would cost code, and would bring
+//! in faults, barriers and recursion that the program does not have: an adapter around a `&dyn Fn`
+//! would seem to call itself.
+//!
+//! So `points_to` finds the cases that each call can take, in each context. A function is copied
+//! for each distinct outcome, dispatchers are inlined, and symbols become small numbers.
+
+mod points_to;
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::edit::with_function;
+use super::inline::{Expander, Reason};
+use super::remarks::Remarks;
+use crate::ir::*;
+use points_to::Context;
+
+/// Says whether it changed the kernel.
+pub fn run(kernel: &mut Kernel, remarks: &mut Remarks) -> bool {
+    let module = &kernel.module;
+    let has_symbols = module
+        .globals
+        .values()
+        .any(|global| *global == Global::Symbol);
+    let has_dispatchers = module
+        .functions
+        .values()
+        .any(|function| function.is_dispatcher);
+    if has_dispatchers {
+        let contexts = points_to::analyse(kernel);
+        specialise(&mut kernel.module, &contexts);
+        inline_dispatchers(kernel, remarks);
+    }
+    if has_symbols {
+        number_symbols(kernel);
+    }
+    has_symbols || has_dispatchers
+}
+
+/// For each instruction of a function's outermost region that stays, the functions that it calls.
+type Callees = BTreeMap<usize, Vec<FuncId>>;
+
+/// Gives each context a function with its own cases and callees. Contexts that agree share one.
+fn specialise(module: &mut Module, contexts: &[Context]) {
+    let mut functions = Vec::from_iter(contexts.iter().map(|context| context.function));
+    let mut copies: FxHashMap<(FuncId, Callees), FuncId> = FxHashMap::default();
+    // The first copy of a function takes its id, once all have been made from the original.
+    let mut replacements: FxHashMap<FuncId, Function> = FxHashMap::default();
+    // A context comes after its caller's, unless it is shared: its function then has no other.
+    for (index, context) in contexts.iter().enumerate().rev() {
+        let resolve = |(&at, callees): (&usize, &Vec<usize>)| {
+            (
+                at,
+                callees.iter().map(|&callee| functions[callee]).collect(),
+            )
+        };
+        let key = (
+            context.function,
+            context.calls.iter().map(resolve).collect(),
+        );
+        functions[index] = *copies.entry(key).or_insert_with_key(|(id, callees)| {
+            let copy = with_callees(&module.functions[*id], callees);
+            if !replacements.contains_key(id) {
+                replacements.insert(*id, copy);
+                *id
+            } else {
+                module.functions.alloc(copy)
+            }
+        });
+    }
+    for (id, function) in replacements {
+        module.functions[id] = function;
+    }
+}
+
+fn with_callees(original: &Function, callees: &Callees) -> Function {
+    let mut function = original.clone();
+    let mut positions = 0..;
+    function.body.retain_mut(|inst| {
+        let Some(callees) = positions.next().and_then(|at| callees.get(&at)) else {
+            return false;
+        };
+        let mut callees = callees.iter();
+        walk_mut(std::slice::from_mut(inst), &mut |inst| {
+            if let Op::Call { callee, .. } = &mut inst.op {
+                *callee = *callees.next().expect("each call has a context");
+            }
+        });
+        true
+    });
+    function
+}
+
+fn inline_dispatchers(kernel: &mut Kernel, remarks: &mut Remarks) {
+    let functions = kernel.module.functions.values();
+    let is_dispatcher = Vec::from_iter(functions.map(|function| function.is_dispatcher));
+    let choose =
+        |callee: FuncId, _: &[Operand]| is_dispatcher[index(callee)].then_some(Reason::Dispatches);
+    for id in kernel.module.reachable_functions(kernel.entry) {
+        if !is_dispatcher[index(id)] {
+            with_function(kernel, id, |module, function, _| {
+                Expander::new(module, remarks, &choose).expand(function)
+            });
+        }
+    }
+}
+
+/// Numbers the symbols from one. No address from the host is that small, so none can pass for one.
+fn number_symbols(kernel: &mut Kernel) {
+    let module = &mut kernel.module;
+    let symbols = module
+        .globals
+        .iter()
+        .filter(|(_, global)| **global == Global::Symbol);
+    let numbers: FxHashMap<GlobalId, u64> = symbols.map(|(id, _)| id).zip(1..).collect();
+    for id in module.reachable_functions(kernel.entry) {
+        walk_mut(&mut module.functions[id].body, &mut |inst| {
+            inst.op.for_each_operand_mut(|operand| {
+                if let Operand::Global(global) = operand
+                    && let Some(&number) = numbers.get(global)
+                {
+                    *operand = Operand::Const(Type::Ptr, number.into());
+                }
+            })
+        });
+    }
+    for global in module.globals.values_mut() {
+        let Global::Constant(Data {
+            bytes, pointers, ..
+        }) = global
+        else {
+            continue;
+        };
+        pointers.retain(|&(at, target)| {
+            let word = bytes[at as usize..]
+                .first_chunk_mut()
+                .expect("a pointer lies inside its data");
+            let Some(number) = numbers.get(&target) else {
+                return true;
+            };
+            *word = u64::from_le_bytes(*word)
+                .wrapping_add(*number)
+                .to_le_bytes();
+            false
+        });
+    }
+}
