@@ -46,6 +46,8 @@ pub enum FaultKind {
     PartialWarp,
     /// An access to where an asynchronous copy is going, or a change to its source, before the wait for it.
     UnfinishedCopy,
+    /// An atomic access to a thread's own stack, which PTX leaves undefined.
+    LocalAtomic,
 }
 
 /// A failed check, which ended its launch.
@@ -106,6 +108,7 @@ impl fmt::Display for FaultKind {
             FaultKind::InstructionLimit => "instruction limit reached",
             FaultKind::PartialWarp => "matrix instruction in part of a warp",
             FaultKind::UnfinishedCopy => "copy that was not waited for",
+            FaultKind::LocalAtomic => "atomic access to local memory",
         })
     }
 }

@@ -130,13 +130,17 @@ harness::cases! {
     iter_user_iterator
     iter_windows_chunks
     iter_zip_enumerate
+    library_alignment
     library_ascii
+    library_atomics
     library_cells
     library_chunk_families
     library_clones_and_drops
     library_fallible_folds
     library_flatten_ends
     library_float_classes
+    library_float_durations
+    library_hashing
     library_huge_lengths
     library_mixed_signs
     library_number_wrappers

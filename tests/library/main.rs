@@ -1,6 +1,7 @@
-//! The device library inside kernels, where the language cases cannot go: panics, maths, half floats, side effects and long sorts.
+//! The device library inside kernels, where the language cases cannot go: panics, atomics, maths, half floats, side effects and long sorts.
 
 mod arch;
+mod atomics;
 mod half_floats;
 mod iterators;
 mod markers;

@@ -1,8 +1,12 @@
 //! The library's panics have std's messages.
 
 use std::cell::RefCell;
+use std::mem::MaybeUninit;
 use std::num::{NonZero, Saturating, Wrapping};
 use std::ops::Bound::{Excluded, Included, Unbounded};
+use std::sync::atomic::Ordering::{AcqRel, Relaxed, Release};
+use std::sync::atomic::{self, AtomicUsize};
+use std::time::Duration;
 
 use kernel_rt::Error;
 use kernel_rt::prelude::*;
@@ -11,7 +15,7 @@ use kernel_suite::on_each_device;
 /// Defines a function that evaluates one of the expressions, and a module with their texts.
 macro_rules! panics {
     ($function:ident, $module:ident, |$n:ident, $array:ident| $($panics:expr;)*) => {
-        #[allow(unused, clippy::all, reason = "each expression is a mistake")]
+        #[allow(unused, invalid_atomic_ordering, clippy::all, reason = "each expression is a mistake")]
         fn $function(which: usize, $n: usize) {
             let mut $array = [1u8, 2, 3, 4];
             let mut place = 0..;
@@ -77,7 +81,10 @@ panics! {
     (char::MAX..).nth(n); NonZero::<usize>::MAX.clamp(NonZero::new(n).unwrap(), NonZero::<usize>::MIN);
     assert_eq!(Wrapping(n), Wrapping(1)); assert_eq!(NonZero::new(n), None);
     assert!(n == 0, "{0:?} {0:#x} {1:>4}", Saturating(n * 4), Wrapping(n));
-    a.get_disjoint_mut([1, n]).unwrap();
+    a.get_disjoint_mut([1, n]).unwrap(); a.select_nth_unstable(n); a.as_ptr().align_offset(n);
+    Duration::from_secs_f64(-(n as f64)); Duration::MAX.mul_f32(n as f32); Duration::from_nanos_u128(!(n as u128));
+    AtomicUsize::new(n).load(Release); AtomicUsize::new(n).store(1, AcqRel); atomic::fence(Relaxed);
+    AtomicUsize::new(n).compare_exchange(0, 1, Relaxed, Release); [MaybeUninit::uninit(); 9][..n].write_clone_of_slice(&a);
     { let cell = RefCell::new(n); let _held = cell.borrow(); cell.borrow_mut(); };
     { let cell = RefCell::new(n); let _held = cell.borrow_mut(); cell.borrow(); };
 }

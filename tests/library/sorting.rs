@@ -40,6 +40,16 @@ fn sort_inconsistently(is_stable: bool, mut row: Chunk<Record>) {
     }
 }
 
+/// Each row's place in the launch picks the element.
+#[kernel]
+fn select(mut row: Chunk<Record>, comparisons: &mut u32) {
+    let nth = index() % row.len();
+    row.select_nth_unstable_by(nth, |a, b| {
+        *comparisons += 1;
+        a[0].cmp(&b[0])
+    });
+}
+
 /// Rows of `len` records, one after another. Some have about as many distinct values as the stable sort wants keys.
 fn rows(len: usize) -> Vec<Record> {
     let (n, mut rng) = (len as u32, fastrand::Rng::with_seed(len as u64));
@@ -147,6 +157,35 @@ fn an_inconsistent_comparator_loses_no_element() {
                         device.name()
                     );
                 }
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn selection_splits_a_row_and_a_short_one_as_the_host_does() {
+    on_each_device(|device| {
+        for len in lengths(device).into_iter().chain([5, 16]) {
+            let mut host = rows(len);
+            let count = host.len() / len;
+            let (mut after, mut counts) = (device.upload(&host)?, device.zeros(count)?);
+            select::launch(device, count, &mut after, &mut counts)?;
+            let (after, counts) = (after.to_vec()?, counts.to_vec()?);
+            for (row, (host, after)) in host.chunks_mut(len).zip(after.chunks(len)).enumerate() {
+                let case = format!("row {row} of length {len} on {}", device.name());
+                let value = host
+                    .select_nth_unstable_by_key(row % len, |record| record[0])
+                    .1[0];
+                let (front, back) = after.split_at(row % len);
+                assert_eq!(back[0][0], value, "{case}");
+                assert!(front.iter().all(|record| record[0] <= value), "{case}");
+                assert!(back.iter().all(|record| record[0] >= value), "{case}");
+                assert!(
+                    sorted(after) == sorted(host) && (len > 16 || after == host),
+                    "{case}"
+                );
+                assert!(counts[row] <= 4 * len as u32 * (len.ilog2() + 1), "{case}");
             }
         }
         Ok(())

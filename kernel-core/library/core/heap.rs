@@ -18,15 +18,6 @@ pub mod rc {
     pub struct Rc<T: ?Sized>(PhantomData<T>);
 }
 
-pub mod sync {
-    use crate::marker::PhantomData;
-
-    #[host_only]
-    #[heap_handle]
-    #[coerce_unsized]
-    pub struct Arc<T: ?Sized>(PhantomData<T>);
-}
-
 pub mod vec {
     use crate::marker::PhantomData;
 

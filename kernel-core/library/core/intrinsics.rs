@@ -83,6 +83,9 @@ pub fn align_of_val<T: ?Sized>(value: *const T) -> usize;
 pub fn needs_drop<T: ?Sized>() -> bool;
 #[intrinsic]
 pub fn type_id<T: ?Sized>() -> u64;
+/// Whether the discriminant of `T` has the type `Int`.
+#[intrinsic]
+pub fn has_discriminant_type<T, Int>() -> bool;
 #[intrinsic]
 pub fn is_bits<T: ?Sized>() -> bool;
 #[intrinsic]

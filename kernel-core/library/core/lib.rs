@@ -2,6 +2,8 @@
 //!
 //! Items mirror those of std with the same path, and std's documentation is theirs.
 
+#[wanted_by(alloc)]
+pub mod alloc;
 pub mod any;
 #[wanted_by(arch)]
 #[no_overflow_checks]
@@ -27,6 +29,8 @@ pub mod mem;
 pub mod num;
 pub mod ops;
 pub mod option;
+#[wanted_by(panic)]
+pub mod panic;
 #[wanted_by(pin)]
 pub mod pin;
 #[no_implicit_prelude]
@@ -38,6 +42,11 @@ pub mod range;
 pub mod result;
 pub mod slice;
 pub mod str;
+#[wanted_by(sync)]
+pub mod sync;
+#[wanted_by(task)]
+pub mod task;
+#[wanted_by(time)]
 pub mod time;
 
 mod ascii;
@@ -48,5 +57,5 @@ mod macros;
 mod tuple;
 
 pub use self::float::modules::{f32, f64};
-pub use self::heap::{boxed, rc, string, sync, vec};
+pub use self::heap::{boxed, rc, string, vec};
 pub use self::int::modules::{i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize};

@@ -1,6 +1,7 @@
 //! Sizes, moves and uninitialised memory.
 
 use crate::fmt::{self, Debug, Formatter};
+use crate::hash::{Hash, Hasher};
 use crate::intrinsics;
 use crate::marker::PhantomData;
 use crate::ops::{Deref, DerefMut};
@@ -20,6 +21,8 @@ pub fn size_of_val<T: ?Sized>(value: &T) -> usize {
 pub fn align_of_val<T: ?Sized>(value: &T) -> usize {
     intrinsics::align_of_val::<T>(value)
 }
+
+pub use self::{align_of as min_align_of, align_of_val as min_align_of_val};
 
 pub fn needs_drop<T: ?Sized>() -> bool {
     intrinsics::needs_drop::<T>()
@@ -49,6 +52,10 @@ pub fn take<T: Default>(place: &mut T) -> T {
 
 pub unsafe fn zeroed<T>() -> T {
     intrinsics::zeroed::<T>()
+}
+
+pub unsafe fn uninitialized<T>() -> T {
+    intrinsics::uninit::<T>()
 }
 
 pub unsafe fn transmute<Src, Dst>(value: Src) -> Dst {
@@ -82,6 +89,18 @@ impl<T> PartialEq for Discriminant<T> {
     }
 }
 impl<T> Eq for Discriminant<T> {}
+impl<T> Hash for Discriminant<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        macro_rules! hash_as_one_of {
+            ($($Int:ty)*) => {$(
+                if intrinsics::has_discriminant_type::<T, $Int>() {
+                    <$Int>::hash(&(self.0 as $Int), state);
+                }
+            )*};
+        }
+        hash_as_one_of!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+    }
+}
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]

@@ -3,7 +3,7 @@
 use crate::iter::{FusedIterator, Step};
 use crate::ops::Bound::{self, Included};
 use crate::ops::{self, RangeBounds};
-use crate::slice::SliceIndex;
+use crate::slice::{DisjointIndex, SliceIndex};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct RangeInclusive<Idx> {
@@ -81,6 +81,12 @@ where
     }
     fn __place(&self, slice: &S) -> *mut S {
         SliceIndex::<S>::__place(&(self.start..=self.last), slice)
+    }
+}
+
+impl DisjointIndex for RangeInclusive<usize> {
+    fn __covers(&self) -> Option<ops::Range<usize>> {
+        (self.start..=self.last).__covers()
     }
 }
 

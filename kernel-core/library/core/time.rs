@@ -162,9 +162,87 @@ impl Duration {
         self.max(other).saturating_sub(self.min(other))
     }
 
-    host_only! {
-        from_nanos_u128 from_secs_f32 from_secs_f64 try_from_secs_f32 try_from_secs_f64
-        mul_f32 mul_f64 div_f32 div_f64 div_duration_f32 div_duration_f64
+    pub fn from_nanos_u128(nanos: u128) -> Duration {
+        let seconds = u64::try_from(nanos / NANOS_PER_SECOND as u128).ok();
+        Duration {
+            seconds: seconds.expect("overflow in `Duration::from_nanos_u128`"),
+            nanos: (nanos % NANOS_PER_SECOND as u128) as u32,
+        }
+    }
+
+    /// Rounds to the nearest nanosecond, and a tie to the even one.
+    #[exact_floats]
+    pub fn try_from_secs_f64(secs: f64) -> Result<Duration, TryFromFloatSecsError> {
+        if !(0.0..u64::MAX as f64).contains(&secs) {
+            let kind = if secs < 0.0 {
+                ErrorKind::Negative
+            } else {
+                ErrorKind::OverflowOrNan
+            };
+            return Err(TryFromFloatSecsError { kind });
+        }
+        let product = secs.fract() * 1e9;
+        // Rounding the product can only have misled where it made a tie.
+        let error = secs.fract().mul_add(1e9, -product);
+        let nanos = match product.fract() == 0.5 && error != 0.0 {
+            true => product + 0.5f64.copysign(error),
+            false => product.round_ties_even(),
+        };
+        Ok(Duration::carried(secs as u64, nanos as u64).unwrap_unchecked())
+    }
+    pub fn try_from_secs_f32(secs: f32) -> Result<Duration, TryFromFloatSecsError> {
+        Duration::try_from_secs_f64(secs as f64)
+    }
+    pub fn from_secs_f64(secs: f64) -> Duration {
+        match Duration::try_from_secs_f64(secs) {
+            Ok(duration) => duration,
+            Err(error) => panic!("{}", error.text()),
+        }
+    }
+    pub fn from_secs_f32(secs: f32) -> Duration {
+        Duration::from_secs_f64(secs as f64)
+    }
+    pub fn mul_f32(self, rhs: f32) -> Duration {
+        Duration::from_secs_f32(self.as_secs_f32() * rhs)
+    }
+    pub fn mul_f64(self, rhs: f64) -> Duration {
+        Duration::from_secs_f64(self.as_secs_f64() * rhs)
+    }
+    pub fn div_f32(self, rhs: f32) -> Duration {
+        Duration::from_secs_f32(self.as_secs_f32() / rhs)
+    }
+    pub fn div_f64(self, rhs: f64) -> Duration {
+        Duration::from_secs_f64(self.as_secs_f64() / rhs)
+    }
+    pub fn div_duration_f32(self, rhs: Duration) -> f32 {
+        let nanos = |time: Duration| time.seconds as f32 * 1e9 + time.nanos as f32;
+        nanos(self) / nanos(rhs)
+    }
+    pub fn div_duration_f64(self, rhs: Duration) -> f64 {
+        let nanos = |time: Duration| time.seconds as f64 * 1e9 + time.nanos as f64;
+        nanos(self) / nanos(rhs)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TryFromFloatSecsError {
+    kind: ErrorKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum ErrorKind {
+    Negative,
+    OverflowOrNan,
+}
+
+impl TryFromFloatSecsError {
+    fn text(&self) -> &'static str {
+        match self.kind {
+            ErrorKind::Negative => "cannot convert float seconds to Duration: value is negative",
+            ErrorKind::OverflowOrNan => {
+                "cannot convert float seconds to Duration: value is either too big or NaN"
+            }
+        }
     }
 }
 

@@ -45,13 +45,13 @@ pub enum Op {
         size: Operand,
         align: u64,
     },
-    /// Relaxed, on 32- and 64-bit numbers; gives the old value.
+    /// Relaxed, on numbers of up to 64 bits; gives the old value.
     Atomic {
         op: AtomicOp,
         address: Operand,
         value: Operand,
     },
-    /// Relaxed, on `I32` and `I64`; gives the old value.
+    /// Relaxed, on integers of up to 64 bits; gives the old value.
     CompareExchange {
         address: Operand,
         expected: Operand,

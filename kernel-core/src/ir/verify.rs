@@ -344,10 +344,9 @@ impl<'a> Verifier<'a> {
             Op::Copy { align, .. } => types == [Ptr, Ptr, I64] && align.is_power_of_two(),
             Op::Atomic { op, .. } => {
                 let takes_floats = matches!(op, AtomicOp::Add | AtomicOp::Swap);
-                types[0] == Ptr
-                    && (matches!(types[1], I32 | I64) || takes_floats && types[1].is_float())
+                types[0] == Ptr && (is_atomic(types[1]) || takes_floats && types[1].is_float())
             }
-            Op::CompareExchange { .. } => types == [Ptr, I32, I32] || types == [Ptr, I64, I64],
+            Op::CompareExchange { .. } => is_atomic(types[1]) && types == [Ptr, types[1], types[1]],
             Op::AssumeUniform(..) => types == [I32],
             Op::Shuffle { .. } => types == [I32, I32],
             Op::Gpu { op, .. } => op.takes(&types, results),
@@ -388,6 +387,10 @@ impl<'a> Verifier<'a> {
             | Op::Unsupported(_) => true,
         }
     }
+}
+
+fn is_atomic(ty: Type) -> bool {
+    ty.is_integer() && ty != Type::I128
 }
 
 fn cast_fits(cast: Cast, from: Type, to: Type) -> bool {

@@ -32,6 +32,7 @@ pub fn low_bits(count: u32) -> u64 {
 
 impl Type {
     pub const PREDICATE: Type = Type::new(Kind::Predicate, 1);
+    pub const B16: Type = Type::new(Kind::Bits, 16);
     pub const B32: Type = Type::new(Kind::Bits, 32);
     pub const B64: Type = Type::new(Kind::Bits, 64);
 

@@ -4,7 +4,7 @@ use super::execute::Executor;
 use super::locate::Request;
 use super::machine::Outcome;
 use crate::check::{Touch, bank_conflicts, sectors};
-use crate::number::low_bits;
+use crate::number::{Type, low_bits};
 use crate::program::{Access, Lanes, Register, Row, Source, Strength, Update, WARP_SIZE, address};
 use crate::syntax::Space;
 
@@ -32,6 +32,16 @@ fn write_word(bytes: &mut [u8], word: u64) -> bool {
         length => bytes.copy_from_slice(&word.to_le_bytes()[..length]),
     }
     old != word & low_bits(8 * bytes.len() as u32)
+}
+
+/// Which byte a 16-bit compare-and-swap would change, if just one. That is how PTX updates a byte.
+fn lone_byte(access: &Access, [expected, new]: [u64; 2]) -> Option<u64> {
+    let is_swap_of_pair = access.element == Type::B16;
+    match ((expected ^ new) as u16).to_le_bytes() {
+        [1..=255, 0] if is_swap_of_pair => Some(0),
+        [0, 1..=255] if is_swap_of_pair => Some(1),
+        _ => None,
+    }
 }
 
 impl Executor<'_, '_> {
@@ -135,9 +145,15 @@ impl Executor<'_, '_> {
                 ..template
             };
             let operands = operands.map(|operand| self.row(operand)[lane]);
-            self.machine.changes += u64::from(self.visit(&request, |bytes| {
-                olds[lane] = read_word(bytes);
-                write_word(bytes, update(olds[lane], operands, request.resolved().0))
+            let (checked, unchecked_bits) = match lone_byte(access, operands) {
+                Some(byte) => self.one_of_pair(&request, byte),
+                None => (request, 0),
+            };
+            let shift = 8 * (checked.address - request.address);
+            self.machine.changes += u64::from(self.visit(&checked, |bytes| {
+                olds[lane] = read_word(bytes) << shift | unchecked_bits;
+                let new = update(olds[lane], operands, request.resolved().0);
+                write_word(bytes, new >> shift)
             })?);
             self.synchronise(access, &request);
         }
@@ -147,6 +163,22 @@ impl Executor<'_, '_> {
             self.poll();
         }
         Ok(())
+    }
+
+    /// The request for one byte of `pair`, and the other byte's bits, in their place.
+    fn one_of_pair(&mut self, pair: &Request, byte: u64) -> (Request, u64) {
+        if pair.address % 2 != 0 {
+            return (*pair, 0);
+        }
+        let at = |offset| Request {
+            address: pair.address + offset,
+            size: 1,
+            ..*pair
+        };
+        (
+            at(byte),
+            u64::from(self.peek(&at(1 - byte))) << (8 * (1 - byte)),
+        )
     }
 
     pub fn fence(&mut self, lanes: Lanes) {
@@ -231,10 +263,7 @@ impl Executor<'_, '_> {
     /// Passes knowledge between threads through an atomic location.
     fn synchronise(&mut self, access: &Access, request: &Request) {
         let (space, address) = request.resolved();
-        let location = (
-            (space != Space::Global).then_some(self.block.number),
-            address,
-        );
+        let block = (space != Space::Global).then_some(self.block.number);
         let releaser = access.releases.then(|| {
             self.warp
                 .as_threads(self.block.number, Lanes::only(request.lane))
@@ -243,11 +272,15 @@ impl Executor<'_, '_> {
             &mut self.machine.order,
             &mut self.warp.threads[request.lane].view,
         );
-        if request.reads {
-            order.atomic_read(view, location, access.acquires);
-        }
-        if request.touch.writes() {
-            order.atomic_write(view, location, releaser, request.reads);
+        // Each byte of a pair may be an atomic of its own.
+        for byte in 0..if request.size == 2 { 2 } else { 1 } {
+            let location = (block, address + byte);
+            if request.reads {
+                order.atomic_read(view, location, access.acquires);
+            }
+            if request.touch.writes() {
+                order.atomic_write(view, location, releaser, request.reads);
+            }
         }
     }
 }

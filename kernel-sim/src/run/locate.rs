@@ -108,14 +108,20 @@ impl Executor<'_, '_> {
         request: &Request,
         visitor: impl FnOnce(&mut [u8]) -> T,
     ) -> Outcome<T> {
-        match self.checked_bytes(request) {
+        match self.checked_bytes(request, self.machine.job.checks) {
             Ok(bytes) => Ok(visitor(bytes)),
             Err(violation) => Err(self.report(request, violation)),
         }
     }
 
+    /// The first byte of a read that is not checked; zero outside any memory.
+    pub fn peek(&mut self, request: &Request) -> u8 {
+        let bytes = self.checked_bytes(request, Checks::Fatal);
+        bytes.map_or(0, |bytes| bytes[0])
+    }
+
     #[inline]
-    fn checked_bytes(&mut self, request: &Request) -> Result<&mut [u8], Violation> {
+    fn checked_bytes(&mut self, request: &Request, checks: Checks) -> Result<&mut [u8], Violation> {
         let &Request {
             lane, size, touch, ..
         } = request;
@@ -141,7 +147,7 @@ impl Executor<'_, '_> {
             knows: thread.view.knows,
             order,
         };
-        let is_strict = job.checks == Checks::All;
+        let is_strict = checks == Checks::All;
         let mut check_race = |shadow: &mut Shadow, offset| match is_strict {
             true => shadow
                 .touch(offset, size, &mut accessor)
@@ -210,6 +216,7 @@ impl Executor<'_, '_> {
                     Ok(&mut self.machine.params[range])
                 }
             }
+            Space::Local if touch.is_atomic() => fail(FaultKind::LocalAtomic),
             Space::Param | Space::Local | Space::Register => {
                 let offset = address.wrapping_sub(address::STACK) as i64;
                 Ok(&mut thread.stack[within(offset, size, self.group.frame.end_byte as usize)?])

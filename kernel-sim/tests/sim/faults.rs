@@ -34,6 +34,30 @@ fn out_of_bounds_in_every_space() {
 }
 
 #[test]
+fn an_atomic_cannot_reach_the_stack() {
+    let local = ".local .align 4 .b8 depot[8]; cvta.local.u64 %d0, depot;";
+    for access in [
+        "atom.add.u32 %r0, [%d0], 1;",
+        "st.relaxed.gpu.u32 [%d0], 1;",
+    ] {
+        caught(FaultKind::LocalAtomic, 1, &format!("{local} {access}"));
+    }
+}
+
+#[test]
+fn a_swap_of_two_bytes_races_on_the_one_that_it_changes() {
+    let body = |new| {
+        format!(
+            "setp.eq.u32 %p0, %t, 0; @%p0 st.u8 [%out+1], 0; @!%p0 atom.cas.b16 %h0, [%out], 0, {new};"
+        )
+    };
+    assert!(launch(&module("", &body(0x0001)), line(1, 2)).is_ok());
+    for new in [0x0100, 0x0101, 0] {
+        caught(FaultKind::Race, 2, &body(new));
+    }
+}
+
+#[test]
 fn dynamic_shared_memory_has_the_size_of_the_launch() {
     let ptx = module(
         ".extern .shared .align 16 .b8 extra[];",

@@ -43,6 +43,16 @@ impl<T, const N: usize> IntoIter<T, N> {
     }
 }
 
+impl<T, const N: usize> Default for IntoIter<T, N> {
+    fn default() -> Self {
+        IntoIter {
+            array: intrinsics::uninit(),
+            index: 0,
+            end: 0,
+        }
+    }
+}
+
 impl<T, const N: usize> Drop for IntoIter<T, N> {
     fn drop(&mut self) {
         self.drop_run(self.index, self.left());

@@ -1,6 +1,7 @@
 //! The methods and comparisons of `*const T` and `*mut T`.
 
 use crate::cmp::Ordering;
+use crate::hash::{Hash, Hasher};
 use crate::{intrinsics, ptr};
 
 macro_rules! pointer {
@@ -57,8 +58,7 @@ macro_rules! pointer {
             pub unsafe fn read_volatile(self) -> T { ptr::read_volatile::<T>(self) }
             pub unsafe fn copy_to(self, to: *mut T, count: usize) { intrinsics::copy::<T>(self, to, count) }
             pub unsafe fn copy_to_nonoverlapping(self, to: *mut T, count: usize) { self.copy_to(to, count) }
-
-            host_only! { align_offset }
+            pub fn align_offset(self, align: usize) -> usize { align_offset(self.addr(), size_of::<T>(), align) }
         }
 
         impl<T> *$kind [T] {
@@ -76,6 +76,9 @@ macro_rules! pointer {
         impl<T: ?Sized> Ord for *$kind T {
             fn cmp(&self, other: &Self) -> Ordering { order::<T>(*self, *other) }
         }
+        impl<T: ?Sized> Hash for *$kind T {
+            fn hash<H: Hasher>(&self, state: &mut H) { ptr::hash::<T, H>(*self, state) }
+        }
         impl<T> Default for *$kind T {
             fn default() -> Self { ptr::null_mut::<T>() }
         }
@@ -86,6 +89,29 @@ macro_rules! pointer {
 pointer!(const);
 #[wanted_by(pointer)]
 pointer!(mut);
+
+/// The least `n` for which `address + n * stride` is a multiple of `align`, or else `usize::MAX`.
+#[no_overflow_checks]
+fn align_offset(address: usize, stride: usize, align: usize) -> usize {
+    assert!(
+        align.is_power_of_two(),
+        "align_offset: align is not a power-of-two"
+    );
+    let gap = address.wrapping_neg() & (align - 1);
+    let twos = stride.trailing_zeros();
+    if gap == 0 {
+        return 0;
+    } else if gap.trailing_zeros() < twos {
+        return usize::MAX;
+    }
+    // An odd number is its own inverse modulo 8, and each of Newton's steps doubles the bits that are right.
+    let odd = stride >> twos;
+    let mut inverse = odd;
+    for _ in 0..5 {
+        inverse *= 2 - odd * inverse;
+    }
+    (gap >> twos) * inverse & ((align >> twos) - 1)
+}
 
 fn order<T: ?Sized>(a: *const T, b: *const T) -> Ordering {
     a.addr()

@@ -6,6 +6,7 @@ mod non_null;
 
 pub use self::function::fn_addr_eq;
 pub use self::non_null::NonNull;
+use crate::hash::Hasher;
 use crate::intrinsics;
 use crate::mem::{self, MaybeUninit};
 
@@ -52,6 +53,13 @@ pub fn eq<T: ?Sized>(a: *const T, b: *const T) -> bool {
 
 pub fn addr_eq<T: ?Sized, U: ?Sized>(a: *const T, b: *const U) -> bool {
     a.addr() == b.addr()
+}
+
+pub fn hash<T: ?Sized, S: Hasher>(pointer: *const T, state: &mut S) {
+    S::write_usize(state, pointer.addr());
+    if size_of::<*const T>() != size_of::<usize>() {
+        S::write_usize(state, length(pointer));
+    }
 }
 
 /// The length that a wide pointer carries, and zero for a thin one.

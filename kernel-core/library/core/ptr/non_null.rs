@@ -1,6 +1,8 @@
 //! `NonNull`.
 
 use crate::cmp::Ordering;
+use crate::hash::{Hash, Hasher};
+use crate::num::NonZero;
 use crate::{intrinsics, ptr};
 
 #[niche_zero]
@@ -49,8 +51,24 @@ impl<T: ?Sized> NonNull<T> {
     pub unsafe fn drop_in_place(self) {
         intrinsics::drop_in_place(self.0)
     }
-
-    host_only! { addr byte_offset_from byte_offset_from_unsigned expose_provenance map_addr with_addr }
+    pub fn addr(self) -> NonZero<usize> {
+        NonZero::new_unchecked(self.0.addr())
+    }
+    pub fn expose_provenance(self) -> NonZero<usize> {
+        self.addr()
+    }
+    pub fn with_addr(self, address: NonZero<usize>) -> Self {
+        NonNull(self.0.with_addr(address.get()))
+    }
+    pub fn map_addr(self, f: impl FnOnce(NonZero<usize>) -> NonZero<usize>) -> Self {
+        self.with_addr(f(self.addr()))
+    }
+    pub unsafe fn byte_offset_from<U: ?Sized>(self, origin: NonNull<U>) -> isize {
+        self.0.byte_offset_from::<U>(origin.0)
+    }
+    pub unsafe fn byte_offset_from_unsigned<U: ?Sized>(self, origin: NonNull<U>) -> usize {
+        self.0.byte_offset_from_unsigned(origin.0)
+    }
 }
 
 impl<T> NonNull<T> {
@@ -114,8 +132,15 @@ impl<T> NonNull<T> {
     pub unsafe fn copy_from_nonoverlapping(self, from: Self, count: usize) {
         from.0.copy_to(self.0, count)
     }
-
-    host_only! { align_offset with_exposed_provenance without_provenance }
+    pub fn align_offset(self, align: usize) -> usize {
+        self.0.align_offset(align)
+    }
+    pub fn without_provenance(address: NonZero<usize>) -> Self {
+        NonNull(address.get() as *mut T)
+    }
+    pub fn with_exposed_provenance(address: NonZero<usize>) -> Self {
+        NonNull::without_provenance(address)
+    }
 }
 
 impl<T> NonNull<[T]> {
@@ -150,6 +175,11 @@ impl<T: ?Sized> PartialOrd for NonNull<T> {
 impl<T: ?Sized> Ord for NonNull<T> {
     fn cmp(&self, other: &Self) -> Ordering {
         Ord::cmp(&self.0, &other.0)
+    }
+}
+impl<T: ?Sized> Hash for NonNull<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        ptr::hash::<T, H>(self.0, state)
     }
 }
 impl<T: ?Sized> From<&T> for NonNull<T> {

@@ -16,6 +16,7 @@ pub use self::counted::{
     ArrayWindows, Chunks, ChunksExact, ChunksExactMut, ChunksMut, Iter, IterMut, RChunks,
     RChunksExact, RChunksExactMut, RChunksMut, Windows,
 };
+pub(crate) use self::index::DisjointIndex;
 pub use self::index::{GetDisjointMutError, SliceIndex};
 pub use self::split::{
     ChunkBy, ChunkByMut, RSplit, RSplitMut, RSplitN, RSplitNMut, Split, SplitInclusive,
@@ -81,10 +82,43 @@ impl<T> [T] {
         self.as_mut_ptr()..self.as_mut_ptr().add(self.len())
     }
 
-    host_only! {
-        align_to align_to_mut concat connect element_offset into_vec join new_uninit_slice new_zeroed_slice repeat
-        select_nth_unstable select_nth_unstable_by select_nth_unstable_by_key sort_by_cached_key to_vec
+    pub fn element_offset(&self, element: &T) -> Option<usize> {
+        assert!(size_of::<T>() != 0, "elements are zero-sized");
+        let bytes = (element as *const T)
+            .addr()
+            .wrapping_sub(self.as_ptr().addr());
+        (bytes % size_of::<T>() == 0 && bytes < size_of_val(self)).then_some(bytes / size_of::<T>())
     }
+
+    pub unsafe fn align_to<U>(&self) -> (&[T], &[U], &[T]) {
+        let (front, middle, back) = (*tail(self, 0)).align_to_mut::<U>();
+        (front, middle, back)
+    }
+
+    #[no_overflow_checks]
+    pub unsafe fn align_to_mut<U>(&mut self) -> (&mut [T], &mut [U], &mut [T]) {
+        let start = self.as_ptr().align_offset(align_of::<U>());
+        if size_of::<T>() == 0 || size_of::<U>() == 0 || start > self.len() {
+            return (self, empty(), empty());
+        }
+        // The middle must end between two `T`s, and also between two `U`s.
+        let group = const {
+            let (mut gcd, mut rest) = (size_of::<T>(), size_of::<U>());
+            while rest != 0 {
+                (gcd, rest) = (rest, gcd % rest);
+            }
+            size_of::<U>().checked_div(gcd).unwrap_or(0)
+        };
+        let count = (self.len() - start) / group * group;
+        let middle = element(self, start) as *mut U;
+        (
+            &mut *run(self, 0, start),
+            from_raw_parts_mut(middle, count * size_of::<T>() / size_of::<U>()),
+            &mut *tail(self, start + count),
+        )
+    }
+
+    host_only! { concat connect into_vec join new_uninit_slice new_zeroed_slice repeat sort_by_cached_key to_vec }
 }
 
 impl<T> AsRef<[T]> for [T] {

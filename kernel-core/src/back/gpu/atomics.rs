@@ -1,4 +1,5 @@
-//! An atomic sum of `f32`s that keeps subnormal numbers, as Rust's addition does.
+//! The atomic operations that take more than one instruction: those on 8 and 16 bits, and a sum of
+//! `f32`s that keeps subnormal numbers, as Rust's addition does.
 
 use super::inline;
 use super::machine::SHARED_SPACE;
@@ -54,4 +55,49 @@ fn add_by_exchange<'c>(b: &Builder<'c>, address: Val<'c>, addend: Val<'c>) -> Va
     done.jump_if(b, b.eq(found, old), Odds::Unknown, &[old]);
     again.jump(b, &[found]);
     b.reinterpret(done.land(b).expect("the loop ends")[0], float)
+}
+
+/// Replaces the `I8` or `I16` at `address` by `update` of it, and gives the old value.
+///
+/// PTX's narrowest update is a 16-bit compare-and-swap, so a byte is swapped with its neighbour,
+/// which the swap writes back as it found it. The neighbour is never loaded, since it may be another
+/// thread's or past the end of the buffer: the loop guesses zero, and a failed swap tells the rest.
+/// LLVM's own expansion would load a whole word, and not atomically.
+pub fn update_narrow<'c>(
+    b: &Builder<'c>,
+    address: Val<'c>,
+    ty: Type,
+    update: &dyn Fn(Val<'c>) -> Val<'c>,
+) -> Val<'c> {
+    let (narrow, wide) = (b.ty(ty), b.ty(Type::I16));
+    let odd = b.and(
+        b.reinterpret(address, b.ty(Type::I64)),
+        b.i64(2 - ty.size()),
+    );
+    let pair_address = b.offset(address, b.sub(b.i64(0), odd), 1);
+    let shift = b.uresize(b.mul(odd, b.i64(8)), wide);
+    let in_pair = |value| b.binary(Opcode::Shl, b.uresize(value, wide), shift);
+
+    let first = b.load(narrow, address, ty.size());
+    b.make_atomic(AtomicScope::Gpu);
+    let mut done = Join::new(b);
+    let (mut again, state) = Join::start_loop(b, &[in_pair(b.freeze(first))]);
+    let pair = state[0];
+    let old = b.uresize(b.binary(Opcode::LShr, pair, shift), narrow);
+    let change = b.binary(Opcode::Xor, old, update(old));
+    done.jump_if(b, b.is_zero(change), Odds::Unknown, &[old]);
+    let swap = InlinePtx {
+        text: "atom.relaxed.gpu.cas.b16 ${0}, [${1}], ${2}, ${3};".to_owned(),
+        roles: vec![Role::Register; 3],
+        ..InlinePtx::default()
+    };
+    let args = [
+        pair_address,
+        pair,
+        b.binary(Opcode::Xor, pair, in_pair(change)),
+    ];
+    let found = inline::inline(b, &swap, &args, &[Type::I16])[0];
+    done.jump_if(b, b.eq(found, pair), Odds::Unknown, &[old]);
+    again.jump(b, &[found]);
+    done.land(b).expect("the loop ends")[0]
 }

@@ -132,6 +132,16 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
         atomics::add_f32(b, address, addend)
     }
 
+    fn update_narrow(
+        &self,
+        b: &Builder<'c>,
+        address: Val<'c>,
+        ty: Type,
+        update: &dyn Fn(Val<'c>) -> Val<'c>,
+    ) -> Option<Val<'c>> {
+        Some(atomics::update_narrow(b, address, ty, update))
+    }
+
     fn fence(&self, b: &Builder<'c>) {
         b.intrinsic("llvm.nvvm.membar.gl", &[], &[]);
     }

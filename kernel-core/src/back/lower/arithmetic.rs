@@ -57,6 +57,23 @@ impl<'a, 'c> Arithmetic<'a, 'c> {
         }
     }
 
+    /// What an atomic operation stores where it finds `old`.
+    pub fn updated(&self, op: AtomicOp, old: Val<'c>, operand: Val<'c>) -> Val<'c> {
+        let op = match op {
+            AtomicOp::Swap => return operand,
+            AtomicOp::Add if old.is_float_value() => {
+                return self.b.binary(Opcode::FAdd, old, operand);
+            }
+            AtomicOp::Add => BinaryOp::Add,
+            AtomicOp::Min(sign) => BinaryOp::Min(sign),
+            AtomicOp::Max(sign) => BinaryOp::Max(sign),
+            AtomicOp::And => BinaryOp::And,
+            AtomicOp::Or => BinaryOp::Or,
+            AtomicOp::Xor => BinaryOp::Xor,
+        };
+        self.binary(op, old, operand)
+    }
+
     /// Applies a pure operation other than a query. It never gives poison, except from an offset
     /// that breaks its promise to be in bounds.
     pub fn compute(&self, op: &Op, args: &[Val<'c>], result: Type) -> Val<'c> {

@@ -229,6 +229,17 @@ impl<'c> Body<'_, '_, 'c> {
             } if result == Some(Type::F32) => {
                 Some((self.b).freeze(self.machine.add_f32(self.b, args[0], args[1])))
             }
+            Op::Atomic { .. } | Op::CompareExchange { .. }
+                if let Some(ty @ (Type::I8 | Type::I16)) = result =>
+            {
+                let b = self.b;
+                let update = |old| match *op {
+                    Op::Atomic { op, .. } => self.arithmetic.updated(op, old, args[1]),
+                    _ => b.select(b.eq(old, args[1]), args[2], old),
+                };
+                (self.machine.update_narrow(b, args[0], ty, &update))
+                    .or_else(|| self.program.access(op, args, result))
+            }
             _ if op.is_pure() => Some(self.arithmetic.compute(op, args, result?)),
             _ if op.is_convergent() => self.machine.cooperate(self.b, op, args),
             _ => self.program.access(op, args, result),

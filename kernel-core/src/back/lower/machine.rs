@@ -61,6 +61,18 @@ pub trait Machine<'c> {
         )
     }
 
+    /// Atomically replaces an 8- or 16-bit integer by `update` of it, and gives the old value;
+    /// `None` if the target has instructions for that.
+    fn update_narrow(
+        &self,
+        _: &Builder<'c>,
+        _address: Val<'c>,
+        _: Type,
+        _update: &dyn Fn(Val<'c>) -> Val<'c>,
+    ) -> Option<Val<'c>> {
+        None
+    }
+
     fn fence(&self, b: &Builder<'c>);
 
     /// How many iterations a waiting loop runs between calls of `pause`, if it needs any.

@@ -20,7 +20,9 @@ use crate::ir::{Sign, Type};
 
 /// Types of the device library whose definition is std's, so that their size is too. `repr(C)` says the same.
 const MIRRORED: &[&str] = &[
+    "AssertUnwindSafe",
     "Bound",
+    "BuildHasherDefault",
     "Cell",
     "ControlFlow",
     "Dim3",
@@ -36,6 +38,7 @@ const MIRRORED: &[&str] = &[
     "PhantomData",
     "PhantomPinned",
     "Pin",
+    "Poll",
     "Range",
     "RangeFrom",
     "RangeFull",

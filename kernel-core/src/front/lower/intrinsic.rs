@@ -6,7 +6,7 @@ use super::function::Builder;
 use super::hooks::Ambient;
 use super::place::Place;
 use crate::front::intern::{Fault, Name};
-use crate::front::types::{Args, Head, Ty};
+use crate::front::types::{Args, Head, IntTy, Ty};
 use crate::ir::{
     Access, AtomicOp, Axis, BinaryOp, Estimate, FloatOp, Op, Operand, OverflowOp, Precision, Query,
     Scope, ShuffleKind, Sign, Type, UnaryOp,
@@ -26,7 +26,7 @@ impl Builder<'_, '_> {
         if let Some(result) = self.arithmetic_intrinsic(name, ty, &operands)? {
             return Ok(result.into());
         }
-        if let Some(result) = self.type_intrinsic(name, ty, values)? {
+        if let Some(result) = self.type_intrinsic(name, args, values)? {
             return Ok(result.into());
         }
         if let Some(result) = self.gpu_intrinsic(name, args, values)? {
@@ -111,8 +111,13 @@ impl Builder<'_, '_> {
     }
 
     /// Facts about a type, the build or the launch.
-    fn type_intrinsic(&mut self, name: &str, ty: Ty, values: &[Value]) -> Lowered<Option<Operand>> {
-        let program = self.program;
+    fn type_intrinsic(
+        &mut self,
+        name: &str,
+        args: Args,
+        values: &[Value],
+    ) -> Lowered<Option<Operand>> {
+        let (program, ty) = (self.program, args.first().copied().unwrap_or(Ty::unit()));
         let implements = |path| Operand::bool(program.implements(ty, program.core(path)));
         Ok(Some(match name {
             "overflow_checks" => Operand::bool(self.checks_overflow),
@@ -143,6 +148,15 @@ impl Builder<'_, '_> {
                 let mut ids = program.caches.type_ids.borrow_mut();
                 let next = ids.len() as u64;
                 Operand::usize(*ids.entry(ty).or_insert(next))
+            }
+            "has_discriminant_type" => {
+                let int = match ty.head() {
+                    Head::Adt(def) if program.def(def).is_enum() => {
+                        program.repr(def).int.or(IntTy::parse("isize"))
+                    }
+                    _ => IntTy::parse("u8"),
+                };
+                Operand::bool(int.map(Head::Int) == Some(args[1].head()))
             }
             "discriminant" => {
                 let place = self.pointee(&values[0], ty)?;

@@ -255,13 +255,18 @@ impl Deriver<'_> {
                     body,
                 )
             }
-            // How an enum's variant is hashed is unspecified.
-            "Hash" if let [only @ Shape { variant: None, .. }] = &shapes[..] => {
-                let pattern = self.pattern(only, "a");
-                let fields = (0..only.fields.len()).map(|index| self.field("a", index));
+            "Hash" => {
+                let hash = |value| quote_spanned!(span=> #core::hash::Hash::hash(#value, __state););
+                let variant = quote_spanned!(span=> &#core::mem::discriminant(self));
+                let variant = (shapes.len() > 1).then(|| hash(variant));
+                let arms = shapes.iter().map(|shape| {
+                    let pattern = self.pattern(shape, "a");
+                    let fields = (0..shape.fields.len()).map(|index| hash(self.field("a", index)));
+                    quote_spanned!(span=> #pattern => { #(#fields)* })
+                });
                 (
                     quote_spanned!(span=> hash<__H: #core::hash::Hasher>(&self, __state: &mut __H)),
-                    quote_spanned!(span=> let #pattern = self; #(#core::hash::Hash::hash(#fields, __state);)*),
+                    quote_spanned!(span=> #variant match self { #(#arms)* }),
                 )
             }
             _ => return TokenStream::new(),

@@ -18,6 +18,10 @@ fn suits_a_warp(op: &Op) -> bool {
         | Op::Atomic { .. }
         | Op::CompareExchange { .. }
         | Op::Fence
+        | Op::Gpu {
+            op: GpuOp::InSpace(_),
+            ..
+        }
         | Op::Barrier(Scope::Block)
         | Op::Simd(..)
         | Op::Call { .. }

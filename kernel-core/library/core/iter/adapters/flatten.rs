@@ -244,3 +244,9 @@ where
         FlatMap(self.0.clone())
     }
 }
+
+impl<I: Default + Iterator<Item: IntoIterator>> Default for Flatten<I> {
+    fn default() -> Self {
+        Flatten::new(I::default())
+    }
+}

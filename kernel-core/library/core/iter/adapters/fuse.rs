@@ -10,6 +10,14 @@ pub struct Fuse<I> {
     pub(crate) iter: Option<I>,
 }
 
+impl<I: Default> Default for Fuse<I> {
+    fn default() -> Self {
+        Fuse {
+            iter: Some(I::default()),
+        }
+    }
+}
+
 impl<I> Fuse<I> {
     /// As on the host, an iterator that promises to stay empty is kept, and asked again.
     fn ask<T>(&mut self, ask: impl FnOnce(&mut I) -> Option<T>) -> Option<T> {

@@ -3,6 +3,9 @@
 //! Elements move only by swaps, and no index depends on the comparator being consistent. So whatever it answers,
 //! the slice keeps its elements.
 
+#[wanted_by(select)]
+#[no_overflow_checks]
+mod select;
 #[no_overflow_checks]
 mod stable;
 
@@ -99,5 +102,25 @@ impl<T> [T] {
     }
     pub fn sort_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(&mut self, mut key: F) {
         unstable_sort::<T, _>(self, &mut |a: &T, b: &T| key(a) < key(b))
+    }
+    pub fn select_nth_unstable(&mut self, index: usize) -> (&mut [T], &mut T, &mut [T])
+    where
+        T: Ord,
+    {
+        select::select::<T, _>(self, index, &mut |a: &T, b: &T| *a < *b)
+    }
+    pub fn select_nth_unstable_by<F: FnMut(&T, &T) -> Ordering>(
+        &mut self,
+        index: usize,
+        mut compare: F,
+    ) -> (&mut [T], &mut T, &mut [T]) {
+        select::select::<T, _>(self, index, &mut |a: &T, b: &T| compare(a, b).is_lt())
+    }
+    pub fn select_nth_unstable_by_key<K: Ord, F: FnMut(&T) -> K>(
+        &mut self,
+        index: usize,
+        mut key: F,
+    ) -> (&mut [T], &mut T, &mut [T]) {
+        select::select::<T, _>(self, index, &mut |a: &T, b: &T| key(a) < key(b))
     }
 }

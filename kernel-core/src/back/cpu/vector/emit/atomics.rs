@@ -2,7 +2,7 @@
 
 use super::Gang;
 use crate::back::cpu::vector::plan::Origin;
-use crate::back::llvm::{Opcode, Val};
+use crate::back::llvm::Val;
 use crate::back::lower::operands;
 use crate::ir::*;
 
@@ -93,17 +93,7 @@ impl<'c> Gang<'_, 'c> {
             _ => return self.program.access(op, args, ty),
         };
         let old = b.load(b.ty(ty), args[0], ty.size());
-        let apply = |op| self.arithmetic.binary(op, old, args[1]);
-        let new = match atomic {
-            AtomicOp::Add if ty.is_float() => b.binary(Opcode::FAdd, old, args[1]),
-            AtomicOp::Add => apply(BinaryOp::Add),
-            AtomicOp::Min(sign) => apply(BinaryOp::Min(sign)),
-            AtomicOp::Max(sign) => apply(BinaryOp::Max(sign)),
-            AtomicOp::And => apply(BinaryOp::And),
-            AtomicOp::Or => apply(BinaryOp::Or),
-            AtomicOp::Xor => apply(BinaryOp::Xor),
-            AtomicOp::Swap => args[1],
-        };
+        let new = self.arithmetic.updated(atomic, old, args[1]);
         b.store(args[0], new, ty.size());
         Some(old)
     }
