@@ -105,7 +105,7 @@ impl Checker<'_> {
             Syntax::Assign(Some(op), place, value) => {
                 (self.update(*op, *place, *value), Ty::unit())
             }
-            Syntax::Cast(operand, ty) => return self.cast(*operand, ty, expect, pos),
+            Syntax::Cast(operand, ty) => return self.cast(*operand, ty, pos),
             Syntax::Block {
                 label,
                 statements,

@@ -91,11 +91,16 @@ impl Checker<'_> {
             Ty::unit()
         };
         self.solver.solve();
-        for (operand, target) in std::mem::take(&mut self.casts) {
+        for (operand, target, is_deferred) in std::mem::take(&mut self.casts) {
+            if is_deferred {
+                self.coerce_for_cast(operand, target);
+                self.solver.solve();
+            }
             let [source, target] =
                 [self.ty(operand), target].map(|ty| self.solver.table.resolve(ty));
             if source.has_var() || target.has_var() {
                 let [source, target] = match (source.pointee(), target.pointee()) {
+                    (Some(source), Some(target)) if self.try_unsize(source, target) => continue,
                     (Some(source), Some(target)) => [source, target],
                     _ => [source, target],
                 };
@@ -103,7 +108,8 @@ impl Checker<'_> {
                 self.solver.solve();
             }
         }
-        for ty in std::mem::take(&mut self.diverging) {
+        self.solver.solve();
+for ty in std::mem::take(&mut self.diverging) {
             if self.known(ty).is_open() {
                 self.solver.table.unify(ty, diverged);
             }

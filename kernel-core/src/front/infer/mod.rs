@@ -82,8 +82,9 @@ struct Checker<'a> {
     diverges: bool,
     /// Variables that a value of type `!` was coerced to.
     diverging: Vec<Ty>,
-    /// The operand and target of each cast, which decide nothing until the defaults have.
-    casts: Vec<(ExprId, Ty)>,
+    /// The operand and target of each cast, which decide nothing until the defaults have, and
+    /// whether its coercion waits for that too.
+    casts: Vec<(ExprId, Ty, bool)>,
     errors: Vec<(Fault, Pos)>,
 }
 

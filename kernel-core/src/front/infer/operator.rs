@@ -143,20 +143,24 @@ impl Checker<'_> {
         &mut self,
         operand: hir::ExprId,
         target: &Written<syn::Type>,
-        expect: Expect,
         pos: Pos,
     ) -> ExprId {
         let target = self.written_type(target);
-        // In `as _`, the context's type decides whether the operand is coerced.
-        if let Some(hint) = self.hint(expect).filter(|_| target.is_open())
-            && (hint.head() == Head::FnPtr || hint.pointee().is_some_and(|ty| self.is_unsized(ty)))
-        {
-            self.solver.table.unify(target, hint);
-        }
+        
         let operand = self.expr(operand, Expect::Cast(target));
+        // In `as _`, later code decides what the operand is coerced to.
+        let is_deferred = self.known(target).is_open();
+        if !is_deferred {
+            self.coerce_for_cast(operand, target);
+        }
+        self.casts.push((operand, target, is_deferred));
+        self.add(ExprKind::Cast(operand), target, pos)
+    }
+
+    /// Does the part of a cast that is a coercion.
+    pub(super) fn coerce_for_cast(&mut self, operand: ExprId, target: Ty) {
         let (source, target) = (self.known(self.ty(operand)), self.known(target));
-        let is_converted =
-            target.is_primitive() || matches!(target.head(), Head::Ptr(_)) || target.is_open();
+        let is_converted = target.is_primitive() || matches!(target.head(), Head::Ptr(_));
         match source.head() {
             Head::FnItem(_) if is_converted && let Some(pointer) = self.fn_pointer(source) => {
                 self.coerce(operand, pointer)
@@ -166,14 +170,10 @@ impl Checker<'_> {
                 let array = self.known(source.args()[0]);
                 self.coerce(operand, Ty::new(Head::Ptr(mutability), &[array]));
                 if let (Some(&element), Some(pointee)) = (array.args().first(), target.pointee()) {
-                    self.equate(element, pointee, pos);
+                    self.equate(element, pointee, self.exprs[operand].pos);
                 }
             }
             Head::Never => self.coerce(operand, target),
             _ if !is_converted => self.coerce(operand, target),
-            _ => {}
-        }
-        self.casts.push((operand, target));
-        self.add(ExprKind::Cast(operand), target, pos)
-    }
+            _ => {} } }
 }

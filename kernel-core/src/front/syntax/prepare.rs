@@ -136,7 +136,7 @@ impl Preparer<'_> {
         }
     }
 
-    /// Whether this is the `Fn` of a type such as `Box<Fn(u8)>` or `&'a mut Fn()`.
+    /// Whether this is the `Fn` of a type such as `Box<Fn(u8)>` or `&'a mut Fn()`, or of an alias.
     fn is_bare_trait_object(
         &self,
         Place {
@@ -148,6 +148,7 @@ impl Preparer<'_> {
         let starts_type = match before {
             [.., quote, _] if is_punct(Some(quote), '\'') => true,
             [.., TokenTree::Ident(word)] => word == "mut" || word == "const",
+            [first @ .., _] if is_punct(before.last(), '=') => first.iter().take(3).any(|word| as_name(Some(word)).is_some_and(|word| word == "type")),
             _ => is_punct(before.last(), '<') || is_punct(before.last(), '&'),
         };
         starts_type

@@ -69,6 +69,16 @@ impl Program {
             })
     }
 
+    /// Whether `ty` may have a `for<'a>`, written or not. `fn(&u8)` is not `fn(&'static u8)`.
+    pub fn may_bind_lifetimes(&self, ty: Ty) -> bool {
+        let takes_lifetime = |part: Ty| match part.head() {
+            Head::Adt(def) | Head::Existential(def) => (self.def(def).generics()).is_some_and(|generics| generics.lifetimes().next().is_some()),
+            head => matches!(head, Head::Ref(_)),
+        };
+        let is_binder = |part: Ty| matches!(part.head(), Head::FnPtr | Head::Dyn);
+        ty.any_part(|part| is_binder(part) && part.any_part(takes_lifetime))
+    }
+
     /// Whether the trait's member `def` has a place in a vtable. The library's iterators also use
     /// generic methods and constants of an unsized `Self`, which keep the trait's own definition.
     pub fn is_dispatchable(&self, def: DefId) -> bool {

@@ -153,12 +153,12 @@ impl TypeLowerer<'_> {
                 (Prefix::Def(def), used) => {
                     let item = program.def(def);
                     // Before Rust 2021, `dyn` is optional.
-                    if item.is_trait() && used == path.segments.len() {
+                    if item.is_trait() && used == count {
                         let bound = syn::TypeParamBound::Trait(syn::TraitBound {
                             paren_token: None,
                             modifier: syn::TraitBoundModifier::None,
                             lifetimes: None,
-                            path: path.clone(),
+                            path: syn::Path { leading_colon: path.leading_colon, segments: path.segments.iter().take(count).cloned().collect() },
                         });
                         return self.object_type(&[bound].into_iter().collect());
                     }

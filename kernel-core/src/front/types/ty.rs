@@ -352,6 +352,16 @@ impl Ty {
         })
     }
 
+    /// Whether `test` holds for it or for any type in it.
+    pub fn any_part(self, test: impl Fn(Ty) -> bool) -> bool {
+        let mut found = false;
+        self.rewrite(|_| true, &mut |part| {
+            found |= test(part);
+            part
+        });
+        found
+    }
+
     /// Calls `visit` with each inference variable in it.
     pub fn for_each_var(self, mut visit: impl FnMut(Ty, u32, VarKind)) {
         self.rewrite(Ty::has_var, &mut |ty| {

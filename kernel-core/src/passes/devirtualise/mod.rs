@@ -6,13 +6,14 @@
 //! would seem to call itself.
 //!
 //! So `points_to` finds the cases that each call can take, in each context. A function is copied
-//! for each distinct outcome, dispatchers are inlined, and symbols become small numbers.
+//! for each distinct outcome, dispatchers are inlined, and symbols become numbers.
 
 mod points_to;
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::edit::with_function;
 use super::inline::{Expander, Reason};
@@ -31,15 +32,17 @@ pub fn run(kernel: &mut Kernel, remarks: &mut Remarks) -> bool {
         .functions
         .values()
         .any(|function| function.is_dispatcher);
+    if !has_symbols && !has_dispatchers {
+        return false;
+    }
+    let first_number = first_number(module);
     if has_dispatchers {
         let contexts = points_to::analyse(kernel);
         specialise(&mut kernel.module, &contexts);
         inline_dispatchers(kernel, remarks);
     }
-    if has_symbols {
-        number_symbols(kernel);
-    }
-    has_symbols || has_dispatchers
+    number_symbols(kernel, first_number);
+    true
 }
 
 /// For each instruction of a function's outermost region that stays, the functions that it calls.
@@ -110,14 +113,20 @@ fn inline_dispatchers(kernel: &mut Kernel, remarks: &mut Remarks) {
     }
 }
 
-/// Numbers the symbols from one. No address from the host is that small, so none can pass for one.
-fn number_symbols(kernel: &mut Kernel) {
+/// A number far above the host's addresses, and far from those of other kernels, so that a pointer
+/// from either, which only unsafe code can pass, finds no case.
+fn first_number(module: &Module) -> u64 {
+    let names = Vec::from_iter(module.functions.values().map(|function| &function.name));
+    1 << 62 | (FxBuildHasher.hash_one(names) & 0x3fff_ffff) << 32
+}
+
+fn number_symbols(kernel: &mut Kernel, first_number: u64) {
     let module = &mut kernel.module;
     let symbols = module
         .globals
         .iter()
         .filter(|(_, global)| **global == Global::Symbol);
-    let numbers: FxHashMap<GlobalId, u64> = symbols.map(|(id, _)| id).zip(1..).collect();
+    let numbers: FxHashMap<GlobalId, u64> = symbols.map(|(id, _)| id).zip(first_number..).collect();
     for id in module.reachable_functions(kernel.entry) {
         walk_mut(&mut module.functions[id].body, &mut |inst| {
             inst.op.for_each_operand_mut(|operand| {

@@ -8,7 +8,8 @@
 //! A function that leads to a dispatcher is analysed anew for each chain of calls, its context. Take
 //! `twice(f)`, which calls `f`, and `twice(&|| twice(&g))`: the outer call's `f` is the closure and
 //! the inner call's is `g`, so no context calls itself. Real recursion makes endless chains. The
-//! analysis then starts again, with one shared context for each function that was repeated.
+//! analysis then starts again, with one shared context for each recursive function. If contexts still
+//! grow too many, it shares those of repeated functions, and at last those of all.
 //!
 //! Addresses are followed through integers too. One that is lost all the same, as in inline PTX,
 //! finds no case at run time and panics.
@@ -20,7 +21,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::ir::*;
 use crate::passes::analysis::{CallGraph, constant_offset, size};
 
-/// How often a function may be in one chain of calls before it counts as recursive.
+/// How often a chain of calls may come back to a function through dispatchers, and not be recursion.
 const MAX_REPEATS: usize = 8;
 /// The most instructions in contexts that are not a function's first.
 const MAX_COPIED_SIZE: usize = 100_000;
@@ -45,14 +46,13 @@ pub fn analyse(kernel: &Kernel) -> Vec<Context> {
     loop {
         let mut solver = Solver::new(module, &shared);
         solver.solve(kernel.entry);
-        if !solver.is_over_limit {
-            return solver.contexts;
-        }
-        let repeated = solver.repeated;
-        if repeated.is_empty() {
-            shared.fill(true);
-        }
-        repeated.into_iter().for_each(|id| shared[index(id)] = true);
+        let culprits = match solver.is_over_limit {
+            false if solver.recursive.is_empty() => return solver.contexts,
+            false => solver.recursive,
+            true if solver.repeated.is_empty() => graph.bottom_up().collect(),
+            true => solver.repeated,
+        };
+        culprits.into_iter().for_each(|id| shared[index(id)] = true);
     }
 }
 
@@ -127,6 +127,8 @@ struct Solver<'a> {
     pending: VecDeque<(Constraint, Object, Offset)>,
     /// The functions that some chain of calls has twice.
     repeated: FxHashSet<FuncId>,
+    /// Those of them whose chains have no end.
+    recursive: FxHashSet<FuncId>,
     copied_size: usize,
     is_over_limit: bool,
 }
@@ -137,7 +139,7 @@ fn add(a: Offset, b: Offset) -> Offset {
 
 impl<'a> Solver<'a> {
     fn new(module: &'a Module, shared: &'a [bool]) -> Self {
-        let (contexts, first_contexts, unread, places, nodes, known_flows, pending, repeated) =
+        let (contexts, first_contexts, unread, places, nodes, known_flows, pending, repeated, recursive) =
             Default::default();
         Solver {
             module,
@@ -149,8 +151,7 @@ impl<'a> Solver<'a> {
             nodes,
             known_flows,
             pending,
-            repeated,
-            copied_size: 0,
+            repeated, recursive, copied_size: 0,
             is_over_limit: false,
         }
     }
@@ -187,14 +188,21 @@ impl<'a> Solver<'a> {
         if is_shared && first != context {
             return first;
         }
+        if first != context {
+            self.copied_size += size(&code.body);
+        }
         if first != context && !code.is_dispatcher {
             let chain = std::iter::successors(caller, |&context| self.contexts[context].caller);
-            let repeats = chain
-                .filter(|&context| self.contexts[context].function == function)
-                .count();
+            let chain = Vec::from_iter(chain.map(|context| self.contexts[context].function));
+            let repeats = chain.iter().filter(|&&id| id == function).count();
+            let mut direct = chain.iter().take_while(|&&id| !self.module.functions[id].is_dispatcher);
             self.repeated.extend((repeats > 0).then_some(function));
-            self.copied_size += size(&code.body);
-            self.is_over_limit |= repeats >= MAX_REPEATS || self.copied_size > MAX_COPIED_SIZE;
+            if repeats >= MAX_REPEATS || direct.any(|&id| id == function) {
+                // This attempt goes on only to find the other recursive functions.
+                self.recursive.insert(function);
+                return first;
+            }
+            self.is_over_limit |= self.copied_size > MAX_COPIED_SIZE;
         }
         self.contexts.push(Context {
             function,
