@@ -148,6 +148,7 @@ harness::cases! {
     library_overflow_policies
     library_own_consumers
     library_pinning
+    library_polling
     library_range_ends
     library_roots_and_logs
     library_skipping_effects
@@ -157,6 +158,7 @@ harness::cases! {
     library_sorting
     library_stateful_adapters
     library_text
+    library_type_names
     library_unicode_words
     library_uninit_and_splits
     library_unstable_ties

@@ -57,5 +57,10 @@ macro_rules! downcasts {
 #[wanted_by(dyn)]
 downcasts!(dyn Any, dyn Any + Send, dyn Any + Send + Sync);
 
-pub fn type_name<T: ?Sized>() -> &'static str;
-pub fn type_name_of_val<T: ?Sized>(value: &T) -> &'static str;
+pub fn type_name<T: ?Sized>() -> &'static str {
+    intrinsics::type_name::<T>()
+}
+
+pub fn type_name_of_val<T: ?Sized>(_: &T) -> &'static str {
+    type_name::<T>()
+}

@@ -83,6 +83,8 @@ pub fn align_of_val<T: ?Sized>(value: *const T) -> usize;
 pub fn needs_drop<T: ?Sized>() -> bool;
 #[intrinsic]
 pub fn type_id<T: ?Sized>() -> u64;
+#[intrinsic]
+pub fn type_name<T: ?Sized>() -> &'static str;
 /// Whether the discriminant of `T` has the type `Int`.
 #[intrinsic]
 pub fn has_discriminant_type<T, Int>() -> bool;

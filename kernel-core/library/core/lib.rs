@@ -18,6 +18,8 @@ pub mod convert;
 pub mod default;
 pub mod float;
 pub mod fmt;
+#[wanted_by(future)]
+pub mod future;
 pub mod hash;
 pub mod hint;
 pub mod intrinsics;

@@ -20,6 +20,11 @@ mod core_2021 {
     pub use crate::iter::FromIterator;
 }
 
+mod core_2024 {
+    pub use super::core_2021::*;
+    pub use crate::future::{Future, IntoFuture};
+}
+
 pub mod v1 {
     pub use super::core_v1::*;
     pub use crate::borrow::ToOwned;
@@ -34,6 +39,10 @@ pub mod rust_2021 {
     pub use super::v1::*;
 }
 
-pub use self::rust_2021 as rust_2024;
+pub mod rust_2024 {
+    pub use super::core_2024::*;
+    pub use super::v1::*;
+}
+
 pub use self::v1 as rust_2015;
 pub use self::v1 as rust_2018;

@@ -6,6 +6,7 @@ use super::*;
 fn each_host_only_feature_is_named_and_forgiven_in_dead_code() {
     let items = "static mut COUNT: u64 = 0;
         static HITS: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
+        thread_local!(static OWN: u64 = 1);
         unsafe extern \"C\" { fn rand() -> u64; } async fn later() {}";
     for (code, text) in [
         ("let v = vec![x]; *out = v[0] + v.len() as u64;", "heap"),
@@ -22,6 +23,7 @@ fn each_host_only_feature_is_named_and_forgiven_in_dead_code() {
         ("*out = unsafe { rand() };", "`extern`"),
         ("*out = unsafe { COUNT };", "mutable static"),
         ("let _hits = &HITS;", "the static `HITS`"),
+        ("*out = OWN.with(|own| *own);", "`thread_local!`"),
         ("later();", "`async`"),
         (
             "std::process::exit(1);",

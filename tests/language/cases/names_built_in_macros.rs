@@ -3,7 +3,7 @@
 mod r#loop {
     pub fn path() -> &'static str {
         mod inner {
-            pub const PATH: &str = concat!(module_path!(), "!");
+            pub const PATH: &str = concat!(module_path!(), cfg!(unix));
         }
         inner::PATH
     }

@@ -1,8 +1,11 @@
 //! Mutation through shared references.
 
 mod checked;
+#[wanted_by(lazy)]
+mod lazy;
 
 pub use self::checked::{BorrowError, BorrowMutError, Ref, RefCell, RefMut};
+pub use self::lazy::LazyCell;
 use crate::cmp::Ordering;
 use crate::fmt::{self, Debug, Formatter};
 use crate::{intrinsics, mem};

@@ -367,6 +367,8 @@ impl Builder<'_, '_> {
                 }
                 None => return self.word_by_word(ty, |_, _, word| Operand::Const(word, 0)),
             },
+            "type_name" if let Some(fault) = ty.fault() => return Err(self.fail(fault)),
+            "type_name" => return Ok(self.text(&self.program.type_name(ty))),
             "forget" => {}
             "drop_in_place" => self
                 .pointee(&values[0], ty)

@@ -56,7 +56,7 @@ impl DefMap {
     }
 
     /// What `module_path!` gives in `module`.
-    pub(super) fn module_path(&self, module: DefId) -> String {
+    pub fn module_path(&self, module: DefId) -> String {
         let krate = self.krate(self.def(module).krate);
         let is_named = |&module: &DefId| module != krate.root && !self.module(module).is_block;
         let names = self.ancestors(module).filter(is_named);

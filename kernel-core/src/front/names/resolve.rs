@@ -411,11 +411,13 @@ impl DefMap {
         {
             return None;
         }
-        let name = match (krate.has_attr("no_std"), krate.edition() >= Edition::E2021) {
-            (true, false) => "core_v1",
-            (true, true) => "core_2021",
-            (false, false) => "v1",
-            (false, true) => "rust_2021",
+        let name = match (krate.has_attr("no_std"), krate.edition()) {
+            (true, Edition::E2024) => "core_2024",
+            (true, Edition::E2021) => "core_2021",
+            (true, _) => "core_v1",
+            (false, Edition::E2024) => "rust_2024",
+            (false, Edition::E2021) => "rust_2021",
+            (false, _) => "v1",
         };
         self.core_module(&["prelude", name])
     }

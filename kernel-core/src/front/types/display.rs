@@ -9,9 +9,31 @@ use crate::ir::Sign;
 /// Types nested deeper than this print as `..`.
 const SHOWN_DEPTH: u32 = 4;
 
+#[derive(Clone, Copy)]
+enum Detail {
+    /// Bare names, to this depth.
+    Brief(u32),
+    /// Whole paths, to any depth.
+    Full,
+}
+
+impl Detail {
+    fn deeper(self) -> Option<Detail> {
+        match self {
+            Detail::Brief(depth) => depth.checked_sub(1).map(Detail::Brief),
+            Detail::Full => Some(self),
+        }
+    }
+}
+
 impl Program {
+    /// What `type_name` gives.
+    pub fn type_name(&self, ty: Ty) -> String {
+        self.show_within(ty, Detail::Full)
+    }
+
     pub fn show(&self, ty: Ty) -> String {
-        self.show_within(ty, SHOWN_DEPTH)
+        self.show_within(ty, Detail::Brief(SHOWN_DEPTH))
     }
 
     /// The fault of a type that should be concrete by now, and is not.
@@ -19,27 +41,33 @@ impl Program {
         Fault::invalid(format!("the type `{}` cannot be worked out", self.show(ty)))
     }
 
-    fn show_list(&self, types: &[Ty], depth: u32) -> String {
+    fn show_list(&self, types: &[Ty], detail: Detail) -> String {
         types
             .iter()
-            .map(|&ty| self.show_within(ty, depth))
+            .map(|&ty| self.show_within(ty, detail))
             .collect::<Vec<_>>()
             .join(", ")
     }
 
-    fn show_applied(&self, name: impl std::fmt::Display, args: &[Ty], depth: u32) -> String {
+    fn show_applied(&self, name: impl std::fmt::Display, args: &[Ty], detail: Detail) -> String {
         if args.is_empty() {
             name.to_string()
         } else {
-            format!("{name}<{}>", self.show_list(args, depth))
+            format!("{name}<{}>", self.show_list(args, detail))
         }
     }
 
-    fn show_within(&self, ty: Ty, depth: u32) -> String {
-        let Some(depth) = depth.checked_sub(1) else {
+    fn show_within(&self, ty: Ty, detail: Detail) -> String {
+        let Some(inner) = detail.deeper() else {
             return "..".to_owned();
         };
-        let arg = |index: usize| self.show_within(ty.args()[index], depth);
+        let path = |def: DefId| match (self.def(def), detail) {
+            (item, Detail::Brief(_)) => item.name.to_string(),
+            (item, Detail::Full) => {
+                format!("{}::{}", self.module_path(item.scope.module), item.name)
+            }
+        };
+        let arg = |index: usize| self.show_within(ty.args()[index], inner);
         match ty.head() {
             Head::Bool => "bool".to_owned(),
             Head::Char => "char".to_owned(),
@@ -58,18 +86,19 @@ impl Program {
             }
             Head::Float(repr) => format!("f{}", repr.bits()),
             Head::Tuple if ty.args().len() == 1 => format!("({},)", arg(0)),
-            Head::Tuple => format!("({})", self.show_list(ty.args(), depth)),
+            Head::Tuple => format!("({})", self.show_list(ty.args(), inner)),
             Head::Array => format!("[{}; {}]", arg(0), arg(1)),
             Head::Slice => format!("[{}]", arg(0)),
             Head::Ref(Mutability::Shared) => format!("&{}", arg(0)),
             Head::Ref(Mutability::Mut) => format!("&mut {}", arg(0)),
             Head::Ptr(Mutability::Shared) => format!("*const {}", arg(0)),
             Head::Ptr(Mutability::Mut) => format!("*mut {}", arg(0)),
-            Head::Adt(def) => self.show_applied(self.def(def).name, ty.args(), depth),
+            Head::Adt(def) => self.show_applied(path(def), ty.args(), inner),
+            Head::FnItem(def) if let Detail::Full = detail => path(def),
             Head::FnItem(def) => format!("fn {}", self.def(def).name),
             Head::Closure(..) => "{closure}".to_owned(),
             Head::FnPtr => {
-                let params = self.show_list(ty.args()[0].args(), depth);
+                let params = self.show_list(ty.args()[0].args(), inner);
                 match ty.args()[1] == Ty::unit() {
                     true => format!("{}fn({params})", arg(2)),
                     false => format!("{}fn({params}) -> {}", arg(2), arg(1)),
@@ -85,10 +114,10 @@ impl Program {
             Head::Dyn => {
                 let is_trait = |part: &&Ty| matches!(part.head(), Head::Existential(def) if self.def(def).is_trait());
                 let traits = ty.args().iter().filter(is_trait);
-                let traits = traits.map(|&part| self.show_within(part, depth + 1));
+                let traits = traits.map(|&part| self.show_within(part, detail));
                 format!("dyn {}", Vec::from_iter(traits).join(" + "))
             }
-            Head::Existential(def) => self.show_applied(self.def(def).name, ty.args(), depth),
+            Head::Existential(def) => self.show_applied(path(def), ty.args(), inner),
             Head::Assoc(def) => format!("{}::{}", arg(0), self.def(def).name),
             Head::Opaque(_) => "impl ..".to_owned(),
             Head::Const(bits) => bits.to_string(),
@@ -104,14 +133,17 @@ impl Program {
     pub fn show_instance(&self, def: DefId, args: Args) -> String {
         let item = self.def(def);
         let own = args.get(self.generics(def).inherited..).unwrap_or_default();
-        let name = self.show_applied(item.name, own, SHOWN_DEPTH - 1);
+        let name = self.show_applied(item.name, own, Detail::Brief(SHOWN_DEPTH - 1));
         let owner = item.parent.and_then(|parent| match self.def(parent).kind {
             DefKind::Impl(_) => Some(self.type_of(parent).subst(args)),
             DefKind::Trait(..) => args.first().copied(),
             _ => None,
         });
         owner.map_or(name.clone(), |owner| {
-            format!("{}::{name}", self.show_within(owner, SHOWN_DEPTH - 1))
+            format!(
+                "{}::{name}",
+                self.show_within(owner, Detail::Brief(SHOWN_DEPTH - 1))
+            )
         })
     }
 }

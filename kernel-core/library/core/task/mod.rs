@@ -1,6 +1,10 @@
 //! The results of polling, and the wakers that a future is polled with.
 
+#[wanted_by(wake)]
+mod wake;
+
 use self::Poll::{Pending, Ready};
+pub use self::wake::{Context, RawWaker, RawWakerVTable, Waker};
 use crate::convert::Infallible;
 use crate::ops::{ControlFlow, FromResidual, Try};
 
