@@ -3,6 +3,7 @@
 #![allow(clippy::undocumented_unsafe_blocks, reason = "`table!` says why")]
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::{fs, mem};
 
 use kernel_suite::on_each_device;
@@ -25,6 +26,7 @@ impl Inputs {
     fn c<T>(self) -> T {
         self.get(2)
     }
+    #[cfg(target_arch = "x86_64")]
     fn lane<T>(self, at: usize) -> T {
         Inputs([self.0[0] >> (at * 8 * size_of::<T>()), 0, 0]).a()
     }
@@ -34,6 +36,7 @@ fn aligned<T>(memory: &mut [u128; 3]) -> *mut T {
     memory.as_mut_ptr().cast()
 }
 
+#[cfg(target_arch = "x86_64")]
 fn unaligned<T>(memory: &mut [u128; 3]) -> *mut T {
     aligned::<T>(memory).wrapping_byte_add(3)
 }
@@ -174,24 +177,46 @@ fn words(text: &str) -> Vec<&str> {
     parts.filter(|word| !word.is_empty()).collect()
 }
 
+/// The public functions of a file of the library. `name_T` stands for one for each type of its `#[each]`.
+fn intrinsics(text: &str) -> Vec<String> {
+    let (mut names, mut previous) = (Vec::new(), "");
+    for line in text.lines() {
+        let before = if line.contains(" fn ") { "fn" } else { "as" };
+        let types = previous
+            .strip_prefix("#[each")
+            .and_then(|each| each.split_once(" in "));
+        let types = types.map_or(vec![""], |(bound, rows)| {
+            words(rows)
+                .into_iter()
+                .step_by(words(bound).len())
+                .collect()
+        });
+        for pair in words(line).windows(2).filter(|_| line.starts_with("pub ")) {
+            let member = |ty| pair[1].replace("_T", &format!("_{ty}"));
+            match (pair[0] == before, &types[..]) {
+                (true, [""]) => names.push(pair[1].to_owned()),
+                (true, _) => names.extend(types.iter().map(member)),
+                _ => {}
+            }
+        }
+        previous = line;
+    }
+    names
+}
+
 #[test]
 fn every_intrinsic_is_in_a_table() {
     let root = env!("CARGO_MANIFEST_DIR");
-    for arch in ["x86_64"] {
-        let tables = fs::read_to_string(format!("{root}/tests/library/arch/{arch}.rs")).unwrap();
-        let (tested, mut count) = (BTreeSet::from_iter(words(&tables)), 0);
-        for file in fs::read_dir(format!("{root}/kernel-core/library/core/arch/{arch}")).unwrap() {
-            let text = fs::read_to_string(file.unwrap().path()).unwrap();
-            // `_MM_SHUFFLE` is unstable.
-            let is_wanted = |line: &&str| line.starts_with("pub ") && !line.contains("_MM_SHUFFLE");
-            for line in text.lines().filter(is_wanted) {
-                let before = if line.contains(" fn ") { "fn" } else { "as" };
-                for pair in words(line).windows(2).filter(|pair| pair[0] == before) {
-                    assert!(tested.contains(pair[1]), "`{}` is not tested", pair[1]);
-                    count += 1;
-                }
-            }
+    for arch in ["aarch64", "x86_64"] {
+        let read = |path: PathBuf| fs::read_to_string(path).unwrap();
+        let tables = read(format!("{root}/tests/library/arch/{arch}.rs").into());
+        // `_MM_SHUFFLE` is unstable.
+        let tested = BTreeSet::from_iter(words(&tables).into_iter().chain(["_MM_SHUFFLE"]));
+        let files = fs::read_dir(format!("{root}/kernel-core/library/core/arch/{arch}")).unwrap();
+        let names = Vec::from_iter(files.flat_map(|file| intrinsics(&read(file.unwrap().path()))));
+        assert!(names.len() > 400, "{arch} has only {}", names.len());
+        for name in names {
+            assert!(tested.contains(&*name), "`{name}` is not tested");
         }
-        assert!(count > 100, "{count}");
     }
 }

@@ -4,13 +4,14 @@
 //! `zip` into pairs and a cast interleave two vectors, and `each` over pairs works horizontally.
 
 pub use crate::intrinsics::transmute as cast;
-use crate::intrinsics::{read_unaligned, write_unaligned};
+use crate::intrinsics::{read_unaligned, write_unaligned, zeroed};
 
 /// A type of which `N` fill a vector.
 pub trait Lane<const N: usize>: Copy {
     fn lanes<V>(vector: V) -> [Self; N] {
         cast(vector)
     }
+    fn from_fn(f: impl Fn(usize) -> Self) -> [Self; N];
     fn each<V, U>(a: V, f: impl Fn(Self) -> U) -> [U; N];
     fn zip<V, U>(a: V, b: V, f: impl Fn(Self, Self) -> U) -> [U; N];
 }
@@ -19,6 +20,9 @@ macro_rules! lanes {
     ($N:literal of $types:tt: $($at:literal)*) => {
         #[each(T in $types)]
         impl Lane<$N> for T {
+            fn from_fn(f: impl Fn(usize) -> Self) -> [Self; $N] {
+                [$(f($at)),*]
+            }
             fn each<V, U>(a: V, f: impl Fn(Self) -> U) -> [U; $N] {
                 let a: [Self; $N] = cast(a);
                 [$(f(a[$at])),*]
@@ -58,14 +62,18 @@ pub fn with<T, const N: usize>(mut lanes: [T; N], at: i32, value: T) -> [T; N] {
     lanes
 }
 
-/// The 16 bytes that start `at` bytes into `a` and `b` joined. Zeros follow those.
-pub fn window<V>(a: V, b: V, at: i32) -> V {
-    let joined: [u8; 48] = cast([cast::<V, [u8; 16]>(a), cast(b), [0; 16]]);
-    let at = if at > 32 { 32 } else { at as usize };
-    cast(u8::each(
-        *b"\x00\x01\x02\x03\x04\x05\x06\x07\x08\x09\x0a\x0b\x0c\x0d\x0e\x0f",
-        |i| joined[at + i as usize],
-    ))
+/// Each lane is the one that `source(its index, N)` names in `a` and `b` joined. Zeros follow those.
+pub fn permute<T: Lane<N>, V, const N: usize>(
+    a: V,
+    b: V,
+    source: impl Fn(usize, usize) -> usize,
+) -> V {
+    let (a, b) = (T::lanes(a), T::lanes(b));
+    cast(T::from_fn(|at| match source(at, N) {
+        at if at < N => a[at],
+        at if at < 2 * N => b[at - N],
+        _ => zeroed(),
+    }))
 }
 
 pub unsafe fn load<P, T>(from: *const P) -> T {

@@ -1,13 +1,21 @@
 //! The syntax that is particular to `core::arch`.
 
-use proc_macro2::TokenStream;
-use quote::quote;
-use syn::parse_quote;
+use proc_macro2::{Group, Ident, TokenStream};
+use syn::ext::IdentExt;
+use syn::{Token, parse_quote};
 
 use super::*;
 use crate::front::names::{CrateId, Namespace, Res};
 use crate::front::syntax::hygiene::name_of;
 use crate::front::syntax::tokens::{split_commas, string_value};
+
+/// Whether some lines of assembly hold nothing to run.
+fn is_comment(text: &str) -> bool {
+    text.lines().map(str::trim).all(|line| {
+        let is_block = line.starts_with("/*") && line.find("*/") == Some(line.len() - 2);
+        line.is_empty() || line.starts_with('#') || line.starts_with("//") || is_block
+    })
+}
 
 impl Lowerer<'_> {
     /// Rewrites `_mm_slli_epi32(a, 7)` as `_mm_slli_epi32::<{ 7 }>(a)`, as rustc does for a function
@@ -55,6 +63,37 @@ impl Lowerer<'_> {
             paren_token: call.paren_token,
             args: call.args.iter().take(count).cloned().collect(),
         })
+    }
+
+    /// An `asm!` of comments alone only hides values from the optimiser. Gives code that evaluates them.
+    pub(super) fn empty_asm(&self, input: &TokenStream) -> Result<TokenStream, Fault> {
+        let refusal = Fault::device(
+            "`asm!` holds the host's instructions, which a device cannot run",
+            "write them in Rust, or give the kernel an overlay of this function",
+        );
+        let operand = |input: ParseStream| {
+            if input.peek2(Token![=]) {
+                input.call(Ident::parse_any)?;
+                input.parse::<Token![=]>()?;
+            }
+            let (kind, _): (_, Group) = (input.call(Ident::parse_any)?, input.parse()?);
+            let value = (!input.is_empty()).then(|| input.parse::<syn::Expr>());
+            Ok((name_of(&kind), value.transpose()?))
+        };
+        let mut values = Vec::new();
+        for part in split_commas(input.clone()) {
+            if let Some(line) = string_value(part.clone()) {
+                is_comment(&line).then_some(()).ok_or(refusal)?;
+                continue;
+            }
+            let (kind, value) = operand.parse2(part).map_err(|_| refusal)?;
+            match (kind.as_str(), value) {
+                ("in" | "inout" | "inlateout", Some(value)) => values.push(value),
+                ("options" | "clobber_abi", None) => {}
+                _ => return Err(refusal),
+            }
+        }
+        Ok(quote!({ #(let _ = #values;)* }))
     }
 
     /// `is_x86_feature_detected!` and its like. A device has what the target is compiled for, and no more.

@@ -140,6 +140,7 @@ impl Lowerer<'_> {
             }
             "offset_of" => self.offset_of(tokens)?,
             "cfg" => ExprKind::Literal(Literal::Bool(self.cfg.holds(tokens.clone())), None),
+            "asm" => return self.expansion((self.empty_asm(tokens)?, self.budget.clone())),
             "is_x86_feature_detected" | "is_aarch64_feature_detected" => {
                 self.feature_detected(tokens)?
             }

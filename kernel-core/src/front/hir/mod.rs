@@ -10,7 +10,7 @@ mod pat;
 mod sugar;
 mod tree;
 
-use quote::ToTokens;
+use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 
 use self::locals::Locals;
@@ -18,6 +18,7 @@ pub use self::tree::*;
 use super::intern::Fault;
 use super::names::{Budget, DefId, DefKind, DefMap, Scope};
 use super::syntax::attrs::Cfg;
+use super::syntax::built_in_overlays::built_in_overlay;
 use super::syntax::files::Pos;
 use crate::Edition;
 
@@ -42,7 +43,15 @@ pub fn lower(map: &DefMap, owner: DefId) -> Result<Body, Fault> {
     let root = match &def.kind {
         DefKind::Fn { signature, body } => {
             let signature = signature.get()?;
-            let block = parse_body.parse2(body.as_ref().ok_or_else(no_code)?.to_token_stream())?;
+            let body = body.as_ref().ok_or_else(no_code)?;
+            let krate = map.def(map.krate(def.krate).root).name;
+            let original = || quote!(#signature #body);
+            let block = parse_body.parse2(
+                match built_in_overlay(&map.files, krate, def.name, original) {
+                    Some(statements) => quote_spanned!(body.span()=> { #statements }),
+                    None => body.to_token_stream(),
+                },
+            )?;
             params = kept_params(signature, lowerer.cfg)
                 .map(|param| lowerer.param(param))
                 .collect();

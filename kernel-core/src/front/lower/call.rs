@@ -10,7 +10,7 @@ use crate::front::intern::Fault;
 use crate::front::names::{DefId, DefKind};
 use crate::front::traits::{CallKind, Callee};
 use crate::front::types::{Args, Head, Mutability, Signature, Ty, intern_args};
-use crate::ir::{Op, Operand};
+use crate::ir::{Global, Op, Operand};
 
 impl Builder<'_, '_> {
     /// The location that a panic here reports.
@@ -42,6 +42,10 @@ impl Builder<'_, '_> {
                 "size_of" | "size_of_val" | "align_of" | "align_of_val" => {
                     self.observe_layout(args[0])?
                 }
+                // No other thread can write a local or a constant, so the read needs no fence.
+                "read_volatile" if self.is_private_or_constant(values[0].scalar()) => {
+                    return self.call_core("intrinsics::read", &args[..1], values);
+                }
                 "transmute" | "transmute_copy" => {
                     for &ty in args {
                         if !self.layout(ty)?.is_approximate {
@@ -53,6 +57,13 @@ impl Builder<'_, '_> {
             }
         }
         self.call(def, args, values)
+    }
+
+    fn is_private_or_constant(&self, address: Operand) -> bool {
+        match address {
+            Operand::Global(id) => matches!(self.module.module.globals[id], Global::Constant(_)),
+            _ => matches!(address, Operand::Slot(_)),
+        }
     }
 
     /// Fails unless the layout of `ty` is the one that rustc gives it.

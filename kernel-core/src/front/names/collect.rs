@@ -2,16 +2,17 @@
 
 use std::rc::Rc;
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
 use super::expand::{Budget, Call, Deferred};
 use super::modules::Folder;
 use super::unread::Unread;
 use super::*;
+use crate::front::syntax::built_in_overlays::built_in_overlay;
 use crate::front::syntax::hygiene::{DefinitionSite, name_of};
 use crate::front::syntax::items::{Item, ItemKind, Lazy, RawVisibility, split_items};
 use crate::front::syntax::macro_rules::MacroRules;
-use crate::front::syntax::tokens::{as_group, as_name, split_commas};
+use crate::front::syntax::tokens::{LazyTokens, as_group, as_name, split_commas, substitute};
 
 /// What the items at one place in the text have in common.
 #[derive(Clone)]
@@ -163,6 +164,9 @@ impl<'a> Collector<'a> {
                 self.map.note_body(id, || body);
             }
             ItemKind::ExternBlock => self.extern_block(body),
+            ItemKind::Fn if self.krate().is_library() && item.attrs.has("each") => {
+                self.function_family(&item)
+            }
             ItemKind::Alias | ItemKind::Const | ItemKind::Fn | ItemKind::Static => {
                 let Some(kind) = members::leaf_kind(&item) else {
                     return;
@@ -183,6 +187,24 @@ impl<'a> Collector<'a> {
                     functions.entry(self.map.def(id).name).or_default().push(id);
                 }
             }
+        }
+    }
+
+    /// Adds a copy of the function for each row of its `#[each]`, whose first type ends its name.
+    fn function_family(&mut self, item: &Item) {
+        let (Some(name), Some(body)) = (item.name.as_ref().map(name_of), &item.body) else {
+            return;
+        };
+        let head = &item.head;
+        let function = quote::quote!(pub #(#head)* #body);
+        for mut row in each_rows(item.attrs.get("each").unwrap_or_default()) {
+            let own = name.as_str().replace("_T", &format!("_{}", row[0].1));
+            let own = Ident::new(&own, item.span);
+            row.push((name, TokenTree::from(own).into()));
+            self.collect(
+                substitute(function.clone(), &row),
+                DefinitionSite::default(),
+            );
         }
     }
 
@@ -232,7 +254,13 @@ impl<'a> Collector<'a> {
         let (Some(name), Some(rules)) = (item.name.as_ref().map(name_of), Call::input(item)) else {
             return;
         };
-        let rules = item.unlexed.clone().unwrap_or_else(|| rules.into());
+        let written = item.unlexed.clone().unwrap_or_else(|| rules.into());
+        let (files, root) = (self.map.files.clone(), self.map.krate(self.krate()).root);
+        let crate_name = self.map.def(root).name;
+        let rules = LazyTokens::new(move || {
+            built_in_overlay(&files, crate_name, name, || written.get())
+                .unwrap_or_else(|| written.get())
+        });
         let (krate, edition) = (self.krate().0, self.map.files.edition(item.head[0].span()));
         // `local_inner_macros` is the only argument that the attribute takes.
         let has_argument = item
@@ -259,7 +287,9 @@ impl<'a> Collector<'a> {
         let header = Rc::new(Lazy::new(item.outline()));
         let mut copies = vec![Vec::new()];
         for each in item.attrs.all("each").filter(|_| self.krate().is_library()) {
-            let rows = each_rows(each.clone());
+            let alias = |(name, ty)| (name, Rc::new(Lazy::new(ty)));
+            let aliases = |row: Vec<_>| Vec::from_iter(row.into_iter().map(alias));
+            let rows = Vec::from_iter(each_rows(each.clone()).into_iter().map(aliases));
             let extend = |copy: &Vec<_>| {
                 rows.iter()
                     .map(|row| [&copy[..], row].concat())
@@ -281,7 +311,7 @@ impl<'a> Collector<'a> {
 }
 
 /// Reads `T in [a, b]` or `(T, U) in [(a, b), (c, d)]`.
-fn each_rows(tokens: TokenStream) -> Vec<Vec<(Name, Rc<Lazy<syn::Type>>)>> {
+fn each_rows(tokens: TokenStream) -> Vec<Vec<(Name, TokenStream)>> {
     let tokens: Vec<_> = tokens.into_iter().collect();
     let several = as_group(tokens.first(), Delimiter::Parenthesis);
     let names: Vec<_> = match several {
@@ -298,11 +328,7 @@ fn each_rows(tokens: TokenStream) -> Vec<Vec<(Name, Rc<Lazy<syn::Type>>)>> {
             Some(TokenTree::Group(group)) if several.is_some() => split_commas(group.stream()),
             _ => vec![row],
         };
-        names
-            .iter()
-            .copied()
-            .zip(types.into_iter().map(|ty| Rc::new(Lazy::new(ty))))
-            .collect()
+        names.iter().copied().zip(types).collect()
     };
     rows.into_iter().flatten().map(row).collect()
 }

@@ -383,6 +383,9 @@ impl<'a> Search<'a> {
         if let Some((why, _)) = self.foreign_glob(module) {
             return Some(why.child(name));
         }
+        if self.may_be_intrinsic(module, name) {
+            return Some(Res::Foreign(Foreign::Std, name));
+        }
         let namespaces = [Namespace::Type, Namespace::Value];
         if let Some(res) =
             (namespaces.into_iter()).find_map(|ns| self.only_in_std(module, name, ns))

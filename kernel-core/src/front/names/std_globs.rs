@@ -12,6 +12,13 @@ impl Search<'_> {
         sources.filter_map(|&node| map.std_path(node)).collect()
     }
 
+    /// Whether `name` looks like an intrinsic, and a glob in `module` brings those. Dead code names many
+    /// that the device library lacks, and a probe that found one would start the job again.
+    pub(super) fn may_be_intrinsic(&mut self, module: DefId, name: Name) -> bool {
+        let is_arch = |source: &Name| source.as_str().starts_with("::std::arch::");
+        name.as_str().starts_with(['_', 'v']) && self.std_globs(module).iter().any(is_arch)
+    }
+
     /// What `name` is if a glob in `module` brings it from std, though the device library lacks it.
     pub(super) fn only_in_std(
         &mut self,

@@ -3,6 +3,7 @@
 //! Nothing here knows what a name refers to.
 
 pub mod attrs;
+pub mod built_in_overlays;
 pub mod derive;
 pub mod files;
 pub mod format;

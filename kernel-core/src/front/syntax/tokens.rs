@@ -29,6 +29,21 @@ impl From<TokenStream> for LazyTokens {
     }
 }
 
+/// `tokens`, with each of these names replaced.
+pub fn substitute(tokens: TokenStream, names: &[(Name, TokenStream)]) -> TokenStream {
+    let replace = |token: TokenTree| match (as_name(Some(&token)), token) {
+        (Some(name), _) if let Some(found) = names.iter().find(|entry| entry.0 == name) => {
+            found.1.clone()
+        }
+        (_, TokenTree::Group(group)) => {
+            let inside = substitute(group.stream(), names);
+            regroup(group.delimiter(), inside, group.span()).into()
+        }
+        (_, token) => token.into(),
+    };
+    tokens.into_iter().map(replace).collect()
+}
+
 pub fn is_punct(token: Option<&TokenTree>, c: char) -> bool {
     matches!(token, Some(TokenTree::Punct(punct)) if punct.as_char() == c)
 }

@@ -27,7 +27,7 @@ pub fn _mm_hadd_pd(a: Pd, b: Pd) -> Pd { __m128d([a.0[0] + a.0[1], b.0[0] + b.0[
 pub fn _mm_hsub_pd(a: Pd, b: Pd) -> Pd { __m128d([a.0[0] - a.0[1], b.0[0] - b.0[1]]) }
 pub fn _mm_dp_pd<const MASK: i32>(a: Pd, b: Pd) -> Pd {
     let terms = _mm_mul_pd(a, b);
-    let term = |at: u32| blend(0.0, terms.0[at as usize], MASK, 4 + at);
+    let term = |at: usize| blend(0.0, terms.0[at], MASK, 4 + at);
     let sum = term(0) + term(1);
     _mm_blend_pd::<MASK>(_mm_setzero_pd(), _mm_set1_pd(sum))
 }

@@ -1,7 +1,7 @@
 //! The intrinsics on integer lanes.
 
 use super::{Si, __m128i, blend, field};
-use crate::arch::lanes::{Lane, cast, high, load, low, store, to_i8, to_i16, to_u8, to_u16, window, with};
+use crate::arch::lanes::{Lane, cast, high, load, low, permute, store, to_i8, to_i16, to_u8, to_u16, with};
 use crate::intrinsics::{max, min};
 
 // Arithmetic.
@@ -119,6 +119,7 @@ pub fn _mm_slli_si128<const BY: i32>(a: Si) -> Si { window(_mm_setzero_si128(), 
 pub fn _mm_srli_si128<const BY: i32>(a: Si) -> Si { window(a, _mm_setzero_si128(), BY) }
 pub fn _mm_alignr_epi8<const BY: i32>(a: Si, b: Si) -> Si { window(b, a, BY) }
 pub use self::{_mm_slli_si128 as _mm_bslli_si128, _mm_srli_si128 as _mm_bsrli_si128};
+fn window(a: Si, b: Si, start: i32) -> Si { permute::<u8, _, _>(a, b, |at, _| start as usize + at) }
 fn count(by: Si) -> u64 { low(by) }
 
 // Changing the width of lanes.
@@ -161,9 +162,7 @@ pub fn _mm_shuffle_epi32<const MASK: i32>(a: Si) -> Si { __m128i(shuffled(a.0, M
 pub fn _mm_shufflelo_epi16<const MASK: i32>(a: Si) -> Si { cast([shuffled::<i16>(low(a), MASK), high(a)]) }
 pub fn _mm_shufflehi_epi16<const MASK: i32>(a: Si) -> Si { cast([low(a), shuffled::<i16>(high(a), MASK)]) }
 pub fn _mm_shuffle_epi8(a: Si, b: Si) -> Si { cast(i8::each(b, |at| if at < 0 { 0 } else { u8::lanes(a)[at as usize & 15] })) }
-pub fn _mm_blend_epi16<const MASK: i32>(a: Si, b: Si) -> Si {
-    _mm_blendv_epi8(a, b, cast(u16::each([0u16, 1, 2, 3, 4, 5, 6, 7], |at| blend(0i16, -1, MASK, at as u32))))
-}
+pub fn _mm_blend_epi16<const MASK: i32>(a: Si, b: Si) -> Si { permute::<u16, _, _>(a, b, |at, n| blend(at, n + at, MASK, at)) }
 pub fn _mm_blendv_epi8(a: Si, b: Si, mask: Si) -> Si {
     let mask: Si = cast(u32::each(mask, |four| (four >> 7 & 0x0101_0101) * 0xff));
     _mm_or_si128(_mm_andnot_si128(mask, a), _mm_and_si128(mask, b))

@@ -87,7 +87,7 @@ fn field(mask: i32, at: u32) -> usize {
 }
 
 /// `b` if the bit `at` of `mask` is set, and otherwise `a`.
-fn blend<T>(a: T, b: T, mask: i32, at: u32) -> T {
+fn blend<T>(a: T, b: T, mask: i32, at: usize) -> T {
     if mask >> at & 1 == 0 { a } else { b }
 }
 

@@ -27,7 +27,7 @@ pub fn _mm_hadd_ps(a: Ps, b: Ps) -> Ps { __m128([a.0[0] + a.0[1], a.0[2] + a.0[3
 pub fn _mm_hsub_ps(a: Ps, b: Ps) -> Ps { __m128([a.0[0] - a.0[1], a.0[2] - a.0[3], b.0[0] - b.0[1], b.0[2] - b.0[3]]) }
 pub fn _mm_dp_ps<const MASK: i32>(a: Ps, b: Ps) -> Ps {
     let terms = _mm_mul_ps(a, b);
-    let term = |at: u32| blend(0.0, terms.0[at as usize], MASK, 4 + at);
+    let term = |at: usize| blend(0.0, terms.0[at], MASK, 4 + at);
     let sum = (term(0) + term(1)) + (term(2) + term(3));
     _mm_blend_ps::<MASK>(_mm_setzero_ps(), _mm_set1_ps(sum))
 }
@@ -144,9 +144,7 @@ pub fn _mm_extract_ps<const AT: i32>(a: Ps) -> i32 { cast(a.0[AT as usize]) }
 pub fn _mm_shuffle_ps<const MASK: i32>(a: Ps, b: Ps) -> Ps {
     __m128([a.0[field(MASK, 0)], a.0[field(MASK, 1)], b.0[field(MASK, 2)], b.0[field(MASK, 3)]])
 }
-pub fn _mm_blend_ps<const MASK: i32>(a: Ps, b: Ps) -> Ps {
-    __m128(u32::each([0u32, 1, 2, 3], |at| blend(a.0[at as usize], b.0[at as usize], MASK, at)))
-}
+pub fn _mm_blend_ps<const MASK: i32>(a: Ps, b: Ps) -> Ps { __m128(f32::from_fn(|at| blend(a.0[at], b.0[at], MASK, at))) }
 pub fn _mm_blendv_ps(a: Ps, b: Ps, mask: Ps) -> Ps {
     let mask: Ps = cast(i32::each(mask, |lane| lane >> 31));
     _mm_or_ps(_mm_andnot_ps(mask, a), _mm_and_ps(mask, b))
@@ -156,10 +154,7 @@ pub fn _mm_insert_ps<const MASK: i32>(mut a: Ps, b: Ps) -> Ps {
     _mm_blend_ps::<MASK>(a, _mm_setzero_ps())
 }
 pub fn _MM_TRANSPOSE4_PS(a: &mut Ps, b: &mut Ps, c: &mut Ps, d: &mut Ps) {
-    [*a, *b, *c, *d] = u32::each([0u32, 1, 2, 3], |at| {
-        let at = at as usize;
-        __m128([a.0[at], b.0[at], c.0[at], d.0[at]])
-    });
+    [*a, *b, *c, *d] = [0, 1, 2, 3].map(|at| __m128([a.0[at], b.0[at], c.0[at], d.0[at]]));
 }
 pub use self::{_mm_set1_ps as _mm_set_ps1, _mm_setzero_ps as _mm_undefined_ps};
 

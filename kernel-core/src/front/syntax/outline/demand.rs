@@ -86,6 +86,10 @@ fn demand(item: &Skimmed, text: &str, types: &FxHashSet<&str>, dialect: Dialect)
     let mentioned = |text| words(text).map(Name::new);
     match (item.kind, item.name) {
         (Use | Trait, _) => Demand::Scope,
+        (Fn, Some(name)) if dialect == Dialect::Library && item.attrs_mention("each") => {
+            let member = |ty| Name::new(&name.replace("_T", &format!("_{ty}")));
+            Demand::Mention(words(item.attrs).map(member).collect())
+        }
         (Adt | Alias | Const | Fn | Static, Some(name)) => Demand::Name(normalised(name)),
         (Impl, _) => match (Header::read(&item.tokens, text), dialect) {
             (Some(header), Dialect::Dependency) if let Some(path) = header.path => {
