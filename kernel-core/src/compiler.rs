@@ -7,6 +7,7 @@ use std::rc::Rc;
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, Once, PoisonError};
 
+use crate::Position;
 use crate::cache::Cache;
 use crate::front::usage::LocalModules;
 use crate::front::{Probes, Program};
@@ -52,7 +53,7 @@ impl Session {
             let result = compile(program);
             let verdict = program.probes.confirm(&program.features());
             if verdict == Ok(true) {
-                return result;
+                return result.map_err(|errors| program.name_dependencies(errors));
             }
             self.program = None;
             verdict.map_err(|error| vec![error])?;
@@ -164,6 +165,11 @@ impl Compiler {
                 ..Diagnostic::internal(format!("internal compiler error: {crash}"))
             }])
         })
+    }
+
+    /// Whether the token at `position` stands among the members of an impl or a trait.
+    pub fn is_among_members(&self, position: Position) -> bool {
+        self.run(move |program| program.is_among_members(&position) == Ok(true)) == Ok(true)
     }
 
     /// Every source file of the crate.

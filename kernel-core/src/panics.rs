@@ -26,6 +26,7 @@ fn backtrace(program: &Program, module: &Module, site: SiteId, entry: FuncId) ->
         .map(|site| Frame {
             function: module.functions[site.function].name.clone(),
             position: program.panic_position(&module.locations[site.location]),
+            dependency: None,
         });
     frames.take(MOST_FRAMES).collect()
 }

@@ -72,7 +72,11 @@ pub fn compile(
     }
     for gpu in &mut gpus {
         for (_, location) in gpu.kernel.module.locations.iter_mut() {
-            location.file = program.remapping().debuginfo.apply(&location.file).into();
+            location.file = program
+                .remapping(&location.file)
+                .debuginfo
+                .apply(&location.file)
+                .into();
         }
     }
     let targets = || gpus.iter().chain(&cpu);

@@ -40,6 +40,12 @@ pub fn kernel(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
         turn: None,
     };
     let (outcomes, report) = compile_all(build, &kernel, &options, &instances, &subject);
+    let is_compiled = |outcome: &Outcome| matches!(outcome, Outcome::Compiled(_));
+    if !outcomes.iter().any(is_compiled)
+        && let Some(Err(error)) = build.map(|build| kernel.require_free(build))
+    {
+        return compile_error(error);
+    }
     let stub = Stub {
         kernel: &kernel,
         options: &options,

@@ -78,7 +78,7 @@ pub fn derive_type_info(item: TokenStream) -> TokenStream {
     derived.unwrap_or_else(compile_error).into()
 }
 
-/// At a crate's root, lets kernels in other crates use its functions, types and traits.
+/// At a crate's root, lets kernels in other crates read it even if cargo did not build it.
 ///
 /// It puts the crate's source in the metadata that rustc writes, and adds nothing to a program.
 #[proc_macro]

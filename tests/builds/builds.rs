@@ -2,6 +2,7 @@
 
 mod cache;
 mod contexts;
+mod dependencies;
 mod editions;
 mod editor;
 mod exports;

@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 use crate::project::{DEPENDENCIES, Project, failed, succeeded};
 
 /// The cache's entries that hold `word`, with their inodes, which change when one is written again.
-fn entries(word: &str) -> BTreeMap<PathBuf, u64> {
+pub fn entries(word: &str) -> BTreeMap<PathBuf, u64> {
     let list = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
     let shards = list(Project::target().join("debug/deps/kernel-cache"));
     let files = shards.flat_map(|shard| list(shard.path()));

@@ -1,6 +1,6 @@
 //! Kernels that call into other crates.
 
-use crate::project::{Project, failed};
+use crate::project::Project;
 
 const PROGRAM: &str = r#"
 use kernel_rt::prelude::*;
@@ -95,9 +95,5 @@ fn renamed_and_transitive_libraries_keep_their_features_and_profiles() {
     assert_eq!(project.cargo("run"), "[145, 148, 40000, 0]");
 
     project.edit("bottom/src/lib.rs", "kernel_rt::device_library!();", "");
-    let errors = failed(project.command("build").output().unwrap());
-    assert!(
-        errors.contains("device_library!()") && errors.contains("in `compute` at src/main.rs"),
-        "{errors}"
-    );
+    assert_eq!(project.cargo("run"), "[145, 148, 40000, 0]");
 }

@@ -129,7 +129,7 @@ fn main() {
 }
 
 #[test]
-fn an_error_that_yields_to_rustc_is_not_lost_when_lints_are_capped() {
+fn a_piped_doctest_is_told_what_its_kernel_can_see() {
     let project = Project::new("capped", DEPENDENCIES);
     // rustc accepts this, but the compiler sees only the item, as the crate is piped in.
     project.write(

@@ -108,7 +108,7 @@ impl Fault {
 
     /// Code that rustc probably rejects too.
     pub fn invalid(message: impl Into<String>) -> Fault {
-        let help = "if rustc accepts this code, spelling out its types or paths may help";
+        let help = "spelling out the types or paths here may help";
         Fault::new(message.into(), Some(help.to_owned()), Blame::Rustc)
     }
 
@@ -120,8 +120,8 @@ impl Fault {
 
     /// A missing impl or method: rustc rejects the code too, or sees more than the compiler can.
     pub fn unseen_impl(message: String) -> Fault {
-        let help = "it may be a part of std with no device version, or come from a procedural \
-                    macro or a crate without `device_library!()`";
+        let help = "it may be a part of std with no device version, or come from a macro or a crate \
+                    that cannot be read";
         Fault::new(message, Some(help.to_owned()), Blame::Rustc)
     }
 

@@ -4,18 +4,19 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{LineColumn, TokenStream};
 
 use super::intern::Fault;
 use super::lower::{Entry, Overlays, Root, lower_root};
 use super::names::{CrateId, DefId, Namespace, Res};
 use super::program::Program;
+use super::syntax::enclosing;
 use super::syntax::files::Pos;
 use super::syntax::outline::Dialect;
 use super::syntax::source_file::SourceFile;
 use super::types::{Args, Head, Omitted, Ty, TypeLowerer, map_args};
 use crate::ir::{Blame, Location};
-use crate::{Diagnostic, Frame, Job, ParamKind, Position};
+use crate::{CrateSettings, Diagnostic, Frame, Job, ParamKind, Position};
 
 /// The most threads in a block, and the most along z.
 const BLOCK_THREADS: u128 = 1024;
@@ -65,6 +66,7 @@ impl Program {
             let frame = |pos| Frame {
                 function: function.to_owned(),
                 position: self.position(pos),
+                dependency: None,
             };
             faults
                 .into_iter()
@@ -142,10 +144,29 @@ impl Program {
         }
     }
 
+    /// Says of each frame which dependency it is in.
+    pub fn name_dependencies(&self, mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
+        for frame in errors.iter_mut().flat_map(|error| &mut error.frames) {
+            frame.dependency =
+                (self.dependency_holding(&frame.position.file)).map(CrateSettings::label);
+        }
+        errors
+    }
+
+    /// Whether the local crate's token at `position` stands among the members of an impl or a trait.
+    pub fn is_among_members(&self, position: &Position) -> Result<bool, Fault> {
+        let place = LineColumn {
+            line: position.line as usize,
+            column: position.column as usize - 1,
+        };
+        let file = self.lex(CrateId::LOCAL, position.file.as_ref())?;
+        Ok(enclosing::is_among_members(file, place))
+    }
+
     /// A location as a panic prints it.
     pub fn panic_position(&self, location: &Location) -> Position {
         Position {
-            file: self.remapping().macros.apply(&location.file),
+            file: self.remapping(&location.file).macros.apply(&location.file),
             line: location.line,
             column: self.files.display_column(location),
         }

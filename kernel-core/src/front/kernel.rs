@@ -23,7 +23,7 @@ fn lost(name: Name, why: &str) -> Fault {
     Fault::device(
         format!("the kernel compiler cannot find `{name}` in the crate's source{why}"),
         "write a kernel as a free function, or make it with `macro_rules!`; \
-         the compiler cannot see into a procedural macro, `vec!`, `write!`, or a macro of a crate without `device_library!()`",
+         the compiler cannot see into a procedural macro, `vec!`, `write!`, or a macro of a crate that it cannot read",
     )
 }
 

@@ -28,6 +28,18 @@ pub struct Frame {
     pub function: String,
     /// Where it calls the next function or, in the last frame, where the fault is.
     pub position: Position,
+    /// In an error, the name and version of the dependency that this position is in.
+    pub dependency: Option<String>,
+}
+
+impl fmt::Display for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}`", self.function)?;
+        if let Some(dependency) = &self.dependency {
+            write!(f, " of {dependency}")?;
+        }
+        write!(f, " at {}", self.position)
+    }
 }
 
 /// Why a kernel does not compile.
@@ -67,7 +79,7 @@ impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
         for frame in &self.frames {
-            write!(f, "\n  in `{}` at {}", frame.function, frame.position)?;
+            write!(f, "\n  in {frame}")?;
         }
         self.help
             .iter()

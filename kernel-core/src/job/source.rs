@@ -71,6 +71,16 @@ pub struct CrateSettings {
     pub remapping: super::Remapping,
 }
 
+impl CrateSettings {
+    /// Its name and version, for messages.
+    pub fn label(&self) -> String {
+        match &self.version {
+            Some(version) => format!("`{}` {version}", self.name),
+            None => format!("`{}`", self.name),
+        }
+    }
+}
+
 /// A crate held in memory.
 #[derive(Clone)]
 pub struct MemorySource {

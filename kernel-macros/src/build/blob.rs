@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use kernel_core::CrateSettings;
+use kernel_core::{CrateSettings, Remapping};
 
 use super::metadata::after_each;
 
@@ -46,6 +46,12 @@ impl Library {
             &settings.edition.to_string(),
             &settings.overflow_checks.to_string(),
         ]);
+        let Remapping { macros, debuginfo } = &settings.remapping;
+        for (scope, prefixes) in [("macros", macros), ("debuginfo", debuginfo)] {
+            for (from, to) in &prefixes.0 {
+                put(&[scope, &from.to_string_lossy(), &to.to_string_lossy()]);
+            }
+        }
         if let Some(version) = &settings.version {
             put(&["version", version, ""]);
         }
@@ -95,7 +101,10 @@ impl Library {
                 take_field(&mut text)?,
                 take_field(&mut text)?,
             );
+            let remapping = &mut library.settings.remapping;
             match kind.as_str() {
+                "macros" => remapping.macros.0.push((key.into(), value.into())),
+                "debuginfo" => remapping.debuginfo.0.push((key.into(), value.into())),
                 "version" => library.settings.version = Some(key),
                 "cfg" => _ = library.settings.cfg.insert((key, Some(value))),
                 "flag" => _ = library.settings.cfg.insert((key, None)),
@@ -144,6 +153,8 @@ mod tests {
             ("unix".into(), None),
             ("feature".into(), Some(String::new())),
         ]);
+        source.settings.version = Some("1.2.3".into());
+        source.settings.remapping.macros.0 = vec![("/a".into(), "b".into())];
         let externs = BTreeMap::from([("gpu".into(), "libkernel_rt-1.rmeta".into())]);
         let library = Library {
             settings: source.settings,

@@ -58,25 +58,23 @@ impl Compiled {
         (is_unchanged.then_some(bytes)).ok_or_else(|| io::Error::other(changed()))
     }
 
-    /// The folder that has the `root` file. The project may have moved, so the recorded one is tried last.
+    /// The folder that rustc ran in, which has the `root` file. Under cargo it is the current one. The
+    /// project may have moved, so the recorded paths are tried last.
     fn working_folder(&self, root: &Path, artifact: &Path) -> Result<PathBuf, String> {
-        let (current, name) = (
-            env::current_dir().unwrap_or_default(),
-            root.to_string_lossy(),
-        );
-        let recorded = (self.records.iter()).filter_map(|record| record.working_folder(&name));
+        let current = env::current_dir().unwrap_or_default();
         let artifact = current.join(artifact);
-        let folders: Vec<_> = (current
-            .ancestors()
-            .chain(artifact.ancestors())
-            .chain(recorded))
-        .filter(|folder| folder.join(root).is_file())
-        .collect();
-        let unchanged = folders
-            .iter()
-            .find(|folder| self.read(folder, root).is_ok());
-        let folder = unchanged.or(folders.first()).map(PathBuf::from);
-        folder.ok_or_else(|| format!("its source, {name}, is gone"))
+        let recorded = self.records.iter().filter_map(FileRecord::path);
+        let places = [&*current, &artifact].into_iter().chain(recorded);
+        let mut folders =
+            (places.flat_map(Path::ancestors)).filter(|folder| folder.join(root).is_file());
+        let is_compiled = |bytes| {
+            let md5 = md5::compute::<Vec<u8>>(bytes).0;
+            self.records.iter().any(|record| record.md5 == md5)
+        };
+        let unchanged =
+            (folders.clone()).find(|folder| fs::read(folder.join(root)).is_ok_and(is_compiled));
+        let folder = unchanged.or_else(|| folders.next()).map(PathBuf::from);
+        folder.ok_or_else(|| format!("its source, {}, is gone", root.display()))
     }
 }
 

@@ -75,6 +75,11 @@ impl CommandLine {
             && (self.reads_stdin() || self.input.as_deref().is_some_and(Path::is_file))
     }
 
+    /// Whether it generates no code, as under `cargo check`.
+    pub fn only_checks(&self) -> bool {
+        self.values("--emit").any(|kinds| !kinds.contains("link"))
+    }
+
     pub fn reads_stdin(&self) -> bool {
         self.input.as_deref() == Some(Path::new("-"))
     }

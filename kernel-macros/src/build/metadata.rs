@@ -58,10 +58,9 @@ impl FileRecord {
         self.name.ends_with(path.as_bytes())
     }
 
-    /// The folder that rustc ran in, if this is the record of `relative`.
-    pub fn working_folder(&self, relative: &str) -> Option<&Path> {
-        let before = self.name.strip_suffix(relative.as_bytes())?;
-        let start = before.iter().position(|&byte| byte == b'/')?;
-        Some(Path::new(str::from_utf8(&before[start..]).ok()?))
+    /// Where the file was, unless its path was remapped.
+    pub fn path(&self) -> Option<&Path> {
+        let start = self.name.iter().position(|&byte| byte == b'/')?;
+        Some(Path::new(str::from_utf8(&self.name[start..]).ok()?))
     }
 }

@@ -3,6 +3,7 @@
 mod blob;
 mod cargo;
 mod cargo_crate;
+mod check;
 mod command_line;
 mod manifest;
 mod metadata;
@@ -17,6 +18,7 @@ use std::sync::{Arc, OnceLock};
 use kernel_core::{Compiled, Compiler, CrateSource, Diagnostic, Job, MemorySource, Position};
 use proc_macro2::{Ident, Span, TokenStream};
 
+pub use self::check::rustc_has_errors;
 use self::command_line::CommandLine;
 pub use self::manifest::Manifest;
 use self::source::DiskCrate;
@@ -38,7 +40,7 @@ impl Build {
     pub fn current() -> Result<Option<&'static Build>, &'static str> {
         static BUILD: OnceLock<Result<Build, String>> = OnceLock::new();
         let command = CommandLine::current();
-        if !command.compiles() {
+        if !command.compiles() || check::is_second_run() {
             return Ok(None);
         }
         BUILD
@@ -79,6 +81,11 @@ impl Build {
             true => self.compile_alone(job, newer_archs, item),
             false => self.compiler.compile_also_for(job, newer_archs),
         }
+    }
+
+    /// Whether the token stands among the members of an impl or a trait.
+    pub fn is_among_members(&self, token: Span) -> bool {
+        position(token).is_some_and(|position| self.compiler.is_among_members(position))
     }
 
     /// A doctest that is built on its own is piped to rustc, so only the item itself can be seen.

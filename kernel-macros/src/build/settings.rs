@@ -126,12 +126,9 @@ fn print_host_and_cfg(flags: Vec<String>) -> Result<String, String> {
     if let Some(text) = printed.get(&flags) {
         return Ok(text.clone());
     }
-    let output = Command::new(rustc_path())
+    let output = tool(rustc_path())
         .args(["--print", "host-tuple", "--print", "cfg"])
         .args(&flags)
-        // These name cargo's job server, whose descriptors the child may not inherit.
-        .env_remove("CARGO_MAKEFLAGS")
-        .env_remove("MAKEFLAGS")
         .output();
     let output = output.map_err(|error| error.to_string())?;
     if !output.status.success() {
@@ -139,6 +136,16 @@ fn print_host_and_cfg(flags: Vec<String>) -> Result<String, String> {
     }
     let text = String::from_utf8_lossy(&output.stdout).into_owned();
     Ok(printed.entry(flags).or_insert(text).clone())
+}
+
+/// A command that runs a compiler.
+pub fn tool(program: PathBuf) -> Command {
+    let mut command = Command::new(program);
+    // These name cargo's job server, whose descriptors the child may not inherit.
+    command
+        .env_remove("CARGO_MAKEFLAGS")
+        .env_remove("MAKEFLAGS");
+    command
 }
 
 /// The rustc beside the running tool is of the same toolchain, whatever the path holds.

@@ -7,6 +7,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::{Attribute, Error, FnArg, ReturnType, Signature, Type, Visibility};
 
 use super::Param;
+use crate::build::Build;
 
 pub struct Kernel {
     /// The whole item.
@@ -60,10 +61,7 @@ impl Kernel {
             .enumerate()
             .map(|(position, input)| match input {
                 FnArg::Typed(typed) => Ok(Param::new(position, typed, errors)),
-                FnArg::Receiver(receiver) => Err(Error::new_spanned(
-                    receiver,
-                    "a kernel must be a free function, not a method",
-                )),
+                FnArg::Receiver(_) => Err(not_free(&signature)),
             });
         let params = params.collect::<syn::Result<_>>()?;
         Ok(Kernel {
@@ -73,6 +71,19 @@ impl Kernel {
             params,
             body,
         })
+    }
+
+    /// Refuses a function in an impl or a trait, where no stub can stand.
+    pub fn require_free(&self, build: &Build) -> syn::Result<()> {
+        // Where a macro makes it, one of the two may be in the macro's rules.
+        let tokens = [self.signature.ident.span(), self.signature.fn_token.span];
+        match tokens
+            .into_iter()
+            .any(|token| build.is_among_members(token))
+        {
+            true => Err(not_free(&self.signature)),
+            false => Ok(()),
+        }
     }
 
     /// Its name, without `r#`.
@@ -90,6 +101,15 @@ impl Kernel {
         };
         self.signature.unsafety.is_some() || self.params.iter().any(unchecked)
     }
+}
+
+fn not_free(signature: &Signature) -> Error {
+    let message = format!(
+        "`{}` cannot be a kernel, as it is in an impl or a trait\n\
+         help: put `#[kernel]` on a free function that calls it",
+        signature.ident.unraw()
+    );
+    Error::new(signature.ident.span(), message)
 }
 
 /// Makes raw the names of a function and its parameters that are keywords only after Rust 2015.

@@ -2,7 +2,6 @@
 
 use kernel_core::{Diagnostic, Position};
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::quote_spanned;
 
 use super::{Instance, Kernel};
 use crate::build;
@@ -44,9 +43,12 @@ impl<'a> Report<'a> {
         reason
     }
 
+    /// The errors, less those for which rustc has a better one. The stub of a refused instance fails any
+    /// build that generates code, whatever is left out here.
     pub fn emit(&self) -> TokenStream {
         self.faults
             .iter()
+            .filter(|(diagnostic, _)| !(diagnostic.defers_to_rustc && build::rustc_has_errors()))
             .map(|(diagnostic, instances)| self.show(diagnostic, instances))
             .collect()
     }
@@ -59,7 +61,7 @@ impl<'a> Report<'a> {
         let mut text = diagnostic.message.clone();
         if token.is_none() || diagnostic.frames.len() > 1 {
             for frame in &diagnostic.frames {
-                text += &format!("\n  in `{}` at {}", frame.function, frame.position);
+                text += &format!("\n  in {frame}");
             }
         }
         if !instances.is_empty() {
@@ -69,10 +71,7 @@ impl<'a> Report<'a> {
             text += &format!("\nhelp: {help}");
         }
         let span = token.unwrap_or(self.kernel.signature.ident.span());
-        match diagnostic.defers_to_rustc {
-            true => late_error(span, &text),
-            false => compile_error(syn::Error::new(span, text)),
-        }
+        compile_error(syn::Error::new(span, text))
     }
 }
 
@@ -80,22 +79,6 @@ impl<'a> Report<'a> {
 fn is_same_fault(a: &Diagnostic, b: &Diagnostic) -> bool {
     let places = a.frames.iter().map(|frame| &frame.position);
     a.message == b.message && places.eq(b.frames.iter().map(|frame| &frame.position))
-}
-
-/// An error that shows only if rustc finds none of its own, as this lint runs after type checking.
-/// Where lints are capped, the stub's missing image fails the build with the same text.
-fn late_error(span: Span, text: &str) -> TokenStream {
-    let call = quote_spanned!(span=> cannot_compile_kernel());
-    code! {
-        #[forbid(unused_must_use)]
-        const _: () = {
-            #[must_use = #text]
-            const fn cannot_compile_kernel() -> bool {
-                true
-            }
-            #call;
-        };
-    }
 }
 
 fn find_token(tokens: TokenStream, position: &Position) -> Option<Span> {

@@ -20,13 +20,6 @@ fn anonymous(_: impl Copy) {}
 #[kernel]
 struct NotAFunction;
 
-struct Holder;
-
-impl Holder {
-    #[kernel]
-    fn method(&self) {}
-}
-
 fn main() -> Result<(), kernel_rt::Error> {
     let device = Device::open()?;
     returns::launch(&device, 1, &device.zeros(1)?)

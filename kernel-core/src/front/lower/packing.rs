@@ -1,15 +1,12 @@
 //! How the host must write a value so that the kernel reads it.
 
-use super::emit::Lowered;
+use super::emit::{Lowered, Poison};
 use super::function::Builder;
 use crate::front::intern::Fault;
 use crate::front::names::DefId;
 use crate::front::types::{Head, Ty};
 use crate::ir::Operand;
 use crate::{Packing, Shape};
-
-const CODE_ADDRESS_HELP: &str =
-    "pass an enum or an index, and choose the function or type in the kernel";
 
 impl Builder<'_, '_> {
     /// Checks that `ty` can be a parameter by value, and says how it crosses. The code that
@@ -22,36 +19,74 @@ impl Builder<'_, '_> {
         let Some(part) = self.check(program.find_part(ty, &is_address))? else {
             return self.packing(ty, stub);
         };
-        let holds = if part == ty {
-            String::new()
-        } else {
-            format!(": it holds a `{}`", program.show(part))
-        };
+        let holds = self.place_of(ty, part, &is_address);
         let message = format!(
             "a parameter passed by value must be plain data, and `{}` is not{holds}",
             program.show(ty)
         );
-        let help = match program.points_to_code(part) {
-            true => CODE_ADDRESS_HELP,
+        Err(self.address_fault(message, part))
+    }
+
+    /// Checks that `ty`, a buffer's element, holds no reference or address of code. `Pod` covers the rest.
+    pub(super) fn check_element(&mut self, ty: Ty) -> Lowered<()> {
+        let program = self.program;
+        let is_address =
+            |part: Ty| program.points_to_code(part) || matches!(part.head(), Head::Ref(_));
+        let Some(part) = self.check(program.find_part(ty, &is_address))? else {
+            return Ok(());
+        };
+        let holds = self.place_of(ty, part, &is_address);
+        let message = format!(
+            "a buffer's elements must be plain data, and `{}` is not{holds}",
+            program.show(ty)
+        );
+        Err(self.address_fault(message, part))
+    }
+
+    fn address_fault(&mut self, message: String, address: Ty) -> Poison {
+        let help = match self.program.points_to_code(address) {
+            true => "pass an enum or an index, and choose the function or type in the kernel",
             false => {
                 "pass memory as a parameter of its own, with its type written out: `&[T]`, `&mut T` or `&[Slot<T>]`"
             }
         };
-        Err(self.fail(Fault::device(message, help)))
+        self.fail(Fault::device(message, help))
     }
 
-    /// Checks that `ty` can be a buffer's element.
-    pub(super) fn check_element(&mut self, ty: Ty) -> Lowered<()> {
-        let program = self.program;
-        let Some(part) = self.check(program.find_part(ty, &|part| program.points_to_code(part)))?
-        else {
-            return Ok(());
-        };
-        let message = format!(
-            "a buffer cannot hold a `{}`, as the address of code means nothing outside the kernel that took it",
-            program.show(part)
-        );
-        Err(self.fail(Fault::device(message, CODE_ADDRESS_HELP)))
+    /// Ends a message with where `ty` holds `part`, which `test` picked.
+    fn place_of(&self, mut ty: Ty, part: Ty, test: &impl Fn(Ty) -> bool) -> String {
+        let (program, mut path) = (self.program, String::new());
+        while ty != part {
+            let steps: Vec<(String, Ty)> = match ty.head() {
+                Head::Array => vec![("[..]".to_owned(), ty.args()[0])],
+                Head::Tuple => (0..)
+                    .map(|at| format!(".{at}"))
+                    .zip(ty.args().iter().copied())
+                    .collect(),
+                Head::Adt(def) => (program.variants(def).enumerate())
+                    .flat_map(|(index, variant)| {
+                        let prefix = match program.def(def).is_enum() {
+                            true => format!(".{}", program.def(variant).name),
+                            false => String::new(),
+                        };
+                        let fields = program.variant(def, index).1.fields.iter();
+                        let names = fields.map(move |field| format!("{prefix}.{}", field.name));
+                        names.zip(program.variant_types(variant, ty))
+                    })
+                    .collect(),
+                _ => Vec::new(),
+            };
+            let leads_there = |step: &(_, Ty)| program.find_part(step.1, test) == Ok(Some(part));
+            let Some((name, field)) = steps.into_iter().find(leads_there) else {
+                return format!(": it holds a `{}`", program.show(part));
+            };
+            path += &name;
+            ty = field;
+        }
+        match path.as_str() {
+            "" => String::new(),
+            path => format!(": it holds a `{}` at `{path}`", program.show(part)),
+        }
     }
 
     fn fields_packing(&mut self, ty: Ty, stub: DefId, names: Vec<String>) -> Lowered<Packing> {

@@ -3,7 +3,6 @@
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::*;
-use crate::front::syntax::files::cannot_read;
 use crate::front::syntax::hygiene::unmarked;
 use crate::front::syntax::items::split_items;
 use crate::front::syntax::keywords::is_reserved;
@@ -106,8 +105,9 @@ impl DefMap {
         budget: &Budget,
     ) -> Result<Vec<u8>, Fault> {
         let path = self.included_path(scope, call, budget)?;
-        let source = &self.krate(self.def(scope.module).krate).source;
-        (source.read_bytes(&path)).map_err(|why| cannot_read(&path, &why))
+        let krate = self.def(scope.module).krate;
+        let bytes = self.krate(krate).source.read_bytes(&path);
+        bytes.map_err(|why| self.read_failure(krate, &path, why))
     }
 }
 

@@ -26,7 +26,7 @@ const DEFINERS: &[&str] = &[
 pub fn unexpandable(name: Name) -> Fault {
     Fault::device(
         format!("the kernel compiler cannot see what the macro `{name}!` expands to"),
-        "write the code out, or use a `macro_rules!` from this crate or a device library",
+        "write the code out, or use a `macro_rules!`",
     )
 }
 
@@ -236,7 +236,7 @@ impl DefMap {
             "stringify" => Ok(source_text(call.input.clone())),
             "file" => {
                 let file = self.files.location(self.files.pos(span)).file;
-                Ok(self.remapping().macros.apply(&file))
+                Ok(self.remapping(&file).macros.apply(&file))
             }
             "line" => Ok(self.files.pos(span).line().to_string()),
             "column" => Ok(self.files.pos(span).column().to_string()),

@@ -22,7 +22,7 @@ mod visibility;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -42,7 +42,7 @@ use super::syntax::attrs::{Attrs, Cfg};
 use super::syntax::files::{Files, Pos};
 use super::syntax::hygiene::Marks;
 use super::usage::LocalModules;
-use crate::{CrateSource, Dependency, Edition, MemorySource};
+use crate::{CrateSettings, CrateSource, Dependency, Edition, MemorySource};
 
 /// The device library's files.
 const LIBRARY: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/library.rs"));
@@ -136,6 +136,7 @@ pub struct DefMap {
     traits: RefCell<FxHashMap<DefId, Rc<[TraitInScope]>>>,
     std_paths: RefCell<FxHashMap<DefId, Option<Name>>>,
     open_files: RefCell<FxHashSet<PathBuf>>,
+    dependency_files: RefCell<FxHashMap<PathBuf, CrateId>>,
 }
 
 impl DefMap {
@@ -254,9 +255,16 @@ impl DefMap {
         lists.map(|list| format!("#![feature({list})]")).collect()
     }
 
-    /// How source paths appear in the program that is being built.
-    pub fn remapping(&self) -> &crate::Remapping {
-        &self.krate(CrateId::LOCAL).source.settings().remapping
+    /// The dependency that has read `file`.
+    pub fn dependency_holding(&self, file: &str) -> Option<&CrateSettings> {
+        let krate = *self.dependency_files.borrow().get(Path::new(file))?;
+        Some(self.krate(krate).source.settings())
+    }
+
+    /// How the path of `file` appears in the program that is being built.
+    pub fn remapping(&self, file: &str) -> &crate::Remapping {
+        let local = self.krate(CrateId::LOCAL).source.settings();
+        &self.dependency_holding(file).unwrap_or(local).remapping
     }
 
     pub fn def(&self, id: DefId) -> &Def {

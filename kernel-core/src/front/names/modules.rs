@@ -1,9 +1,11 @@
 //! Modules, and the files that they live in.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use proc_macro2::TokenStream;
 
+use super::resolve::unreadable_help;
 use super::*;
 use crate::front::limits::EXPANSION_DEPTH;
 use crate::front::syntax::files::{FileId, cannot_read};
@@ -55,11 +57,27 @@ impl DefMap {
     /// The text of a file of `krate`.
     pub fn read(&self, krate: CrateId, path: &Path) -> Result<String, Fault> {
         let Crate { source, texts, .. } = self.krate(krate);
-        let text = source.read(path).map_err(|why| cannot_read(path, &why))?;
+        let text = (source.read(path)).map_err(|why| self.read_failure(krate, path, why))?;
         if krate == CrateId::LOCAL {
             texts.borrow_mut().insert(path.to_owned(), text.clone());
+        } else if krate.is_dependency() {
+            self.dependency_files
+                .borrow_mut()
+                .insert(path.to_owned(), krate);
         }
         Ok(text)
+    }
+
+    /// A file that rustc compiled into a dependency may hold any impl, so no kernel can do without it.
+    pub(super) fn read_failure(&self, krate: CrateId, path: &Path, why: io::Error) -> Fault {
+        if !krate.is_dependency() || why.kind() == io::ErrorKind::NotFound {
+            return cannot_read(path, &why);
+        }
+        let settings = self.krate(krate).source.settings();
+        let message = format!("the crate {} cannot be read: {why}", settings.label());
+        let fault = Fault::device(message, unreadable_help(&settings.name));
+        self.files.unreadable.set(Some(fault));
+        fault
     }
 
     /// The text of each file of the local crate that has been read.
@@ -213,7 +231,11 @@ impl<'a> Collector<'a> {
         }
         let (file, folder) = self.find_file(name, explicit)?;
         let (path, open) = (&self.map.files.get(file).path, self.map.open_files.borrow());
-        if open.contains(path) || open.len() > EXPANSION_DEPTH {
+        if open.len() > EXPANSION_DEPTH {
+            let message = format!("modules nest more than {EXPANSION_DEPTH} deep");
+            return Err(Fault::limit(message));
+        }
+        if open.contains(path) {
             return Err(Fault::invalid(format!(
                 "the module `{name}` contains itself"
             )));

@@ -46,9 +46,7 @@ impl Foreign {
                 let krate = crate_of(path);
                 Fault::device(
                     format!("`{name}` is in the crate `{krate}`, which cannot be read: {reason}"),
-                    format!(
-                        "add `kernel_rt::device_library!();` to the root of `{krate}`, or use it on the host"
-                    ),
+                    unreadable_help(krate),
                 )
             }
             Foreign::Unseen(fault) => fault,
@@ -65,6 +63,11 @@ impl Foreign {
         };
         Res::Foreign(why, name)
     }
+}
+
+/// What to do about a crate whose source cannot be read.
+pub(super) fn unreadable_help(krate: &str) -> String {
+    format!("build `{krate}` afresh with cargo, or add `kernel_rt::device_library!();` to its root")
 }
 
 /// The crate that a foreign path starts with.

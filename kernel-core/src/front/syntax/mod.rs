@@ -5,6 +5,7 @@
 pub mod attrs;
 pub mod built_in_overlays;
 pub mod derive;
+pub mod enclosing;
 pub mod files;
 pub mod format;
 pub mod fragment;

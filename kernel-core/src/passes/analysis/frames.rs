@@ -69,6 +69,7 @@ pub fn frames_along(kernel: &Kernel, sites: &[SiteId]) -> Vec<Frame> {
     let frame = |site: Site| Frame {
         function: module.functions[site.function].name.clone(),
         position: position(module, site.location),
+        dependency: None,
     };
     let inward = sites.iter().rev().flat_map(|&site| module.user_sites(site));
     let mut frames: Vec<Frame> = inward

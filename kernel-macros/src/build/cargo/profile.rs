@@ -168,10 +168,7 @@ impl Profile {
             rpath: value("rpath").is_some(),
             panic: value("panic").map_or(Panic::Unwind, |_| Panic::Abort),
             strip: value("strip"),
-            mode: match command
-                .values("--emit")
-                .any(|kinds| !kinds.contains("link"))
-            {
+            mode: match command.only_checks() {
                 true => Mode::Check { test: false },
                 false => Mode::Build,
             },
