@@ -274,6 +274,9 @@ impl<'a> Collector<'a> {
         self.context.rewritten_by = def.rewritten_by;
         self.context.scope.module = self.define(def, Namespace::Type);
         self.context.folder = folder;
+        if file.is_some() {
+            self.context.budget = Budget::default();
+        }
         self.map.open_files.borrow_mut().extend(file.clone());
         self.entries(entries);
         if let Some(file) = file {
