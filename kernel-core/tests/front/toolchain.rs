@@ -104,25 +104,25 @@ fn calls_that_std_cannot_take_are_accepted() {
 fn a_glob_of_std_hides_what_is_further_out() {
     let with_glob = |body: &str| {
         let items =
-            "fn hash(x: u64) -> u64 { x } fn mine(x: u64) -> u64 { x } type Alignment = u64;
-            mod relay { pub use std::ptr::*; }";
+            "fn set_hook(x: u64) -> u64 { x } fn mine(x: u64) -> u64 { x } type PanicHookInfo = u64;
+            mod relay { pub use std::panic::*; }";
         let mut source = source(items, body);
         source.toolchain = Some(Toolchain::own("rustc".into()));
         source
     };
     for body in [
-        "use std::ptr::*; *out = hash(x);",
-        "let fn_addr_eq = |x| x; { use std::ptr::*; *out = fn_addr_eq(x); }",
-        "use relay::*; *out = hash(x);",
-        "use relay::hash; *out = hash(x);",
-        "use std::fmt::*; *out = size_of::<Alignment>() as u64;",
+        "use std::panic::*; *out = set_hook(x);",
+        "let take_hook = |x| x; { use std::panic::*; *out = take_hook(x); }",
+        "use relay::*; *out = set_hook(x);",
+        "use relay::set_hook; *out = set_hook(x);",
+        "use std::panic::*; *out = size_of::<PanicHookInfo>() as u64;",
     ] {
         refused(with_glob(body), "comes from the glob of `std::");
     }
     accepted(with_glob(
-        "use std::{cmp::Ordering::*, f32::consts::*, ptr::*}; *out = mine(x);",
+        "use std::{cmp::Ordering::*, f32::consts::*, panic::*}; *out = mine(x);",
     ));
-    accepted(with_glob("use {crate::hash, std::ptr::*}; *out = hash(x);"));
+    accepted(with_glob("use {crate::set_hook, std::panic::*}; *out = set_hook(x);"));
 }
 
 const LAYOUTS: &str = "

@@ -40,6 +40,7 @@ impl Builder<'_, '_> {
     /// What a pointer to a `from` carries when it points to a `to` instead.
     fn metadata(&mut self, from: Ty, to: Ty) -> Lowered<Operand> {
         let program = self.program;
+        self.check(from.fault().map_or(Ok(()), Err))?;
         match (to.head(), from.array_length()) {
             (Head::Slice, Some(length)) => Ok(Operand::usize(length)),
             (Head::Dyn, _) => {
