@@ -15,6 +15,12 @@ cfg_select! {
     _ => { const ORDER: u64 = 2; }
 }
 
+macro_rules! when {
+    ($predicate:meta, $value:expr) => {
+        cfg_select! { $predicate => $value, _ => 0 }
+    };
+}
+
 std::thread_local!(static UNUSED: u8 = const { 1 });
 
 fn digest(bytes: &[u8], seed: u64) -> u64 {
@@ -36,6 +42,6 @@ pub fn case(x: u64) -> u64 {
     let is_named = matches!(["ab", "c"][x as usize % 2], concat!("a", "b"));
     let binary: &[u8; 4] = include_bytes!("../not_utf8.bin");
     let texts = [module_path!(), r#loop::path(), name];
-    let seed = picked ^ ORDER << 8 ^ u64::from(narrow) << 16 ^ missing as u64 ^ u64::from(is_named);
+    let seed = picked ^ when!(all(), ORDER + 1) << 8 ^ u64::from(narrow) << 16 ^ missing as u64 ^ u64::from(is_named);
     digest(texts[x as usize % 3].as_bytes(), digest(binary, seed))
 }

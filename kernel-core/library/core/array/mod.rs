@@ -11,6 +11,12 @@ use crate::{intrinsics, slice};
 #[derive(Clone, Copy, Debug)]
 pub struct TryFromSliceError(());
 
+impl From<crate::convert::Infallible> for TryFromSliceError {
+    fn from(never: crate::convert::Infallible) -> Self {
+        match never {}
+    }
+}
+
 pub fn from_fn<T, const N: usize, F: FnMut(usize) -> T>(mut f: F) -> [T; N] {
     let mut array = intrinsics::uninit::<[T; N]>();
     let mut index = 0usize;

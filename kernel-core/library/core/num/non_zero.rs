@@ -142,6 +142,14 @@ impl Neg for NonZero<T> {
     }
 }
 
+#[each(T in [i8, i16, i32, i64, i128, isize])]
+impl Neg for &NonZero<T> {
+    type Output = NonZero<T>;
+    fn neg(self) -> NonZero<T> {
+        -*self
+    }
+}
+
 #[each(T in [i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize])]
 impl From<NonZero<T>> for T {
     fn from(value: NonZero<T>) -> T {
