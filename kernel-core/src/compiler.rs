@@ -70,8 +70,10 @@ impl Session {
             return Ok(compiled);
         }
         let compiled = self.confirmed(compile)?;
-        // Which of several alike kernels is meant depends on the requests before this one.
+        // Which of several alike kernels is meant depends on the requests before this one, and so do
+        // the absences that it has confirmed.
         if let Some(cache) = &self.cache
+            && !self.program.as_ref().is_some_and(Program::has_assumed)
             && compiled.origin.is_none()
             && compiled.stages.is_empty()
         {

@@ -105,6 +105,7 @@ pub fn compile(
         buffer_uses: uses,
         params: entry.params,
         origin: entry.origin,
+        absences: entry.absences,
         param_offsets,
         param_bytes,
         messages: tables.messages.into_iter().collect(),

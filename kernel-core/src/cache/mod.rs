@@ -5,6 +5,7 @@
 //! reading the same things now gives the same digest. Any failure is a miss.
 
 mod identity;
+mod macros;
 mod modules;
 mod recorder;
 mod store;
@@ -37,11 +38,13 @@ struct Inputs {
     keys: Vec<String>,
     /// All else that was read.
     questions: Vec<Question>,
+    /// What procedural macros gave. They are run only if the rest is unchanged.
+    expansions: Vec<(Question, u64)>,
 }
 
 /// The cache, as one crate's build sees it.
 pub struct Cache {
-    store: Store,
+    store: Arc<Store>,
     /// Stands for the compiler's build and the crate's settings.
     context: u64,
     recorder: Arc<Recorder>,
@@ -59,10 +62,16 @@ impl Cache {
     ) -> Option<Cache> {
         // An entry holds paths as text.
         source.settings().root.to_str()?;
+        let compiler = digest(identity::of_compiler()?);
+        let store = Arc::new(Store {
+            folder,
+            most_bytes,
+            compiler,
+        });
         Some(Cache {
-            store: Store { folder, most_bytes },
-            context: digest((identity::of_compiler()?, source.settings())),
-            recorder: Arc::new(Recorder::new(source)),
+            context: digest((compiler, source.settings())),
+            recorder: Arc::new(Recorder::new(source, store.clone())),
+            store,
             modules,
             indexes: RefCell::default(),
         })
@@ -79,7 +88,9 @@ impl Cache {
         let mut bytes = &entry[..];
         let (inputs, recorded) = <(Inputs, u64)>::read(&mut bytes)?;
         let answers = (inputs.questions.iter()).map(|question| self.recorder.answer_now(question));
-        let is_fresh = recorded == self.digest(request, &inputs, answers.collect());
+        let is_fresh = recorded == self.digest(request, &inputs, answers.collect())
+            && (inputs.expansions.iter())
+                .all(|(question, output)| self.recorder.answer_now(question) == *output);
         is_fresh.then(|| Compiled::read(&mut bytes))?
     }
 
@@ -90,11 +101,15 @@ impl Cache {
         // An escaped line break would join the next word.
         let request_words = request.replace("\\n", " ");
         let keys = index.needed(self.modules.asked(), &request_words, &self.recorder);
-        let (questions, answers) = self.recorder.recorded().into_iter().unzip();
+        let recorded = self.recorder.recorded().into_iter();
+        let (expansions, others): (Vec<_>, Vec<_>) =
+            recorded.partition(|(question, _)| question.is_expansion());
+        let (questions, answers) = others.into_iter().unzip();
         let inputs = Inputs {
             modules,
             keys: keys.iter().map(|key| key.as_str().to_owned()).collect(),
             questions,
+            expansions,
         };
         let recorded = self.digest(request, &inputs, answers);
         let mut entry = Vec::new();

@@ -6,8 +6,10 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::digest;
+use super::macros::RecordedMacros;
+use super::store::Store;
 use crate::stored::Stored;
-use crate::{CrateSettings, CrateSource, Dependency};
+use crate::{CrateSettings, CrateSource, Dependency, Invocation, MacroEnvironment};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Stored)]
 pub struct Question {
@@ -22,6 +24,16 @@ enum Subject {
     Bytes(String),
     Variable(String),
     Dependency(String),
+    MacroEnvironment,
+    /// What a macro of this dependency gives the local crate.
+    Expansion(String, Invocation),
+}
+
+impl Question {
+    /// Whether its answer takes running a macro.
+    pub fn is_expansion(&self) -> bool {
+        matches!(self.subject, Subject::Expansion(..))
+    }
 }
 
 /// Stands for two different answers to one question, and so matches neither.
@@ -37,7 +49,9 @@ struct Log {
     checked: BTreeMap<Question, u64>,
 }
 
+#[derive(Clone)]
 pub struct Recorder {
+    pub store: Arc<Store>,
     source: Arc<dyn CrateSource>,
     route: Vec<String>,
     log: Arc<Mutex<Log>>,
@@ -46,17 +60,16 @@ pub struct Recorder {
 fn digest_dependency(dependency: &Option<Dependency>) -> u64 {
     let contents = match dependency {
         Some(Dependency::Library(library)) => digest((library.settings(), library.revision())),
-        Some(Dependency::ProcMacro(path)) => {
-            digest((path, path.metadata().and_then(|file| file.modified()).ok()))
-        }
+        Some(Dependency::ProcMacro(library)) => digest(library.settings()),
         _ => 0,
     };
     digest((dependency.as_ref().map(std::mem::discriminant), contents))
 }
 
 impl Recorder {
-    pub fn new(source: Arc<dyn CrateSource>) -> Recorder {
+    pub fn new(source: Arc<dyn CrateSource>, store: Arc<Store>) -> Recorder {
         Recorder {
+            store,
             source,
             route: Vec::new(),
             log: Arc::default(),
@@ -69,7 +82,9 @@ impl Recorder {
 
     fn record(&self, subject: Subject, answer: u64) {
         // A crate's revision stands for its files and variables, so a hit need not read them again.
-        if self.source.revision().is_some() && !matches!(subject, Subject::Dependency(_)) {
+        if self.source.revision().is_some()
+            && !matches!(subject, Subject::Dependency(_) | Subject::Expansion(..))
+        {
             return;
         }
         let (route, mut log) = (self.route.clone(), self.log());
@@ -77,6 +92,19 @@ impl Recorder {
         if *recorded != answer {
             *recorded = UNSTABLE;
         }
+    }
+
+    /// Notes what a macro of the dependency `name` gave the local crate.
+    pub fn record_expansion(&self, name: &str, invocation: &Invocation, output: u64) {
+        self.record(
+            Subject::Expansion(name.to_owned(), invocation.clone()),
+            output,
+        );
+    }
+
+    /// Adds to the texts that may name the local crate's values.
+    pub fn record_text(&self, text: String) {
+        self.log().texts.push(text);
     }
 
     pub fn recorded(&self) -> BTreeMap<Question, u64> {
@@ -103,6 +131,13 @@ impl Recorder {
                 Subject::Bytes(path) => digest(source.read_bytes(path.as_ref()).ok()),
                 Subject::Variable(name) => digest(source.env(name)),
                 Subject::Dependency(name) => digest_dependency(&source.dependency(name)),
+                Subject::MacroEnvironment => digest(source.macro_environment()),
+                Subject::Expansion(name, invocation) => match source.dependency(name) {
+                    Some(Dependency::ProcMacro(library)) => {
+                        digest(library.expand(invocation, None))
+                    }
+                    _ => UNSTABLE,
+                },
             }
         };
         *self
@@ -143,6 +178,12 @@ impl CrateSource for Recorder {
         value
     }
 
+    fn macro_environment(&self) -> Option<MacroEnvironment> {
+        let environment = self.source.macro_environment();
+        self.record(Subject::MacroEnvironment, digest(&environment));
+        environment
+    }
+
     fn dependency(&self, name: &str) -> Option<Dependency> {
         let dependency = self.source.dependency(name);
         let subject = Subject::Dependency(name.to_owned());
@@ -151,8 +192,15 @@ impl CrateSource for Recorder {
             Dependency::Library(source) => Some(Dependency::Library(Arc::new(Recorder {
                 source,
                 route: [&self.route[..], &[name.to_owned()]].concat(),
-                log: self.log.clone(),
+                ..self.clone()
             }))),
+            Dependency::ProcMacro(library) => {
+                Some(Dependency::ProcMacro(Arc::new(RecordedMacros {
+                    library,
+                    dependent: self.clone(),
+                    name: name.to_owned(),
+                })))
+            }
             other => Some(other),
         }
     }

@@ -15,6 +15,8 @@ const SHARDS: u64 = 16;
 pub struct Store {
     pub folder: PathBuf,
     pub most_bytes: u64,
+    /// Stands for the build of the compiler, which alone can read its entries.
+    pub compiler: u64,
 }
 
 impl Store {

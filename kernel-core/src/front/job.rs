@@ -109,7 +109,17 @@ impl Program {
         }
         let entry =
             lower_root(self, &root).map_err(|faults| at(self.def(def).name.as_str(), faults))?;
-        Ok((Entry { origin, ..entry }, block))
+        let absences = self
+            .new_absences(self.def(site).scope.module)
+            .map_err(whole)?;
+        Ok((
+            Entry {
+                origin,
+                absences,
+                ..entry
+            },
+            block,
+        ))
     }
 
     /// The module that `text` names beside the function `def`.
@@ -185,6 +195,7 @@ impl Program {
 
     /// The text of every file of the crate.
     pub fn source_files(&self) -> BTreeMap<PathBuf, String> {
+        self.read_whole_crate(CrateId::LOCAL);
         self.local_texts()
     }
 

@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 
 use super::intern::{Fault, Name};
-use super::names::{DefId, DefKind};
+use super::names::{CrateId, DefId, DefKind};
 use super::program::Program;
 use super::syntax::attrs::Attr;
 use super::syntax::hygiene::name_of;
@@ -22,8 +22,7 @@ fn fingerprint_of(tokens: TokenStream) -> String {
 fn lost(name: Name, why: &str) -> Fault {
     Fault::device(
         format!("the kernel compiler cannot find `{name}` in the crate's source{why}"),
-        "write a kernel as a free function, or make it with `macro_rules!`; \
-         the compiler cannot see into a procedural macro, `vec!`, `write!`, or a macro of a crate that it cannot read",
+        "write a kernel as a free function, outside `vec!` and any macro that the compiler cannot expand",
     )
 }
 
@@ -60,7 +59,26 @@ impl Program {
     fn candidates(&self, item: &KernelItem) -> Result<Vec<DefId>, Fault> {
         let ident = syn::parse2(self.lex_option(&format!("r#{}", item.name))?);
         let name = ident.map_or(Name::new(&item.name), |ident| name_of(&ident));
+        // A name that a macro's own text gives has no position here, as it takes the call's.
+        let is_there = |&def: &DefId| {
+            item.position.as_ref().is_some_and(|wanted| {
+                let own = self.position(self.def(def).pos);
+                (own.line, own.column) == (wanted.line, wanted.column)
+                    && Path::new(&own.file) == Path::new(&wanted.file)
+            })
+        };
         self.read_everywhere(name);
+        while self.queue_holders_of(name) {
+            self.read_bodies();
+            self.read_everywhere(name);
+        }
+        if !self
+            .functions_called(name)
+            .is_some_and(|found| found.iter().any(is_there))
+        {
+            self.read_whole_crate(CrateId::LOCAL);
+            self.read_everywhere(name);
+        }
         self.read_bodies();
         let Some(mut found) = self.functions_called(name) else {
             return Err(self
@@ -72,16 +90,14 @@ impl Program {
         };
         if let Some(text) = &item.body {
             let wanted = fingerprint_of(self.lex_option(text)?);
-            found.retain(|&def| matches!(&self.def(def).kind, DefKind::Fn { body: Some(body), .. } if fingerprint_of(body.to_token_stream()) == wanted));
+            let originals = self.bodies_under_kernel.borrow();
+            found.retain(|def| match &self.def(*def).kind {
+                DefKind::Fn {
+                    body: Some(body), ..
+                } => fingerprint_of(originals.get(def).unwrap_or(body).to_token_stream()) == wanted,
+                _ => false,
+            });
         }
-        // A name that a macro's own text gives has no position here, as it takes the call's.
-        let is_there = |&def: &DefId| {
-            item.position.as_ref().is_some_and(|wanted| {
-                let own = self.position(self.def(def).pos);
-                (own.line, own.column) == (wanted.line, wanted.column)
-                    && Path::new(&own.file) == Path::new(&wanted.file)
-            })
-        };
         let tests: [&dyn Fn(&DefId) -> bool; 2] =
             [&is_there, &|&def| self.def(def).attrs.has("kernel")];
         for test in tests {
@@ -169,7 +185,7 @@ impl Program {
             .iter()
             .skip_while(|attr| !is_ours(attr))
             .skip(1);
-        item.rewrite_fault()
+        item.rewrite_fault
             .filter(|_| after.any(|attr| attr.is_foreign()))
             .map_or(Ok(()), Err)
     }

@@ -2,6 +2,7 @@
 //!
 //! `syntax` → `names` → `hir` → `types` and `traits` → `infer` → `layout` → `lower`
 
+mod absence;
 mod hir;
 mod infer;
 mod instance;

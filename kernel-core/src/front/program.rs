@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::absence::Lack;
 use super::hir;
 use super::infer::TypedBody;
 use super::intern::{Fault, Name};
@@ -81,6 +82,9 @@ pub struct Caches {
     pub missing_bodies: RefCell<FxHashMap<DefId, Fault>>,
     /// How often each set of alike kernels, by its first, has been asked for with these arguments.
     pub twin_requests: RefCell<FxHashMap<(DefId, Vec<String>), usize>>,
+    /// What types are taken to lack, and how much of that earlier kernels have had confirmed.
+    pub assumed: RefCell<Vec<(Ty, Lack)>>,
+    pub confirmed: Cell<usize>,
     pub type_ids: RefCell<FxHashMap<Ty, u64>>,
     pub discriminants: Cache<DefId, Result<i128, Fault>>,
     pub layouts: Cache<Ty, Result<Rc<Layout>, Fault>>,
@@ -104,12 +108,10 @@ impl Program {
         local: Rc<LocalModules>,
         probes: Rc<Probes>,
     ) -> Program {
-        let program = Program {
+        Program {
             map: DefMap::new(source, local, probes),
             caches: Caches::default(),
-        };
-        program.read_bodies();
-        program
+        }
     }
 
     pub fn cycle() -> Fault {
@@ -119,10 +121,23 @@ impl Program {
     /// Finds the impls and kernels that stand inside other code.
     pub fn read_bodies(&self) {
         while let Some(def) = { self.unread_bodies.borrow_mut().pop() } {
-            if self.members(def).is_empty() {
+            if self.def(def).as_module().is_some() {
+                self.expand_pending(def);
+            } else if self.members(def).is_empty() {
                 // Only its items are wanted here; its faults matter if it is called.
                 let _ = self.syntax(def);
             }
+        }
+    }
+
+    /// Finds all that `krate` defines inside code and macros.
+    pub fn read_whole_crate(&self, krate: CrateId) {
+        loop {
+            self.need_impls(krate);
+            if self.unread_bodies.borrow().is_empty() {
+                return;
+            }
+            self.read_bodies();
         }
     }
 

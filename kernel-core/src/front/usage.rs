@@ -39,7 +39,7 @@ impl Key {
         Key::parse(&format!("body of {}", &file.text[head.range()]))
     }
 
-    /// The items that call a macro by this path.
+    /// The items that use a macro by this path.
     pub(super) fn callers(file: &SourceFile, path: Excerpt) -> Key {
         Key::parse(&format!("callers of {}", &file.text[path.range()]))
     }
@@ -234,7 +234,7 @@ impl Splitter<'_> {
         for &name in &chunk.functions {
             self.add(Some(Key(name)), kind, chunk.whole());
         }
-        for &path in &chunk.calls {
+        for &path in chunk.calls.iter().chain(&chunk.attribute_macros) {
             // That the macro is called here decides whether the front end looks at it.
             self.add(None, ItemKind::Module, path);
             self.add(Some(Key::callers(file, path)), kind, chunk.whole());

@@ -40,6 +40,8 @@ pub struct Compiled {
     pub cfgs: Vec<(String, bool)>,
     /// Where the function was taken to be, if the crate has others like it, for rustc to confirm.
     pub origin: Option<Origin>,
+    /// What macros that cannot be expanded were taken not to make, for rustc to confirm.
+    pub absences: Vec<Absence>,
     /// What the passes report.
     pub remarks: Vec<Remark>,
     /// A file name and the text of each stage, if the config asks for them.
@@ -58,6 +60,26 @@ pub enum BufferUse {
     WritesFirst,
     /// It writes before it reads, and is sure to write every byte.
     Replaces,
+}
+
+/// Something that a type was taken to lack.
+#[derive(Clone, Debug, Stored)]
+pub struct Absence {
+    /// The type, as source text that means the same anywhere in the kernel's module.
+    pub ty: String,
+    /// What it must lack.
+    pub absent: Absent,
+    /// The error if it has that.
+    pub message: String,
+}
+
+/// What a macro could give a type.
+#[derive(Clone, Debug, PartialEq, Stored)]
+pub enum Absent {
+    /// An impl of the trait with this path.
+    Impl(String),
+    /// An inherent function or constant of this name.
+    Member(String),
 }
 
 /// What tells a kernel from others that one macro made.

@@ -5,7 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Edition, Toolchain};
+use super::{Edition, MacroCrate, MacroEnvironment, Toolchain};
 
 /// A crate that the compiler can read.
 pub trait CrateSource: Send + Sync {
@@ -31,6 +31,10 @@ pub trait CrateSource: Send + Sync {
     fn revision(&self) -> Option<u64> {
         None
     }
+    /// For a dependency, what procedural macros saw while it was built, if that is known.
+    fn macro_environment(&self) -> Option<MacroEnvironment> {
+        None
+    }
     /// The toolchain that builds it. With none, std is taken to be just what the device library has.
     fn toolchain(&self) -> Option<Toolchain> {
         None
@@ -44,8 +48,8 @@ pub enum Dependency {
     Runtime,
     /// A crate whose source can be read.
     Library(Arc<dyn CrateSource>),
-    /// A crate of procedural macros, with the full path of its shared library.
-    ProcMacro(PathBuf),
+    /// A crate of procedural macros.
+    ProcMacro(Arc<dyn MacroCrate>),
     /// Any other crate, with the reason as a clause, such as "cargo did not build it".
     Unreadable(String),
 }
@@ -130,6 +134,14 @@ impl CrateSource for MemorySource {
 
     fn dependency(&self, name: &str) -> Option<Dependency> {
         self.dependencies.get(name).cloned()
+    }
+
+    fn macro_environment(&self) -> Option<MacroEnvironment> {
+        Some(MacroEnvironment {
+            variables: Vec::new(),
+            directory: PathBuf::new(),
+            build: self.settings.identity.clone(),
+        })
     }
 
     fn toolchain(&self) -> Option<Toolchain> {

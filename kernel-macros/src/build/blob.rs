@@ -22,6 +22,8 @@ pub struct Library {
     pub files: BTreeMap<PathBuf, String>,
     /// The variables that those files read with `env!`.
     pub env: BTreeMap<String, String>,
+    /// The file that it was found in, which is not part of the text.
+    pub artifact: PathBuf,
 }
 
 impl Library {
@@ -94,6 +96,7 @@ impl Library {
             externs: BTreeMap::new(),
             files: BTreeMap::new(),
             env: BTreeMap::new(),
+            artifact: PathBuf::new(),
         };
         while !text.starts_with(b".") {
             let (kind, key, value) = (
@@ -161,6 +164,7 @@ mod tests {
             externs,
             files: source.files,
             env: BTreeMap::from([("OUT_DIR".into(), "/a b".into())]),
+            artifact: PathBuf::new(),
         };
         let blob = library.encode();
         assert_eq!(

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{env, fs, io};
 
-use kernel_core::{CrateSettings, CrateSource, Dependency, Remapping};
+use kernel_core::{CrateSettings, CrateSource, Dependency, MacroEnvironment, Remapping};
 
 use super::cargo::{Built, UnitRef, modified};
 use super::metadata::FileRecord;
@@ -21,6 +21,7 @@ pub struct CargoCrate {
     externs: BTreeMap<String, UnitRef>,
     compiled: Compiled,
     revision: u64,
+    macro_environment: MacroEnvironment,
 }
 
 /// Tells whether a file is still what rustc compiled.
@@ -105,7 +106,17 @@ impl CargoCrate {
             }
         }
         let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        let revision = hasher.hash_one((compiled.started, &compiled.records));
         Ok(CargoCrate {
+            macro_environment: MacroEnvironment {
+                variables: invocation.variables,
+                // Cargo gives a workspace's members relative paths, and builds any other in its own folder.
+                directory: match files[0].is_relative() {
+                    true => folder.clone(),
+                    false => invocation.manifest_folder,
+                },
+                build: format!("{} {revision}", settings.identity),
+            },
             settings: CrateSettings {
                 version: invocation.version,
                 ..settings
@@ -114,7 +125,7 @@ impl CargoCrate {
             files: files.into_iter().collect(),
             env: built.inputs.env,
             externs: invocation.externs,
-            revision: hasher.hash_one((compiled.started, &compiled.records)),
+            revision,
             compiled,
         })
     }
@@ -149,6 +160,10 @@ impl CrateSource for CargoCrate {
                 .artifact()
                 .map_or_else(Dependency::Unreadable, source::open),
         )
+    }
+
+    fn macro_environment(&self) -> Option<MacroEnvironment> {
+        Some(self.macro_environment.clone())
     }
 
     fn revision(&self) -> Option<u64> {

@@ -7,6 +7,7 @@ mod check;
 mod command_line;
 mod manifest;
 mod metadata;
+mod proc_macros;
 mod settings;
 mod source;
 
@@ -148,6 +149,7 @@ impl Build {
                 .filter_map(|name| Some((name.to_owned(), self.source.env(name)?)))
                 .collect(),
             files,
+            artifact: PathBuf::new(),
         };
         Some(library.encode())
     }

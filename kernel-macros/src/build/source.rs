@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{env, fs, io};
 
-use kernel_core::{CrateSettings, CrateSource, Dependency, Toolchain};
+use kernel_core::{CrateSettings, CrateSource, Dependency, MacroEnvironment, Toolchain};
 
 use super::blob::Library;
 use super::cargo;
 use super::cargo_crate::CargoCrate;
 use super::command_line::CommandLine;
+use super::proc_macros::MacroLibrary;
 use super::settings::rustc_path;
 
 /// The crate being built.
@@ -69,6 +70,11 @@ impl CrateSource for Library {
     fn dependency(&self, name: &str) -> Option<Dependency> {
         self.externs.get(name).map(|file| open_named(file))
     }
+
+    fn macro_environment(&self) -> Option<MacroEnvironment> {
+        let open = || CargoCrate::open(&self.artifact, &fs::read(&self.artifact).ok()?).ok();
+        open()?.macro_environment()
+    }
 }
 
 pub fn is_runtime(file: &str) -> bool {
@@ -103,10 +109,11 @@ pub fn open(artifact: PathBuf) -> Dependency {
     if is_runtime(&artifact.file_name().unwrap_or_default().to_string_lossy()) {
         return Dependency::Runtime;
     }
-    if artifact.extension() == Some(env::consts::DLL_EXTENSION.as_ref()) {
-        return Dependency::ProcMacro(std::path::absolute(&artifact).unwrap_or(artifact));
-    }
-    let read = || read_library(&artifact).map_or_else(Dependency::Unreadable, Dependency::Library);
+    let read = || match artifact.extension() == Some(env::consts::DLL_EXTENSION.as_ref()) {
+        true => MacroLibrary::open(&artifact).map(|macros| Dependency::ProcMacro(Arc::new(macros))),
+        false => read_library(&artifact).map(Dependency::Library),
+    };
+    let read = || read().unwrap_or_else(Dependency::Unreadable);
     let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
     (opened
         .entry(artifact.with_extension(""))
@@ -127,7 +134,10 @@ fn read_library(artifact: &Path) -> Result<Arc<dyn CrateSource>, String> {
     });
     let metadata = metadata.map_err(|why| format!("cannot read {}: {why}", artifact.display()))?;
     Ok(match Library::find(&metadata) {
-        Some(library) => Arc::new(library),
+        Some(library) => Arc::new(Library {
+            artifact: artifact.to_owned(),
+            ..library
+        }),
         None => Arc::new(CargoCrate::open(artifact, &metadata)?),
     })
 }

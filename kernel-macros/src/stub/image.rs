@@ -135,7 +135,7 @@ impl Stub<'_> {
         code!(#name::<#(#generic_args),*>(#(#arguments),*))
     }
 
-    /// Has rustc check the `cfg`s, the block size and the choice of function that the compiler worked out for itself.
+    /// Has rustc check the `cfg`s, the absences, the block size and the choice of function that the compiler worked out for itself.
     pub(super) fn confirmations(&self, instance: &Instance, compiled: &Compiled) -> TokenStream {
         let cfgs = compiled.cfgs.iter().map(|(predicate, holds)| {
             let message = format!("rustc and the kernel compiler disagree on `cfg({predicate})`");
@@ -163,7 +163,8 @@ impl Stub<'_> {
                 );
  }
 });
-        code!(#(#cfgs)* #block #origin)
+        let absences = compiled.absences.iter().map(super::absence::confirmation);
+        code!(#(#cfgs)* #(#absences)* #block #origin)
     }
 }
 

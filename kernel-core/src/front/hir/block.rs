@@ -93,10 +93,7 @@ impl<'a> Lowerer<'a> {
         let statements = block.stmts.iter().map(Cow::Borrowed).collect();
         self.outline(statements, true, &budget, &mut outline);
         loop {
-            let mut progress = outline
-                .collector
-                .as_mut()
-                .is_some_and(Collector::expand_deferred);
+            let mut progress = false;
             for pending in std::mem::take(&mut outline.waiting) {
                 progress |= self.expand_statement(pending, &mut outline);
             }
@@ -104,10 +101,7 @@ impl<'a> Lowerer<'a> {
                 break;
             }
         }
-        let module = outline.collector.take().map(|collector| {
-            collector.finish();
-            self.scope.module
-        });
+        let module = outline.collector.take().map(|_| self.scope.module);
         let mut steps = Vec::new();
         outline.flatten(0, &mut steps);
         let kind = self.scoped(|this| {
@@ -174,7 +168,7 @@ impl<'a> Lowerer<'a> {
             }
             let before = self.scope.macros.clone();
             if let Some((call, semicolon)) = statement_call(&statement) {
-                self.scope.macros = before.with_call();
+                self.scope.macros = before.with_call(self.scope.module);
                 calls.push(Pending {
                     call: call.into(),
                     semicolon,
@@ -195,7 +189,7 @@ impl<'a> Lowerer<'a> {
         end
     }
 
-    /// Puts the output of a `macro_rules!` in the place of its call, and says whether it did.
+    /// Puts the output of a macro in the place of its call, and says whether it did.
     fn expand_statement(&mut self, pending: Pending, outline: &mut Outline<'a, '_>) -> bool {
         let (call, (list, at)) = (&pending.call, pending.place);
         self.scope.macros = pending.before.clone();
@@ -204,7 +198,7 @@ impl<'a> Lowerer<'a> {
                 outline.waiting.push(pending);
                 return false;
             }
-            MacroTarget::Rules(def) => def,
+            MacroTarget::Defined(def) => def,
             // rustc lets no expansion shadow one of these.
             MacroTarget::BuiltIn(name)
                 if call.path.get_ident().is_some() && is_std_macro(name.as_str()) =>

@@ -63,13 +63,17 @@ impl Lowerer<'_> {
 
     pub(super) fn macro_call(&mut self, call: &syn::Macro) -> ExprId {
         let call = Call::from(call);
-        let lowered = match self.map.resolve_macro(&self.scope, &call.path) {
-            MacroTarget::Rules(def) => (self.map.expand(def, &call, &self.scope, &self.budget))
+        let target = self.map.resolve_macro(&self.scope, &call.path);
+        let lowered = match target {
+            MacroTarget::Defined(def) => (self.map.expand(def, &call, &self.scope, &self.budget))
                 .and_then(|e| self.expansion(e)),
             MacroTarget::BuiltIn(name) => self.built_in(name, &call),
             MacroTarget::Unseen(fault) => Err(fault),
         };
         lowered.unwrap_or_else(|fault| {
+            if !matches!(target, MacroTarget::BuiltIn(_)) {
+                self.map.note_unexpanded(&self.scope, fault);
+            }
             let pos = self.pos(self.map.call_span(&call));
             self.add(self.opaque(fault, call.input), pos)
         })

@@ -214,7 +214,7 @@ impl Lowerer<'_> {
             let literal = self.macro_call(written);
             return self.add_pat(PatKind::Literal(literal), self.pos(span));
         }
-        let expansion = self.map.expand_rules(&call, &self.scope, &self.budget);
+        let expansion = self.map.expand_call(&call, &self.scope, &self.budget);
         let parse = |(tokens, budget)| {
             Ok((
                 syn::Pat::parse_multi_with_leading_vert.parse2(tokens)?,

@@ -109,7 +109,7 @@ impl Checker<'_> {
             }
         }
         self.solver.solve();
-for ty in std::mem::take(&mut self.diverging) {
+        for ty in std::mem::take(&mut self.diverging) {
             if self.known(ty).is_open() {
                 self.solver.table.unify(ty, diverged);
             }

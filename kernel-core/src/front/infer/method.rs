@@ -4,8 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::*;
 use crate::Edition;
+use crate::front::absence::Lack;
 use crate::front::intern::Name;
-use crate::front::names::{Namespace, TraitInScope, unexpandable};
+use crate::front::names::{Namespace, TraitInScope};
 use crate::front::syntax::hygiene::name_of;
 use crate::front::types::{Args, Mutability, Omitted, Predicate, TraitRef, intern_args};
 
@@ -193,6 +194,36 @@ impl Checker<'_> {
         candidate.bounded.is_some() || self.program.declaring_trait(candidate.def).is_none()
     }
 
+    /// Notes that no macro which cannot be expanded gives one of `owners` an item that comes before `found`.
+    fn assume_no_rival(&mut self, found: Candidate, [own, traits]: &Candidates, owners: &[Ty]) {
+        let program = self.program;
+        for &ty in owners
+            .iter()
+            .filter(|&&ty| program.unseen_impls_of(ty).is_some())
+        {
+            let ty = self.solver.table.resolve(ty);
+            let is_its_own = |item: &Candidate| {
+                let owner = program
+                    .def(item.def)
+                    .parent
+                    .filter(|_| item.bounded.is_none());
+                owner.is_some_and(|owner| program.type_of(owner).head() == ty.head())
+            };
+            if !own.iter().any(is_its_own) {
+                program.assume(ty, Lack::Member(program.def(found.def).name));
+            }
+            let rivals = traits.iter().filter(|rival| rival.def != found.def);
+            for of in rivals.filter_map(|rival| program.declaring_trait(rival.def)) {
+                let is_concrete = !ty.has_var() && !ty.has_param();
+                if program.generics(of).params.len() == 1
+                    && !(is_concrete && program.implements(ty, of))
+                {
+                    program.assume(ty, Lack::Impl(of));
+                }
+            }
+        }
+    }
+
     /// Commits to a candidate, and gives all its generic arguments.
     fn adopt(
         &mut self,
@@ -208,14 +239,6 @@ impl Checker<'_> {
                 "std's `{}` has no device version",
                 item.name
             )));
-        }
-        // A macro that cannot be expanded may hold an inherent method, which would come first.
-        let unseen = program.unseen_functions.borrow().get(&item.name).copied();
-        let (Subject::Receiver(ty) | Subject::Owner(ty)) = subject;
-        let ty = self.solver.table.shallow(ty.pointee().unwrap_or(ty));
-        let is_users = matches!(ty.head(), Head::Adt(adt) if !program.def(adt).krate.is_library());
-        if let Some(name) = unseen.filter(|_| is_users && program.declaring_trait(def).is_some()) {
-            return Err(unexpandable(name));
         }
         let outer = Self::fit(&mut self.solver, program, candidate, subject)
             .ok_or_else(|| self.undecided())?;
@@ -255,10 +278,11 @@ impl Checker<'_> {
             });
         let ty = self.solver.table.resolve(types[0]);
         let own = || {
-            Fault::unseen_impl(format!(
+            let message = format!(
                 "`{}` has no {what} `{name}` on a device",
                 self.program.show(ty)
-            ))
+            );
+            self.program.not_implemented(message, types)
         };
         foreign.or(ty.fault()).unwrap_or_else(own)
     }
@@ -281,6 +305,7 @@ impl Checker<'_> {
             self.adopt(found, Subject::Owner(ty), segment, scope)?,
         );
         if !self.is_inherent(found) {
+            self.assume_no_rival(found, &candidates, &[ty]);
             self.refuse_if_std_gained(item, &[ty], scope)?;
         }
         Ok(item)
@@ -347,7 +372,9 @@ impl Checker<'_> {
             let referent = ty.pointee().filter(|_| matches!(ty.head(), Head::Ref(_)));
             referent.into_iter().chain([ty])
         });
-        self.refuse_if_std_gained((found.def, args), &Vec::from_iter(owners), &method.scope)?;
+        let owners = Vec::from_iter(owners);
+        self.assume_no_rival(found, &candidates, &owners);
+        self.refuse_if_std_gained((found.def, args), &owners, &method.scope)?;
 
         let place = self.apply_steps(receiver, &steps[..=at]);
         let receiver = match passing {

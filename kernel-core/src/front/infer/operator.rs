@@ -146,7 +146,7 @@ impl Checker<'_> {
         pos: Pos,
     ) -> ExprId {
         let target = self.written_type(target);
-        
+
         let operand = self.expr(operand, Expect::Cast(target));
         // In `as _`, later code decides what the operand is coerced to.
         let is_deferred = self.known(target).is_open();
@@ -175,5 +175,7 @@ impl Checker<'_> {
             }
             Head::Never => self.coerce(operand, target),
             _ if !is_converted => self.coerce(operand, target),
-            _ => {} } }
+            _ => {}
+        }
+    }
 }

@@ -112,8 +112,13 @@ impl Checker<'_> {
                     ));
                 }
                 // Before Rust 2021, `Trait::name` may also be an item of `dyn Trait`.
-                (Prefix::Def(def), used) if used == count - 1 && program.def(def).is_trait()
-                    && (program.member(def, name, namespace).is_some() || program.files.edition(last.ident.span()) >= crate::Edition::E2021) => {
+                (Prefix::Def(def), used)
+                    if used == count - 1
+                        && program.def(def).is_trait()
+                        && (program.member(def, name, namespace).is_some()
+                            || program.files.edition(last.ident.span())
+                                >= crate::Edition::E2021) =>
+                {
                     return trait_member(self, self.fresh());
                 }
                 (_, used) if used == count => {

@@ -11,6 +11,7 @@ use std::rc::Rc;
 pub use self::enums::Tag;
 pub use self::facts::Repr;
 use self::record::{Placement, Tail};
+use super::absence::Lack;
 use super::intern::Fault;
 use super::limits::TYPE_BYTES;
 use super::names::{AdtKind, DefId};
@@ -286,7 +287,7 @@ impl Program {
     fn adt_layout(&self, def: DefId, ty: Ty) -> Result<Layout, Fault> {
         let (item, repr) = (self.def(def), self.repr(def));
         self.host_only(ty)
-            .or(item.rewrite_fault())
+            .or(item.rewrite_fault)
             .map_or(Ok(()), Err)?;
         let variants = self
             .variants(def)
@@ -304,7 +305,13 @@ impl Program {
             Some(AdtKind::Union) => record::union(&variants[0], repr),
             _ => record::layout(&variants[0], repr, Placement::Free(self.tail(def))),
         };
-        layout.needs_drop |= self.has_destructor(def);
+        if self.has_destructor(def) {
+            layout.needs_drop = true;
+        } else if self.unseen_impls_of(ty).is_some()
+            && !self.implements(ty, self.core("marker::Copy"))
+        {
+            self.assume(ty, Lack::Impl(self.core("ops::Drop")));
+        }
         if item.krate.is_library() {
             let is_cell = def == self.core("cell::UnsafeCell");
             layout.has_cell |= is_cell;

@@ -44,6 +44,7 @@ pub struct Entry {
     /// The messages that are printed.
     pub printed: BTreeSet<MessageId>,
     pub origin: Option<Origin>,
+    pub absences: Vec<crate::Absence>,
 }
 
 /// Fails only if a parameter cannot be passed.
@@ -154,6 +155,7 @@ fn lower_with(
             ambients,
             printed: module.printed,
             origin: None,
+            absences: Vec::new(),
         },
         module.askers,
     ))

@@ -192,7 +192,7 @@ pub(super) fn define(module: &mut ModuleBuilder, instance: Instance, id: FuncId)
     };
     let found = program
         .def(owner)
-        .rewrite_fault()
+        .rewrite_fault
         .filter(|_| Some(owner) != module.kernel)
         .map_or_else(|| program.body(owner), Err);
     let body = found

@@ -141,7 +141,10 @@ impl Builder<'_, '_> {
             ),
             "is_inline" | "type_id" if let Some(fault) = ty.fault() => return Err(self.fail(fault)),
             "type_id" if program.may_bind_lifetimes(ty) => {
-                let message = format!("the `TypeId` of `{}` depends on lifetimes, which the kernel compiler ignores", program.show(ty));
+                let message = format!(
+                    "the `TypeId` of `{}` depends on lifetimes, which the kernel compiler ignores",
+                    program.show(ty)
+                );
                 return Err(self.fail(Fault::device(message, "wrap the type in a struct")));
             }
             "is_inline" => Operand::bool(program.is_inline(ty)),

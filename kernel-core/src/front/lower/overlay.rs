@@ -27,6 +27,7 @@ impl Overlays {
     /// The overlays that stand in `module` or in a module inside it.
     pub fn of(program: &Program, module: DefId) -> Result<Overlays, Vec<(Fault, Pos)>> {
         let (mut table, mut faults) = (Overlays::default(), Vec::new());
+        program.read_whole_crate(program.def(module).krate);
         for overlay in program.overlays.borrow().clone() {
             let item = program.def(overlay);
             if program

@@ -1,18 +1,24 @@
 //! Structs, enums and unions, and what is derived for them.
 
+use proc_macro2::Span;
 use quote::ToTokens;
 
+use super::attributes::Target;
 use super::collect::Context;
+use super::pending::Work;
 use super::*;
 use crate::front::syntax::derive::{self, Shape, Subject};
 use crate::front::syntax::hygiene::{DefinitionSite, name_of};
 use crate::front::syntax::items::{Item, RawVisibility};
-use crate::front::syntax::tokens::{any_ident, as_name, split_commas, ungrouped};
+use crate::front::syntax::tokens::{any_ident, split_commas, ungrouped};
 
 /// A variant and those of its fields that `cfg` keeps. A struct or union has one, with no syntax.
 type Kept<'a> = (Option<&'a syn::Variant>, Form, Vec<&'a syn::Field>);
 
-/// A type's derives, each of which is expanded when an impl of its trait is first sought for the type.
+/// A built-in derive, with the index of the attribute that lists it.
+type BuiltIn = (usize, Name, Span);
+
+/// A type's built-in derives, each of which is expanded when an impl of its trait is first sought for the type.
 pub(super) struct Derives {
     input: syn::DeriveInput,
     context: Context,
@@ -27,8 +33,28 @@ impl DefMap {
             && derive::is_known(of.as_str())
             && derives.done.borrow_mut().insert(of)
         {
-            Collector::resume(self, derives.context.clone()).derive(adt, &derives.input, of);
+            let attrs = &self.def(adt).attrs;
+            let built_in = self.built_in_derives(&derives.context.scope, attrs);
+            let mut collector = Collector::resume(self, derives.context.clone());
+            collector.derive(&derives.input, attrs, &built_in, of);
         }
+    }
+
+    fn built_in_derives(&self, scope: &Scope, attrs: &Attrs) -> Vec<BuiltIn> {
+        let lists = attrs.all("derive").enumerate();
+        let paths = lists.flat_map(|(at, list)| {
+            split_commas(list.clone())
+                .into_iter()
+                .map(move |path| (at, path))
+        });
+        let built_in = |(at, path)| {
+            let path: syn::Path = syn::parse2(path).ok()?;
+            match self.attribute_target(scope, &path) {
+                Target::BuiltIn(name) => Some((at, name, path.segments[0].ident.span())),
+                _ => None,
+            }
+        };
+        paths.filter_map(built_in).collect()
     }
 }
 
@@ -92,17 +118,7 @@ impl Collector<'_> {
             generics,
             variant_count: variants.len() as u32,
         };
-        let mut def = self.def(item, DefKind::Adt(adt));
-        // A derive that adds a destructor changes what every use of the type does.
-        let derives = item
-            .attrs
-            .all("derive")
-            .flat_map(|list| ungrouped(list.clone()));
-        let dropping = derives
-            .filter_map(|token| as_name(Some(&token)))
-            .find(|name| name.as_str().contains("Drop"));
-        def.rewritten_by = def.rewritten_by.or(dropping);
-        let id = self.define(def, Namespace::Type);
+        let id = self.define(self.def(item, DefKind::Adt(adt)), Namespace::Type);
         let adt = self.map.def(id);
         for (index, (syntax, form, fields)) in variants.into_iter().enumerate() {
             let field = |(index, field): (usize, &syn::Field)| Field {
@@ -151,42 +167,36 @@ impl Collector<'_> {
                 done: RefCell::default(),
             };
             self.map.derives.borrow_mut().insert(id, Rc::new(derives));
-        }
-    }
-
-    /// The derive that `path` names, if it is one that we know.
-    fn known_derive(&self, path: &syn::Path) -> Option<Name> {
-        let name = match self
-            .map
-            .resolve_path(&self.context.scope, path, Namespace::Macro)
-        {
-            Some(Res::Foreign(Foreign::Std, name)) => name,
-            Some(Res::Foreign(Foreign::Crate(path, _), name))
-                if resolve::crate_of(path) == "bytemuck_derive" =>
-            {
-                name
+            if !self.krate().is_library() {
+                self.postpone(Work::Derives(item.clone()));
             }
-            Some(_) => return None,
-            None => name_of(&path.segments.last()?.ident),
-        };
-        derive::is_known(name.as_str()).then_some(name)
+        }
     }
 
-    fn derive(&mut self, adt: DefId, input: &syn::DeriveInput, of: Name) {
-        let (def, cfg) = (self.map.def(adt), self.map.cfg(adt));
-        let known =
-            |path: syn::Path| Some((self.known_derive(&path)?, path.segments[0].ident.span()));
-        let (mut derives, mut copies) = (Vec::new(), false);
-        for list in def.attrs.all("derive") {
-            let paths = split_commas(list.clone()).into_iter();
-            let listed: Vec<_> = paths
-                .filter_map(|path| known(syn::parse2(path).ok()?))
-                .collect();
-            let has = |derives: &[(Name, _)], name| derives.iter().any(|derive| derive.0 == name);
-            derives.extend(&listed);
-            // `Clone` knows nothing of a `Copy` in a later attribute.
-            copies |= has(&listed, "Clone") && has(&derives, "Copy");
+    /// Expands these derives for a type as it is now, before an attribute macro replaces it.
+    pub(super) fn derive_now(&mut self, item: &Item, derives: &[BuiltIn]) {
+        let Some(Ok(input)) = (!derives.is_empty()).then(|| syn::parse2(item.tokens())) else {
+            return;
+        };
+        let traits = derives.iter().map(|derive| derive.1);
+        for of in traits
+            .filter(|of| derive::is_known(of.as_str()))
+            .chain([Name::new("TrivialClone")])
+        {
+            self.derive(&input, &item.attrs, derives, of);
         }
+    }
+
+    fn derive(&mut self, input: &syn::DeriveInput, attrs: &Attrs, derives: &[BuiltIn], of: Name) {
+        let cfg = self.map.cfg(self.context.scope.module);
+        let list_of = |name| {
+            derives
+                .iter()
+                .find(|derive| derive.1 == name)
+                .map(|derive| derive.0)
+        };
+        // `Clone` knows nothing of a `Copy` in a later attribute.
+        let copies = list_of("Copy").is_some() && list_of("Copy") <= list_of("Clone");
         let shapes = kept_variants(input, cfg)
             .into_iter()
             .map(|(variant, _, fields)| {
@@ -204,7 +214,7 @@ impl Collector<'_> {
                 }
             });
         let has_repr = |names: &[&str]| {
-            def.attrs.all("repr").any(|hints| {
+            attrs.all("repr").any(|hints| {
                 any_ident(hints.clone(), &mut |hint, _| {
                     names.contains(&name_of(hint).as_str())
                 })
@@ -223,7 +233,7 @@ impl Collector<'_> {
         let provides = |name: Name| {
             name == of || name == "Clone" && of == "TrivialClone" && subject.clones_by_copy
         };
-        for (_, span) in derives.into_iter().filter(|derive| provides(derive.0)) {
+        for &(.., span) in derives.iter().filter(|derive| provides(derive.1)) {
             let crates = [CrateId::CORE.0, CrateId::RUNTIME.0];
             let tokens = derive::expand(of.as_str(), &subject, crates, span);
             self.collect(tokens, DefinitionSite::default());

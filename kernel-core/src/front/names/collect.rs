@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 
-use super::expand::{Budget, Call, Deferred};
+use super::attributes::Rewriting;
+use super::expand::{Budget, Call};
 use super::modules::Folder;
-use super::unread::Unread;
+use super::pending::Work;
 use super::*;
 use crate::front::syntax::built_in_overlays::built_in_overlay;
 use crate::front::syntax::hygiene::{DefinitionSite, name_of};
@@ -19,7 +20,8 @@ use crate::front::syntax::tokens::{LazyTokens, as_group, as_name, split_commas, 
 pub(super) struct Context {
     pub scope: Scope,
     pub folder: Folder,
-    pub rewritten_by: Option<Name>,
+    pub rewrite_fault: Option<Fault>,
+    pub rewriting: Rewriting,
     pub budget: Budget,
 }
 
@@ -27,10 +29,6 @@ pub(super) struct Context {
 pub struct Collector<'a> {
     pub(super) map: &'a DefMap,
     pub(super) context: Context,
-    /// Macro calls that need imports, and so wait until the other items are known.
-    pub(super) deferred: Vec<Deferred>,
-    /// Items whose code calls macros, which wait for the same reason.
-    pub(super) callers: Vec<Rc<Unread>>,
 }
 
 impl Drop for Collector<'_> {
@@ -44,7 +42,8 @@ impl<'a> Collector<'a> {
         let context = Context {
             scope,
             folder,
-            rewritten_by: None,
+            rewrite_fault: None,
+            rewriting: Rewriting::default(),
             budget,
         };
         Collector::resume(map, context)
@@ -52,12 +51,7 @@ impl<'a> Collector<'a> {
 
     pub(super) fn resume(map: &'a DefMap, context: Context) -> Self {
         map.collecting.set(map.collecting.get() + 1);
-        Collector {
-            map,
-            context,
-            deferred: Vec::new(),
-            callers: Vec::new(),
-        }
+        Collector { map, context }
     }
 
     /// A collector for a block at `pos`, in a new module inside `outer`.
@@ -95,16 +89,6 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// Does what was put off.
-    pub fn finish(mut self) {
-        while !self.deferred.is_empty() {
-            if !self.expand_deferred() {
-                self.give_up_deferred();
-            }
-        }
-        self.map.place_callers(std::mem::take(&mut self.callers));
-    }
-
     pub(super) fn module(&self) -> &'a Module {
         self.map.module(self.context.scope.module)
     }
@@ -119,7 +103,7 @@ impl<'a> Collector<'a> {
 
     pub(super) fn def(&self, item: &Item, kind: DefKind) -> Def {
         self.map
-            .item_def(item, &self.context.scope, self.context.rewritten_by, kind)
+            .item_def(item, &self.context.scope, self.context.rewrite_fault, kind)
     }
 
     pub(super) fn bind(&self, name: Name, namespace: Namespace, res: Res, visibility: Visibility) {
@@ -145,22 +129,30 @@ impl<'a> Collector<'a> {
     }
 
     pub(super) fn item(&mut self, item: Item, site: DefinitionSite) {
+        match item.attrs.may_have_macro() && !self.krate().is_library() {
+            true => self.postpone(Work::Attributes(item, site)),
+            false => self.plain_item(&item, site),
+        }
+    }
+
+    /// Adds an item that is under no attribute macro.
+    pub(super) fn plain_item(&mut self, item: &Item, site: DefinitionSite) {
         let body = item
             .body
             .as_ref()
             .map(|body| body.stream())
             .unwrap_or_default();
         match item.kind {
-            ItemKind::Adt => self.adt(&item),
-            ItemKind::Module => self.submodule(&item, None),
-            ItemKind::Use => self.imports(&item),
-            ItemKind::ExternCrate => self.extern_crate(&item),
-            ItemKind::MacroCall => self.macro_call(&item),
-            ItemKind::MacroRules => self.macro_rules(&item, site),
-            ItemKind::Impl => self.impls(&item, &body),
+            ItemKind::Adt => self.adt(item),
+            ItemKind::Module => self.submodule(item, None),
+            ItemKind::Use => self.imports(item),
+            ItemKind::ExternCrate => self.extern_crate(item),
+            ItemKind::MacroCall => self.macro_call(item),
+            ItemKind::MacroRules => self.macro_rules(item, site),
+            ItemKind::Impl => self.impls(item, &body),
             ItemKind::Trait => {
                 let kind = DefKind::Trait(Lazy::new(item.outline()), Members::new(item.inside()));
-                let id = self.define(self.def(&item, kind), Namespace::Type);
+                let id = self.define(self.def(item, kind), Namespace::Type);
                 self.map.note_body(id, || body);
             }
             ItemKind::ExternBlock => self.extern_block(body),
@@ -168,7 +160,7 @@ impl<'a> Collector<'a> {
                 self.function_family(&item)
             }
             ItemKind::Alias | ItemKind::Const | ItemKind::Fn | ItemKind::Static => {
-                let Some(kind) = members::leaf_kind(&item) else {
+                let Some(kind) = members::leaf_kind(item) else {
                     return;
                 };
                 let is_type = item.kind == ItemKind::Alias;
@@ -177,8 +169,17 @@ impl<'a> Collector<'a> {
                 } else {
                     Namespace::Value
                 };
-                let id = self.define(self.def(&item, kind), namespace);
-                self.map.note_body(id, || members::code(&item));
+                let (mut def, original) = (self.def(item, kind), self.body_under_kernel(item));
+                if original.is_some() {
+                    let kernel = self
+                        .map
+                        .cfg(self.context.scope.module)
+                        .attrs([quote::quote!(kernel)]);
+                    def.attrs.0.splice(..0, kernel.unwrap_or_default().0);
+                }
+                let id = self.define(def, namespace);
+                (self.map.bodies_under_kernel.borrow_mut()).extend(original.map(|body| (id, body)));
+                self.map.note_body(id, || members::code(item));
                 if item.kind == ItemKind::Fn && item.attrs.has("overlay") {
                     self.map.overlays.borrow_mut().push(id);
                 }
@@ -349,15 +350,10 @@ impl DefMap {
         &self,
         item: &Item,
         scope: &Scope,
-        outer: Option<Name>,
+        rewrite_fault: Option<Fault>,
         kind: DefKind,
     ) -> Def {
         let krate = self.def(scope.module).krate;
-        // Attributes after a derive are that derive's helpers.
-        let attrs = item.attrs.0.iter().take_while(|attr| attr.name != "derive");
-        let own = attrs
-            .filter(|_| !krate.is_library())
-            .find(|attr| attr.is_foreign());
         Def {
             name: item.name.as_ref().map_or(Name::new("impl"), name_of),
             krate,
@@ -366,7 +362,7 @@ impl DefMap {
             visibility: self.visibility(item.visibility, scope.module),
             pos: self.files.pos(item.span),
             attrs: item.attrs.clone(),
-            rewritten_by: outer.or(own.map(|attr| attr.name)),
+            rewrite_fault,
             kind,
         }
     }

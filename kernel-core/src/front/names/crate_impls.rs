@@ -23,6 +23,8 @@ pub(super) struct CrateImpls {
     /// Impls that were found before any was needed, and the same for code that may hold one.
     early_impls: RefCell<Vec<DefId>>,
     early_bodies: RefCell<Vec<DefId>>,
+    /// The fault of the first macro in it that could not be expanded.
+    unexpanded: Cell<Option<Fault>>,
     /// The crates that it has been seen to depend on.
     pub dependencies: RefCell<FxHashSet<CrateId>>,
 }
@@ -62,10 +64,21 @@ impl DefMap {
         }
     }
 
-    /// Queues code that may hold an impl or, in the local crate, a kernel.
+    /// Notes that a macro at `scope` cannot be expanded, and so its crate may have impls that are not known.
+    pub fn note_unexpanded(&self, scope: &Scope, fault: Fault) {
+        let first = &self.krate(self.def(scope.module).krate).impls.unexpanded;
+        first.set(first.get().or(Some(fault)));
+    }
+
+    /// Why some impls of `krate` may not be known.
+    pub fn unseen_impls(&self, krate: CrateId) -> Option<Fault> {
+        (self.krate(krate).impls.unexpanded.get()).filter(|_| !krate.is_library())
+    }
+
+    /// Queues code that may hold an impl, or a module whose pending macros may.
     pub(super) fn queue_body(&self, def: DefId) {
         let krate = self.def(def).krate;
-        match krate == CrateId::LOCAL || self.are_impls_needed(krate) {
+        match self.are_impls_needed(krate) {
             true => self.unread_bodies.borrow_mut().push(def),
             false => self.krate(krate).impls.early_bodies.borrow_mut().push(def),
         }

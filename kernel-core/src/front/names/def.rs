@@ -11,6 +11,7 @@ use syn::{Token, ext::IdentExt};
 
 use super::imports::Import;
 use super::macro_scope::MacroScope;
+use super::pending::PendingMacros;
 use super::unread::UnreadItems;
 use super::{CrateId, Namespace, Res};
 use crate::front::intern::{Fault, Name};
@@ -34,8 +35,8 @@ pub struct Def {
     pub visibility: Visibility,
     pub pos: Pos,
     pub attrs: Attrs,
-    /// An attribute macro on it or around it, whose output cannot be seen.
-    pub rewritten_by: Option<Name>,
+    /// Why an attribute macro on it or around it cannot be expanded. Its text then cannot be trusted.
+    pub rewrite_fault: Option<Fault>,
     pub kind: DefKind,
 }
 
@@ -60,6 +61,7 @@ pub enum DefKind {
     /// `impl Trait` in a return type.
     Opaque(Bounds),
     Macro(MacroRules),
+    ProcMacro(crate::MacroKind),
 }
 
 pub type Bounds = Punctuated<syn::TypeParamBound, Token![+]>;
@@ -79,6 +81,14 @@ pub struct Scope {
     pub within_impl: Option<DefId>,
 }
 
+impl Scope {
+    /// The same place, with no `macro_rules!` above it.
+    pub(super) fn without_macros(&self) -> Scope {
+        let macros = MacroScope::default();
+        Scope { macros, ..*self }
+    }
+}
+
 /// A `mod`, a crate's root, or a block that has items.
 #[derive(Default)]
 pub struct Module {
@@ -86,17 +96,16 @@ pub struct Module {
     pub(super) items: RefCell<FxHashMap<(Name, Namespace), (Res, Visibility)>>,
     pub(super) imports: RefCell<FxHashMap<Name, Vec<Rc<Import>>>>,
     pub(super) globs: RefCell<Vec<Rc<Import>>>,
+    pub(super) pending: PendingMacros,
     pub(super) unexpanded: RefCell<Vec<Unexpanded>>,
     pub(super) unread: UnreadItems,
 }
 
-/// A macro call among a module's items whose output cannot be seen.
+/// A macro among a module's items whose output cannot be seen.
 pub(super) struct Unexpanded {
-    pub name: Name,
-    /// Names that its input suggests it defines.
-    pub likely: FxHashSet<Name>,
-    /// Whether it might also define names that its input lacks.
-    pub invents_names: bool,
+    pub fault: Fault,
+    /// For a call, the names that its input suggests it defines.
+    pub likely: Option<FxHashSet<Name>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -268,17 +277,6 @@ impl Def {
         }
     }
 
-    /// Why its text cannot be trusted, if an attribute macro may have changed it.
-    pub fn rewrite_fault(&self) -> Option<Fault> {
-        let (name, attribute) = (self.name, self.rewritten_by?);
-        Some(Fault::device(
-            format!(
-                "`{name}` is under the attribute macro `#[{attribute}]`, whose output the kernel compiler cannot see"
-            ),
-            format!("remove the attribute, or give the kernel a version of `{name}` without it"),
-        ))
-    }
-
     /// A nameless definition written inside this one, whose id is `id`.
     pub fn child(&self, id: DefId, scope: Scope, pos: Pos, kind: DefKind) -> Def {
         let (name, krate, visibility) = (self.name, self.krate, self.visibility);
@@ -291,7 +289,7 @@ impl Def {
             visibility,
             pos,
             attrs,
-            rewritten_by: None,
+            rewrite_fault: None,
             kind,
         }
     }

@@ -8,8 +8,10 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use syn::punctuated::Punctuated;
 use syn::{Token, parse::Parser};
 
-use super::collect::Context;
+use super::pending::{Attempt, Work};
+use super::procedural::{Use, cannot_expand};
 use super::*;
+use crate::MacroKind;
 use crate::front::limits::{EXPANSION_DEPTH, EXPANSION_TOKENS};
 use crate::front::syntax::hygiene::{DefinitionSite, crate_root, name_of, split};
 use crate::front::syntax::items::Item;
@@ -26,7 +28,7 @@ const DEFINERS: &[&str] = &[
 pub fn unexpandable(name: Name) -> Fault {
     Fault::device(
         format!("the kernel compiler cannot see what the macro `{name}!` expands to"),
-        "write the code out, or use a `macro_rules!`",
+        "write out the code that the kernel needs from it",
     )
 }
 
@@ -41,6 +43,11 @@ impl Budget {
     /// Whether it is for the output of a macro.
     pub fn is_in_expansion(&self) -> bool {
         self.depth > 0
+    }
+
+    /// How many tokens the expansion that it is for may still produce.
+    pub(super) fn tokens(&self) -> &Cell<usize> {
+        self.tokens.as_ref().expect("it is for an expansion")
     }
 
     /// The budget inside one more expansion.
@@ -64,8 +71,9 @@ impl Budget {
 /// What a macro's path refers to.
 #[derive(Clone, Copy)]
 pub enum MacroTarget {
-    Rules(DefId),
-    /// One of std's or the runtime's, or one that was not found.
+    /// A `macro_rules!` or a procedural macro.
+    Defined(DefId),
+    /// One of std's or the runtime's.
     BuiltIn(Name),
     Unseen(Fault),
 }
@@ -75,14 +83,6 @@ pub struct Call {
     pub path: syn::Path,
     bang: Span,
     pub input: TokenStream,
-}
-
-/// A call among items whose macro may depend on imports.
-pub(super) struct Deferred {
-    call: Call,
-    context: Context,
-    /// The textual scope that follows it.
-    after: MacroScope,
 }
 
 impl From<&syn::Macro> for Call {
@@ -120,7 +120,7 @@ impl Call {
     }
 }
 
-fn last_name(path: &syn::Path) -> Name {
+pub(super) fn last_name(path: &syn::Path) -> Name {
     path.segments
         .last()
         .map_or(Name::new(""), |segment| name_of(&segment.ident))
@@ -146,15 +146,34 @@ impl DefMap {
             let root = crate_root(krate, name.span());
             return self.resolve_macro(scope, &syn::parse_quote!(#root::#name));
         }
-        match self.resolve_path(scope, path, Namespace::Macro) {
-            Some(Res::Def(def)) => MacroTarget::Rules(def),
+        let (name, mut found) = (
+            last_name(path),
+            self.resolve_path(scope, path, Namespace::Macro),
+        );
+        // A pending macro may define it: above this place, or anywhere with `#[macro_export]`.
+        if found.is_none() && !is_built_in_macro(name) {
+            for module in scope.macros.waiting_modules() {
+                self.expand_pending(module);
+            }
+            found = (self.resolve_path(scope, path, Namespace::Macro))
+                .or_else(|| self.resolve_exported_macro(scope, path));
+        }
+        match found {
+            Some(Res::Def(def)) if self.macro_kind(def) == MacroKind::Call => {
+                MacroTarget::Defined(def)
+            }
             Some(Res::Foreign(Foreign::Std, name)) => MacroTarget::BuiltIn(name),
-            Some(Res::Foreign(_, name)) => MacroTarget::Unseen(unexpandable(name)),
-            None => MacroTarget::BuiltIn(last_name(path)),
+            Some(Res::Foreign(why, name)) => {
+                MacroTarget::Unseen(cannot_expand(name, MacroKind::Call, why.fault(name)))
+            }
+            _ if is_built_in_macro(name) || self.def(scope.module).krate.is_library() => {
+                MacroTarget::BuiltIn(name)
+            }
+            _ => MacroTarget::Unseen(unexpandable(name)),
         }
     }
 
-    /// Expands a call at `scope` of a `macro_rules!`, and gives the budget for macros in the output.
+    /// Expands a call at `scope` of the macro `def`, and gives the budget for macros in the output.
     pub fn expand(
         &self,
         def: DefId,
@@ -162,10 +181,17 @@ impl DefMap {
         scope: &Scope,
         budget: &Budget,
     ) -> Result<(TokenStream, Budget), Fault> {
-        let (budget, definition) = (budget.deeper()?, self.def(def));
-        let (DefKind::Macro(rules), Some(tokens)) = (&definition.kind, &budget.tokens) else {
-            return Err(unexpandable(definition.name));
+        let definition = self.def(def);
+        let DefKind::Macro(rules) = &definition.kind else {
+            let used = Use {
+                path: &call.path,
+                span: self.call_span(call),
+                input: call.input.clone(),
+                arguments: None,
+            };
+            return self.run_macro(def, used, scope, budget);
         };
+        let budget = budget.deeper()?;
         if definition.has_library_attr("intrinsic") {
             return Ok((self.cfg_select(scope, call)?, budget));
         }
@@ -175,19 +201,19 @@ impl DefMap {
             false => self.edition(def),
         };
         let span = self.files.expansion_span(self.call_span(call), edition);
-        let output = rules.expand(&call.input, span, &self.files, &self.marks, tokens)?;
+        let output = rules.expand(&call.input, span, &self.files, &self.marks, budget.tokens())?;
         Ok((output, budget))
     }
 
-    /// Expands a call where only a `macro_rules!` will do.
-    pub fn expand_rules(
+    /// Expands a call where none of std's macros will do.
+    pub fn expand_call(
         &self,
         call: &Call,
         scope: &Scope,
         budget: &Budget,
     ) -> Result<(TokenStream, Budget), Fault> {
         match self.resolve_macro(scope, &call.path) {
-            MacroTarget::Rules(def) => self.expand(def, call, scope, budget),
+            MacroTarget::Defined(def) => self.expand(def, call, scope, budget),
             MacroTarget::BuiltIn(name) => Err(unexpandable(name)),
             MacroTarget::Unseen(fault) => Err(fault),
         }
@@ -223,7 +249,7 @@ impl DefMap {
     pub fn macro_text(&self, scope: &Scope, call: &Call, budget: &Budget) -> Result<String, Fault> {
         let (span, krate) = (self.call_span(call), self.def(scope.module).krate);
         let name = match self.resolve_macro(scope, &call.path) {
-            MacroTarget::Rules(def) => {
+            MacroTarget::Defined(def) => {
                 let (tokens, budget) = self.expand(def, call, scope, budget)?;
                 return self.literal_text(scope, &syn::parse2(tokens)?, &budget);
             }
@@ -291,17 +317,6 @@ impl DefMap {
             budget.deeper()?,
         ))
     }
-
-    pub(super) fn note_unseen_functions(&self, call: &Call) {
-        any_ident(call.input.clone(), &mut |ident, next| {
-            if let Some(function) = as_name(next).filter(|_| ident == "fn") {
-                self.unseen_functions
-                    .borrow_mut()
-                    .insert(function, call.name());
-            }
-            false
-        });
-    }
 }
 
 impl Collector<'_> {
@@ -312,69 +327,42 @@ impl Collector<'_> {
             .get_ident()
             .filter(|name| self.map.inner_macros_crate(name).is_none());
         match name.and_then(|name| self.context.scope.macros.find(name_of(name))) {
-            Some(def) => self.expand_items(&call, MacroTarget::Rules(def)),
+            Some(def) => self.expand_items(&call, MacroTarget::Defined(def)),
             None if call.name() == "include" => {
                 self.expand_items(&call, MacroTarget::BuiltIn(call.name()))
             }
-            None => {
-                let (context, after) =
-                    (self.context.clone(), self.context.scope.macros.with_call());
-                self.context.scope.macros = after.clone();
-                self.deferred.push(Deferred {
-                    call,
-                    context,
-                    after,
-                });
-            }
+            None => self.postpone(Work::Call(call)),
         }
     }
 
-    /// Expands the deferred calls whose macros are known by now, and says whether there were any.
-    pub fn expand_deferred(&mut self) -> bool {
-        let mut progress = false;
-        for deferred in std::mem::take(&mut self.deferred) {
-            let (scope, path) = (&deferred.context.scope, &deferred.call.path);
-            match self.map.resolve_macro(scope, path) {
-                target @ MacroTarget::Rules(_) if !self.map.is_undetermined(scope, path) => {
-                    self.resume_call(deferred, target);
-                    progress = true;
-                }
-                _ => self.deferred.push(deferred),
-            }
-        }
-        progress
-    }
-
-    /// Settles the deferred calls, when no expansion is left to wait for.
-    pub(super) fn give_up_deferred(&mut self) {
-        for deferred in std::mem::take(&mut self.deferred) {
-            let target = self
-                .map
-                .resolve_macro(&deferred.context.scope, &deferred.call.path);
-            self.resume_call(deferred, target);
-        }
-    }
-
-    fn resume_call(&mut self, deferred: Deferred, target: MacroTarget) {
-        let outer = std::mem::replace(&mut self.context, deferred.context);
-        self.expand_items(&deferred.call, target);
-        let inner = std::mem::replace(&mut self.context, outer);
-        deferred.after.fill(&inner.scope.macros);
+    /// Expands a call that was put off, unless an expansion may yet change what its path refers to.
+    pub(super) fn resume_call(&mut self, call: &Call, attempt: Attempt) -> Option<()> {
+        let scope = &self.context.scope;
+        let target = self.map.resolve_macro(scope, &call.path);
+        let is_known = !matches!(target, MacroTarget::Unseen(_));
+        (attempt == Attempt::Last || is_known && !self.map.is_undetermined(scope, &call.path))
+            .then(|| self.expand_items(call, target))
     }
 
     fn expand_items(&mut self, call: &Call, target: MacroTarget) {
         let (scope, budget) = (&self.context.scope, &self.context.budget);
         let expansion = match target {
-            MacroTarget::Rules(def) => self.map.expand(def, call, scope, budget),
+            MacroTarget::Defined(def) => self.map.expand(def, call, scope, budget),
             MacroTarget::BuiltIn(name) if name == "include" => {
                 self.map.include(scope, call, budget)
             }
             MacroTarget::BuiltIn(name) if name == "device_library" => return,
             MacroTarget::BuiltIn(name) if name == "thread_local" => return self.thread_local(call),
-            MacroTarget::BuiltIn(name) => {
-                return self.leave_unexpanded(call, !is_std_macro(name.as_str()));
+            // rustc has built the crate, so it got another output from some macro.
+            MacroTarget::BuiltIn(name) if name == "compile_error" => {
+                let text = source_text(call.input.clone());
+                Err(Fault::invalid(format!("a macro reports an error: {text}")))
             }
-            MacroTarget::Unseen(_) => return self.leave_unexpanded(call, true),
+            MacroTarget::BuiltIn(name) if is_std_macro(name.as_str()) => return,
+            MacroTarget::BuiltIn(name) => {
+                return self.leave_unexpanded(unexpandable(name), Some(call));
+            }
+            MacroTarget::Unseen(fault) => return self.leave_unexpanded(fault, Some(call)),
         };
         match expansion {
             Ok((tokens, budget)) => {
@@ -384,30 +372,29 @@ impl Collector<'_> {
             }
             Err(fault) => {
                 self.map.faults.borrow_mut().push(fault);
-                self.leave_unexpanded(call, true);
+                self.leave_unexpanded(fault, Some(call));
             }
         }
     }
 
-    fn leave_unexpanded(&self, call: &Call, invents_names: bool) {
-        let (mut defined, mut mentioned) = (FxHashSet::default(), FxHashSet::default());
-        any_ident(call.input.clone(), &mut |ident, next| {
-            let name = name_of(ident);
-            defined.extend(as_name(next).filter(|_| DEFINERS.contains(&name.as_str())));
-            mentioned.insert(name);
-            false
+    /// Notes that the output of a call, or else of an attribute or derive, cannot be seen.
+    pub(super) fn leave_unexpanded(&self, fault: Fault, call: Option<&Call>) {
+        let likely = call.map(|call| {
+            let (mut defined, mut mentioned) = (FxHashSet::default(), FxHashSet::default());
+            any_ident(call.input.clone(), &mut |ident, next| {
+                let name = name_of(ident);
+                defined.extend(as_name(next).filter(|_| DEFINERS.contains(&name.as_str())));
+                mentioned.insert(name);
+                false
+            });
+            if defined.is_empty() {
+                mentioned
+            } else {
+                defined
+            }
         });
-        self.map.note_unseen_functions(call);
-        let likely = if defined.is_empty() {
-            mentioned
-        } else {
-            defined
-        };
-        let unexpanded = Unexpanded {
-            name: call.name(),
-            likely,
-            invents_names,
-        };
+        self.map.note_unexpanded(&self.context.scope, fault);
+        let unexpanded = Unexpanded { fault, likely };
         self.module().unexpanded.borrow_mut().push(unexpanded);
     }
 }

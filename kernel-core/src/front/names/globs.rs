@@ -11,7 +11,7 @@
 //! mod d { pub use crate::{b::*, c::*, d::*}; }      // has `f` from `c` alone, in public
 //! ```
 
-use super::resolve::{Binding, Search, maybe_shadowed};
+use super::resolve::{Binding, Search};
 use super::*;
 
 /// The modules and enums that globs lead to from one module.
@@ -58,6 +58,7 @@ impl Search<'_> {
                 continue;
             };
             self.map.read_scope(importer);
+            self.expand_pending(importer);
             let globs = data.globs.borrow().clone();
             for glob in globs {
                 let Some(Res::Def(source)) = self.glob_source(&glob) else {
@@ -116,7 +117,7 @@ impl DefMap {
         )
     }
 
-    /// A macro in `module` that cannot be expanded may define any name of the user's.
+    /// A call in `module` that cannot be expanded may define any name of the user's.
     fn unless_shadowed(
         &self,
         module: DefId,
@@ -124,11 +125,14 @@ impl DefMap {
         found: (Meaning, Visibility),
     ) -> (Meaning, Visibility) {
         let unexpanded = self.module(module).unexpanded.borrow();
-        match (found.0, unexpanded.iter().find(|call| call.invents_names)) {
+        match (
+            found.0,
+            unexpanded.iter().find(|call| call.likely.is_some()),
+        ) {
             (Meaning::One(res), Some(call))
                 if name != "_" && self.is_users(res) && !self.is_macro(res) =>
             {
-                let doubt = maybe_shadowed(name, format!("`{}!`", call.name));
+                let doubt = call.doubt(name);
                 (Meaning::One(doubt), Visibility::Public)
             }
             _ => found,
@@ -136,6 +140,6 @@ impl DefMap {
     }
 
     fn is_macro(&self, res: Res) -> bool {
-        matches!(res, Res::Def(def) if matches!(self.def(def).kind, DefKind::Macro(_)))
+        matches!(res, Res::Def(def) if matches!(self.def(def).kind, DefKind::Macro(_) | DefKind::ProcMacro(_)))
     }
 }

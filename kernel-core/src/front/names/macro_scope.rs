@@ -14,6 +14,8 @@ enum Link {
     Definition(Name, DefId, MacroScope),
     /// A macro call, which may define macros.
     Call {
+        /// The module that it stands in.
+        module: DefId,
         before: MacroScope,
         /// The scope at the end of its output, once it is expanded.
         after: OnceCell<MacroScope>,
@@ -26,9 +28,13 @@ impl MacroScope {
     }
 
     /// The scope after a call that is expanded later. [`MacroScope::fill`] completes it.
-    pub fn with_call(&self) -> MacroScope {
+    pub fn with_call(&self, module: DefId) -> MacroScope {
         let (before, after) = (self.clone(), OnceCell::new());
-        MacroScope(Some(Rc::new(Link::Call { before, after })))
+        MacroScope(Some(Rc::new(Link::Call {
+            module,
+            before,
+            after,
+        })))
     }
 
     /// Says that the output of the call which this scope follows ends in the scope `end`.
@@ -44,13 +50,33 @@ impl MacroScope {
         }
     }
 
+    /// The modules of the calls that have not been expanded.
+    pub fn waiting_modules(&self) -> Vec<DefId> {
+        let (mut scope, mut modules) = (self, Vec::new());
+        while let Some(link) = scope.0.as_deref() {
+            scope = match link {
+                Link::Definition(.., before) => before,
+                Link::Call {
+                    module,
+                    before,
+                    after,
+                } => after.get().unwrap_or_else(|| {
+                    modules.push(*module);
+                    before
+                }),
+            };
+        }
+        modules.dedup();
+        modules
+    }
+
     pub fn find(&self, name: Name) -> Option<DefId> {
         let mut scope = self;
         loop {
             scope = match scope.0.as_deref()? {
                 Link::Definition(own, def, _) if *own == name => return Some(*def),
                 Link::Definition(.., before) => before,
-                Link::Call { before, after } => after.get().unwrap_or(before),
+                Link::Call { before, after, .. } => after.get().unwrap_or(before),
             };
         }
     }

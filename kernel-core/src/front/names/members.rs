@@ -2,7 +2,9 @@
 
 use proc_macro2::TokenStream;
 
+use super::attributes::Rewriting;
 use super::expand::Call;
+use super::pending::Attempt;
 use super::*;
 use crate::front::syntax::items::{Item, ItemKind, Lazy, split_items};
 use crate::front::syntax::tokens::{LazyTokens, as_name};
@@ -68,7 +70,7 @@ impl DefMap {
     /// Why `owner` may have members that are not known: a macro among them was not expanded.
     pub fn unseen_members(&self, owner: DefId) -> Option<Fault> {
         let marker = self.member(owner, Name::new("!"), Namespace::Value)?;
-        self.def(marker).rewritten_by.map(expand::unexpandable)
+        self.def(marker).rewrite_fault
     }
 
     fn collect_members(
@@ -79,55 +81,62 @@ impl DefMap {
         defs: &mut Vec<DefId>,
     ) {
         let outer = self.def(owner);
-        let member = |item: &Item, kind| {
-            let mut def = self.item_def(item, &outer.scope, outer.rewritten_by, kind);
+        let (scope, is_library) = (&outer.scope, outer.krate.is_library());
+        let member = |item: &Item, kind, fault: Option<Fault>| {
+            let mut def = self.item_def(item, scope, outer.rewrite_fault.or(fault), kind);
             def.parent = Some(owner);
             if !outer.is_trait() {
                 def.scope.within_impl = Some(owner);
             }
             def
         };
+        let rewrite = |item: &Item| {
+            (item.attrs.may_have_macro() && !is_library).then_some(())?;
+            let resolution =
+                self.resolve_attributes(item, scope, &Rewriting::default(), Attempt::Last)?;
+            self.rewrite(item, &resolution, scope, budget)
+        };
         for item in split_items(tokens, self.cfg(owner))
             .into_iter()
             .flat_map(|(_, items)| items)
         {
+            let call = (item.kind == ItemKind::MacroCall)
+                .then(|| Call::read(&item))
+                .flatten();
+            let expansion =
+                rewrite(&item).or_else(|| Some(self.expand_call(call.as_ref()?, scope, budget)));
+            let fault = match expansion {
+                Some(Ok((tokens, budget))) => {
+                    self.collect_members(owner, tokens, &budget, defs);
+                    continue;
+                }
+                unexpanded => unexpanded.and_then(Result::err),
+            };
             if let Some(kind) = leaf_kind(&item) {
-                let id = self.add(member(&item, kind));
+                let id = self.add(member(&item, kind, fault));
                 self.note_body(id, || code(&item));
                 defs.push(id);
-                continue;
             }
-            let Some(call) = Call::read(&item) else {
-                continue;
-            };
-            if let Ok((tokens, budget)) = self.expand_rules(&call, &outer.scope, budget) {
-                self.collect_members(owner, tokens, &budget, defs);
-            } else if outer.krate.is_library() {
-                for name in call
-                    .input
-                    .into_iter()
-                    .filter_map(|token| as_name(Some(&token)))
-                {
-                    let def = outer.child(
-                        owner,
-                        outer.scope.clone(),
-                        outer.pos,
-                        DefKind::HostOnlyMember,
-                    );
-                    defs.push(self.add(Def {
-                        name,
-                        visibility: Visibility::Public,
-                        ..def
-                    }));
+            match (call, fault) {
+                (Some(call), _) if is_library => {
+                    for name in (call.input.into_iter()).filter_map(|token| as_name(Some(&token))) {
+                        let def =
+                            outer.child(owner, scope.clone(), outer.pos, DefKind::HostOnlyMember);
+                        let visibility = Visibility::Public;
+                        defs.push(self.add(Def {
+                            name,
+                            visibility,
+                            ..def
+                        }));
+                    }
                 }
-            } else {
-                self.note_unseen_functions(&call);
-                let def = member(&item, DefKind::HostOnlyMember);
-                defs.push(self.add(Def {
-                    name: Name::new("!"),
-                    rewritten_by: Some(call.name()),
-                    ..def
-                }));
+                (_, Some(fault)) => {
+                    self.note_unexpanded(scope, fault);
+                    let def = member(&item, DefKind::HostOnlyMember, Some(fault));
+                    let name = Name::new("!");
+                    defs.push(self.add(Def { name, ..def }));
+                }
+                _ => {}
             }
         }
     }

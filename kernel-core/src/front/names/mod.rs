@@ -3,6 +3,7 @@
 //! Nothing here knows about types. Crates, members and imports are worked out on first use.
 
 mod adt;
+mod attributes;
 mod built_in;
 mod collect;
 mod crate_impls;
@@ -14,6 +15,8 @@ mod imports;
 mod macro_scope;
 mod members;
 mod modules;
+mod pending;
+mod procedural;
 mod resolve;
 mod std_globs;
 mod traits_in_scope;
@@ -34,6 +37,7 @@ pub use self::collect::Collector;
 pub use self::def::*;
 pub use self::expand::{Budget, Call, MacroTarget, unexpandable};
 pub use self::macro_scope::MacroScope;
+use self::procedural::is_built_in_macro;
 pub use self::resolve::{Foreign, Namespace, Res};
 pub use self::traits_in_scope::TraitInScope;
 use super::intern::{Fault, Name};
@@ -81,6 +85,9 @@ pub struct Crate {
     /// Its root's inner attributes.
     attrs: OnceCell<Attrs>,
     impls: crate_impls::CrateImpls,
+    /// The modules that have had pending macros.
+    macro_modules: RefCell<Vec<DefId>>,
+    macros: OnceCell<procedural::Macros>,
 }
 
 #[derive(Clone)]
@@ -111,10 +118,16 @@ pub struct DefMap {
     defs: FrozenVec<Box<Def>>,
     /// Impls that nobody has indexed yet.
     pub new_impls: RefCell<Vec<DefId>>,
-    /// Functions and constants whose bodies may hold impls or kernels, and have not been read.
+    /// Unread code that may hold impls or kernels, and modules whose pending macros may.
     pub unread_bodies: RefCell<Vec<DefId>>,
     /// The free functions of the local crate that have been read.
     functions: RefCell<FxHashMap<Name, Vec<DefId>>>,
+    /// The code and modules of the local crate that may hold a function of each name.
+    function_holders: RefCell<FxHashMap<Name, Vec<DefId>>>,
+    /// For each kernel that a macro has rewritten, the body that `#[kernel]` saw.
+    pub bodies_under_kernel: RefCell<FxHashMap<DefId, proc_macro2::Group>>,
+    /// The paths of attributes and derives that are known to be built in, by module.
+    built_in_attributes: RefCell<FxHashSet<(DefId, Name)>>,
     /// The local crate's modules that have items yet to be read.
     lazy_modules: RefCell<Vec<DefId>>,
     /// The library's unread impls, by each trait or type that they are for.
@@ -126,8 +139,6 @@ pub struct DefMap {
     derives: RefCell<FxHashMap<DefId, Rc<adt::Derives>>>,
     /// The functions that have the `overlay` attribute.
     pub overlays: RefCell<Vec<DefId>>,
-    /// Names after `fn` in macro calls that cannot be expanded, with the macro's name.
-    pub unseen_functions: RefCell<FxHashMap<Name, Name>>,
     /// Why parts of the local crate could not be read.
     pub faults: RefCell<Vec<Fault>>,
     /// How many collectors are at work. Until none is, a lookup's answer may change.
@@ -193,11 +204,11 @@ impl DefMap {
             visibility: Visibility::Public,
             pos: Pos::default(),
             attrs: Attrs::default(),
-            rewritten_by: None,
+            rewrite_fault: None,
             kind: DefKind::Module(Module::default()),
         });
         let (cfg, path) = (Cfg::new(settings.cfg.clone()), settings.root.clone());
-        let (texts, externs, attrs, impls) = Default::default();
+        let (texts, externs, attrs, impls, macro_modules, macros) = Default::default();
         self.crates.push(Box::new(Crate {
             source,
             cfg,
@@ -207,6 +218,8 @@ impl DefMap {
             externs,
             attrs,
             impls,
+            macro_modules,
+            macros,
         }));
         Collector::collect_crate(self, root, &path);
         krate
@@ -222,8 +235,11 @@ impl DefMap {
                     Some(stand_in) => return Some(stand_in),
                     None => self.load_crate(source, None),
                 },
-                Dependency::ProcMacro(_) => {
-                    return Some(Foreign::of_crate(name, "it holds procedural macros"));
+                Dependency::ProcMacro(library) => {
+                    match self.stand_in_crate(&library.settings().name) {
+                        Some(stand_in) => return Some(stand_in),
+                        None => self.load_macro_crate(library),
+                    }
                 }
                 Dependency::Unreadable(reason) => {
                     let stand_in = self.stand_in_crate(name.as_str());
@@ -238,6 +254,9 @@ impl DefMap {
 
     /// The device's own version of a crate that the runtime re-exports.
     fn stand_in_crate(&self, name: &str) -> Option<Res> {
+        if matches!(name, "bytemuck_derive" | "kernel_macros") {
+            return Some(Res::Foreign(Foreign::Std, Name::new(name)));
+        }
         let name = ["bytemuck", "half"]
             .into_iter()
             .find(|known| *known == name)?;

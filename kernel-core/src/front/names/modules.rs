@@ -133,7 +133,6 @@ impl DefMap {
             Ok(None) => {}
             Err(fault) => self.faults.borrow_mut().push(fault),
         }
-        collector.finish();
     }
 }
 
@@ -151,7 +150,6 @@ impl<'a> Collector<'a> {
             }
             Err(fault) => map.faults.borrow_mut().push(fault),
         }
-        collector.finish();
     }
 
     /// The inner attributes and the items; `None` if `cfg` removes the whole.
@@ -271,7 +269,7 @@ impl<'a> Collector<'a> {
         def.parent = Some(outer.scope.module);
         def.attrs.0.extend(inner_attrs.0);
         let keeps_macros = def.attrs.has("macro_use");
-        self.context.rewritten_by = def.rewritten_by;
+        self.context.rewrite_fault = def.rewrite_fault;
         self.context.scope.module = self.define(def, Namespace::Type);
         self.context.folder = folder;
         if file.is_some() {

@@ -71,7 +71,7 @@ pub(super) fn unreadable_help(krate: &str) -> String {
 }
 
 /// The crate that a foreign path starts with.
-pub(super) fn crate_of(path: Name) -> &'static str {
+fn crate_of(path: Name) -> &'static str {
     path.as_str().split("::").next().unwrap_or_default()
 }
 
@@ -104,9 +104,33 @@ pub(super) struct Search<'a> {
     open: FxHashSet<ImportKey>,
     /// The imports of a name that was sought, which did not give it.
     passed: Vec<Rc<Import>>,
+    expands: Expands,
+    /// Whether a macro that a crate's root lacks is sought in the pending macros of the whole crate.
+    seeks_exports: bool,
 }
 
-pub(super) fn maybe_shadowed(name: Name, by: String) -> Res {
+/// Whether a lookup that no explicit binding answers expands the module's pending macros.
+#[derive(Clone, Copy, PartialEq)]
+enum Expands {
+    Yes,
+    No,
+}
+
+impl Unexpanded {
+    /// What `name` is if this macro may define it.
+    pub(super) fn doubt(&self, name: Name) -> Res {
+        let fault = Fault::device(
+            format!(
+                "a macro might define `{name}`, and {}",
+                self.fault.0.message
+            ),
+            format!("name the `{name}` that you mean in a `use`, or by its full path"),
+        );
+        Res::Foreign(Foreign::Unseen(fault), name)
+    }
+}
+
+fn maybe_shadowed(name: Name, by: String) -> Res {
     let message =
         format!("`{name}` might be defined by {by}, which the kernel compiler cannot see into");
     let fault = Fault::device(
@@ -124,7 +148,21 @@ impl<'a> Search<'a> {
             failed: FxHashSet::default(),
             open: FxHashSet::default(),
             passed: Vec::new(),
+            expands: Expands::Yes,
+            seeks_exports: false,
         }
+    }
+
+    fn with<T>(&mut self, expands: Expands, seek: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.expands, expands);
+        let found = seek(self);
+        self.expands = outer;
+        found
+    }
+
+    /// Expands the pending macros of `module` if this lookup needs that, and says whether it had any.
+    pub fn expand_pending(&self, module: DefId) -> bool {
+        self.expands == Expands::Yes && self.map.expand_pending(module)
     }
 
     /// What the module or enum `parent` calls `name`.
@@ -146,9 +184,37 @@ impl<'a> Search<'a> {
         let Some(data) = self.map.def(parent).as_module() else {
             return self.variant(parent, name, namespace);
         };
+        let mut found = self.explicit_binding(parent, name, namespace);
+        if found.is_none() && self.expand_pending(parent) {
+            found = self.explicit_binding(parent, name, namespace);
+        }
+        found.or_else(|| {
+            let imports = data.imports.borrow();
+            self.passed
+                .extend(imports.get(&name).into_iter().flatten().cloned());
+            let is_likely =
+                |likely: &FxHashSet<_>| namespace != Namespace::Macro && likely.contains(&name);
+            let unexpanded = data.unexpanded.borrow();
+            let call =
+                (unexpanded.iter()).find(|call| call.likely.as_ref().is_some_and(is_likely))?;
+            Some(public(call.doubt(name)))
+        })
+    }
+
+    /// What an item or a named import of the module `parent` calls `name`, among those known so far.
+    fn explicit_binding(
+        &mut self,
+        parent: DefId,
+        name: Name,
+        namespace: Namespace,
+    ) -> Option<Binding> {
+        let data = self.map.module(parent);
         self.map.read_scope(parent);
         if namespace != Namespace::Macro {
             self.map.read_named(parent, name);
+        } else if let Some(unlisted) = self.map.list_macros(parent, name) {
+            // rustc lets no glob hide a built-in macro. `missing` deals with a path to one.
+            return (!is_built_in_macro(name)).then_some(unlisted);
         }
         if let Some(&binding) = data.items.borrow().get(&(name, namespace)) {
             return Some(binding);
@@ -157,22 +223,17 @@ impl<'a> Search<'a> {
         // `#[macro_export]` may stand in any module.
         let root = self.map.def(parent);
         if namespace == Namespace::Macro && imports.is_none() && root.parent.is_none() {
-            self.map.read_modules(root.krate);
+            match self.seeks_exports {
+                true => self.map.expand_crate(root.krate),
+                false => self.map.read_modules(root.krate),
+            }
             if let Some(&binding) = data.items.borrow().get(&(name, namespace)) {
                 return Some(binding);
             }
         }
-        let imported = (imports.iter().flatten())
+        (imports.iter().flatten())
             .filter_map(|import| self.import(import, namespace))
-            .min_by_key(|(res, _)| matches!(res, Res::Foreign(..)));
-        imported.or_else(|| {
-            self.passed.extend(imports.into_iter().flatten());
-            let unexpanded = data.unexpanded.borrow();
-            let call = (unexpanded.iter())
-                .find(|call| namespace != Namespace::Macro && call.likely.contains(&name))?;
-            let doubt = maybe_shadowed(name, format!("`{}!`", call.name));
-            Some((doubt, Visibility::Public))
-        })
+            .min_by_key(|(res, _)| matches!(res, Res::Foreign(..)))
     }
 
     /// Whether an import of `name` into `parent` is being resolved.
@@ -205,7 +266,8 @@ impl<'a> Search<'a> {
             return None;
         }
         let path: Vec<_> = import.path.iter().collect();
-        let found = self.path(&import.scope, import.start, &path, namespace);
+        let seek = |this: &mut Self| this.path(&import.scope, import.start, &path, namespace);
+        let found = self.with(Expands::Yes, seek);
         let found = found.or_else(|| match (&path[..], namespace) {
             ([name], Namespace::Type) => {
                 let primitives = self.map.core_module(&["primitive"])?;
@@ -284,6 +346,22 @@ impl<'a> Search<'a> {
         Some(passed.into_iter().find_map(hider).map_or(binding, public))
     }
 
+    /// The same for the first segment of an import or of a macro's path, which no expansion may shadow.
+    fn early_lexical(
+        &mut self,
+        module: DefId,
+        name: Name,
+        namespace: Namespace,
+    ) -> Option<Binding> {
+        let found = self.with(Expands::No, |this| this.lexical(module, name, namespace));
+        let is_final = found.is_some() || namespace == Namespace::Macro && is_built_in_macro(name);
+        if is_final {
+            found
+        } else {
+            self.lexical(module, name, namespace)
+        }
+    }
+
     /// The macro that the last `#[macro_use] extern crate` to offer one brings into `krate`.
     fn macro_use(&mut self, krate: CrateId, name: Name) -> Option<Binding> {
         let externs = self.map.krate(krate).externs.borrow().clone();
@@ -347,6 +425,9 @@ impl<'a> Search<'a> {
                 PathStart::Extern => public(self.external(krate, name)?),
                 PathStart::Scope => match scope.macros.find(name) {
                     Some(def) if namespace_at(0) == Namespace::Macro => public(Res::Def(def)),
+                    _ if namespace == Namespace::Macro || !self.open.is_empty() => {
+                        self.early_lexical(scope.module, name, namespace_at(0))?
+                    }
                     _ => self.lexical(scope.module, name, namespace_at(0))?,
                 },
             },
@@ -359,7 +440,7 @@ impl<'a> Search<'a> {
                 Res::Def(def) => match self.binding(def, name, namespace) {
                     Some(binding) => binding,
                     None if map.def(def).as_module().is_none() => return Some((found, at)),
-                    None => public(self.missing(def, name)?),
+                    None => public(self.missing(def, name, namespace)?),
                 },
             };
         }
@@ -367,7 +448,18 @@ impl<'a> Search<'a> {
     }
 
     /// What a name that `module` lacks in some namespace may still be.
-    fn missing(&mut self, module: DefId, name: Name) -> Option<Res> {
+    fn missing(&mut self, module: DefId, name: Name, namespace: Namespace) -> Option<Res> {
+        if self
+            .map
+            .krate(self.map.def(module).krate)
+            .macros
+            .get()
+            .is_some()
+        {
+            let unlisted =
+                (namespace == Namespace::Macro).then(|| self.map.list_macros(module, name));
+            return Some(unlisted??.0);
+        }
         let namespaces = [Namespace::Type, Namespace::Value, Namespace::Macro];
         if namespaces
             .into_iter()
@@ -396,9 +488,8 @@ impl<'a> Search<'a> {
             return Some(res);
         }
         let unexpanded = self.map.module(module).unexpanded.borrow();
-        let call = unexpanded.iter().find(|call| call.invents_names)?;
         Some(Res::Foreign(
-            Foreign::Unseen(expand::unexpandable(call.name)),
+            Foreign::Unseen(unexpanded.first()?.fault),
             name,
         ))
     }
@@ -500,6 +591,15 @@ impl DefMap {
             let namespaces = [Namespace::Macro, Namespace::Type, Namespace::Value];
             (namespaces.into_iter()).all(|namespace| search.import(import, namespace).is_none())
         })
+    }
+
+    /// What a macro's path names once each crate whose root it is sought in is expanded.
+    pub(super) fn resolve_exported_macro(&self, scope: &Scope, path: &syn::Path) -> Option<Res> {
+        let idents: Vec<_> = path.segments.iter().map(|segment| &segment.ident).collect();
+        let (mut search, start) = (Search::new(self), self.path_start(path.leading_colon));
+        search.seeks_exports = true;
+        let ((res, _), used) = search.path(scope, start, &idents, Namespace::Macro)?;
+        (used == idents.len()).then_some(res)
     }
 
     /// What a path names, if none of it depends on types.

@@ -1,8 +1,10 @@
 //! Items that are still text. Each is read when a question might depend on it, and the local crate
 //! records those questions, so that a cache knows which edits matter.
 
+use super::attributes::Target;
 use super::collect::Context;
 use super::modules::Contents;
+use super::pending::Work;
 use super::*;
 use crate::front::syntax::files::FileId;
 use crate::front::syntax::hygiene::DefinitionSite;
@@ -66,16 +68,16 @@ impl Collector<'_> {
                 context: self.context.clone(),
                 is_read: Cell::new(false),
             });
+            if !chunk.attribute_macros.is_empty() {
+                self.postpone(Work::Unread(item.clone()));
+            }
+            let waits = waits || !chunk.calls.is_empty();
+            if !waits || chunk.kind != ItemKind::Impl {
+                self.map.shelve(&item);
+            }
             if waits {
-                if let Demand::Name(_) = chunk.demand {
-                    self.map.shelve(&item);
-                }
                 let impls = &self.map.krate(self.krate()).impls;
                 impls.items.borrow_mut().push(item);
-            } else if chunk.calls.is_empty() {
-                self.map.shelve(&item);
-            } else {
-                self.callers.push(item);
             }
         }
     }
@@ -162,11 +164,30 @@ impl DefMap {
         }
     }
 
+    /// Reads an item if one of its attributes or derives may be a procedural macro.
+    pub(super) fn read_if_under_macro(&self, item: &Unread) {
+        let (file, scope) = (self.files.get(item.file), &item.context.scope);
+        for &written in &item.chunk.attribute_macros {
+            let key = (scope.module, Name::new(&file.text[written.range()]));
+            let is_built_in = |path: syn::Path| {
+                matches!(self.attribute_target(scope, &path), Target::BuiltIn(_))
+                    && !self.is_undetermined(&scope.without_macros(), &path)
+            };
+            let path = || syn::parse2(self.files.lex_part(item.file, written, ""));
+            let is_known = self.built_in_attributes.borrow().contains(&key);
+            if is_known || path().is_ok_and(is_built_in) {
+                self.built_in_attributes.borrow_mut().insert(key);
+            } else {
+                self.note(scope.module, || Key::callers(file, written));
+                self.read_item(item);
+            }
+        }
+    }
+
     pub(super) fn read_item(&self, item: &Unread) {
         if !item.is_read.replace(true) {
             let mut collector = Collector::resume(self, item.context.clone());
             collector.read_chunk(item.file, &item.chunk);
-            collector.finish();
         }
     }
 
@@ -242,6 +263,7 @@ impl DefMap {
         for item in shelves.iter().flat_map(|shelf| shelf.values().flatten()) {
             let known = self.new_impls.borrow().len();
             self.read_item(item);
+            self.expand_pending(module);
             let names = match &item.chunk.demand {
                 Demand::Mention(names) => names.clone(),
                 Demand::ImplsOf(name) => vec![*name],

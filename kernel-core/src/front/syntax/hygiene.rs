@@ -99,41 +99,47 @@ impl<'a> Marker<'a> {
     }
 
     pub fn mark(&mut self, ident: &Ident, span: Span) -> Ident {
-        let (name, old) = split(ident);
-        // These two use the mark for something else: `$crate`, and the tag of a fragment.
-        if name == "crate" || name == "" || is_keyword(name.as_str()) && !is_raw(ident) {
-            let mut ident = ident.clone();
-            ident.set_span(span);
-            return ident;
-        }
-        let new = marked(name.as_str(), self.after(old), span);
-        match is_raw(ident) {
-            true => Ident::new_raw(&new.to_string(), span),
-            false => new,
-        }
+        marked_ident(ident, span, |old| self.after(old))
     }
 
-    /// Marks a string that may name variables, as a format string does, with a suffix.
     pub fn mark_literal(&mut self, literal: &Literal) -> Literal {
-        let text = literal.to_string();
-        let (bare, old) = split_text(&text);
-        let may_capture =
-            bare.starts_with(['"', 'r']) && bare.ends_with(['"', '#']) && bare.contains('{');
-        let marked = may_capture.then(|| {
-            format!("{bare}{SEPARATOR}{}", self.after(old).0)
-                .parse()
-                .ok()
-        });
-        marked.flatten().unwrap_or_else(|| literal.clone())
+        marked_literal(literal, |old| self.after(old))
     }
 
-    fn after(&mut self, old: Mark) -> Mark {
+    /// The mark of a token that had `old` in the macro's definition.
+    pub fn after(&mut self, old: Mark) -> Mark {
         *self.fresh.entry(old).or_insert_with(|| {
             let mut marks = self.marks.0.borrow_mut();
             marks.push((old, self.site));
             Mark(marks.len() as u32)
         })
     }
+}
+
+/// `ident` with the mark that `new` gives for its old one, unless it is a word that takes none.
+pub fn marked_ident(ident: &Ident, span: Span, new: impl FnOnce(Mark) -> Mark) -> Ident {
+    let (name, old) = split(ident);
+    // These two use the mark for something else: `$crate`, and the tag of a fragment.
+    if name == "crate" || name == "" || is_keyword(name.as_str()) && !is_raw(ident) {
+        let mut ident = ident.clone();
+        ident.set_span(span);
+        return ident;
+    }
+    let new = marked(name.as_str(), new(old), span);
+    match is_raw(ident) {
+        true => Ident::new_raw(&new.to_string(), span),
+        false => new,
+    }
+}
+
+/// The same for a string that may name variables, as a format string does. The mark is its suffix.
+pub fn marked_literal(literal: &Literal, new: impl FnOnce(Mark) -> Mark) -> Literal {
+    let text = literal.to_string();
+    let (bare, old) = split_text(&text);
+    let may_capture =
+        bare.starts_with(['"', 'r']) && bare.ends_with(['"', '#']) && bare.contains('{');
+    let marked = may_capture.then(|| format!("{bare}{SEPARATOR}{}", new(old).0).parse().ok());
+    marked.flatten().unwrap_or_else(|| literal.clone())
 }
 
 /// An identifier with this name and mark. The parser takes it for no keyword, even with the default mark.

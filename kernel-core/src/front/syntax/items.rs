@@ -5,9 +5,9 @@ use std::cell::OnceCell;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use syn::parse::Parse;
 
-use super::attrs::{Attrs, Cfg};
+use super::attrs::{Attrs, Cfg, WrittenAttr};
 use super::hygiene::name_of;
-use super::tokens::{LazyTokens, any_ident, as_group, as_name, is_punct};
+use super::tokens::{LazyTokens, any_ident, as_group, as_name, is_punct, regroup};
 use crate::front::intern::{Fault, Name};
 
 /// The keyword that an item has.
@@ -80,9 +80,13 @@ impl RawVisibility {
 }
 
 /// An item that `cfg` keeps.
+#[derive(Clone)]
 pub struct Item {
     pub kind: ItemKind,
     pub attrs: Attrs,
+    /// The brackets of each outer attribute, and the visibility, for a procedural macro.
+    pub written_attrs: Vec<Group>,
+    written_visibility: Vec<TokenTree>,
     pub visibility: RawVisibility,
     /// The identifier after the keyword.
     pub name: Option<Ident>,
@@ -123,6 +127,16 @@ impl Item {
         self.with_end(self.body.clone())
     }
 
+    /// The item as a procedural macro sees it, with these attributes.
+    pub fn with_attrs(&self, attrs: &[&WrittenAttr]) -> TokenStream {
+        let (visibility, head) = (&self.written_visibility, &self.head);
+        let end: TokenStream = match &self.body {
+            Some(body) => regroup(Delimiter::Brace, self.inside().get(), body.span()).into(),
+            None => quote::quote_spanned!(self.span=> ;),
+        };
+        quote::quote!(#(#attrs)* #(#visibility)* #(#head)* #end)
+    }
+
     fn with_end(&self, body: Option<Group>) -> TokenStream {
         let semicolon = proc_macro2::Punct::new(';', proc_macro2::Spacing::Alone);
         let end = body.map_or(semicolon.into(), TokenTree::Group);
@@ -161,20 +175,21 @@ pub fn split_items(tokens: TokenStream, cfg: &Cfg) -> Option<(Attrs, Vec<Item>)>
         if is_punct(rest.first(), '#') {
             let is_inner = is_punct(rest.get(1), '!');
             let at = 1 + usize::from(is_inner);
-            let content = as_group(rest.get(at), Delimiter::Bracket).map(Group::stream);
+            let content = as_group(rest.get(at), Delimiter::Bracket).cloned();
             if is_inner { &mut inner } else { &mut outer }.extend(content);
             rest = rest.get(at + 1..).unwrap_or_default();
             continue;
         }
         let (visibility, length) = RawVisibility::read(rest);
+        let written_visibility = rest[..length].to_vec();
         rest = &rest[length..];
         let (kind, name) = kind_and_name(rest);
         let end = item_end(rest, kind);
         let body = as_group(rest.get(end), Delimiter::Brace).cloned();
-        if kind == ItemKind::Fn || kind.has_members() {
-            outer.extend(body.iter().flat_map(inner_attributes));
-        }
-        if let Some(attrs) = cfg.attrs(outer.drain(..))
+        let written_attrs = std::mem::take(&mut outer);
+        let code = (body.iter()).filter(|_| kind == ItemKind::Fn || kind.has_members());
+        let contents = written_attrs.iter().map(Group::stream);
+        if let Some(attrs) = cfg.attrs(contents.chain(code.flat_map(inner_attributes)))
             && end > 0
         {
             let span = name.as_ref().map_or(rest[0].span(), Ident::span);
@@ -182,6 +197,8 @@ pub fn split_items(tokens: TokenStream, cfg: &Cfg) -> Option<(Attrs, Vec<Item>)>
             items.push(Item {
                 kind,
                 attrs,
+                written_attrs,
+                written_visibility,
                 visibility,
                 name,
                 span,
@@ -192,7 +209,7 @@ pub fn split_items(tokens: TokenStream, cfg: &Cfg) -> Option<(Attrs, Vec<Item>)>
         }
         rest = rest.get(end + 1..).unwrap_or_default();
     }
-    Some((cfg.attrs(inner)?, items))
+    Some((cfg.attrs(inner.iter().map(Group::stream))?, items))
 }
 
 /// The contents of each `#![..]` that `body` starts with.

@@ -1,4 +1,4 @@
-//! Tokens: reading them, splitting them into items, and expanding `macro_rules!`.
+//! Tokens: reading them, splitting them into items, and expanding macros.
 //!
 //! Nothing here knows what a name refers to.
 
@@ -16,6 +16,7 @@ pub mod macro_rules;
 pub mod outline;
 pub mod prepare;
 pub mod print;
+pub mod proc_macro;
 pub mod ptx;
 pub mod source_file;
 pub mod std_macros;

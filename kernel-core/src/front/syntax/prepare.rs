@@ -148,7 +148,10 @@ impl Preparer<'_> {
         let starts_type = match before {
             [.., quote, _] if is_punct(Some(quote), '\'') => true,
             [.., TokenTree::Ident(word)] => word == "mut" || word == "const",
-            [first @ .., _] if is_punct(before.last(), '=') => first.iter().take(3).any(|word| as_name(Some(word)).is_some_and(|word| word == "type")),
+            [first @ .., _] if is_punct(before.last(), '=') => first
+                .iter()
+                .take(3)
+                .any(|word| as_name(Some(word)).is_some_and(|word| word == "type")),
             _ => is_punct(before.last(), '<') || is_punct(before.last(), '&'),
         };
         starts_type

@@ -120,7 +120,7 @@ impl Program {
                         intern_args(&[impl_args, &args[bound.args.len()..]].concat()),
                     )),
                     None => {
-                        let doubt = self.unseen_members(item).or(self.def(item).rewrite_fault());
+                        let doubt = self.unseen_members(item).or(self.def(item).rewrite_fault);
                         doubt.map_or(Ok(Callee::Item(def, args)), Err)
                     }
                 }

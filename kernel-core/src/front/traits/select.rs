@@ -74,9 +74,9 @@ impl Program {
         };
         let unknown = bound.args.iter().find_map(|arg| arg.fault());
         unknown.unwrap_or_else(|| {
-            Fault::unseen_impl(format!(
-                "the kernel compiler cannot see an impl of `{name}{args}` for `{ty}`"
-            ))
+            let message =
+                format!("the kernel compiler cannot see an impl of `{name}{args}` for `{ty}`");
+            self.not_implemented(message, bound.args)
         })
     }
 }

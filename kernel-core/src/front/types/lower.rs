@@ -123,7 +123,7 @@ impl<'a> TypeLowerer<'a> {
     fn type_macro(&self, call: &syn::Macro) -> Result<Ty, Fault> {
         let (tokens, budget) = self
             .program
-            .expand_rules(&call.into(), self.scope, &self.budget)?;
+            .expand_call(&call.into(), self.scope, &self.budget)?;
         Ok(TypeLowerer {
             budget,
             ..self.clone()

@@ -72,7 +72,8 @@ impl Program {
     /// Whether `ty` may have a `for<'a>`, written or not. `fn(&u8)` is not `fn(&'static u8)`.
     pub fn may_bind_lifetimes(&self, ty: Ty) -> bool {
         let takes_lifetime = |part: Ty| match part.head() {
-            Head::Adt(def) | Head::Existential(def) => (self.def(def).generics()).is_some_and(|generics| generics.lifetimes().next().is_some()),
+            Head::Adt(def) | Head::Existential(def) => (self.def(def).generics())
+                .is_some_and(|generics| generics.lifetimes().next().is_some()),
             head => matches!(head, Head::Ref(_)),
         };
         let is_binder = |part: Ty| matches!(part.head(), Head::FnPtr | Head::Dyn);

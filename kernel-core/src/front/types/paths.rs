@@ -158,14 +158,17 @@ impl TypeLowerer<'_> {
                             paren_token: None,
                             modifier: syn::TraitBoundModifier::None,
                             lifetimes: None,
-                            path: syn::Path { leading_colon: path.leading_colon, segments: path.segments.iter().take(count).cloned().collect() },
+                            path: syn::Path {
+                                leading_colon: path.leading_colon,
+                                segments: path.segments.iter().take(count).cloned().collect(),
+                            },
                         });
                         return self.object_type(&[bound].into_iter().collect());
                     }
                     if !matches!(item.kind, DefKind::Adt(_) | DefKind::Alias(_)) {
                         return Err(Fault::invalid(format!("`{}` is not a type", item.name)));
                     }
-                    item.rewrite_fault().map_or(Ok(()), Err)?;
+                    item.rewrite_fault.map_or(Ok(()), Err)?;
                     let omitted = if used == count {
                         omitted
                     } else {

@@ -139,8 +139,17 @@ fn add(a: Offset, b: Offset) -> Offset {
 
 impl<'a> Solver<'a> {
     fn new(module: &'a Module, shared: &'a [bool]) -> Self {
-        let (contexts, first_contexts, unread, places, nodes, known_flows, pending, repeated, recursive) =
-            Default::default();
+        let (
+            contexts,
+            first_contexts,
+            unread,
+            places,
+            nodes,
+            known_flows,
+            pending,
+            repeated,
+            recursive,
+        ) = Default::default();
         Solver {
             module,
             shared,
@@ -151,7 +160,9 @@ impl<'a> Solver<'a> {
             nodes,
             known_flows,
             pending,
-            repeated, recursive, copied_size: 0,
+            repeated,
+            recursive,
+            copied_size: 0,
             is_over_limit: false,
         }
     }
@@ -195,7 +206,9 @@ impl<'a> Solver<'a> {
             let chain = std::iter::successors(caller, |&context| self.contexts[context].caller);
             let chain = Vec::from_iter(chain.map(|context| self.contexts[context].function));
             let repeats = chain.iter().filter(|&&id| id == function).count();
-            let mut direct = chain.iter().take_while(|&&id| !self.module.functions[id].is_dispatcher);
+            let mut direct = chain
+                .iter()
+                .take_while(|&&id| !self.module.functions[id].is_dispatcher);
             self.repeated.extend((repeats > 0).then_some(function));
             if repeats >= MAX_REPEATS || direct.any(|&id| id == function) {
                 // This attempt goes on only to find the other recursive functions.

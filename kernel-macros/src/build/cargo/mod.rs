@@ -17,9 +17,9 @@ mod profile;
 mod unit;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
+use std::{env, fs};
 
 pub use self::dep_info::DepInfo;
 use self::package::Package;
@@ -40,6 +40,10 @@ pub struct Invocation {
     pub command: CommandLine,
     /// The version of its package.
     pub version: Option<String>,
+    /// The folder of its package.
+    pub manifest_folder: PathBuf,
+    /// The variables that cargo set for it.
+    pub variables: Vec<(String, String)>,
     /// Its dependencies, by the names that it uses.
     pub externs: BTreeMap<String, UnitRef>,
 }
@@ -58,6 +62,18 @@ impl Built {
     /// When cargo started rustc. Cargo takes a file that is older to be unchanged.
     pub fn started(&self) -> Option<SystemTime> {
         self.unit.started()
+    }
+
+    /// The name and edition of a crate whose source is not needed.
+    pub fn name_and_edition(&self) -> Result<(String, String), String> {
+        let (root, current) = (
+            &self.inputs.files[0],
+            env::current_dir().unwrap_or_default(),
+        );
+        let mut roots = current.ancestors().map(|folder| folder.join(root));
+        let package = roots.find_map(|root| Package::holding(&root, &self.unit.package).ok());
+        let package = package.ok_or("its manifest cannot be found")?;
+        Ok((self.unit.fingerprint()?.crate_name, package.edition))
     }
 
     /// `root` is where the root file is now. This waits for a build that is still generating code.
@@ -79,17 +95,27 @@ impl Built {
         args.extend(fingerprint.rustflags);
         let (scripts, externs): (BTreeMap<_, _>, _) =
             (fingerprint.deps.into_iter()).partition(|(_, unit)| unit.is_build_script());
+        let mut variables = package.variables;
+        variables.push(("CARGO_CRATE_NAME".into(), fingerprint.crate_name));
         for script in scripts.values() {
-            let output = script.build_script_output()?;
-            let cfgs = output.lines().filter_map(|line| {
-                let directive = line.trim().strip_prefix("cargo:")?;
-                directive.trim_start_matches(':').strip_prefix("rustc-cfg=")
-            });
-            args.extend(cfgs.map(|cfg| format!("--cfg={cfg}")));
+            variables.push(("OUT_DIR".into(), script.out_dir()?.to_string_lossy().into()));
+            for line in script.build_script_output()?.lines() {
+                let directive = line.trim().strip_prefix("cargo:").unwrap_or_default();
+                match directive.trim_start_matches(':').split_once('=') {
+                    Some(("rustc-cfg", cfg)) => args.push(format!("--cfg={cfg}")),
+                    Some(("rustc-env", variable)) => variables.extend(
+                        (variable.split_once('=')).map(|(name, value)| (name.into(), value.into())),
+                    ),
+                    _ => {}
+                }
+            }
         }
+        variables.extend(self.inputs.env.clone());
         Ok(Invocation {
             command: CommandLine::parse(args),
             version: package.version,
+            manifest_folder: package.folder,
+            variables,
             externs,
         })
     }

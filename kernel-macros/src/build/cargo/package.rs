@@ -1,14 +1,30 @@
 //! What a dependency's manifest says about how it is compiled.
 
 use std::cmp::Reverse;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use toml::de::DeValue;
 
 use super::{not_understood, read};
 use crate::build::manifest::{entries, lookup, parse_toml};
 
+/// The keys of `[package]` that cargo passes on as they are. It joins a list with colons.
+const TEXT_FIELDS: [&str; 9] = [
+    "authors",
+    "description",
+    "homepage",
+    "license",
+    "license-file",
+    "name",
+    "readme",
+    "repository",
+    "rust-version",
+];
+
 pub struct Package {
+    pub folder: PathBuf,
+    /// Those of cargo's variables that come from the manifest.
+    pub variables: Vec<(String, String)>,
     pub edition: String,
     pub version: Option<String>,
     /// The flags that `[lints]` stands for.
@@ -24,8 +40,9 @@ impl Package {
             if string(&manifest, &["package", "name"]) == Some(name) {
                 let workspace = workspace_text(&path, &manifest).unwrap_or_default();
                 let workspace = parse_toml(&workspace).ok();
-                return (workspace.and_then(|workspace| Package::parse(&manifest, &workspace)))
-                    .ok_or_else(|| not_understood(&path));
+                return (workspace
+                    .and_then(|workspace| Package::parse(&path, &manifest, &workspace)))
+                .ok_or_else(|| not_understood(&path));
             }
         }
         Err(format!(
@@ -34,7 +51,11 @@ impl Package {
         ))
     }
 
-    fn parse<'text>(manifest: &DeValue<'text>, workspace: &DeValue<'text>) -> Option<Package> {
+    fn parse<'text>(
+        path: &Path,
+        manifest: &DeValue<'text>,
+        workspace: &DeValue<'text>,
+    ) -> Option<Package> {
         // The outer `None` is for a value that the workspace fails to give.
         let field = |path: &[&str]| match lookup(manifest, path) {
             Some(value) if value.get("workspace").is_some() => {
@@ -44,12 +65,42 @@ impl Package {
         };
         let edition = field(&["lib", "edition"])?.or(field(&["package", "edition"])?);
         let version = field(&["package", "version"])?.and_then(DeValue::as_str);
+        let mut variables = version_variables(version.unwrap_or("0.0.0"));
+        for key in TEXT_FIELDS {
+            let value = field(&["package", key])?;
+            let parts = value.and_then(DeValue::as_array).into_iter().flatten();
+            let parts = value.into_iter().chain(parts.map(|part| part.get_ref()));
+            let text = Vec::from_iter(parts.filter_map(DeValue::as_str)).join(":");
+            variables.push((
+                format!("CARGO_PKG_{}", key.to_uppercase().replace('-', "_")),
+                text,
+            ));
+        }
+        let folder = path.parent()?;
+        let places = [
+            ("CARGO_MANIFEST_DIR", folder),
+            ("CARGO_MANIFEST_PATH", path),
+        ];
+        variables.extend(places.map(|(name, path)| (name.into(), path.to_string_lossy().into())));
         Some(Package {
+            folder: folder.to_owned(),
+            variables,
             edition: edition.map_or(Some("2015"), DeValue::as_str)?.to_owned(),
             version: version.map(str::to_owned),
             lints: field(&["lints"])?.map_or(Some(Vec::new()), lint_flags)?,
         })
     }
+}
+
+fn version_variables(version: &str) -> Vec<(String, String)> {
+    let release = version.split('+').next().unwrap_or(version);
+    let (numbers, pre) = release.split_once('-').unwrap_or((release, ""));
+    let numbers = ["_MAJOR", "_MINOR", "_PATCH"]
+        .into_iter()
+        .zip(numbers.split('.'));
+    (numbers.chain([("", version), ("_PRE", pre)]))
+        .map(|(part, value)| (format!("CARGO_PKG_VERSION{part}"), value.to_owned()))
+        .collect()
 }
 
 fn string<'a>(value: &'a DeValue<'_>, path: &[&str]) -> Option<&'a str> {

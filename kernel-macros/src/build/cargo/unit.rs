@@ -298,6 +298,11 @@ impl UnitRef {
         (self.find()?.artifact()).ok_or_else(|| "cargo's output for it is gone".to_owned())
     }
 
+    /// The folder that a build script's run was given for its files.
+    pub(super) fn out_dir(&self) -> Result<PathBuf, String> {
+        Ok(self.find()?.in_layout("build/*/out", "out"))
+    }
+
     pub(super) fn build_script_output(&self) -> Result<String, String> {
         read(&self.find()?.in_layout("build/*/output", "run/stdout"))
     }

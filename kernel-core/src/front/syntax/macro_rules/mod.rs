@@ -11,6 +11,7 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 
 use self::matcher::Matcher;
 use self::pattern::{Piece, Side};
+pub use self::transcribe::spend;
 use super::files::Files;
 use super::hygiene::{DefinitionSite, Marker, Marks};
 use super::tokens::{LazyTokens, check_nesting};

@@ -30,6 +30,14 @@ pub fn transcribe(
     Ok(output.into_iter().collect())
 }
 
+/// Takes `tokens` from the number that macros may still produce.
+pub fn spend(budget: &Cell<usize>, tokens: usize) -> Result<(), Fault> {
+    let left = budget.get().checked_sub(tokens);
+    budget.set(left.unwrap_or(0));
+    let message = || format!("a macro expands to more than {EXPANSION_TOKENS} tokens");
+    left.map(drop).ok_or_else(|| Fault::limit(message()))
+}
+
 struct Writer<'a> {
     bindings: &'a Bindings,
     marker: Marker<'a>,
@@ -58,13 +66,6 @@ impl<'a> Writer<'a> {
         )
     }
 
-    fn spend(&self, tokens: usize) -> Result<(), Fault> {
-        let left = self.budget.get().checked_sub(tokens);
-        self.budget.set(left.unwrap_or(0));
-        let message = || format!("a macro expands to more than {EXPANSION_TOKENS} tokens");
-        left.map(drop).ok_or_else(|| Fault::limit(message()))
-    }
-
     fn copy(&mut self, tokens: &[TokenTree], output: &mut Vec<TokenTree>) {
         for token in tokens {
             let mut token = match token {
@@ -78,7 +79,7 @@ impl<'a> Writer<'a> {
     }
 
     fn write(&mut self, pieces: &[Piece], output: &mut Vec<TokenTree>) -> Result<(), Fault> {
-        self.spend(pieces.len() + 1)?;
+        spend(self.budget, pieces.len() + 1)?;
         for piece in pieces {
             match piece {
                 Piece::Token(token) => self.copy(token, output),
@@ -89,7 +90,7 @@ impl<'a> Writer<'a> {
                 }
                 Piece::Substitute(variable, written) => match self.binding(*variable) {
                     Some(Binding::Tokens(tokens)) => {
-                        self.spend(count(tokens.iter().cloned()))?;
+                        spend(self.budget, count(tokens.iter().cloned()))?;
                         match as_group(tokens.first(), Delimiter::None) {
                             // The invisible brackets around a fragment are the macro's own.
                             Some(fragment) => {

@@ -16,6 +16,8 @@ pub struct Contents {
     pub functions: Vec<Name>,
     /// The path of each macro that it calls, other than std's.
     pub calls: Vec<Excerpt>,
+    /// The same for the attributes and derives inside it.
+    pub attribute_macros: Vec<Excerpt>,
     defines: bool,
     imports: bool,
     braces: usize,
@@ -45,6 +47,7 @@ impl Contents {
             depth: 0,
             functions: Vec::new(),
             calls: Vec::new(),
+            attribute_macros: Vec::new(),
             defines: false,
             imports: false,
             braces: 0,

@@ -16,6 +16,7 @@ pub struct Skimmed<'a> {
     pub name: Option<&'a str>,
     /// The text of its outer attributes.
     pub attrs: &'a str,
+    pub attribute_macros: Vec<Excerpt>,
     /// Its tokens from the visibility to the final braces; brackets stand as their first token.
     pub tokens: Vec<Spanned>,
     pub whole: Excerpt,
@@ -52,7 +53,11 @@ pub fn settle(items: Vec<Skimmed>, text: &str, dialect: Dialect) -> Vec<Chunk> {
             demand if stays_inside => demand,
             _ => Demand::AtOnce,
         };
-        let is_separable = item.kind.has_members() || item.kind == ItemKind::MacroRules;
+        let is_separable = match item.kind {
+            // It is read before its macros are looked at, and must then show them.
+            ItemKind::Trait => dialect == Dialect::Library || item.contents.calls.is_empty(),
+            kind => matches!(kind, ItemKind::Impl | ItemKind::MacroRules),
+        };
         let braces = item.braces.filter(|_| stays_inside && is_separable);
         let is_read_whole = braces.is_none() && matches!(demand, Demand::AtOnce);
         let is_inert = dialect == Dialect::Library || item.kind == ItemKind::MacroRules;
@@ -74,6 +79,7 @@ pub fn settle(items: Vec<Skimmed>, text: &str, dialect: Dialect) -> Vec<Chunk> {
             children: item.children,
             demand,
             functions,
+            attribute_macros: item.attribute_macros,
             calls,
             reaches_out: !stays_inside,
         }

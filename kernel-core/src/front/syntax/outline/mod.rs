@@ -3,6 +3,7 @@
 //! A kernel uses a small part of a crate and of the device library. The rest is never lexed, and
 //! an edit to it leaves the kernel's cached code valid.
 
+mod attributes;
 mod contents;
 mod demand;
 mod header;
@@ -65,7 +66,9 @@ pub struct Chunk {
     pub demand: Demand,
     /// The names of the functions in its code, which may be kernels.
     pub functions: Vec<Name>,
-    /// The path of each macro that it calls, other than std's. One may make an impl.
+    /// The path of each of its own attributes and derives that may be a procedural macro.
+    pub attribute_macros: Vec<Excerpt>,
+    /// The path of each macro that its code uses, other than std's. One may make an impl.
     pub calls: Vec<Excerpt>,
     /// Whether its own text may hold such an item.
     pub reaches_out: bool,

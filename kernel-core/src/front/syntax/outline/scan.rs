@@ -2,6 +2,8 @@
 //!
 //! This runs unoptimised over every byte of a crate, so it indexes bytes and calls next to nothing.
 
+use super::Excerpt;
+
 /// The kinds of token that an outline tells apart. Comments, documentation too, are skipped.
 #[derive(Clone, Copy)]
 pub enum Token {
@@ -24,6 +26,18 @@ pub struct Spanned {
     pub start: usize,
     pub end: usize,
     pub line: u32,
+}
+
+impl Spanned {
+    /// The text from this token to the byte `end`.
+    pub fn excerpt_to(self, end: usize) -> Excerpt {
+        let is_raw = matches!(self.token, Token::RawWord);
+        Excerpt {
+            start: self.start - 2 * usize::from(is_raw),
+            end,
+            line: self.line,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -93,6 +107,12 @@ impl<'a> Scanner<'a> {
                 line,
             };
         }
+    }
+
+    /// The text from where it is to the byte `end`.
+    pub fn excerpt_to(&self, end: usize) -> Excerpt {
+        let (start, line) = (self.at, self.line);
+        Excerpt { start, end, line }
     }
 
     pub fn peek(mut self) -> Token {

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::attributes::macro_paths;
 use super::contents::Contents;
 use super::demand::{Skimmed, settle};
 use super::scan::{Scanner, Spanned, Token};
@@ -30,6 +31,7 @@ impl<'a> Skimmer<'a> {
     fn module(&mut self) -> Option<Outline> {
         let (mut inner_attrs, mut items) = (Vec::new(), Vec::new());
         loop {
+            let before = self.scanner;
             let first = self.scanner.next();
             match first.token {
                 Token::End if self.depth == 0 => break,
@@ -37,9 +39,9 @@ impl<'a> Skimmer<'a> {
                 Token::Punct(b';') => {}
                 Token::Punct(b'#') if let Token::Punct(b'!') = self.scanner.peek() => {
                     self.scanner.next();
-                    inner_attrs.push(excerpt(first, self.attribute()?));
+                    inner_attrs.push(first.excerpt_to(self.attribute()?));
                 }
-                _ => items.push(self.item(first)?),
+                _ => items.push(self.item(&before, first)?),
             }
         }
         let chunks = settle(items, self.scanner.text, self.dialect);
@@ -73,14 +75,26 @@ impl<'a> Skimmer<'a> {
                 Token::Close(_) if contents.depth == 0 => return Some(found.end),
                 Token::Open(_) if self.depth + contents.depth >= BRACKET_DEPTH => return None,
                 Token::End | Token::Unreadable => return None,
+                Token::Punct(b'#') => self.note_attribute(&mut contents.attribute_macros),
                 _ => {}
             }
         }
     }
 
-    fn item(&mut self, first: Spanned) -> Option<Skimmed<'a>> {
+    /// After a `#`: adds the paths in its attribute that may name procedural macros.
+    fn note_attribute(&self, paths: &mut Vec<Excerpt>) {
+        let mut scanner = self.scanner;
+        if self.dialect != Dialect::Library && matches!(scanner.next().token, Token::Open(b'[')) {
+            macro_paths(scanner, paths);
+        }
+    }
+
+    /// `before` is at the end of the token before `first`.
+    fn item(&mut self, before: &Scanner, first: Spanned) -> Option<Skimmed<'a>> {
         let (text, mut found) = (self.scanner.text, first);
+        let mut attribute_macros = Vec::new();
         while let Token::Punct(b'#') = found.token {
+            self.note_attribute(&mut attribute_macros);
             self.attribute()?;
             found = self.scanner.next();
         }
@@ -100,7 +114,7 @@ impl<'a> Skimmer<'a> {
                 Token::Punct(b';') => break found.end,
                 Token::Open(b'{') => {
                     let (kind, _) = *class.get_or_insert_with(|| kind_of(&tokens, text));
-                    if kind == ItemKind::Module {
+                    if kind == ItemKind::Module && attribute_macros.is_empty() {
                         children = Some(self.inner_module()?);
                         break found.start;
                     }
@@ -110,7 +124,7 @@ impl<'a> Skimmer<'a> {
                     let is_argument = matches!(self.scanner.peek(), Token::Punct(b'>' | b','));
                     if !kind.needs_semicolon() && !is_argument {
                         // Inner attributes are the item's, so they are read with its head.
-                        braces = (!has_inner_attrs).then(|| excerpt(found, end));
+                        braces = (!has_inner_attrs).then(|| found.excerpt_to(end));
                         break end;
                     }
                 }
@@ -121,12 +135,25 @@ impl<'a> Skimmer<'a> {
             found = self.scanner.next();
         };
         let (kind, name) = class.unwrap_or_else(|| kind_of(&tokens, text));
+        // A macro sees the item's documentation too.
+        let gap = || &text[before.excerpt_to(first.start).range()];
+        let whole = match !attribute_macros.is_empty()
+            && (gap().contains("///") || gap().contains("/**"))
+        {
+            true => before.excerpt_to(end),
+            false => first.excerpt_to(end),
+        };
+        // The attributes of fields and variants are only helpers.
+        if kind != ItemKind::Adt {
+            contents.calls.append(&mut contents.attribute_macros);
+        }
         Some(Skimmed {
             kind,
             name,
             attrs,
             tokens,
-            whole: excerpt(first, end),
+            attribute_macros,
+            whole,
             braces,
             children,
             contents,
@@ -138,15 +165,6 @@ impl<'a> Skimmer<'a> {
         let outline = (self.depth < BRACKET_DEPTH).then(|| self.module())?;
         self.depth -= 1;
         outline
-    }
-}
-
-fn excerpt(first: Spanned, end: usize) -> Excerpt {
-    let is_raw = matches!(first.token, Token::RawWord);
-    Excerpt {
-        start: first.start - 2 * usize::from(is_raw),
-        end,
-        line: first.line,
     }
 }
 

@@ -1,0 +1,119 @@
+//! What is relied on to be absent from the output of a macro that cannot be expanded.
+//!
+//! Such a macro may write any impl for a type of its crate. Code that is right only if it did not still
+//! compiles, provided that the kernel's stub can name the type and so have rustc confirm the absence.
+
+use super::intern::{Fault, Name};
+use super::names::{CrateId, DefId};
+use super::program::Program;
+use super::types::{Head, Mutability, Ty};
+use crate::{Absence, Absent};
+
+/// What a type is taken to lack.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lack {
+    /// An impl of this trait, which has no parameters.
+    Impl(DefId),
+    /// An inherent function or constant.
+    Member(Name),
+}
+
+impl Program {
+    /// Why `ty` may have impls that are not known.
+    pub fn unseen_impls_of(&self, ty: Ty) -> Option<Fault> {
+        match ty.head() {
+            Head::Adt(adt) => self.unseen_impls(self.def(adt).krate),
+            _ => None,
+        }
+    }
+
+    /// The fault of an impl or member that none of `types` is seen to have.
+    pub fn not_implemented(&self, message: String, types: &[Ty]) -> Fault {
+        let cause = types.iter().find_map(|&ty| self.unseen_impls_of(ty));
+        Fault::unseen_impl(match cause {
+            Some(cause) => format!("{message}, and {}", cause.0.message),
+            None => message,
+        })
+    }
+
+    /// Notes that code relies on this, where [`Program::unseen_impls_of`] leaves it in doubt.
+    pub fn assume(&self, ty: Ty, lack: Lack) {
+        let mut assumed = self.caches.assumed.borrow_mut();
+        if !assumed.contains(&(ty, lack)) {
+            assumed.push((ty, lack));
+        }
+    }
+
+    /// Whether any kernel so far has relied on an absence. Only the first to do so has it confirmed.
+    pub fn has_assumed(&self) -> bool {
+        !self.caches.assumed.borrow().is_empty()
+    }
+
+    /// What has been assumed since the last call, for a stub in `module` to confirm.
+    pub(super) fn new_absences(&self, module: DefId) -> Result<Vec<Absence>, Fault> {
+        let assumed = self.caches.assumed.borrow().clone();
+        let new = &assumed[self.caches.confirmed.replace(assumed.len())..];
+        let absence = |&(ty, lack): &(Ty, Lack)| {
+            let cause = self.unseen_impls_of(ty).expect("it was in doubt").0;
+            let (what, absent) = match lack {
+                Lack::Impl(of) => (
+                    format!("an impl of `{}`", self.def(of).name),
+                    self.path_from(module, of).map(Absent::Impl),
+                ),
+                Lack::Member(name) => (
+                    format!("its own `{name}`"),
+                    Some(Absent::Member(name.to_string())),
+                ),
+            };
+            let (shown, cause) = (self.show(ty), &cause.message);
+            let (ty, absent) = self.spelling(module, ty).zip(absent).ok_or_else(|| {
+                Fault::device(
+                    format!("a macro might give `{shown}` {what}, and {cause}"),
+                    "rustc is asked instead if the type is not generic here, and the kernel's module can name it",
+                )
+            })?;
+            let message = format!("a macro gives `{shown}` {what}, and {cause}");
+            Ok(Absence {
+                ty,
+                absent,
+                message,
+            })
+        };
+        new.iter().map(absence).collect()
+    }
+
+    /// The full path of `def`, if `module` may use it.
+    fn path_from(&self, module: DefId, def: DefId) -> Option<String> {
+        let item = self.def(def);
+        if item.krate != CrateId::LOCAL {
+            return self
+                .std_path(def)
+                .map(|path| path.as_str().replacen("std", "core", 1));
+        }
+        if def == self.krate(CrateId::LOCAL).root {
+            return Some("crate".to_owned());
+        }
+        let is_block = item.as_module().is_some_and(|module| module.is_block);
+        (!is_block && self.is_visible(item.visibility, module)).then_some(())?;
+        let outer = self.path_from(module, item.scope.module)?;
+        Some(format!("{outer}::r#{}", item.name))
+    }
+
+    /// `ty` as source text in `module`, with its lifetimes left out.
+    fn spelling(&self, module: DefId, ty: Ty) -> Option<String> {
+        let args = ty.args().iter().map(|&arg| self.spelling(module, arg));
+        let args: Vec<_> = args.collect::<Option<_>>()?;
+        Some(match ty.head() {
+            Head::Adt(adt) => format!("{}<{}>", self.path_from(module, adt)?, args.join(",")),
+            Head::Tuple => format!(
+                "({})",
+                String::from_iter(args.into_iter().map(|arg| arg + ","))
+            ),
+            Head::Array | Head::Slice => format!("[{}]", args.join(";")),
+            Head::Ref(Mutability::Shared) => format!("&{}", args[0]),
+            Head::Ref(Mutability::Mut) => format!("&mut {}", args[0]),
+            Head::Const(_) | Head::Str => self.show(ty),
+            _ => ty.is_primitive().then(|| self.show(ty))?,
+        })
+    }
+}

@@ -1,0 +1,158 @@
+//! Crates of procedural macros, and running one of their macros.
+
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+
+use super::resolve::Binding;
+use super::*;
+use crate::front::syntax::derive;
+use crate::front::syntax::proc_macro::SpanTable;
+use crate::front::syntax::std_macros::is_std_macro;
+use crate::{Invocation, MacroCrate, MacroKind};
+
+/// Whether a macro so called needs no definition, as std or the runtime provides it.
+pub fn is_built_in_macro(name: Name) -> bool {
+    let name = name.as_str();
+    is_std_macro(name)
+        || derive::is_known(name)
+        || matches!(name, "device_library" | "include" | "kernel" | "overlay")
+}
+
+/// A macro as it is written where it is used.
+fn shown(name: Name, kind: MacroKind) -> String {
+    match kind {
+        MacroKind::Call => format!("`{name}!`"),
+        MacroKind::Attribute => format!("`#[{name}]`"),
+        MacroKind::Derive => format!("`#[derive({name})]`"),
+    }
+}
+
+/// The fault of a macro that cannot be expanded because of `cause`.
+pub(super) fn cannot_expand(name: Name, kind: MacroKind, cause: Fault) -> Fault {
+    let (shown, cause) = (shown(name, kind), cause.0);
+    Fault::device(
+        format!(
+            "the kernel compiler cannot expand {shown}: {}",
+            cause.message
+        ),
+        cause.help.as_deref().unwrap_or(WITHOUT_THE_MACRO),
+    )
+}
+
+const WITHOUT_THE_MACRO: &str = "write out the code that the kernel needs from it";
+
+fn failure(why: String) -> Fault {
+    Fault::device(why, WITHOUT_THE_MACRO)
+}
+
+/// One use of a procedural macro.
+pub(super) struct Use<'a> {
+    pub path: &'a syn::Path,
+    /// Gives the output its position.
+    pub span: Span,
+    pub input: TokenStream,
+    pub arguments: Option<TokenStream>,
+}
+
+/// A crate of procedural macros.
+pub(super) struct Macros {
+    library: Arc<dyn MacroCrate>,
+    /// Set once they are in the crate's root, or cannot be.
+    listed: OnceCell<Result<(), Fault>>,
+}
+
+impl DefMap {
+    /// A crate whose root has only the macros of `library`.
+    pub(super) fn load_macro_crate(&self, library: Arc<dyn MacroCrate>) -> CrateId {
+        let (mut source, settings) = (MemorySource::new(""), library.settings());
+        source.settings.name = settings.name.clone();
+        source.settings.identity = settings.identity.clone();
+        source.settings.edition = settings.edition;
+        let krate = self.load_crate(Arc::new(source), None);
+        let listed = OnceCell::new();
+        (self.krate(krate).macros).get_or_init(|| Macros { library, listed });
+        krate
+    }
+
+    /// Defines the procedural macros of `module`, if it is such a crate's root. If they cannot be
+    /// listed, gives what any `name` there may be.
+    pub(super) fn list_macros(&self, module: DefId, name: Name) -> Option<Binding> {
+        let root = self.def(module);
+        let Macros { library, listed } = self.krate(root.krate).macros.get()?;
+        let list = || {
+            for (name, kind) in library.macros().map_err(failure)? {
+                let name = Name::new(&name);
+                let kind = DefKind::ProcMacro(kind);
+                let def = root.child(module, root.scope.clone(), root.pos, kind);
+                let binding = (Res::Def(self.add(Def { name, ..def })), Visibility::Public);
+                let items = &self.module(module).items;
+                items.borrow_mut().insert((name, Namespace::Macro), binding);
+            }
+            Ok(())
+        };
+        let fault = listed.get_or_init(list).err()?;
+        let unseen = Res::Foreign(Foreign::Unseen(fault), name);
+        Some((unseen, Visibility::Public))
+    }
+
+    /// How the macro `def` is invoked.
+    pub(super) fn macro_kind(&self, def: DefId) -> MacroKind {
+        match self.def(def).kind {
+            DefKind::ProcMacro(kind) => kind,
+            _ => MacroKind::Call,
+        }
+    }
+
+    fn library_of(&self, def: DefId) -> &dyn MacroCrate {
+        let macros = self.krate(self.def(def).krate).macros.get();
+        &*macros.expect("a procedural macro has its crate").library
+    }
+
+    /// Whether the derive `def` has a helper attribute called `name`.
+    pub(super) fn has_helper(&self, def: DefId, name: Name) -> Result<bool, Fault> {
+        let derive = self.def(def).name.as_str();
+        (self.library_of(def).has_helper(derive, name.as_str())).map_err(failure)
+    }
+
+    /// The output of the procedural macro `def` at `scope`, and the budget for macros in that.
+    pub(super) fn run_macro(
+        &self,
+        def: DefId,
+        used: Use,
+        scope: &Scope,
+        budget: &Budget,
+    ) -> Result<(TokenStream, Budget), Fault> {
+        let (library, budget) = (self.library_of(def), budget.deeper()?);
+        let (name, caller) = (self.def(def).name, self.def(scope.module).krate);
+        let run = || {
+            let source = &self.krate(caller).source;
+            let unknown = || {
+                let caller = &source.settings().name;
+                failure(format!(
+                    "what it saw when `{caller}` was built is not known"
+                ))
+            };
+            let environment = (caller != CrateId::LOCAL)
+                .then(|| source.macro_environment().ok_or_else(unknown))
+                .transpose()?;
+            let (path, edition) = (used.path.to_token_stream(), library.settings().edition);
+            let mut spans = SpanTable::new(&self.files, &self.marks, path, used.span, edition);
+            let invocation = Invocation {
+                name: name.to_string(),
+                input: spans.export(used.input),
+                arguments: used.arguments.map(|tokens| spans.export(tokens)),
+            };
+            let output = library.expand(&invocation, environment.as_ref());
+            spans.import(&output.map_err(failure)?, budget.tokens())
+        };
+        match run() {
+            Ok(tokens) => Ok((tokens, budget)),
+            Err(cause) => {
+                let fault = cannot_expand(name, self.macro_kind(def), cause);
+                self.faults.borrow_mut().push(fault);
+                self.note_unexpanded(scope, fault);
+                Err(fault)
+            }
+        }
+    }
+}

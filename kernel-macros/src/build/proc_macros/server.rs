@@ -1,0 +1,153 @@
+//! One process of `rust-analyzer-proc-macro-srv`, which answers a line of JSON with another.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::time::Duration;
+use std::{env, thread};
+
+use kernel_core::MacroEnvironment;
+
+use crate::build::settings::rustc_path;
+
+const PROGRAM: &str = "rust-analyzer-proc-macro-srv";
+/// The requests that start a session, each with the only response that will do. In rust-analyzer's
+/// own span mode, a macro can combine one token's position with another's hygiene.
+const GREETINGS: [(&str, &str); 2] = [
+    (r#"{"ApiVersionCheck":{}}"#, r#"{"ApiVersionCheck":6}"#),
+    (SPAN_MODE, SPAN_MODE),
+];
+const SPAN_MODE: &str = r#"{"SetConfig":{"span_mode":"RustAnalyzer"}}"#;
+/// How each response starts. A macro prints to the same stream, and that is skipped.
+const RESPONSES: [&str; 4] = [
+    r#"{"ExpandMacroExtended":"#,
+    r#"{"ListMacros":"#,
+    r#"{"ApiVersionCheck":"#,
+    r#"{"SetConfig":"#,
+];
+const DEFAULT_SECONDS: u64 = 20;
+
+pub const NOT_UNDERSTOOD: &str =
+    "the toolchain's macro server gives an answer that is not understood";
+
+/// It ends when this is dropped, or when its input closes with this process.
+pub struct Server {
+    child: Child,
+    input: ChildStdin,
+    responses: Receiver<String>,
+    /// Whether the responses to the greetings have been checked.
+    is_greeted: bool,
+}
+
+fn time_limit() -> Result<u64, String> {
+    match env::var("KERNEL_MACRO_SECONDS") {
+        Ok(text) if !text.is_empty() => (text.parse())
+            .map_err(|_| format!("KERNEL_MACRO_SECONDS must be a whole number, and is `{text}`")),
+        _ => Ok(DEFAULT_SECONDS),
+    }
+}
+
+/// Whether cargo sets this variable anew for each crate.
+fn is_per_crate(name: &str) -> bool {
+    let prefixes = [
+        "CARGO_PKG_",
+        "CARGO_MANIFEST_",
+        "CARGO_BIN_",
+        "CARGO_CRATE_",
+    ];
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
+        || matches!(
+            name,
+            "OUT_DIR" | "CARGO_PRIMARY_PACKAGE" | "CARGO_TARGET_TMPDIR"
+        )
+}
+
+impl Server {
+    /// A server in the environment of a dependency, or else in this process's.
+    pub fn start(caller: Option<&MacroEnvironment>) -> Result<Server, String> {
+        let rustc = rustc_path();
+        let sysroot = rustc.ancestors().nth(2);
+        let places = ["libexec", "lib"].map(|folder| Some(sysroot?.join(folder).join(PROGRAM)));
+        let program = places.into_iter().flatten().find(|path| path.is_file());
+        let mut command =
+            Command::new(program.ok_or(format!("this toolchain has no `{PROGRAM}`"))?);
+        if let Some(caller) = caller {
+            for (name, _) in env::vars_os() {
+                if name.to_str().is_some_and(is_per_crate) {
+                    command.env_remove(name);
+                }
+            }
+            command.envs(caller.variables.iter().cloned());
+            command.current_dir(&caller.directory);
+        }
+        // The server starts only for a client that says it knows the interface to be unstable.
+        command.env("RUST_ANALYZER_INTERNALS_DO_NOT_USE", "this is unstable");
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut child =
+            (command.spawn()).map_err(|why| format!("cannot run `{PROGRAM}`: {why}"))?;
+        let (input, output) =
+            (child.stdin.take().zip(child.stdout.take())).expect("both are piped");
+        let (sender, responses) = channel();
+        thread::spawn(move || {
+            for line in BufReader::new(output).split(b'\n').map_while(Result::ok) {
+                let line = String::from_utf8_lossy(&line);
+                if let Some(start) = RESPONSES.iter().find_map(|start| line.find(start)) {
+                    _ = sender.send(line[start..].to_owned());
+                }
+            }
+        });
+        let mut server = Server {
+            child,
+            input,
+            responses,
+            is_greeted: false,
+        };
+        for (request, _) in GREETINGS {
+            server.send(request)?;
+        }
+        Ok(server)
+    }
+
+    pub fn send(&mut self, request: &str) -> Result<(), String> {
+        let sent =
+            (self.input.write_all(request.as_bytes())).and_then(|()| self.input.write_all(b"\n"));
+        sent.map_err(|_| self.ended())
+    }
+
+    /// The response to the oldest request that has had none.
+    pub fn receive(&mut self) -> Result<String, String> {
+        if !std::mem::replace(&mut self.is_greeted, true) {
+            for (_, expected) in GREETINGS {
+                let response = self.receive()?;
+                if response != expected {
+                    return Err(format!(
+                        "the toolchain's macro server is of an unknown version: {response}"
+                    ));
+                }
+            }
+        }
+        let seconds = time_limit()?;
+        match self.responses.recv_timeout(Duration::from_secs(seconds)) {
+            Ok(response) => Ok(response),
+            Err(RecvTimeoutError::Timeout) => Err(format!(
+                "it runs for more than {seconds} s (KERNEL_MACRO_SECONDS sets this limit)"
+            )),
+            Err(RecvTimeoutError::Disconnected) => Err(self.ended()),
+        }
+    }
+
+    fn ended(&mut self) -> String {
+        let status = self.child.kill().and_then(|()| self.child.wait());
+        let status = status.map_or_else(|why| why.to_string(), |status| status.to_string());
+        format!("the process that runs it ends ({status})")
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}

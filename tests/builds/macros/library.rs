@@ -1,0 +1,29 @@
+//! A dependency that uses procedural macros, and passes them on.
+
+pub use macros::{same, Commit};
+
+pub fn surroundings() -> u64 {
+    macros::surroundings!()
+}
+
+macros::same! {
+    pub mod made {
+        #[macro_export]
+        macro_rules! exported {
+            ($x:expr) => { $crate::same!($crate::made::triple($x)) };
+        }
+
+        pub fn triple(x: u64) -> u64 { 3 * x }
+    }
+}
+
+#[macro_export]
+macro_rules! commit_on_drop {
+    ($name:ident) => {
+        impl Drop for $name<'_> {
+            fn drop(&mut self) {
+                *self.0 += 1;
+            }
+        }
+    };
+}
