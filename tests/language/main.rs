@@ -45,6 +45,7 @@ harness::cases! {
     dyn_in_wrappers
     dyn_markers
     dyn_methods
+    dyn_recursion
     dyn_tails
     flow_abandoned_operands
     flow_binding_modes

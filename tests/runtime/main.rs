@@ -12,6 +12,7 @@ mod generics;
 mod gpu_limits;
 mod hoisting;
 mod hooks;
+mod indirect;
 mod overflow;
 mod overlays;
 mod panic_readers;

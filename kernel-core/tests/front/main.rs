@@ -2,6 +2,7 @@
 
 mod cache;
 mod errors;
+mod indirect;
 mod irregular;
 mod jobs;
 mod limits;

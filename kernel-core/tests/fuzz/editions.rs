@@ -36,6 +36,12 @@ const CODE: &[(Edition, &str, &str)] = &[
         "macro_rules! parts { (c \"a\") => { 1 }; (cr # \"a\" #) => { 2 }; ('r # a) => { 3 }; (k # z \"a\") => { 4 }; ($one:tt) => { 0 } }",
         "Digit(log, parts!(c\"a\") + 5 * parts!(cr#\"a\"#) + 25 * parts!('r#a) + 125 * parts!(k#z\"a\"));",
     ),
+    (
+        E2018,
+        "trait Two { fn two(&self) -> u64 { 2 } } impl Two for u8 {} impl Two { fn four(&self) -> u64 { 2 * self.two() } }
+         type Step = Fn(u64) -> u64;",
+        "let (two, step): (&(Two + Send), &Step) = (&1u8, &|n| n + 1); Digit(log, step(Two::four(two)));",
+    ),
     (E2018, "", "if false { let _: Option<Box<Fn(u8) -> u8 + Send>> = None; } Digit(log, 1);"),
     (
         E2015,

@@ -12,6 +12,7 @@ use crate::front::infer::TypedBody;
 use crate::front::intern::Fault;
 use crate::front::names::DefId;
 use crate::front::program::Program;
+use crate::front::traits::Callee;
 use crate::front::types::{Args, Head, Mutability, Predicate, Signature, Ty, intern_args};
 use crate::ir::{Cast, Comparison, FuncId, Function, InlineHint, Message, Op, Operand, Type};
 
@@ -180,7 +181,7 @@ impl Builder<'_, '_> {
     fn dispatcher_body(&mut self, dispatch: Dispatch) -> Lowered<()> {
         let signature = self.check(dispatch.signature(self.program))?;
         let mut values = self.declare_signature(signature, true)?;
-        let address = values.remove(0).scalar();
+        let (address, caller) = (values.remove(0).scalar(), self.caller);
         for symbol in Vec::from_iter(self.module.symbols.values().copied()) {
             let Some(ty) = dispatch.target(self.program, symbol) else {
                 continue;
@@ -191,6 +192,7 @@ impl Builder<'_, '_> {
                 // Any other case may be removed, so each reports its own faults.
                 this.reported.clear();
                 let result = this.dispatch_to(dispatch, ty, values.clone());
+                this.caller = caller;
                 this.return_value(result);
             });
         }
@@ -203,14 +205,34 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
+    /// A `#[track_caller]` function that is called indirectly is told of its own definition.
+    fn hide_caller_from(&mut self, def: DefId, args: Args) {
+        if let Ok(Callee::Item(def, _)) = self.program.callee(def, args)
+            && let item = self.program.def(def)
+            && item.attrs.has("track_caller")
+            && !item.krate.is_library()
+            && let Some(syntax) = item.signature()
+        {
+            let pos = self.program.files.pos(syntax.fn_token.span);
+            self.caller = Some(Operand::Location(self.module.location(pos)));
+        }
+    }
+
     fn dispatch_to(&mut self, dispatch: Dispatch, ty: Ty, values: Vec<Value>) -> Lowered<Value> {
         match dispatch {
             Dispatch::Call(_) => {
+                if let (Head::FnItem(def), args) = ty.parts() {
+                    self.hide_caller_from(def, args);
+                }
                 let callee = self.allocate(ty)?;
                 self.call_value(&callee, values)
             }
             Dispatch::Method(def, args) => {
-                self.call(def, intern_args(&[&[ty], &args[1..]].concat()), values)
+                let args = intern_args(&[&[ty], &args[1..]].concat());
+                if !self.program.def(def).attrs.has("track_caller") {
+                    self.hide_caller_from(def, args);
+                }
+                self.call(def, args, values)
             }
             Dispatch::Drop(_) => {
                 let place = self.pointee(&values[0], ty)?;

@@ -51,6 +51,7 @@ impl Builder<'_, '_> {
             _ if let Some((from, to)) = program.last_field(from).zip(program.last_field(to)) => {
                 self.metadata(program.instantiate(from, &[]), to)
             }
+            _ if let Some(fault) = from.fault() => Err(self.fail(fault.consequence())),
             _ => {
                 let [from, to] = [from, to].map(|ty| program.show(ty));
                 Err(self.fail(Fault::invalid(format!(

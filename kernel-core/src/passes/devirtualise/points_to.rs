@@ -171,11 +171,7 @@ impl<'a> Solver<'a> {
         let (context, function) = (self.context(entry, None), &self.module.functions[entry]);
         let contents = self.node(Place::StoredAnywhere(Object::External));
         self.insert(contents, Object::External, None);
-        for &param in function
-            .params
-            .iter()
-            .filter(|&&param| function.values[param] == Type::Ptr)
-        {
+        for &param in &function.params {
             let param = self.node(Place::Value(context, param));
             self.insert(param, Object::External, None);
         }
@@ -336,6 +332,11 @@ impl<'a> Solver<'a> {
                         size: ty.size(),
                     },
                 ),
+                Op::Offset {
+                    base: Operand::Const(..),
+                    index,
+                    ..
+                } => constrain(index, Constraint::Flow(to, None)),
                 Op::Offset { base, .. } => constrain(
                     base,
                     Constraint::Flow(to, constant_offset(&inst.op).map(|(_, bytes)| bytes)),
