@@ -114,3 +114,39 @@ fn a_tracked_caller_is_the_one_that_rustc_reports() {
         Ok(())
     });
 }
+
+trait Weight {
+    fn weight(&self) -> u32 {
+        1
+    }
+}
+
+impl Weight for u32 {}
+
+mod table {
+    use kernel_rt::prelude::*;
+
+    use super::Weight;
+
+    #[overlay(Weight::weight)]
+    fn tenfold<T: Weight + ?Sized>(of: &T) -> u32 {
+        10 * of.weight()
+    }
+}
+
+#[kernel(unsafe(overlays = table))]
+fn weighs(out: &mut u32) {
+    let pointer: fn(&u32) -> u32 = Weight::weight;
+    *out = pointer(out) + (out as &dyn Weight).weight();
+}
+
+#[test]
+fn an_overlay_replaces_a_target_once() {
+    on_each_device(|device| {
+        let mut out = device.zeros(1)?;
+        weighs::launch(device, 1, &mut out)?;
+        let expected = if device.name() == "reference" { 2 } else { 20 };
+        assert_eq!(out.to_vec()?, [expected]);
+        Ok(())
+    });
+}

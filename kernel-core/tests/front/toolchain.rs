@@ -122,7 +122,9 @@ fn a_glob_of_std_hides_what_is_further_out() {
     accepted(with_glob(
         "use std::{cmp::Ordering::*, f32::consts::*, panic::*}; *out = mine(x);",
     ));
-    accepted(with_glob("use {crate::set_hook, std::panic::*}; *out = set_hook(x);"));
+    accepted(with_glob(
+        "use {crate::set_hook, std::panic::*}; *out = set_hook(x);",
+    ));
 }
 
 const LAYOUTS: &str = "

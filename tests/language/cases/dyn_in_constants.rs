@@ -27,14 +27,7 @@ const fn action(wide: bool) -> Action {
     }
 }
 fn again(x: u64) -> u64 {
-    if x > 9 {
-        TABLE[x as usize % 2](x % 8)
-    } else {
-        x
-    }
-}
-fn read(from: &u64) -> u64 {
-    *from >> 2
+    (x > 9).then(|| TABLE[x as usize % 2](x % 8)).unwrap_or(x)
 }
 
 const ACTIONS: [Action; 2] = [action(true), action(false)];
@@ -42,8 +35,8 @@ const INNER: &dyn Step = &[&Add(1) as &dyn Step, &Add(1 << 40)];
 const SIZE: usize = size_of_val(INNER);
 static STEPS: [&dyn Step; 2] = [&[INNER, &Add(5), INNER], INNER];
 static TABLE: [fn(u64) -> u64; 2] = [again, |x| x ^ 0x30];
-// SAFETY: a reference is passed as a pointer is.
-const ERASED: unsafe fn(*const ()) -> u64 = unsafe { std::mem::transmute(read as fn(&u64) -> u64) };
+// SAFETY: a reference is passed as a pointer is, and the one call passes that of a `u64`.
+const ERASED: fn(*const ()) -> u64 = unsafe { std::mem::transmute(u64::clone as fn(&u64) -> u64) };
 
 pub fn case(x: u64) -> u64 {
     let y = match ACTIONS[x as usize % 2] {
@@ -51,7 +44,6 @@ pub fn case(x: u64) -> u64 {
         Action::Mask(and, xor) => x & u64::from(and) ^ u64::from(xor),
     };
     let promoted: &'static [fn(u64) -> u64] = &[|x| x >> 1, again];
-    // SAFETY: `read` gets a `u64`.
-    let erased = unsafe { ERASED((&raw const x).cast()) };
+    let erased = ERASED((&raw const x).cast());
     STEPS[x as usize / 2 % 2].run(y) ^ promoted[x as usize / 4 % 2](x) ^ erased ^ SIZE as u64
 }

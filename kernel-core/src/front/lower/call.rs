@@ -120,6 +120,8 @@ impl Builder<'_, '_> {
         let overlay = self.module.overlays.replacement(self.program, def, args);
         let (def, args) = overlay
             .filter(|overlay| overlay.0 != self.owner)
+            // A dispatcher's cases have overlays of their own.
+            .filter(|_| !matches!(self.program.callee(def, args), Ok(Callee::Virtual)))
             .unwrap_or((def, args));
         self.call_exactly(def, args, values)
     }

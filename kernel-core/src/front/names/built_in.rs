@@ -38,7 +38,8 @@ impl DefMap {
             let predicate = split_predicate(&rest[..arrow]).1;
             rest = &rest[arrow + 2..];
             let holds = as_name(predicate.first()).is_some_and(|name| name == "_")
-                || (self.cfg(scope.module)).holds(self.files.prepare(predicate.iter().cloned().collect()));
+                || (self.cfg(scope.module))
+                    .holds(self.files.prepare(predicate.iter().cloned().collect()));
             if !holds {
                 continue;
             }

@@ -269,7 +269,10 @@ impl DefMap {
             "include_str" => self.read(krate, &self.included_path(scope, call, budget)?),
             "env" => (self.variable(scope, call, budget)?)
                 .ok_or_else(|| Fault::invalid("an environment variable is not set")),
-            "cfg" => Ok(self.cfg(scope.module).holds(self.files.prepare(call.input.clone())).to_string()),
+            "cfg" => Ok(self
+                .cfg(scope.module)
+                .holds(self.files.prepare(call.input.clone()))
+                .to_string()),
             "module_path" => Ok(self.module_path(scope.module)),
             _ => Err(unexpandable(name)),
         }

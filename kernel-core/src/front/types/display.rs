@@ -112,12 +112,20 @@ impl Program {
                 }
             }
             Head::Dyn => {
-                let is_trait = |part: &&Ty| matches!(part.head(), Head::Existential(def) if self.def(def).is_trait());
-                let traits = ty.args().iter().filter(is_trait);
-                let traits = traits.map(|&part| self.show_within(part, detail));
+                let is_trait = |part: &Ty| matches!(part.head(), Head::Existential(def) if self.def(def).is_trait());
+                let (mut traits, types): (Vec<Ty>, Vec<Ty>) =
+                    ty.args().iter().copied().partition(is_trait);
+                // The associated types are written among the principal's arguments.
+                if let Some(principal) = traits.first_mut() {
+                    *principal = Ty::new(principal.head(), &[principal.args(), &types].concat());
+                }
+                let traits = traits.iter().map(|&part| self.show_within(part, detail));
                 format!("dyn {}", Vec::from_iter(traits).join(" + "))
             }
-            Head::Existential(def) => self.show_applied(path(def), ty.args(), inner),
+            Head::Existential(def) if self.def(def).is_trait() => {
+                self.show_applied(path(def), ty.args(), inner)
+            }
+            Head::Existential(def) => format!("{} = {}", self.def(def).name, arg(0)),
             Head::Assoc(def) => format!("{}::{}", arg(0), self.def(def).name),
             Head::Opaque(_) => "impl ..".to_owned(),
             Head::Const(bits) => bits.to_string(),

@@ -11,6 +11,7 @@
 mod points_to;
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -56,23 +57,14 @@ fn specialise(module: &mut Module, contexts: &[Context]) {
     let mut replacements: FxHashMap<FuncId, Function> = FxHashMap::default();
     // A context comes after its caller's, unless it is shared: its function then has no other.
     for (index, context) in contexts.iter().enumerate().rev() {
-        let resolve = |(&at, callees): (&usize, &Vec<usize>)| {
-            (
-                at,
-                callees.iter().map(|&callee| functions[callee]).collect(),
-            )
-        };
-        let key = (
-            context.function,
-            context.calls.iter().map(resolve).collect(),
-        );
+        let resolve = |callees: &[usize]| callees.iter().map(|&callee| functions[callee]).collect();
+        let calls = (context.calls.iter()).map(|(&position, callees)| (position, resolve(callees)));
+        let key = (context.function, calls.collect());
         functions[index] = *copies.entry(key).or_insert_with_key(|(id, callees)| {
             let copy = with_callees(&module.functions[*id], callees);
-            if !replacements.contains_key(id) {
-                replacements.insert(*id, copy);
-                *id
-            } else {
-                module.functions.alloc(copy)
+            match replacements.entry(*id) {
+                Entry::Occupied(_) => module.functions.alloc(copy),
+                Entry::Vacant(first) => *first.insert_entry(copy).key(),
             }
         });
     }
