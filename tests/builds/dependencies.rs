@@ -1,6 +1,7 @@
 //! Kernels that call crates which know nothing of kernels.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
+use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::process::Output;
 
@@ -131,6 +132,32 @@ fn a_kernel_follows_each_change_to_its_dependencies() {
     assert!(chain.iter().all(|frame| errors.contains(frame)), "{errors}");
 }
 
+/// Cargo starts a library when its dependencies have their metadata, before it writes their fingerprints.
+#[test]
+fn a_dependency_that_is_still_building_is_waited_for() {
+    let project = Project::new(
+        "pipelined",
+        &format!("{DEPENDENCIES}\nnear.path = \"near\""),
+    );
+    let kernel = "#[kernel_rt::kernel]\npub fn early(out: &mut u32) { *out = near::VALUE; }";
+    project.write("src/lib.rs", kernel);
+    let dependencies = "[dependencies]\nrenamed = { package = \"far\", path = \"../far\" }";
+    project.package("near", "near", 2024, dependencies);
+    project.write("near/src/lib.rs", "pub use renamed::VALUE;");
+    project.package("far", "far", 2024, "");
+    let value = "#[cfg(not(clippy))] mod value;\n#[cfg(not(clippy))] pub use value::*;\n\
+                 #[cfg(clippy)] pub const VALUE: u32 = 0;";
+    project.write("far/src/lib.rs", value);
+    project.write("far/src/value.rs", "pub const VALUE: u32 = 7;");
+    let lingering = "#!/bin/sh\n\"$@\" || exit\ncase $3 in near) sleep 1 ;; far) sleep 2 ;; esac";
+    project.write("wrapper", lingering);
+    let wrapper = project.folder.join("wrapper");
+    fs::set_permissions(&wrapper, Permissions::from_mode(0o755)).unwrap();
+    let mut build = project.command("build --jobs 3");
+    succeeded(build.env("RUSTC_WRAPPER", wrapper).output().unwrap());
+    project.cargo("clippy");
+}
+
 const CHECKS: &str = r#"
 mod sums;
 pub use sums::next;
@@ -244,13 +271,20 @@ fn a_profile_is_found_however_it_was_set() {
     libraries.write("flagged", "");
     let flags = "--cfg flagged -Copt-level=1 --remap-path-prefix=src=elsewhere";
     libraries.build("flagged", "build", &[("RUSTFLAGS", flags)]);
+    libraries.write("inner", "");
+    let manifest = "[dependencies]\ninner.path = \"../inner\"\n\
+                    [profile.dev.package.\"*\"]\noverflow-checks = false";
+    libraries.write("outer", manifest);
+    (libraries.project).write("outer/src/lib.rs", "pub use inner::*;");
+    libraries.build("outer", "build", &[]);
     let printed = libraries.run(&[
+        ("outer", "target/debug"),
         ("custom", "target/fast"),
         ("configured", "target/debug"),
         ("variable", "target/debug"),
         ("flagged", "target/debug"),
     ]);
-    assert_eq!(printed, "100 010 100 001 ");
+    assert_eq!(printed, "010 100 010 100 001 ");
 }
 
 #[test]

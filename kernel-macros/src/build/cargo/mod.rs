@@ -81,8 +81,12 @@ impl Built {
         let fingerprint = self.unit.fingerprint()?;
         let package = Package::holding(root, &self.unit.package)?;
         let local = CommandLine::current();
+        let tool = match self.inputs.env.contains_key("CLIPPY_ARGS") {
+            true => "clippy-driver",
+            false => "rustc",
+        };
         let mut args = vec![
-            "rustc".to_owned(),
+            tool.to_owned(),
             self.inputs.files[0].to_string_lossy().into_owned(),
             format!("--crate-name={}", fingerprint.crate_name),
             format!("--edition={}", package.edition),
