@@ -164,7 +164,7 @@ pub use sums::next;
 pub const FLAGS: [bool; 2] = [cfg!(debug_assertions), cfg!(flagged)];
 "#;
 
-/// For each library, prints whether overflow panics, then its `FLAGS`, once the host has agreed.
+/// For each call, prints whether overflow panics, then two flags, once the host has agreed.
 const COMPARISON: &str = r#"
 use kernel_rt::prelude::*;
 
@@ -223,23 +223,37 @@ impl Libraries {
 
     /// Compiles [`COMPARISON`] with these libraries, each given with the folder that has its rlib.
     fn compile(&self, libraries: &[(&str, &str)]) -> Output {
+        let calls = libraries
+            .iter()
+            .map(|(name, _)| format!("({name}::next(x), {name}::FLAGS)"));
+        self.compile_calls(libraries, &Vec::from_iter(calls), &[])
+    }
+
+    fn compile_calls(
+        &self,
+        libraries: &[(&str, &str)],
+        calls: &[String],
+        flags: &[&str],
+    ) -> Output {
         let mut rustc = self.project.tool("rustc");
+        rustc.args(flags);
         rustc.args(["--edition=2024", "program.rs", "--extern"]);
         rustc.arg(format!("kernel_rt={}", self.runtime.display()));
         rustc.arg("-L").arg(self.runtime.parent().unwrap());
-        let mut arms = String::new();
-        for (which, (name, folder)) in libraries.iter().enumerate() {
+        for (name, folder) in libraries {
             rustc.arg(format!("--extern={name}={name}/{folder}/lib{name}.rlib"));
             rustc.arg(format!("-Ldependency={name}/{folder}/deps"));
-            arms += &format!("{which} => ({name}::next(x), {name}::FLAGS),");
         }
+        let arms: String = (calls.iter().enumerate())
+            .map(|(which, call)| format!("{which} => {call},"))
+            .collect();
         let rest = format!(
             "const COUNT: usize = {};
              fn answer(which: usize, x: u8) -> [u8; 3] {{
                  let (next, [a, b]) = match which {{ {arms} _ => unreachable!() }};
                  [next, a.into(), b.into()]
              }}",
-            libraries.len()
+            calls.len()
         );
         self.project.write("program.rs", &(rest + COMPARISON));
         rustc.env_remove("CARGO").output().unwrap()
@@ -247,6 +261,10 @@ impl Libraries {
 
     fn run(&self, libraries: &[(&str, &str)]) -> String {
         succeeded(self.compile(libraries));
+        self.output()
+    }
+
+    fn output(&self) -> String {
         let program = self.project.folder.join("program");
         succeeded(self.project.tool(program).output().unwrap())
     }
@@ -285,6 +303,54 @@ fn a_profile_is_found_however_it_was_set() {
         ("flagged", "target/debug"),
     ]);
     assert_eq!(printed, "010 100 010 100 001 ");
+}
+
+const SITES: &str = r#"
+pub fn plain(x: u8) -> u8 { x + 1 }
+pub fn through_std(x: u8) -> u8 { x.pow(2) }
+#[inline]
+pub fn inlined(x: u8) -> u8 { x + 1 }
+#[inline]
+pub fn inlined_through_std(x: u8) -> u8 { x.pow(2) }
+pub fn generic<T: Into<u8>>(x: T) -> u8 { x.into() + 1 }
+pub fn through_generic(x: u8) -> u8 { generic(std::num::NonZeroU8::new(x).unwrap()) }
+"#;
+
+#[test]
+fn overflow_checks_follow_the_crate_that_generates_the_code() {
+    let libraries = Libraries::new("sites");
+    for name in ["checked", "wrapping"] {
+        let checks = format!("[profile.dev]\noverflow-checks = {}", name == "checked");
+        libraries.write(name, &checks);
+        (libraries.project).write(&format!("{name}/src/lib.rs"), SITES);
+        libraries.build(name, "build", &[]);
+    }
+    let functions = SITES
+        .split("fn ")
+        .skip(1)
+        .flat_map(|rest| rest.split(['(', '<']).next());
+    let both = ["checked", "wrapping"];
+    let calls: Vec<_> = (both.iter())
+        .flat_map(|name| {
+            functions
+                .clone()
+                .map(move |function| format!("({name}::{function}(x), [false; 2])"))
+        })
+        .collect();
+    for (flag, expected) in [("on", "111111000100"), ("off", "110001000000")] {
+        let flag = format!("-Coverflow-checks={flag}");
+        succeeded(libraries.compile_calls(
+            &both.map(|name| (name, "target/debug")),
+            &calls,
+            &[&flag],
+        ));
+        let panics: String = libraries
+            .output()
+            .split_whitespace()
+            .map(|word| &word[..1])
+            .collect();
+        assert_eq!(panics, expected);
+    }
 }
 
 #[test]

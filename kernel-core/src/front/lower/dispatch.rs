@@ -7,7 +7,7 @@
 
 use super::emit::{Lowered, Value, leaf_types};
 use super::function::{Builder, build};
-use super::{Instance, ModuleBuilder, Symbol};
+use super::{Context, Instance, ModuleBuilder, Symbol};
 use crate::front::infer::TypedBody;
 use crate::front::intern::Fault;
 use crate::front::names::DefId;
@@ -32,7 +32,7 @@ pub(super) enum Dispatch {
 pub(super) struct Dispatcher {
     dispatch: Dispatch,
     function: FuncId,
-    is_reporting: bool,
+    context: Context,
     /// How many symbols there were when it was last written.
     symbols_seen: Option<usize>,
 }
@@ -109,7 +109,7 @@ impl ModuleBuilder<'_> {
         self.dispatchers.push(Dispatcher {
             dispatch,
             function,
-            is_reporting: self.is_reporting,
+            context: self.context,
             symbols_seen: None,
         });
     }
@@ -127,10 +127,10 @@ impl ModuleBuilder<'_> {
             let Dispatcher {
                 dispatch,
                 function: id,
-                is_reporting,
+                context,
                 ..
             } = *dispatcher;
-            self.is_reporting = is_reporting;
+            self.context = context;
             let function = &mut self.module.functions[id];
             *function = Function {
                 is_dispatcher: true,

@@ -6,7 +6,7 @@ use super::emit::{Lowered, Value};
 use super::function::{Builder, build};
 use super::hooks::{Ambient, Askers};
 use super::overlay::Overlays;
-use super::{Instance, ModuleBuilder};
+use super::{Context, Instance, ModuleBuilder};
 use crate::front::infer::TypedBody;
 use crate::front::intern::Fault;
 use crate::front::names::{CrateId, DefId};
@@ -118,7 +118,7 @@ fn lower_with(
     module.finish();
     let function = module
         .instances
-        .get(&(Instance::Item(def, args), false))
+        .get(&(Instance::Item(def, args), Context::of_kernel(program)))
         .copied();
     if let Some(function) = function {
         // A kernel's own body is the entry's, and a plain function stays one, in every inlining mode.

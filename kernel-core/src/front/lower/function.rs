@@ -87,7 +87,7 @@ impl Program {
             || declared().is_some_and(inherits)
     }
 
-    fn inline_hint(&self, def: DefId) -> InlineHint {
+    pub(super) fn inline_hint(&self, def: DefId) -> InlineHint {
         match self
             .def(def)
             .attrs

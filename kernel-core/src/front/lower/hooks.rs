@@ -117,7 +117,8 @@ impl Builder<'_, '_> {
     /// Calls those hooks of a panic that the kernel replaces. The others do nothing.
     pub(super) fn report_exception(&mut self, name: &str, template: &str) -> Lowered<()> {
         // A panic in a hook is reported plainly, or hooks would call themselves.
-        if self.module.overlays.is_empty() || std::mem::replace(&mut self.module.is_reporting, true)
+        if self.module.overlays.is_empty()
+            || std::mem::replace(&mut self.module.context.is_reporting, true)
         {
             return Ok(());
         }
@@ -136,7 +137,7 @@ impl Builder<'_, '_> {
             self.call_hook("hooks::signal_exception", |_| Vec::new())
         };
         let outcome = report();
-        self.module.is_reporting = false;
+        self.module.context.is_reporting = false;
         outcome
     }
 }

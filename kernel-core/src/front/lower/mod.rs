@@ -48,8 +48,8 @@ use super::program::Program;
 use super::syntax::files::Pos;
 use super::types::{Args, Head, Ty};
 use crate::ir::{
-    FuncId, Function, Global, GlobalId, LocationId, Message, MessageId, Module, Precision,
-    ProblemId,
+    FuncId, Function, Global, GlobalId, InlineHint, LocationId, Message, MessageId, Module,
+    Precision, ProblemId,
 };
 
 /// Something that becomes a function.
@@ -72,6 +72,43 @@ enum Symbol {
     Static(DefId),
 }
 
+/// What an instance inherits from its callers. It is lowered once for each.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Context {
+    /// Whether it runs on behalf of a panic's hooks.
+    is_reporting: bool,
+    /// Whether the crate in which rustc would generate its code has overflow checks.
+    keeps_overflow_checks: bool,
+}
+
+impl Context {
+    fn of_kernel(program: &Program) -> Context {
+        Context {
+            is_reporting: false,
+            keeps_overflow_checks: program
+                .krate(CrateId::LOCAL)
+                .source
+                .settings()
+                .overflow_checks,
+        }
+    }
+
+    /// rustc generates the code of a generic or `#[inline]` function in its caller's crate.
+    fn of_callee(mut self, program: &Program, callee: Instance) -> Context {
+        if let Instance::Item(def, []) = callee
+            && let krate = program.def(def).krate
+            && !krate.is_library()
+            && matches!(
+                program.inline_hint(def),
+                InlineHint::None | InlineHint::Never
+            )
+        {
+            self.keeps_overflow_checks = program.krate(krate).source.settings().overflow_checks;
+        }
+        self
+    }
+}
+
 /// Builds one module.
 struct ModuleBuilder<'p> {
     program: &'p Program,
@@ -85,12 +122,12 @@ struct ModuleBuilder<'p> {
     /// The hidden parameters that every function has.
     ambients: Vec<Ambient>,
     askers: Askers,
-    /// Whether the code being lowered runs on behalf of a panic's hooks. It is part of each instance.
-    is_reporting: bool,
+    /// That of the code being lowered.
+    context: Context,
     printed: BTreeSet<MessageId>,
-    instances: FxHashMap<(Instance, bool), FuncId>,
+    instances: FxHashMap<(Instance, Context), FuncId>,
     /// Instances that have been called, and have no code yet.
-    queue: Vec<(Instance, bool, FuncId)>,
+    queue: Vec<(Instance, Context, FuncId)>,
     locations: FxHashMap<Pos, LocationId>,
     constants: FxHashMap<Global, GlobalId>,
     symbol_ids: FxHashMap<Symbol, GlobalId>,
@@ -105,7 +142,7 @@ impl<'p> ModuleBuilder<'p> {
     fn new(program: &'p Program, precision: Precision) -> Self {
         let (module, kernel, instances, queue, locations, constants, messages, problems, shared) =
             Default::default();
-        let (overlays, ambients, askers, is_reporting, printed) = Default::default();
+        let (overlays, ambients, askers, printed) = Default::default();
         let (symbol_ids, symbols, dispatchers) = Default::default();
         ModuleBuilder {
             is_constant: false,
@@ -115,7 +152,7 @@ impl<'p> ModuleBuilder<'p> {
             overlays,
             ambients,
             askers,
-            is_reporting,
+            context: Context::of_kernel(program),
             printed,
             program,
             module,
@@ -146,7 +183,8 @@ impl<'p> ModuleBuilder<'p> {
 
     /// The function for `instance`, which gets its code later.
     fn function(&mut self, instance: Instance) -> Result<FuncId, Fault> {
-        if let Some(&id) = self.instances.get(&(instance, self.is_reporting)) {
+        let context = self.context.of_callee(self.program, instance);
+        if let Some(&id) = self.instances.get(&(instance, context)) {
             return Ok(id);
         }
         if self.instances.len() >= INSTANCES {
@@ -177,8 +215,8 @@ impl<'p> ModuleBuilder<'p> {
             ),
         };
         let id = self.declare(name, pos);
-        self.instances.insert((instance, self.is_reporting), id);
-        self.queue.push((instance, self.is_reporting, id));
+        self.instances.insert((instance, context), id);
+        self.queue.push((instance, context, id));
         Ok(id)
     }
 
@@ -194,8 +232,8 @@ impl<'p> ModuleBuilder<'p> {
     fn finish(&mut self) {
         // A dispatcher's targets may take more addresses, and so add targets.
         loop {
-            while let Some((instance, is_reporting, id)) = self.queue.pop() {
-                self.is_reporting = is_reporting;
+            while let Some((instance, context, id)) = self.queue.pop() {
+                self.context = context;
                 function::define(self, instance, id);
             }
             self.fill_statics();
@@ -205,17 +243,12 @@ impl<'p> ModuleBuilder<'p> {
         }
     }
 
-    /// Whether arithmetic written in `def` panics on overflow. The library follows the kernel's crate.
+    /// Whether arithmetic written in `def` panics on overflow. rustc puts the checks in std's MIR and in
+    /// that of crates which ask for them, and drops them if the crate that generates the code does not.
     fn checks_overflow(&self, def: DefId) -> bool {
         let krate = self.program.def(def).krate;
-        self.program
-            .krate(if krate.is_library() {
-                CrateId::LOCAL
-            } else {
-                krate
-            })
-            .source
-            .settings()
-            .overflow_checks
+        let has_checks =
+            krate.is_library() || self.program.krate(krate).source.settings().overflow_checks;
+        has_checks && self.context.keeps_overflow_checks
     }
 }
