@@ -95,12 +95,12 @@ fn the_host_cannot_pass_an_address_of_code() {
         (
             "&[[unsafe fn(u8) -> u8; 2]]",
             ParamKind::Slice,
-            "cannot hold a `unsafe fn(u8) -> u8`",
+            "it holds a `unsafe fn(u8) -> u8`",
         ),
         (
             "*const *const dyn Send",
             ParamKind::ConstPointer,
-            "cannot hold a `*const dyn Send`",
+            "`*const dyn Send` is not",
         ),
     ] {
         let job = Job {
