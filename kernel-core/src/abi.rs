@@ -32,7 +32,14 @@
 //! **Output and scratch memory.** A kernel that prints or allocates takes the address of each as a
 //! parameter. Each starts zeroed, with a header of 16 bytes whose first `u64` counts the bytes asked
 //! for so far; 1 MiB of output or 8 MiB of scratch follows. A record of output is a message's index
-//! and its stream (1 or 2) as two `u32`s, then its arguments as in the panic record.
+//! and a tag as two `u32`s, then its arguments as in the panic record.
+//!
+//! | the tag has | meaning |
+//! | --- | --- |
+//! | 1 or 2 | Standard output, or standard error. |
+//! | 4 | More records of the same print follow. |
+//! | 8 | In place of an index and arguments, the record has a length and that much text, padded to 8 bytes. |
+//! | the bits from 16 up | The low bits of the thread's `index()`, in a kernel that has a print of several records. |
 //!
 //! **Native code.** An entry is `extern "C" fn(params: *const u8, work: *const NativeWork)`, and
 //! `params` is aligned for every parameter. It may return early once a thread has panicked.

@@ -137,7 +137,9 @@ harness::cases! {
     library_cells
     library_chunk_families
     library_clones_and_drops
+    library_errors
     library_fallible_folds
+    library_fixed_buffer
     library_flatten_ends
     library_float_classes
     library_float_durations
@@ -159,6 +161,7 @@ harness::cases! {
     library_sorting
     library_stateful_adapters
     library_text
+    library_text_from_bytes
     library_type_names
     library_unicode_words
     library_uninit_and_splits

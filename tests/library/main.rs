@@ -9,6 +9,7 @@ mod markers;
 mod maths;
 mod panics;
 mod sorting;
+mod text;
 
 #[path = "../../kernel-core/tests/library/intrinsics.rs"]
 #[allow(dead_code)]

@@ -1,5 +1,6 @@
 //! Printing, scratch memory, backtraces and the hooks of a panic.
 
+use std::fmt;
 use std::process::Command;
 
 use kernel_rt::prelude::*;
@@ -100,6 +101,125 @@ fn last_words(x: u32) {
     }
     say!(x - 1);
     panic!("gone");
+}
+
+/// Its impl only passes its fields on.
+enum Fault<'a> {
+    Plain,
+    At(u32, Span),
+    Named(&'a str),
+}
+
+struct Span(f32, std::ops::Range<u8>);
+
+impl fmt::Display for Fault<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Fault::Plain => f.pad("{plain}"),
+            Fault::At(line, span) => write!(f, "line {line:*^+#7x} of {}: {span:#.1?}", u8::MAX),
+            Fault::Named(name) => name.fmt(f),
+        }
+    }
+}
+
+impl fmt::Debug for Span {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Span")
+            .field("at", &self.0)
+            .field("bytes", &Some(&self.1))
+            .finish()
+    }
+}
+
+/// Its impl runs on the device, and prints by itself.
+struct Countdown(u32);
+
+impl fmt::Debug for Countdown {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.0 == 2 {
+            print!("!");
+        }
+        (0..self.0).rev().try_for_each(|n| writeln!(f, "{n}"))
+    }
+}
+
+#[kernel]
+fn own_formats(n: u32) {
+    let faults = [
+        Fault::Plain,
+        Fault::At(n, Span(0.25, 1..9)),
+        Fault::Named("é"),
+    ];
+    let (width, all) = (n as usize + 7, [n; 100]);
+    for fault in &faults {
+        println!("{fault:>9} {:width$.2$} {:3?}", 1.5, (), n as usize);
+    }
+    println!(
+        "a{:#?}b{:x?}",
+        (Some(Countdown(n)), [(); 0], (n,)),
+        &all[n as usize..]
+    );
+}
+
+#[kernel]
+fn lines_of_threads() {
+    println!("{} {:?}", index(), &[index(); 9][index() % 9..]);
+}
+
+#[test]
+fn a_print_uses_any_impl_and_is_not_mixed_with_another_threads() {
+    let test = "hooks::a_print_uses_any_impl_and_is_not_mixed_with_another_threads";
+    let run = |device: &Device| {
+        own_formats::launch(device, 1, 2).unwrap();
+        print!("threads");
+        lines_of_threads::launch(device, 200).unwrap();
+    };
+    let parts = |device: &Device| {
+        let [out, _] = printed(test, device, run);
+        let (single, threads) = out.split_once("threads").unwrap();
+        let mut lines: Vec<_> = threads.lines().map(str::to_owned).collect();
+        lines.sort();
+        (single.to_owned(), lines)
+    };
+    let want = parts(&Device::named("reference").unwrap());
+    for device in devices() {
+        assert_eq!(parts(&device), want, "on {}", device.name());
+    }
+}
+
+#[kernel]
+fn own_messages(which: u32) {
+    let span = Span(which as f32 / 3.0, 1..which as u8);
+    match which {
+        0 => panic!("{:>9}", Fault::Plain),
+        1 => panic!("{}.", Fault::At(which + 9, span)),
+        2 => Err(span).unwrap(),
+        3 => panic!(
+            "{:2$?} {:#?}",
+            which,
+            (which, [Reading::Missing]),
+            which as usize
+        ),
+        4 => panic!("{:1$}", 0, which as usize * 20_000),
+        5 => panic!("{}", "-".parse::<bool>().unwrap_err()),
+        _ => panic!("{:?}", &Countdown(which) as &dyn fmt::Debug),
+    }
+}
+
+#[test]
+fn a_panic_shows_an_impl_that_only_passes_fields_on_and_a_trait_object() {
+    let reference = Device::named("reference").unwrap();
+    for device in devices() {
+        for which in 0..7 {
+            let message = |device| panic_of(device, own_messages::launch(device, 1, which)).message;
+            assert_eq!(
+                message(&device),
+                message(&reference),
+                "on {}",
+                device.name()
+            );
+        }
+    }
 }
 
 #[test]

@@ -78,3 +78,11 @@ impl Layout {
         Layout::from_size_align(self.size.saturating_mul(n), self.align)
     }
 }
+
+impl crate::fmt::Display for LayoutError {
+    fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result {
+        f.write_str("invalid parameters to Layout::from_size_align")
+    }
+}
+
+impl crate::error::Error for LayoutError {}

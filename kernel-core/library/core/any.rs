@@ -49,7 +49,9 @@ macro_rules! downcasts {
             }
         }
         impl crate::fmt::Debug for $object {
-            fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result;
+            fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result {
+                f.debug_struct("Any").finish_non_exhaustive()
+            }
         }
     )*};
 }

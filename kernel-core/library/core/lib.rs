@@ -9,6 +9,7 @@ pub mod any;
 #[no_overflow_checks]
 pub mod arch;
 pub mod array;
+pub mod ascii;
 pub mod borrow;
 pub mod cell;
 pub mod char;
@@ -16,6 +17,10 @@ pub mod clone;
 pub mod cmp;
 pub mod convert;
 pub mod default;
+#[wanted_by(error, Display)]
+pub mod error;
+#[wanted_by(ffi)]
+pub mod ffi;
 pub mod float;
 pub mod fmt;
 #[wanted_by(future)]
@@ -28,6 +33,8 @@ pub mod iter;
 pub mod lang;
 pub mod marker;
 pub mod mem;
+#[wanted_by(net)]
+pub mod net;
 pub mod num;
 pub mod ops;
 pub mod option;
@@ -51,7 +58,6 @@ pub mod task;
 #[wanted_by(time)]
 pub mod time;
 
-mod ascii;
 mod boolean;
 mod heap;
 mod int;

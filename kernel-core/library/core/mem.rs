@@ -109,7 +109,14 @@ pub struct ManuallyDrop<T: ?Sized> {
 }
 
 impl<T: Debug + ?Sized> Debug for ManuallyDrop<T> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result;
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let inner = fmt::from_fn(|f: &mut Formatter<'_>| {
+            f.debug_tuple("MaybeDangling").field(&self.value).finish()
+        });
+        f.debug_struct("ManuallyDrop")
+            .field("value", &inner)
+            .finish()
+    }
 }
 
 impl<T> ManuallyDrop<T> {

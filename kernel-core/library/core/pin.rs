@@ -137,3 +137,9 @@ impl<Ptr: Deref<Target: Hash>> Hash for Pin<Ptr> {
         Hash::hash(&*self.__pointer, state)
     }
 }
+
+impl<Ptr: crate::fmt::Debug> crate::fmt::Debug for Pin<Ptr> {
+    fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result {
+        Ptr::fmt(&self.__pointer, f)
+    }
+}

@@ -151,3 +151,9 @@ impl<A: Step> DoubleEndedIterator for RangeInclusiveIter<A> {
 impl ExactSizeIterator for RangeInclusiveIter<T> {}
 
 impl<A: Step> FusedIterator for RangeInclusiveIter<A> {}
+
+impl<Idx: crate::fmt::Debug> crate::fmt::Debug for RangeInclusive<Idx> {
+    fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result {
+        crate::fmt::Debug::fmt(&(&self.start..=&self.last), f)
+    }
+}

@@ -14,7 +14,9 @@ pub struct Duration {
 }
 
 impl Debug for Duration {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result;
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        fmt::duration::write(f, self.seconds, self.nanos)
+    }
 }
 
 impl Duration {
@@ -236,7 +238,7 @@ enum ErrorKind {
 }
 
 impl TryFromFloatSecsError {
-    fn text(&self) -> &'static str {
+    pub(crate) fn text(&self) -> &'static str {
         match self.kind {
             ErrorKind::Negative => "cannot convert float seconds to Duration: value is negative",
             ErrorKind::OverflowOrNan => {

@@ -30,7 +30,9 @@ impl Hash for () {
     fn hash<S: Hasher>(&self, _: &mut S) {}
 }
 impl Debug for () {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result;
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.pad("()")
+    }
 }
 
 /// The fields before the semicolon decide an ordering only where they differ.
@@ -108,7 +110,9 @@ macro_rules! tuple {
             }
         }
         impl<$($T: Debug,)* $Z: Debug> Debug for ($($T,)* $Z,) {
-            fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result;
+            fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+                f.debug_tuple("")$(.field(&self.$i))*.field(&self.$z).finish()
+            }
         }
     };
 }

@@ -58,13 +58,31 @@ fn reserve(memory: *mut u8, size: usize, room: usize) -> *mut u8 {
 }
 
 /// Starts a record of output, and gives the place for its `size` bytes of values, or null.
-pub(crate) fn begin_print(message: u32, is_error: bool, size: usize) -> *mut u8 {
+pub(crate) fn begin_print(message: u32, tag: u32, size: usize) -> *mut u8 {
     let record = reserve(output_memory(), size.wrapping_add(8), OUTPUT_BYTES);
     if record.is_null() {
         return record;
     }
-    *(record as *mut [u32; 2]) = [message, if is_error { 2 } else { 1 }];
+    *(record as *mut [u32; 2]) = [message, tag];
     record.add(8)
+}
+
+pub(crate) fn with_thread(tag: u32) -> u32 {
+    tag | (core::intrinsics::index() as u32) << 4u32
+}
+
+/// Puts text in records of output that have this tag.
+pub(crate) struct Output(u32);
+
+impl core::fmt::Write for Output {
+    #[inline(never)]
+    fn write_str(&mut self, text: &str) -> core::fmt::Result {
+        let place = begin_print(text.len() as u32, self.0, text.len().wrapping_add(7) & !7);
+        if !place.is_null() {
+            core::intrinsics::copy(text.as_ptr(), place, text.len());
+        }
+        Ok(())
+    }
 }
 
 /// One call on the way to a panic. The compiler writes these.

@@ -121,7 +121,7 @@ pub struct Site {
 }
 
 /// Text that the host completes with values from the device.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Stored)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Stored)]
 pub struct Message {
     /// A Rust format string that uses every argument, by position.
     pub template: String,

@@ -80,13 +80,50 @@ fn only_live_prints_and_allocations_need_memory() {
     );
 }
 
+/// A type whose `Display` has this body.
+fn displayed(body: &str) -> String {
+    format!(
+        "use std::fmt::*; struct S(f64); impl Display for S {{ fn fmt(&self, f: &mut Formatter) -> Result {{ {body} }} }}"
+    )
+}
+
 #[test]
-fn what_a_device_cannot_format_is_not_printed() {
-    let items = "struct S; impl std::fmt::Display for S { fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { write!(f, \"s\") } }";
-    refused(source(items, "println!(\"{}\", S);"), "cannot print a `S`");
+fn what_a_device_cannot_format_is_not_printed_but_may_be_in_a_panic() {
+    let items = displayed("f.pad(&self.0.to_string())");
+    refused(source(&items, "println!(\"{}\", S(1.0));"), "heap");
+    accepted(source(&items, "assert!(x > 1, \"{}\", S(1.0));"));
     refused(
-        source("", "println!(\"{:?}\", &[x, x][..1]);"),
-        "cannot print a `[u64]`",
+        source("", "println!(\"{:?}\", [x].iter());"),
+        "an impl of `Debug`",
     );
-    refused(source("", "println!(\"{:#?}\", Some(x));"), "cannot print");
+}
+
+#[test]
+fn nested_formatting_is_not_recursion() {
+    let items = displayed("write!(f, \"{:#?}\", Some([self.0 as u8]))")
+        + "struct Count(u64); impl Write for Count { fn write_str(&mut self, text: &str) -> Result { self.0 += text.len() as u64; Ok(()) } }";
+    let kernel =
+        "let mut count = Count(0); write!(count, \"{}\", S(x as f64)).ok(); *out = count.0;";
+    assert!(accepted(source(&items, kernel)).ptx.stack.is_none());
+}
+
+#[test]
+fn a_users_impl_adds_no_code_to_a_panic() {
+    let size = |body, message| {
+        let kernel = format!("assert!(x > 1, {message}); *out = x;");
+        accepted(source(&displayed(body), &kernel))
+            .ptx
+            .text
+            .lines()
+            .count()
+    };
+    let shown = "\"{}\", S(x as f64)";
+    assert_eq!(
+        size("write!(f, \"{:e}!\", self.0)", shown),
+        size("Ok(())", "\"{:e}!\", x as f64")
+    );
+    assert_eq!(
+        size("write!(f, \"{}\", -self.0)", shown),
+        size("Ok(())", "\"<S>\"")
+    );
 }

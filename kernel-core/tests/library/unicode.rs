@@ -2,60 +2,121 @@
 
 #[path = "../../library/core/char/unicode.rs"]
 mod lookup;
-#[path = "../../library/core/char/tables.rs"]
-mod tables;
 
-type Class = (&'static str, fn(char) -> bool, &'static [u8]);
+type Class = (&'static str, fn(char) -> bool);
 
-const CLASSES: [Class; 4] = [
-    ("ALPHABETIC", char::is_alphabetic, tables::ALPHABETIC),
-    ("LOWERCASE", char::is_lowercase, tables::LOWERCASE),
-    ("UPPERCASE", char::is_uppercase, tables::UPPERCASE),
-    ("NUMERIC", char::is_numeric, tables::NUMERIC),
+const CLASSES: [Class; 6] = [
+    ("ALPHABETIC", char::is_alphabetic),
+    ("LOWERCASE", char::is_lowercase),
+    ("UPPERCASE", char::is_uppercase),
+    ("NUMERIC", char::is_numeric),
+    ("PRINTABLE", is_printable),
+    ("COMBINING", |c| {
+        c.escape_debug().len() > 1 && is_printable(c)
+    }),
 ];
 
-/// The characters at which membership changes.
-fn changes(member: fn(char) -> bool) -> Vec<char> {
-    let mut inside = false;
-    ('\0'..=char::MAX)
-        .filter(|&c| std::mem::replace(&mut inside, member(c)) != inside)
-        .collect()
+/// Whether `escape_debug` leaves `c` as it is, after another character.
+fn is_printable(c: char) -> bool {
+    let mut bytes = *b"a....";
+    let len = c.encode_utf8(&mut bytes[1..]).len();
+    let text = std::str::from_utf8(&bytes[..=len]).unwrap();
+    text.escape_debug().nth(2).is_none()
 }
 
-fn entries(changes: &[char]) -> String {
-    changes
-        .iter()
-        .map(|&c| format!("{:05x} ", c as u32))
-        .collect()
+fn encode(numbers: &[u32]) -> String {
+    numbers.iter().map(|code| format!("{code:05x} ")).collect()
+}
+
+fn declare(name: &str, numbers: &[u32]) -> String {
+    let lines: Vec<_> = numbers.chunks(16).map(encode).collect();
+    format!(
+        "\npub static {name}: &[u8] = b\"\\\n    {}\";\n",
+        lines.join("\\\n    ")
+    )
+}
+
+fn check_file(name: &str, what: &str, items: &str) {
+    let path = format!("{}/library/core/char/{name}.rs", env!("CARGO_MANIFEST_DIR"));
+    let source = format!(
+        "//! Unicode's {what} as the toolchain has them, written by tests/library/unicode.rs.\n{items}"
+    );
+    if std::env::var_os("UPDATE_UNICODE").is_some() {
+        std::fs::write(&path, &source).unwrap();
+    }
+    let written = std::fs::read_to_string(&path).unwrap();
+    assert!(written.lines().eq(source.lines()), "{path} is out of date");
+}
+
+/// `c`, and the characters on either side of it.
+fn around(c: char) -> impl Iterator<Item = char> {
+    ('\0'..c).rev().take(1).chain((c..=char::MAX).take(2))
 }
 
 #[test]
-fn tables_are_the_toolchains() {
-    let mut source = String::from(
-        "//! Unicode's classes as the toolchain has them, written by tests/library/unicode.rs.\n",
+fn classes_are_the_toolchains() {
+    let mut items = format!(
+        "\npub const VERSION: (u8, u8, u8) = {:?};\n",
+        char::UNICODE_VERSION
     );
-    let found = CLASSES.map(|(_, member, _)| changes(member));
-    for ((name, ..), changes) in CLASSES.iter().zip(&found) {
-        let lines: Vec<_> = changes.chunks(15).map(entries).collect();
-        source += &format!(
-            "\npub static {name}: &[u8] = b\"\\\n    {}\";\n",
-            lines.join("\\\n    ")
-        );
+    for (name, member) in CLASSES {
+        let mut inside = false;
+        let is_change = |&c: &char| std::mem::replace(&mut inside, member(c)) != inside;
+        let changes: Vec<_> = ('\0'..=char::MAX).filter(is_change).collect();
+        let codes: Vec<_> = changes.iter().map(|&c| c.into()).collect();
+        let table = encode(&codes);
+        for c in changes.into_iter().chain([char::MAX]).flat_map(around) {
+            assert_eq!(
+                lookup::listed(table.as_bytes(), c),
+                member(c),
+                "{name} of {c:?}"
+            );
+        }
+        items += &declare(name, &codes);
     }
-    if std::env::var_os("UPDATE_UNICODE").is_some() {
-        return std::fs::write("library/core/char/tables.rs", source).unwrap();
-    }
-    for ((name, member, table), changes) in CLASSES.into_iter().zip(found) {
-        assert!(
-            table == entries(&changes).as_bytes(),
-            "{name} is out of date"
-        );
-        for c in changes
-            .into_iter()
-            .flat_map(|c| ('\0'..=c).rev().take(2))
-            .chain([char::MAX])
-        {
-            assert_eq!(lookup::listed(table, c), member(c), "{name} of {c:?}");
+    check_file("tables", "classes", &items);
+}
+
+/// The two tables that `lookup::mapped` takes for one case.
+fn case_tables<I: Iterator<Item = char>>(name: &str, convert: fn(char) -> I) -> String {
+    let codes = |c| {
+        let mut converted = convert(c);
+        [(); 3].map(|()| converted.next().map_or(0, u32::from))
+    };
+    let changed: Vec<_> = ('\0'..=char::MAX).filter(|&c| convert(c).ne([c])).collect();
+    let (mut runs, mut several) = (Vec::<[u32; 4]>::new(), Vec::new());
+    for &c in &changed {
+        let code = u32::from(c);
+        match (codes(c), runs.last_mut()) {
+            ([to, 0, 0], Some([first, last, step, target]))
+                if to + *first == *target + code
+                    && (code - *last == *step || first == last && code - *last == 2) =>
+            {
+                (*step, *last) = (code - *last, code);
+            }
+            ([to, 0, 0], _) => runs.push([code, code, 1, to]),
+            ([a, b, c], _) => several.push([code, a, b, c]),
         }
     }
+    let [runs, several] = [runs, several].map(Vec::into_flattened);
+    let tables = [&runs, &several].map(|table| encode(table).into_bytes());
+    for c in changed
+        .into_iter()
+        .chain(['\0', char::MAX])
+        .flat_map(around)
+    {
+        assert_eq!(
+            lookup::mapped(&tables[0], &tables[1], c),
+            codes(c),
+            "{name} of {c:?}"
+        );
+    }
+    declare(&format!("TO_{name}"), &runs) + &declare(&format!("TO_SEVERAL_{name}"), &several)
+}
+
+#[test]
+fn cases_are_the_toolchains() {
+    let items =
+        case_tables("LOWER", char::to_lowercase) + &case_tables("UPPER", char::to_uppercase);
+    check_file("case_tables", "case mappings", &items);
 }

@@ -1,5 +1,7 @@
 //! The memory that a launch prints to and allocates from; see the compiler's `abi` module.
 
+use std::collections::BTreeMap;
+
 use bytemuck::Zeroable;
 
 use super::{Launch, PanicArgs};
@@ -9,6 +11,11 @@ use crate::error::Error;
 use crate::image::Code;
 use crate::thread::hooks::Granule;
 use crate::thread::memory_sizes::{HEADER_BYTES, OUTPUT_BYTES, SCRATCH_BYTES};
+
+// The bits of a record's tag.
+const STANDARD_ERROR: u32 = 2;
+const CONTINUED: u32 = 4;
+const TEXT: u32 = 8;
 
 /// Runs a kernel that needs either memory. If it has output, this waits for it and prints that.
 ///
@@ -50,6 +57,14 @@ pub(super) unsafe fn run(
     outcome.and(print(output, code))
 }
 
+fn write(tag: u32, text: &str) {
+    if tag & STANDARD_ERROR == 0 {
+        print!("{text}")
+    } else {
+        eprint!("{text}")
+    }
+}
+
 fn print(output: &Buffer<Granule>, code: &Code) -> Result<(), Error> {
     let mut header = [Granule::zeroed()];
     output.slice(..1).copy_to(&mut header)?;
@@ -60,15 +75,25 @@ fn print(output: &Buffer<Granule>, code: &Code) -> Result<(), Error> {
     let records = output.slice(1..=written).to_vec()?;
     let records = bytemuck::cast_slice(&records);
     let mut records = PanicArgs::new(records);
+    // Each thread's print so far, which must not mix with another's.
+    let mut unfinished = BTreeMap::<u32, String>::new();
     // The first record that did not fit is still zero.
-    while let Some([message, stream @ (1 | 2)]) = records.number::<[u32; 2]>()
-        && let Some(text) = (code.describe)(message, &mut records)
-    {
-        if stream == 1 {
-            print!("{text}")
-        } else {
-            eprint!("{text}")
+    while let Some([head, tag @ (1..)]) = records.number::<[u32; 2]>()
+        && let Some(text) = match tag & TEXT {
+            0 => (code.describe)(head, &mut records),
+            _ => records.padded_text(head as usize),
         }
+    {
+        let owner = tag & !(CONTINUED | TEXT);
+        let text = unfinished.remove(&owner).unwrap_or_default() + &text;
+        if tag & CONTINUED == 0 {
+            write(owner, &text);
+        } else {
+            unfinished.insert(owner, text);
+        }
+    }
+    for (owner, text) in unfinished {
+        write(owner, &text);
     }
     if asked_for > OUTPUT_BYTES as u64 {
         eprintln!(

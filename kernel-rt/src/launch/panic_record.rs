@@ -67,6 +67,12 @@ impl<'a> PanicArgs<'a> {
         self.0.split_off(..bytes)
     }
 
+    /// Text of this many bytes, which is padded to a multiple of 8.
+    pub(super) fn padded_text(&mut self, len: usize) -> Option<String> {
+        let bytes = &self.take(len.next_multiple_of(8))?[..len];
+        Some(String::from_utf8_lossy(bytes).into_owned())
+    }
+
     pub fn number<T: Pod>(&mut self) -> Option<T> {
         let bytes = self.take(size_of::<T>().max(8))?;
         Some(bytemuck::pod_read_unaligned(&bytes[..size_of::<T>()]))

@@ -171,7 +171,15 @@ impl<T: Ord + ?Sized> Ord for RefCell<T> {
     }
 }
 impl<T: Debug + ?Sized> Debug for RefCell<T> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result;
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.try_borrow() {
+            Ok(value) => f.debug_struct("RefCell").field("value", &*value).finish(),
+            Err(_) => f
+                .debug_struct("RefCell")
+                .field("value", &fmt::Verbatim("<borrowed>"))
+                .finish(),
+        }
+    }
 }
 
 #[coerce_unsized]
@@ -288,5 +296,17 @@ impl<T: ?Sized> Deref for RefMut<'_, T> {
 impl<T: ?Sized> DerefMut for RefMut<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
         &mut *self.value
+    }
+}
+
+impl<T: Debug + ?Sized> Debug for Ref<'_, T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        T::fmt(self.value, f)
+    }
+}
+
+impl<T: Debug + ?Sized> Debug for RefMut<'_, T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        T::fmt(self.value, f)
     }
 }

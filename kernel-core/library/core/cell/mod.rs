@@ -173,7 +173,9 @@ impl<T: Copy + Ord> Ord for Cell<T> {
     }
 }
 impl<T: Copy + Debug> Debug for Cell<T> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result;
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Cell").field("value", &self.get()).finish()
+    }
 }
 
 pub struct OnceCell<T> {
@@ -241,3 +243,21 @@ impl<T: PartialEq> PartialEq for OnceCell<T> {
     }
 }
 impl<T: Eq> Eq for OnceCell<T> {}
+
+impl<T: ?Sized> Debug for UnsafeCell<T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.debug_struct("UnsafeCell").finish_non_exhaustive()
+    }
+}
+
+impl<T: Debug> Debug for OnceCell<T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.get() {
+            Some(value) => f.debug_tuple("OnceCell").field(value).finish(),
+            None => f
+                .debug_tuple("OnceCell")
+                .field(&fmt::Verbatim("<uninit>"))
+                .finish(),
+        }
+    }
+}

@@ -1,12 +1,27 @@
 //! Characters.
 
+#[wanted_by(case)]
+mod case;
+#[wanted_by(case_tables)]
+mod case_tables;
+#[wanted_by(escape)]
+pub(crate) mod escape;
+#[wanted_by(tables)]
 mod tables;
+#[wanted_by(unicode)]
 mod unicode;
+#[wanted_by(utf16)]
+mod utf16;
 
+pub use self::case::{ToLowercase, ToUppercase};
+use self::escape::{Escape, Quoting};
+pub use self::escape::{EscapeDebug, EscapeDefault, EscapeUnicode};
+pub use self::utf16::{DecodeUtf16, DecodeUtf16Error, decode_utf16};
 use crate::intrinsics;
 
 pub const MAX: char = '\u{10ffff}';
 pub const REPLACEMENT_CHARACTER: char = '\u{fffd}';
+pub const UNICODE_VERSION: (u8, u8, u8) = tables::VERSION;
 
 pub fn from_u32(code: u32) -> Option<char> {
     if code <= 0x10_ffff && code & !0x7ff != 0xd800 {
@@ -34,6 +49,7 @@ impl char {
     pub const MIN: char = '\0';
     pub const MAX: char = MAX;
     pub const REPLACEMENT_CHARACTER: char = REPLACEMENT_CHARACTER;
+    pub const UNICODE_VERSION: (u8, u8, u8) = UNICODE_VERSION;
     pub const MAX_LEN_UTF8: usize = 4;
     pub const MAX_LEN_UTF16: usize = 2;
 
@@ -137,9 +153,49 @@ impl char {
         matches!(self as u32, 0x09..=0x0d | 0x20 | 0x85 | 0xa0 | 0x1680 | 0x2000..=0x200a | 0x2028 | 0x2029 | 0x202f | 0x205f | 0x3000)
     }
 
-    host_only! {
-        UNICODE_VERSION decode_utf16 encode_utf16 escape_debug escape_default escape_unicode
-        to_lowercase to_uppercase
+    pub fn to_lowercase(self) -> ToLowercase {
+        ToLowercase::new(unicode::mapped(
+            case_tables::TO_LOWER,
+            case_tables::TO_SEVERAL_LOWER,
+            self,
+        ))
+    }
+    pub fn to_uppercase(self) -> ToUppercase {
+        ToUppercase::new(unicode::mapped(
+            case_tables::TO_UPPER,
+            case_tables::TO_SEVERAL_UPPER,
+            self,
+        ))
+    }
+
+    pub fn escape_debug(self) -> EscapeDebug {
+        EscapeDebug(Escape::debug(self, Quoting::Alone))
+    }
+    pub fn escape_default(self) -> EscapeDefault {
+        EscapeDefault(Escape::default_for(self))
+    }
+    pub fn escape_unicode(self) -> EscapeUnicode {
+        EscapeUnicode(Escape::unicode(self))
+    }
+
+    pub fn decode_utf16<I: IntoIterator<Item = u16>>(units: I) -> DecodeUtf16<I::IntoIter> {
+        decode_utf16(units)
+    }
+
+    pub fn encode_utf16(self, buffer: &mut [u16]) -> &mut [u16] {
+        let (len, code) = (self.len_utf16(), self as u32);
+        assert!(
+            len <= buffer.len(),
+            "encode_utf16: need {len} bytes to encode U+{code:04X} but buffer has just {}",
+            buffer.len()
+        );
+        if len == 1 {
+            buffer[0] = code as u16;
+        } else {
+            buffer[0] = 0xd800 | (code.wrapping_sub(0x1_0000) >> 10u32) as u16;
+            buffer[1] = 0xdc00 | code as u16 & 0x3ff;
+        }
+        &mut buffer[..len]
     }
 }
 
@@ -148,6 +204,17 @@ pub struct CharTryFromError(());
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TryFromCharError(());
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ParseCharError {
+    pub(crate) kind: CharErrorKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CharErrorKind {
+    EmptyString,
+    TooManyChars,
+}
 
 impl From<u8> for char {
     fn from(byte: u8) -> char {

@@ -59,6 +59,13 @@ impl ParseIntError {
     }
 }
 
-#[host_only]
-#[derive(Debug)]
-pub struct ParseFloatError(());
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ParseFloatError {
+    pub(crate) kind: FloatErrorKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum FloatErrorKind {
+    Empty,
+    Invalid,
+}

@@ -2,7 +2,7 @@
 
 use super::{Integer, TryFromIntError};
 use crate::cmp::Ordering;
-use crate::fmt::{self, Debug, Display, Formatter};
+use crate::fmt::{self, Debug, Formatter};
 use crate::intrinsics::{unchecked_div, unchecked_rem};
 use crate::ops::{BitOr, BitOrAssign, Div, DivAssign, Neg, Rem, RemAssign};
 
@@ -10,7 +10,7 @@ use crate::ops::{BitOr, BitOrAssign, Div, DivAssign, Neg, Rem, RemAssign};
 #[shown_as_field]
 #[niche_zero]
 #[repr(transparent)]
-pub struct NonZero<T>(T);
+pub struct NonZero<T>(pub(crate) T);
 
 impl<T: Integer> NonZero<T> {
     pub fn new(value: T) -> Option<Self> {
@@ -237,8 +237,7 @@ impl RemAssign<NonZero<T>> for T {
 }
 
 impl<T: Debug> Debug for NonZero<T> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result;
-}
-impl<T: Display> Display for NonZero<T> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result;
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
 }

@@ -18,11 +18,15 @@ pub struct Wrapping<T>(pub T);
 pub struct Saturating<T>(pub T);
 
 impl<T: Debug> Debug for Wrapping<T> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result;
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
 }
 
 impl<T: Debug> Debug for Saturating<T> {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result;
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
 }
 
 /// `$W<T> op $Rhs` by value and by reference. `$($field)*` takes the number out of a `$Rhs`.

@@ -148,7 +148,50 @@ impl<T: ?Sized> RangeBounds<T> for (Bound<&T>, Bound<&T>) {
 }
 
 impl Debug for RangeFull {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result;
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str("..")
+    }
+}
+
+impl<T: Debug> Debug for Range<T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.start.fmt(f)?;
+        f.write_str("..")?;
+        self.end.fmt(f)
+    }
+}
+
+impl<T: Debug> Debug for RangeFrom<T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.start.fmt(f)?;
+        f.write_str("..")
+    }
+}
+
+impl<T: Debug> Debug for RangeTo<T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str("..")?;
+        self.end.fmt(f)
+    }
+}
+
+impl<T: Debug> Debug for RangeToInclusive<T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        f.write_str("..=")?;
+        self.end.fmt(f)
+    }
+}
+
+impl<T: Debug> Debug for RangeInclusive<T> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.start.fmt(f)?;
+        Debug::fmt(&(..=&self.end), f)?;
+        if self.exhausted {
+            f.write_str(" (exhausted)")
+        } else {
+            Ok(())
+        }
+    }
 }
 
 macro_rules! bounds {
@@ -169,9 +212,6 @@ macro_rules! bounds {
             {
                 <Self as RangeBounds<T>>::contains::<U>(self, item)
             }
-        }
-        impl<T: Debug> Debug for $Range<T> {
-            fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result;
         }
     )*};
 }

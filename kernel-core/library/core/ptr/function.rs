@@ -43,7 +43,9 @@ macro_rules! traits {
             }
         }
         impl<P, R, H> crate::fmt::Debug for FnPtr<P, R, H> {
-            fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result;
+            fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result {
+                crate::fmt::Pointer::fmt(&(address(self) as *const ()), f)
+            }
         }
     };
 }

@@ -192,3 +192,9 @@ impl<T: ?Sized> From<&mut T> for NonNull<T> {
         Self::from_mut(reference)
     }
 }
+
+impl<T: ?Sized> crate::fmt::Debug for NonNull<T> {
+    fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result {
+        crate::fmt::Pointer::fmt(&self.0, f)
+    }
+}

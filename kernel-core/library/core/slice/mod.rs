@@ -25,6 +25,8 @@ pub use self::split::{
 use crate::ops::Range;
 use crate::{intrinsics, ptr};
 
+pub type EscapeAscii<'a> = crate::ascii::escape::EscapeAscii<'a>;
+
 pub unsafe fn from_raw_parts<'a, T>(start: *const T, len: usize) -> &'a [T] {
     &*intrinsics::slice_from_parts(start, len)
 }

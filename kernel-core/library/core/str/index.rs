@@ -172,4 +172,16 @@ impl str {
     pub fn split_at_checked(&self, mid: usize) -> Option<(&str, &str)> {
         Some((self.get(..mid)?, self.get_unchecked(mid..)))
     }
+    pub fn split_at_mut(&mut self, mid: usize) -> (&mut str, &mut str) {
+        (&mut self[..mid], self.get_unchecked_mut(mid..))
+    }
+    pub fn split_at_mut_checked(&mut self, mid: usize) -> Option<(&mut str, &mut str)> {
+        Some((self.get_mut(..mid)?, self.get_unchecked_mut(mid..)))
+    }
+    pub unsafe fn slice_unchecked(&self, start: usize, end: usize) -> &str {
+        self.get_unchecked(start..end)
+    }
+    pub unsafe fn slice_mut_unchecked(&mut self, start: usize, end: usize) -> &mut str {
+        self.get_unchecked_mut(start..end)
+    }
 }

@@ -1,4 +1,4 @@
-//! The bytes and characters of text.
+//! The bytes, characters and UTF-16 code units of text.
 
 use crate::iter::{Copied, FusedIterator};
 use crate::slice;
@@ -16,7 +16,20 @@ pub struct CharIndices<'a> {
     offset: usize,
 }
 
+#[derive(Clone)]
+pub struct EncodeUtf16<'a> {
+    chars: Chars<'a>,
+    /// The second unit of a character whose first has been given.
+    trailing: Option<u16>,
+}
+
 impl str {
+    pub fn encode_utf16(&self) -> EncodeUtf16<'_> {
+        EncodeUtf16 {
+            chars: self.chars(),
+            trailing: None,
+        }
+    }
     pub fn bytes(&self) -> Bytes<'_> {
         self.as_bytes().iter().copied()
     }
@@ -80,6 +93,14 @@ impl DoubleEndedIterator for Chars<'_> {
 
 impl FusedIterator for Chars<'_> {}
 
+impl crate::fmt::Debug for Chars<'_> {
+    fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result {
+        f.write_str("Chars(")?;
+        f.debug_list().entries(self.clone()).finish()?;
+        f.write_str(")")
+    }
+}
+
 impl<'a> CharIndices<'a> {
     pub fn as_str(&self) -> &'a str {
         self.chars.rest
@@ -111,3 +132,26 @@ impl DoubleEndedIterator for CharIndices<'_> {
 }
 
 impl FusedIterator for CharIndices<'_> {}
+
+impl Iterator for EncodeUtf16<'_> {
+    type Item = u16;
+
+    fn next(&mut self) -> Option<u16> {
+        if self.trailing.is_some() {
+            return self.trailing.take();
+        }
+        let mut units = [0u16; 2];
+        self.trailing = self.chars.next()?.encode_utf16(&mut units).get(1).copied();
+        Some(units[0])
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        let (bytes, held) = (self.chars.rest.len(), self.trailing.is_some() as usize);
+        (
+            bytes.div_ceil(3).wrapping_add(held),
+            Some(bytes.wrapping_add(held)),
+        )
+    }
+}
+
+impl FusedIterator for EncodeUtf16<'_> {}

@@ -6,7 +6,8 @@ pub trait Pattern {
     fn __suffix(&mut self, text: &str) -> Option<usize>;
 }
 
-impl Pattern for &str {
+#[each(T in [&str, &&str])]
+impl Pattern for T {
     fn __prefix(&mut self, text: &str) -> Option<usize> {
         text.as_bytes()
             .starts_with(self.as_bytes())
@@ -42,45 +43,75 @@ one_character! {
     [const N: usize] [char; N] => pattern.contains(&c),
     [const N: usize] &[char; N] => pattern.contains(&c),
     [F: FnMut(char) -> bool] F => pattern(c),
+    [] Whitespace => c.is_whitespace(),
+    [] AsciiWhitespace => c.is_ascii_whitespace(),
+}
+
+#[derive(Clone)]
+pub(super) struct Whitespace;
+
+#[derive(Clone)]
+pub(super) struct AsciiWhitespace;
+
+/// Finds matches that do not overlap, from either end. It asks the pattern about each place once.
+#[derive(Clone)]
+pub(super) struct Searcher<'a, P> {
+    pub text: &'a str,
+    pattern: P,
+    /// The part that has not been searched.
+    start: usize,
+    end: usize,
+    /// The last match was empty, so the next may not be at the same place.
+    is_stalled: bool,
+}
+
+impl<'a, P: Pattern> Searcher<'a, P> {
+    pub fn new(text: &'a str, pattern: P) -> Self {
+        Searcher {
+            text,
+            pattern,
+            start: 0,
+            end: text.len(),
+            is_stalled: false,
+        }
+    }
+
+    /// The start and end of the next match.
+    pub fn first(&mut self) -> Option<(usize, usize)> {
+        loop {
+            let (start, rest) = (self.start, self.text.slice_unchecked(self.start, self.end));
+            if !self.is_stalled
+                && let Some(len) = P::__prefix(&mut self.pattern, rest)
+            {
+                (self.start, self.is_stalled) = (start.wrapping_add(len), len == 0);
+                return Some((start, self.start));
+            }
+            self.start = start.wrapping_add(rest.chars().next()?.len_utf8());
+            self.is_stalled = false;
+        }
+    }
+
+    pub fn last(&mut self) -> Option<(usize, usize)> {
+        loop {
+            let (end, rest) = (self.end, self.text.slice_unchecked(self.start, self.end));
+            if !self.is_stalled
+                && let Some(len) = P::__suffix(&mut self.pattern, rest)
+            {
+                (self.end, self.is_stalled) = (end.wrapping_sub(len), len == 0);
+                return Some((self.end, end));
+            }
+            self.end = end.wrapping_sub(rest.chars().next_back()?.len_utf8());
+            self.is_stalled = false;
+        }
+    }
 }
 
 impl str {
-    pub(super) fn after(&self, start: usize) -> &str {
+    fn after(&self, start: usize) -> &str {
         self.get_unchecked(start..)
     }
-    pub(super) fn before(&self, end: usize) -> &str {
+    fn before(&self, end: usize) -> &str {
         self.get_unchecked(..end)
-    }
-
-    fn first_match<P: Pattern>(&self, mut pattern: P) -> Option<(usize, usize)> {
-        self.match_from(0, &mut pattern)
-    }
-
-    /// The start and end of the first match that starts at `first` or later.
-    pub(super) fn match_from<P: Pattern>(
-        &self,
-        first: usize,
-        pattern: &mut P,
-    ) -> Option<(usize, usize)> {
-        for start in first..=self.len() {
-            if self.is_char_boundary(start) {
-                if let Some(len) = P::__prefix(pattern, self.after(start)) {
-                    return Some((start, start.wrapping_add(len)));
-                }
-            }
-        }
-        None
-    }
-
-    fn last_match<P: Pattern>(&self, mut pattern: P) -> Option<(usize, usize)> {
-        for end in (0..=self.len()).rev() {
-            if self.is_char_boundary(end) {
-                if let Some(len) = P::__suffix(&mut pattern, self.before(end)) {
-                    return Some((end.wrapping_sub(len), end));
-                }
-            }
-        }
-        None
     }
 
     pub fn starts_with<P: Pattern>(&self, pattern: P) -> bool {
@@ -96,20 +127,20 @@ impl str {
         Some(self.before(self.len().wrapping_sub(P::__suffix(&mut pattern, self)?)))
     }
     pub fn contains<P: Pattern>(&self, pattern: P) -> bool {
-        self.first_match(pattern).is_some()
+        Searcher::new(self, pattern).first().is_some()
     }
     pub fn find<P: Pattern>(&self, pattern: P) -> Option<usize> {
-        Some(self.first_match(pattern)?.0)
+        Some(Searcher::new(self, pattern).first()?.0)
     }
     pub fn rfind<P: Pattern>(&self, pattern: P) -> Option<usize> {
-        Some(self.last_match(pattern)?.0)
+        Some(Searcher::new(self, pattern).last()?.0)
     }
     pub fn split_once<P: Pattern>(&self, pattern: P) -> Option<(&str, &str)> {
-        let (start, end) = self.first_match(pattern)?;
+        let (start, end) = Searcher::new(self, pattern).first()?;
         Some((self.before(start), self.after(end)))
     }
     pub fn rsplit_once<P: Pattern>(&self, pattern: P) -> Option<(&str, &str)> {
-        let (start, end) = self.last_match(pattern)?;
+        let (start, end) = Searcher::new(self, pattern).last()?;
         Some((self.before(start), self.after(end)))
     }
 
@@ -144,12 +175,24 @@ impl str {
     }
 
     pub fn trim(&self) -> &str {
-        self.trim_matches(char::is_whitespace)
+        self.trim_matches(Whitespace)
     }
     pub fn trim_start(&self) -> &str {
-        self.trim_start_matches(char::is_whitespace)
+        self.trim_start_matches(Whitespace)
     }
     pub fn trim_end(&self) -> &str {
-        self.trim_end_matches(char::is_whitespace)
+        self.trim_end_matches(Whitespace)
+    }
+    pub fn trim_left(&self) -> &str {
+        self.trim_start()
+    }
+    pub fn trim_right(&self) -> &str {
+        self.trim_end()
+    }
+    pub fn trim_left_matches<P: Pattern>(&self, pattern: P) -> &str {
+        self.trim_start_matches(pattern)
+    }
+    pub fn trim_right_matches<P: Pattern>(&self, pattern: P) -> &str {
+        self.trim_end_matches(pattern)
     }
 }

@@ -314,10 +314,14 @@ impl Product<Factor> for T {
 
 #[each(T in [f16, bf16])]
 impl Debug for T {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result;
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        Debug::fmt(&self.widen(), f)
+    }
 }
 
 #[each(T in [f16, bf16])]
 impl Display for T {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result;
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        Display::fmt(&self.widen(), f)
+    }
 }

@@ -90,7 +90,11 @@ fn literal(literal: &syn::Lit) -> Result<ExprKind, Fault> {
             true => value.base10_parse::<i128>()? as u128,
             false => value.base10_parse()?,
         }),
-        _ => return Err(Fault::host_only("C string literals have no device version")),
+        _ => {
+            return Err(Fault::host_only(
+                "this kind of literal has no device version here",
+            ));
+        }
     };
     Ok(ExprKind::Literal(value, suffix))
 }
@@ -153,6 +157,18 @@ impl Lowerer<'_> {
             | S::Index(_)
             | S::Cast(_) => {
                 return self.postfix_or_infix(expr);
+            }
+            S::Lit(syn::ExprLit {
+                lit: syn::Lit::CStr(text),
+                ..
+            }) => {
+                let (bytes, pos) = (text.value().into_bytes_with_nul(), self.pos(text.span()));
+                let bytes = self.add(ExprKind::Literal(Literal::Bytes(bytes.into()), None), pos);
+                return self.call_core(
+                    "ffi::CStr::from_bytes_with_nul_unchecked",
+                    vec![bytes],
+                    pos,
+                );
             }
             S::Lit(e) => (
                 e.lit.span(),

@@ -6,28 +6,19 @@ use syn::Token;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 
+use super::format::Formatted;
 use super::*;
 use crate::front::intern::Name;
 use crate::front::names::{Call, MacroTarget, thread_local_fault, unexpandable};
-use crate::front::syntax::format::{self, Argument, Part};
-use crate::front::syntax::hygiene::{Mark, name_of, split_text, unmarked};
+use crate::front::syntax::format::Style;
+use crate::front::syntax::hygiene::unmarked;
 use crate::front::syntax::print::source_text;
 use crate::front::syntax::tokens::{any_ident, ungrouped};
 
 const UNREACHABLE: &str = "internal error: entered unreachable code";
 
-/// A message and the references that it shows.
-#[derive(Default)]
-struct Formatted {
-    parts: Vec<MessagePart>,
-    args: Vec<ExprId>,
-}
-
-impl Formatted {
-    fn panic_after(mut self, prefix: String) -> ExprKind {
-        self.parts.insert(0, MessagePart::Text(prefix));
-        ExprKind::Message(Destination::Panic, self.parts, self.args)
-    }
+fn message(to: Destination, Formatted { parts, args }: Formatted) -> ExprKind {
+    ExprKind::Message(to, parts, args)
 }
 
 /// The output of a macro that is called as an expression. rustc ignores a final semicolon.
@@ -94,17 +85,19 @@ impl Lowerer<'_> {
             "panic" => self.panic(&arguments(tokens)?, "explicit panic", edition, pos)?,
             "unreachable" | "todo" | "unimplemented" => {
                 let arguments = arguments(tokens)?;
-                let (text, message) = match (name.as_str(), &arguments[..]) {
-                    ("unreachable", [value]) if edition < Edition::E2021 => (
-                        UNREACHABLE,
-                        self.lone(value, MessagePart::Value(0, String::new())),
-                    ),
+                let (text, reason) = match (name.as_str(), &arguments[..]) {
+                    ("unreachable", [value]) if edition < Edition::E2021 => {
+                        (UNREACHABLE, self.lone(value))
+                    }
                     ("unreachable", _) => (UNREACHABLE, self.formatted(&arguments, pos)?),
                     ("todo", _) => ("not yet implemented", self.formatted(&arguments, pos)?),
                     _ => ("not implemented", self.formatted(&arguments, pos)?),
                 };
                 let colon = if arguments.is_empty() { "" } else { ": " };
-                message.panic_after(format!("{text}{colon}"))
+                message(
+                    Destination::Panic,
+                    Formatted::text(format!("{text}{colon}")).then(reason),
+                )
             }
             "assert" => self.assertion(&arguments(tokens)?, edition, pos)?,
             "assert_eq" => self.comparison(BinaryOp::Eq, &arguments(tokens)?, pos)?,
@@ -180,22 +173,14 @@ impl Lowerer<'_> {
                 return Ok(self.try_macro(operand, pos));
             }
             "print" | "println" | "eprint" | "eprintln" => {
-                let Formatted { mut parts, args } = self.formatted(&arguments(tokens)?, pos)?;
-                parts.extend(
-                    name.as_str()
-                        .ends_with("ln")
-                        .then(|| MessagePart::Text("\n".to_owned())),
-                );
+                let formatted = self.line(name, &arguments(tokens)?, pos)?;
                 let stream = if name.as_str().starts_with('e') {
                     Stream::Error
                 } else {
                     Stream::Output
                 };
                 // It is a statement in std's macro, so its temporaries end with it.
-                let print = self.add(
-                    ExprKind::Message(Destination::Print(stream), parts, args),
-                    pos,
-                );
+                let print = self.add(message(Destination::Print(stream), formatted), pos);
                 return Ok(self.sequence(vec![Statement::Discard(print)], pos));
             }
             "format" => {
@@ -215,10 +200,20 @@ impl Lowerer<'_> {
                     "use an array, or pass a buffer from the host",
                 ));
             }
-            "write" | "writeln" | "format_args" => {
-                return Err(Fault::host_only(format!(
-                    "`{name}!` formats text, which a kernel cannot do"
-                )));
+            "format_args" => {
+                let formatted = self.formatted(&arguments(tokens)?, pos)?;
+                return Ok(self.arguments_value(formatted, pos));
+            }
+            "write" | "writeln" => {
+                let [writer, rest @ ..] = &arguments(tokens)?[..] else {
+                    return Err(Fault::invalid("a writer is missing"));
+                };
+                let (writer, formatted) = (self.expr(writer), self.line(name, rest, pos)?);
+                ExprKind::Method {
+                    method: self.written(&Ident::new("write_fmt", span).into()),
+                    name_pos: pos,
+                    args: vec![writer, self.arguments_value(formatted, pos)],
+                }
             }
             _ => return Err(unexpandable(name)),
         };
@@ -242,111 +237,40 @@ impl Lowerer<'_> {
         Ok(ExprKind::OffsetOf(self.written(&ty), names.collect()))
     }
 
-    fn borrow(&mut self, value: ExprId) -> ExprId {
-        self.add(
-            ExprKind::Borrow(Pointer::Reference, Mutability::Shared, value),
-            self.tree.exprs[value].pos,
-        )
-    }
-
-    /// Lowers a format string and its arguments.
-    fn formatted(&mut self, arguments: &[syn::Expr], pos: Pos) -> Result<Formatted, Fault> {
-        let Some((template, values)) = arguments.split_first() else {
-            return Ok(Formatted::default());
-        };
-        let written = ungrouped(template.to_token_stream());
-        let mark = written
-            .first()
-            .map_or(Mark::default(), |token| split_text(&token.to_string()).1);
-        let template = self.map.literal_text(&self.scope, template, &self.budget)?;
-        let (mut formatted, mut names) = (Formatted::default(), Vec::new());
-        for value in values {
-            let (name, value) = match value {
-                syn::Expr::Assign(named) => (
-                    syn::parse2::<Ident>(named.left.to_token_stream()).ok(),
-                    &*named.right,
-                ),
-                value => (None, value),
-            };
-            names.push(name.as_ref().map(name_of));
-            let value = self.expr(value);
-            formatted.args.push(self.borrow(value));
-        }
-        for part in format::parse(&template) {
-            formatted.parts.push(match part {
-                Part::Text(text) => MessagePart::Text(text),
-                Part::Value(_, spec) if spec.contains('$') || spec.contains(".*") => {
-                    let message =
-                        "a kernel's message cannot take its width or precision from an argument";
-                    return Err(Fault::device(
-                        message,
-                        "write the number in the format string",
-                    ));
-                }
-                Part::Value(Argument::Position(index), spec) if index < values.len() => {
-                    MessagePart::Value(index, spec)
-                }
-                Part::Value(Argument::Position(_), _) => {
-                    return Err(Fault::invalid("a format argument is missing"));
-                }
-                Part::Value(Argument::Named(name), spec) => {
-                    let name = Name::new(&name);
-                    if !names.contains(&Some(name)) {
-                        let captured = self.captured(name, mark, pos)?;
-                        formatted.args.push(self.borrow(captured));
-                        names.push(Some(name));
-                    }
-                    MessagePart::Value(
-                        names.iter().position(|&n| n == Some(name)).unwrap_or(0),
-                        spec,
-                    )
-                }
-            });
-        }
-        Ok(formatted)
-    }
-
-    /// The value that `{name}` shows.
-    fn captured(&mut self, name: Name, mark: Mark, pos: Pos) -> Result<ExprId, Fault> {
-        let kind = match self.marked_variable(
-            name,
-            if name == "self" {
-                Mark::default()
-            } else {
-                mark
-            },
-        ) {
-            Some(local) => ExprKind::Local(local),
-            None => ExprKind::Path(self.path(&None, &syn::parse_str(&format!("r#{name}"))?)),
-        };
-        Ok(self.add(kind, pos))
-    }
-
     /// The lone argument of a macro that, before 2021, does not take it for a format string.
-    fn lone(&mut self, argument: &syn::Expr, part: MessagePart) -> Formatted {
+    fn lone(&mut self, argument: &syn::Expr) -> Formatted {
         let value = self.expr(argument);
-        let (parts, args) = match &self.tree.exprs[value].kind {
-            ExprKind::Literal(Literal::Str(text), _) => {
-                (vec![MessagePart::Text(text.to_string())], Vec::new())
-            }
-            _ => (vec![part], vec![self.borrow(value)]),
-        };
-        Formatted { parts, args }
+        match &self.tree.exprs[value].kind {
+            ExprKind::Literal(Literal::Str(text), _) => Formatted::text(&**text),
+            _ => Formatted::value(self.borrow(value), Style::Display),
+        }
     }
 
-    /// `panic!(message)`, where an empty message stands for `default`.
+    /// The arguments of a macro such as `print!`, or `println!` with its newline.
+    fn line(&mut self, name: Name, arguments: &[syn::Expr], pos: Pos) -> Result<Formatted, Fault> {
+        let end = if name.as_str().ends_with("ln") {
+            "\n"
+        } else {
+            ""
+        };
+        Ok(self.formatted(arguments, pos)?.then(Formatted::text(end)))
+    }
+
+    /// `panic!(arguments)`, where none stand for `default`.
     fn panic(
         &mut self,
-        message: &[syn::Expr],
+        arguments: &[syn::Expr],
         default: &str,
         edition: Edition,
         pos: Pos,
     ) -> Result<ExprKind, Fault> {
-        let formatted = match message {
-            [payload] if edition < Edition::E2021 => self.lone(payload, MessagePart::Payload(0)),
-            _ => self.formatted(message, pos)?,
-        };
-        Ok(formatted.panic_after(if message.is_empty() { default } else { "" }.to_owned()))
+        Ok(match arguments {
+            [] => message(Destination::Panic, Formatted::text(default)),
+            [payload] if edition < Edition::E2021 => {
+                message(Destination::Payload, self.lone(payload))
+            }
+            _ => message(Destination::Panic, self.formatted(arguments, pos)?),
+        })
     }
 
     fn unless(&mut self, condition: ExprId, panic: ExprKind, pos: Pos) -> ExprKind {
@@ -381,42 +305,29 @@ impl Lowerer<'_> {
         arguments: &[syn::Expr],
         pos: Pos,
     ) -> Result<ExprKind, Fault> {
-        let [left, right, message @ ..] = arguments else {
+        let [left, right, reason @ ..] = arguments else {
             return Err(Fault::invalid("two values are needed"));
         };
         let values = [left, right]
             .map(|side| self.expr(side))
             .map(|side| self.borrow(side));
         let sides = [(); 2].map(|()| self.temporary(pos));
-        let Formatted {
-            mut parts,
-            mut args,
-        } = self.formatted(message, pos)?;
         let (symbol, colon) = (
             if op == BinaryOp::Eq { "==" } else { "!=" },
-            if message.is_empty() { "" } else { ": " },
+            if reason.is_empty() { "" } else { ": " },
         );
-        parts.insert(
-            0,
-            MessagePart::Text(format!("assertion `left {symbol} right` failed{colon}")),
-        );
+        let mut failure = Formatted::text(format!("assertion `left {symbol} right` failed{colon}"))
+            .then(self.formatted(reason, pos)?);
         for (label, (_, local)) in ["\n  left: ", "\n right: "].into_iter().zip(sides) {
-            parts.extend([
-                MessagePart::Text(label.to_owned()),
-                MessagePart::Value(args.len(), "?".to_owned()),
-            ]);
-            args.push(self.add(ExprKind::Local(local), pos));
+            let side = Formatted::value(self.add(ExprKind::Local(local), pos), Style::Debug);
+            failure = failure.then(Formatted::text(label)).then(side);
         }
         let [left, right] = sides.map(|(_, local)| {
             let reference = self.add(ExprKind::Local(local), pos);
             self.add(ExprKind::Deref(reference), pos)
         });
         let holds = self.add(ExprKind::Binary(op, left, right), pos);
-        let check = self.unless(
-            holds,
-            ExprKind::Message(Destination::Panic, parts, args),
-            pos,
-        );
+        let check = self.unless(holds, message(Destination::Panic, failure), pos);
         let pat = PatKind::Tuple(PatList {
             items: sides.map(|(pat, _)| pat).into(),
             rest: None,

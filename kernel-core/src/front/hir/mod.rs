@@ -4,6 +4,7 @@ mod arch;
 mod assign;
 mod block;
 mod expr;
+mod format;
 mod locals;
 mod macros;
 mod pat;
@@ -11,6 +12,7 @@ mod sugar;
 mod tree;
 
 use quote::{ToTokens, quote, quote_spanned};
+use rustc_hash::FxHashMap;
 use syn::parse::{ParseStream, Parser};
 
 use self::locals::Locals;
@@ -37,6 +39,7 @@ pub fn lower(map: &DefMap, owner: DefId) -> Result<Body, Fault> {
         locals: Locals::default(),
         depth: 0,
         tree: Tree::default(),
+        format_args: FxHashMap::default(),
     };
     let no_code = || Fault::host_only(format!("`{}` has no device version", def.name));
     let mut params = Vec::new();
@@ -100,6 +103,8 @@ struct Lowerer<'a> {
     /// How many expressions enclose the current one.
     depth: usize,
     tree: Tree,
+    /// What each `format_args!` was made from, for an outer one to merge.
+    format_args: FxHashMap<ExprId, format::Formatted>,
 }
 
 impl Lowerer<'_> {

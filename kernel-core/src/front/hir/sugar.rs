@@ -28,7 +28,12 @@ impl Lowerer<'_> {
         )
     }
 
-    fn call_core(&mut self, function: &'static str, args: Vec<ExprId>, pos: Pos) -> ExprId {
+    pub(super) fn call_core(
+        &mut self,
+        function: &'static str,
+        args: Vec<ExprId>,
+        pos: Pos,
+    ) -> ExprId {
         let callee = self.add(ExprKind::Path(PathRef::Core(function)), pos);
         self.add(ExprKind::Call(callee, args), pos)
     }

@@ -8,6 +8,7 @@ use crate::Edition;
 use crate::front::intern::{Fault, Name};
 use crate::front::names::Scope;
 use crate::front::syntax::files::Pos;
+use crate::front::syntax::format::Part;
 
 pub type ExprId = Idx<Expr>;
 pub type PatId = Idx<Pat>;
@@ -150,17 +151,9 @@ pub enum Stream {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Destination {
     Panic,
+    /// A panic before 2021 with one argument, which may have any type.
+    Payload,
     Print(Stream),
-}
-
-/// A part of a message.
-#[derive(Clone, Debug)]
-pub enum MessagePart {
-    Text(String),
-    /// The index of an argument, and what follows the colon.
-    Value(usize, String),
-    /// The index of the lone argument of a `panic!` before 2021, which may have any type.
-    Payload(usize),
 }
 
 pub struct Expr {
@@ -226,7 +219,7 @@ pub enum ExprKind {
     Return(Option<ExprId>),
     Closure(Closure),
     /// The arguments are references.
-    Message(Destination, Vec<MessagePart>, Vec<ExprId>),
+    Message(Destination, Vec<Part>, Vec<ExprId>),
     OffsetOf(Box<Written<syn::Type>>, Vec<Name>),
 }
 

@@ -142,10 +142,9 @@ impl Checker<'_> {
             }
             Syntax::Closure(closure) => self.closure(closure, expect, pos),
             Syntax::Message(to, parts, args) => {
-                let ty = if *to == hir::Destination::Panic {
-                    Head::Never.into()
-                } else {
-                    Ty::unit()
+                let ty = match to {
+                    hir::Destination::Panic | hir::Destination::Payload => Head::Never.into(),
+                    hir::Destination::Print(_) => Ty::unit(),
                 };
                 (
                     ExprKind::Message(*to, parts.clone(), self.all_plain(args)),

@@ -4,11 +4,12 @@ use la_arena::{Arena, Idx};
 
 use crate::Edition;
 use crate::front::hir::{
-    BinaryOp, Destination, LabelId, Literal, LocalId, LogicalOp, MessagePart, Mutability, UnaryOp,
+    BinaryOp, Destination, LabelId, Literal, LocalId, LogicalOp, Mutability, UnaryOp,
 };
 use crate::front::intern::Fault;
 use crate::front::names::DefId;
 use crate::front::syntax::files::Pos;
+use crate::front::syntax::format::Part;
 use crate::front::types::{Args, Signature, Ty};
 
 pub type ExprId = Idx<Expr>;
@@ -118,7 +119,7 @@ pub enum ExprKind {
     Break(LabelId, ExprId),
     Continue(LabelId),
     Return(ExprId),
-    Message(Destination, Vec<MessagePart>, Vec<ExprId>),
+    Message(Destination, Vec<Part>, Vec<ExprId>),
 }
 
 impl ExprKind {

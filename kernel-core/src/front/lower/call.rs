@@ -127,6 +127,9 @@ impl Builder<'_, '_> {
     }
 
     fn call_exactly(&mut self, def: DefId, args: Args, values: Vec<Value>) -> Lowered<Value> {
+        if let Some(result) = self.intercept(def, args, &values) {
+            return result;
+        }
         let program = self.program;
         match self.check(program.callee(def, args))? {
             Callee::Item(found, found_args) => {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::emit::{Lowered, Value};
 use super::function::{Builder, build};
-use super::hooks::{Ambient, Askers};
+use super::hooks::Ambient;
 use super::overlay::Overlays;
 use super::{Context, Instance, ModuleBuilder};
 use crate::front::infer::TypedBody;
@@ -49,21 +49,25 @@ pub struct Entry {
 
 /// Fails only if a parameter cannot be passed.
 pub fn lower_root(program: &Program, root: &Root) -> Result<Entry, Vec<(Fault, Pos)>> {
-    match lower_with(program, root, Vec::new())? {
-        (entry, askers) if askers.is_empty() => Ok(entry),
-        (_, askers) => Ok(lower_with(program, root, askers.into_keys().collect())?.0),
+    let (entry, first) = lower_with(root, ModuleBuilder::new(program, root.precision))?;
+    if first.askers.is_empty() {
+        return Ok(entry);
     }
+    let second = ModuleBuilder {
+        ambients: first.askers.into_keys().collect(),
+        splits_prints: first.splits_prints,
+        ..ModuleBuilder::new(program, root.precision)
+    };
+    Ok(lower_with(root, second)?.0)
 }
 
-fn lower_with(
-    program: &Program,
+/// Gives `module` back, for what it has learnt of the kernel.
+fn lower_with<'p>(
     root: &Root,
-    ambients: Vec<Ambient>,
-) -> Result<(Entry, Askers), Vec<(Fault, Pos)>> {
-    let Root { def, args, .. } = *root;
-    let mut module = ModuleBuilder::new(program, root.precision);
-    (module.kernel, module.overlays, module.ambients) =
-        (Some(def), root.overlays.clone(), ambients);
+    mut module: ModuleBuilder<'p>,
+) -> Result<(Entry, ModuleBuilder<'p>), Vec<(Fault, Pos)>> {
+    let (&Root { def, args, .. }, program) = (root, module.program);
+    (module.kernel, module.overlays) = (Some(def), root.overlays.clone());
     let entry = module.declare(program.show_instance(def, args), program.def(def).pos);
     let mut layout = Vec::new();
     let signature = program
@@ -142,7 +146,7 @@ fn lower_with(
         .map(|(ambient, index)| (ambient, (offsets[index], users(ambient))))
         .collect();
     let kernel = Kernel {
-        module: module.module,
+        module: std::mem::take(&mut module.module),
         entry,
         params: layout,
     };
@@ -153,11 +157,11 @@ fn lower_with(
             function,
             params,
             ambients,
-            printed: module.printed,
+            printed: std::mem::take(&mut module.printed),
             origin: None,
             absences: Vec::new(),
         },
-        module.askers,
+        module,
     ))
 }
 

@@ -120,8 +120,11 @@ impl Builder<'_, '_> {
             ExprKind::Diverge(inner) => self.value(*inner).and_then(|_| self.diverge(ty)),
             ExprKind::Cast(operand) => self.cast_expr(*operand, ty),
             ExprKind::Call(function, args) => {
-                let values = self.values(args)?;
-                self.call_expr(expr, self.concrete(*function), values)
+                let function = self.concrete(*function);
+                self.write_template(function, args).unwrap_or_else(|| {
+                    let values = self.values(args)?;
+                    self.call_expr(expr, function, values)
+                })
             }
             ExprKind::CallValue(callee, args) => self.call_value_expr(*callee, args),
             ExprKind::Unary(op, operand) => {

@@ -1,19 +1,26 @@
 //! The messages of panics and prints: a format string for the host, with scalars and strings from the device.
+//!
+//! Tuples, arrays, types with a derived `Debug` and those whose impl has a [trace](super::trace) are taken
+//! apart into those. A print formats the rest on the device. A panic shows a placeholder for it, since
+//! formatting code would slow the kernel down even if it never ran.
 
 use super::emit::Lowered;
+use super::format::Shown;
 use super::function::Builder;
-use super::place::Place;
+use super::place::{Place, align_at};
+use super::report::Record;
+use super::trace::{Step, Trace};
 use crate::abi::{PANIC_ARGS_OFFSET, PANIC_RECORD_BYTES, recorded_size};
-use crate::front::hir::{Destination, MessagePart};
+use crate::front::hir::{Destination, Stream};
 use crate::front::infer::ExprId;
-use crate::front::intern::Fault;
-use crate::front::names::{DefId, Field, Form};
+use crate::front::names::{CrateId, DefId, Form};
+use crate::front::syntax::format::{Count, Part, Spec, Style};
 use crate::front::types::{Head, TraitRef, Ty, intern_args};
-use crate::ir::{Message, MessageArg, Op, Operand, Sign};
+use crate::ir::{Message, MessageArg, Op, Operand, Sign, Type};
 
 /// Each variant of an enum in a message is a message of its own; there are at most this many.
 const VARIANT_MESSAGES: usize = 64;
-/// A longer array shows as `[..]`.
+/// A longer array is not taken apart.
 const SHOWN_ELEMENTS: u64 = 32;
 /// The most values in one message, which ends a type that refers to itself.
 const SHOWN_VALUES: usize = 256;
@@ -21,19 +28,27 @@ const SHOWN_VALUES: usize = 256;
 #[derive(Clone)]
 enum Piece {
     Text(String),
-    /// A value, and what follows the colon.
-    Value(Place, String),
+    Value(Shown),
+    /// A value that cannot be taken apart.
+    Opaque(Shown),
+}
+
+/// How each variant of an ADT is taken apart.
+enum Variants {
+    Derived(DefId),
+    Traced(Vec<Option<Trace>>),
 }
 
 /// A message so far, and the pieces still to come, last first.
 #[derive(Clone)]
 struct Draft {
-    to: Destination,
+    /// `None` for a panic.
+    stream: Option<Stream>,
     message: Message,
     operands: Vec<Operand>,
     rest: Vec<Piece>,
-    /// The bytes of the panic record that are still free.
-    room: u64,
+    /// The value of each argument that is a width or a precision.
+    counts: Vec<Option<Operand>>,
     /// How many messages it may still become.
     branches: usize,
     shown: usize,
@@ -43,60 +58,101 @@ impl Draft {
     fn prepend(&mut self, pieces: Vec<Piece>) {
         self.rest.extend(pieces.into_iter().rev());
     }
+
+    /// Whether the panic record can hold one more value, with a width and a precision.
+    fn has_room(&self, arg: MessageArg) -> bool {
+        let args = self.message.args.iter().copied().chain([arg, COUNT, COUNT]);
+        PANIC_ARGS_OFFSET + args.map(recorded_size).sum::<u64>() <= PANIC_RECORD_BYTES
+    }
 }
 
-/// `open`, the items with commas between, and `close`.
-fn list(open: String, items: Vec<(String, Place)>, close: &str, spec: &str) -> Vec<Piece> {
-    let item = |(at, (label, place)): (usize, (String, Place))| {
-        [
-            Piece::Text(format!("{}{label}", if at > 0 { ", " } else { "" })),
-            Piece::Value(place, spec.to_owned()),
-        ]
+/// The host reads this as a `usize`.
+const COUNT: MessageArg = MessageArg::Unsigned(Type::I64);
+
+fn new_line(indent: usize) -> String {
+    format!("\n{}", "    ".repeat(indent))
+}
+
+/// The labelled `items` of `whole` between `open` and `close`, as `Debug` lays them out.
+fn list(whole: &Shown, open: &str, items: Vec<(String, Place)>, close: &str) -> Vec<Piece> {
+    let is_pretty = whole.spec.is_alternate && !items.is_empty();
+    let (first, between, last) = match is_pretty {
+        true => {
+            let inner = new_line(whole.indent + 1);
+            let last = format!(",{}", new_line(whole.indent));
+            (inner.clone(), format!(",{inner}"), last)
+        }
+        false => {
+            let space = if close == "}" { " " } else { "" };
+            let last = if open == "(" && items.len() == 1 {
+                ","
+            } else {
+                space
+            };
+            (space.to_owned(), ", ".to_owned(), last.to_owned())
+        }
     };
-    let items = items.into_iter().enumerate().flat_map(item);
-    [Piece::Text(open)]
-        .into_iter()
-        .chain(items)
-        .chain([Piece::Text(close.to_owned())])
-        .collect()
+    let mut pieces = vec![Piece::Text(format!("{open}{first}"))];
+    for (at, (label, place)) in items.into_iter().enumerate() {
+        let separator = if at > 0 { &between } else { "" };
+        pieces.push(Piece::Text(format!("{separator}{label}")));
+        pieces.push(Piece::Value(Shown {
+            place,
+            spec: whole.spec,
+            indent: whole.indent + usize::from(is_pretty),
+        }));
+    }
+    pieces.push(Piece::Text(format!("{last}{close}")));
+    pieces
 }
 
 impl Builder<'_, '_> {
     pub(super) fn message(
         &mut self,
         to: Destination,
-        parts: &[MessagePart],
+        parts: &[Part],
         args: &[ExprId],
     ) -> Lowered<()> {
         let values = self.values(args)?;
-        let piece = |part: &MessagePart| {
-            let (index, spec) = match part {
-                MessagePart::Text(text) => return Ok(Piece::Text(text.clone())),
-                MessagePart::Value(index, spec) => (*index, spec.clone()),
-                MessagePart::Payload(index) => (*index, String::new()),
+        let (mut rest, mut counts) = (Vec::new(), vec![None; args.len()]);
+        for part in parts.iter().rev() {
+            let (index, spec) = match *part {
+                Part::Text(ref text) => {
+                    rest.push(Piece::Text(text.clone()));
+                    continue;
+                }
+                Part::Value(index, spec) => (index, spec),
             };
-            let reference = self.ty(args[index]);
-            let ty = reference.pointee().unwrap_or(reference);
-            let is_text = ty.pointee().is_some_and(|text| text.head() == Head::Str);
-            if matches!(part, MessagePart::Payload(_)) && !is_text {
-                return Ok(Piece::Text("Box<dyn Any>".to_owned()));
+            let referent = |this: &mut Self, index: usize| {
+                let reference = this.ty(args[index]);
+                this.pointee(&values[index], reference.pointee().unwrap_or(reference))
+            };
+            for (_, count) in spec.counts() {
+                if let Count::Argument(index) = count {
+                    let address = referent(self, index)?.address;
+                    counts[index] = Some(self.call_lang("fmt::template::count", &[address])?);
+                }
             }
-            Ok(Piece::Value(self.pointee(&values[index], ty)?, spec))
-        };
-        let rest = parts.iter().rev().map(piece).collect::<Lowered<_>>()?;
-        let (message, room) = (
-            Message {
-                template: String::new(),
-                args: Vec::new(),
-            },
-            PANIC_RECORD_BYTES - PANIC_ARGS_OFFSET,
-        );
+            let place = referent(self, index)?;
+            let is_text = (place.ty.pointee()).is_some_and(|text| text.head() == Head::Str);
+            rest.push(match to {
+                Destination::Payload if !is_text => Piece::Text("Box<dyn Any>".to_owned()),
+                _ => Piece::Value(Shown {
+                    place,
+                    spec,
+                    indent: 0,
+                }),
+            });
+        }
         self.finish_message(Draft {
-            to,
-            message,
+            stream: match to {
+                Destination::Print(stream) => Some(stream),
+                Destination::Panic | Destination::Payload => None,
+            },
+            message: Message::default(),
             operands: Vec::new(),
             rest,
-            room,
+            counts,
             branches: VARIANT_MESSAGES,
             shown: 0,
         })
@@ -104,110 +160,131 @@ impl Builder<'_, '_> {
 
     fn finish_message(&mut self, mut draft: Draft) -> Lowered<()> {
         while let Some(piece) = draft.rest.pop() {
-            let (place, spec) = match piece {
+            let shown = match piece {
                 Piece::Text(text) => {
-                    draft
-                        .message
-                        .template
-                        .push_str(&text.replace('{', "{{").replace('}', "}}"));
+                    draft.message.template += &text.replace('{', "{{").replace('}', "}}");
                     continue;
                 }
-                Piece::Value(place, spec) => (place, spec),
+                Piece::Value(shown) => shown,
+                Piece::Opaque(shown) => {
+                    self.show_opaque(&shown, &mut draft)?;
+                    continue;
+                }
             };
             draft.shown += 1;
-            let count = place.layout.variants.len();
-            match self.derived_debug(place.ty).filter(|_| {
-                spec.ends_with('?') && !(spec.contains('#') && draft.to != Destination::Panic)
-            }) {
-                Some(adt) if count <= draft.branches && draft.shown < SHOWN_VALUES => {
+            let count = shown.place.layout.variants.len();
+            let may_branch = count <= draft.branches && draft.shown < SHOWN_VALUES;
+            match may_branch.then(|| self.variants(&shown, &draft)).flatten() {
+                Some(variants) => {
                     draft.branches /= count.max(1);
-                    self.for_each_variant(&place, |this, variant| {
+                    self.for_each_variant(&shown.place, |this, variant| {
                         let mut draft = draft.clone();
-                        let _ =
-                            this.variant_pieces(&place, adt, variant, &spec)
-                                .and_then(|pieces| {
-                                    draft.prepend(pieces);
-                                    this.finish_message(draft)
-                                });
+                        let pieces = match &variants {
+                            Variants::Derived(adt) => this.derived_pieces(&shown, *adt, variant),
+                            Variants::Traced(traces) => {
+                                this.traced_pieces(&shown, &traces[variant])
+                            }
+                        };
+                        let _ = pieces.and_then(|pieces| {
+                            draft.prepend(pieces);
+                            this.finish_message(draft)
+                        });
                     });
-                    if draft.to == Destination::Panic {
+                    if draft.stream.is_none() {
                         self.perform(Op::Unreachable);
                     }
                     return Ok(());
                 }
-                _ => self.show(&place, &spec, &mut draft)?,
+                None => self.show(shown, &mut draft)?,
             }
         }
-        match draft.to {
-            Destination::Panic => self.panic("panic", draft.message, draft.operands),
-            Destination::Print(stream) => self.print(stream, draft.message, &draft.operands)?,
+        match draft.stream {
+            None => self.panic("panic", draft.message, draft.operands),
+            Some(stream) => self.print(stream, Record::Last, draft.message, &draft.operands)?,
         }
         Ok(())
     }
 
-    /// The ADT that `ty` is, if its `Debug` is derived.
-    fn derived_debug(&self, ty: Ty) -> Option<DefId> {
-        let Head::Adt(adt) = ty.head() else {
+    fn variants(&mut self, shown: &Shown, draft: &Draft) -> Option<Variants> {
+        let (program, Shown { place, spec, .. }) = (self.program, shown);
+        let Head::Adt(adt) = place.ty.head() else {
             return None;
         };
-        let item = self.program.impl_for(TraitRef {
-            def: self.program.core("fmt::Debug"),
-            args: intern_args(&[ty]),
-        })?;
-        self.program
-            .def(item)
-            .attrs
-            .has("automatically_derived")
-            .then_some(adt)
+        let is_derived = || {
+            let (def, args) = (program.core("fmt::Debug"), intern_args(&[place.ty]));
+            let item = program.impl_for(TraitRef { def, args });
+            item.is_some_and(|item| program.def(item).attrs.has("automatically_derived"))
+        };
+        if spec.style.is_debug() && is_derived() {
+            return Some(Variants::Derived(adt));
+        }
+        // Dependencies have many panics that no kernel reaches, which must not slow its build.
+        let is_wanted = draft.stream.is_some() || !program.def(self.owner).krate.is_dependency();
+        let can_run = place.metadata.is_none()
+            && !spec.has_dynamic_count()
+            && self.module.intercepted.is_none()
+            && !self.module.is_constant;
+        if !is_wanted || !can_run || program.def(adt).has_library_attr("shown_as_field") {
+            return None;
+        }
+        let variants = 0..place.layout.variants.len();
+        let traces = Vec::from_iter(variants.map(|variant| self.module.trace(shown, variant)));
+        traces
+            .iter()
+            .any(Option::is_some)
+            .then_some(Variants::Traced(traces))
     }
 
-    fn variant_pieces(
-        &mut self,
-        place: &Place,
-        adt: DefId,
-        index: usize,
-        spec: &str,
-    ) -> Lowered<Vec<Piece>> {
-        let (id, variant) = self.program.variant(adt, index);
-        let name = self.program.def(id).name;
-        let label = |field: &Field| {
-            if variant.form == Form::Named {
-                format!("{}: ", field.name)
-            } else {
-                String::new()
+    fn traced_pieces(&mut self, shown: &Shown, trace: &Option<Trace>) -> Lowered<Vec<Piece>> {
+        let Some(steps) = trace else {
+            return Ok(vec![Piece::Opaque(shown.clone())]);
+        };
+        let piece = |step: &Step| match *step {
+            Step::Text(ref text) => Ok(Piece::Text(text.clone())),
+            Step::Field {
+                offset,
+                ty,
+                spec,
+                indent,
+            } => {
+                let address = self.offset(shown.place.address, Operand::usize(offset), 1);
+                let mut place = self.place_at(address, None, ty)?;
+                place.align = place.align.min(align_at(shown.place.align, offset));
+                Ok(Piece::Value(Shown {
+                    place,
+                    spec,
+                    indent,
+                }))
             }
         };
-        let fields = variant
-            .fields
-            .iter()
-            .enumerate()
-            .map(|(at, field)| Ok((label(field), self.field(place, index, at)?)));
-        let fields = fields.collect::<Lowered<Vec<_>>>()?;
+        steps.iter().map(piece).collect()
+    }
+
+    fn derived_pieces(&mut self, shown: &Shown, adt: DefId, index: usize) -> Lowered<Vec<Piece>> {
+        let (id, variant) = self.program.variant(adt, index);
+        let (name, mut fields) = (self.program.def(id).name, Vec::new());
+        for (at, field) in variant.fields.iter().enumerate() {
+            let label = match variant.form {
+                Form::Named => format!("{}: ", field.name),
+                _ => String::new(),
+            };
+            fields.push((label, self.field(&shown.place, index, at)?));
+        }
         Ok(match variant.form {
             _ if fields.is_empty() => vec![Piece::Text(name.to_string())],
-            Form::Named => list(format!("{name} {{ "), fields, " }", spec),
-            _ => list(format!("{name}("), fields, ")", spec),
+            Form::Named => list(shown, &format!("{name} {{"), fields, "}"),
+            _ => list(shown, &format!("{name}("), fields, ")"),
         })
     }
 
-    /// Stands for a value that a device cannot format. That will do in a panic, but not in output.
-    fn placeholder(&mut self, text: String, ty: Ty, draft: &Draft) -> Lowered<Vec<Piece>> {
-        if draft.to == Destination::Panic {
-            return Ok(vec![Piece::Text(text)]);
-        }
-        Err(self.fail(Fault::device(
-            format!("a kernel cannot print a `{}` like this", self.program.show(ty)),
-            "print numbers, `bool`, `char`, `&str`, or with `{:?}` small tuples, arrays and types that derive `Debug`",
-        )))
-    }
-
-    /// Adds a value that is not an ADT with a derived `Debug`.
-    fn show(&mut self, place: &Place, spec: &str, draft: &mut Draft) -> Lowered<()> {
-        let parts = |this: &mut Self, count: u64| {
-            (0..count as usize)
-                .map(|at| Ok((String::new(), this.field(place, 0, at)?)))
-                .collect::<Lowered<Vec<_>>>()
+    /// Adds a value that is not taken apart by variant.
+    fn show(&mut self, shown: Shown, draft: &mut Draft) -> Lowered<()> {
+        let Shown { place, spec, .. } = &shown;
+        let items = |this: &mut Self, count: usize| {
+            let item = |at| Ok((String::new(), this.field(place, 0, at)?));
+            (0..count).map(item).collect::<Lowered<Vec<_>>>()
         };
+        let inner = |place| vec![Piece::Value(Shown { place, ..shown })];
         let arg = match place.ty.head() {
             Head::Bool => MessageArg::Bool,
             Head::Char => MessageArg::Char,
@@ -215,59 +292,133 @@ impl Builder<'_, '_> {
             Head::Int(int) if int.sign == Sign::Signed => MessageArg::Signed(int.repr),
             Head::Int(int) => MessageArg::Unsigned(int.repr),
             Head::Str => MessageArg::Str,
-            Head::Adt(adt) if self.program.def(adt).has_library_attr("shown_as_field") => {
-                let field = self.field(place, 0, 0)?;
-                return self.show(&field, spec, draft);
+            Head::Tuple if place.ty == Ty::unit() && spec.counts().next().is_some() => {
+                let (text, spec) = (
+                    self.text("()"),
+                    Spec {
+                        style: Style::Display,
+                        ..*spec
+                    },
+                );
+                let place = self.pointee(&text, Head::Str.into())?;
+                return self.show(
+                    Shown {
+                        place,
+                        spec,
+                        ..shown
+                    },
+                    draft,
+                );
             }
             head => {
-                if spec.contains('#') && place.ty.pointee().is_none() {
-                    self.placeholder(String::new(), place.ty, draft)?;
-                }
-                let count = place.ty.args().len() as u64;
                 let pieces = match (head, place.ty.array_length()) {
-                    (Head::Tuple, _) => list(
-                        "(".to_owned(),
-                        parts(self, count)?,
-                        if count == 1 { ",)" } else { ")" },
-                        spec,
-                    ),
+                    (Head::Adt(adt), _)
+                        if self.program.def(adt).has_library_attr("shown_as_field") =>
+                    {
+                        inner(self.field(place, 0, 0)?)
+                    }
+                    (Head::Tuple, _) => list(&shown, "(", items(self, place.ty.args().len())?, ")"),
                     (_, Some(length @ ..=SHOWN_ELEMENTS)) => {
-                        list("[".to_owned(), parts(self, length)?, "]", spec)
+                        list(&shown, "[", items(self, length as usize)?, "]")
                     }
-                    (Head::Array | Head::Slice, _) => {
-                        self.placeholder("[..]".to_owned(), place.ty, draft)?
-                    }
-                    (Head::Ref(_), _) if !spec.ends_with('p') => {
-                        vec![Piece::Value(self.deref(place)?, spec.to_owned())]
-                    }
-                    _ => self.placeholder(
-                        format!("<{}>", self.program.show(place.ty)),
-                        place.ty,
-                        draft,
-                    )?,
+                    (Head::Ref(_), _) if spec.style != Style::Pointer => inner(self.deref(place)?),
+                    _ => vec![Piece::Opaque(shown)],
                 };
                 draft.prepend(pieces);
                 return Ok(());
             }
         };
-        let Some(room) = draft.room.checked_sub(recorded_size(arg)) else {
-            draft.rest = self.placeholder("..".to_owned(), place.ty, draft)?;
-            return Ok(());
+        // The host would not indent the lines that it may have.
+        let is_unescaped =
+            matches!(arg, MessageArg::Str | MessageArg::Char) && !spec.style.is_debug();
+        if shown.indent > 0 && (is_unescaped || spec.fill == Some('\n')) {
+            return self.show_opaque(&shown, draft);
+        }
+        let value = match arg {
+            MessageArg::Str => place.pointer(),
+            _ => self.load(place),
         };
-        let value = if arg == MessageArg::Str {
-            place.pointer()
-        } else {
-            self.load(place)
-        };
-        let placeholder = format!(
-            "{{{}{}{spec}}}",
-            draft.message.args.len(),
-            if spec.is_empty() { "" } else { ":" }
-        );
-        draft.message.template.push_str(&placeholder);
+        self.record_value(arg, value.operands(), *spec, draft)
+    }
+
+    /// Adds a value for the host to format.
+    fn record_value(
+        &mut self,
+        arg: MessageArg,
+        value: &[Operand],
+        spec: Spec,
+        draft: &mut Draft,
+    ) -> Lowered<()> {
+        if !draft.has_room(arg) {
+            let Some(stream) = draft.stream else {
+                draft.rest = vec![Piece::Text("..".to_owned())];
+                return Ok(());
+            };
+            self.flush(stream, draft)?;
+        }
+        let index = draft.message.args.len();
         draft.message.args.push(arg);
-        draft.operands.extend(value.operands());
-        draft.room = room;
+        draft.operands.extend(value);
+        let spec = spec.renumbered(|argument| {
+            let count = draft.counts[argument];
+            (draft.operands)
+                .extend(count.map(|count| self.resize(count, Sign::Unsigned, Type::I64)));
+            draft.message.args.push(COUNT);
+            draft.message.args.len() - 1
+        });
+        draft.message.template += &spec.placeholder(index);
+        Ok(())
+    }
+
+    /// Prints the message so far.
+    fn flush(&mut self, stream: Stream, draft: &mut Draft) -> Lowered<()> {
+        self.module.splits_prints = true;
+        let (message, operands) = (
+            std::mem::take(&mut draft.message),
+            std::mem::take(&mut draft.operands),
+        );
+        if message.template.is_empty() {
+            return Ok(());
+        }
+        self.print(stream, Record::Continued, message, &operands)
+    }
+
+    /// Adds a value that only its own impl can format.
+    fn show_opaque(&mut self, shown: &Shown, draft: &mut Draft) -> Lowered<()> {
+        let (program, ty) = (self.program, shown.place.ty);
+        if let Some(stream) = draft.stream {
+            // A formatter indents a line only once there is text for it.
+            let (text, line) = (&mut draft.message.template, new_line(shown.indent));
+            let starts_line = text.ends_with(&line);
+            text.truncate(text.len() - if starts_line { line.len() - 1 } else { 0 });
+            self.flush(stream, draft)?;
+            let writer = Head::Adt(program.runtime("hooks::Output")).into();
+            let operands = [
+                self.record_tag(stream, Record::Text)?,
+                Operand::bool(starts_line),
+            ];
+            let leading = (vec![writer], operands.map(Into::into).into());
+            let print = program.core("fmt::template::print");
+            return self
+                .call_formatting(print, leading, shown, &draft.counts)
+                .map(drop);
+        }
+        // The name of such a type would say nothing, and the kernel has chosen formatting at run time.
+        let is_erased =
+            ty.head() == Head::Dyn || ty.head() == Head::Adt(program.core("fmt::Arguments"));
+        if is_erased && program.def(self.owner).krate == CrateId::LOCAL {
+            let abridge = program.core("fmt::template::abridge");
+            let (buffer, ty) =
+                self.call_formatting(abridge, Default::default(), shown, &draft.counts)?;
+            let buffer = self.spill(buffer, ty)?;
+            let (len, bytes) = (self.field(&buffer, 0, 0)?, self.field(&buffer, 0, 1)?);
+            let text = [bytes.address, self.load(&len).scalar()];
+            return self.record_value(MessageArg::Str, &text, Spec::default(), draft);
+        }
+        draft.rest.push(Piece::Text(match ty.head() {
+            Head::Array | Head::Slice => "[..]".to_owned(),
+            _ => format!("<{}>", program.show(ty)),
+        }));
         Ok(())
     }
 }

@@ -13,6 +13,7 @@ mod emit;
 mod entry;
 mod expr;
 mod flow;
+mod format;
 mod function;
 mod gpu;
 mod hooks;
@@ -28,6 +29,7 @@ mod simd;
 mod split;
 mod tag;
 mod temporary;
+mod trace;
 mod unsize;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -41,6 +43,7 @@ pub use self::hooks::Ambient;
 use self::hooks::Askers;
 pub use self::overlay::Overlays;
 use self::shared::SharedMemory;
+use self::trace::{Calls, Trace, TraceKey};
 use super::intern::Fault;
 use super::limits::INSTANCES;
 use super::names::{CrateId, DefId};
@@ -125,6 +128,11 @@ struct ModuleBuilder<'p> {
     /// That of the code being lowered.
     context: Context,
     printed: BTreeSet<MessageId>,
+    /// Whether some print takes several records, so that each must name its thread.
+    splits_prints: bool,
+    traces: FxHashMap<TraceKey, Option<Trace>>,
+    /// Set if it computes a trace, and is no kernel.
+    intercepted: Option<Calls>,
     instances: FxHashMap<(Instance, Context), FuncId>,
     /// Instances that have been called, and have no code yet.
     queue: Vec<(Instance, Context, FuncId)>,
@@ -154,6 +162,9 @@ impl<'p> ModuleBuilder<'p> {
             askers,
             context: Context::of_kernel(program),
             printed,
+            splits_prints: false,
+            traces: FxHashMap::default(),
+            intercepted: None,
             program,
             module,
             precision,

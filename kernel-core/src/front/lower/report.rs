@@ -8,6 +8,17 @@ use crate::ir::{
     Access, BinaryOp, Cast, Comparison, Message, MessageArg, MessageId, Op, Operand, Sign, Type,
 };
 
+/// What a record of output holds.
+#[derive(Clone, Copy)]
+pub(super) enum Record {
+    /// A message that ends its print.
+    Last = 0,
+    /// A message that more of its print follows.
+    Continued = 4,
+    /// Text that the device has formatted. More always follows.
+    Text = 12,
+}
+
 impl Builder<'_, '_> {
     fn message_id(&mut self, message: Message) -> MessageId {
         let module = &mut *self.module;
@@ -39,9 +50,21 @@ impl Builder<'_, '_> {
         });
     }
 
+    /// The second word of a record of output.
+    pub(super) fn record_tag(&mut self, stream: Stream, record: Record) -> Lowered<Operand> {
+        let stream = if stream == Stream::Error { 2 } else { 1 };
+        let tag = Operand::constant(Type::I32, stream | record as u128);
+        if !self.module.splits_prints {
+            return Ok(tag);
+        }
+        let with_thread = self.program.runtime("hooks::with_thread");
+        Ok(self.call(with_thread, &[], vec![tag.into()])?.scalar())
+    }
+
     pub(super) fn print(
         &mut self,
         stream: Stream,
+        kind: Record,
         message: Message,
         operands: &[Operand],
     ) -> Lowered<()> {
@@ -51,7 +74,7 @@ impl Builder<'_, '_> {
         let size = args.iter().map(|&arg| recorded_size(arg)).sum();
         let header = [
             Operand::constant(Type::I32, id.into_raw().into_u32().into()),
-            Operand::bool(stream == Stream::Error),
+            self.record_tag(stream, kind)?,
             Operand::usize(size),
         ];
         let record = self

@@ -9,6 +9,7 @@ use crate::front::types::{Head, Mutability};
 /// The functions of std whose calls count as constants.
 const PROMOTED_CALLS: &[&str] = &[
     "align_of",
+    "from_bytes_with_nul_unchecked",
     "max_value",
     "min_value",
     "null",
@@ -172,6 +173,12 @@ impl Builder<'_, '_> {
             ExprKind::Cast(operand) | ExprKind::Unsize(operand) => vec![*operand],
             ExprKind::Block { tail, .. } => Vec::from_iter(*tail),
             ExprKind::If(_, then, otherwise, _) => [*then].into_iter().chain(*otherwise).collect(),
+            ExprKind::Match(arguments, _)
+                if let Head::Adt(adt) = self.body.exprs[expr].ty.head()
+                    && self.program.def(adt).has_library_attr("format_template") =>
+            {
+                vec![*arguments]
+            }
             ExprKind::Match(_, arms) => arms.iter().map(|arm| arm.body).collect(),
             _ => Vec::new(),
         };

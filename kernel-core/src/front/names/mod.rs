@@ -132,6 +132,8 @@ pub struct DefMap {
     lazy_modules: RefCell<Vec<DefId>>,
     /// The library's unread impls, by each trait or type that they are for.
     library_impls: unread::ByName,
+    /// The names whose impls in the library have been asked for.
+    sought_names: RefCell<FxHashSet<Name>>,
     /// The same for dependencies, by trait.
     unread_impls: RefCell<FxHashMap<DefId, crate_impls::TraitImpls>>,
     /// What the trait paths of those impls refer to, by module and text.

@@ -126,6 +126,10 @@ impl DefMap {
             Demand::Name(name) => unread.named.add(*name, item),
             Demand::ImplsOf(name) => unread.impls.add(*name, item),
             &Demand::TraitImpl(path, anchor) => self.shelve_impl(item, path, anchor),
+            // Its module was read late, and nothing may ask for these again.
+            Demand::Mention(names) if names.iter().any(|name| self.is_sought(name)) => {
+                self.read_item(item)
+            }
             Demand::Mention(names) => {
                 for &name in names {
                     unread.named.add(name, item);
@@ -250,7 +254,12 @@ impl DefMap {
 
     /// Reads the library's impls for each trait or type called `name`.
     pub fn read_library_impls(&self, name: Name) {
+        self.sought_names.borrow_mut().insert(name);
         self.read_items(self.library_impls.take(name));
+    }
+
+    fn is_sought(&self, name: &Name) -> bool {
+        self.sought_names.borrow().contains(name)
     }
 
     /// Reads the items of `module`. Gives each impl found, with the names that would have had it read.

@@ -184,6 +184,30 @@ impl Deriver<'_> {
         }
     }
 
+    /// Writes the variant whose fields `pattern` bound to the formatter `__f`.
+    fn debug(&self, shape: &Shape) -> TokenStream {
+        let (core, span) = (&self.core, self.span);
+        let name = name_of(shape.variant.unwrap_or(self.subject.name)).as_str();
+        let start = match shape.fields.first() {
+            None => return quote_spanned!(span=> #core::fmt::Formatter::write_str(__f, #name)),
+            Some((syn::Member::Named(_), _)) => quote_spanned!(span=> debug_struct),
+            Some(_) => quote_spanned!(span=> debug_tuple),
+        };
+        let fields = shape.fields.iter().enumerate().map(|(index, (member, _))| {
+            let label = match member {
+                syn::Member::Named(field) => Some(name_of(field).as_str()),
+                syn::Member::Unnamed(_) => None,
+            };
+            let (label, value) = (label.into_iter(), self.field("a", index));
+            quote_spanned!(span=> __builder.field(#(#label,)* #value);)
+        });
+        quote_spanned! {span=> {
+            let __builder = &mut #core::fmt::Formatter::#start(__f, #name);
+            #(#fields)*
+            __builder.finish()
+        }}
+    }
+
     fn members(&self, name: &str) -> TokenStream {
         let (core, span, shapes) = (&self.core, self.span, &self.subject.shapes);
         let ordering = quote_spanned!(span=> #core::cmp::Ordering);
@@ -215,6 +239,16 @@ impl Deriver<'_> {
                 (
                     quote_spanned!(span=> default() -> Self),
                     body.unwrap_or_default(),
+                )
+            }
+            "Debug" => {
+                let arms = shapes.iter().map(|shape| {
+                    let (pattern, written) = (self.pattern(shape, "a"), self.debug(shape));
+                    quote_spanned!(span=> #pattern => #written,)
+                });
+                (
+                    quote_spanned!(span=> fmt(&self, __f: &mut #core::fmt::Formatter<'_>) -> #core::fmt::Result),
+                    quote_spanned!(span=> match self { #(#arms)* }),
                 )
             }
             "PartialEq" => {

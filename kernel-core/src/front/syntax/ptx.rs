@@ -1,7 +1,9 @@
 //! The template and the options of `ptx!`, which are all that a user writes of it as text.
 
-use super::format::{self, Argument, Part};
+use super::format::{self, Argument, Part, Spec};
 use crate::ir::{InlinePtx, MemoryUse};
+
+const ADVICE: &str = "write PTX's own braces as `{{` and `}}`";
 
 /// The error is a message for the user.
 pub type Read<T> = Result<T, String>;
@@ -15,26 +17,35 @@ pub struct Placeholder<'a> {
 
 /// Makes the [`InlinePtx::text`] of a template. Braces around it keep its names to itself.
 pub fn fill(template: &str, operands: &[Placeholder]) -> Read<String> {
-    if has_lone_brace(template) {
-        return Err("has a lone brace; write PTX's own as `{{` and `}}`".to_owned());
-    }
+    let mut missing = None;
+    let parts = format::parse(template, |argument| {
+        let (found, otherwise) = match argument {
+            Argument::Position(at) => ((at < operands.len()).then_some(at), at.to_string()),
+            Argument::Named(name) => (
+                operands.iter().position(|one| one.name == Some(name)),
+                format!("`{name}`; {ADVICE}"),
+            ),
+        };
+        missing = found.is_none().then_some(otherwise);
+        found
+    });
+    let parts = parts.ok_or_else(|| match missing {
+        Some(operand) => format!("has no operand {operand}"),
+        None => format!("has a lone brace; {ADVICE}"),
+    })?;
     let (mut text, mut used) = (String::new(), vec![false; operands.len()]);
-    for part in format::parse(template) {
+    for part in parts {
         let at = match part {
             Part::Text(part) => {
                 text += &part.replace('$', "$$");
                 continue;
             }
-            Part::Value(_, spec) if !spec.is_empty() => {
-                return Err(format!("cannot format an operand with `:{spec}`"));
-            }
-            Part::Value(Argument::Position(at), _) if at < operands.len() => at,
-            Part::Value(Argument::Position(at), _) => return Err(format!("has no operand {at}")),
-            Part::Value(Argument::Named(name), _) => {
-                let found = operands.iter().position(|one| one.name == Some(&name));
-                found.ok_or_else(|| {
-                    format!("has no operand `{name}`; write PTX's own braces as `{{{{` and `}}}}`")
-                })?
+            Part::Value(at, spec) if spec == Spec::default() => at,
+            Part::Value(at, spec) => {
+                return Err(format!(
+                    "cannot format an operand as in `{}`",
+                    spec.placeholder(at)
+                ));
             }
         };
         used[at] = true;
@@ -44,19 +55,6 @@ pub fn fill(template: &str, operands: &[Placeholder]) -> Read<String> {
         Some(at) => Err(format!("never uses its operand {at}")),
         None => Ok(format!("{{\n\t{}\n\t}}", contained(&text)?)),
     }
-}
-
-/// rustc finds these in a format string, but it never sees this one as such.
-fn has_lone_brace(mut template: &str) -> bool {
-    while let Some(at) = template.find(['{', '}']) {
-        let from = &template[at..];
-        let escape = from.strip_prefix("{{").or(from.strip_prefix("}}"));
-        match escape.or_else(|| Some(from.strip_prefix('{')?.split_once('}')?.1)) {
-            Some(rest) => template = rest,
-            None => return true,
-        }
-    }
-    false
 }
 
 /// Checks that the text cannot reach the code around it. ptxas takes only ASCII, even in a comment,

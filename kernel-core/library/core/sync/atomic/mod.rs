@@ -57,6 +57,11 @@ macro_rules! atomic {
         impl $(<$T>)? Default for $Atomic $(<$T>)? {
             fn default() -> Self { intrinsics::zeroed() }
         }
+        impl $(<$T>)? crate::fmt::Debug for $Atomic $(<$T>)? {
+            fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result {
+                crate::fmt::Debug::fmt(&self.load(Ordering::Relaxed), f)
+            }
+        }
         impl $(<$T>)? From<$Value> for $Atomic $(<$T>)? {
             fn from(value: $Value) -> Self { Self::new(value) }
         }

@@ -1,5 +1,10 @@
 //! The ASCII methods of `u8`, `char` and `[u8]`.
 
+#[wanted_by(escape)]
+pub(crate) mod escape;
+
+pub use self::escape::{EscapeDefault, escape_default};
+
 #[each(T in [u8, char])]
 impl T {
     pub fn is_ascii(&self) -> bool {
@@ -67,7 +72,9 @@ fn within(code: u32, first: u8, last: u8) -> bool {
 }
 
 impl u8 {
-    host_only! { escape_ascii }
+    pub fn escape_ascii(self) -> EscapeDefault {
+        escape_default(self)
+    }
 }
 
 impl [u8] {
@@ -117,5 +124,12 @@ impl [u8] {
         rest
     }
 
-    host_only! { escape_ascii to_ascii_lowercase to_ascii_uppercase utf8_chunks }
+    pub fn escape_ascii(&self) -> escape::EscapeAscii<'_> {
+        escape::EscapeAscii::new(self)
+    }
+    pub fn utf8_chunks(&self) -> crate::str::Utf8Chunks<'_> {
+        crate::str::Utf8Chunks { rest: self }
+    }
+
+    host_only! { to_ascii_lowercase to_ascii_uppercase }
 }

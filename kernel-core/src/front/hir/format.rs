@@ -1,0 +1,285 @@
+//! Format strings with their arguments, and `format_args!`.
+
+use proc_macro2::Ident;
+
+use super::*;
+use crate::front::intern::Name;
+use crate::front::syntax::format::{self, Argument, Count, Part, Spec, Style};
+use crate::front::syntax::hygiene::{Mark, name_of, split_text};
+use crate::front::syntax::tokens::ungrouped;
+
+/// A format string, and references to its arguments.
+#[derive(Clone, Default)]
+pub(super) struct Formatted {
+    pub parts: Vec<Part>,
+    pub args: Vec<ExprId>,
+}
+
+impl Formatted {
+    pub(super) fn text(text: impl Into<String>) -> Formatted {
+        Formatted {
+            parts: vec![Part::Text(text.into())],
+            args: Vec::new(),
+        }
+    }
+
+    pub(super) fn value(reference: ExprId, style: Style) -> Formatted {
+        Formatted {
+            parts: vec![Part::Value(0, style.into())],
+            args: vec![reference],
+        }
+    }
+
+    /// Adds a part, whose arguments' indices become what `index` makes of them.
+    fn push(&mut self, part: Part, index: impl Fn(usize) -> usize) {
+        match (part, self.parts.last_mut()) {
+            (Part::Text(text), Some(Part::Text(last))) => last.push_str(&text),
+            (Part::Text(text), _) if text.is_empty() => {}
+            (Part::Value(at, spec), _) => {
+                (self.parts).push(Part::Value(index(at), spec.renumbered(index)))
+            }
+            (text, _) => self.parts.push(text),
+        }
+    }
+
+    pub(super) fn then(mut self, next: Formatted) -> Formatted {
+        let first = self.args.len();
+        self.args.extend(next.args);
+        for part in next.parts {
+            self.push(part, |at| first + at);
+        }
+        self
+    }
+}
+
+/// What rustc can merge into the format string that an argument belongs to. A writer can tell that
+/// it has, and so can `Arguments::as_str`.
+enum Inlined {
+    Literal(String),
+    Nested(Formatted),
+}
+
+/// Merges arguments into the format string where rustc does.
+fn flatten(Formatted { parts, args }: Formatted, inlined: &[Option<Inlined>]) -> Formatted {
+    let nested = |index: usize| {
+        let Some(Some(Inlined::Nested(nested))) = inlined.get(index) else {
+            return None;
+        };
+        let uses = |part: &&Part| matches!(part, Part::Value(at, _) if *at == index);
+        (parts.iter().filter(uses).count() == 1).then_some(nested)
+    };
+    let (mut flat, mut starts) = (Formatted::default(), Vec::new());
+    for (index, arg) in args.into_iter().enumerate() {
+        starts.push(flat.args.len());
+        match nested(index) {
+            Some(nested) => flat.args.extend(&nested.args),
+            None => flat.args.push(arg),
+        }
+    }
+    for part in &parts {
+        match *part {
+            Part::Value(index, _) if let Some(nested) = nested(index) => {
+                for part in &nested.parts {
+                    flat.push(part.clone(), |at| starts[index] + at);
+                }
+            }
+            Part::Value(index, spec)
+                if spec == Spec::default()
+                    && let Some(Some(Inlined::Literal(text))) = inlined.get(index) =>
+            {
+                flat.push(Part::Text(text.clone()), |at| at)
+            }
+            _ => flat.push(part.clone(), |at| starts[at]),
+        }
+    }
+    flat
+}
+
+/// The greatest value of an integer literal with this suffix.
+fn greatest(suffix: Option<Name>) -> u128 {
+    let (sign, bits) = suffix.map_or("i32", Name::as_str).split_at(1);
+    u128::MAX >> (128 - bits.parse().unwrap_or(64) + u32::from(sign == "i"))
+}
+
+impl Lowerer<'_> {
+    pub(super) fn borrow(&mut self, value: ExprId) -> ExprId {
+        self.add(
+            ExprKind::Borrow(Pointer::Reference, Mutability::Shared, value),
+            self.tree.exprs[value].pos,
+        )
+    }
+
+    /// Lowers a format string and its arguments.
+    pub(super) fn formatted(
+        &mut self,
+        arguments: &[syn::Expr],
+        pos: Pos,
+    ) -> Result<Formatted, Fault> {
+        let Some((template, values)) = arguments.split_first() else {
+            return Ok(Formatted::default());
+        };
+        let written = ungrouped(template.to_token_stream());
+        let mark = written
+            .first()
+            .map_or(Mark::default(), |token| split_text(&token.to_string()).1);
+        let template = self.map.literal_text(&self.scope, template, &self.budget)?;
+        let (mut args, mut names, mut inlined) = (Vec::new(), Vec::new(), Vec::new());
+        for value in values {
+            let (name, syntax) = match value {
+                syn::Expr::Assign(named) => (
+                    syn::parse2::<Ident>(named.left.to_token_stream()).ok(),
+                    &*named.right,
+                ),
+                value => (None, value),
+            };
+            names.push(name.as_ref().map(name_of));
+            let value = self.expr(syntax);
+            inlined.push(self.inlined(syntax, value));
+            args.push(self.borrow(value));
+        }
+        let parts = format::parse(&template, |argument| match argument {
+            Argument::Position(index) => (index < values.len()).then_some(index),
+            Argument::Named(name) => {
+                let name = Name::new(name);
+                if !names.contains(&Some(name)) {
+                    let captured = self.captured(name, mark, pos)?;
+                    args.push(self.borrow(captured));
+                    names.push(Some(name));
+                }
+                names.iter().position(|&known| known == Some(name))
+            }
+        });
+        let parts = parts.ok_or_else(|| Fault::invalid("this format string is not valid"))?;
+        Ok(flatten(Formatted { parts, args }, &inlined))
+    }
+
+    /// `value` is the lowered `syntax`.
+    fn inlined(&self, syntax: &syn::Expr, value: ExprId) -> Option<Inlined> {
+        use syn::{Expr, Lit};
+        match (syntax, &self.tree.exprs[value].kind) {
+            (Expr::Group(group), _) => self.inlined(&group.expr, value),
+            (Expr::Paren(parens), _) => self.inlined(&parens.expr, value),
+            (Expr::Reference(borrow), ExprKind::Borrow(.., inner)) => {
+                self.inlined(&borrow.expr, *inner)
+            }
+            (
+                Expr::Unary(_)
+                | Expr::Lit(syn::ExprLit {
+                    lit: Lit::Byte(_), ..
+                }),
+                _,
+            ) => None,
+            (_, ExprKind::Literal(Literal::Str(text), _)) => {
+                Some(Inlined::Literal(text.to_string()))
+            }
+            (_, ExprKind::Literal(Literal::Int(number), suffix))
+                if *number <= greatest(*suffix) =>
+            {
+                Some(Inlined::Literal(number.to_string()))
+            }
+            _ => self.format_args.get(&value).cloned().map(Inlined::Nested),
+        }
+    }
+
+    /// The value that `{name}` shows.
+    fn captured(&mut self, name: Name, mark: Mark, pos: Pos) -> Option<ExprId> {
+        let mark = if name == "self" {
+            Mark::default()
+        } else {
+            mark
+        };
+        let kind = match self.marked_variable(name, mark) {
+            Some(local) => ExprKind::Local(local),
+            None => ExprKind::Path(self.path(&None, &syn::parse_str(&format!("r#{name}")).ok()?)),
+        };
+        Some(self.add(kind, pos))
+    }
+
+    /// An `Arguments`, in the form that the library's `fmt/template.rs` shows.
+    pub(super) fn arguments_value(&mut self, formatted: Formatted, pos: Pos) -> ExprId {
+        let constant = match &formatted.parts[..] {
+            [] => Some(""),
+            [Part::Text(text)] => Some(text.as_str()),
+            _ => None,
+        };
+        let (text, pieces) = match constant {
+            Some(text) => {
+                let [text, piece] = [(); 2].map(|()| self.literal(Literal::Str(text.into()), pos));
+                (
+                    self.call_core("option::Option::Some", vec![text], pos),
+                    piece,
+                )
+            }
+            None => (
+                self.add(ExprKind::Path(PathRef::Core("option::Option::None")), pos),
+                self.template(&formatted, pos),
+            ),
+        };
+        let fields = [("text", text), ("pieces", self.borrow(pieces))];
+        let value = ExprKind::Struct {
+            path: PathRef::Core("fmt::Arguments"),
+            fields: fields.map(|(name, value)| (Name::new(name), value)).into(),
+            base: None,
+        };
+        let value = self.add(value, pos);
+        self.format_args.insert(value, formatted);
+        value
+    }
+
+    fn literal(&mut self, literal: Literal, pos: Pos) -> ExprId {
+        self.add(ExprKind::Literal(literal, None), pos)
+    }
+
+    fn template(&mut self, Formatted { parts, args }: &Formatted, pos: Pos) -> ExprId {
+        let (items, locals): (Vec<_>, Vec<_>) = args.iter().map(|_| self.temporary(pos)).unzip();
+        let pieces = self.pieces(parts, &locals, pos);
+        let arm = Arm {
+            pat: self.add_pat(PatKind::Tuple(PatList { items, rest: None }), pos),
+            guard: None,
+            body: self.call_core("fmt::template::Template", vec![pieces], pos),
+        };
+        let references = self.add(ExprKind::Tuple(args.clone()), pos);
+        self.add(ExprKind::Match(references, vec![arm]), pos)
+    }
+
+    /// A balanced tree of pairs, with a leaf for each of one or more parts.
+    fn pieces(&mut self, parts: &[Part], args: &[LocalId], pos: Pos) -> ExprId {
+        match parts {
+            [Part::Text(text)] => self.literal(Literal::Str(text.as_str().into()), pos),
+            &[Part::Value(index, spec)] => {
+                let operands = vec![
+                    self.add(ExprKind::Local(args[index]), pos),
+                    self.add(ExprKind::Path(PathRef::Core(spec.style.method())), pos),
+                    self.options(spec, args, pos),
+                ];
+                self.call_core("fmt::template::placeholder", operands, pos)
+            }
+            _ => {
+                let halves: [_; 2] = parts.split_at(parts.len() / 2).into();
+                let halves = halves.map(|half| self.pieces(half, args, pos));
+                self.add(ExprKind::Tuple(halves.into()), pos)
+            }
+        }
+    }
+
+    fn options(&mut self, spec: Spec, args: &[LocalId], pos: Pos) -> ExprId {
+        let operands = [
+            Literal::Char(spec.fill.unwrap_or(' ')),
+            Literal::Char(spec.align.unwrap_or(' ')),
+            Literal::Int(spec.flags().into()),
+        ];
+        let operands = operands.map(|operand| self.literal(operand, pos));
+        let mut options = self.call_core("fmt::template::options", operands.into(), pos);
+        for (setter, count) in spec.counts() {
+            let count = match count {
+                Count::Literal(count) => self.literal(Literal::Int(count.into()), pos),
+                Count::Argument(index) => {
+                    let argument = self.add(ExprKind::Local(args[index]), pos);
+                    self.call_core("fmt::template::count", vec![argument], pos)
+                }
+            };
+            options = self.call_core(setter, vec![options, count], pos);
+        }
+        options
+    }
+}
