@@ -76,8 +76,8 @@ pub fn nearest_hit(ray: Ray) -> Option<Hit> {
 
 /// The light from a direction: a gradient, and a broad sun.
 pub fn sky(direction: Vec3) -> Vec3 {
-    match direction.dot(vec3(-0.5, 0.8, 0.4).normalize()) > 0.93 {
-        true => vec3(7.0, 6.4, 5.4),
+    match direction.dot(vec3(-0.5, 0.8, 0.4).normalize()) > 0.85 {
+        true => vec3(3.4, 3.1, 2.6),
         false => vec3(0.75, 0.75, 0.75).lerp(vec3(0.15, 0.3, 0.65), direction.y.max(0.0).sqrt()),
     }
 }
