@@ -78,7 +78,14 @@ pub fn run(
             spins: spinning[index(id)],
             in_library: is_library(&kernel.module, function),
         };
-        let decision = policy::decide(&callee, settings.inlining);
+        let mut decision = policy::decide(&callee, settings.inlining);
+        if added > 0 && !eager && (id == kernel.entry || matches!(decision, Decision::Keep(_))) {
+            plan.expand(kernel, id, settings, remarks);
+            // Layers of generic code shrink a great deal once they are cleaned together.
+            let size = plan.sizes[index(id)];
+            decision = policy::decide(&Callee { size, ..callee }, settings.inlining);
+        }
+        let function = &kernel.module.functions[id];
         if let Decision::Inline(reason @ (Reason::Cooperates | Reason::Spins)) = decision
             && callee.hint == InlineHint::Never
         {
@@ -89,9 +96,6 @@ pub fn run(
             remarks.note_function(&kernel.module, "inline", function, message);
         }
         plan.decisions[index(id)] = Some(decision);
-        if added > 0 && !eager && (id == kernel.entry || matches!(decision, Decision::Keep(_))) {
-            plan.expand(kernel, id, settings, remarks);
-        }
     }
     Ok(plan)
 }
