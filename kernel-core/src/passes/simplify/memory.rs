@@ -71,11 +71,8 @@ impl Simplifier<'_> {
         } else {
             let same =
                 |entry: &&Entry| entry.address == address && self.facts.type_of(entry.value) == ty;
-            self.memory
-                .entries
-                .iter()
-                .find(same)
-                .map(|entry| entry.value)
+            let entry = self.memory.entries.iter().find(same);
+            (entry.map(|entry| entry.value)).or_else(|| self.part_of_constant(address, ty))
         };
         if let Some(known) = known {
             return self.replace(result, known);
@@ -87,6 +84,20 @@ impl Simplifier<'_> {
             self.memory.learn(address, result.into());
         }
         self.out.push(inst);
+    }
+
+    /// The value at `address`, if a wider constant was stored over it, as a struct's copy does.
+    fn part_of_constant(&self, address: Operand, ty: Type) -> Option<Operand> {
+        let (base, start) = self.facts.split_address(address);
+        self.memory.entries.iter().find_map(|entry| {
+            let Operand::Const(whole, bits) = entry.value else {
+                return None;
+            };
+            let (whole_base, whole_start) = self.facts.split_address(entry.address);
+            let skipped = start.wrapping_sub(whole_start);
+            (whole_base == base && skipped <= whole.size().checked_sub(ty.size())?)
+                .then(|| Operand::constant(ty, bits >> (8 * skipped)))
+        })
     }
 
     pub(super) fn store(&mut self, inst: Inst) {
