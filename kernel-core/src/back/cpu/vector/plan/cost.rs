@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Origin, Plan, is_fatal};
+use super::{Declined, Origin, Plan, is_fatal};
 use crate::back::cpu::host::Masks;
 use crate::back::cpu::launch::Layout;
 use crate::back::lower::operands;
@@ -25,11 +25,15 @@ const LANE_BY_LANE: f64 = 10.0;
 const DEPENDENT_LOAD: f64 = 48.0;
 const CALL: f64 = 20.0;
 const SWITCH_COROUTINE: f64 = 60.0;
+/// LLVM takes about 6 ms over an access that is written out for each lane, and so seconds over more.
+const MANY_SCATTERED: usize = 256;
 
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
     thread: f64,
     gang: f64,
+    /// How many accesses in the code are made lane by lane.
+    scattered: usize,
 }
 
 impl Cost {
@@ -37,6 +41,7 @@ impl Cost {
         Cost {
             thread: self.thread + thread * other.thread,
             gang: self.gang + gang * other.gang,
+            scattered: self.scattered + other.scattered,
         }
     }
 }
@@ -45,11 +50,19 @@ pub fn of(plan: &Plan) -> Cost {
     region(plan, &plan.function.body)
 }
 
-pub fn pays(plan: &Plan, layout: &Layout) -> bool {
+/// Declines a gang that would gain too little.
+pub fn check(plan: &Plan, layout: &Layout) -> Result<(), Declined> {
     let cost = of(plan);
+    let share = cost.gang / ((cost.thread + 2.0) * f64::from(plan.width));
     // Threads that cooperate expect to move in step, and use the cache badly one at a time.
     let margin = if layout.cooperates { 2.0 } else { 0.9 };
-    cost.gang < margin * (cost.thread + 2.0) * f64::from(plan.width)
+    if share >= margin {
+        return Err(Declined::Slower);
+    }
+    match cost.scattered > MANY_SCATTERED && !layout.cooperates && share > 0.25 {
+        true => Err(Declined::ManyScattered),
+        false => Ok(()),
+    }
 }
 
 fn stride(plan: &Plan, operand: Operand) -> Option<i64> {
@@ -137,6 +150,7 @@ fn region(plan: &Plan, insts: &[Inst]) -> Cost {
                     Cost {
                         thread: 1.0,
                         gang: 2.0,
+                        scattered: 0,
                     },
                     branch,
                 );
@@ -152,18 +166,21 @@ fn region(plan: &Plan, insts: &[Inst]) -> Cost {
                 let call = Cost {
                     thread: CALL,
                     gang: 4.0 * CALL,
+                    scattered: 0,
                 };
                 total.plus(call, [1.0; 2]).plus(callee.cost, [1.0; 2])
             }
             op => {
                 let thread = for_thread(op);
-                total.plus(
-                    Cost {
-                        thread,
-                        gang: for_gang(plan, inst, thread),
-                    },
-                    [1.0; 2],
-                )
+                let gang = for_gang(plan, inst, thread);
+                let is_access = matches!(op, Op::Load { .. } | Op::Store { .. });
+                let scattered = usize::from(is_access && gang > thread * f64::from(plan.width));
+                let cost = Cost {
+                    thread,
+                    gang,
+                    scattered,
+                };
+                total.plus(cost, [1.0; 2])
             }
         })
 }

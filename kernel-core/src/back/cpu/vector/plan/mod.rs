@@ -62,6 +62,7 @@ pub enum Declined {
     NarrowBlock,
     LargeLocals,
     ManyBranches,
+    ManyScattered,
     Slower,
 }
 
@@ -74,6 +75,7 @@ impl fmt::Display for Declined {
             Declined::NarrowBlock => "the block's rows do not fill vectors",
             Declined::LargeLocals => "its local variables are too large",
             Declined::ManyBranches => "it has too many branches",
+            Declined::ManyScattered => "its many scattered accesses would be slow to compile",
             Declined::Slower => "vectors would be slower",
         })
     }
@@ -156,8 +158,8 @@ impl Plan {
             plan = analyse(2 * plan.width).unwrap_or(plan);
         }
         calls::Planner::new(context, plan.width).plan_calls(&mut plan);
-        if policy == Vectorise::WhereItPays && !cost::pays(&plan, layout) {
-            return Err(Declined::Slower);
+        if policy == Vectorise::WhereItPays {
+            cost::check(&plan, layout)?;
         }
         plan.refine(layout);
         if layout.uses_barrier {
