@@ -123,7 +123,7 @@ impl Program {
         while let Some(def) = { self.unread_bodies.borrow_mut().pop() } {
             if self.def(def).as_module().is_some() {
                 self.expand_pending(def);
-            } else if self.members(def).is_empty() {
+            } else if self.members(def).is_empty() && self.body_may_define(def) {
                 // Only its items are wanted here; its faults matter if it is called.
                 let _ = self.syntax(def);
             }

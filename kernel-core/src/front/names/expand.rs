@@ -17,7 +17,7 @@ use crate::front::syntax::hygiene::{DefinitionSite, crate_root, name_of, split};
 use crate::front::syntax::items::Item;
 use crate::front::syntax::print::source_text;
 use crate::front::syntax::std_macros::is_std_macro;
-use crate::front::syntax::tokens::{any_ident, as_name, is_punct};
+use crate::front::syntax::tokens::{MacroInputs, any_ident, as_name, is_punct};
 
 /// Words that the name of a new item follows.
 const DEFINERS: &[&str] = &[
@@ -201,7 +201,12 @@ impl DefMap {
             false => self.edition(def),
         };
         let span = self.files.expansion_span(self.call_span(call), edition);
-        let output = rules.expand(&call.input, span, &self.files, &self.marks, budget.tokens())?;
+        let inputs = match self.def(scope.module).krate.is_dependency() {
+            true => MacroInputs::Trusted,
+            false => MacroInputs::Measured,
+        };
+        let (files, tokens) = (&self.files, budget.tokens());
+        let output = rules.expand(&call.input, span, files, &self.marks, tokens, inputs)?;
         Ok((output, budget))
     }
 

@@ -138,6 +138,9 @@ pub struct DefMap {
     unread_impls: RefCell<FxHashMap<DefId, crate_impls::TraitImpls>>,
     /// What the trait paths of those impls refer to, by module and text.
     impl_traits: RefCell<FxHashMap<(DefId, Name), Option<Res>>>,
+    /// What the queued bodies of dependencies show, if they call macros; and what macros' rules do.
+    calling_bodies: RefCell<FxHashMap<DefId, definers::Definitions>>,
+    macro_definitions: RefCell<FxHashMap<DefId, Rc<definers::Definitions>>>,
     derives: RefCell<FxHashMap<DefId, Rc<adt::Derives>>>,
     /// The functions that have the `overlay` attribute.
     pub overlays: RefCell<Vec<DefId>>,

@@ -132,20 +132,38 @@ pub fn fingerprint(tokens: TokenStream, text: &mut String) {
     }
 }
 
+/// Whether [`measure`] looks into the input of macro calls.
+#[derive(Clone, Copy, PartialEq)]
+pub enum MacroInputs {
+    Measured,
+    /// rustc has expanded them already. Some macros pass a long input on through dozens of others.
+    Trusted,
+}
+
 /// Refuses tokens that would take the recursive parser too deep.
 pub fn check_nesting(tokens: &TokenStream) -> Result<(), Fault> {
+    measure(tokens, MacroInputs::Measured, usize::MAX).map(drop)
+}
+
+/// The same, and counts them until there are more than `most`.
+pub fn measure(tokens: &TokenStream, inputs: MacroInputs, most: usize) -> Result<usize, Fault> {
+    let (mut count, mut follows_bang) = (0, false);
     // Each open bracket, with the length of the run outside it and of its own.
     let mut open = vec![(tokens.clone().into_iter(), 0, 0)];
-    while let Some((tokens, outer, run)) = open.last_mut() {
+    while let Some((tokens, outer, run)) = open.last_mut().filter(|_| count <= most) {
         *run += 1;
-        let length = *outer + *run;
-        match tokens.next() {
+        let (length, token) = (*outer + *run, tokens.next());
+        count += usize::from(token.is_some());
+        let is_input = std::mem::replace(&mut follows_bang, is_punct(token.as_ref(), '!'));
+        match token {
             None => drop(open.pop()),
             Some(TokenTree::Group(group)) => {
                 if group.delimiter() == Delimiter::Brace {
                     *run = 0;
                 }
-                open.push((group.stream().into_iter(), length, 0));
+                if !is_input || inputs == MacroInputs::Measured {
+                    open.push((group.stream().into_iter(), length, 0));
+                }
             }
             Some(TokenTree::Punct(punct)) if matches!(punct.as_char(), ',' | ';' | '#') => *run = 0,
             Some(_) => {}
@@ -161,7 +179,7 @@ pub fn check_nesting(tokens: &TokenStream) -> Result<(), Fault> {
             )));
         }
     }
-    Ok(())
+    Ok(count)
 }
 
 /// Stops a final punctuation mark from joining whatever comes next.

@@ -172,6 +172,15 @@ impl Run<'_> {
         waiting
     }
 
+    /// Whether the thread is at a fragment that is repeated alone up to the end of its group. No
+    /// other thread can arise there, so the common `$($rest:tt)*` need not run the automaton.
+    fn ends_group(&self, thread: Thread) -> bool {
+        matches!(
+            &self.steps[thread.step + 1..],
+            [Step::Fork(_), Step::Jump(first), Step::Close, ..] if *first == thread.step
+        )
+    }
+
     /// The threads that match all of a group's tokens, after its end.
     fn group(
         &mut self,
@@ -210,7 +219,12 @@ impl Run<'_> {
                 (&[(thread, kind)], _)
                     if threads.is_empty() && empty_fragments < self.steps.len() =>
                 {
-                    let tokens = grammar::take(kind, &mut rest, self.edition)?;
+                    let mut thread = thread;
+                    let mut tokens = grammar::take(kind, &mut rest, self.edition)?;
+                    while !rest.is_empty() && kind == FragmentKind::Tt && self.ends_group(thread) {
+                        thread = self.record(thread, tokens).at(thread.step);
+                        tokens = grammar::take(kind, &mut rest, self.edition)?;
+                    }
                     threads.push(self.record(thread, tokens));
                 }
                 _ => {

@@ -14,7 +14,7 @@ use self::pattern::{Piece, Side};
 pub use self::transcribe::spend;
 use super::files::Files;
 use super::hygiene::{DefinitionSite, Marker, Marks};
-use super::tokens::{LazyTokens, check_nesting};
+use super::tokens::{LazyTokens, MacroInputs, measure};
 use crate::Edition;
 use crate::front::intern::{Fault, Name};
 
@@ -78,13 +78,16 @@ impl MacroRules {
         files: &Files,
         marks: &Marks,
         budget: &Cell<usize>,
+        inputs: MacroInputs,
     ) -> Result<TokenStream, Fault> {
         let (input, edition) = (Vec::from_iter(input.clone()), |span| files.edition(span));
         for (matcher, template) in self.rules(files) {
             if let Some(bindings) = matcher.bindings(&input, edition(call), &edition)? {
                 let marker = Marker::new(marks, self.site);
-                let output = transcribe::transcribe(template, &bindings, marker, call, budget)?;
-                check_nesting(&output)?;
+                let most = budget.get();
+                let output = transcribe::transcribe(template, &bindings, marker, call, most)
+                    .inspect_err(|_| budget.set(0))?;
+                spend(budget, measure(&output, inputs, most)?)?;
                 return Ok(files.prepare(output));
             }
         }

@@ -76,11 +76,13 @@ impl Piece {
 
 /// How many of `tokens` make up the first token as rustc counts them.
 pub fn token_length(tokens: &[TokenTree]) -> usize {
-    if is_punct(tokens.first(), '\'') {
-        return tokens.len().min(2);
+    match tokens.first() {
+        Some(TokenTree::Punct(punct)) if punct.as_char() == '\'' => return tokens.len().min(2),
+        Some(TokenTree::Punct(punct)) if punct.spacing() == Spacing::Joint => {}
+        _ => return tokens.len().min(1),
     }
     let mut text = String::new();
-    let mut length = tokens.len().min(1);
+    let mut length = 1;
     for token in tokens.iter().take(3) {
         let TokenTree::Punct(punct) = token else {
             break;

@@ -11,18 +11,19 @@ use crate::front::limits::EXPANSION_TOKENS;
 use crate::front::syntax::hygiene::Marker;
 use crate::front::syntax::tokens::{as_group, regroup};
 
+/// It stops after `most` tokens, counting a substituted group as one: that is shared, and not copied.
 pub fn transcribe(
     template: &[Piece],
     bindings: &Bindings,
     marker: Marker,
     call: Span,
-    budget: &Cell<usize>,
+    most: usize,
 ) -> Result<TokenStream, Fault> {
     let mut writer = Writer {
         bindings,
         marker,
         call,
-        budget,
+        budget: &Cell::new(most),
         rounds: Vec::new(),
     };
     let mut output = Vec::new();
@@ -45,14 +46,6 @@ struct Writer<'a> {
     budget: &'a Cell<usize>,
     /// The round that each enclosing repetition is in.
     rounds: Vec<usize>,
-}
-
-fn count(tokens: impl IntoIterator<Item = TokenTree>) -> usize {
-    let size = |token| match token {
-        TokenTree::Group(group) => 1 + count(group.stream()),
-        _ => 1,
-    };
-    tokens.into_iter().map(size).sum()
 }
 
 impl<'a> Writer<'a> {
@@ -90,7 +83,7 @@ impl<'a> Writer<'a> {
                 }
                 Piece::Substitute(variable, written) => match self.binding(*variable) {
                     Some(Binding::Tokens(tokens)) => {
-                        spend(self.budget, count(tokens.iter().cloned()))?;
+                        spend(self.budget, tokens.len())?;
                         match as_group(tokens.first(), Delimiter::None) {
                             // The invisible brackets around a fragment are the macro's own.
                             Some(fragment) => {
