@@ -167,7 +167,7 @@ impl Executor<'_, '_> {
 
     /// The request for one byte of `pair`, and the other byte's bits, in their place.
     fn one_of_pair(&mut self, pair: &Request, byte: u64) -> (Request, u64) {
-        if pair.address % 2 != 0 {
+        if !pair.address.is_multiple_of(2) {
             return (*pair, 0);
         }
         let at = |offset| Request {
