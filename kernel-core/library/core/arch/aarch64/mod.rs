@@ -131,7 +131,7 @@ pub fn vfmaq_n_f32(a: Q<f32>, b: Q<f32>, c: f32) -> Q<f32> { vfmaq_f32(a, b, vdu
 pub fn vfmaq_lane_f32<const AT: i32>(a: Q<f32>, b: Q<f32>, c: D<f32>) -> Q<f32> { vfmaq_n_f32(a, b, c.0[AT as usize]) }
 pub fn vfmaq_laneq_f32<const AT: i32>(a: Q<f32>, b: Q<f32>, c: Q<f32>) -> Q<f32> { vfmaq_n_f32(a, b, c.0[AT as usize]) }
 
-/// All four put -0.0 below 0.0. The first two keep any NaN, and the others only a signalling one.
+/// All four put -0.0 below 0.0. Any NaN makes the first two give a quiet NaN, and only a signalling one the others.
 trait Extremes: Sized {
     fn least(self, other: Self) -> Self;
     fn greatest(self, other: Self) -> Self;
@@ -143,7 +143,8 @@ trait Extremes: Sized {
 #[each(T in [f32, f64])]
 impl Extremes for T {
     fn least(self, other: T) -> T {
-        if self == other { T::from_bits(self.to_bits() | other.to_bits()) } else if self < other || self != self { self } else { other }
+        let otherwise = if self == other { T::from_bits(self.to_bits() | other.to_bits()) } else { T::NAN };
+        if self < other { self } else if other < self { other } else { otherwise }
     }
     fn greatest(self, other: T) -> T { -(-self).least(-other) }
     fn least_number(self, other: T) -> T { self.unless_quiet(other).least(other.unless_quiet(self)) }
