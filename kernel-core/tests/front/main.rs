@@ -1,5 +1,6 @@
 //! The front end's refusals. What it accepts is compared with rustc in the workspace's `tests/language`.
 
+mod arch;
 mod cache;
 mod errors;
 mod indirect;

@@ -26,3 +26,19 @@ fn mat4_and_quat(x: u64) -> u64 {
 }
 
 kernel_crates::agree!(vec3, mat3_and_others, vec4, mat4_and_quat);
+
+#[kernel_rt::kernel]
+fn product(m: [f32; 16], v: &mut [f32; 4]) {
+    let m = Mat4::from_cols_array(&m);
+    let across = Vec3A::from_slice(v).cross(Vec3A::from_vec4(m.x_axis));
+    *v = (m * m * across.normalize().extend(1.0)).to_array();
+}
+
+#[test]
+fn vectors_become_plain_floats() {
+    let ptx = product::image().versions()[0].ptx();
+    assert!(ptx.matches("mul.rn.f32").count() >= 64, "{ptx}");
+    for text in [".local", "call", "prmt", "or.b", "and.b", "shr."] {
+        assert!(!ptx.contains(text), "`{text}` is in {ptx}");
+    }
+}

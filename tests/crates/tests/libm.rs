@@ -23,3 +23,30 @@ fn fused(x: u64) -> u64 {
 }
 
 kernel_crates::agree!(sine, exp_log, error_function, root_and_power, fused);
+
+mod on_device {
+    #[kernel_rt::overlay(libm::sqrtf)]
+    fn sqrtf(x: f32) -> f32 {
+        libm::sqrtf(x) + 100.0
+    }
+}
+
+#[kernel_rt::kernel(unsafe(overlays = on_device))]
+fn overlaid(x: &mut f32) {
+    *x = libm::sqrtf(*x) + libm::sinf(*x - 9.0);
+}
+
+#[test]
+fn a_users_overlay_comes_before_the_built_in_one() -> Result<(), kernel_rt::Error> {
+    let device = kernel_rt::Device::named("sim")?;
+    let mut x = device.upload(&[9.0])?;
+    overlaid::launch(&device, 1, &mut x)?;
+    assert_eq!(x.to_vec()?, [103.0]);
+    Ok(())
+}
+
+#[test]
+fn a_volatile_read_of_a_local_needs_no_fence() {
+    let ptx = overlaid::image().ptx();
+    assert!(!ptx.contains("membar") && !ptx.contains("fence."), "{ptx}");
+}

@@ -10,6 +10,7 @@ use kernel_suite::on_each_device;
 
 /// Three vectors, of which an argument of any type takes the first bytes.
 #[derive(Clone, Copy)]
+#[repr(align(32))]
 struct Inputs([u128; 3]);
 
 impl Inputs {
@@ -28,39 +29,48 @@ impl Inputs {
     }
     #[cfg(target_arch = "x86_64")]
     fn lane<T>(self, at: usize) -> T {
-        Inputs([self.0[0] >> (at * 8 * size_of::<T>()), 0, 0]).a()
+        Inputs([
+            self.0[at * size_of::<T>() / 16] >> (at * size_of::<T>() % 16 * 8),
+            0,
+            0,
+        ])
+        .a()
     }
 }
 
-fn aligned<T>(memory: &mut [u128; 3]) -> *mut T {
-    memory.as_mut_ptr().cast()
+fn aligned<T>(memory: &mut Inputs) -> *mut T {
+    memory.0.as_mut_ptr().cast()
 }
 
 #[cfg(target_arch = "x86_64")]
-fn unaligned<T>(memory: &mut [u128; 3]) -> *mut T {
+fn unaligned<T>(memory: &mut Inputs) -> *mut T {
     aligned::<T>(memory).wrapping_byte_add(3)
+}
+
+/// The bytes of a result and then zeros, as an array of up to 32 bytes.
+fn padded<T, A: Default>(result: T) -> A {
+    let mut array = A::default();
+    assert!(size_of::<T>() <= size_of::<A>());
+    // SAFETY: it fits, no result has padding, and the array is of integers.
+    unsafe { (&raw mut array).cast::<T>().write_unaligned(result) };
+    array
 }
 
 /// All the bits of a result. Those of a wide one are folded.
 fn bits<T>(result: T) -> u128 {
-    let mut words = [0u128; 2];
-    assert!(size_of::<T>() <= size_of_val(&words));
-    // SAFETY: it fits, and no result has padding.
-    unsafe { words.as_mut_ptr().cast::<T>().write_unaligned(result) };
-    words[0] ^ words[1].rotate_left(61)
+    let [low, high]: [u128; 2] = padded(result);
+    low ^ high.rotate_left(61)
 }
 
 /// The same for arithmetic on `f32`, whose NaNs may have any bits.
 fn singles<T>(result: T) -> u128 {
-    let [a, b, c, d]: [u32; 4] = Inputs([bits(result), 0, 0]).a();
-    let lane = |lane: u32| lane | 0u32.wrapping_sub(u32::from(lane << 1 > 0xff << 24));
-    bits([lane(a), lane(b), lane(c), lane(d)])
+    let lanes: [u32; 8] = padded(result);
+    bits(lanes.map(|lane| if lane << 1 > 0xff << 24 { !0 } else { lane }))
 }
 
 fn doubles<T>(result: T) -> u128 {
-    let [a, b]: [u64; 2] = Inputs([bits(result), 0, 0]).a();
-    let lane = |lane: u64| lane | 0u64.wrapping_sub(u64::from(lane << 1 > 0x7ff << 53));
-    bits([lane(a), lane(b)])
+    let lanes: [u64; 4] = padded(result);
+    bits(lanes.map(|lane| if lane << 1 > 0x7ff << 53 { !0 } else { lane }))
 }
 
 /// A test of intrinsics that need `features`. A row gives what to compare, the arguments, and the
@@ -79,7 +89,7 @@ macro_rules! table {
             fn results($v: Inputs, out: &mut [u128]) {
                 let mut at = 0;
                 $($(
-                    let mut $memory = $v.0;
+                    let mut $memory = $v;
                     let result = unsafe { $intrinsic $args };
                     out[at] = table!(@compared $compared, result, $memory);
                     at += 1;
@@ -112,8 +122,8 @@ macro_rules! table {
             }
         }
     };
-    (@compared stored, $result:ident, $memory:ident) => { bits([$memory[0], $memory[1]]) };
-    (@compared both, $result:ident, $memory:ident) => { bits([bits($result), $memory[0]]) };
+    (@compared stored, $result:ident, $memory:ident) => { bits([$memory.0[0], $memory.0[1]]) };
+    (@compared both, $result:ident, $memory:ident) => { bits([bits($result), $memory.0[0]]) };
     (@compared $bits:ident, $result:ident, $memory:ident) => { $bits($result) };
 }
 
@@ -177,29 +187,22 @@ fn words(text: &str) -> Vec<&str> {
     parts.filter(|word| !word.is_empty()).collect()
 }
 
-/// The public functions of a file of the library. `name_T` stands for one for each type of its `#[each]`.
+/// The public functions of a file of the library. `name_T` stands for one for each row of its `#[each]`.
 fn intrinsics(text: &str) -> Vec<String> {
-    let (mut names, mut previous) = (Vec::new(), "");
-    for line in text.lines() {
+    let mut names = Vec::new();
+    for (at, _) in text.match_indices("\npub ") {
+        let line = text[at + 1..].lines().next().unwrap();
         let before = if line.contains(" fn ") { "fn" } else { "as" };
-        let types = previous
-            .strip_prefix("#[each")
-            .and_then(|each| each.split_once(" in "));
-        let types = types.map_or(vec![""], |(bound, rows)| {
-            words(rows)
-                .into_iter()
-                .step_by(words(bound).len())
-                .collect()
-        });
-        for pair in words(line).windows(2).filter(|_| line.starts_with("pub ")) {
-            let member = |ty| pair[1].replace("_T", &format!("_{ty}"));
-            match (pair[0] == before, &types[..]) {
-                (true, [""]) => names.push(pair[1].to_owned()),
-                (true, _) => names.extend(types.iter().map(member)),
-                _ => {}
+        for pair in words(line).windows(2).filter(|pair| pair[0] == before) {
+            if !text[..at].ends_with("])]") {
+                names.push(pair[1].to_owned());
+                continue;
             }
+            let each = text[..at].rsplit("#[each").next().unwrap();
+            let (bound, rows) = each.split_once(" in ").unwrap();
+            let firsts = words(rows).into_iter().step_by(words(bound).len());
+            names.extend(firsts.map(|first| pair[1].replace("_T", &format!("_{first}"))));
         }
-        previous = line;
     }
     names
 }

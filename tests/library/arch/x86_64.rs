@@ -166,6 +166,79 @@ table! { scalar, "avx2", |v, m|
     both (v.a(), v.b(), &mut *aligned(&mut m)): _mulx_u32 _mulx_u64;
 }
 
+table! { avx, "avx2", |v, m|
+    singles (v.a()): _mm256_sqrt_ps _mm256_floor_ps _mm256_ceil_ps;
+    singles (v.a(), v.b()): _mm256_add_ps _mm256_sub_ps _mm256_mul_ps _mm256_div_ps _mm256_addsub_ps _mm256_hadd_ps
+        _mm256_hsub_ps;
+    bits (v.a(), v.b()): _mm256_min_ps _mm256_max_ps _mm256_and_ps _mm256_andnot_ps _mm256_or_ps _mm256_xor_ps
+        _mm256_unpacklo_ps _mm256_unpackhi_ps _mm256_min_pd _mm256_max_pd _mm256_and_pd _mm256_andnot_pd _mm256_or_pd
+        _mm256_xor_pd _mm256_unpacklo_pd _mm256_unpackhi_pd _mm256_add_epi8 _mm256_add_epi16 _mm256_add_epi32
+        _mm256_add_epi64 _mm256_sub_epi8 _mm256_sub_epi16 _mm256_sub_epi32 _mm256_sub_epi64 _mm256_cmpeq_epi8
+        _mm256_cmpeq_epi16 _mm256_cmpeq_epi32 _mm256_cmpeq_epi64 _mm256_cmpgt_epi8 _mm256_cmpgt_epi16 _mm256_cmpgt_epi32
+        _mm256_cmpgt_epi64 _mm256_unpacklo_epi8 _mm256_unpacklo_epi16 _mm256_unpacklo_epi32 _mm256_unpacklo_epi64
+        _mm256_unpackhi_epi8 _mm256_unpackhi_epi16 _mm256_unpackhi_epi32 _mm256_unpackhi_epi64 _mm256_adds_epi8
+        _mm256_adds_epi16 _mm256_adds_epu8 _mm256_adds_epu16 _mm256_subs_epi8 _mm256_subs_epi16 _mm256_subs_epu8
+        _mm256_subs_epu16 _mm256_min_epi8 _mm256_min_epi16 _mm256_min_epi32 _mm256_min_epu8 _mm256_min_epu16
+        _mm256_min_epu32 _mm256_max_epi8 _mm256_max_epi16 _mm256_max_epi32 _mm256_max_epu8 _mm256_max_epu16
+        _mm256_max_epu32 _mm256_mul_epi32 _mm256_mul_epu32 _mm256_mullo_epi16 _mm256_mullo_epi32 _mm256_mulhi_epi16
+        _mm256_mulhi_epu16 _mm256_mulhrs_epi16 _mm256_madd_epi16 _mm256_maddubs_epi16 _mm256_sad_epu8 _mm256_packs_epi16
+        _mm256_packs_epi32 _mm256_packus_epi16 _mm256_packus_epi32 _mm256_shuffle_epi8 _mm256_sll_epi16 _mm256_sll_epi32
+        _mm256_sll_epi64 _mm256_srl_epi16 _mm256_srl_epi32 _mm256_srl_epi64 _mm256_sra_epi16 _mm256_sra_epi32
+        _mm256_and_si256 _mm256_andnot_si256 _mm256_or_si256 _mm256_xor_si256 _mm256_sllv_epi32 _mm256_sllv_epi64
+        _mm256_srlv_epi32 _mm256_srlv_epi64 _mm256_srav_epi32 _mm_sllv_epi32 _mm_srlv_epi32 _mm_srav_epi32
+        _mm_sllv_epi64 _mm_srlv_epi64 _mm256_setr_m128i _mm256_permutevar8x32_epi32 _mm_permutevar_ps;
+    singles (v.a(), v.b(), v.c()): _mm256_fmadd_ps _mm256_fmsub_ps _mm256_fnmadd_ps _mm256_fnmsub_ps;
+    bits (v.a(), v.b(), v.c()): _mm256_blendv_ps _mm256_blendv_pd _mm256_blendv_epi8;
+    singles (v.a(), 9): _mm256_round_ps;
+    bits (v.a(), v.b(), _CMP_LT_OQ): _mm256_cmp_ps _mm256_cmp_pd _mm_cmp_pd;
+    bits (v.a(), v.b(), _CMP_NGT_US): _mm256_cmp_ps _mm256_cmp_pd _mm_cmp_pd;
+    bits (v.a(), v.b(), 0xd2): _mm256_shuffle_ps;
+    doubles (v.a()): _mm256_sqrt_pd _mm256_floor_pd _mm256_ceil_pd;
+    doubles (v.a(), v.b()): _mm256_add_pd _mm256_sub_pd _mm256_mul_pd _mm256_div_pd _mm256_addsub_pd _mm256_hadd_pd
+        _mm256_hsub_pd;
+    doubles (v.a(), v.b(), v.c()): _mm256_fmadd_pd _mm256_fmsub_pd _mm256_fnmadd_pd _mm256_fnmsub_pd;
+    doubles (v.a(), 9): _mm256_round_pd;
+    bits (v.a()): _mm256_cvtps_epi32 _mm256_cvttps_epi32 _mm256_cvtepi32_ps _mm256_cvtepi32_pd _mm256_movemask_ps
+        _mm256_movemask_pd _mm256_abs_epi8 _mm256_abs_epi16 _mm256_abs_epi32 _mm256_cvtepi8_epi16 _mm256_cvtepu8_epi16
+        _mm256_cvtepi16_epi32 _mm256_cvtepu16_epi32 _mm256_cvtepi32_epi64 _mm256_cvtepu32_epi64 _mm256_movemask_epi8
+        _mm256_set1_epi8 _mm256_set1_epi16 _mm256_set1_epi32 _mm256_set1_epi64x _mm256_set1_ps _mm256_set1_pd
+        _mm256_castps256_ps128 _mm256_castpd256_pd128 _mm256_castsi256_si128 _mm256_castps_si256 _mm256_castpd_si256
+        _mm256_castsi256_ps _mm256_castsi256_pd;
+    bits (v.a(), v.b(), _CMP_EQ_OQ): _mm_cmp_ps;
+    bits (v.a(), v.b(), _CMP_LT_OS): _mm_cmp_ps;
+    bits (v.a(), v.b(), _CMP_LE_OS): _mm_cmp_ps;
+    bits (v.a(), v.b(), _CMP_UNORD_Q): _mm_cmp_ps;
+    bits (v.a(), v.b(), _CMP_NEQ_UQ): _mm_cmp_ps;
+    bits (v.a(), v.b(), _CMP_NLT_US): _mm_cmp_ps;
+    bits (v.a(), v.b(), _CMP_NLE_US): _mm_cmp_ps;
+    bits (v.a(), v.b(), _CMP_ORD_Q): _mm_cmp_ps;
+    bits (v.a(), v.b(), _CMP_EQ_US): _mm_cmp_ps;
+    bits (v.a(), v.b(), _CMP_NGE_UQ): _mm_cmp_ps;
+    bits (v.a(), v.b(), _CMP_NGT_UQ): _mm_cmp_ps;
+    bits (v.a(), v.b(), _CMP_FALSE_OS): _mm_cmp_ps;
+    bits (v.a(), v.b(), _CMP_NEQ_OS): _mm_cmp_ps;
+    bits (v.a(), v.b(), _CMP_GE_OQ): _mm_cmp_ps;
+    bits (v.a(), v.b(), _CMP_GT_OQ): _mm_cmp_ps;
+    bits (v.a(), v.b(), _CMP_TRUE_US): _mm_cmp_ps;
+    bits (v.a(), 7): _mm256_slli_epi16 _mm256_slli_epi32 _mm256_slli_epi64 _mm256_srli_epi16 _mm256_srli_epi32
+        _mm256_srli_epi64 _mm256_srai_epi16 _mm256_srai_epi32;
+    bits (v.a(), 0xd2): _mm256_shuffle_epi32 _mm256_permute4x64_epi64;
+    bits (v.a(), v.b(), 7): _mm256_alignr_epi8;
+    bits (): _mm256_setzero_ps _mm256_setzero_pd _mm256_setzero_si256;
+    bits (v.a(), 1): _mm256_extractf128_ps _mm256_extractf128_pd _mm256_extractf128_si256 _mm256_extracti128_si256;
+    bits (v.a(), v.b(), 1): _mm256_insertf128_ps _mm256_insertf128_pd _mm256_insertf128_si256 _mm256_inserti128_si256;
+    bits (v.a(), v.b(), 0x21): _mm256_permute2f128_ps _mm256_permute2f128_pd _mm256_permute2f128_si256
+        _mm256_permute2x128_si256;
+    bits (v.a(), v.b(), 0x83): _mm256_permute2f128_ps _mm256_permute2f128_pd _mm256_permute2f128_si256
+        _mm256_permute2x128_si256;
+    bits (v.lane(0), v.lane(1), v.lane(2), v.lane(3)): _mm256_set_epi64x;
+    stored (): _mm256_zeroupper;
+    bits (aligned(&mut m)): _mm256_load_ps _mm256_load_pd _mm256_load_si256;
+    bits (unaligned(&mut m)): _mm256_loadu_ps _mm256_loadu_pd _mm256_loadu_si256;
+    stored (aligned(&mut m), v.a()): _mm256_store_ps _mm256_store_pd _mm256_store_si256;
+    stored (unaligned(&mut m), v.a()): _mm256_storeu_ps _mm256_storeu_pd _mm256_storeu_si256;
+}
+
 /// Two rows of the result.
 fn transposed(v: Inputs) -> [__m128; 2] {
     let [mut a, mut b, mut c, mut d] = [v.a(), v.b(), v.c(), v.a()];

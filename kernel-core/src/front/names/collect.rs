@@ -191,21 +191,21 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// Adds a copy of the function for each row of its `#[each]`, whose first type ends its name.
+    /// Adds a copy of the function for each row of its `#[each]`. The first entry also replaces the `T` in `name_T`.
     fn function_family(&mut self, item: &Item) {
-        let (Some(name), Some(body)) = (item.name.as_ref().map(name_of), &item.body) else {
-            return;
-        };
-        let head = &item.head;
+        let (head, body) = (&item.head, &item.body);
         let function = quote::quote!(pub #(#head)* #body);
-        for mut row in each_rows(item.attrs.get("each").unwrap_or_default()) {
-            let own = name.as_str().replace("_T", &format!("_{}", row[0].1));
-            let own = Ident::new(&own, item.span);
-            row.push((name, TokenTree::from(own).into()));
-            self.collect(
-                substitute(function.clone(), &row),
-                DefinitionSite::default(),
-            );
+        for row in each_rows(item.attrs.get("each").unwrap_or_default()) {
+            let suffix = format!("_{}", row[0].1);
+            let replacement = |name: Name| match row.iter().find(|entry| entry.0 == name) {
+                Some(entry) => Some(entry.1.clone()),
+                None => name.as_str().split('_').any(|word| word == "T").then(|| {
+                    let name = name.as_str().replace("_T", &suffix);
+                    TokenTree::from(Ident::new(&name, item.span)).into()
+                }),
+            };
+            let copy = substitute(function.clone(), &replacement);
+            self.collect(copy, DefinitionSite::default());
         }
     }
 

@@ -108,6 +108,15 @@ impl Crate {
     }
 }
 
+/// Whether a crate is the `bytemuck` or `half` that the runtime re-exports, and no mere namesake.
+fn is_runtimes_version(settings: &crate::CrateSettings) -> bool {
+    let major = settings.version.as_ref().and_then(|v| v.split('.').next());
+    matches!(
+        (&*settings.name, major),
+        ("bytemuck", Some("1")) | ("half", Some("2"))
+    )
+}
+
 /// Every definition that has been seen.
 #[derive(Default)]
 pub struct DefMap {
@@ -237,8 +246,10 @@ impl DefMap {
             _ => match self.krate(krate).source.dependency(name.as_str())? {
                 Dependency::Runtime => CrateId::RUNTIME,
                 Dependency::Library(source) => match self.stand_in_crate(&source.settings().name) {
-                    Some(stand_in) => return Some(stand_in),
-                    None => self.load_crate(source, None),
+                    Some(stand_in) if is_runtimes_version(source.settings()) => {
+                        return Some(stand_in);
+                    }
+                    _ => self.load_crate(source, None),
                 },
                 Dependency::ProcMacro(library) => {
                     match self.stand_in_crate(&library.settings().name) {

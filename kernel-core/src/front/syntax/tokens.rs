@@ -29,17 +29,17 @@ impl From<TokenStream> for LazyTokens {
     }
 }
 
-/// `tokens`, with each of these names replaced.
-pub fn substitute(tokens: TokenStream, names: &[(Name, TokenStream)]) -> TokenStream {
-    let replace = |token: TokenTree| match (as_name(Some(&token)), token) {
-        (Some(name), _) if let Some(found) = names.iter().find(|entry| entry.0 == name) => {
-            found.1.clone()
-        }
-        (_, TokenTree::Group(group)) => {
-            let inside = substitute(group.stream(), names);
+/// `tokens`, with each name that has a `replacement` replaced.
+pub fn substitute(
+    tokens: TokenStream,
+    replacement: &impl Fn(Name) -> Option<TokenStream>,
+) -> TokenStream {
+    let replace = |token| match token {
+        TokenTree::Group(group) => {
+            let inside = substitute(group.stream(), replacement);
             regroup(group.delimiter(), inside, group.span()).into()
         }
-        (_, token) => token.into(),
+        token => (as_name(Some(&token)).and_then(replacement)).unwrap_or_else(|| token.into()),
     };
     tokens.into_iter().map(replace).collect()
 }

@@ -1,6 +1,6 @@
 //! The intrinsics on integer lanes.
 
-use super::{Si, __m128i, blend, field};
+use super::{Si, __m128i, blend, shuffled};
 use crate::arch::lanes::{Lane, cast, high, load, low, permute, store, to_i8, to_i16, to_u8, to_u16, with};
 use crate::intrinsics::{max, min};
 
@@ -157,7 +157,6 @@ pub fn _mm_insert_epi8<const AT: i32>(a: Si, lane: i32) -> Si { cast(with(u8::la
 pub fn _mm_insert_epi16<const AT: i32>(a: Si, lane: i32) -> Si { cast(with(u16::lanes(a), AT, lane as u16)) }
 pub fn _mm_insert_epi32<const AT: i32>(a: Si, lane: i32) -> Si { cast(with(i32::lanes(a), AT, lane)) }
 pub fn _mm_insert_epi64<const AT: i32>(a: Si, lane: i64) -> Si { cast(with(i64::lanes(a), AT, lane)) }
-fn shuffled<T: Copy>(a: [T; 4], mask: i32) -> [T; 4] { [a[field(mask, 0)], a[field(mask, 1)], a[field(mask, 2)], a[field(mask, 3)]] }
 pub fn _mm_shuffle_epi32<const MASK: i32>(a: Si) -> Si { __m128i(shuffled(a.0, MASK)) }
 pub fn _mm_shufflelo_epi16<const MASK: i32>(a: Si) -> Si { cast([shuffled::<i16>(low(a), MASK), high(a)]) }
 pub fn _mm_shufflehi_epi16<const MASK: i32>(a: Si) -> Si { cast([low(a), shuffled::<i16>(high(a), MASK)]) }

@@ -1,5 +1,7 @@
-//! SSE to SSE4.1, FMA and the scalar bit instructions, with the default rounding mode.
+//! SSE to SSE4.1, FMA, most of AVX and AVX2, and the scalar bit instructions, with the default rounding mode.
 
+#[rustfmt::skip]
+mod avx;
 #[rustfmt::skip]
 mod double;
 #[rustfmt::skip]
@@ -9,6 +11,7 @@ mod scalar;
 #[rustfmt::skip]
 mod single;
 
+pub use self::avx::*;
 pub use self::double::*;
 pub use self::integer::*;
 pub use self::scalar::*;
@@ -26,7 +29,6 @@ pub struct __m128d([f64; 2]);
 #[repr(C, align(16))]
 pub struct __m128i([i32; 4]);
 
-// The wider types stand in unions beside the narrow ones.
 #[derive(Clone, Copy)]
 #[repr(C, align(32))]
 pub struct __m256([__m128; 2]);
@@ -39,6 +41,7 @@ pub struct __m256d([__m128d; 2]);
 #[repr(C, align(32))]
 pub struct __m256i([__m128i; 2]);
 
+// Crates hold these in unions, even where they use no instruction of them.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub struct __m512([__m128; 4]);
@@ -84,6 +87,11 @@ pub const fn _MM_SHUFFLE(z: u32, y: u32, x: u32, w: u32) -> i32 {
 /// The lane that the field `at` of a shuffle's mask names.
 fn field(mask: i32, at: u32) -> usize {
     (mask >> (2 * at) & 3) as usize
+}
+
+fn shuffled<T: Copy>(lanes: [T; 4], mask: i32) -> [T; 4] {
+    let lane = |at| lanes[field(mask, at)];
+    [lane(0), lane(1), lane(2), lane(3)]
 }
 
 /// `b` if the bit `at` of `mask` is set, and otherwise `a`.

@@ -1,0 +1,160 @@
+//! The commonly used part of AVX and AVX2. Most of it does to each half what the 128-bit intrinsic does.
+
+use super::*;
+use crate::arch::lanes::{Lane, cast, high, load, low, store, with};
+
+// Floats.
+#[each(T in [sqrt_ps, floor_ps, ceil_ps])]
+pub fn _mm256_T(a: __m256) -> __m256 { cast([_mm_T(low(a)), _mm_T(high(a))]) }
+#[each(T in [add_ps, sub_ps, mul_ps, div_ps, min_ps, max_ps, addsub_ps, hadd_ps, hsub_ps, and_ps, andnot_ps, or_ps,
+    xor_ps, unpacklo_ps, unpackhi_ps])]
+pub fn _mm256_T(a: __m256, b: __m256) -> __m256 { cast([_mm_T(low(a), low(b)), _mm_T(high(a), high(b))]) }
+#[each(T in [fmadd_ps, fmsub_ps, fnmadd_ps, fnmsub_ps, blendv_ps])]
+pub fn _mm256_T(a: __m256, b: __m256, c: __m256) -> __m256 {
+    cast([_mm_T(low(a), low(b), low(c)), _mm_T(high(a), high(b), high(c))])
+}
+#[each(T in [round_ps])]
+pub fn _mm256_T<const N: i32>(a: __m256) -> __m256 { cast([_mm_T::<N>(low(a)), _mm_T::<N>(high(a))]) }
+#[each(T in [cmp_ps, shuffle_ps])]
+pub fn _mm256_T<const N: i32>(a: __m256, b: __m256) -> __m256 { cast([_mm_T::<N>(low(a), low(b)), _mm_T::<N>(high(a), high(b))]) }
+#[each(T in [sqrt_pd, floor_pd, ceil_pd])]
+pub fn _mm256_T(a: __m256d) -> __m256d { cast([_mm_T(low(a)), _mm_T(high(a))]) }
+#[each(T in [add_pd, sub_pd, mul_pd, div_pd, min_pd, max_pd, addsub_pd, hadd_pd, hsub_pd, and_pd, andnot_pd, or_pd,
+    xor_pd, unpacklo_pd, unpackhi_pd])]
+pub fn _mm256_T(a: __m256d, b: __m256d) -> __m256d { cast([_mm_T(low(a), low(b)), _mm_T(high(a), high(b))]) }
+#[each(T in [fmadd_pd, fmsub_pd, fnmadd_pd, fnmsub_pd, blendv_pd])]
+pub fn _mm256_T(a: __m256d, b: __m256d, c: __m256d) -> __m256d {
+    cast([_mm_T(low(a), low(b), low(c)), _mm_T(high(a), high(b), high(c))])
+}
+#[each(T in [round_pd])]
+pub fn _mm256_T<const N: i32>(a: __m256d) -> __m256d { cast([_mm_T::<N>(low(a)), _mm_T::<N>(high(a))]) }
+#[each(T in [cmp_pd])]
+pub fn _mm256_T<const N: i32>(a: __m256d, b: __m256d) -> __m256d { cast([_mm_T::<N>(low(a), low(b)), _mm_T::<N>(high(a), high(b))]) }
+#[each(T in [cvtps_epi32, cvttps_epi32])]
+pub fn _mm256_T(a: __m256) -> __m256i { cast([_mm_T(low(a)), _mm_T(high(a))]) }
+#[each(T in [cvtepi32_ps])]
+pub fn _mm256_T(a: __m256i) -> __m256 { cast([_mm_T(low(a)), _mm_T(high(a))]) }
+pub fn _mm256_cvtepi32_pd(a: Si) -> __m256d { cast(i32::each(a, |a| a as f64)) }
+pub fn _mm256_movemask_ps(a: __m256) -> i32 { _mm_movemask_ps(low(a)) | _mm_movemask_ps(high(a)) << 4 }
+pub fn _mm256_movemask_pd(a: __m256d) -> i32 { _mm_movemask_pd(low(a)) | _mm_movemask_pd(high(a)) << 2 }
+#[estimate] pub fn _mm256_rcp_ps(a: __m256) -> __m256;
+#[estimate] pub fn _mm256_rsqrt_ps(a: __m256) -> __m256;
+
+pub fn _mm_cmp_ps<const TEST: i32>(a: Ps, b: Ps) -> Ps { cast(f32::zip(a, b, |a, b| -(holds(TEST, a < b, a == b, a > b) as i32))) }
+pub fn _mm_cmp_pd<const TEST: i32>(a: Pd, b: Pd) -> Pd { cast(f64::zip(a, b, |a, b| -(holds(TEST, a < b, a == b, a > b) as i64))) }
+
+/// Of a test's bits, the low two choose a relation, the next negates it, and the next reverses its result for a NaN.
+fn holds(test: i32, less: bool, equal: bool, greater: bool) -> bool {
+    let unordered = !(less | equal | greater);
+    [equal, less, less | equal, unordered][test as usize & 3] ^ (test & 4 != 0) ^ (unordered & (test & 8 != 0))
+}
+
+pub const _CMP_EQ_OQ: i32 = 0;
+pub const _CMP_LT_OS: i32 = 1;
+pub const _CMP_LE_OS: i32 = 2;
+pub const _CMP_UNORD_Q: i32 = 3;
+pub const _CMP_NEQ_UQ: i32 = 4;
+pub const _CMP_NLT_US: i32 = 5;
+pub const _CMP_NLE_US: i32 = 6;
+pub const _CMP_ORD_Q: i32 = 7;
+pub const _CMP_EQ_UQ: i32 = 8;
+pub const _CMP_NGE_US: i32 = 9;
+pub const _CMP_NGT_US: i32 = 10;
+pub const _CMP_FALSE_OQ: i32 = 11;
+pub const _CMP_NEQ_OQ: i32 = 12;
+pub const _CMP_GE_OS: i32 = 13;
+pub const _CMP_GT_OS: i32 = 14;
+pub const _CMP_TRUE_UQ: i32 = 15;
+pub const _CMP_EQ_OS: i32 = 16;
+pub const _CMP_LT_OQ: i32 = 17;
+pub const _CMP_LE_OQ: i32 = 18;
+pub const _CMP_UNORD_S: i32 = 19;
+pub const _CMP_NEQ_US: i32 = 20;
+pub const _CMP_NLT_UQ: i32 = 21;
+pub const _CMP_NLE_UQ: i32 = 22;
+pub const _CMP_ORD_S: i32 = 23;
+pub const _CMP_EQ_US: i32 = 24;
+pub const _CMP_NGE_UQ: i32 = 25;
+pub const _CMP_NGT_UQ: i32 = 26;
+pub const _CMP_FALSE_OS: i32 = 27;
+pub const _CMP_NEQ_OS: i32 = 28;
+pub const _CMP_GE_OQ: i32 = 29;
+pub const _CMP_GT_OQ: i32 = 30;
+pub const _CMP_TRUE_US: i32 = 31;
+
+// Integers.
+#[each(T in [abs_epi8, abs_epi16, abs_epi32])]
+pub fn _mm256_T(a: __m256i) -> __m256i { cast([_mm_T(low(a)), _mm_T(high(a))]) }
+#[each(T in [add_epi8, add_epi16, add_epi32, add_epi64, sub_epi8, sub_epi16, sub_epi32, sub_epi64, cmpeq_epi8,
+    cmpeq_epi16, cmpeq_epi32, cmpeq_epi64, cmpgt_epi8, cmpgt_epi16, cmpgt_epi32, cmpgt_epi64, unpacklo_epi8,
+    unpacklo_epi16, unpacklo_epi32, unpacklo_epi64, unpackhi_epi8, unpackhi_epi16, unpackhi_epi32, unpackhi_epi64,
+    adds_epi8, adds_epi16, adds_epu8, adds_epu16, subs_epi8, subs_epi16, subs_epu8, subs_epu16, min_epi8, min_epi16,
+    min_epi32, min_epu8, min_epu16, min_epu32, max_epi8, max_epi16, max_epi32, max_epu8, max_epu16, max_epu32,
+    mul_epi32, mul_epu32, mullo_epi16, mullo_epi32, mulhi_epi16, mulhi_epu16, mulhrs_epi16, madd_epi16, maddubs_epi16,
+    sad_epu8, packs_epi16, packs_epi32, packus_epi16, packus_epi32, shuffle_epi8])]
+pub fn _mm256_T(a: __m256i, b: __m256i) -> __m256i { cast([_mm_T(low(a), low(b)), _mm_T(high(a), high(b))]) }
+#[each(T in [blendv_epi8])]
+pub fn _mm256_T(a: __m256i, b: __m256i, c: __m256i) -> __m256i {
+    cast([_mm_T(low(a), low(b), low(c)), _mm_T(high(a), high(b), high(c))])
+}
+#[each(T in [slli_epi16, slli_epi32, slli_epi64, srli_epi16, srli_epi32, srli_epi64, srai_epi16, srai_epi32,
+    shuffle_epi32])]
+pub fn _mm256_T<const N: i32>(a: __m256i) -> __m256i { cast([_mm_T::<N>(low(a)), _mm_T::<N>(high(a))]) }
+#[each(T in [alignr_epi8])]
+pub fn _mm256_T<const N: i32>(a: __m256i, b: __m256i) -> __m256i { cast([_mm_T::<N>(low(a), low(b)), _mm_T::<N>(high(a), high(b))]) }
+#[each(T in [sll_epi16, sll_epi32, sll_epi64, srl_epi16, srl_epi32, srl_epi64, sra_epi16, sra_epi32])]
+pub fn _mm256_T(a: __m256i, by: Si) -> __m256i { cast([_mm_T(low(a), by), _mm_T(high(a), by)]) }
+#[each(T in [and, andnot, or, xor])]
+pub fn _mm256_T_si256(a: __m256i, b: __m256i) -> __m256i { cast([_mm_T_si128(low(a), low(b)), _mm_T_si128(high(a), high(b))]) }
+#[each(T in [cvtepi8_epi16, cvtepu8_epi16, cvtepi16_epi32, cvtepu16_epi32, cvtepi32_epi64, cvtepu32_epi64])]
+pub fn _mm256_T(a: Si) -> __m256i { cast([_mm_T(a), _mm_T(_mm_unpackhi_epi64(a, a))]) }
+#[each(T in [sllv_epi32, sllv_epi64, srlv_epi32, srlv_epi64, srav_epi32])]
+pub fn _mm256_T(a: __m256i, b: __m256i) -> __m256i { cast([_mm_T(low(a), low(b)), _mm_T(high(a), high(b))]) }
+pub fn _mm_sllv_epi32(a: Si, by: Si) -> Si { cast(u32::zip(a, by, u32::unbounded_shl)) }
+pub fn _mm_srlv_epi32(a: Si, by: Si) -> Si { cast(u32::zip(a, by, u32::unbounded_shr)) }
+pub fn _mm_srav_epi32(a: Si, by: Si) -> Si { cast(i32::zip(a, by, |a, by| a.unbounded_shr(by as u32))) }
+pub fn _mm_sllv_epi64(a: Si, by: Si) -> Si { cast(u64::zip(a, by, |a, by| if by < 64 { a << by } else { 0 })) }
+pub fn _mm_srlv_epi64(a: Si, by: Si) -> Si { cast(u64::zip(a, by, |a, by| if by < 64 { a >> by } else { 0 })) }
+pub fn _mm256_movemask_epi8(a: __m256i) -> i32 { _mm_movemask_epi8(low(a)) | _mm_movemask_epi8(high(a)) << 16 }
+
+// Moving lanes.
+#[each((T, L, V) in [(set1_epi8, i8, __m256i), (set1_epi16, i16, __m256i), (set1_epi32, i32, __m256i), (set1_epi64x,
+    i64, __m256i), (set1_ps, f32, __m256), (set1_pd, f64, __m256d)])]
+pub fn _mm256_T(a: L) -> V { cast([_mm_T(a); 2]) }
+#[each((T, V, H) in [(ps, __m256, Ps), (pd, __m256d, Pd), (si256, __m256i, Si)])]
+pub fn _mm256_setzero_T() -> V { cast([0u64; 4]) }
+#[each((T, V, H) in [(ps, __m256, Ps), (pd, __m256d, Pd), (si256, __m256i, Si)])]
+pub fn _mm256_extractf128_T<const AT: i32>(a: V) -> H { a.0[AT as usize] }
+#[each((T, V, H) in [(ps, __m256, Ps), (pd, __m256d, Pd), (si256, __m256i, Si)])]
+pub fn _mm256_insertf128_T<const AT: i32>(a: V, half: H) -> V { V(with(a.0, AT, half)) }
+#[each((T, V, H) in [(ps, __m256, Ps), (pd, __m256d, Pd), (si256, __m256i, Si)])]
+pub fn _mm256_permute2f128_T<const MASK: i32>(a: V, b: V) -> V {
+    let half = |bits: i32| blend(blend(a, b, bits, 1).0[bits as usize & 1], cast([0u64; 2]), bits, 3);
+    V([half(MASK), half(MASK >> 4)])
+}
+#[each((T, V, W) in [(castps256_ps128, __m256, Ps), (castpd256_pd128, __m256d, Pd), (castsi256_si128, __m256i, Si)])]
+pub fn _mm256_T(a: V) -> W { low(a) }
+#[each((T, V, W) in [(castps_si256, __m256, __m256i), (castpd_si256, __m256d, __m256i), (castsi256_ps, __m256i, __m256),
+    (castsi256_pd, __m256i, __m256d)])]
+pub fn _mm256_T(a: V) -> W { cast(a) }
+pub use self::{_mm256_extractf128_si256 as _mm256_extracti128_si256, _mm256_insertf128_si256 as _mm256_inserti128_si256};
+pub use self::_mm256_permute2f128_si256 as _mm256_permute2x128_si256;
+pub fn _mm256_set_epi64x(d: i64, c: i64, b: i64, a: i64) -> __m256i { cast([a, b, c, d]) }
+pub fn _mm256_setr_m128i(a: Si, b: Si) -> __m256i { __m256i([a, b]) }
+pub fn _mm256_permute4x64_epi64<const MASK: i32>(a: __m256i) -> __m256i { cast(shuffled::<u64>(cast(a), MASK)) }
+pub fn _mm256_permutevar8x32_epi32(a: __m256i, at: __m256i) -> __m256i {
+    let a: [u32; 8] = cast(a);
+    cast(at.0.map(|at| u32::each(at, |at| a[at as usize & 7])))
+}
+pub fn _mm_permutevar_ps(a: Ps, at: Si) -> Ps { cast(u32::each(at, |at| a.0[at as usize & 3])) }
+pub fn _mm256_zeroupper() {}
+
+// Memory.
+#[each((T, V, P) in [(ps, __m256, f32), (pd, __m256d, f64), (si256, __m256i, __m256i)])]
+pub unsafe fn _mm256_load_T(from: *const P) -> V { *(from as *const V) }
+#[each((T, V, P) in [(ps, __m256, f32), (pd, __m256d, f64), (si256, __m256i, __m256i)])]
+pub unsafe fn _mm256_loadu_T(from: *const P) -> V { load(from) }
+#[each((T, V, P) in [(ps, __m256, f32), (pd, __m256d, f64), (si256, __m256i, __m256i)])]
+pub unsafe fn _mm256_store_T(to: *mut P, a: V) { *(to as *mut V) = a }
+#[each((T, V, P) in [(ps, __m256, f32), (pd, __m256d, f64), (si256, __m256i, __m256i)])]
+pub unsafe fn _mm256_storeu_T(to: *mut P, a: V) { store(to, a) }
