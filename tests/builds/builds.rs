@@ -7,6 +7,7 @@ mod editions;
 mod editor;
 mod exports;
 mod libraries;
+mod macros;
 mod outside;
 mod packages;
 mod project;

@@ -1,7 +1,7 @@
 //! What is relied on to be absent from the output of a macro that cannot be expanded.
 //!
-//! Such a macro may write any impl for a type of its crate. Code that is right only if it did not still
-//! compiles, provided that the kernel's stub can name the type and so have rustc confirm the absence.
+//! Such a macro may write any impl for a type of its crate, and define any name in its module. Code that is
+//! right only if it did not still compiles, and the kernel's stub has rustc confirm each absence.
 
 use super::intern::{Fault, Name};
 use super::names::{CrateId, DefId};
@@ -46,13 +46,21 @@ impl Program {
 
     /// Whether any kernel so far has relied on an absence. Only the first to do so has it confirmed.
     pub fn has_assumed(&self) -> bool {
-        !self.caches.assumed.borrow().is_empty()
+        !self.caches.assumed.borrow().is_empty() || !self.assumed_names.borrow().is_empty()
     }
 
     /// What has been assumed since the last call, for a stub in `module` to confirm.
     pub(super) fn new_absences(&self, module: DefId) -> Result<Vec<Absence>, Fault> {
         let assumed = self.caches.assumed.borrow().clone();
-        let new = &assumed[self.caches.confirmed.replace(assumed.len())..];
+        let names = self.assumed_names.borrow().clone();
+        let (old, old_names) = self.caches.confirmed.replace((assumed.len(), names.len()));
+        let name_absence = |(owner, absent, cause): &(DefId, Absent, Fault)| {
+            Some(Absence {
+                owner: self.path_from(module, *owner)?,
+                absent: absent.clone(),
+                message: cause.0.message.clone(),
+            })
+        };
         let absence = |&(ty, lack): &(Ty, Lack)| {
             let cause = self.unseen_impls_of(ty).expect("it was in doubt").0;
             let (what, absent) = match lack {
@@ -66,7 +74,7 @@ impl Program {
                 ),
             };
             let (shown, cause) = (self.show(ty), &cause.message);
-            let (ty, absent) = self.spelling(module, ty).zip(absent).ok_or_else(|| {
+            let (owner, absent) = self.spelling(module, ty).zip(absent).ok_or_else(|| {
                 Fault::device(
                     format!("a macro might give `{shown}` {what}, and {cause}"),
                     "rustc is asked instead if the type is not generic here, and the kernel's module can name it",
@@ -74,12 +82,13 @@ impl Program {
             })?;
             let message = format!("a macro gives `{shown}` {what}, and {cause}");
             Ok(Absence {
-                ty,
+                owner,
                 absent,
                 message,
             })
         };
-        new.iter().map(absence).collect()
+        let names = names[old_names..].iter().filter_map(name_absence).map(Ok);
+        assumed[old..].iter().map(absence).chain(names).collect()
     }
 
     /// The full path of `def`, if `module` may use it.

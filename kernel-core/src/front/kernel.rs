@@ -55,6 +55,15 @@ impl Program {
         Ok((def, origin))
     }
 
+    /// Reads the code and expands the macros whose text has a function called `name`.
+    fn read_functions(&self, name: Name) {
+        self.read_everywhere(name);
+        while self.queue_holders_of(name) {
+            self.read_bodies();
+            self.read_everywhere(name);
+        }
+    }
+
     /// The functions that the item could be: at least one.
     fn candidates(&self, item: &KernelItem) -> Result<Vec<DefId>, Fault> {
         let ident = syn::parse2(self.lex_option(&format!("r#{}", item.name))?);
@@ -67,19 +76,11 @@ impl Program {
                     && Path::new(&own.file) == Path::new(&wanted.file)
             })
         };
-        self.read_everywhere(name);
-        while self.queue_holders_of(name) {
-            self.read_bodies();
-            self.read_everywhere(name);
-        }
-        if !self
-            .functions_called(name)
-            .is_some_and(|found| found.iter().any(is_there))
-        {
+        self.read_functions(name);
+        if !(self.functions_called(name)).is_some_and(|found| found.iter().any(is_there)) {
             self.read_whole_crate(CrateId::LOCAL);
-            self.read_everywhere(name);
+            self.read_functions(name);
         }
-        self.read_bodies();
         let Some(mut found) = self.functions_called(name) else {
             return Err(self
                 .faults

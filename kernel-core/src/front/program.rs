@@ -82,9 +82,10 @@ pub struct Caches {
     pub missing_bodies: RefCell<FxHashMap<DefId, Fault>>,
     /// How often each set of alike kernels, by its first, has been asked for with these arguments.
     pub twin_requests: RefCell<FxHashMap<(DefId, Vec<String>), usize>>,
-    /// What types are taken to lack, and how much of that earlier kernels have had confirmed.
+    /// What types are taken to lack.
     pub assumed: RefCell<Vec<(Ty, Lack)>>,
-    pub confirmed: Cell<usize>,
+    /// How many of those, and of the assumed names, earlier kernels have had confirmed.
+    pub confirmed: Cell<(usize, usize)>,
     pub type_ids: RefCell<FxHashMap<Ty, u64>>,
     pub discriminants: Cache<DefId, Result<i128, Fault>>,
     pub layouts: Cache<Ty, Result<Rc<Layout>, Fault>>,

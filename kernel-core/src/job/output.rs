@@ -62,24 +62,30 @@ pub enum BufferUse {
     Replaces,
 }
 
-/// Something that a type was taken to lack.
+/// Something that a type or module was taken to lack.
 #[derive(Clone, Debug, Stored)]
 pub struct Absence {
-    /// The type, as source text that means the same anywhere in the kernel's module.
-    pub ty: String,
+    /// That type or module, as source text with full paths.
+    pub owner: String,
     /// What it must lack.
     pub absent: Absent,
     /// The error if it has that.
     pub message: String,
 }
 
-/// What a macro could give a type.
+/// What a macro could make.
 #[derive(Clone, Debug, PartialEq, Stored)]
 pub enum Absent {
     /// An impl of the trait with this path.
     Impl(String),
     /// An inherent function or constant of this name.
     Member(String),
+    /// A constant of this name, which would keep a pattern from binding a variable.
+    Constant(String),
+    /// A type of this name, which would hide one from outside the module.
+    Type(String),
+    /// The same for a value.
+    Value(String),
 }
 
 /// What tells a kernel from others that one macro made.

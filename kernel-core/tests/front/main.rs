@@ -8,6 +8,7 @@ mod irregular;
 mod jobs;
 mod limits;
 mod overlays;
+mod procedural;
 mod sources;
 mod toolchain;
 mod unseen;

@@ -47,7 +47,7 @@ fn a_glob_that_an_unexpandable_macro_could_shadow() {
     let items = "mod m { pub fn scale(x: u64) -> u64 { x } } other::make!();";
     refused(
         beside_other(&format!("{items} use m::*;"), "*out = scale(x);"),
-        "might be defined by `make!`",
+        "a macro might define `scale`",
     );
     accepted(beside_other(
         &format!("{items} use m::scale;"),
@@ -81,33 +81,12 @@ fn names_that_a_foreign_glob_could_bring() {
 #[test]
 fn a_method_that_an_unexpandable_macro_holds() {
     let shared = "struct S; trait T { fn get(&self) -> u64 { 1 } }";
-    let inherent = format!(
-        "{shared} impl T for S {{}} other::methods! {{ impl S {{ fn get(&self) -> u64 {{ 2 }} }} }}"
-    );
-    refused(beside_other(&inherent, "*out = S.get();"), "`methods!`");
     refused(
         beside_other(
             &format!("{shared} impl T for S {{ other::getter!(); }}"),
             "*out = S.get();",
         ),
         "`getter!`",
-    );
-}
-
-#[test]
-fn a_derive_that_only_shares_its_name_with_stds() {
-    let items = "use other::Default; #[derive(Default)] struct S(u64);";
-    refused(beside_other(items, "*out = S::default().0;"), "`default`");
-}
-
-#[test]
-fn a_derive_that_adds_a_destructor() {
-    refused(
-        beside_other(
-            "#[derive(other::WipeOnDrop)] struct S(u64);",
-            "*out = S(x).0;",
-        ),
-        "WipeOnDrop",
     );
 }
 

@@ -1,47 +1,71 @@
 //! Has rustc confirm that a macro which the compiler cannot expand made nothing that the kernel would use.
-//!
-//! Both checks rest on one rule: a type's own item comes before that of a trait.
 
 use kernel_core::{Absence, Absent};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::format_ident;
 
 /// An item that fails to compile unless the absence holds.
 pub fn confirmation(absence: &Absence) -> TokenStream {
     let parse = |text: &str| text.parse().unwrap_or_else(|_| code!(#text));
-    let (ty, message) = (parse(&absence.ty), &absence.message);
+    let ident = |name: &str| format_ident!("r#{name}");
+    let (owner, message) = (parse(&absence.owner), &absence.message);
+    // Two globs that both have a name make it ambiguous.
+    let rival = |name: &Ident, item: TokenStream| {
+        code! {
+            mod a_macro_that_the_kernel_compiler_cannot_expand { #item }
+            use a_macro_that_the_kernel_compiler_cannot_expand::*;
+            use #owner::*;
+            use self::#name as _;
+        }
+    };
     let check = match &absence.absent {
+        // A type's own item comes before that of a trait.
         Absent::Impl(path) => {
             let path = parse(path);
             code! {
                 struct Probe<T>(T);
                 trait Lacking { const HAS: bool = false; }
-                impl<T> Lacking for Probe<&T> where T: ?::core::marker::Sized {}
+                impl<T> Lacking for Probe<T> {}
                 impl<T: ?::core::marker::Sized + #path> Probe<&T> { const HAS: bool = true; }
-                const _: () = ::core::assert!(!<Probe<&#ty>>::HAS, "{}", #message);
+                const _: () = ::core::assert!(!<Probe<&#owner>>::HAS, "{}", #message);
             }
         }
         Absent::Member(name) => {
-            let (name, message) = (
-                format_ident!("r#{name}"),
-                message.replace('{', "{{").replace('}', "}}"),
-            );
+            let (name, message) = (ident(name), message.replace('{', "{{").replace('}', "}}"));
             code! {
                 #[diagnostic::on_unimplemented(message = #message)]
                 trait Absent {}
                 struct Fallback;
                 impl Absent for Fallback {}
-                trait Lacking { const #name: Fallback = Fallback; }
-                impl<T: ?::core::marker::Sized> Lacking for T {}
-                fn probe() -> impl Absent { <#ty>::#name }
+                #[no_implicit_prelude]
+                mod without_other_traits {
+                    trait Lacking { const #name: super::Fallback = super::Fallback; }
+                    impl<T: ?::core::marker::Sized> Lacking for T {}
+                    fn probe() -> impl super::Absent { <#owner>::#name }
+                }
             }
         }
+        Absent::Constant(name) => {
+            let name = ident(name);
+            code! {
+                use #owner::*;
+                struct AVariableAsTheKernelCompilerCannotExpandAMacro;
+                fn probe(#name: AVariableAsTheKernelCompilerCannotExpandAMacro) {}
+            }
+        }
+        Absent::Type(name) => {
+            let name = ident(name);
+            rival(&name, code!(pub enum #name {}))
+        }
+        Absent::Value(name) => {
+            let name = ident(name);
+            rival(&name, code!(pub fn #name() {}))
+        }
     };
-    // In a module of its own, no other trait is in scope.
     code! {
         const _: () = {
-            #[no_implicit_prelude]
-            #[allow(drop_bounds, elided_lifetimes_in_paths, non_upper_case_globals, unused)]
+            #[allow(drop_bounds, elided_lifetimes_in_paths, nonstandard_style, unused)]
+            #[deny(ambiguous_glob_imports)]
             mod absence { #check }
         };
     }

@@ -118,7 +118,19 @@ mod names {
 mod positions {
     use macros::*;
 
+    #[columns]
+    struct Plain;
+
+    mod conditional {
+        #[cfg_attr(all(), macros::columns)]
+        struct Conditional;
+    }
+
+    #[derive(Clone, Columns)]
+    struct Derived;
+
     pub fn case(x: u64) -> u64 {
+        let x = x + COLUMN + 100 * conditional::COLUMN + 10_000 * Derived::COLUMN;
         same!(let y: same!(u64) = x + 1; fn local() -> u64 { 4 });
         let same!((a, r#fn)) = (y, same!(concat!(same!("a"), "bc")).len() as u64);
         assert!(a > 0, same!("{}"), a);

@@ -7,13 +7,21 @@ pub fn surroundings() -> u64 {
 }
 
 macros::same! {
+    extern crate macros as renamed;
+}
+
+mod inner {
+    pub const ONE: u64 = renamed::same!(1);
+}
+
+macros::same! {
     pub mod made {
         #[macro_export]
         macro_rules! exported {
             ($x:expr) => { $crate::same!($crate::made::triple($x)) };
         }
 
-        pub fn triple(x: u64) -> u64 { 3 * x }
+        pub fn triple(x: u64) -> u64 { 3 * x + crate::inner::ONE }
     }
 }
 

@@ -134,6 +134,20 @@ pub fn seen(arguments: TokenStream, mut item: TokenStream) -> TokenStream {
     item
 }
 
+#[proc_macro_attribute]
+pub fn columns(_: TokenStream, _: TokenStream) -> TokenStream {
+    code("pub const COLUMN: u64 = column!() as u64;")
+}
+
+#[proc_macro_derive(Columns)]
+pub fn derive_columns(item: TokenStream) -> TokenStream {
+    code(format!(
+        "impl {} {{ {} }}",
+        type_name(item.clone()),
+        columns(code(""), item)
+    ))
+}
+
 /// Doubles each number that has no suffix.
 #[proc_macro_attribute]
 pub fn doubled(_: TokenStream, item: TokenStream) -> TokenStream {

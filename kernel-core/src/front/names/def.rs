@@ -4,7 +4,7 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use proc_macro2::Group;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Token, ext::IdentExt};
@@ -13,6 +13,7 @@ use super::imports::Import;
 use super::macro_scope::MacroScope;
 use super::pending::PendingMacros;
 use super::unread::UnreadItems;
+use super::unseen::Unexpanded;
 use super::{CrateId, Namespace, Res};
 use crate::front::intern::{Fault, Name};
 use crate::front::syntax::attrs::Attrs;
@@ -99,13 +100,6 @@ pub struct Module {
     pub(super) pending: PendingMacros,
     pub(super) unexpanded: RefCell<Vec<Unexpanded>>,
     pub(super) unread: UnreadItems,
-}
-
-/// A macro among a module's items whose output cannot be seen.
-pub(super) struct Unexpanded {
-    pub fault: Fault,
-    /// For a call, the names that its input suggests it defines.
-    pub likely: Option<FxHashSet<Name>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -113,7 +113,7 @@ impl DefMap {
         let has_kernel = found.has_function && krate == CrateId::LOCAL;
         if found.has_impl || has_kernel || !found.calls.is_empty() {
             self.queue_body(def);
-            self.note_functions(def, || code);
+            self.note_functions(def, code);
         }
         if krate.is_dependency() && !found.calls.is_empty() {
             self.calling_bodies.borrow_mut().insert(def, found);

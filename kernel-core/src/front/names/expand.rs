@@ -17,12 +17,7 @@ use crate::front::syntax::hygiene::{DefinitionSite, crate_root, name_of, split};
 use crate::front::syntax::items::Item;
 use crate::front::syntax::print::source_text;
 use crate::front::syntax::std_macros::is_std_macro;
-use crate::front::syntax::tokens::{MacroInputs, any_ident, as_name, is_punct};
-
-/// Words that the name of a new item follows.
-const DEFINERS: &[&str] = &[
-    "const", "enum", "fn", "mod", "mut", "ref", "static", "struct", "trait", "type", "union",
-];
+use crate::front::syntax::tokens::{MacroInputs, is_punct};
 
 /// The fault of a macro whose output cannot be seen.
 pub fn unexpandable(name: Name) -> Fault {
@@ -383,26 +378,5 @@ impl Collector<'_> {
                 self.leave_unexpanded(fault, Some(call));
             }
         }
-    }
-
-    /// Notes that the output of a call, or else of an attribute or derive, cannot be seen.
-    pub(super) fn leave_unexpanded(&self, fault: Fault, call: Option<&Call>) {
-        let likely = call.map(|call| {
-            let (mut defined, mut mentioned) = (FxHashSet::default(), FxHashSet::default());
-            any_ident(call.input.clone(), &mut |ident, next| {
-                let name = name_of(ident);
-                defined.extend(as_name(next).filter(|_| DEFINERS.contains(&name.as_str())));
-                mentioned.insert(name);
-                false
-            });
-            if defined.is_empty() {
-                mentioned
-            } else {
-                defined
-            }
-        });
-        self.map.note_unexpanded(&self.context.scope, fault);
-        let unexpanded = Unexpanded { fault, likely };
-        self.module().unexpanded.borrow_mut().push(unexpanded);
     }
 }

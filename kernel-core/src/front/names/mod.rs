@@ -21,6 +21,7 @@ mod resolve;
 mod std_globs;
 mod traits_in_scope;
 mod unread;
+mod unseen;
 mod visibility;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -153,6 +154,8 @@ pub struct DefMap {
     derives: RefCell<FxHashMap<DefId, Rc<adt::Derives>>>,
     /// The functions that have the `overlay` attribute.
     pub overlays: RefCell<Vec<DefId>>,
+    /// The names that modules are taken to lack, each with the fault of a macro there.
+    pub assumed_names: RefCell<Vec<(DefId, crate::Absent, Fault)>>,
     /// Why parts of the local crate could not be read.
     pub faults: RefCell<Vec<Fault>>,
     /// How many collectors are at work. Until none is, a lookup's answer may change.

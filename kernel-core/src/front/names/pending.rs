@@ -61,7 +61,7 @@ impl Collector<'_> {
             Work::Derives(_) | Work::Unread(_) => None,
         };
         let after = tokens.map(|tokens| {
-            self.map.note_functions(module, || tokens);
+            self.map.note_functions(module, tokens);
             self.context.scope.macros = self.context.scope.macros.with_call(module);
             self.context.scope.macros.clone()
         });
@@ -140,11 +140,11 @@ impl DefMap {
     }
 
     /// Notes that `holder`, which is code or a module with pending macros, may hold each function in `tokens`.
-    pub(super) fn note_functions(&self, holder: DefId, tokens: impl FnOnce() -> TokenStream) {
+    pub(super) fn note_functions(&self, holder: DefId, tokens: TokenStream) {
         if self.def(holder).krate != CrateId::LOCAL {
             return;
         }
-        any_ident(tokens(), &mut |word, next| {
+        any_ident(tokens, &mut |word, next| {
             if word == "fn"
                 && let Some(name) = as_name(next)
             {

@@ -4,6 +4,7 @@ use proc_macro2::Ident;
 use syn::Token;
 
 use super::imports::Import;
+use super::unseen::maybe_shadowed;
 use super::*;
 use crate::front::syntax::hygiene::{as_crate_root, name_of};
 
@@ -54,7 +55,7 @@ impl Foreign {
     }
 
     /// The same for something called `name` inside it.
-    fn child(self, name: Name) -> Res {
+    pub(super) fn child(self, name: Name) -> Res {
         let why = match self {
             Foreign::Crate(path, reason) => {
                 Foreign::Crate(Name::new(&format!("{path}::{name}")), reason)
@@ -114,30 +115,6 @@ pub(super) struct Search<'a> {
 enum Expands {
     Yes,
     No,
-}
-
-impl Unexpanded {
-    /// What `name` is if this macro may define it.
-    pub(super) fn doubt(&self, name: Name) -> Res {
-        let fault = Fault::device(
-            format!(
-                "a macro might define `{name}`, and {}",
-                self.fault.0.message
-            ),
-            format!("name the `{name}` that you mean in a `use`, or by its full path"),
-        );
-        Res::Foreign(Foreign::Unseen(fault), name)
-    }
-}
-
-fn maybe_shadowed(name: Name, by: String) -> Res {
-    let message =
-        format!("`{name}` might be defined by {by}, which the kernel compiler cannot see into");
-    let fault = Fault::device(
-        message,
-        format!("name the `{name}` that you mean in a `use`, or by its full path"),
-    );
-    Res::Foreign(Foreign::Unseen(fault), name)
 }
 
 impl<'a> Search<'a> {
@@ -220,9 +197,14 @@ impl<'a> Search<'a> {
             return Some(binding);
         }
         let imports = data.imports.borrow().get(&name).cloned();
-        // `#[macro_export]` may stand in any module.
+        // `#[macro_export]` may stand in any module. None is read for a built-in macro among items.
+        let is_exempt = || self.map.collecting.get() > 0 && is_built_in_macro(name);
         let root = self.map.def(parent);
-        if namespace == Namespace::Macro && imports.is_none() && root.parent.is_none() {
+        if namespace == Namespace::Macro
+            && imports.is_none()
+            && root.parent.is_none()
+            && !is_exempt()
+        {
             match self.seeks_exports {
                 true => self.map.expand_crate(root.krate),
                 false => self.map.read_modules(root.krate),
@@ -307,16 +289,6 @@ impl<'a> Search<'a> {
         (def.is_enum() && exists).then_some((Res::Def(variant), def.visibility))
     }
 
-    /// The source of a glob in `module` whose names cannot be listed.
-    fn foreign_glob(&mut self, module: DefId) -> Option<(Foreign, Name)> {
-        self.map.read_scope(module);
-        let globs = self.map.module(module).globs.borrow().clone();
-        globs.iter().find_map(|glob| match self.glob_source(glob)? {
-            Res::Foreign(why, name) => Some((why, name)),
-            Res::Def(_) => None,
-        })
-    }
-
     /// A lone name, as seen from `module`.
     fn lexical(&mut self, module: DefId, name: Name, namespace: Namespace) -> Option<Binding> {
         let (map, mut passed) = (self.map, Vec::new());
@@ -387,6 +359,41 @@ impl<'a> Search<'a> {
         named.or_else(|| self.map.extern_crate(krate, name))
     }
 
+    /// The first segment of a path, in its own namespace and with that of the whole path.
+    fn first_segment(
+        &mut self,
+        scope: &Scope,
+        start: PathStart,
+        name: Name,
+        [namespace, whole]: [Namespace; 2],
+    ) -> Option<Binding> {
+        let krate = self.map.def(scope.module).krate;
+        let root = self.map.krate(krate).root;
+        Some(match start {
+            PathStart::Root => (self.binding(root, name, namespace)).or_else(|| {
+                let is_type = namespace == Namespace::Type;
+                self.external(krate, name).filter(|_| is_type).map(public)
+            })?,
+            PathStart::Extern => public(self.external(krate, name)?),
+            PathStart::Scope => match scope.macros.find(name) {
+                Some(def) if namespace == Namespace::Macro => public(Res::Def(def)),
+                _ if whole == Namespace::Macro || !self.open.is_empty() => {
+                    self.early_lexical(scope.module, name, namespace)?
+                }
+                _ => self.lexical(scope.module, name, namespace)?,
+            },
+        })
+    }
+
+    /// Expands the pending macros of a crate's `root`, if an `extern crate` from one might provide `name`.
+    fn may_gain_extern(&mut self, root: DefId, name: Name) -> bool {
+        let primitives = self.map.core_module(&["primitive"]);
+        !is_built_in_macro(name)
+            && !self.map.def(root).krate.is_library()
+            && primitives.is_none_or(|all| self.binding(all, name, Namespace::Type).is_none())
+            && self.expand_pending(root)
+    }
+
     /// Follows `path` through modules and to variants, and says how many segments that took.
     fn path(
         &mut self,
@@ -417,20 +424,12 @@ impl<'a> Search<'a> {
             "crate" => module(map.krate(as_crate_root(first).map_or(krate, CrateId)).root),
             "self" => module(map.named_module(scope.module)),
             "super" => parent(map.named_module(scope.module))?,
-            _ => match start {
-                PathStart::Root => (self.binding(root, name, namespace_at(0))).or_else(|| {
-                    let is_type = namespace_at(0) == Namespace::Type;
-                    self.external(krate, name).filter(|_| is_type).map(public)
-                })?,
-                PathStart::Extern => public(self.external(krate, name)?),
-                PathStart::Scope => match scope.macros.find(name) {
-                    Some(def) if namespace_at(0) == Namespace::Macro => public(Res::Def(def)),
-                    _ if namespace == Namespace::Macro || !self.open.is_empty() => {
-                        self.early_lexical(scope.module, name, namespace_at(0))?
-                    }
-                    _ => self.lexical(scope.module, name, namespace_at(0))?,
-                },
-            },
+            _ => {
+                let seek = |this: &mut Self| {
+                    this.first_segment(scope, start, name, [namespace_at(0), namespace])
+                };
+                seek(self).or_else(|| self.may_gain_extern(root, name).then(|| seek(self))?)?
+            }
         };
         for (at, segment) in path.iter().enumerate().skip(1) {
             let (name, namespace) = (name_of(segment), namespace_at(at));
@@ -445,53 +444,6 @@ impl<'a> Search<'a> {
             };
         }
         Some((found, path.len()))
-    }
-
-    /// What a name that `module` lacks in some namespace may still be.
-    fn missing(&mut self, module: DefId, name: Name, namespace: Namespace) -> Option<Res> {
-        if self
-            .map
-            .krate(self.map.def(module).krate)
-            .macros
-            .get()
-            .is_some()
-        {
-            let unlisted =
-                (namespace == Namespace::Macro).then(|| self.map.list_macros(module, name));
-            return Some(unlisted??.0);
-        }
-        let namespaces = [Namespace::Type, Namespace::Value, Namespace::Macro];
-        if namespaces
-            .into_iter()
-            .any(|namespace| self.binding(module, name, namespace).is_some())
-        {
-            return None;
-        }
-        if self.map.def(module).krate.is_library() {
-            return Some(Res::Foreign(Foreign::Std, name));
-        }
-        self.hidden_source(module, name)
-    }
-
-    /// A glob or macro in `module` that a name which is nowhere else may come from.
-    fn hidden_source(&mut self, module: DefId, name: Name) -> Option<Res> {
-        if let Some((why, _)) = self.foreign_glob(module) {
-            return Some(why.child(name));
-        }
-        if self.may_be_intrinsic(module, name) {
-            return Some(Res::Foreign(Foreign::Std, name));
-        }
-        let namespaces = [Namespace::Type, Namespace::Value];
-        if let Some(res) =
-            (namespaces.into_iter()).find_map(|ns| self.only_in_std(module, name, ns))
-        {
-            return Some(res);
-        }
-        let unexpanded = self.map.module(module).unexpanded.borrow();
-        Some(Res::Foreign(
-            Foreign::Unseen(unexpanded.first()?.fault),
-            name,
-        ))
     }
 }
 
@@ -549,13 +501,9 @@ impl DefMap {
         let res = (Search::new(self).lexical(module, name, namespace)).map(|found| found.0);
         if self.collecting.get() == 0 {
             self.lookups.borrow_mut().insert(key, res);
+            self.assume_absent(module, name, namespace, res.is_some());
         }
         res
-    }
-
-    /// Where a name that is not in scope in `module` might still come from.
-    pub fn hidden_source(&self, module: DefId, name: Name) -> Option<Res> {
-        (self.scopes(module)).find_map(|scope| Search::new(self).hidden_source(scope, name))
     }
 
     /// Follows the start of a path through modules and to variants, and says how many segments

@@ -204,8 +204,15 @@ impl Cfg {
     pub fn written_attrs(&self, brackets: &[Group]) -> Vec<WrittenAttr> {
         let mut attrs = Vec::new();
         for group in brackets {
+            let is_conditional = as_name(group.stream().into_iter().next().as_ref())
+                .is_some_and(|name| name == "cfg_attr");
             self.read(group.stream(), &mut |content, attr| {
-                let span = group.span();
+                let first = content
+                    .clone()
+                    .into_iter()
+                    .next()
+                    .filter(|_| is_conditional);
+                let span = first.map_or(group.span(), |first| first.span());
                 attrs.push(WrittenAttr {
                     content,
                     span,

@@ -84,7 +84,7 @@ impl RawVisibility {
 pub struct Item {
     pub kind: ItemKind,
     pub attrs: Attrs,
-    /// The brackets of each outer attribute, and the visibility, for a procedural macro.
+    /// For a procedural macro: the brackets of each outer attribute, with the span of its `#`.
     pub written_attrs: Vec<Group>,
     written_visibility: Vec<TokenTree>,
     pub visibility: RawVisibility,
@@ -175,7 +175,8 @@ pub fn split_items(tokens: TokenStream, cfg: &Cfg) -> Option<(Attrs, Vec<Item>)>
         if is_punct(rest.first(), '#') {
             let is_inner = is_punct(rest.get(1), '!');
             let at = 1 + usize::from(is_inner);
-            let content = as_group(rest.get(at), Delimiter::Bracket).cloned();
+            let mut content = as_group(rest.get(at), Delimiter::Bracket).cloned();
+            (content.iter_mut()).for_each(|brackets| brackets.set_span(rest[0].span()));
             if is_inner { &mut inner } else { &mut outer }.extend(content);
             rest = rest.get(at + 1..).unwrap_or_default();
             continue;

@@ -1,0 +1,170 @@
+//! Names that may come from a macro that cannot be expanded, or from a glob that cannot be listed.
+
+use super::resolve::Search;
+use super::*;
+use crate::Absent;
+use crate::front::syntax::hygiene::name_of;
+use crate::front::syntax::tokens::{any_ident, as_name};
+
+/// Words that the name of a new item follows.
+const DEFINERS: &[&str] = &[
+    "const", "enum", "fn", "mod", "mut", "ref", "static", "struct", "trait", "type", "union",
+];
+
+/// A macro among a module's items whose output cannot be seen.
+pub(super) struct Unexpanded {
+    pub fault: Fault,
+    /// For a call, the names that its input suggests it defines.
+    pub likely: Option<FxHashSet<Name>>,
+}
+
+impl Unexpanded {
+    /// What `name` is if this macro may define it.
+    pub(super) fn doubt(&self, name: Name) -> Res {
+        let fault = Fault::device(
+            format!(
+                "a macro might define `{name}`, and {}",
+                self.fault.0.message
+            ),
+            format!("name the `{name}` that you mean in a `use`, or by its full path"),
+        );
+        Res::Foreign(Foreign::Unseen(fault), name)
+    }
+}
+
+pub(super) fn maybe_shadowed(name: Name, by: String) -> Res {
+    let message =
+        format!("`{name}` might be defined by {by}, which the kernel compiler cannot see into");
+    let fault = Fault::device(
+        message,
+        format!("name the `{name}` that you mean in a `use`, or by its full path"),
+    );
+    Res::Foreign(Foreign::Unseen(fault), name)
+}
+
+impl Collector<'_> {
+    /// Notes that the output of a call, or else of an attribute or derive, cannot be seen.
+    pub(super) fn leave_unexpanded(&self, fault: Fault, call: Option<&Call>) {
+        let likely = call.map(|call| {
+            let (mut defined, mut mentioned) = (FxHashSet::default(), FxHashSet::default());
+            any_ident(call.input.clone(), &mut |ident, next| {
+                let name = name_of(ident);
+                defined.extend(as_name(next).filter(|_| DEFINERS.contains(&name.as_str())));
+                mentioned.insert(name);
+                false
+            });
+            if defined.is_empty() {
+                mentioned
+            } else {
+                defined
+            }
+        });
+        self.map.note_unexpanded(&self.context.scope, fault);
+        let unexpanded = Unexpanded { fault, likely };
+        self.module().unexpanded.borrow_mut().push(unexpanded);
+    }
+}
+
+impl Search<'_> {
+    /// The source of a glob in `module` whose names cannot be listed.
+    pub(super) fn foreign_glob(&mut self, module: DefId) -> Option<(Foreign, Name)> {
+        self.map.read_scope(module);
+        let globs = self.map.module(module).globs.borrow().clone();
+        globs.iter().find_map(|glob| match self.glob_source(glob)? {
+            Res::Foreign(why, name) => Some((why, name)),
+            Res::Def(_) => None,
+        })
+    }
+
+    /// What a name that `module` lacks in some namespace may still be.
+    pub(super) fn missing(
+        &mut self,
+        module: DefId,
+        name: Name,
+        namespace: Namespace,
+    ) -> Option<Res> {
+        if self
+            .map
+            .krate(self.map.def(module).krate)
+            .macros
+            .get()
+            .is_some()
+        {
+            let unlisted =
+                (namespace == Namespace::Macro).then(|| self.map.list_macros(module, name));
+            return Some(unlisted??.0);
+        }
+        let namespaces = [Namespace::Type, Namespace::Value, Namespace::Macro];
+        if namespaces
+            .into_iter()
+            .any(|namespace| self.binding(module, name, namespace).is_some())
+        {
+            return None;
+        }
+        if self.map.def(module).krate.is_library() {
+            return Some(Res::Foreign(Foreign::Std, name));
+        }
+        self.hidden_source(module, name)
+    }
+
+    /// A glob or macro in `module` that a name which is nowhere else may come from.
+    fn hidden_source(&mut self, module: DefId, name: Name) -> Option<Res> {
+        if let Some((why, _)) = self.foreign_glob(module) {
+            return Some(why.child(name));
+        }
+        if self.may_be_intrinsic(module, name) {
+            return Some(Res::Foreign(Foreign::Std, name));
+        }
+        let namespaces = [Namespace::Type, Namespace::Value];
+        if let Some(res) =
+            (namespaces.into_iter()).find_map(|ns| self.only_in_std(module, name, ns))
+        {
+            return Some(res);
+        }
+        let unexpanded = self.map.module(module).unexpanded.borrow();
+        Some(Res::Foreign(
+            Foreign::Unseen(unexpanded.first()?.fault),
+            name,
+        ))
+    }
+}
+
+impl DefMap {
+    /// Where a name that is not in scope in `module` might still come from.
+    pub fn hidden_source(&self, module: DefId, name: Name) -> Option<Res> {
+        (self.scopes(module)).find_map(|scope| Search::new(self).hidden_source(scope, name))
+    }
+
+    /// Notes that a lookup from `module` relies on no unexpanded macro there defining `name`.
+    pub(super) fn assume_absent(
+        &self,
+        module: DefId,
+        name: Name,
+        namespace: Namespace,
+        is_found: bool,
+    ) {
+        let named = self.named_module(module);
+        let Some(fault) = self
+            .module(named)
+            .unexpanded
+            .borrow()
+            .first()
+            .map(|first| first.fault)
+        else {
+            return;
+        };
+        let is_keyword = matches!(name.as_str(), "_" | "Self" | "crate" | "self" | "super");
+        let has_it = |scope| Search::new(self).binding(scope, name, namespace).is_some();
+        if !is_keyword && !self.scopes(module).any(has_it) {
+            let absent = match namespace {
+                Namespace::Type => Absent::Type,
+                _ if is_found => Absent::Value,
+                _ => Absent::Constant,
+            };
+            let assumed = (named, absent(name.to_string()), fault);
+            if !self.assumed_names.borrow().contains(&assumed) {
+                self.assumed_names.borrow_mut().push(assumed);
+            }
+        }
+    }
+}
