@@ -110,10 +110,9 @@ pub fn open(artifact: PathBuf) -> Dependency {
         return Dependency::Runtime;
     }
     let read = || match artifact.extension() == Some(env::consts::DLL_EXTENSION.as_ref()) {
-        true => MacroLibrary::open(&artifact).map(|macros| Dependency::ProcMacro(Arc::new(macros))),
-        false => read_library(&artifact).map(Dependency::Library),
+        true => Dependency::ProcMacro(Arc::new(MacroLibrary::open(&artifact))),
+        false => read_library(&artifact).map_or_else(Dependency::Unreadable, Dependency::Library),
     };
-    let read = || read().unwrap_or_else(Dependency::Unreadable);
     let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
     (opened
         .entry(artifact.with_extension(""))

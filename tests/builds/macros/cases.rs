@@ -231,7 +231,7 @@ mod attributes {
 
 mod surroundings {
     pub fn case(x: u64) -> u64 {
-        x ^ macros::surroundings!() ^ library::surroundings().rotate_left(1)
+        library::Owned(x).0 ^ macros::surroundings!() ^ library::surroundings().rotate_left(1)
     }
 }
 

@@ -2,6 +2,13 @@
 
 pub use macros::{same, Commit};
 
+pub struct Owned(pub u64);
+
+#[test]
+fn only_in_a_test_build() {
+    development_dependency::check!();
+}
+
 pub fn surroundings() -> u64 {
     macros::surroundings!()
 }

@@ -285,6 +285,14 @@ impl Cfg {
         let attr = parse(content.clone());
         match &attr {
             Some(attr) if attr.name == "cfg" && !self.holds(attr.args.clone()) => return None,
+            // Outside a test build rustc removes the item, which may use macros that only tests have.
+            Some(Attr {
+                name,
+                macro_path: None,
+                ..
+            }) if matches!(name.as_str(), "test" | "bench") && !self.holds(quote::quote!(test)) => {
+                return None;
+            }
             Some(attr) if attr.name == "cfg_attr" => {
                 let mut parts = split_commas(attr.args.clone()).into_iter();
                 if parts.next().is_some_and(|predicate| self.holds(predicate)) {

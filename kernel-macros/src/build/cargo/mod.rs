@@ -64,16 +64,15 @@ impl Built {
         self.unit.started()
     }
 
-    /// The name and edition of a crate whose source is not needed.
-    pub fn name_and_edition(&self) -> Result<(String, String), String> {
+    /// The edition of a crate whose source is not needed.
+    pub fn edition(&self) -> Result<String, String> {
         let (root, current) = (
             &self.inputs.files[0],
             env::current_dir().unwrap_or_default(),
         );
         let mut roots = current.ancestors().map(|folder| folder.join(root));
         let package = roots.find_map(|root| Package::holding(&root, &self.unit.package).ok());
-        let package = package.ok_or("its manifest cannot be found")?;
-        Ok((self.unit.fingerprint()?.crate_name, package.edition))
+        Ok(package.ok_or("its manifest cannot be found")?.edition)
     }
 
     /// `root` is where the root file is now. This waits for a build that is still generating code.
@@ -138,7 +137,7 @@ pub fn original(artifact: &Path) -> Option<PathBuf> {
 }
 
 /// `name-hash`, of `libname-hash.rlib`.
-fn output_stem(artifact: &Path) -> &str {
+pub fn output_stem(artifact: &Path) -> &str {
     let stem = artifact.file_stem().and_then(|stem| stem.to_str());
     let stem = stem.unwrap_or_default();
     stem.strip_prefix("lib").unwrap_or(stem)

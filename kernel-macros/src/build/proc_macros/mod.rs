@@ -4,8 +4,8 @@
 //! seems to be a function of its input and its environment:
 //!
 //! - Two processes run it, and must agree. That finds a random seed.
-//! - At its first use, one of them runs it twice. That finds a count of calls, and, as those two runs
-//!   are a second apart if the library can read the clock, a time stamp.
+//! - At its first use, a third runs it twice. That finds a count of calls, and, as those two runs are a
+//!   second apart if the library can read the clock, a time stamp.
 //! - The server has no source files, so a library that can ask where a token stands is refused.
 
 mod flat;
@@ -13,6 +13,7 @@ mod server;
 
 use std::collections::{HashMap, HashSet};
 use std::io::Write;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -20,10 +21,12 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use jzon::{JsonValue, object};
-use kernel_core::{Invocation, MacroCrate, MacroCrateSettings, MacroEnvironment, MacroKind, Token};
+use kernel_core::{
+    Edition, Invocation, MacroCrate, MacroCrateSettings, MacroEnvironment, MacroKind, Token,
+};
 
 use self::server::Server;
-use super::cargo::{Built, modified};
+use super::cargo::{Built, modified, output_stem};
 use super::command_line::CommandLine;
 use super::metadata::after_each;
 use super::settings::rustc_path;
@@ -42,6 +45,8 @@ const CLOCK_SYMBOL: &str = "10SystemTime3now";
 pub struct MacroLibrary {
     path: PathBuf,
     settings: MacroCrateSettings,
+    /// Why none of its macros can be used.
+    obstacle: Option<String>,
     abilities: OnceLock<Result<Abilities, String>>,
 }
 
@@ -55,7 +60,8 @@ struct Abilities {
 /// The processes that run the macros of one calling crate, as one run of rustc did.
 #[derive(Default)]
 struct Runners {
-    servers: [Option<Server>; 2],
+    /// Two that run every macro, and one that repeats a first use.
+    servers: [Option<Server>; 3],
     /// The macros that have been used, by library and name.
     used: HashSet<(PathBuf, String)>,
     /// Those that have given two outputs for one input.
@@ -71,14 +77,14 @@ fn runners() -> MutexGuard<'static, AllRunners> {
 }
 
 impl Runners {
-    /// The response of each of the first `count` servers, which work side by side.
+    /// The response of each of these servers, which work side by side.
     fn ask(
         &mut self,
-        count: usize,
+        servers: Range<usize>,
         request: &str,
         caller: Option<&MacroEnvironment>,
     ) -> Result<Vec<String>, String> {
-        let servers = &mut self.servers[..count];
+        let servers = &mut self.servers[servers];
         let mut ask = || {
             for slot in servers.iter_mut() {
                 let server = match slot {
@@ -95,18 +101,21 @@ impl Runners {
 }
 
 impl MacroLibrary {
-    pub fn open(path: &Path) -> Result<MacroLibrary, String> {
-        let (name, edition) = Built::of(path)?.name_and_edition()?;
-        let path = std::path::absolute(path).map_err(|why| why.to_string())?;
-        Ok(MacroLibrary {
+    pub fn open(file: &Path) -> MacroLibrary {
+        let edition = Built::of(file).and_then(|built| built.edition()?.parse::<Edition>());
+        let name = output_stem(file).split('-').next().unwrap_or_default();
+        let path = std::path::absolute(file).unwrap_or(file.to_owned());
+        MacroLibrary {
             settings: MacroCrateSettings {
-                name,
+                name: name.to_owned(),
                 identity: format!("{} {:?}", path.display(), modified(&path)),
-                edition: edition.parse()?,
+                edition: edition.clone().unwrap_or(Edition::E2024),
             },
+            obstacle: (edition.err())
+                .map(|why| format!("the edition of `{name}` is not known: {why}")),
             path,
             abilities: OnceLock::new(),
-        })
+        }
     }
 
     fn abilities(&self) -> Result<Abilities, String> {
@@ -137,14 +146,16 @@ impl MacroLibrary {
                 self.settings.name
             ));
         }
-        let mut responses = runners.ask(2, request, caller)?;
+        let mut responses = runners.ask(0..2, request, caller)?;
+        let mut is_pure = responses[0] == responses[1];
         if runners.used.insert(key.clone()) {
+            let first = runners.ask(2..3, request, caller)?;
             if abilities.reads_clock {
                 thread::sleep(Duration::from_secs(1));
             }
-            responses.extend(runners.ask(1, request, caller)?);
+            is_pure &= first == runners.ask(2..3, request, caller)?;
         }
-        if responses.iter().any(|other| *other != responses[0]) {
+        if !is_pure {
             runners.impure.insert(key.clone());
         }
         match runners.impure.contains(&key) {
@@ -191,8 +202,9 @@ impl MacroCrate for MacroLibrary {
     }
 
     fn macros(&self) -> Result<Vec<(String, MacroKind)>, String> {
+        self.obstacle.clone().map_or(Ok(()), Err)?;
         let request = object! { ListMacros: { dylib_path: &*self.path.to_string_lossy() } };
-        let responses = (runners().entry(None).or_default()).ask(1, &request.dump(), None)?;
+        let responses = (runners().entry(None).or_default()).ask(0..1, &request.dump(), None)?;
         let list = result(&responses[0], str::to_owned)?;
         let entry = |entry: &JsonValue| {
             let kind = match entry[1].as_str()? {
