@@ -18,14 +18,16 @@ macro_rules! exercise {
             cell.update(Relaxed, Relaxed, |old| old / 3) ^ cell.compare_and_swap(0, 4, Release),
             cell.load(SeqCst) ^ cells.map($Atomic::into_inner)[0],
         ];
-        olds.iter().fold(0u64, |h, &old| h.rotate_left(11) ^ old as u64)
+        olds.iter()
+            .fold(0u64, |h, &old| h.rotate_left(11) ^ old as u64)
     }};
 }
 
 pub fn case(x: u64) -> u64 {
     let mut flag = AtomicBool::from(x & 1 == 0);
     let first = flag.fetch_nand(x & 2 == 0, SeqCst) ^ flag.fetch_or(x & 12 == 0, Relaxed);
-    let second = flag.fetch_not(Relaxed) ^ flag.compare_exchange(true, first, SeqCst, Relaxed).is_ok();
+    let second =
+        flag.fetch_not(Relaxed) ^ flag.compare_exchange(true, first, SeqCst, Relaxed).is_ok();
     fence(Acquire);
     let mut words = [x, x >> 7, 3];
     let pointer = AtomicPtr::<u64>::default();

@@ -5,7 +5,12 @@ use core::time::Duration;
 pub fn case(x: u64) -> u64 {
     let digest = |time: Duration| time.as_secs().rotate_left(31) ^ u64::from(time.subsec_nanos());
     let near_tie = ((x % 2_000_000_000) as f64 + 0.5) / 1e9;
-    let seconds = [f64::from_bits(x), near_tie, x as f64, (x % 4096) as f64 / 1024.0];
+    let seconds = [
+        f64::from_bits(x),
+        near_tie,
+        x as f64,
+        (x % 4096) as f64 / 1024.0,
+    ];
     let doubles = seconds.iter().fold(0u64, |h, &seconds| {
         h.rotate_left(5) ^ Duration::try_from_secs_f64(seconds).map_or(1, digest)
     });

@@ -34,8 +34,14 @@ enum Lone {
 pub fn case(x: u64) -> u64 {
     let (bytes, n) = (x.to_le_bytes(), x as usize % 9);
     let tagged = [Tagged::Low(bytes[1], true), Tagged::High { name: "é!" }];
-    let enums = (&tagged[n % 2..], Lone::Only('a'), x.checked_sub(9), n.cmp(&4));
-    let value = (&bytes[..n], [x as u16, 7], [n > 2], enums, core::mem::discriminant(&x.checked_mul(3)));
+    let enums = (
+        &tagged[n % 2..],
+        Lone::Only('a'),
+        x.checked_sub(9),
+        n.cmp(&4),
+    );
+    let variant = core::mem::discriminant(&x.checked_mul(3));
+    let value = (&bytes[..n], [x as u16, 7], [n > 2], enums, variant);
     let mut keyed = SipHasher::new_with_keys(x, 5);
     (&bytes[..n], x).hash(&mut &mut keyed);
     let calls = BuildHasherDefault::<Calls>::new().hash_one(&value);

@@ -10,8 +10,12 @@ unsafe fn note<const EVENT: u64>(log: *const ()) {
     unsafe { &*log.cast::<Cell<u64>>() }.update(|all| all.rotate_left(2) ^ EVENT);
 }
 
-static VTABLE: RawWakerVTable =
-    RawWakerVTable::new(|log| RawWaker::new(log, &VTABLE), note::<1>, note::<2>, note::<3>);
+static VTABLE: RawWakerVTable = RawWakerVTable::new(
+    |log| RawWaker::new(log, &VTABLE),
+    note::<1>,
+    note::<2>,
+    note::<3>,
+);
 
 fn halve(context: &mut Context, n: u64) -> Poll<Result<u64, u64>> {
     let checked = pin!(ready(u16::try_from(n % 70_000).map_err(|_| 5u8))).poll(context)?;
@@ -29,7 +33,9 @@ pub fn case(x: u64) -> u64 {
     let waker = unsafe { Waker::new((&raw const log).cast(), &VTABLE) };
     let mut context = Context::from_waker([&waker, Waker::noop()][x as usize >> 2 & 1]);
     let polled = pin!(poll_fn(|context| halve(context, x)).into_future()).poll(&mut context);
-    let early = LazyCell::get(&lazy).copied().unwrap_or_else(|| x & 1 & *lazy);
+    let early = LazyCell::get(&lazy)
+        .copied()
+        .unwrap_or_else(|| x & 1 & *lazy);
     context.waker().clone().wake();
     drop(waker);
     match polled.map_ok(|n| n + 1) {

@@ -29,8 +29,14 @@ pub fn case(x: u64) -> u64 {
     let n = x as usize % 11;
     rest.split_off_mut(n..).map(<[u8]>::reverse);
     let mut rest = &*rest;
-    let lengths = [rest.split_off(..=n / 4), rest.split_off(..2), rest.split_off(..=usize::MAX)];
-    let lengths = lengths.iter().fold(0, |all, part| all * 9 + part.map_or(8, <[u8]>::len));
+    let lengths = [
+        rest.split_off(..=n / 4),
+        rest.split_off(..2),
+        rest.split_off(..=usize::MAX),
+    ];
+    let lengths = lengths
+        .iter()
+        .fold(0, |all, part| all * 9 + part.map_or(8, <[u8]>::len));
 
     let range = RangeInclusive::from(n / 3..=n / 2);
     let picked = rest.get(range).map_or(0, |part| part[0]) ^ "pinned text"[range].as_bytes()[0];

@@ -12,7 +12,6 @@ mod r#loop {
 cfg_select! {
     any(false, target_pointer_width = "16") => { compile_error!("too narrow"); }
     target_endian = "little" => { const ORDER: u64 = 1; }
-    _ => { const ORDER: u64 = 2; }
 }
 
 macro_rules! when {
@@ -38,10 +37,14 @@ pub fn case(x: u64) -> u64 {
         true => core::cmp::max::<u64>(x >> shift, 7),
     };
     let name = option_env!("CARGO_PKG_NAME").unwrap_or("unset");
+    let texts = [module_path!(), r#loop::path(), name];
     let missing = option_env!("NO_SUCH_VARIABLE").map_or(9, str::len);
     let is_named = matches!(["ab", "c"][x as usize % 2], concat!("a", "b"));
     let binary: &[u8; 4] = include_bytes!("../not_utf8.bin");
-    let texts = [module_path!(), r#loop::path(), name];
-    let seed = picked ^ when!(all(), ORDER + 1) << 8 ^ u64::from(narrow) << 16 ^ missing as u64 ^ u64::from(is_named);
+    let seed = picked
+        ^ when!(all(), ORDER + 1) << 8
+        ^ u64::from(narrow) << 16
+        ^ missing as u64
+        ^ u64::from(is_named);
     digest(texts[x as usize % 3].as_bytes(), digest(binary, seed))
 }

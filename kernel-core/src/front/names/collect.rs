@@ -157,7 +157,7 @@ impl<'a> Collector<'a> {
             }
             ItemKind::ExternBlock => self.extern_block(body),
             ItemKind::Fn if self.krate().is_library() && item.attrs.has("each") => {
-                self.function_family(&item)
+                self.function_family(item)
             }
             ItemKind::Alias | ItemKind::Const | ItemKind::Fn | ItemKind::Static => {
                 let Some(kind) = members::leaf_kind(item) else {
