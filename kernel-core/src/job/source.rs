@@ -54,6 +54,18 @@ pub enum Dependency {
     Unreadable(String),
 }
 
+impl Dependency {
+    /// A name for `kernel-rt` as the host has it, whose own dependencies are then in reach.
+    pub const RUNTIME_SOURCE: &str = "$runtime";
+
+    pub(crate) fn library(self) -> Option<Arc<dyn CrateSource>> {
+        match self {
+            Dependency::Library(source) => Some(source),
+            _ => None,
+        }
+    }
+}
+
 /// How rustc compiles a crate.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CrateSettings {

@@ -43,6 +43,10 @@ impl CrateSource for DiskCrate {
     }
 
     fn dependency(&self, name: &str) -> Option<Dependency> {
+        if name == Dependency::RUNTIME_SOURCE {
+            let file = self.externs.values().find(|file| is_runtime(file))?;
+            return Some(find(file).map_or_else(Dependency::Unreadable, open_source));
+        }
         self.externs.get(name).map(|file| open_named(file))
     }
 
@@ -82,11 +86,16 @@ pub fn is_runtime(file: &str) -> bool {
         .is_some_and(|rest| rest.starts_with(['-', '.']))
 }
 
-/// Opens the dependency whose file has this name, in one of the folders that rustc searches.
+/// Opens the dependency whose file has this name.
 fn open_named(file: &str) -> Dependency {
-    if is_runtime(file) {
-        return Dependency::Runtime;
+    match is_runtime(file) {
+        true => Dependency::Runtime,
+        false => find(file).map_or_else(Dependency::Unreadable, open),
     }
+}
+
+/// The file with this name, in one of the folders that rustc searches.
+fn find(file: &str) -> Result<PathBuf, String> {
     // The file that rustc was given comes first: another of the same stem may be left from an older build.
     let file = Path::new(file);
     let names = [
@@ -98,17 +107,22 @@ fn open_named(file: &str) -> Dependency {
     let mut paths =
         (names.iter()).flat_map(|name| folders.iter().map(move |folder| folder.join(name)));
     match paths.find(|path| path.is_file()) {
-        Some(path) => open(cargo::original(&path).unwrap_or(path)),
-        None => Dependency::Unreadable(format!("cannot find {}", file.display())),
+        Some(path) => Ok(cargo::original(&path).unwrap_or(path)),
+        None => Err(format!("cannot find {}", file.display())),
     }
 }
 
-/// Finds what kind of crate a dependency's file holds, reading each at most once.
+/// Finds what kind of crate a dependency's file holds.
 pub fn open(artifact: PathBuf) -> Dependency {
-    static OPENED: Mutex<BTreeMap<PathBuf, Dependency>> = Mutex::new(BTreeMap::new());
-    if is_runtime(&artifact.file_name().unwrap_or_default().to_string_lossy()) {
-        return Dependency::Runtime;
+    match is_runtime(&artifact.file_name().unwrap_or_default().to_string_lossy()) {
+        true => Dependency::Runtime,
+        false => open_source(artifact),
     }
+}
+
+/// The same for a crate whose source or macros are wanted. Each is read at most once.
+fn open_source(artifact: PathBuf) -> Dependency {
+    static OPENED: Mutex<BTreeMap<PathBuf, Dependency>> = Mutex::new(BTreeMap::new());
     let read = || match artifact.extension() == Some(env::consts::DLL_EXTENSION.as_ref()) {
         true => Dependency::ProcMacro(Arc::new(MacroLibrary::open(&artifact))),
         false => read_library(&artifact).map_or_else(Dependency::Unreadable, Dependency::Library),

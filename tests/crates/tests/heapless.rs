@@ -23,4 +23,12 @@ fn view(x: u64) -> u64 {
     total(heapless::Vec::<u8, 8>::from_array(x.to_le_bytes()).as_view())
 }
 
-kernel_crates::agree!(map, text, view);
+/// Its last field is an associated type, which a view makes unsized.
+fn queue(x: u64) -> u64 {
+    let mut queue = heapless::spsc::Queue::<u8, 6>::new();
+    let (mut producer, mut consumer) = queue.split();
+    let taken = x.to_le_bytes().into_iter().filter(|&byte| producer.enqueue(byte).is_ok());
+    taken.count() as u64 + 8 * u64::from(consumer.dequeue().unwrap())
+}
+
+kernel_crates::agree!(map, text, view, queue);

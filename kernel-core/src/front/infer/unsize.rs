@@ -7,7 +7,7 @@ impl Checker<'_> {
     /// Whether `ty` is known by now to be unsized.
     pub(super) fn is_unsized(&mut self, ty: Ty) -> bool {
         let ty = self.known(ty);
-        self.program.is_unsized(self.solver.table.resolve(ty))
+        self.solver.struct_tail(ty).is_unsized()
     }
 
     /// If a pointer to `from` unsizes to one to `to`, draws the conclusions and says so.

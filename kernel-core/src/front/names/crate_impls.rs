@@ -75,6 +75,12 @@ impl DefMap {
         (self.krate(krate).impls.unexpanded.get()).filter(|_| !krate.is_library())
     }
 
+    /// Whether `adt` is not the library's, and so has just the impls that can be found.
+    pub fn has_only_known_impls(&self, adt: DefId) -> bool {
+        let krate = self.def(adt).krate;
+        !krate.is_library() && self.unseen_impls(krate).is_none()
+    }
+
     /// Queues code that may hold an impl, or a module whose pending macros may.
     pub(super) fn queue_body(&self, def: DefId) {
         let krate = self.def(def).krate;

@@ -18,6 +18,7 @@ mod modules;
 mod pending;
 mod procedural;
 mod resolve;
+mod stand_ins;
 mod std_globs;
 mod traits_in_scope;
 mod unread;
@@ -107,15 +108,6 @@ impl Crate {
     pub fn edition(&self) -> Edition {
         self.source.settings().edition
     }
-}
-
-/// Whether a crate is the `bytemuck` or `half` that the runtime re-exports, and no mere namesake.
-fn is_runtimes_version(settings: &crate::CrateSettings) -> bool {
-    let major = settings.version.as_ref().and_then(|v| v.split('.').next());
-    matches!(
-        (&*settings.name, major),
-        ("bytemuck", Some("1")) | ("half", Some("2"))
-    )
 }
 
 /// Every definition that has been seen.
@@ -248,20 +240,19 @@ impl DefMap {
             "core" | "std" | "alloc" => CrateId::CORE,
             _ => match self.krate(krate).source.dependency(name.as_str())? {
                 Dependency::Runtime => CrateId::RUNTIME,
-                Dependency::Library(source) => match self.stand_in_crate(&source.settings().name) {
-                    Some(stand_in) if is_runtimes_version(source.settings()) => {
-                        return Some(stand_in);
+                Dependency::Library(source) => {
+                    let CrateSettings { name, version, .. } = source.settings();
+                    if let Some(stand_in) = self.stand_in_crate(name, version.as_deref()) {
+                        return Some(Res::Def(stand_in));
                     }
-                    _ => self.load_crate(source, None),
-                },
-                Dependency::ProcMacro(library) => {
-                    match self.stand_in_crate(&library.settings().name) {
-                        Some(stand_in) => return Some(stand_in),
-                        None => self.load_macro_crate(library),
-                    }
+                    self.load_crate(source, None)
                 }
+                Dependency::ProcMacro(library) if library.settings().name == "kernel_macros" => {
+                    return Some(Res::Foreign(Foreign::Std, name));
+                }
+                Dependency::ProcMacro(library) => self.load_macro_crate(library),
                 Dependency::Unreadable(reason) => {
-                    let stand_in = self.stand_in_crate(name.as_str());
+                    let stand_in = self.stand_in_crate(name.as_str(), None).map(Res::Def);
                     return stand_in.or_else(|| Some(Foreign::of_crate(name, &reason)));
                 }
             },
@@ -269,17 +260,6 @@ impl DefMap {
         let dependencies = &self.krate(krate).impls.dependencies;
         dependencies.borrow_mut().insert(target);
         Some(Res::Def(self.krate(target).root))
-    }
-
-    /// The device's own version of a crate that the runtime re-exports.
-    fn stand_in_crate(&self, name: &str) -> Option<Res> {
-        if matches!(name, "bytemuck_derive" | "kernel_macros") {
-            return Some(Res::Foreign(Foreign::Std, Name::new(name)));
-        }
-        let name = ["bytemuck", "half"]
-            .into_iter()
-            .find(|known| *known == name)?;
-        self.library_path(CrateId::RUNTIME, name).map(Res::Def)
     }
 
     pub fn krate(&self, id: CrateId) -> &Crate {

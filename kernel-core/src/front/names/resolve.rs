@@ -231,7 +231,12 @@ impl<'a> Search<'a> {
         if let Some(&source) = glob.source.get() {
             return Some(source);
         }
-        let (source, _) = self.import(glob, Namespace::Type)?;
+        let (mut source, _) = self.import(glob, Namespace::Type)?;
+        if let Res::Def(module) = source
+            && !self.map.def(glob.scope.module).krate.is_library()
+        {
+            source = Res::Def(self.map.real_module(module).unwrap_or(module));
+        }
         if self.map.collecting.get() == 0 {
             glob.source.get_or_init(|| source);
         }

@@ -101,6 +101,9 @@ impl Search<'_> {
         {
             return None;
         }
+        if let Some(real) = self.map.real_module(module) {
+            return Some(self.binding(real, name, namespace)?.0);
+        }
         if self.map.def(module).krate.is_library() {
             return Some(Res::Foreign(Foreign::Std, name));
         }

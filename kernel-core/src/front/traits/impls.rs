@@ -36,6 +36,11 @@ impl Program {
             Head::Adt(adt) => Some((position, adt)),
             _ => None,
         });
+        if self.def(def).krate.is_dependency() {
+            for krate in adts.clone().filter_map(|(_, adt)| self.real_crate(adt)) {
+                self.need_impls(krate);
+            }
+        }
         self.read_trait_impls(def, adts);
         self.index_impls(Some(def), args[0].head());
         let index = self.caches.impls.borrow();
@@ -56,7 +61,7 @@ impl Program {
         let mut queue = types.to_vec();
         while let Some(ty) = queue.pop() {
             if let Head::Adt(def) | Head::Existential(def) = ty.head() {
-                crates.insert(self.def(def).krate);
+                crates.insert(self.real_crate(def).unwrap_or(self.def(def).krate));
             }
             queue.extend(ty.args().iter().filter(|&&arg| seen.insert(arg)));
         }

@@ -14,10 +14,22 @@ const ZEROABLE_TUPLE_LENGTH: usize = 8;
 const TYPE_INFO_TUPLE_LENGTH: usize = 12;
 
 impl Solver<'_> {
+    /// The last part of `ty`, through any associated type that can be normalised.
+    pub fn struct_tail(&mut self, ty: Ty) -> Ty {
+        let ty = self.table.resolve(ty);
+        match self.program.struct_tail(ty) {
+            tail if tail == ty || !matches!(tail.head(), Head::Assoc(_)) => tail,
+            alias => {
+                let normal = self.normalize(alias);
+                self.struct_tail(normal)
+            }
+        }
+    }
+
     /// Whether `ty` is `Sized` by the bounds in scope, or may turn out to be.
     pub(super) fn may_be_sized(&mut self, ty: Ty) -> bool {
         let program = self.program;
-        let ty = program.struct_tail(self.table.resolve(ty));
+        let ty = self.struct_tail(ty);
         // The library leaves out bounds that only rustc would need.
         let owner = (self.owner).filter(|&owner| !program.def(owner).krate.is_library());
         let needs_promise = match (ty.head(), owner) {
@@ -42,6 +54,7 @@ impl Solver<'_> {
         let (program, ty) = (self.program, self.table.resolve(bound.args[0]));
         let name = program.def(bound.def).name;
         let is_auto = is_auto_trait(program.def(bound.def));
+        let is_bytemucks = name == "Pod" || name == "Zeroable";
         let is_half_float = |adt| matches!(program.def(adt).name.as_str(), "f16" | "bf16");
         // An impl for one instance of a generic type turns off the automatic one for all.
         let has_own_impl = || {
@@ -50,7 +63,7 @@ impl Solver<'_> {
         };
         let (mut def, arity) = (bound.def, ty.args().len());
         let parts = match ty.head() {
-            Head::Ref(_) if name == "Pod" || name == "Zeroable" => return false,
+            Head::Ref(_) if is_bytemucks => return false,
             Head::Bool | Head::Char if name == "Pod" => return false,
             Head::Tuple if name == "Pod" && arity > 0 => return false,
             Head::Tuple if name == "Zeroable" && arity > ZEROABLE_TUPLE_LENGTH => return false,
@@ -64,6 +77,7 @@ impl Solver<'_> {
             Head::Adt(adt) if program.def(adt).krate.is_library() && is_half_float(adt) => {
                 Some(Vec::new())
             }
+            Head::Adt(adt) if is_bytemucks && program.has_only_known_impls(adt) => return false,
             _ if !is_auto => None,
             Head::FnPtr | Head::FnItem(_) => Some(Vec::new()),
             // One that names the trait has it as a bound, and does not come here.
