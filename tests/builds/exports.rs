@@ -116,7 +116,9 @@ fn a_renamed_and_transitive_kernel_takes_the_users_types() {
     // Neither edit touches the text of an instance, so a stale cache would miss it.
     project.edit("src/main.rs", "x + u32", "x - u32");
     assert_eq!(project.cargo("run"), "(78, -5, 2.25, 9)".repeat(3));
-    project.edit("relay/src/lib.rs", "gpu::device_library!();", "");
+    for root in ["relay/src/lib.rs", "exporter/src/lib.rs"] {
+        project.edit(root, "gpu::device_library!();", "");
+    }
     project.edit("exporter/src/lib.rs", "usize = 2", "usize = 1");
     assert_eq!(project.cargo("run"), "(8, -4, 2.25, 9)".repeat(3));
 

@@ -63,7 +63,10 @@ impl Layout {
         };
         match self {
             Layout::Classic => names(profile.join(".fingerprint"))
-                .filter_map(|name| Some(name.rsplit_once('-').map(|(a, b)| unit(a, b))?))
+                .filter_map(|name| {
+                    name.rsplit_once('-')
+                        .map(|(package, hash)| unit(package, hash))
+                })
                 .collect(),
             Layout::Newer => names(profile.join("build"))
                 .flat_map(|package| {
