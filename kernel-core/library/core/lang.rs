@@ -175,6 +175,3 @@ pub fn f32_to_u128(value: f32) -> u128 {
 pub fn f32_to_i128(value: f32) -> i128 {
     f64_to_i128(value as f64)
 }
-
-/// What `option_env!` gives for a variable that is not set.
-pub const UNSET_VARIABLE: Option<&'static str> = None;

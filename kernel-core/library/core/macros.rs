@@ -25,3 +25,6 @@ macro_rules! dbg {
         ($($crate::dbg!($value),)+)
     };
 }
+
+/// What `option_env!` gives for a variable that is not set.
+pub const UNSET_VARIABLE: Option<&'static str> = None;

@@ -153,7 +153,7 @@ impl Lowerer<'_> {
                     let value = ExprKind::Literal(Literal::Str(value.into()), None);
                     ExprKind::Call(self.add(some, pos), vec![self.add(value, pos)])
                 }
-                None => ExprKind::Path(PathRef::Core("lang::UNSET_VARIABLE")),
+                None => ExprKind::Path(PathRef::Core("macros::UNSET_VARIABLE")),
             },
             "include_bytes" => {
                 let bytes = self.map.included_bytes(&self.scope, call, &self.budget)?;
