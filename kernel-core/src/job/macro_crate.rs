@@ -64,6 +64,8 @@ pub struct Invocation {
     pub input: Vec<Token>,
     /// What is in an attribute's brackets.
     pub arguments: Option<Vec<Token>>,
+    /// Those two, spaced as rustc's `to_string` would.
+    pub texts: [String; 2],
 }
 
 /// A token tree, as `proc_macro` has them.

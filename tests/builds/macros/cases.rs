@@ -220,7 +220,14 @@ mod attributes {
         }
     }
 
+    #[macros::zeroed(x.pow(2))]
+    #[inline]
+    fn old(x: u64) -> u64 {
+        x + x.pow(2)
+    }
+
     pub fn case(x: u64) -> u64 {
+        let x = new(x);
         #[doubled]
         fn local() -> u64 {
             300

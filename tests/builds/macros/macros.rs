@@ -157,6 +157,16 @@ pub fn doubled(_: TokenStream, item: TokenStream) -> TokenStream {
     })
 }
 
+/// Replaces the text of its arguments in that of the item.
+#[proc_macro_attribute]
+pub fn zeroed(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    code(
+        item.to_string()
+            .replace(&arguments.to_string(), "0")
+            .replace("fn old(x: u64) -> u64", "fn new(x: u64) -> u64"),
+    )
+}
+
 /// Puts its arguments in the item's place.
 #[proc_macro_attribute]
 pub fn replaced(arguments: TokenStream, _: TokenStream) -> TokenStream {

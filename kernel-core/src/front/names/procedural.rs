@@ -6,6 +6,7 @@ use quote::ToTokens;
 use super::resolve::Binding;
 use super::*;
 use crate::front::syntax::derive;
+use crate::front::syntax::print::source_text;
 use crate::front::syntax::proc_macro::SpanTable;
 use crate::front::syntax::std_macros::is_std_macro;
 use crate::{Invocation, MacroCrate, MacroKind};
@@ -139,6 +140,8 @@ impl DefMap {
             let mut spans = SpanTable::new(&self.files, &self.marks, path, used.span, edition);
             let invocation = Invocation {
                 name: name.to_string(),
+                texts: [Some(used.input.clone()), used.arguments.clone()]
+                    .map(|tokens| source_text(tokens.unwrap_or_default())),
                 input: spans.export(used.input),
                 arguments: used.arguments.map(|tokens| spans.export(tokens)),
             };

@@ -3,8 +3,8 @@
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 
 use super::fragment::Fragment;
-use super::hygiene::unmarked;
-use super::tokens::is_punct;
+use super::hygiene::{is_keyword, name_of, unmarked};
+use super::tokens::{as_group, is_punct};
 
 /// The tokens on one line, with a space wherever the source has any.
 pub fn source_text(tokens: TokenStream) -> String {
@@ -37,8 +37,15 @@ fn is_spaced(previous: &TokenTree, next: &TokenTree) -> bool {
     let touches = |a: Span, b: Span| a.end() == b.start();
     let is_joint =
         matches!(previous, TokenTree::Punct(p) if p.spacing() == proc_macro2::Spacing::Joint);
-    let is_call = matches!((previous, next), (TokenTree::Ident(_), TokenTree::Group(g)) if g.delimiter() == Delimiter::Parenthesis);
+    let is_applied = match previous {
+        TokenTree::Ident(word) => {
+            let word = name_of(word).as_str();
+            let is_name = !is_keyword(word) || matches!(word, "Self" | "fn" | "pub");
+            is_name && as_group(Some(next), Delimiter::Parenthesis).is_some()
+        }
+        _ => is_punct(Some(previous), '#') && as_group(Some(next), Delimiter::Bracket).is_some(),
+    };
     let hugs = ['.', ',', ';'].into_iter().any(|c| is_punct(Some(next), c))
         || is_punct(Some(previous), '.');
-    !(is_joint || is_call || hugs || touches(previous.span(), next.span()))
+    !(is_joint || is_applied || hugs || touches(previous.span(), next.span()))
 }

@@ -10,6 +10,7 @@
 
 mod flat;
 mod server;
+mod text;
 
 use std::collections::{HashMap, HashSet};
 use std::io::Write;
@@ -60,7 +61,7 @@ struct Abilities {
 /// The processes that run the macros of one calling crate, as one run of rustc did.
 #[derive(Default)]
 struct Runners {
-    /// Two that run every macro, and one that repeats a first use.
+    /// Two that run every macro, and one for any further run.
     servers: [Option<Server>; 3],
     /// The macros that have been used, by library and name.
     used: HashSet<(PathBuf, String)>,
@@ -196,6 +197,12 @@ fn result(response: &str, describe: impl Fn(&str) -> String) -> Result<JsonValue
     }
 }
 
+/// The tokens in the response to an expansion.
+fn output(response: &str) -> Result<Vec<Token>, String> {
+    let output = result(response, |message| format!("it panics: {message}"))?;
+    flat::tokens(&output).ok_or_else(|| server::NOT_UNDERSTOOD.to_owned())
+}
+
 impl MacroCrate for MacroLibrary {
     fn settings(&self) -> &MacroCrateSettings {
         &self.settings
@@ -274,8 +281,19 @@ impl MacroCrate for MacroLibrary {
             let response = self.run(runners, &invocation.name, &request, caller);
             runners.responses.insert(request.clone(), response);
         }
-        let response = runners.responses[&request].as_ref()?;
-        let output = result(response, |message| format!("it panics: {message}"))?;
-        flat::tokens(&output).ok_or_else(|| server::NOT_UNDERSTOOD.to_owned())
+        let plain = output(runners.responses[&request].as_ref()?);
+        let may_read_text = !plain.as_deref().is_ok_and(text::has_input_span);
+        let Some([servers, rustcs]) = may_read_text.then(|| text::as_texts(invocation)).flatten()
+        else {
+            return plain;
+        };
+        let mut expand = |invocation| {
+            let request = flat::request(&self.path, invocation).dump();
+            output(&runners.ask(2..3, &request, caller)?[0])
+        };
+        match expand(&servers) == plain {
+            true => expand(&rustcs),
+            false => plain,
+        }
     }
 }
