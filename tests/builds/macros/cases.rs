@@ -5,6 +5,8 @@
 use kernel_rt::prelude::*;
 
 mod destructors {
+    #[::core::prelude::v1::derive(library::Commit)]
+    struct ByPath<'a>(&'a mut u64);
     #[derive(library::Commit)]
     struct Derived<'a>(&'a mut u64);
     struct Called<'a>(&'a mut u64);
@@ -39,6 +41,7 @@ mod destructors {
     }
 
     pub fn case(mut x: u64) -> u64 {
+        ByPath(&mut x);
         Derived(&mut x);
         Called(&mut x);
         ByRules(&mut x);

@@ -317,7 +317,9 @@ fn parse(content: TokenStream) -> Option<Attr> {
         return None;
     }
     let name = as_name(path.last())?;
-    let may_be_macro = path.len() > 1 || !is_built_in(name.as_str());
+    let first = path.iter().find_map(|token| as_name(Some(token)))?;
+    let is_stds = path.len() == 1 || matches!(first.as_str(), "core" | "std");
+    let may_be_macro = !(is_stds && is_built_in(name.as_str()));
     Some(Attr {
         name,
         args: match rest {

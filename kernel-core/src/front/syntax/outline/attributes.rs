@@ -19,7 +19,9 @@ fn entry(scanner: &mut Scanner, is_derive: bool, found: &mut Vec<Excerpt>) -> bo
     let is_list = matches!(next.token, Token::Open(_));
     let mut depth = 0;
     match &text[path.range()] {
-        "derive" if is_list => while entry(scanner, true, found) {},
+        written if is_list && (written == "derive" || written.ends_with("v1::derive")) => {
+            while entry(scanner, true, found) {}
+        }
         "cfg_attr" if is_list => {
             let mut goes_on = entry(scanner, false, &mut Vec::new());
             while goes_on {
