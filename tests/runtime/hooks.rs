@@ -134,6 +134,7 @@ impl fmt::Debug for Span {
 /// Its impl runs on the device, and prints by itself.
 struct Countdown(u32);
 
+#[allow(clippy::print_in_format_impl, reason = "its order is tested")]
 impl fmt::Debug for Countdown {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if self.0 == 2 {
@@ -193,7 +194,7 @@ fn own_messages(which: u32) {
     match which {
         0 => panic!("{:>9}", Fault::Plain),
         1 => panic!("{}.", Fault::At(which + 9, span)),
-        2 => Err(span).unwrap(),
+        2 => which.checked_sub(3).map(drop).ok_or(span).unwrap(),
         3 => panic!(
             "{:2$?} {:#?}",
             which,

@@ -89,7 +89,7 @@ fn displayed(body: &str) -> String {
 
 #[test]
 fn what_a_device_cannot_format_is_not_printed_but_may_be_in_a_panic() {
-    let items = displayed("f.pad(&self.0.to_string())");
+    let items = displayed("let _ = vec![self.0]; Ok(())");
     refused(source(&items, "println!(\"{}\", S(1.0));"), "heap");
     accepted(source(&items, "assert!(x > 1, \"{}\", S(1.0));"));
     refused(

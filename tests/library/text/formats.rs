@@ -37,6 +37,7 @@ macro_rules! show {
     }};
 }
 
+#[allow(clippy::write_literal, reason = "rustc treats literals specially")]
 pub fn integers(t: &mut Trial) -> fmt::Result {
     let (bits, ending) = (t.bits(), [0, 5, 50, 995, 9_999][t.below(5)]);
     let wide = (u128::from(bits) << 64 | u128::from(t.bits())) >> t.below(128);

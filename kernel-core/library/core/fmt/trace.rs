@@ -88,3 +88,5 @@ pub fn intercept<T, F: Fn(&T, &mut Formatter<'_>) -> Result>(
         false => format(value, f),
     }
 }
+
+pub fn give_up<T>(value: &T, f: &mut Formatter<'_>) -> Result;

@@ -14,7 +14,6 @@ use super::format::Shown;
 use super::function::{Builder, build};
 use crate::eval;
 use crate::front::infer::TypedBody;
-use crate::front::intern::Fault;
 use crate::front::layout::Tag;
 use crate::front::names::DefId;
 use crate::front::syntax::format::{Count, Spec, Style};
@@ -142,15 +141,15 @@ impl Builder<'_, '_> {
         if !has_data || program.def(self.owner).has_library_attr("untraced") {
             return None;
         }
-        if style == Style::Pointer {
-            return Some(Err(self.fail(Fault::host_only(
-                "an address is not known until the kernel runs",
-            ))));
-        }
+        // An address is not known yet, and the code for floats would be most of a trace's cost.
+        let otherwise = match style == Style::Pointer || args[0].is_float() {
+            true => program.core("fmt::trace::give_up"),
+            false => def,
+        };
         let call = Operand::constant(Type::I32, calls.len() as u128);
         calls.push((args[0], style));
         let values = [values, &[Value::unit(), call.into()]].concat();
-        let types = [args[0], Ty::new(Head::FnItem(def), args)];
+        let types = [args[0], Ty::new(Head::FnItem(otherwise), args)];
         Some(self.call_core("fmt::trace::intercept", &types, values))
     }
 }
