@@ -1,7 +1,7 @@
 //! Tests of the parts of the device library that rustc can build.
 
 mod accuracy;
-mod decimal;
+mod float_digits;
 mod intrinsics;
 mod maths;
 mod unicode;
