@@ -65,8 +65,9 @@ fn render(samples: u32, pixel: &mut [u8; 3]) {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let samples = match std::env::args().nth(1) {
-        Some(text) => (text.parse().ok().filter(|&samples| samples > 0))
-            .ok_or(format!("the number of samples must be 1 or more, and is `{text}`"))?,
+        Some(text) => (text.parse().ok().filter(|&samples| samples > 0)).ok_or(format!(
+            "the number of samples must be 1 or more, and is `{text}`"
+        ))?,
         None => 128,
     };
     let device = Device::open()?;
@@ -76,12 +77,31 @@ fn main() -> Result<(), Box<dyn Error>> {
     let pixels = pixels.to_vec()?;
     let time = start.elapsed();
 
-    // `shade` is an ordinary function, so the host can check some of the picture.
-    for (index, pixel) in pixels.iter().enumerate().step_by(997) {
-        assert_eq!(*pixel, shade(index, samples), "pixel {index}");
-    }
     let (width, height) = (WIDTH as u32, HEIGHT as u32);
-    image::save_buffer("spheres.png", pixels.as_flattened(), width, height, image::ColorType::Rgb8)?;
-    println!("wrote spheres.png: {samples} samples a pixel in {time:.2?} on {}", device.name());
+    image::save_buffer(
+        "spheres.png",
+        pixels.as_flattened(),
+        width,
+        height,
+        image::ColorType::Rgb8,
+    )?;
+    println!(
+        "wrote spheres.png: {samples} samples a pixel in {time:.2?} on {}",
+        device.name()
+    );
+    Ok(())
+}
+
+#[test]
+fn the_kernel_gives_the_pixels_that_the_host_does() -> Result<(), kernel_rt::Error> {
+    // The simulator takes only the first row, for the sake of time.
+    for (name, count) in [("cpu", WIDTH * HEIGHT), ("sim", WIDTH)] {
+        let device = Device::named(name)?;
+        let mut pixels = device.zeros(count)?;
+        render::launch(&device, count, 2, &mut pixels)?;
+        for (index, pixel) in pixels.to_vec()?.into_iter().enumerate().step_by(97) {
+            assert_eq!(pixel, shade(index, 2), "pixel {index} on {name}");
+        }
+    }
     Ok(())
 }

@@ -29,17 +29,27 @@ struct Sphere {
 
 /// A sphere that rests on the ground.
 const fn ball(x: f32, z: f32, radius: f32, material: Material) -> Sphere {
-    Sphere { centre: vec3(x, radius, z), radius, material }
+    Sphere {
+        centre: vec3(x, radius, z),
+        radius,
+        material,
+    }
 }
 
 const fn metal(colour: Vec3, roughness: f32) -> Material {
     Material::Metal { colour, roughness }
 }
 
-const GLASS: Material = Material::Glass { refractive_index: 1.5 };
+const GLASS: Material = Material::Glass {
+    refractive_index: 1.5,
+};
 
 static SPHERES: [Sphere; 8] = [
-    Sphere { centre: vec3(0.0, -300.0, 0.0), radius: 300.0, material: Material::Chequered },
+    Sphere {
+        centre: vec3(0.0, -300.0, 0.0),
+        radius: 300.0,
+        material: Material::Chequered,
+    },
     ball(-2.15, -0.3, 1.0, Material::Matte(vec3(0.75, 0.16, 0.1))),
     ball(0.0, 0.0, 1.0, GLASS),
     ball(2.15, -0.3, 1.0, metal(vec3(0.85, 0.85, 0.9), 0.0)),
@@ -63,15 +73,23 @@ impl Sphere {
         let miss = (to_centre - nearest * ray.direction).length_squared();
         // If the ray misses, this is NaN and neither distance counts.
         let half_chord = (self.radius * self.radius - miss).sqrt();
-        [nearest - half_chord, nearest + half_chord].into_iter().find(|&distance| distance > LEAST_DISTANCE)
+        [nearest - half_chord, nearest + half_chord]
+            .into_iter()
+            .find(|&distance| distance > LEAST_DISTANCE)
     }
 }
 
 pub fn nearest_hit(ray: Ray) -> Option<Hit> {
-    let hits = SPHERES.iter().filter_map(|sphere| Some((sphere.distance(ray)?, sphere)));
+    let hits = SPHERES
+        .iter()
+        .filter_map(|sphere| Some((sphere.distance(ray)?, sphere)));
     let (distance, sphere) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
     let point = ray.origin + distance * ray.direction;
-    Some(Hit { point, normal: (point - sphere.centre).normalize(), material: sphere.material })
+    Some(Hit {
+        point,
+        normal: (point - sphere.centre).normalize(),
+        material: sphere.material,
+    })
 }
 
 /// The light from a direction: a gradient, and a broad sun.
@@ -99,12 +117,17 @@ impl Hit {
             Material::Matte(colour) => (normal + random_direction(random), colour),
             Material::Chequered => {
                 let square = self.point.floor().as_ivec3();
-                let grey = if (square.x + square.z) % 2 == 0 { 0.65 } else { 0.25 };
+                let grey = if (square.x + square.z) % 2 == 0 {
+                    0.65
+                } else {
+                    0.25
+                };
                 (normal + random_direction(random), Vec3::splat(grey))
             }
-            Material::Metal { colour, roughness } => {
-                (incoming.reflect(normal) + roughness * random_direction(random), colour)
-            }
+            Material::Metal { colour, roughness } => (
+                incoming.reflect(normal) + roughness * random_direction(random),
+                colour,
+            ),
             Material::Glass { refractive_index } => {
                 let (normal, ratio) = match incoming.dot(normal) < 0.0 {
                     true => (normal, refractive_index.recip()),

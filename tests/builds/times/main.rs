@@ -1,6 +1,6 @@
 //! How long builds take. `docs/building.md` has the method.
 //!
-//! Arguments choose among `cold`, `new`, `unchanged`, `scaling` and `large`; the default is all.
+//! Arguments choose among `cold`, `new`, `unchanged`, `scaling`, `large` and `crates`; the default is all.
 
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../project.rs"]
@@ -13,7 +13,9 @@ use std::time::Instant;
 use std::{env, fmt, fs};
 
 use crate::project::{DEPENDENCIES, Project, checkout};
-use crate::sources::{host_module, kernels, sample_as_library, without_kernels};
+use crate::sources::{
+    CRATES, host_module, kernels, kernels_with_crates, sample_as_library, without_kernels,
+};
 
 const ROUNDS: usize = 3;
 
@@ -215,13 +217,25 @@ fn large() {
     }
 }
 
+fn crates() {
+    let bench = Bench(Project::with_default_profile(
+        "crates",
+        &format!("{DEPENDENCIES}\n{CRATES}"),
+    ));
+    for (name, text) in kernels_with_crates() {
+        let [new, unchanged] = [bench.new_kernels(&text), bench.rebuild(&text, 2000)];
+        println!("a kernel that uses {name}: {new}, or {unchanged} if unchanged");
+    }
+}
+
 fn main() {
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 6] = [
         ("cold", cold),
         ("new", new),
         ("unchanged", unchanged),
         ("scaling", scaling),
         ("large", large),
+        ("crates", crates),
     ];
     let wanted: Vec<_> = env::args()
         .skip(1)

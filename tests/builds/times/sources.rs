@@ -39,6 +39,50 @@ pub fn smooth{n}(radius: usize, x: &[f32], y: &mut f32) {{
     format!("use kernel_rt::prelude::*;\n{kernels}\npub fn host() -> u32 {{ 2000 }}\n")
 }
 
+/// The dependencies of [`kernels_with_crates`].
+pub const CRATES: &str = r#"
+glam = "0.30"
+nalgebra = "0.34"
+rand = { version = "0.9", features = ["small_rng"] }
+sha2 = "0.10"
+"#;
+
+/// Libraries of one kernel, by what it uses. The host code beside each imports a trait of rand.
+pub fn kernels_with_crates() -> impl Iterator<Item = (&'static str, String)> {
+    let bodies = [
+        ("no crate", "*x = x.to_le_bytes().iter().map(|&byte| u64::from(byte)).sum();"),
+        (
+            "glam",
+            "use glam::{Mat4, Quat, Vec3};
+             let turn = Quat::from_xyzw(*x as f32, 0.5, 0.25, 1.0).normalize();
+             let matrix = Mat4::from_rotation_translation(turn, Vec3::Z).inverse();
+             *x = matrix.transform_point3(turn * Vec3::ONE).length().to_bits().into();",
+        ),
+        (
+            "rand",
+            "use rand::{Rng, SeedableRng, rngs::SmallRng};
+             let mut random = SmallRng::seed_from_u64(*x);
+             *x = random.random_range(10..1000) ^ random.random::<f64>().to_bits();",
+        ),
+        (
+            "SHA-256",
+            "use sha2::{Digest, Sha256};
+             *x = u64::from_le_bytes(Sha256::digest(x.to_le_bytes())[..8].try_into().unwrap());",
+        ),
+        (
+            "nalgebra",
+            "let matrix = nalgebra::Matrix3::new(*x as f32, 1.0, 0.0, 2.0, 3.0, 1.0, 0.5, 0.0, 4.0);
+             *x = (matrix.try_inverse().unwrap() * matrix.column(0)).norm().to_bits().into();",
+        ),
+    ];
+    let host = "use rand::RngCore;\npub fn host() -> u32 { rand::rng().next_u32() % 2000 }";
+    let library = move |body| format!("#[kernel]\npub fn run(x: &mut u64) {{ {body} }}\n{host}\n");
+    (bodies.into_iter()).map(move |(name, body)| {
+        let imports = "#![allow(unused_imports)]\nuse kernel_rt::prelude::*;";
+        (name, format!("{imports}\n{}", library(body)))
+    })
+}
+
 /// A module of host code, with the usual mix of imports, types, impls, macro calls and comments.
 pub fn host_module(number: usize) -> String {
     let mut text = format!(

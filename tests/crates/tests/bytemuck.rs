@@ -50,4 +50,9 @@ fn foreign_method_comes_first(x: u64) -> u64 {
     (x as u32).into_integer().into()
 }
 
-kernel_crates::agree!(slices, through_a_glob, other_derives, foreign_method_comes_first);
+kernel_crates::agree!(
+    slices,
+    through_a_glob,
+    other_derives,
+    foreign_method_comes_first
+);

@@ -27,7 +27,10 @@ fn view(x: u64) -> u64 {
 fn queue(x: u64) -> u64 {
     let mut queue = heapless::spsc::Queue::<u8, 6>::new();
     let (mut producer, mut consumer) = queue.split();
-    let taken = x.to_le_bytes().into_iter().filter(|&byte| producer.enqueue(byte).is_ok());
+    let taken = x
+        .to_le_bytes()
+        .into_iter()
+        .filter(|&byte| producer.enqueue(byte).is_ok());
     taken.count() as u64 + 8 * u64::from(consumer.dequeue().unwrap())
 }
 

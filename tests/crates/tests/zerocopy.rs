@@ -14,7 +14,9 @@ struct Header {
 fn headers(x: u64) -> u64 {
     let bytes = x.to_le_bytes();
     let mut copy = Header::read_from_bytes(&bytes).unwrap();
-    copy.length.set(u32::from(Header::ref_from_bytes(&bytes).unwrap().port.get()));
+    copy.length.set(u32::from(
+        Header::ref_from_bytes(&bytes).unwrap().port.get(),
+    ));
     u64::from_le_bytes(copy.as_bytes().try_into().unwrap())
 }
 

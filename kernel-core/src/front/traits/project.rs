@@ -93,8 +93,11 @@ impl Solver<'_> {
         {
             self.match_promise(inputs, args);
             // Two bounds may equate two associated types each way; either then stands for both.
-            self.remember(Memo::Normalized(rigid(self)), rigid(self));
-            return Some(self.normalize(value));
+            let alias = rigid(self);
+            self.remember(Memo::Normalized(alias), alias);
+            let value = self.normalize(value);
+            self.remember(Memo::Normalized(alias), value);
+            return Some(value);
         }
         let source = match selection {
             Selection::One(source) => source,
