@@ -54,6 +54,20 @@ enum Passing {
     ConstPointer,
 }
 
+impl Program {
+    /// Whether `member` is of an inherent impl that asks nothing of its type's arguments.
+    fn fits_any_arguments(&self, member: DefId) -> bool {
+        let Some(parent) = self.def(member).parent.filter(|&parent| !self.def(parent).is_trait())
+        else {
+            return false;
+        };
+        let args = self.type_of(parent).args();
+        self.predicates(parent).is_empty()
+            && args.len() == self.generics(parent).params.len()
+            && args.iter().all(|arg| matches!(arg.head(), Head::Param(_)))
+    }
+}
+
 impl Checker<'_> {
     fn candidates(&mut self, types: &[Ty], name: Name, scope: &Scope) -> Candidates {
         let program = self.program;
@@ -148,7 +162,11 @@ impl Checker<'_> {
             solver.guessed = None;
             let fits = solver
                 .probe(|s| Self::fit(s, program, candidate, subject).is_some() && s.may_hold());
-            let doubt = candidate.doubt.or(solver.guessed);
+            let (Subject::Receiver(ty) | Subject::Owner(ty)) = subject;
+            // Any bound or type would seem to fit an argument that is not known.
+            let unknown = (solver.table.resolve(ty).fault())
+                .filter(|_| fits && !program.fits_any_arguments(candidate.def));
+            let doubt = candidate.doubt.or(solver.guessed).or(unknown);
             fits.then_some(Candidate { doubt, ..candidate })
         };
         let mut fitting = Vec::from_iter(list.iter().filter_map(try_it));
