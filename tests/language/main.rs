@@ -36,6 +36,7 @@ harness::cases! {
     data_unions_and_packing
     data_unsized_tails
     data_untyped_copies
+    data_variant_on_the_heap
     data_wide_field
     data_zero_sized
     dyn_any
@@ -100,6 +101,7 @@ harness::cases! {
     generic_method_priority
     generic_numeric_code
     generic_operator_traits
+    generic_recursive_bounds
     generic_return_polymorphism
     generic_returned_closures
     generic_sized_dispatch

@@ -57,7 +57,10 @@ enum Passing {
 impl Program {
     /// Whether `member` is of an inherent impl that asks nothing of its type's arguments.
     fn fits_any_arguments(&self, member: DefId) -> bool {
-        let Some(parent) = self.def(member).parent.filter(|&parent| !self.def(parent).is_trait())
+        let Some(parent) = self
+            .def(member)
+            .parent
+            .filter(|&parent| !self.def(parent).is_trait())
         else {
             return false;
         };

@@ -124,6 +124,12 @@ impl Program {
         Ok(None)
     }
 
+    /// Whether `ty` holds a `Box`, a `String` or the like.
+    pub(super) fn owns_heap_memory(&self, ty: Ty) -> bool {
+        let is_handle = |part| self.has_library_attr(part, "heap_handle");
+        matches!(self.find_part(ty, &is_handle), Ok(Some(_)))
+    }
+
     /// Whether `ty` by itself keeps a type that holds it from being plain data.
     pub fn spoils_bits(&self, ty: Ty) -> bool {
         let borrows = matches!(ty.head(), Head::Adt(def) if self.def(def).krate.is_library()

@@ -149,6 +149,18 @@ impl Layout {
 /// The fields of one variant, laid out each by itself.
 type Parts = Vec<(Ty, Rc<Layout>)>;
 
+/// No device can make a variant that owns heap memory, so such a field is laid out as a `!`. The
+/// enum's other variants can then be used, as with an error type that may hold a `String`.
+fn impossible_part() -> (Ty, Rc<Layout>) {
+    let layout = Layout {
+        is_uninhabited: true,
+        is_approximate: true,
+        needs_drop: true,
+        ..Layout::empty()
+    };
+    (Head::Never.into(), Rc::new(layout))
+}
+
 fn too_large() -> Fault {
     Fault::limit(format!("a type takes more than {} MiB", TYPE_BYTES >> 20))
 }
@@ -289,10 +301,13 @@ impl Program {
         self.host_only(ty)
             .or(item.rewrite_fault)
             .map_or(Ok(()), Err)?;
-        let variants = self
-            .variants(def)
-            .map(|variant| self.parts(self.variant_types(variant, ty)));
-        let variants = variants.collect::<Result<Vec<_>, _>>()?;
+        let part = |field| match self.layout(field) {
+            Err(_) if item.is_enum() && self.owns_heap_memory(field) => Ok(impossible_part()),
+            layout => Ok((field, layout?)),
+        };
+        let variants =
+            (self.variants(def)).map(|variant| self.variant_types(variant, ty).map(part).collect());
+        let variants = variants.collect::<Result<Vec<Parts>, Fault>>()?;
         let mut layout = match item.as_adt().map(|adt| adt.kind) {
             Some(AdtKind::Enum) => {
                 let discriminants = (0..variants.len()).map(|index| self.discriminant(def, index));

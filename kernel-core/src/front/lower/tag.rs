@@ -67,6 +67,10 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn is_variant(&mut self, place: &Place, variant: usize) -> Operand {
+        let mut fields = place.layout.variants.get(variant).into_iter().flatten();
+        if fields.any(|field| field.1.head() == Head::Never) {
+            return Operand::bool(false);
+        }
         if let Some((offset, value)) = self.tag_for(place, variant) {
             let tag = self.load_tag(place, offset, self.type_of(value));
             return self.compare(Comparison::Equal, tag, value);

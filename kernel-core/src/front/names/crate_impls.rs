@@ -99,7 +99,14 @@ impl DefMap {
 
     /// Whether `krate` is known to depend on `other`, directly or not.
     pub fn depends_on(&self, krate: CrateId, other: CrateId) -> bool {
-        if krate == other || krate == CrateId::LOCAL || other.is_library() {
+        let is_direct = || {
+            self.krate(krate)
+                .impls
+                .dependencies
+                .borrow()
+                .contains(&other)
+        };
+        if krate == other || krate == CrateId::LOCAL || other.is_library() || is_direct() {
             return true;
         }
         let (mut queue, mut seen) = (vec![krate], FxHashSet::default());

@@ -47,6 +47,15 @@ fn could_match_all(patterns: Args, types: Args) -> bool {
             .all(|(&pattern, &ty)| could_match(pattern, ty))
 }
 
+/// Whether `types` are `general` with some of its variables filled in.
+fn is_instance(types: Args, general: Args) -> bool {
+    let fits = |(ty, general): (&Ty, &Ty)| match general.head() {
+        Head::Var(..) => true,
+        head => ty.head() == head && is_instance(ty.args(), general.args()),
+    };
+    types == general || types.len() == general.len() && types.iter().zip(general).all(fits)
+}
+
 impl Program {
     pub fn is_call_trait(&self, def: DefId) -> bool {
         self.def(def).krate.is_library()
@@ -266,17 +275,21 @@ impl Solver<'_> {
         if let [def] = impls[..] {
             return Selection::One(Source::Impl(def));
         }
+        // As in rustc. `&?T: Add` may lead to `&?U: Add` through each of several impls, without end.
+        let repeats =
+            |outer: &TraitRef| outer.def == bound.def && is_instance(bound.args, outer.args);
+        if bound.args.iter().any(|ty| ty.has_var()) && self.evaluating.iter().any(repeats) {
+            return Selection::Ambiguous;
+        }
+        self.evaluating.push(bound);
         let applies = |&def: &DefId| {
             self.probe(|this| this.match_impl(def, bound).is_some() && this.may_hold())
         };
+        let applying = Vec::from_iter(impls.into_iter().filter(applies).take(2));
+        self.evaluating.pop();
         let is_stand_in = |def: DefId| program.def(def).has_library_attr("stand_in");
         let unknown = bound.args.iter().find_map(|ty| ty.fault());
-        match impls
-            .into_iter()
-            .filter(applies)
-            .take(2)
-            .collect::<Vec<_>>()[..]
-        {
+        match applying[..] {
             [] => Selection::None,
             [def] => Selection::One(Source::Impl(def)),
             [a, b] if is_stand_in(a) != is_stand_in(b) && !bound.args[0].has_var() => {

@@ -9,7 +9,7 @@ use crate::front::intern::Fault;
 use crate::front::limits::TRAIT_DEPTH;
 use crate::front::names::DefId;
 use crate::front::program::Program;
-use crate::front::types::{Args, Head, Predicate, Signature, Ty, intern_args};
+use crate::front::types::{Args, Head, Predicate, Signature, TraitRef, Ty, intern_args};
 
 /// How many predicates one question may try, however they nest.
 const FUEL: u32 = 500_000;
@@ -47,6 +47,8 @@ pub struct Solver<'p> {
     pub closures: Vec<ClosureFacts>,
     /// Set when an answer rested on a trait that cannot be seen.
     pub guessed: Option<Fault>,
+    /// The bounds whose candidate impls are being tried, outermost first.
+    pub(super) evaluating: Vec<TraitRef>,
     /// Predicates to try, each with the length of the chain that led to it.
     ready: Vec<(Predicate, u32)>,
     stalled: Vec<Option<(Predicate, u32)>>,
@@ -73,6 +75,7 @@ impl<'p> Solver<'p> {
             environment,
             closures: Vec::new(),
             guessed: None,
+            evaluating: Vec::new(),
             ready: Vec::new(),
             stalled: Vec::new(),
             waiting: FxHashMap::default(),
