@@ -138,6 +138,12 @@ impl Layout {
         self.is_approximate |= part.is_approximate;
     }
 
+    /// Whether no value is of this variant, as it holds a `!`.
+    pub fn is_impossible(&self, variant: usize) -> bool {
+        let mut fields = self.variants.get(variant).into_iter().flatten();
+        fields.any(|field| field.1.head() == Head::Never)
+    }
+
     /// The offset and type of a field, or of an array's element.
     pub fn field(&self, variant: usize, index: usize) -> Result<(u64, Ty), Fault> {
         let element = self.element.map(|(ty, size)| (size * index as u64, ty));

@@ -12,7 +12,7 @@ use crate::front::infer::{ExprId, Pat, PatId, PatKind, Step, any_pat, pat_access
 use crate::front::intern::Fault;
 use crate::front::limits::PATTERN_ALTERNATIVES;
 use crate::front::types::Mutability;
-use crate::ir::{BinaryOp, Comparison, Operand, Sign};
+use crate::ir::{BinaryOp, Comparison, Op, Operand, Sign};
 
 /// What is matched.
 pub(super) enum Subject {
@@ -136,6 +136,12 @@ impl Builder<'_, '_> {
             self.pos = pos;
             return Err(self.fail(fault));
         }
+        // Its variables may be of types that no device has.
+        match refuted {
+            _ if !self.is_impossible(pat) => {}
+            Some(refuted) => self.jump(refuted),
+            None => self.perform(Op::Unreachable),
+        }
         self.declare(pat, scope)?;
         let needs_drop = |ty| {
             self.program
@@ -185,6 +191,21 @@ impl Builder<'_, '_> {
         };
         self.first_of(&ways, refuted, attempt);
         Ok(())
+    }
+
+    /// Whether `pat` needs a variant of which there are no values.
+    fn is_impossible(&self, pat: PatId) -> bool {
+        let Pat { kind, ty, .. } = &self.body.pats[pat];
+        let layout = || self.program.layout(self.concrete(*ty));
+        let mut children = kind.children().into_iter();
+        match *kind {
+            PatKind::Or(_) => children.all(|child| self.is_impossible(child)),
+            PatKind::Fields {
+                variant: Some(variant),
+                ..
+            } if layout().is_ok_and(|layout| layout.is_impossible(variant)) => true,
+            _ => children.any(|child| self.is_impossible(child)),
+        }
     }
 
     /// Tries each of `cases` until one does not jump to the exit that it is given.

@@ -67,8 +67,7 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn is_variant(&mut self, place: &Place, variant: usize) -> Operand {
-        let mut fields = place.layout.variants.get(variant).into_iter().flatten();
-        if fields.any(|field| field.1.head() == Head::Never) {
+        if place.layout.is_impossible(variant) {
             return Operand::bool(false);
         }
         if let Some((offset, value)) = self.tag_for(place, variant) {
