@@ -119,9 +119,13 @@ impl Program {
         Fault::invalid("this definition depends on itself")
     }
 
-    /// Finds the impls and kernels that stand inside other code.
+    /// Finds all that the crates whose impls are needed define inside code and macros.
     pub fn read_bodies(&self) {
-        while let Some(def) = { self.unread_bodies.borrow_mut().pop() } {
+        loop {
+            self.resume_needed_crates();
+            let Some(def) = self.unread_bodies.borrow_mut().pop() else {
+                return;
+            };
             if self.def(def).as_module().is_some() {
                 self.expand_pending(def);
             } else if self.members(def).is_empty() && self.body_may_define(def) {
@@ -131,15 +135,10 @@ impl Program {
         }
     }
 
-    /// Finds all that `krate` defines inside code and macros.
+    /// The same, with `krate` among them.
     pub fn read_whole_crate(&self, krate: CrateId) {
-        loop {
-            self.need_impls(krate);
-            if self.unread_bodies.borrow().is_empty() {
-                return;
-            }
-            self.read_bodies();
-        }
+        self.need_impls(krate);
+        self.read_bodies();
     }
 
     /// The code of a function or constant.

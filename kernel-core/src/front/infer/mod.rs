@@ -40,11 +40,17 @@ impl Program {
         self.caches.bodies.try_get(def, || {
             let syntax = self.syntax(def)?;
             loop {
+                let needed = self.needed_crates.get();
                 let body = Checker::new(self, def, &syntax).check_body();
+                if self.def(def).krate.is_library() {
+                    return Ok(Rc::new(body));
+                }
                 // A type that the body names late may have impls that bear on its start.
                 let exprs = body.exprs.values().map(|expr| expr.ty);
-                let types = Vec::from_iter(exprs.chain(body.pats.values().map(|pat| pat.ty)));
-                if self.def(def).krate.is_library() || !self.need_impls_of(&types) {
+                self.need_impls_of(&Vec::from_iter(
+                    exprs.chain(body.pats.values().map(|pat| pat.ty)),
+                ));
+                if self.needed_crates.get() == needed {
                     return Ok(Rc::new(body));
                 }
             }
@@ -212,6 +218,8 @@ impl<'a> Checker<'a> {
     }
 
     fn mismatch(&mut self, found: Ty, expected: Ty, pos: Pos) {
+        self.program
+            .need_impls_of(&[self.solver.table.resolve(expected)]);
         let [found, expected] =
             [found, expected].map(|ty| self.program.show(self.solver.table.resolve(ty)));
         self.errors.push((

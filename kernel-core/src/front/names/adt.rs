@@ -229,7 +229,8 @@ impl Collector<'_> {
             clones_by_copy: matches!(input.data, syn::Data::Union(_))
                 || copies && input.generics.type_params().next().is_none(),
         };
-        let unread = self.map.unread_bodies.borrow().len();
+        let bodies = &self.map.krate(self.krate()).impls.bodies;
+        let unread = bodies.borrow().len();
         let provides = |name: Name| {
             name == of || name == "Clone" && of == "TrivialClone" && subject.clones_by_copy
         };
@@ -239,6 +240,6 @@ impl Collector<'_> {
             self.collect(tokens, DefinitionSite::default());
         }
         // Derived code defines nothing.
-        self.map.unread_bodies.borrow_mut().truncate(unread);
+        bodies.borrow_mut().truncate(unread);
     }
 }

@@ -305,7 +305,7 @@ impl<'a> Collector<'a> {
                 aliases,
             };
             let id = self.map.add(self.def(item, DefKind::Impl(kind)));
-            self.map.queue_impl(id);
+            self.map.defer(self.krate(), ImplSource::Impl(id));
             self.map.note_body(id, || body.clone());
         }
     }

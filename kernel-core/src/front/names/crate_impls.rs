@@ -12,17 +12,26 @@ use super::unread::Unread;
 use super::*;
 use crate::front::syntax::outline::{Anchor, Excerpt};
 
+/// Where an impl may be.
+pub(super) enum ImplSource {
+    /// A module whose file has not been skimmed.
+    Module(DefId),
+    /// The text of an impl, or of an item whose code may hold one.
+    Item(Rc<Unread>),
+    Impl(DefId),
+    /// Code that may hold one, or a module whose pending macros may.
+    Body(DefId),
+}
+
 /// What is left to read of a crate before its impls are known.
 #[derive(Default)]
 pub(super) struct CrateImpls {
     are_needed: Cell<bool>,
-    /// Modules whose files may not have been skimmed.
-    pub modules: RefCell<Vec<DefId>>,
-    /// Impls, and items whose code may hold one.
-    pub items: RefCell<Vec<Rc<Unread>>>,
-    /// Impls that were found before any was needed, and the same for code that may hold one.
-    early_impls: RefCell<Vec<DefId>>,
-    early_bodies: RefCell<Vec<DefId>>,
+    /// Each kind of [`ImplSource`].
+    modules: RefCell<Vec<DefId>>,
+    items: RefCell<Vec<Rc<Unread>>>,
+    impls: RefCell<Vec<DefId>>,
+    pub bodies: RefCell<Vec<DefId>>,
     /// The fault of the first macro in it that could not be expanded.
     unexpanded: Cell<Option<Fault>>,
     /// The crates that it has been seen to depend on.
@@ -33,34 +42,39 @@ pub(super) struct CrateImpls {
 pub(super) type TraitImpls = FxHashMap<Option<(DefId, Anchor)>, Vec<Rc<Unread>>>;
 
 impl DefMap {
-    /// Whether a question has involved a type or trait of `krate`.
-    pub fn are_impls_needed(&self, krate: CrateId) -> bool {
-        krate.is_library() || self.krate(krate).impls.are_needed.get()
-    }
-
-    /// Makes every impl of `krate` known, or ready to be read on demand. Says whether that is news.
-    pub fn need_impls(&self, krate: CrateId) -> bool {
+    /// Notes that a question has involved a type or trait of `krate`, so that all its impls must be found.
+    pub fn need_impls(&self, krate: CrateId) {
         let impls = &self.krate(krate).impls;
-        let is_news = !impls.are_needed.replace(true);
-        if is_news {
-            self.new_impls.borrow_mut().extend(impls.early_impls.take());
-            (self.unread_bodies.borrow_mut()).extend(impls.early_bodies.take());
-        }
-        loop {
-            self.read_modules(krate);
-            match impls.items.take() {
-                items if items.is_empty() => return is_news,
-                items => self.place_callers(items),
-            }
+        if !krate.is_library() && !impls.are_needed.replace(true) {
+            self.needed_crates.set(self.needed_crates.get() + 1);
+            self.unfinished_crates.borrow_mut().push(krate);
         }
     }
 
-    /// Queues an impl for the index.
-    pub(super) fn queue_impl(&self, def: DefId) {
-        let krate = self.def(def).krate;
-        match self.are_impls_needed(krate) {
-            true => self.new_impls.borrow_mut().push(def),
-            false => self.krate(krate).impls.early_impls.borrow_mut().push(def),
+    /// Keeps something of `krate` that may be or hold an impl, until its impls are needed.
+    pub(super) fn defer(&self, krate: CrateId, source: ImplSource) {
+        let impls = &self.krate(krate).impls;
+        match source {
+            ImplSource::Module(module) => impls.modules.borrow_mut().push(module),
+            ImplSource::Item(item) => impls.items.borrow_mut().push(item),
+            ImplSource::Impl(def) => impls.impls.borrow_mut().push(def),
+            ImplSource::Body(def) => impls.bodies.borrow_mut().push(def),
+        }
+        let mut unfinished = self.unfinished_crates.borrow_mut();
+        if (krate.is_library() || impls.are_needed.get()) && !unfinished.contains(&krate) {
+            unfinished.push(krate);
+        }
+    }
+
+    /// Takes up what the crates whose impls are needed have deferred. That fills `new_impls` and
+    /// `unread_bodies`, and the shelves of the impls that wait to be sought.
+    pub fn resume_needed_crates(&self) {
+        while let Some(krate) = { self.unfinished_crates.borrow_mut().pop() } {
+            let impls = &self.krate(krate).impls;
+            self.read_modules(krate);
+            self.place_callers(impls.items.take());
+            self.new_impls.borrow_mut().extend(impls.impls.take());
+            self.unread_bodies.borrow_mut().extend(impls.bodies.take());
         }
     }
 
@@ -79,15 +93,6 @@ impl DefMap {
     pub fn has_only_known_impls(&self, adt: DefId) -> bool {
         let krate = self.def(adt).krate;
         !krate.is_library() && self.unseen_impls(krate).is_none()
-    }
-
-    /// Queues code that may hold an impl, or a module whose pending macros may.
-    pub(super) fn queue_body(&self, def: DefId) {
-        let krate = self.def(def).krate;
-        match self.are_impls_needed(krate) {
-            true => self.unread_bodies.borrow_mut().push(def),
-            false => self.krate(krate).impls.early_bodies.borrow_mut().push(def),
-        }
     }
 
     /// Reads the outline of every module of `krate`.

@@ -112,7 +112,7 @@ impl DefMap {
         let found = Definitions::of(code.clone(), krate);
         let has_kernel = found.has_function && krate == CrateId::LOCAL;
         if found.has_impl || has_kernel || !found.calls.is_empty() {
-            self.queue_body(def);
+            self.defer(krate, ImplSource::Body(def));
             self.note_functions(def, code);
         }
         if krate.is_dependency() && !found.calls.is_empty() {

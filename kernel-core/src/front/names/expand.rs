@@ -146,7 +146,7 @@ impl DefMap {
             self.resolve_path(scope, path, Namespace::Macro),
         );
         // A pending macro may define it: above this place, or anywhere with `#[macro_export]`.
-        if found.is_none() && !is_built_in_macro(name) {
+        if found.is_none() && !(is_built_in_macro(name) && path.get_ident().is_some()) {
             for module in scope.macros.waiting_modules() {
                 self.expand_pending(module);
             }

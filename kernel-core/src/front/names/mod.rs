@@ -36,6 +36,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::built_in::thread_local_fault;
 pub use self::collect::Collector;
+use self::crate_impls::ImplSource;
 pub use self::def::*;
 pub use self::expand::{Budget, Call, MacroTarget, unexpandable};
 pub use self::macro_scope::MacroScope;
@@ -118,6 +119,9 @@ pub struct DefMap {
     pub probes: Rc<Probes>,
     crates: FrozenVec<Box<Crate>>,
     defs: FrozenVec<Box<Def>>,
+    /// How many crates' impls are needed, and those of them that have something deferred.
+    pub needed_crates: Cell<usize>,
+    unfinished_crates: RefCell<Vec<CrateId>>,
     /// Impls that nobody has indexed yet.
     pub new_impls: RefCell<Vec<DefId>>,
     /// Unread code that may hold impls or kernels, and modules whose pending macros may.
@@ -136,7 +140,7 @@ pub struct DefMap {
     library_impls: unread::ByName,
     /// The names whose impls in the library have been asked for.
     sought_names: RefCell<FxHashSet<Name>>,
-    /// The same for dependencies, by trait.
+    /// The unread impls of dependencies, by trait.
     unread_impls: RefCell<FxHashMap<DefId, crate_impls::TraitImpls>>,
     /// What the trait paths of those impls refer to, by module and text.
     impl_traits: RefCell<FxHashMap<(DefId, Name), Option<Res>>>,

@@ -180,8 +180,8 @@ impl<'a> Collector<'a> {
             Entries::Later(file) => {
                 let contents = &self.module().unread.contents;
                 contents.set(Some((file, self.context.clone())));
-                let modules = &self.map.krate(self.krate()).impls.modules;
-                modules.borrow_mut().push(self.context.scope.module);
+                let module = ImplSource::Module(self.context.scope.module);
+                self.map.defer(self.krate(), module);
             }
         }
     }

@@ -67,7 +67,7 @@ impl Collector<'_> {
         });
         let pending = &self.module().pending;
         if pending.list.borrow().is_empty() {
-            self.map.queue_body(module);
+            self.map.defer(self.krate(), ImplSource::Body(module));
             let modules = &self.map.krate(self.krate()).macro_modules;
             modules.borrow_mut().push(module);
         }
@@ -120,7 +120,7 @@ impl DefMap {
                 true => Attempt::Early,
                 false if is_nested => {
                     are_stuck.set(true);
-                    self.queue_body(module);
+                    self.defer(self.def(module).krate, ImplSource::Body(module));
                     break;
                 }
                 false => Attempt::Last,

@@ -106,8 +106,18 @@ pub(super) struct Search<'a> {
     /// The imports of a name that was sought, which did not give it.
     passed: Vec<Rc<Import>>,
     expands: Expands,
-    /// Whether a macro that a crate's root lacks is sought in the pending macros of the whole crate.
-    seeks_exports: bool,
+    exports: Exports,
+}
+
+/// Where a macro that a crate's root lacks is sought.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Exports {
+    /// Nowhere else. That suits a first try through globs, which rustc lets hide no other macro.
+    Known,
+    /// In the text of all the crate's modules.
+    Written,
+    /// Also in the output of their macros.
+    All,
 }
 
 /// Whether a lookup that no explicit binding answers expands the module's pending macros.
@@ -126,7 +136,7 @@ impl<'a> Search<'a> {
             open: FxHashSet::default(),
             passed: Vec::new(),
             expands: Expands::Yes,
-            seeks_exports: false,
+            exports: Exports::Known,
         }
     }
 
@@ -197,25 +207,29 @@ impl<'a> Search<'a> {
             return Some(binding);
         }
         let imports = data.imports.borrow().get(&name).cloned();
-        // `#[macro_export]` may stand in any module. None is read for a built-in macro among items.
-        let is_exempt = || self.map.collecting.get() > 0 && is_built_in_macro(name);
-        let root = self.map.def(parent);
-        if namespace == Namespace::Macro
-            && imports.is_none()
-            && root.parent.is_none()
-            && !is_exempt()
-        {
-            match self.seeks_exports {
-                true => self.map.expand_crate(root.krate),
-                false => self.map.read_modules(root.krate),
-            }
-            if let Some(&binding) = data.items.borrow().get(&(name, namespace)) {
-                return Some(binding);
-            }
-        }
-        (imports.iter().flatten())
+        let imported = (imports.iter().flatten())
             .filter_map(|import| self.import(import, namespace))
-            .min_by_key(|(res, _)| matches!(res, Res::Foreign(..)))
+            .min_by_key(|(res, _)| matches!(res, Res::Foreign(..)));
+        let root = self.map.def(parent);
+        if imported.is_some() || namespace != Namespace::Macro || root.parent.is_some() {
+            return imported;
+        }
+        // `#[macro_export]` may stand in any module, or come from any macro.
+        match self.exports {
+            Exports::Known => {}
+            Exports::Written => self.map.read_modules(root.krate),
+            Exports::All => self.map.expand_crate(root.krate),
+        }
+        data.items.borrow().get(&(name, namespace)).copied()
+    }
+
+    /// The macro that a path or `#[macro_use]` takes from `module`, seeking exports at least this far.
+    fn exported_macro(&mut self, module: DefId, name: Name, least: Exports) -> Option<Binding> {
+        let outer = self.exports;
+        self.exports = outer.max(least);
+        let found = self.binding(module, name, Namespace::Macro);
+        self.exports = outer;
+        found
     }
 
     /// Whether an import of `name` into `parent` is being resolved.
@@ -347,7 +361,7 @@ impl<'a> Search<'a> {
                 return None;
             };
             let is_wanted = listed.is_empty() || listed.contains(&name);
-            let binding = self.binding(root, name, Namespace::Macro)?;
+            let binding = self.exported_macro(root, name, Exports::Written)?;
             (is_wanted && binding.1 == Visibility::Public).then_some(binding)
         })
     }
@@ -388,6 +402,24 @@ impl<'a> Search<'a> {
                 _ => self.lexical(scope.module, name, namespace)?,
             },
         })
+    }
+
+    /// A later segment of a path that is written in the crate `from`.
+    fn segment(
+        &mut self,
+        parent: DefId,
+        name: Name,
+        namespace: Namespace,
+        from: CrateId,
+    ) -> Option<Binding> {
+        if namespace != Namespace::Macro {
+            return self.binding(parent, name, namespace);
+        }
+        // The macros of `from` may be under expansion, so `resolve_macro` tries those last.
+        let krate = self.map.def(parent).krate;
+        let is_other = krate != from && !krate.is_library();
+        (self.exported_macro(parent, name, Exports::Written))
+            .or_else(|| is_other.then(|| self.exported_macro(parent, name, Exports::All))?)
     }
 
     /// Expands the pending macros of a crate's `root`, if an `extern crate` from one might provide `name`.
@@ -441,7 +473,7 @@ impl<'a> Search<'a> {
             found = match found.0 {
                 Res::Foreign(why, _) => public(why.child(name)),
                 Res::Def(module) if name == "super" => parent(module)?,
-                Res::Def(def) => match self.binding(def, name, namespace) {
+                Res::Def(def) => match self.segment(def, name, namespace, krate) {
                     Some(binding) => binding,
                     None if map.def(def).as_module().is_none() => return Some((found, at)),
                     None => public(self.missing(def, name, namespace)?),
@@ -550,7 +582,7 @@ impl DefMap {
     pub(super) fn resolve_exported_macro(&self, scope: &Scope, path: &syn::Path) -> Option<Res> {
         let idents: Vec<_> = path.segments.iter().map(|segment| &segment.ident).collect();
         let (mut search, start) = (Search::new(self), self.path_start(path.leading_colon));
-        search.seeks_exports = true;
+        search.exports = Exports::All;
         let ((res, _), used) = search.path(scope, start, &idents, Namespace::Macro)?;
         (used == idents.len()).then_some(res)
     }

@@ -7,6 +7,7 @@ use super::*;
 
 /// Their names, and how the versions that the runtime accepts begin.
 const CRATES: [(&str, &str); 2] = [("bytemuck", "1."), ("half", "2.")];
+const REPLACED: [&str; 4] = ["Pod", "Zeroable", "bf16", "f16"];
 
 impl DefMap {
     /// The device library's module for the crate `name`, of this version or of one that is not known.
@@ -16,7 +17,7 @@ impl DefMap {
         is_same.then(|| self.library_path(CrateId::RUNTIME, name))?
     }
 
-    /// The module of a real crate that `module` stands in for. `None` if it stands in for none, or
+    /// Loads the module of a real crate that `module` stands in for. `None` if it stands in for none, or
     /// if that crate cannot be read.
     pub(super) fn real_module(&self, module: DefId) -> Option<DefId> {
         let (def, runtime) = (self.def(module), self.krate(CrateId::RUNTIME).root);
@@ -34,29 +35,35 @@ impl DefMap {
         let runtime = local.dependency(Dependency::RUNTIME_SOURCE)?.library()?;
         let source = runtime.dependency(def.name.as_str())?.library()?;
         let root = self.krate(self.load_crate(source, None)).root;
-        let mut search = resolve::Search::new(self);
-        let mut replace = |name, namespace| {
-            let name = Name::new(name);
-            let binding = match namespace {
-                Namespace::Macro => (Res::Foreign(Foreign::Std, name), Visibility::Public),
-                _ => search.binding(module, name, namespace)?,
-            };
-            let items = &self.module(root).items;
-            items.borrow_mut().insert((name, namespace), binding)
-        };
-        match def.name.as_str() {
-            "half" => ["f16", "bf16"].map(|name| replace(name, Namespace::Type)),
-            _ => ["Pod", "Zeroable"]
-                .map(|name| replace(name, Namespace::Macro).or(replace(name, Namespace::Type))),
-        };
+        self.replace_items(root, module);
         Some(root)
+    }
+
+    /// Makes the `root` of a real crate give the types and traits of its `stand_in`, and the built-in derives.
+    fn replace_items(&self, root: DefId, stand_in: DefId) {
+        for name in REPLACED.map(Name::new) {
+            let Some(binding) = resolve::Search::new(self).binding(stand_in, name, Namespace::Type)
+            else {
+                continue;
+            };
+            let mut items = self.module(root).items.borrow_mut();
+            items.insert((name, Namespace::Type), binding);
+            if is_built_in_macro(name) {
+                let derive = (Res::Foreign(Foreign::Std, name), Visibility::Public);
+                items.insert((name, Namespace::Macro), derive);
+            }
+        }
+    }
+
+    /// Whether `adt` is the device library's `f16` or `bf16`.
+    pub fn is_half_float(&self, adt: DefId) -> bool {
+        let def = self.def(adt);
+        def.krate == CrateId::RUNTIME && matches!(def.name.as_str(), "f16" | "bf16")
     }
 
     /// The real crate whose impls of other crates' traits are for `adt`, if that is `f16` or `bf16`.
     pub fn real_crate(&self, adt: DefId) -> Option<CrateId> {
-        let def = self.def(adt);
-        let half = (def.krate == CrateId::RUNTIME && matches!(def.name.as_str(), "f16" | "bf16"))
-            .then(|| self.stand_in_crate("half", None))??;
+        let half = (self.is_half_float(adt)).then(|| self.stand_in_crate("half", None))??;
         Some(self.def(self.real_module(half)?).krate)
     }
 }

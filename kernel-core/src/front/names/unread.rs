@@ -57,8 +57,9 @@ impl Collector<'_> {
             self.map.lazy_modules.borrow_mut().push(module);
         }
         for chunk in chunks {
-            let waits = self.krate().is_dependency() && chunk.matters_only_for_impls();
-            if !waits && chunk.calls.is_empty() && matches!(chunk.demand, Demand::AtOnce) {
+            let waits = !chunk.calls.is_empty()
+                || self.krate().is_dependency() && chunk.matters_only_for_impls();
+            if !waits && matches!(chunk.demand, Demand::AtOnce) {
                 self.read_chunk(file, chunk);
                 continue;
             }
@@ -71,13 +72,11 @@ impl Collector<'_> {
             if !chunk.attribute_macros.is_empty() {
                 self.postpone(Work::Unread(item.clone()));
             }
-            let waits = waits || !chunk.calls.is_empty();
             if !waits || chunk.kind != ItemKind::Impl {
                 self.map.shelve(&item);
             }
             if waits {
-                let impls = &self.map.krate(self.krate()).impls;
-                impls.items.borrow_mut().push(item);
+                self.map.defer(self.krate(), ImplSource::Item(item));
             }
         }
     }
@@ -270,9 +269,11 @@ impl DefMap {
         let (unread, mut found) = (&self.module(module).unread, Vec::new());
         let shelves = [&unread.impls, &unread.named].map(|shelf| shelf.0.take());
         for item in shelves.iter().flat_map(|shelf| shelf.values().flatten()) {
+            self.resume_needed_crates();
             let known = self.new_impls.borrow().len();
             self.read_item(item);
             self.expand_pending(module);
+            self.resume_needed_crates();
             let names = match &item.chunk.demand {
                 Demand::Mention(names) => names.clone(),
                 Demand::ImplsOf(name) => vec![*name],

@@ -26,6 +26,23 @@ fn without_references(mut ty: Ty) -> Ty {
     ty
 }
 
+/// The ADTs and traits that appear in `types`, leaving out the parts that are in `seen`.
+fn definitions_in(types: &[Ty], seen: &mut FxHashSet<Ty>) -> Vec<DefId> {
+    let (mut found, mut queue) = (Vec::new(), Vec::new());
+    let mut next = types.iter().copied();
+    while let Some(ty) = next.next().or_else(|| queue.pop()) {
+        let def = match ty.head() {
+            Head::Adt(def) | Head::Existential(def) => Some(def),
+            _ => None,
+        };
+        if (def.is_some() || !ty.args().is_empty()) && seen.insert(ty) {
+            found.extend(def);
+            queue.extend(ty.args());
+        }
+    }
+    found
+}
+
 impl Program {
     /// Impls of the trait `def`: at least those that may match the known parts of `args`.
     pub fn trait_impls(&self, def: DefId, args: &[Ty]) -> Rc<Vec<DefId>> {
@@ -41,6 +58,7 @@ impl Program {
                 self.need_impls(krate);
             }
         }
+        self.read_bodies();
         self.read_trait_impls(def, adts);
         self.index_impls(Some(def), args[0].head());
         let index = self.caches.impls.borrow();
@@ -55,41 +73,23 @@ impl Program {
         self.trait_impls(def, args)
     }
 
-    /// The crates whose types or traits appear in `types`.
-    pub(super) fn crates_of(&self, types: &[Ty]) -> FxHashSet<CrateId> {
-        let (mut crates, mut seen) = (FxHashSet::default(), FxHashSet::default());
-        let mut queue = types.to_vec();
-        while let Some(ty) = queue.pop() {
-            if let Head::Adt(def) | Head::Existential(def) = ty.head() {
-                crates.insert(self.real_crate(def).unwrap_or(self.def(def).krate));
-            }
-            queue.extend(ty.args().iter().filter(|&&arg| seen.insert(arg)));
-        }
-        crates
+    /// Notes that the impls of the crates which define the parts of `types` are needed.
+    pub fn need_impls_of(&self, types: &[Ty]) {
+        let defs = definitions_in(types, &mut self.caches.impls.borrow_mut().involved);
+        (defs.into_iter()).for_each(|def| self.need_impls(self.def(def).krate));
     }
 
-    /// Makes the impls of those crates known, and says whether any was not.
-    pub fn need_impls_of(&self, types: &[Ty]) -> bool {
-        let (mut is_news, mut queue) = (false, Vec::new());
-        let mut next = types.iter().copied();
-        while let Some(ty) = next.next().or_else(|| queue.pop()) {
-            let is_leaf =
-                ty.args().is_empty() && !matches!(ty.head(), Head::Adt(_) | Head::Existential(_));
-            if is_leaf || !self.caches.impls.borrow_mut().involved.insert(ty) {
-                continue;
-            }
-            if let Head::Adt(def) | Head::Existential(def) = ty.head() {
-                is_news |= self.need_impls(self.def(def).krate);
-            }
-            queue.extend(ty.args());
-        }
-        is_news
+    /// Whether `krate` defines a type or trait that appears in `types`.
+    pub(super) fn defines_part_of(&self, krate: CrateId, types: &[Ty]) -> bool {
+        let mut defs = definitions_in(types, &mut FxHashSet::default()).into_iter();
+        defs.any(|def| self.real_crate(def).unwrap_or(self.def(def).krate) == krate)
     }
 
     pub fn inherent_impls(&self, subject: Head) -> Rc<Vec<DefId>> {
         if let Head::Adt(adt) = subject {
             self.need_impls(self.def(adt).krate);
         }
+        self.read_bodies();
         self.index_impls(None, subject);
         let index = self.caches.impls.borrow();
         index.inherent.get(&subject).cloned().unwrap_or_default()

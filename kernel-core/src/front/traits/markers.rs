@@ -55,7 +55,6 @@ impl Solver<'_> {
         let name = program.def(bound.def).name;
         let is_auto = is_auto_trait(program.def(bound.def));
         let is_bytemucks = name == "Pod" || name == "Zeroable";
-        let is_half_float = |adt| matches!(program.def(adt).name.as_str(), "f16" | "bf16");
         // An impl for one instance of a generic type turns off the automatic one for all.
         let has_own_impl = || {
             let impls = program.trait_impls(bound.def, &[ty]);
@@ -74,9 +73,7 @@ impl Solver<'_> {
                 .map(|_| Vec::new()),
             Head::Array => Some(vec![ty.args()[0]]),
             Head::Bool | Head::Char | Head::Tuple => Some(ty.args().to_vec()),
-            Head::Adt(adt) if program.def(adt).krate.is_library() && is_half_float(adt) => {
-                Some(Vec::new())
-            }
+            Head::Adt(adt) if program.is_half_float(adt) => Some(Vec::new()),
             Head::Adt(adt) if is_bytemucks && program.has_only_known_impls(adt) => return false,
             _ if !is_auto => None,
             Head::FnPtr | Head::FnItem(_) => Some(Vec::new()),

@@ -260,7 +260,7 @@ impl Solver<'_> {
         self.owner.is_none_or(|owner| {
             program.depends_on(program.def(owner).krate, krate)
                 || program.def(bound.def).krate == krate
-                || program.crates_of(bound.args).contains(&krate)
+                || program.defines_part_of(krate, bound.args)
         })
     }
 
