@@ -71,9 +71,12 @@ impl Session {
         }
         let compiled = self.confirmed(compile)?;
         // Which of several alike kernels is meant depends on the requests before this one, and so do
-        // the absences that it has confirmed.
+        // the absences that it has confirmed. A change to a crate that cannot be read would go unnoticed.
         if let Some(cache) = &self.cache
-            && !self.program.as_ref().is_some_and(Program::has_assumed)
+            && !self
+                .program
+                .as_ref()
+                .is_some_and(|program| program.has_assumed() || program.probes.has_crates())
             && compiled.origin.is_none()
             && compiled.stages.is_empty()
         {

@@ -387,3 +387,29 @@ fn what_cannot_be_established_is_refused() {
     libraries.project.edit("edited/src/sums.rs", "+ 2", "+ 1");
     assert_eq!(libraries.run(&[("edited", "target/debug")]), "110 ");
 }
+
+#[test]
+fn a_trait_or_glob_of_a_crate_that_cannot_be_read_is_not_passed_over() {
+    let libraries = Libraries::new("unread names");
+    let source = "pub trait Count { fn len(&self) -> usize { 9 } } impl Count for [u8; 2] {}
+                  pub fn size_of<T>() -> usize { 9 }";
+    libraries.project.write("plain.rs", source);
+    let mut rustc = libraries.project.tool("rustc");
+    rustc.args(["--crate-type=lib", "--out-dir=plain/out", "plain.rs"]);
+    succeeded(rustc.output().unwrap());
+    let compile = |import: &str, value: &str| {
+        let call = format!("{{ use plain::{import}; ({value} as u8, [false; 2]) }}");
+        libraries.compile_calls(&[("plain", "out")], &[call], &[])
+    };
+    for (import, value, name) in [
+        ("Count", "[x; 2].len()", "len"),
+        ("*", "[x; 2].len()", "len"),
+        ("*", "size_of::<u8>()", "size_of"),
+    ] {
+        let errors = failed(compile(import, value));
+        let expected = format!("`{name}` is in the crate `plain`, which cannot be read");
+        assert!(errors.contains(&expected), "{errors}");
+    }
+    succeeded(compile("*", "([x; 3].len() + align_of::<u8>())"));
+    libraries.output();
+}

@@ -168,6 +168,10 @@ impl CrateSource for Recorder {
         bytes
     }
 
+    fn rustc_flags(&self, name: &str) -> Vec<String> {
+        self.source.rustc_flags(name)
+    }
+
     fn knows_environment(&self) -> bool {
         self.source.knows_environment()
     }

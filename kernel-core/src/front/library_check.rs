@@ -231,7 +231,9 @@ fn std_has_each_public_path() {
     let compiler = Compiler::new(Arc::new(MemorySource::new("")));
     let library = compiler.run(imports).unwrap();
     assert!(library.lines().count() > 200, "{library}");
-    let errors = Toolchain::own("rustc".into()).errors(&library).unwrap();
+    let errors = Toolchain::own("rustc".into())
+        .errors(&library, &Default::default())
+        .unwrap();
     // Some are unstable, and `_` stays unknown.
     let is_expected = |line: &&str| {
         ["E0658", "E0282", "E0283", "E0284", "aborting"]

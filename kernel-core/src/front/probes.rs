@@ -1,6 +1,7 @@
-//! Has the toolchain's rustc confirm what the front end assumes about std and about layouts.
+//! Has the toolchain's rustc confirm what the front end assumes about std, about crates that cannot
+//! be read, and about layouts.
 //!
-//! A probe is a few items that use nothing but std. It holds if they make rustc report a mismatch
+//! A probe is a few items that use nothing but std and those crates. It holds if they make rustc report a mismatch
 //! with the type `Holds`, so silence confirms nothing. This one holds if `u32` has no `twice`:
 //!
 //! ```text
@@ -29,6 +30,8 @@ pub struct Probes {
     toolchain: Option<Toolchain>,
     results: RefCell<FxHashMap<String, bool>>,
     assumed: RefCell<BTreeSet<String>>,
+    /// What lets rustc load the crates that cannot be read.
+    flags: RefCell<BTreeSet<String>>,
 }
 
 impl Probes {
@@ -43,6 +46,16 @@ impl Probes {
     pub fn newer_release(&self) -> Option<&str> {
         let toolchain = self.toolchain.as_ref()?;
         (!toolchain.is_followed()).then_some(&toolchain.release)
+    }
+
+    /// Lets probes name the crate that rustc loads with these flags.
+    pub fn add_crate(&self, flags: Vec<String>) {
+        self.flags.borrow_mut().extend(flags);
+    }
+
+    /// Whether probes may name any crate but std.
+    pub fn has_crates(&self) -> bool {
+        !self.flags.borrow().is_empty()
     }
 
     /// Whether `probe` holds, as far as is known.
@@ -77,12 +90,15 @@ impl Probes {
             );
         }
         let errors = toolchain
-            .errors(&library)
+            .errors(&library, &self.flags.borrow())
             .unwrap_or_else(|error| error.to_string());
         let holds = |number: usize| errors.contains(&format!("Outcome<{number}, true>"));
         if !holds(0) {
             let rustc = toolchain.rustc.display();
-            let message = format!("cannot ask `{rustc}` about its std: {}", errors.trim());
+            let message = format!(
+                "cannot ask `{rustc}` about its libraries: {}",
+                errors.trim()
+            );
             return Err(Diagnostic::new(message));
         }
         let all_hold = (1..=assumed.len()).all(holds);

@@ -19,6 +19,10 @@ pub trait CrateSource: Send + Sync {
     }
     /// The crate that it knows as `name`, other than `core`, `alloc` and `std`.
     fn dependency(&self, name: &str) -> Option<Dependency>;
+    /// The flags, each one word, with which rustc loads its dependency `name`.
+    fn rustc_flags(&self, _name: &str) -> Vec<String> {
+        Vec::new()
+    }
     /// What `env!(name)` gives in it, if that is known.
     fn env(&self, _name: &str) -> Option<String> {
         None

@@ -1,5 +1,6 @@
 //! The Rust toolchain that builds a crate.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
@@ -28,7 +29,7 @@ impl Toolchain {
     }
 
     /// The errors that rustc finds in a library, one to a line.
-    pub(crate) fn errors(&self, library: &str) -> io::Result<String> {
+    pub(crate) fn errors(&self, library: &str, flags: &BTreeSet<String>) -> io::Result<String> {
         let mut rustc = Command::new(&self.rustc)
             .args([
                 "-",
@@ -39,6 +40,7 @@ impl Toolchain {
             .args(["--error-format=short", "--color=never", "--cap-lints=allow"])
             // Without this, it writes the names of long types to files.
             .arg("--verbose")
+            .args(flags)
             // These name cargo's job server, whose descriptors the child may not inherit.
             .env_remove("CARGO_MAKEFLAGS")
             .env_remove("MAKEFLAGS")

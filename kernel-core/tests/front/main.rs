@@ -2,6 +2,7 @@
 
 mod arch;
 mod cache;
+mod dependencies;
 mod errors;
 mod indirect;
 mod irregular;

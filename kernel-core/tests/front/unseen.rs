@@ -175,3 +175,11 @@ fn a_choice_that_rests_on_a_marker_trait_must_be_evident() {
     let alone = "struct Of<T>(T); impl<T: Send> Of<T> { fn len(&self) -> u64 { 1 } }";
     accepted(source(alone, "*out = Of(|| x).len();"));
 }
+
+#[test]
+fn a_bound_on_an_unknown_type_chooses_no_method() {
+    let items = "struct Of<T>(T); impl<T: Copy> Of<T> { const N: u64 = 1; }
+                 trait Other { const N: u64 = 2; } impl<T> Other for Of<T> {}";
+    let body = "*out = <Of<std::sync::Mutex<u8>>>::N;";
+    refused(source(items, body), "no device version");
+}

@@ -162,6 +162,13 @@ impl CrateSource for CargoCrate {
         )
     }
 
+    fn rustc_flags(&self, name: &str) -> Vec<String> {
+        source::rustc_flags(
+            name,
+            self.externs.get(name).and_then(|unit| unit.artifact().ok()),
+        )
+    }
+
     fn macro_environment(&self) -> Option<MacroEnvironment> {
         Some(self.macro_environment.clone())
     }

@@ -50,6 +50,13 @@ impl CrateSource for DiskCrate {
         self.externs.get(name).map(|file| open_named(file))
     }
 
+    fn rustc_flags(&self, name: &str) -> Vec<String> {
+        rustc_flags(
+            name,
+            self.externs.get(name).and_then(|file| find(file).ok()),
+        )
+    }
+
     fn toolchain(&self) -> Option<Toolchain> {
         Some(Toolchain::own(rustc_path()))
     }
@@ -75,6 +82,13 @@ impl CrateSource for Library {
         self.externs.get(name).map(|file| open_named(file))
     }
 
+    fn rustc_flags(&self, name: &str) -> Vec<String> {
+        rustc_flags(
+            name,
+            self.externs.get(name).and_then(|file| find(file).ok()),
+        )
+    }
+
     fn macro_environment(&self) -> Option<MacroEnvironment> {
         let open = || CargoCrate::open(&self.artifact, &fs::read(&self.artifact).ok()?).ok();
         open()?.macro_environment()
@@ -84,6 +98,22 @@ impl CrateSource for Library {
 pub fn is_runtime(file: &str) -> bool {
     file.strip_prefix("libkernel_rt")
         .is_some_and(|rest| rest.starts_with(['-', '.']))
+}
+
+/// What makes another run of rustc load the crate in `artifact` as `name`.
+pub fn rustc_flags(name: &str, artifact: Option<PathBuf>) -> Vec<String> {
+    let (command, Some(artifact)) = (CommandLine::current(), artifact) else {
+        return Vec::new();
+    };
+    let folders = command.library_folders().into_iter();
+    (folders.map(|folder| format!("-Ldependency={}", Path::new(".").join(folder).display())))
+        .chain(
+            command
+                .values("--target")
+                .map(|to| format!("--target={to}")),
+        )
+        .chain([format!("--extern={name}={}", artifact.display())])
+        .collect()
 }
 
 /// Opens the dependency whose file has this name.

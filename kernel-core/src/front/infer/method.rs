@@ -396,6 +396,8 @@ impl Checker<'_> {
         let owners = Vec::from_iter(owners);
         self.assume_no_rival(found, &candidates, &owners);
         self.refuse_if_std_gained((found.def, args), &owners, &method.scope)?;
+        let receivers = ways[..way].iter().map(|way| way.2);
+        self.refuse_if_unreadable_trait_wins(name, receivers, &method.scope)?;
 
         let place = self.apply_steps(receiver, &steps[..=at]);
         let receiver = match passing {

@@ -18,6 +18,7 @@ mod pat;
 mod path;
 mod place;
 mod tree;
+mod unreadable_traits;
 mod unsize;
 
 use std::rc::Rc;

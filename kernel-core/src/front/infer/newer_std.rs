@@ -10,14 +10,14 @@ use crate::front::names::{CrateId, Namespace};
 use crate::front::types::{Args, Mutability, Predicate, TraitRef};
 
 /// A type in terms of std alone.
-struct Spelling {
-    text: String,
+pub(super) struct Spelling {
+    pub text: String,
     /// Whether no part of it had to be left as `_`.
-    is_exact: bool,
+    pub is_exact: bool,
 }
 
 impl Program {
-    fn spell(&self, ty: Ty) -> Spelling {
+    pub(super) fn spell(&self, ty: Ty) -> Spelling {
         let args: Vec<_> = ty.args().iter().map(|&arg| self.spell(arg)).collect();
         let list = String::from_iter(args.iter().map(|arg| format!("{},", arg.text)));
         let text = match ty.head() {

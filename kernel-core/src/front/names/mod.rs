@@ -22,6 +22,7 @@ mod stand_ins;
 mod std_globs;
 mod traits_in_scope;
 mod unread;
+mod unreadable;
 mod unseen;
 mod visibility;
 
@@ -158,6 +159,7 @@ pub struct DefMap {
     collecting: Cell<u32>,
     lookups: RefCell<FxHashMap<(DefId, Name, Namespace), Option<Res>>>,
     traits: RefCell<FxHashMap<DefId, Rc<[TraitInScope]>>>,
+    unreadable_imports: RefCell<FxHashMap<DefId, Rc<[unreadable::UnreadableImport]>>>,
     std_paths: RefCell<FxHashMap<DefId, Option<Name>>>,
     open_files: RefCell<FxHashSet<PathBuf>>,
     dependency_files: RefCell<FxHashMap<PathBuf, CrateId>>,
@@ -257,6 +259,8 @@ impl DefMap {
                 Dependency::ProcMacro(library) => self.load_macro_crate(library),
                 Dependency::Unreadable(reason) => {
                     let stand_in = self.stand_in_crate(name.as_str(), None).map(Res::Def);
+                    let flags = self.krate(krate).source.rustc_flags(name.as_str());
+                    self.probes.add_crate(flags);
                     return stand_in.or_else(|| Some(Foreign::of_crate(name, &reason)));
                 }
             },

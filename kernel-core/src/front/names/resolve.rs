@@ -322,6 +322,14 @@ impl<'a> Search<'a> {
             Namespace::Value => None,
             Namespace::Macro => self.macro_use(krate, name),
         });
+        // In an import, rustc would call a name ambiguous that a glob hides.
+        if in_scope.is_none() && self.open.is_empty() {
+            let mut scopes = passed.iter();
+            let hider = scopes.find_map(|&scope| self.in_unreadable_glob(scope, name, namespace));
+            if let Some(hider) = hider {
+                return Some(public(hider));
+            }
+        }
         let Some(binding) = found else {
             return self.binding(map.prelude(module)?, name, namespace);
         };
@@ -329,7 +337,6 @@ impl<'a> Search<'a> {
         let hider = |scope| match self.foreign_glob(scope).filter(|_| in_scope.is_some()) {
             Some((why @ Foreign::Unseen(_), _)) => Some(Res::Foreign(why, name)),
             Some((_, glob)) => Some(maybe_shadowed(name, format!("the glob from `{glob}`"))),
-            // In an import, rustc would call the name ambiguous.
             None if !self.open.is_empty() => None,
             None => self.only_in_std(scope, name, namespace),
         };

@@ -27,29 +27,8 @@ impl Search<'_> {
         namespace: Namespace,
     ) -> Option<Res> {
         let map = self.map;
-        if matches!(name.as_str(), "_" | "Self" | "crate" | "self" | "super") {
-            return None;
-        }
-        let lacks = |source: Name| {
-            let (fallback, mention) = match namespace {
-                Namespace::Type => (
-                    format!("type r#{name} = self::Holds"),
-                    format!("let _: r#{name} = ()"),
-                ),
-                Namespace::Value => (
-                    format!("const r#{name}: Holds = self::HOLDS"),
-                    format!("let () = r#{name}"),
-                ),
-                // rustc refuses a macro from a glob that hides another.
-                Namespace::Macro => return true,
-            };
-            let probe = format!("fn probe() {{ {fallback}; {{ use {source}::*; {mention}; }} }}");
-            map.probes.holds(probe)
-        };
-        let source = self
-            .std_globs(module)
-            .into_iter()
-            .find(|&source| !lacks(source))?;
+        let mut sources = self.std_globs(module).into_iter();
+        let source = sources.find(|source| !map.glob_lacks(source.as_str(), name, namespace))?;
         let fault = Fault::device(
             format!(
                 "`{name}` comes from the glob of `{}`, and has no device version",
@@ -62,6 +41,25 @@ impl Search<'_> {
 }
 
 impl DefMap {
+    /// Whether rustc finds no `name` in a glob of the module whose path is `source`.
+    pub(super) fn glob_lacks(&self, source: &str, name: Name, namespace: Namespace) -> bool {
+        let (fallback, mention) = match namespace {
+            _ if matches!(name.as_str(), "_" | "Self" | "crate" | "self" | "super") => return true,
+            Namespace::Type => (
+                format!("type r#{name} = self::Holds"),
+                format!("let _: r#{name} = ()"),
+            ),
+            Namespace::Value => (
+                format!("const r#{name}: Holds = self::HOLDS"),
+                format!("let () = r#{name}"),
+            ),
+            // rustc refuses a macro from a glob that hides another.
+            Namespace::Macro => return true,
+        };
+        let probe = format!("fn probe() {{ {fallback}; {{ use {source}::*; {mention}; }} }}");
+        self.probes.holds(probe)
+    }
+
     /// The paths of the globs of std that are in scope in `module`.
     pub fn std_globs_in_scope(&self, module: DefId) -> Vec<Name> {
         let mut search = Search::new(self);

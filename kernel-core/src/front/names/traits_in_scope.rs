@@ -68,7 +68,7 @@ impl DefMap {
     }
 
     /// The named imports of `node` in the type namespace, and those of its items that have been read.
-    fn written_types(&self, search: &mut Search, node: DefId) -> Vec<(Name, Binding)> {
+    pub(super) fn written_types(&self, search: &mut Search, node: DefId) -> Vec<(Name, Binding)> {
         let Some(data) = self.def(node).as_module() else {
             return Vec::new();
         };
