@@ -10,7 +10,7 @@ import textwrap
 from pathlib import Path
 
 PRIMITIVES = "bool char str slice array pointer f32 f64 i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize"
-MODULES = """alloc any array borrow cell char clone cmp convert default error ffi fmt future hash iter marker mem net num ops
+MODULES = """alloc any array borrow cell char clone cmp convert default error ffi fmt future hash io iter marker mem net num ops
     option panic pin ptr range result slice str sync/atomic task time"""
 
 DOCS = Path(subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()) / "share/doc/rust/html/std"

@@ -136,6 +136,7 @@ harness::cases! {
     library_alignment
     library_ascii
     library_atomics
+    library_byte_streams
     library_cells
     library_chunk_families
     library_clones_and_drops

@@ -144,8 +144,39 @@ impl fmt::Debug for Countdown {
     }
 }
 
+/// Its `Debug` has the attribute that other crates' derives emit, and fails for an even number.
+struct Secret(u32);
+
+#[automatically_derived]
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.0 % 2 {
+            0 => Err(fmt::Error),
+            _ => f.write_str("hidden"),
+        }
+    }
+}
+
+/// Handles the error of its last field.
+struct Fallback(Secret, Secret);
+
+impl fmt::Display for Fallback {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:?}", self.0)?;
+        match f.alternate() {
+            true => write!(f, "{:?}", self.1).or(Ok(())),
+            false => write!(f, "{:?}", self.1).or_else(|_| f.write_str("fallback")),
+        }
+    }
+}
+
 #[kernel]
 fn own_formats(n: u32) {
+    println!(
+        "{:?} {1} {1:#}",
+        Secret(n + 1),
+        Fallback(Secret(n + 1), Secret(n))
+    );
     let faults = [
         Fault::Plain,
         Fault::At(n, Span(0.25, 1..9)),

@@ -73,6 +73,16 @@ fn tracked(n: usize) {
     assert!(n > 9, "tracked");
 }
 
+#[track_caller]
+pub(crate) fn visible(n: usize) {
+    tracked(n);
+}
+
+#[track_caller]
+const unsafe fn qualified(n: usize) {
+    assert!(n > 9, "qualified");
+}
+
 trait Check {
     fn plain(&self);
     #[track_caller]
@@ -94,7 +104,11 @@ fn fails(which: usize) {
     match which {
         0 => (tracked as fn(usize))(which),
         1 => (&which as &dyn Check).plain(),
-        _ => (&which as &dyn Check).declared(),
+        2 => (&which as &dyn Check).declared(),
+        3 => (visible as fn(usize))(which),
+        // SAFETY: it asks nothing of its caller.
+        4 => unsafe { (qualified as unsafe fn(usize))(which) },
+        _ => (usize::declared as fn(&usize))(&which),
     }
 }
 
@@ -108,7 +122,7 @@ fn a_tracked_caller_is_the_one_that_rustc_reports() {
     };
     on_each_device(|device| {
         let reference = Device::named("reference")?;
-        for which in 0..3 {
+        for which in 0..6 {
             assert_eq!(position(device, which), position(&reference, which));
         }
         Ok(())

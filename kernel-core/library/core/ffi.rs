@@ -30,7 +30,7 @@ pub type c_double = f64;
 pub struct c_void(u8);
 
 /// Its last byte is its only zero, so the derived order is that of the bytes before it.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct CStr([u8]);
 

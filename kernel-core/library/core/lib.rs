@@ -28,6 +28,9 @@ pub mod future;
 pub mod hash;
 pub mod hint;
 pub mod intrinsics;
+#[wanted_by(io)]
+#[no_overflow_checks]
+pub mod io;
 pub mod iter;
 #[exact_floats]
 pub mod lang;

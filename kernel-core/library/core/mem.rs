@@ -101,6 +101,20 @@ impl<T> Hash for Discriminant<T> {
         hash_as_one_of!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
     }
 }
+impl<T> crate::fmt::Debug for Discriminant<T> {
+    fn fmt(&self, f: &mut crate::fmt::Formatter<'_>) -> crate::fmt::Result {
+        let tuple = &mut f.debug_tuple("Discriminant");
+        macro_rules! show_as_one_of {
+            ($($Int:ty)*) => {$(
+                if intrinsics::has_discriminant_type::<T, $Int>() {
+                    tuple.field(&(self.0 as $Int));
+                }
+            )*};
+        }
+        show_as_one_of!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize);
+        tuple.finish()
+    }
+}
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]

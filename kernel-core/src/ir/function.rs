@@ -84,9 +84,14 @@ pub struct Function {
     /// Whether a warp's lanes are sure to take one path to each convergent operation, as they are
     /// where they stand for one thread. Such an operation may then be copied.
     pub is_lockstep: bool,
-    /// Whether it stands for an indirect call. For each target its body then has a `Compare` of one
-    /// parameter with a [`Symbol`](super::Global::Symbol), and an `If` that calls the target and
-    /// returns. Devirtualisation leaves no such function.
+    /// Whether it stands for an indirect call. For each target its outermost region then has, in order:
+    ///
+    /// 1. a `Cast` of the target's [`Symbol`](super::Global::Symbol);
+    /// 2. a `Compare` whose first operand is the address that is called, and whose second is that cast;
+    /// 3. an `If` on the comparison, which calls the target and returns.
+    ///
+    /// Devirtualisation finds the cases by this form, so no earlier pass may change the body. It
+    /// leaves no such function.
     pub is_dispatcher: bool,
     /// Hints for some of its loops.
     pub unrolling: Vec<(Label, Unrolling)>,

@@ -27,6 +27,7 @@ fn fold(kernel: &mut Kernel, settings: &Settings, remarks: &mut Remarks) {
     let mut cooperates = small.clone();
     for component in &graph.components {
         for &id in component {
+            // Devirtualisation needs the form that `Function::is_dispatcher` describes.
             if kernel.module.functions[id].is_dispatcher {
                 continue;
             }

@@ -62,6 +62,38 @@ fn a_target_that_a_call_may_take_is_checked() {
 }
 
 #[test]
+fn a_choice_of_impl_that_rests_on_lifetimes_is_refused() {
+    let call = |impls: &[&str]| {
+        let impls = impls
+            .iter()
+            .zip(1..)
+            .map(|(header, n)| format!("impl{header} {{ fn which(&self) -> u64 {{ {n} }} }}"));
+        let items = "trait A { fn which(&self) -> u64; } trait B { fn which(&self) -> u64; }
+            struct Holder<T>(T); fn ignore(_: &u8) {}";
+        let body = "let f: fn(&u8) = ignore; *out = (&Holder(f)).which();";
+        source(&(items.to_owned() + &String::from_iter(impls)), body)
+    };
+    accepted(call(&["<T> A for Holder<fn(&T)>"]));
+    accepted(call(&["<T> A for Holder<T>", "<T> B for &T"]));
+    for impls in [
+        [" A for Holder<fn(&'static u8)>", "<T> B for &T"],
+        ["<T> A for Holder<fn(T)>", "<T> B for &T"],
+        [" Holder<fn(&'static u8)>", "<T> B for T"],
+        [" A for Holder<fn(&'static u8)>", " A for Holder<fn(&u8)>"],
+    ] {
+        refused(call(&impls), "`Holder<fn(&u8)>` depends on lifetimes");
+    }
+
+    let items = "trait A { fn which(&self) -> u64 { 1 } } impl<T> A for dyn Fn(&T) -> u8 {}";
+    let body = "let f: &dyn Fn(&u8) -> u8 = &|x| *x; *out = f.which();";
+    accepted(source(items, body));
+    let items = format!(
+        "{items} trait B {{ fn which(&self) -> u64 {{ 2 }} }} impl<T: ?Sized> B for &T {{}}"
+    );
+    refused(source(&items, body), "`dyn Fn(&u8) -> u8` depends on");
+}
+
+#[test]
 fn adapters_and_tables_leave_no_call_and_no_local_memory() {
     for body in [
         "*out = (&Twice(&Twice(&Twice(&Add(x)))) as &dyn Step).run(*out);",

@@ -41,7 +41,7 @@ pub fn case(x: u64) -> u64 {
         n.cmp(&4),
     );
     let variant = core::mem::discriminant(&x.checked_mul(3));
-    let value = (&bytes[..n], [x as u16, 7], [n > 2], enums, variant);
+    let value = (&bytes[..n], [x as u16, 7], [n > 2], enums, variant, c"é");
     let mut keyed = SipHasher::new_with_keys(x, 5);
     (&bytes[..n], x).hash(&mut &mut keyed);
     let calls = BuildHasherDefault::<Calls>::new().hash_one(&value);

@@ -231,7 +231,38 @@ table! { avx, "avx2", |v, m|
         _mm256_permute2x128_si256;
     bits (v.a(), v.b(), 0x83): _mm256_permute2f128_ps _mm256_permute2f128_pd _mm256_permute2f128_si256
         _mm256_permute2x128_si256;
-    bits (v.lane(0), v.lane(1), v.lane(2), v.lane(3)): _mm256_set_epi64x;
+    bits (v.lane(0), v.lane(1), v.lane(2), v.lane(3)): _mm256_set_epi64x _mm256_setr_epi64x _mm256_set_pd
+        _mm256_setr_pd;
+    bits (v.lane(0), v.lane(1), v.lane(2), v.lane(3), v.lane(4), v.lane(5), v.lane(6), v.lane(7)): _mm256_set_ps
+        _mm256_setr_ps _mm256_set_epi32 _mm256_setr_epi32;
+    bits (v.lane(0), v.lane(1), v.lane(2), v.lane(3), v.lane(4), v.lane(5), v.lane(6), v.lane(7), v.lane(8), v.lane(9),
+        v.lane(10), v.lane(11), v.lane(12), v.lane(13), v.lane(14), v.lane(15)): _mm256_set_epi16 _mm256_setr_epi16;
+    bits (v.lane(0), v.lane(1), v.lane(2), v.lane(3), v.lane(4), v.lane(5), v.lane(6), v.lane(7), v.lane(8), v.lane(9),
+        v.lane(10), v.lane(11), v.lane(12), v.lane(13), v.lane(14), v.lane(15), v.lane(16), v.lane(17), v.lane(18),
+        v.lane(19), v.lane(20), v.lane(21), v.lane(22), v.lane(23), v.lane(24), v.lane(25), v.lane(26), v.lane(27),
+        v.lane(28), v.lane(29), v.lane(30), v.lane(31)): _mm256_set_epi8 _mm256_setr_epi8;
+    bits (v.a(), v.b()): _mm256_set_m128 _mm256_set_m128d _mm256_set_m128i _mm256_setr_m128 _mm256_setr_m128d
+        _mm256_avg_epu8 _mm256_avg_epu16 _mm256_sign_epi8 _mm256_sign_epi16 _mm256_sign_epi32 _mm256_hadd_epi16
+        _mm256_hadd_epi32 _mm256_hadds_epi16 _mm256_hsub_epi16 _mm256_hsub_epi32 _mm256_hsubs_epi16 _mm256_testz_si256
+        _mm256_testc_si256 _mm256_testnzc_si256 _mm256_permutevar8x32_ps;
+    bits (v.a(), _mm256_andnot_si256(v.a(), _mm256_setr_m128i(v.b(), v.c()))): _mm256_testz_si256 _mm256_testnzc_si256;
+    bits (v.a(), _mm256_setr_m128i(v.a(), _mm_and_si128(v.b(), v.c()))): _mm256_testc_si256;
+    bits (v.a()): _mm256_movehdup_ps _mm256_moveldup_ps _mm256_movedup_pd _mm256_castps_pd _mm256_castpd_ps
+        _mm256_cvtss_f32 _mm256_cvtsd_f64 _mm256_cvtsi256_si32 _mm256_broadcastss_ps _mm256_broadcastsd_pd
+        _mm256_broadcastb_epi8 _mm256_broadcastw_epi16 _mm256_broadcastd_epi32 _mm256_broadcastq_epi64
+        _mm256_broadcastsi128_si256;
+    singles (v.a()): _mm256_cvtpd_ps;
+    doubles (v.a()): _mm256_cvtps_pd;
+    bits (&v.a()): _mm_broadcast_ss _mm256_broadcast_ss _mm256_broadcast_sd _mm256_broadcast_ps _mm256_broadcast_pd;
+    bits (v.a(), 0xd2): _mm_permute_ps _mm256_permute_ps _mm256_permute4x64_pd _mm256_shufflelo_epi16
+        _mm256_shufflehi_epi16;
+    bits (v.a(), 1): _mm_permute_pd;
+    bits (v.a(), 6): _mm256_permute_pd _mm256_slli_si256 _mm256_srli_si256 _mm256_extract_epi32;
+    bits (v.a(), 3): _mm256_extract_epi64;
+    bits (v.a(), 13): _mm256_extract_epi8 _mm256_extract_epi16;
+    bits (v.a(), v.b(), 3): _mm256_insert_epi8 _mm256_insert_epi16 _mm256_insert_epi32 _mm256_insert_epi64;
+    bits (v.a(), v.b(), 0xd2): _mm256_blend_ps _mm256_blend_epi32 _mm256_blend_epi16;
+    bits (v.a(), v.b(), 6): _mm256_blend_pd _mm256_shuffle_pd _mm_blend_epi32;
     stored (): _mm256_zeroupper;
     bits (aligned(&mut m)): _mm256_load_ps _mm256_load_pd _mm256_load_si256;
     bits (unaligned(&mut m)): _mm256_loadu_ps _mm256_loadu_pd _mm256_loadu_si256;

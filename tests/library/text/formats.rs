@@ -198,6 +198,7 @@ pub fn library_types(t: &mut Trial) -> fmt::Result {
     ];
     show!(t, duration[t.below(3)], Debug);
     show!(t, Wrapping(n), Display Binary);
+    show!(t, std::mem::discriminant(&(n % 3).cmp(&1)), Debug);
     let (cell, once, mut range) = (RefCell::new(n), OnceCell::new(), 1..=n % 3);
     let _held = (n.is_multiple_of(2)).then(|| (once.set(n), cell.borrow_mut(), range.next()));
     show!(

@@ -42,7 +42,7 @@ pub struct Formatter<'a> {
 #[derive(Clone, Copy)]
 pub struct Arguments<'a> {
     text: Option<&'static str>,
-    pieces: &'a dyn template::Piece,
+    pub(crate) pieces: &'a dyn template::Piece,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,8 +69,13 @@ pub trait Write {
     }
 
     /// Takes a description of the value at `address` in place of its text, if it can: see [`trace`].
-    fn __record_field(&mut self, _address: usize, _words: [u32; 8]) -> bool {
-        false
+    fn __record_field(
+        &mut self,
+        _address: usize,
+        _words: [u32; 8],
+        _can_fail: bool,
+    ) -> Option<Result> {
+        None
     }
 }
 

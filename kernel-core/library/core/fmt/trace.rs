@@ -2,7 +2,7 @@
 
 use super::formatter::Buffer;
 use super::template::Options;
-use super::{Alignment, Formatter, Result, Write};
+use super::{Alignment, Error, Formatter, Result, Write};
 
 const TRACE_BYTES: usize = 2048;
 
@@ -11,6 +11,12 @@ struct Recorder {
     trace: Buffer<TRACE_BYTES>,
     start: usize,
     size: usize,
+    /// How many fields so far have an impl that could fail.
+    fallible: usize,
+    /// Which of those fails in this run, from 1; 0 for none.
+    failing: usize,
+    /// The length of the trace when it did.
+    failed_at: usize,
 }
 
 impl Write for Recorder {
@@ -18,19 +24,33 @@ impl Write for Recorder {
         self.trace.write_str(text)
     }
 
-    fn __record_field(&mut self, address: usize, mut words: [u32; 8]) -> bool {
+    fn __record_field(
+        &mut self,
+        address: usize,
+        mut words: [u32; 8],
+        can_fail: bool,
+    ) -> Option<Result> {
         let offset = address - self.start;
-        if offset < self.size {
-            words[0] = offset as u32;
-            self.trace.push(&[0xff]);
-            self.trace
-                .push(&crate::intrinsics::transmute::<[u32; 8], [u8; 32]>(words));
+        if offset >= self.size {
+            return None;
         }
-        offset < self.size
+        words[0] = offset as u32;
+        self.trace.push(&[0xff]);
+        self.trace
+            .push(&crate::intrinsics::transmute::<[u32; 8], [u8; 32]>(words));
+        self.fallible += can_fail as usize;
+        if can_fail && self.fallible == self.failing {
+            self.failed_at = self.trace.len;
+            return Some(Err(Error));
+        }
+        Some(Ok(()))
     }
 }
 
-/// The trace of `format`, whose length is too great if that fails.
+/// The trace of `format`, whose length is too great if there is none.
+///
+/// A format string ends at the first error. So `format` runs again for each field that could fail,
+/// and must then return the error and write no more.
 #[untraced]
 pub fn record<T, F: Fn(&T, &mut Formatter<'_>) -> Result>(
     value: &T,
@@ -38,21 +58,33 @@ pub fn record<T, F: Fn(&T, &mut Formatter<'_>) -> Result>(
     options: Options,
     indent: usize,
 ) -> Buffer<TRACE_BYTES> {
-    let (start, size) = (value as *const T as usize, size_of::<T>());
-    let mut recorder = Recorder {
-        trace: Buffer::new(),
-        start,
-        size,
-    };
-    let mut f = Formatter {
-        options,
-        indent,
-        ..Formatter::new(&mut recorder)
-    };
-    if format(value, &mut f).is_err() || f.start_text(false).is_err() {
-        recorder.trace.len = usize::MAX;
+    let mut failing = 0usize;
+    let (mut trace, mut fallible) = (Buffer::new(), 0usize);
+    while failing <= fallible {
+        let mut recorder = Recorder {
+            trace: Buffer::new(),
+            start: value as *const T as usize,
+            size: size_of::<T>(),
+            fallible: 0,
+            failing,
+            failed_at: 0,
+        };
+        let mut f = Formatter {
+            options,
+            indent,
+            ..Formatter::new(&mut recorder)
+        };
+        let succeeded = format(value, &mut f).is_ok() && f.start_text(false).is_ok();
+        if failing == 0 && succeeded {
+            trace = recorder.trace;
+            fallible = recorder.fallible;
+        } else if failing == 0 || succeeded || recorder.trace.len != recorder.failed_at {
+            trace.len = usize::MAX;
+            break;
+        }
+        failing += 1;
     }
-    recorder.trace
+    trace
 }
 
 /// Stands for the call `format(value, f)`, which has the number `call`.
@@ -62,6 +94,7 @@ pub fn intercept<T, F: Fn(&T, &mut Formatter<'_>) -> Result>(
     f: &mut Formatter<'_>,
     format: F,
     call: u32,
+    can_fail: bool,
 ) -> Result {
     let Options {
         fill,
@@ -83,9 +116,12 @@ pub fn intercept<T, F: Fn(&T, &mut Formatter<'_>) -> Result>(
         count(precision),
     ];
     f.start_text(false)?;
-    match f.out.__record_field(value as *const T as usize, words) {
-        true => Ok(()),
-        false => format(value, f),
+    match f
+        .out
+        .__record_field(value as *const T as usize, words, can_fail)
+    {
+        Some(result) => result,
+        None => format(value, f),
     }
 }
 

@@ -1,9 +1,13 @@
 //! Constants that point to each other in a cycle.
 //!
 //! PTX declares each variable before those that point to it, and LLVM ends the process if there is
-//! no such order. ptxas accepts an `.extern` declaration ahead of a definition. So just before code
-//! generation, every use of such a constant goes to a declaration of another name, and in the text
-//! the two become one.
+//! no such order. So each is declared `.extern` ahead of its `.visible` definition. The PTX ISA
+//! (11.6.1) resolves such a declaration to the one definition, though it speaks only of one in another
+//! module. ptxas accepts both in one module, and that is how LLVM itself emits a cycle since
+//! <https://github.com/llvm/llvm-project/pull/197838>.
+//!
+//! Just before code generation, every use of such a constant goes to a declaration of another name,
+//! and in the text the two become one.
 
 use inkwell::module::Linkage;
 use rustc_hash::FxHashSet;

@@ -44,7 +44,9 @@ pub fn lower(map: &DefMap, owner: DefId) -> Result<Body, Fault> {
     let no_code = || Fault::host_only(format!("`{}` has no device version", def.name));
     let mut params = Vec::new();
     let root = match &def.kind {
-        DefKind::Fn { signature, body } => {
+        DefKind::Fn {
+            signature, body, ..
+        } => {
             let signature = signature.get()?;
             let body = body.as_ref().ok_or_else(no_code)?;
             let krate = map.def(map.krate(def.krate).root).name;

@@ -46,6 +46,7 @@ impl Program {
             let kind = DefKind::Fn {
                 signature: Lazy::new(item.signature()?.to_token_stream()),
                 body: None,
+                start: item.signature()?.fn_token.span,
             };
             let mut def = item.child(overlay, item.scope.clone(), item.pos, kind);
             (def.name, def.parent) = (name, None);

@@ -10,7 +10,7 @@ use super::function::{Builder, build};
 use super::{Context, Instance, ModuleBuilder, Symbol};
 use crate::front::infer::TypedBody;
 use crate::front::intern::Fault;
-use crate::front::names::DefId;
+use crate::front::names::{DefId, DefKind};
 use crate::front::program::Program;
 use crate::front::traits::Callee;
 use crate::front::types::{Args, Head, Mutability, Predicate, Signature, Ty, intern_args};
@@ -178,6 +178,7 @@ impl Builder<'_, '_> {
         self.dispatch(dispatch, vtable, values)
     }
 
+    /// Writes exactly the form that [`Function::is_dispatcher`] describes, which devirtualisation reads.
     fn dispatcher_body(&mut self, dispatch: Dispatch) -> Lowered<()> {
         let signature = self.check(dispatch.signature(self.program))?;
         let mut values = self.declare_signature(signature, true)?;
@@ -209,11 +210,11 @@ impl Builder<'_, '_> {
     fn hide_caller_from(&mut self, def: DefId, args: Args) {
         if let Ok(Callee::Item(def, _)) = self.program.callee(def, args)
             && let item = self.program.def(def)
-            && item.attrs.has("track_caller")
             && !item.krate.is_library()
-            && let Some(syntax) = item.signature()
+            && self.program.tracks_caller(def)
+            && let DefKind::Fn { start, .. } = item.kind
         {
-            let pos = self.program.files.pos(syntax.fn_token.span);
+            let pos = self.program.files.pos(start);
             self.caller = Some(Operand::Location(self.module.location(pos)));
         }
     }
@@ -229,7 +230,7 @@ impl Builder<'_, '_> {
             }
             Dispatch::Method(def, args) => {
                 let args = intern_args(&[&[ty], &args[1..]].concat());
-                if !self.program.def(def).attrs.has("track_caller") {
+                if !self.program.impls_track_caller(def) {
                     self.hide_caller_from(def, args);
                 }
                 self.call(def, args, values)

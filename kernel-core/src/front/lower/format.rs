@@ -55,10 +55,14 @@ impl Builder<'_, '_> {
             return None;
         }
         let values = self.values(&[writer, template]);
-        Some(values.and_then(|values| match is_formatter {
-            true => self.call_core("fmt::template::write_nested", &types[1..], values),
-            false => self.call_core("fmt::template::write_to", &types, values),
-        }))
+        let (function, types) = match is_formatter {
+            true => ("fmt::template::write_nested", &types[1..]),
+            false if def == program.core("fmt::Write::write_fmt") => {
+                ("fmt::template::write_to", &types[..])
+            }
+            false => ("io::write_to", &types[..]),
+        };
+        Some(values.and_then(|values| self.call_core(function, types, values)))
     }
 
     /// Calls a `function` of the library that takes a value, the method that formats it, its options

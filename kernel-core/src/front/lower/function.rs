@@ -77,14 +77,18 @@ impl Program {
                 Namespace::Value,
             )
         };
-        // Of std's traits only the indexing ones ask it of every impl.
-        let inherits = |member: DefId| match self.def(member).krate.is_library() {
-            true => matches!(item.name.as_str(), "index" | "index_mut"),
-            false => self.tracks_caller(member),
-        };
         item.krate.is_library()
             || item.attrs.has("track_caller")
-            || declared().is_some_and(inherits)
+            || declared().is_some_and(|member| self.impls_track_caller(member))
+    }
+
+    /// Whether a trait's `member` asks it of every impl. Of std's traits only the indexing ones do.
+    pub(super) fn impls_track_caller(&self, member: DefId) -> bool {
+        let item = self.def(member);
+        match item.krate.is_library() {
+            true => matches!(item.name.as_str(), "index" | "index_mut"),
+            false => item.attrs.has("track_caller"),
+        }
     }
 
     pub(super) fn inline_hint(&self, def: DefId) -> InlineHint {

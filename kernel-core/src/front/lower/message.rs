@@ -14,6 +14,7 @@ use crate::abi::{PANIC_ARGS_OFFSET, PANIC_RECORD_BYTES, recorded_size};
 use crate::front::hir::{Destination, Stream};
 use crate::front::infer::ExprId;
 use crate::front::names::{CrateId, DefId, Form};
+use crate::front::syntax::derive;
 use crate::front::syntax::format::{Count, Part, Spec, Style};
 use crate::front::types::{Head, TraitRef, Ty, intern_args};
 use crate::ir::{Message, MessageArg, Op, Operand, Sign, Type};
@@ -213,7 +214,7 @@ impl Builder<'_, '_> {
         let is_derived = || {
             let (def, args) = (program.core("fmt::Debug"), intern_args(&[place.ty]));
             let item = program.impl_for(TraitRef { def, args });
-            item.is_some_and(|item| program.def(item).attrs.has("automatically_derived"))
+            item.is_some_and(|item| derive::is_built_in(&program.def(item).attrs))
         };
         if spec.style.is_debug() && is_derived() {
             return Some(Variants::Derived(adt));

@@ -72,8 +72,16 @@ fn decode(record: &[u8], calls: &Calls) -> Option<Trace> {
     Some(steps.into())
 }
 
+/// Whether formatting a `ty` could give an error that the writer did not.
+fn can_fail(ty: Ty) -> bool {
+    match ty.head() {
+        Head::Ref(_) | Head::Array | Head::Slice => can_fail(ty.args()[0]),
+        head => !ty.is_primitive() && head != Head::Str,
+    }
+}
+
 impl ModuleBuilder<'_> {
-    /// What the impl writes for one variant, if it reads no field and has no other effect.
+    /// What the impl writes for one variant, if it reads no field, handles no field's error and has no other effect.
     pub(super) fn trace(&mut self, shown: &Shown, variant: usize) -> Option<Trace> {
         let key = (shown.place.ty, variant, shown.spec, shown.indent);
         if !self.traces.contains_key(&key) {
@@ -148,7 +156,8 @@ impl Builder<'_, '_> {
         };
         let call = Operand::constant(Type::I32, calls.len() as u128);
         calls.push((args[0], style));
-        let values = [values, &[Value::unit(), call.into()]].concat();
+        let can_fail = Operand::bool(can_fail(args[0]));
+        let values = [values, &[Value::unit(), call.into(), can_fail.into()]].concat();
         let types = [args[0], Ty::new(Head::FnItem(otherwise), args)];
         Some(self.call_core("fmt::trace::intercept", &types, values))
     }

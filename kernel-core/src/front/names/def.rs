@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use proc_macro2::Group;
+use proc_macro2::{Group, Span};
 use rustc_hash::FxHashMap;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
@@ -50,6 +50,8 @@ pub enum DefKind {
     Fn {
         signature: Lazy<syn::Signature>,
         body: Option<Group>,
+        /// Its first token after the attributes.
+        start: Span,
     },
     /// A member of std that the device library declares by name alone.
     HostOnlyMember,

@@ -29,6 +29,7 @@ pub(super) fn leaf_kind(item: &Item) -> Option<DefKind> {
             DefKind::Fn {
                 signature,
                 body: item.body.clone(),
+                start: item.start(),
             }
         }
         _ => return None,

@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote_spanned};
 
+use super::attrs::Attrs;
 use super::hygiene::{crate_root, name_of};
 use super::tokens::any_ident;
 
@@ -55,7 +56,7 @@ pub fn expand(name: &str, subject: &Subject, crates: [u32; 2], span: Span) -> To
     };
     let deriver = Deriver {
         subject,
-        core,
+        core: core.clone(),
         span,
     };
     let members = deriver.members(name);
@@ -69,11 +70,17 @@ pub fn expand(name: &str, subject: &Subject, crates: [u32; 2], span: Span) -> To
     let predicates = clause.into_iter().flat_map(|clause| &clause.predicates);
     let subject = subject.name;
     quote_spanned! {span=>
-        #[automatically_derived]
+        #[automatically_derived(#core)]
         impl #parameters #path for #subject #arguments where #(#predicates,)* #(#bounded: #path,)* {
             #members
         }
     }
+}
+
+/// Whether [`expand`] made the impl with these attributes. Anyone may write `automatically_derived`,
+/// but rustc lets no one give it an argument.
+pub fn is_built_in(attrs: &Attrs) -> bool {
+    (attrs.all("automatically_derived")).any(|args| !args.is_empty())
 }
 
 /// Whether rustc's `PartialEq` compares a field of this type ahead of the others. It goes by spelling.

@@ -101,6 +101,12 @@ pub struct Item {
 }
 
 impl Item {
+    /// Its first token after the attributes.
+    pub fn start(&self) -> Span {
+        let first = self.written_visibility.first().or(self.head.first());
+        first.map_or(self.span, TokenTree::span)
+    }
+
     /// What is in its final braces.
     pub fn inside(&self) -> LazyTokens {
         let lexed = || {

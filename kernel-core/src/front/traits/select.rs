@@ -56,6 +56,11 @@ fn is_instance(types: Args, general: Args) -> bool {
     types == general || types.len() == general.len() && types.iter().zip(general).all(fits)
 }
 
+/// [`Ty::any_part`] for a small type, without its cost of rebuilding the type.
+fn has_part(ty: Ty, test: &impl Fn(Ty) -> bool) -> bool {
+    test(ty) || ty.args().iter().any(|&arg| has_part(arg, test))
+}
+
 impl Program {
     pub fn is_call_trait(&self, def: DefId) -> bool {
         self.def(def).krate.is_library()
@@ -143,6 +148,7 @@ impl Solver<'_> {
     /// Queues an impl's bounds, and says whether its arguments are sized where they must be.
     pub fn admits(&mut self, def: DefId, args: Args) -> bool {
         self.require_bounds(def, args);
+        self.guessed = self.lifetime_doubt(def, args).or(self.guessed);
         let generics = self.program.generics(def);
         let is_library = self.program.def(def).krate.is_library();
         (generics.params.iter().zip(args)).all(|(param, &arg)| match is_library {
@@ -150,6 +156,32 @@ impl Solver<'_> {
             true => !self.program.is_unsized(self.table.shallow(arg)),
             false => self.may_be_sized(arg),
         })
+    }
+
+    /// Why the impl `def` may not apply though its header matches. Lifetimes are ignored here, but
+    /// an impl for `fn(T)` or `fn(&'static u8)` is none for the higher-ranked `fn(&u8)`.
+    fn lifetime_doubt(&self, def: DefId, args: Args) -> Option<Fault> {
+        let program = self.program;
+        if program.def(def).krate.is_library() {
+            return None;
+        }
+        let may_differ = |part: Ty| {
+            part.is_binder() && program.may_bind_lifetimes(self.table.resolve(part.subst(args)))
+        };
+        let own = [program.type_of(def)];
+        let header = program.impl_trait(def).map_or(&own[..], |bound| bound.args);
+        let ty = header.iter().find(|ty| has_part(**ty, &may_differ))?;
+        Some(self.lifetime_fault(ty.subst(args)))
+    }
+
+    fn lifetime_fault(&self, ty: Ty) -> Fault {
+        let ty = self.program.show(self.table.resolve(ty));
+        Fault::device(
+            format!(
+                "which impl applies to `{ty}` depends on lifetimes, which the kernel compiler ignores"
+            ),
+            "name the trait, as in `Trait::method(value)`, or put the value in a struct of its own",
+        )
     }
 
     /// The signature of a closure, function or function pointer type.
@@ -295,7 +327,17 @@ impl Solver<'_> {
             [a, b] if is_stand_in(a) != is_stand_in(b) && !bound.args[0].has_var() => {
                 Selection::One(Source::Impl(if is_stand_in(a) { b } else { a }))
             }
-            _ => unknown.map_or(Selection::Ambiguous, Selection::Unknown),
+            _ if bound.args.iter().any(|ty| ty.has_var()) => {
+                unknown.map_or(Selection::Ambiguous, Selection::Unknown)
+            }
+            _ => {
+                let binder = bound
+                    .args
+                    .iter()
+                    .find(|&&ty| program.may_bind_lifetimes(ty));
+                let fault = unknown.or(binder.map(|&ty| self.lifetime_fault(ty)));
+                fault.map_or(Selection::Ambiguous, Selection::Unknown)
+            }
         }
     }
 

@@ -45,7 +45,7 @@ pub struct Solver<'p> {
     /// What the owner's bounds promise.
     pub environment: Rc<[Predicate]>,
     pub closures: Vec<ClosureFacts>,
-    /// Set when an answer rested on a trait that cannot be seen.
+    /// Set when an answer rested on a trait that cannot be seen, or on lifetimes.
     pub guessed: Option<Fault>,
     /// The bounds whose candidate impls are being tried, outermost first.
     pub(super) evaluating: Vec<TraitRef>,

@@ -57,6 +57,15 @@ impl Program {
         }
     }
 
+    /// `(A, B) -> R`, for the tuple `params`.
+    fn show_signature(&self, params: Ty, result: Ty, detail: Detail) -> String {
+        let params = self.show_list(params.args(), detail);
+        match result == Ty::unit() {
+            true => format!("({params})"),
+            false => format!("({params}) -> {}", self.show_within(result, detail)),
+        }
+    }
+
     fn show_within(&self, ty: Ty, detail: Detail) -> String {
         let Some(inner) = detail.deeper() else {
             return "..".to_owned();
@@ -98,11 +107,8 @@ impl Program {
             Head::FnItem(def) => format!("fn {}", self.def(def).name),
             Head::Closure(..) => "{closure}".to_owned(),
             Head::FnPtr => {
-                let params = self.show_list(ty.args()[0].args(), inner);
-                match ty.args()[1] == Ty::unit() {
-                    true => format!("{}fn({params})", arg(2)),
-                    false => format!("{}fn({params}) -> {}", arg(2), arg(1)),
-                }
+                let signature = self.show_signature(ty.args()[0], ty.args()[1], inner);
+                format!("{}fn{signature}", arg(2))
             }
             Head::FnHeader(FnHeader { is_unsafe, abi }) => {
                 let safety = if is_unsafe { "unsafe " } else { "" };
@@ -113,14 +119,22 @@ impl Program {
             }
             Head::Dyn => {
                 let is_trait = |part: &Ty| matches!(part.head(), Head::Existential(def) if self.def(def).is_trait());
-                let (mut traits, types): (Vec<Ty>, Vec<Ty>) =
+                let (traits, types): (Vec<Ty>, Vec<Ty>) =
                     ty.args().iter().copied().partition(is_trait);
-                // The associated types are written among the principal's arguments.
-                if let Some(principal) = traits.first_mut() {
-                    *principal = Ty::new(principal.head(), &[principal.args(), &types].concat());
+                let show = |&part: &Ty| self.show_within(part, detail);
+                let mut shown = Vec::from_iter(traits.iter().map(show));
+                if let Some((head @ Head::Existential(def), args)) =
+                    traits.first().map(|ty| ty.parts())
+                {
+                    shown[0] = match (args, &types[..]) {
+                        ([params], [output]) if self.is_call_trait(def) => {
+                            path(def) + &self.show_signature(*params, output.args()[0], inner)
+                        }
+                        // The associated types are written among the principal's arguments.
+                        _ => show(&Ty::new(head, &[args, &types].concat())),
+                    };
                 }
-                let traits = traits.iter().map(|&part| self.show_within(part, detail));
-                format!("dyn {}", Vec::from_iter(traits).join(" + "))
+                format!("dyn {}", shown.join(" + "))
             }
             Head::Existential(def) if self.def(def).is_trait() => {
                 self.show_applied(path(def), ty.args(), inner)

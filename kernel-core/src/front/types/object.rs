@@ -12,6 +12,13 @@ pub fn is_auto_trait(def: &Def) -> bool {
     def.krate.is_library() && NAMES.contains(&def.name.as_str())
 }
 
+impl Ty {
+    /// Whether it is of a kind that can have a `for<'a>`.
+    pub fn is_binder(self) -> bool {
+        matches!(self.head(), Head::FnPtr | Head::Dyn)
+    }
+}
+
 impl TypeLowerer<'_> {
     /// `dyn bounds`, whose parts are put in one order, however they were written.
     pub(super) fn object_type(&self, bounds: &Bounds) -> Result<Ty, Fault> {
@@ -76,8 +83,7 @@ impl Program {
                 .is_some_and(|generics| generics.lifetimes().next().is_some()),
             head => matches!(head, Head::Ref(_)),
         };
-        let is_binder = |part: Ty| matches!(part.head(), Head::FnPtr | Head::Dyn);
-        ty.any_part(|part| is_binder(part) && part.any_part(takes_lifetime))
+        ty.any_part(|part| part.is_binder() && part.any_part(takes_lifetime))
     }
 
     /// Whether the trait's member `def` has a place in a vtable. The library's iterators also use

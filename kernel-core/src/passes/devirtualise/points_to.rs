@@ -139,29 +139,18 @@ fn add(a: Offset, b: Offset) -> Offset {
 
 impl<'a> Solver<'a> {
     fn new(module: &'a Module, shared: &'a [bool]) -> Self {
-        let (
-            contexts,
-            first_contexts,
-            unread,
-            places,
-            nodes,
-            known_flows,
-            pending,
-            repeated,
-            recursive,
-        ) = Default::default();
         Solver {
             module,
             shared,
-            contexts,
-            first_contexts,
-            unread,
-            places,
-            nodes,
-            known_flows,
-            pending,
-            repeated,
-            recursive,
+            contexts: Vec::new(),
+            first_contexts: FxHashMap::default(),
+            unread: VecDeque::new(),
+            places: FxHashMap::default(),
+            nodes: Vec::new(),
+            known_flows: FxHashSet::default(),
+            pending: VecDeque::new(),
+            repeated: FxHashSet::default(),
+            recursive: FxHashSet::default(),
             copied_size: 0,
             is_over_limit: false,
         }
@@ -222,6 +211,8 @@ impl<'a> Solver<'a> {
         context
     }
 
+    /// Adds a context's constraints. A dispatcher's cases wait for their symbols, and are recognised
+    /// by the form that [`Function::is_dispatcher`] describes.
     fn read_function(&mut self, context: usize) {
         let function = &self.module.functions[self.contexts[context].function];
         walk_merges(function, |value, operand| {
