@@ -295,14 +295,22 @@ fn a_profile_is_found_however_it_was_set() {
     libraries.write("outer", manifest);
     (libraries.project).write("outer/src/lib.rs", "pub use inner::*;");
     libraries.build("outer", "build", &[]);
+    let distant = "[profile.dev.package.distant]\nopt-level = 2\ndebug-assertions = false\n\
+                   overflow-checks = true\ncodegen-units = 100\ndebug = 1";
+    libraries.write("distant", distant);
+    libraries.build("distant", "build", &[]);
+    libraries.write("odd", "");
+    libraries.build("odd", "build", &[("CARGO_PROFILE_DEV_CODEGEN_UNITS", "3")]);
     let printed = libraries.run(&[
+        ("distant", "target/debug"),
+        ("odd", "target/debug"),
         ("outer", "target/debug"),
         ("custom", "target/fast"),
         ("configured", "target/debug"),
         ("variable", "target/debug"),
         ("flagged", "target/debug"),
     ]);
-    assert_eq!(printed, "010 100 010 100 001 ");
+    assert_eq!(printed, "100 110 010 100 010 100 001 ");
 }
 
 const SITES: &str = r#"
@@ -412,4 +420,35 @@ fn a_trait_or_glob_of_a_crate_that_cannot_be_read_is_not_passed_over() {
     }
     succeeded(compile("*", "([x; 3].len() + align_of::<u8>())"));
     libraries.output();
+}
+
+#[test]
+fn a_dylib_is_read() {
+    let rest = format!("{DEPENDENCIES}\nshared.path = \"shared\"");
+    let project = Project::new("dynamic", &rest);
+    project.package("shared", "shared", 2021, "[lib]\ncrate-type = [\"dylib\"]");
+    project.write("shared/src/lib.rs", "pub const SIZE: usize = 7;");
+    let kernel = "#[kernel_rt::kernel]\npub fn k(out: &mut usize) { *out = shared::SIZE; }";
+    project.write("src/lib.rs", kernel);
+    project.cargo("build");
+}
+
+#[test]
+fn a_macro_that_cargo_did_not_build_has_its_own_edition() {
+    let libraries = Libraries::new("bare");
+    // Before Rust 2021 this iterates over references, which are larger.
+    let source = r#"extern crate proc_macro;
+        #[proc_macro]
+        pub fn size(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
+            "size_of_val(&[0u8].into_iter().next().unwrap()) as u8".parse().unwrap()
+        }"#;
+    libraries.project.write("bare.rs", source);
+    for (edition, expected) in [("2018", "010 "), ("2021", "000 ")] {
+        let mut rustc = libraries.project.tool("rustc");
+        rustc.args(["--crate-type=proc-macro", "bare.rs", "--edition", edition]);
+        succeeded(rustc.output().unwrap());
+        let call = "(0, [bare::size!() == 8, false])".to_owned();
+        succeeded(libraries.compile_calls(&[], &[call], &["--extern=bare=libbare.so"]));
+        assert_eq!(libraries.output(), expected);
+    }
 }

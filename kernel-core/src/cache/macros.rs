@@ -3,6 +3,7 @@
 //! A dependency's macros ran when it was built, so their output is stored for as long as that build
 //! lasts. rustc runs those of the crate being built every time, and they may read any file or variable.
 //! So nothing is stored for them: they run again, and a cached kernel holds only if they give the same.
+//! A macro that remembers other uses must see them all and in order, so it is neither stored nor run alone.
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -67,6 +68,10 @@ impl MacroCrate for RecordedMacros {
         })
     }
 
+    fn has_state(&self) -> bool {
+        self.stored("state", || Ok(self.library.has_state())) == Ok(true)
+    }
+
     fn expand(
         &self,
         invocation: &Invocation,
@@ -74,6 +79,10 @@ impl MacroCrate for RecordedMacros {
     ) -> Result<Vec<Token>, String> {
         let expand = || self.library.expand(invocation, caller);
         let output = match caller {
+            _ if self.has_state() => {
+                self.dependent.record_macro_state();
+                expand()
+            }
             Some(_) => self.stored((invocation, caller), expand),
             None => expand(),
         };

@@ -25,6 +25,8 @@ enum Subject {
     Variable(String),
     Dependency(String),
     MacroEnvironment,
+    /// What a library of macros remembers, which any item of the crate may change.
+    MacroState,
     /// What a macro of this dependency gives the local crate.
     Expansion(String, Invocation),
 }
@@ -102,6 +104,11 @@ impl Recorder {
         );
     }
 
+    /// Notes that a macro with state has run, so that the local crate's entries match no later build.
+    pub fn record_macro_state(&self) {
+        self.record(Subject::MacroState, UNSTABLE);
+    }
+
     /// Adds to the texts that may name the local crate's values.
     pub fn record_text(&self, text: String) {
         self.log().texts.push(text);
@@ -132,6 +139,7 @@ impl Recorder {
                 Subject::Variable(name) => digest(source.env(name)),
                 Subject::Dependency(name) => digest_dependency(&source.dependency(name)),
                 Subject::MacroEnvironment => digest(source.macro_environment()),
+                Subject::MacroState => !UNSTABLE,
                 Subject::Expansion(name, invocation) => match source.dependency(name) {
                     Some(Dependency::ProcMacro(library)) => {
                         digest(library.expand(invocation, None))

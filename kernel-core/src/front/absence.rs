@@ -4,7 +4,7 @@
 //! right only if it did not still compiles, and the kernel's stub has rustc confirm each absence.
 
 use super::intern::{Fault, Name};
-use super::names::{CrateId, DefId};
+use super::names::{DefId, FailedMacro};
 use super::program::Program;
 use super::types::{Head, Mutability, Ty};
 use crate::{Absence, Absent};
@@ -19,10 +19,10 @@ pub enum Lack {
 }
 
 impl Program {
-    /// Why `ty` may have impls that are not known.
-    pub fn unseen_impls_of(&self, ty: Ty) -> Option<Fault> {
+    /// A macro that may have given `ty` impls that are not known.
+    pub fn unseen_impls_of(&self, ty: Ty) -> Option<FailedMacro> {
         match ty.head() {
-            Head::Adt(adt) => self.unseen_impls(self.def(adt).krate),
+            Head::Adt(adt) => self.unseen_impls(adt),
             _ => None,
         }
     }
@@ -31,7 +31,7 @@ impl Program {
     pub fn not_implemented(&self, message: String, types: &[Ty]) -> Fault {
         let cause = types.iter().find_map(|&ty| self.unseen_impls_of(ty));
         Fault::unseen_impl(match cause {
-            Some(cause) => format!("{message}, and {}", cause.0.message),
+            Some(cause) => format!("{message}, and {}", cause.fault.0.message),
             None => message,
         })
     }
@@ -62,7 +62,7 @@ impl Program {
             })
         };
         let absence = |&(ty, lack): &(Ty, Lack)| {
-            let cause = self.unseen_impls_of(ty).expect("it was in doubt").0;
+            let failed = self.unseen_impls_of(ty).expect("it was in doubt");
             let (what, absent) = match lack {
                 Lack::Impl(of) => (
                     format!("an impl of `{}`", self.def(of).name),
@@ -73,14 +73,15 @@ impl Program {
                     Some(Absent::Member(name.to_string())),
                 ),
             };
-            let (shown, cause) = (self.show(ty), &cause.message);
+            let (shown, cause) = (self.show(ty), &failed.fault.0.message);
+            let place = self.position(failed.pos);
             let (owner, absent) = self.spelling(module, ty).zip(absent).ok_or_else(|| {
                 Fault::device(
-                    format!("a macro might give `{shown}` {what}, and {cause}"),
-                    "rustc is asked instead if the type is not generic here, and the kernel's module can name it",
+                    format!("the macro at {place} might give `{shown}` {what}, and {cause}"),
+                    format!("make `{shown}` visible in the kernel's module, so that rustc can be asked, or move the macro to a module that cannot name it"),
                 )
             })?;
-            let message = format!("a macro gives `{shown}` {what}, and {cause}");
+            let message = format!("a macro gives `{shown}` {what}, and {cause} (at {place})");
             Ok(Absence {
                 owner,
                 absent,
@@ -89,23 +90,6 @@ impl Program {
         };
         let names = names[old_names..].iter().filter_map(name_absence).map(Ok);
         assumed[old..].iter().map(absence).chain(names).collect()
-    }
-
-    /// The full path of `def`, if `module` may use it.
-    fn path_from(&self, module: DefId, def: DefId) -> Option<String> {
-        let item = self.def(def);
-        if item.krate != CrateId::LOCAL {
-            return self
-                .std_path(def)
-                .map(|path| path.as_str().replacen("std", "core", 1));
-        }
-        if def == self.krate(CrateId::LOCAL).root {
-            return Some("crate".to_owned());
-        }
-        let is_block = item.as_module().is_some_and(|module| module.is_block);
-        (!is_block && self.is_visible(item.visibility, module)).then_some(())?;
-        let outer = self.path_from(module, item.scope.module)?;
-        Some(format!("{outer}::r#{}", item.name))
     }
 
     /// `ty` as source text in `module`, with its lifetimes left out.

@@ -125,6 +125,11 @@ impl Fault {
         Fault::new(message, Some(help.to_owned()), Blame::Rustc)
     }
 
+    /// The same fault, to be shown only if rustc accepts the crate.
+    pub fn unless_rustc_fails(self) -> Fault {
+        Fault::new(self.0.message.clone(), self.0.help.clone(), Blame::Rustc)
+    }
+
     /// The same fault, as the cause of trouble further on.
     pub fn consequence(self) -> Fault {
         Fault::new(

@@ -1,6 +1,7 @@
 //! Crates of procedural macros, and the tokens that pass to and from them.
 
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use super::Edition;
 use crate::stored::Stored;
@@ -13,6 +14,8 @@ pub trait MacroCrate: Send + Sync {
     fn macros(&self) -> Result<Vec<(String, MacroKind)>, String>;
     /// Whether the derive `derive` declares `attribute` as one of its helpers.
     fn has_helper(&self, derive: &str, attribute: &str) -> Result<bool, String>;
+    /// Whether its macros may remember earlier uses, as with a `static` that can change.
+    fn has_state(&self) -> bool;
     /// Runs a macro for a dependency, or with no `caller` for the crate being built. It is an error
     /// if the output may not be what rustc got.
     fn expand(
@@ -42,6 +45,8 @@ pub struct MacroEnvironment {
     pub directory: PathBuf,
     /// Changes whenever the dependency is built again, and so its macros run again.
     pub build: String,
+    /// The folder of its package, and when that build began.
+    pub package: Option<(PathBuf, SystemTime)>,
 }
 
 /// How a procedural macro is invoked.

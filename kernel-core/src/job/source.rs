@@ -157,6 +157,7 @@ impl CrateSource for MemorySource {
             variables: Vec::new(),
             directory: PathBuf::new(),
             build: self.settings.identity.clone(),
+            package: None,
         })
     }
 

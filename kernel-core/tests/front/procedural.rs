@@ -51,6 +51,10 @@ impl MacroCrate for Macros {
         Ok(false)
     }
 
+    fn has_state(&self) -> bool {
+        false
+    }
+
     fn expand(
         &self,
         invocation: &Invocation,

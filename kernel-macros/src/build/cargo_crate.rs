@@ -110,6 +110,7 @@ impl CargoCrate {
         Ok(CargoCrate {
             macro_environment: MacroEnvironment {
                 variables: invocation.variables,
+                package: Some(invocation.manifest_folder.clone()).zip(compiled.started),
                 // Cargo gives a workspace's members relative paths, and builds any other in its own folder.
                 directory: match files[0].is_relative() {
                     true => folder.clone(),

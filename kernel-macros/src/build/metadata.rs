@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use kernel_core::Edition;
+
 /// The place after each occurrence of `needle`. Metadata has megabytes and a macro is not optimised, so C searches.
 pub fn after_each<'a>(bytes: &'a [u8], needle: &'a [u8]) -> impl Iterator<Item = usize> {
     let mut at = 0;
@@ -25,6 +27,31 @@ pub fn after_each<'a>(bytes: &'a [u8], needle: &'a [u8]) -> impl Iterator<Item =
 
 /// The byte that ends each string.
 const STRING_END: u8 = 0xc1;
+
+/// The edition in the metadata of the macro crate `name`.
+///
+/// The record of the crate ends its header with the name and two flags. The suffix of the crate's file
+/// follows, then an 8-byte id, two panic strategies of which a macro crate's first is absent, and the edition.
+pub fn macro_edition(metadata: &[u8], name: &str) -> Option<Edition> {
+    use Edition::*;
+    let root = metadata.get(24..)?.first_chunk().copied()?;
+    let root = metadata.get(16..)?.get(usize::from_le_bytes(root)..)?;
+    let after_triple = root.iter().position(|&byte| byte == STRING_END)? + 1;
+    let after_name = match root.get(after_triple + 16..)? {
+        [0, _, rest @ ..] => rest.strip_prefix(name.as_bytes())?.get(1..)?,
+        // A name that rustc has met before is a variable-length number.
+        [1 | 2, rest @ ..] => &rest[rest.iter().position(|&byte| byte < 0x80)? + 1..],
+        _ => return None,
+    };
+    let [1, 0, length, rest @ ..] = after_name else {
+        return None;
+    };
+    let &[STRING_END, _, _, _, _, _, _, _, _, 0, 0, edition, ..] = rest.get(*length as usize..)?
+    else {
+        return None;
+    };
+    [E2015, E2018, E2021, E2024].get(edition as usize).copied()
+}
 
 /// A source file as rustc saw it. Only those that some span in the metadata points into are recorded.
 #[derive(Hash)]

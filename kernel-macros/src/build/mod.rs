@@ -9,6 +9,7 @@ mod manifest;
 mod metadata;
 mod proc_macros;
 mod settings;
+mod shared_library;
 mod source;
 
 use std::env;

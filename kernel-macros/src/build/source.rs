@@ -13,6 +13,7 @@ use super::cargo_crate::CargoCrate;
 use super::command_line::CommandLine;
 use super::proc_macros::MacroLibrary;
 use super::settings::rustc_path;
+use super::shared_library::SharedLibrary;
 
 /// The crate being built.
 pub struct DiskCrate {
@@ -153,7 +154,8 @@ pub fn open(artifact: PathBuf) -> Dependency {
 /// The same for a crate whose source or macros are wanted. Each is read at most once.
 fn open_source(artifact: PathBuf) -> Dependency {
     static OPENED: Mutex<BTreeMap<PathBuf, Dependency>> = Mutex::new(BTreeMap::new());
-    let read = || match artifact.extension() == Some(env::consts::DLL_EXTENSION.as_ref()) {
+    let is_shared = artifact.extension() == Some(env::consts::DLL_EXTENSION.as_ref());
+    let read = || match is_shared && SharedLibrary::open(&artifact).has_macros() {
         true => Dependency::ProcMacro(Arc::new(MacroLibrary::open(&artifact))),
         false => read_library(&artifact).map_or_else(Dependency::Unreadable, Dependency::Library),
     };

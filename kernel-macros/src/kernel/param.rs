@@ -47,6 +47,15 @@ impl Param {
                 ty,
                 "a kernel cannot take a reference to the host's memory\nhelp: pass the value itself, or a buffer as `&[T]`",
             ),
+            Type::Path(path) if kind == ParamKind::Slice => {
+                if let Some(value) = atomic_value(&path.path) {
+                    let message = format!(
+                        "a buffer cannot hold std's atomics\nhelp: take `&[Slot<{value}>]`, which has atomic \
+                         operations, or take `*mut {value}` and call `from_ptr`"
+                    );
+                    errors.push(Error::new_spanned(ty, message));
+                }
+            }
             _ => {}
         }
         Param {
@@ -55,6 +64,14 @@ impl Param {
             ty: ty.clone(),
         }
     }
+}
+
+/// `u32`, for a path that ends in `AtomicU32`.
+fn atomic_value(path: &syn::Path) -> Option<String> {
+    let name = path.segments.last()?.ident.to_string();
+    let value = name.strip_prefix("Atomic")?.to_lowercase();
+    let width = value.strip_prefix(['i', 'u'])?;
+    matches!(width, "8" | "16" | "32" | "64" | "size").then_some(value)
 }
 
 /// Gives the kind, the type of the value or the elements, and the lifetime of a buffer's borrow.

@@ -36,7 +36,9 @@ impl<'a> Report<'a> {
                 .iter_mut()
                 .find(|(known, _)| is_same_fault(known, &diagnostic))
             {
-                Some((_, instances)) => instances.extend(name),
+                Some((_, instances)) => {
+                    instances.extend(name.filter(|name| !instances.contains(name)))
+                }
                 None => self.faults.push((diagnostic, name.into_iter().collect())),
             }
         }
@@ -75,10 +77,17 @@ impl<'a> Report<'a> {
     }
 }
 
-/// Frames are compared by place, as their names differ between instances.
+/// Frames are compared by place, as their names differ between instances. Those in dependencies are
+/// left out, since the user can only change the call that leads there.
 fn is_same_fault(a: &Diagnostic, b: &Diagnostic) -> bool {
-    let places = a.frames.iter().map(|frame| &frame.position);
-    a.message == b.message && places.eq(b.frames.iter().map(|frame| &frame.position))
+    fn places(diagnostic: &Diagnostic) -> impl Iterator<Item = &Position> {
+        let own = diagnostic
+            .frames
+            .iter()
+            .filter(|frame| frame.dependency.is_none());
+        own.map(|frame| &frame.position)
+    }
+    a.message == b.message && places(a).eq(places(b))
 }
 
 fn find_token(tokens: TokenStream, position: &Position) -> Option<Span> {

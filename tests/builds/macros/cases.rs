@@ -239,6 +239,18 @@ mod attributes {
     }
 }
 
+mod texts {
+    #[derive(macros::Printed)]
+    struct Array(u8, [u8; 4]);
+    #[derive(macros::Printed)]
+    struct Pair((u8, u16));
+
+    pub fn case(x: u64) -> u64 {
+        let text = macros::last_text!(1 (a.b(c), [d; 2]));
+        x + Array::TEXT + 10 * Pair::TEXT + 100 * text.len() as u64
+    }
+}
+
 mod surroundings {
     pub fn case(x: u64) -> u64 {
         library::Owned(x).0 ^ macros::surroundings!() ^ library::surroundings().rotate_left(1)
@@ -274,7 +286,7 @@ macro_rules! check {
 
 fn main() -> Result<(), kernel_rt::Error> {
     let device = Device::open()?;
-    check!(device: destructors methods names positions hygiene inputs attributes surroundings);
+    check!(device: destructors methods names positions hygiene inputs attributes texts surroundings);
     let mut x = device.upload(&[0u64])?;
     under::launch(&device, 1, &mut x)?;
     over::launch(&device, 1, &mut x)?;

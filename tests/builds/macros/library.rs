@@ -42,3 +42,7 @@ macro_rules! commit_on_drop {
         }
     };
 }
+
+pub fn variable() -> u64 {
+    macros::variable!()
+}

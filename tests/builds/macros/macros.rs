@@ -1,6 +1,5 @@
 //! Procedural macros for the tests in `../macros.rs`. The crate is of Rust 2018.
 
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::{env, fs, process};
 
 use proc_macro::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
@@ -195,12 +194,6 @@ pub fn prints(input: TokenStream) -> TokenStream {
 }
 
 #[proc_macro]
-pub fn counts(_: TokenStream) -> TokenStream {
-    static CALLS: AtomicU32 = AtomicU32::new(0);
-    number(CALLS.fetch_add(1, Ordering::Relaxed))
-}
-
-#[proc_macro]
 pub fn seeded(_: TokenStream) -> TokenStream {
     number(process::id())
 }
@@ -221,4 +214,45 @@ pub fn misbehaves(input: TokenStream) -> TokenStream {
         }
     }
     tokens.collect()
+}
+
+/// Gives the type a constant `TEXT`, which tells how the type of its last field is printed.
+#[proc_macro_derive(Printed)]
+pub fn printed(item: TokenStream) -> TokenStream {
+    let fields = item.clone().into_iter().find_map(|token| match token {
+        TokenTree::Group(fields) => Some(map(fields.stream(), &|token| token)),
+        _ => None,
+    });
+    let text = fields.unwrap().into_iter().last().unwrap().to_string();
+    let known = ["[u8; 4]", "(u8, u16)"].iter().position(|it| *it == text);
+    let mut output = code(format!(
+        "impl {} {{ const TEXT: u64 = {}; }}",
+        type_name(item.clone()),
+        known.map_or(0, |at| at + 1)
+    ));
+    // A span from the input shows that the macro does not read it all as one string.
+    output.extend(code("const _: () = ();").into_iter().map(|mut token| {
+        token.set_span(item.clone().into_iter().next().unwrap().span());
+        token
+    }));
+    output
+}
+
+/// The text of the input's last token, in a literal with that token's span.
+#[proc_macro]
+pub fn last_text(input: TokenStream) -> TokenStream {
+    let last = rebuilt(input).into_iter().last().unwrap();
+    let mut text = Literal::string(&last.to_string());
+    text.set_span(last.span());
+    TokenTree::from(text).into()
+}
+
+#[proc_macro]
+pub fn line(_: TokenStream) -> TokenStream {
+    number(Span::call_site().line() as u64)
+}
+
+#[proc_macro]
+pub fn variable(_: TokenStream) -> TokenStream {
+    number(env::var("TILE").map_or(8, |text| text.len() as u64))
 }

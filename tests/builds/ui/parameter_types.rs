@@ -33,4 +33,7 @@ struct Unique(u32);
 #[kernel]
 fn not_copy(_: Unique) {}
 
+#[kernel]
+fn atomics(_: &[std::sync::atomic::AtomicU32]) {}
+
 fn main() {}

@@ -63,7 +63,8 @@ impl Lowerer<'_> {
         };
         lowered.unwrap_or_else(|fault| {
             if !matches!(target, MacroTarget::BuiltIn(_)) {
-                self.map.note_unexpanded(&self.scope, fault);
+                self.map
+                    .note_unexpanded(&self.scope, self.map.call_span(&call), fault);
             }
             let pos = self.pos(self.map.call_span(&call));
             self.add(self.opaque(fault, call.input), pos)

@@ -190,7 +190,7 @@ impl Collector<'_> {
         match self.map.rewrite(item, &resolution, scope, budget) {
             None => self.plain_item(item, site),
             Some(Err(fault)) => {
-                self.leave_unexpanded(fault, None);
+                self.leave_unexpanded(fault, item.span, None);
                 self.context.rewrite_fault = Some(fault);
                 self.plain_item(item, site);
             }
@@ -253,7 +253,7 @@ impl Collector<'_> {
                     collector.context.budget = budget;
                     collector.collect(tokens, DefinitionSite::default());
                 }
-                Err(fault) => self.leave_unexpanded(fault, None),
+                Err(fault) => self.leave_unexpanded(fault, path.segments[0].ident.span(), None),
             }
         }
     }

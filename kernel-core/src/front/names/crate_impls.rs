@@ -8,6 +8,8 @@
 //! a dependency then wait by trait, and by a type that the header names: `impl Mul<Vec3> for f32` is
 //! parsed when a `Mul` is sought whose second argument is `Vec3`, or is yet to be inferred.
 
+use proc_macro2::Span;
+
 use super::unread::Unread;
 use super::*;
 use crate::front::syntax::outline::{Anchor, Excerpt};
@@ -23,6 +25,14 @@ pub(super) enum ImplSource {
     Body(DefId),
 }
 
+/// A macro that could not be expanded.
+#[derive(Clone, Copy)]
+pub struct FailedMacro {
+    module: DefId,
+    pub pos: Pos,
+    pub fault: Fault,
+}
+
 /// What is left to read of a crate before its impls are known.
 #[derive(Default)]
 pub(super) struct CrateImpls {
@@ -32,8 +42,8 @@ pub(super) struct CrateImpls {
     items: RefCell<Vec<Rc<Unread>>>,
     impls: RefCell<Vec<DefId>>,
     pub bodies: RefCell<Vec<DefId>>,
-    /// The fault of the first macro in it that could not be expanded.
-    unexpanded: Cell<Option<Fault>>,
+    /// The macros in it that could not be expanded.
+    unexpanded: RefCell<Vec<FailedMacro>>,
     /// The crates that it has been seen to depend on.
     pub dependencies: RefCell<FxHashSet<CrateId>>,
 }
@@ -79,20 +89,29 @@ impl DefMap {
     }
 
     /// Notes that a macro at `scope` cannot be expanded, and so its crate may have impls that are not known.
-    pub fn note_unexpanded(&self, scope: &Scope, fault: Fault) {
-        let first = &self.krate(self.def(scope.module).krate).impls.unexpanded;
-        first.set(first.get().or(Some(fault)));
+    pub fn note_unexpanded(&self, scope: &Scope, span: Span, fault: Fault) {
+        let (module, pos) = (scope.module, self.files.pos(span));
+        let failed = &self.krate(self.def(module).krate).impls.unexpanded;
+        failed.borrow_mut().push(FailedMacro { module, pos, fault });
     }
 
-    /// Why some impls of `krate` may not be known.
-    pub fn unseen_impls(&self, krate: CrateId) -> Option<Fault> {
-        (self.krate(krate).impls.unexpanded.get()).filter(|_| !krate.is_library())
+    /// A macro that may have written impls for `adt`, as it stands where that type can be named.
+    pub fn unseen_impls(&self, adt: DefId) -> Option<FailedMacro> {
+        let def = self.def(adt);
+        let failed = self.krate(def.krate).impls.unexpanded.borrow();
+        let can_name = |failed: &FailedMacro| {
+            let block =
+                (self.ancestors(def.scope.module)).find(|&scope| self.module(scope).is_block);
+            self.is_visible(def.visibility, failed.module)
+                && block
+                    .is_none_or(|block| self.is_visible(Visibility::Within(block), failed.module))
+        };
+        (failed.iter().copied().find(can_name)).filter(|_| !def.krate.is_library())
     }
 
     /// Whether `adt` is not the library's, and so has just the impls that can be found.
     pub fn has_only_known_impls(&self, adt: DefId) -> bool {
-        let krate = self.def(adt).krate;
-        !krate.is_library() && self.unseen_impls(krate).is_none()
+        !self.def(adt).krate.is_library() && self.unseen_impls(adt).is_none()
     }
 
     /// Reads the outline of every module of `krate`.

@@ -349,6 +349,7 @@ impl Collector<'_> {
 
     fn expand_items(&mut self, call: &Call, target: MacroTarget) {
         let (scope, budget) = (&self.context.scope, &self.context.budget);
+        let span = self.map.call_span(call);
         let expansion = match target {
             MacroTarget::Defined(def) => self.map.expand(def, call, scope, budget),
             MacroTarget::BuiltIn(name) if name == "include" => {
@@ -363,9 +364,9 @@ impl Collector<'_> {
             }
             MacroTarget::BuiltIn(name) if is_std_macro(name.as_str()) => return,
             MacroTarget::BuiltIn(name) => {
-                return self.leave_unexpanded(unexpandable(name), Some(call));
+                return self.leave_unexpanded(unexpandable(name), span, Some(call));
             }
-            MacroTarget::Unseen(fault) => return self.leave_unexpanded(fault, Some(call)),
+            MacroTarget::Unseen(fault) => return self.leave_unexpanded(fault, span, Some(call)),
         };
         match expansion {
             Ok((tokens, budget)) => {
@@ -375,7 +376,7 @@ impl Collector<'_> {
             }
             Err(fault) => {
                 self.map.faults.borrow_mut().push(fault);
-                self.leave_unexpanded(fault, Some(call));
+                self.leave_unexpanded(fault, span, Some(call));
             }
         }
     }

@@ -132,7 +132,7 @@ impl DefMap {
                     }
                 }
                 (_, Some(fault)) => {
-                    self.note_unexpanded(scope, fault);
+                    self.note_unexpanded(scope, item.span, fault);
                     let def = member(&item, DefKind::HostOnlyMember, Some(fault));
                     let name = Name::new("!");
                     defs.push(self.add(Def { name, ..def }));

@@ -37,6 +37,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::built_in::thread_local_fault;
 pub use self::collect::Collector;
+pub use self::crate_impls::FailedMacro;
 use self::crate_impls::ImplSource;
 pub use self::def::*;
 pub use self::expand::{Budget, Call, MacroTarget, unexpandable};
@@ -153,6 +154,10 @@ pub struct DefMap {
     pub overlays: RefCell<Vec<DefId>>,
     /// The names that modules are taken to lack, each with the fault of a macro there.
     pub assumed_names: RefCell<Vec<(DefId, crate::Absent, Fault)>>,
+    /// What the local crate calls each dependency that it has named.
+    extern_names: RefCell<FxHashMap<CrateId, Name>>,
+    /// Whether macros are being expanded only because they precede one that has state.
+    is_catching_up: Cell<bool>,
     /// Why parts of the local crate could not be read.
     pub faults: RefCell<Vec<Fault>>,
     /// How many collectors are at work. Until none is, a lookup's answer may change.
@@ -267,6 +272,9 @@ impl DefMap {
         };
         let dependencies = &self.krate(krate).impls.dependencies;
         dependencies.borrow_mut().insert(target);
+        if krate == CrateId::LOCAL {
+            self.extern_names.borrow_mut().insert(target, name);
+        }
         Some(Res::Def(self.krate(target).root))
     }
 

@@ -4,8 +4,9 @@
 //!
 //! - a name is sought in the module, and none of its items or named imports has that name;
 //! - the traits in scope there are sought;
-//! - the impls of its crate are needed; or
-//! - a kernel is sought that the macro may make.
+//! - the impls of its crate are needed;
+//! - a kernel is sought that the macro may make; or
+//! - a later macro runs, whose library may remember earlier uses.
 //!
 //! The first segment of an import or of a macro's path needs less. rustc refuses such a name if an
 //! expansion would shadow another meaning, so macros are expanded only if it has none without them.
@@ -35,6 +36,8 @@ struct Pending {
     context: Context,
     /// The textual scope that follows it.
     after: Option<MacroScope>,
+    /// Where it is, until [`DefMap::expand_before`] has tried it. Text is read first, wherever it is.
+    untried: Option<Pos>,
 }
 
 /// Those of one module, in the order of the text.
@@ -65,6 +68,11 @@ impl Collector<'_> {
             self.context.scope.macros = self.context.scope.macros.with_call(module);
             self.context.scope.macros.clone()
         });
+        let untried = Some(match &work {
+            Work::Call(call) => self.map.files.pos(self.map.call_span(call)),
+            Work::Attributes(item, _) | Work::Derives(item) => self.map.files.pos(item.span),
+            Work::Unread(_) => Pos::default(),
+        });
         let pending = &self.module().pending;
         if pending.list.borrow().is_empty() {
             self.map.defer(self.krate(), ImplSource::Body(module));
@@ -76,6 +84,7 @@ impl Collector<'_> {
             work,
             context,
             after,
+            untried,
         });
     }
 
@@ -106,14 +115,7 @@ impl DefMap {
         while !list.borrow().is_empty() {
             let mut waiting = list.take();
             let count = waiting.len();
-            waiting.retain(|pending| {
-                let mut collector = Collector::resume(self, pending.context.clone());
-                let is_done = collector.attempt(&pending.work, attempt).is_some();
-                if let Some(after) = pending.after.as_ref().filter(|_| is_done) {
-                    after.fill(&collector.context.scope.macros);
-                }
-                !is_done
-            });
+            waiting.retain(|pending| !self.try_pending(pending, attempt));
             let has_progress = waiting.len() < count;
             list.borrow_mut().splice(..0, waiting);
             attempt = match has_progress {
@@ -127,6 +129,58 @@ impl DefMap {
             };
         }
         true
+    }
+
+    /// Whether the work is done.
+    fn try_pending(&self, pending: &Pending, attempt: Attempt) -> bool {
+        let mut collector = Collector::resume(self, pending.context.clone());
+        let is_done = collector.attempt(&pending.work, attempt).is_some();
+        if let Some(after) = pending.after.as_ref().filter(|_| is_done) {
+            after.fill(&collector.context.scope.macros);
+        }
+        is_done
+    }
+
+    /// A key that sorts places as they come in a crate whose modules are all written inline.
+    fn source_order(&self, module: DefId, pos: Pos) -> Vec<(u32, u32)> {
+        let is_written =
+            |&module: &DefId| !self.module(module).is_block && self.def(module).parent.is_some();
+        let outer = (self.ancestors(module).filter(is_written)).map(|module| self.def(module).pos);
+        let places = [pos].into_iter().chain(outer);
+        let mut key = Vec::from_iter(places.map(|pos| (pos.line(), pos.column())));
+        key.reverse();
+        key
+    }
+
+    /// Expands, in rustc's order, the macros among the crate's items that come before `pos` in `module`.
+    pub(super) fn expand_before(&self, module: DefId, pos: Pos) {
+        if self.is_catching_up.replace(true) {
+            return;
+        }
+        let (krate, end) = (self.def(module).krate, self.source_order(module, pos));
+        let first_of = |&module: &DefId| {
+            let list = self.module(module).pending.list.borrow();
+            let untried = (list.iter().enumerate()).filter_map(|(at, it)| Some((it.untried?, at)));
+            let (pos, at) = untried.min_by_key(|(pos, _)| (pos.line(), pos.column()))?;
+            Some((self.source_order(module, pos), module, at))
+        };
+        loop {
+            self.read_modules(krate);
+            let first = (self.krate(krate).macro_modules.borrow().iter())
+                .filter_map(first_of)
+                .min();
+            let Some((_, module, at)) = first.filter(|first| first.0 < end) else {
+                break;
+            };
+            let list = &self.module(module).pending.list;
+            let mut pending = list.borrow_mut().remove(at);
+            if !self.try_pending(&pending, Attempt::Early) {
+                pending.untried = None;
+                list.borrow_mut().insert(0, pending);
+                self.defer(krate, ImplSource::Body(module));
+            }
+        }
+        self.is_catching_up.set(false);
     }
 
     /// Expands the macros among the items of every module of `krate`.

@@ -125,6 +125,9 @@ impl DefMap {
     ) -> Result<(TokenStream, Budget), Fault> {
         let (library, budget) = (self.library_of(def), budget.deeper()?);
         let (name, caller) = (self.def(def).name, self.def(scope.module).krate);
+        if library.has_state() {
+            self.expand_before(scope.module, self.files.pos(used.span));
+        }
         let run = || {
             let source = &self.krate(caller).source;
             let unknown = || {
@@ -151,9 +154,10 @@ impl DefMap {
         match run() {
             Ok(tokens) => Ok((tokens, budget)),
             Err(cause) => {
-                let fault = cannot_expand(name, self.macro_kind(def), cause);
+                // rustc reports a macro that fails for it too.
+                let fault = cannot_expand(name, self.macro_kind(def), cause).unless_rustc_fails();
                 self.faults.borrow_mut().push(fault);
-                self.note_unexpanded(scope, fault);
+                self.note_unexpanded(scope, used.span, fault);
                 Err(fault)
             }
         }

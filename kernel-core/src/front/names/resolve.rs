@@ -68,7 +68,9 @@ impl Foreign {
 
 /// What to do about a crate whose source cannot be read.
 pub(super) fn unreadable_help(krate: &str) -> String {
-    format!("build `{krate}` afresh with cargo, or add `kernel_rt::device_library!();` to its root")
+    format!(
+        "if that cannot be changed, add `kernel_rt::device_library!();` to the root of `{krate}`"
+    )
 }
 
 /// The crate that a foreign path starts with.

@@ -1,5 +1,7 @@
 //! Names that may come from a macro that cannot be expanded, or from a glob that cannot be listed.
 
+use proc_macro2::Span;
+
 use super::resolve::Search;
 use super::*;
 use crate::Absent;
@@ -21,30 +23,25 @@ pub(super) struct Unexpanded {
 impl Unexpanded {
     /// What `name` is if this macro may define it.
     pub(super) fn doubt(&self, name: Name) -> Res {
-        let fault = Fault::device(
-            format!(
-                "a macro might define `{name}`, and {}",
-                self.fault.0.message
-            ),
-            format!("name the `{name}` that you mean in a `use`, or by its full path"),
-        );
-        Res::Foreign(Foreign::Unseen(fault), name)
+        let cause = &self.fault.0.message;
+        doubtful(name, format!("a macro might define `{name}`, and {cause}"))
     }
 }
 
 pub(super) fn maybe_shadowed(name: Name, by: String) -> Res {
     let message =
         format!("`{name}` might be defined by {by}, which the kernel compiler cannot see into");
-    let fault = Fault::device(
-        message,
-        format!("name the `{name}` that you mean in a `use`, or by its full path"),
-    );
-    Res::Foreign(Foreign::Unseen(fault), name)
+    doubtful(name, message)
+}
+
+fn doubtful(name: Name, message: String) -> Res {
+    let help = format!("name the `{name}` that you mean in a `use`, or by its full path");
+    Res::Foreign(Foreign::Unseen(Fault::device(message, help)), name)
 }
 
 impl Collector<'_> {
     /// Notes that the output of a call, or else of an attribute or derive, cannot be seen.
-    pub(super) fn leave_unexpanded(&self, fault: Fault, call: Option<&Call>) {
+    pub(super) fn leave_unexpanded(&self, fault: Fault, span: Span, call: Option<&Call>) {
         let likely = call.map(|call| {
             let (mut defined, mut mentioned) = (FxHashSet::default(), FxHashSet::default());
             any_ident(call.input.clone(), &mut |ident, next| {
@@ -59,7 +56,7 @@ impl Collector<'_> {
                 defined
             }
         });
-        self.map.note_unexpanded(&self.context.scope, fault);
+        self.map.note_unexpanded(&self.context.scope, span, fault);
         let unexpanded = Unexpanded { fault, likely };
         self.module().unexpanded.borrow_mut().push(unexpanded);
     }
@@ -136,6 +133,35 @@ impl DefMap {
     /// Where a name that is not in scope in `module` might still come from.
     pub fn hidden_source(&self, module: DefId, name: Name) -> Option<Res> {
         (self.scopes(module)).find_map(|scope| Search::new(self).hidden_source(scope, name))
+    }
+
+    /// A full path by which the local crate's `module` may name the type, trait or module `def`.
+    pub fn path_from(&self, module: DefId, def: DefId) -> Option<String> {
+        let item = self.def(def);
+        if item.krate.is_library() {
+            return Some(self.std_path(def)?.as_str().replacen("std", "core", 1));
+        }
+        if def == self.krate(item.krate).root {
+            let is_2015 = self.edition(module) == Edition::E2015;
+            return match self.extern_names.borrow().get(&item.krate) {
+                Some(name) if is_2015 => Some(format!("r#{name}")),
+                Some(name) => Some(format!("::r#{name}")),
+                None => (item.krate == CrateId::LOCAL).then(|| "crate".to_owned()),
+            };
+        }
+        // An item of a private module is mostly exported again by one around it.
+        let exports = |outer: DefId| {
+            let (res, visibility) = Search::new(self).binding(outer, item.name, Namespace::Type)?;
+            let is_it = matches!(res, Res::Def(found) if found == def);
+            (is_it && self.is_visible(visibility, module)).then_some(())?;
+            Some(format!(
+                "{}::r#{}",
+                self.path_from(module, outer)?,
+                item.name
+            ))
+        };
+        let is_block = item.as_module().is_some_and(|module| module.is_block);
+        (self.ancestors(item.scope.module).filter(|_| !is_block)).find_map(exports)
     }
 
     /// Notes that a lookup from `module` relies on no unexpanded macro there defining `name`.

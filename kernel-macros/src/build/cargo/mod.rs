@@ -92,7 +92,7 @@ impl Built {
             format!("-Cmetadata={}", self.unit.hash),
         ];
         args.extend(local.values("--target").map(|to| format!("--target={to}")));
-        args.extend(profile::flags(fingerprint.profile, &package.lints, local)?);
+        args.extend(profile::flags(fingerprint.profile, &package, local)?);
         let features = fingerprint.features.iter();
         args.extend(features.map(|feature| format!("--cfg=feature={feature:?}")));
         args.extend(fingerprint.rustflags);
@@ -143,7 +143,8 @@ pub fn output_stem(artifact: &Path) -> &str {
     stem.strip_prefix("lib").unwrap_or(stem)
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+/// What is in a folder, if it can be listed.
+pub fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.map(|entry| entry.path())
 }

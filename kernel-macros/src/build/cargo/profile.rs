@@ -7,13 +7,20 @@
 //! It starts from the profile of the crate being built and from cargo's `dev` and `release`, and changes
 //! no field, then each one, then each two, and so on. A dependency from a registry usually differs from
 //! the crate being built only in not being incremental, and is found within a hundred guesses.
+//! One that is further away is sought around the profiles that manifests and config files spell out.
 
 use std::hash::{Hash, Hasher};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
+use std::{env, fs};
 
 use rustc_stable_hash::StableSipHasher128;
+use toml::de::DeValue;
 
+use super::package::Package;
 use crate::build::command_line::CommandLine;
+use crate::build::manifest::{entries, parse_toml};
 
 /// In how many fields a profile may differ from the nearest starting point.
 const MOST_CHANGES: usize = 4;
@@ -54,6 +61,18 @@ enum DebugInfo {
     LineTablesOnly,
     Limited,
     Full,
+}
+
+impl DebugInfo {
+    fn named(level: Option<&str>) -> DebugInfo {
+        match level {
+            Some("line-directives-only") => DebugInfo::LineDirectivesOnly,
+            Some("line-tables-only") => DebugInfo::LineTablesOnly,
+            Some("1" | "limited") => DebugInfo::Limited,
+            Some("2" | "full") => DebugInfo::Full,
+            _ => DebugInfo::None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Hash)]
@@ -155,13 +174,7 @@ impl Profile {
         Profile {
             opt_level,
             codegen_units: value("codegen-units").and_then(|count| count.parse().ok()),
-            debuginfo: match value("debuginfo") {
-                Some("line-directives-only") => DebugInfo::LineDirectivesOnly,
-                Some("line-tables-only") => DebugInfo::LineTablesOnly,
-                Some("1") => DebugInfo::Limited,
-                Some("2") => DebugInfo::Full,
-                _ => DebugInfo::None,
-            },
+            debuginfo: DebugInfo::named(value("debuginfo")),
             split_debuginfo: value("split-debuginfo"),
             debug_assertions,
             overflow_checks: is_on("overflow-checks").unwrap_or(debug_assertions),
@@ -174,6 +187,23 @@ impl Profile {
             },
             ..DEV
         }
+    }
+
+    /// This profile with the commonest settings of a table such as `[profile.dev]`.
+    fn with(mut self, table: &DeValue<'_>) -> Profile {
+        for (key, value) in entries(table, &[]) {
+            let number = value.as_integer().map(|number| number.as_str());
+            let (text, is_on) = (value.as_str().or(number), value.as_bool() == Some(true));
+            match key {
+                "opt-level" => self.opt_level = text.unwrap_or("0").to_owned().leak(),
+                "codegen-units" => self.codegen_units = text.and_then(|count| count.parse().ok()),
+                "debug" => self.debuginfo = DebugInfo::named(text.or(is_on.then_some("2"))),
+                "debug-assertions" => self.debug_assertions = is_on,
+                "overflow-checks" => self.overflow_checks = is_on,
+                _ => {}
+            }
+        }
+        self
     }
 
     /// A profile that passes `test`, and differs from this one in just `changes` of `fields`.
@@ -208,10 +238,35 @@ impl Profile {
     }
 }
 
-/// rustc's flags for the profile that cargo hashed, with `lints`, to `hash`.
+/// Each of `bases` under each profile and override in the files that can apply to the package in `folder`.
+fn written_profiles(bases: &[Profile], folder: &Path) -> Vec<Profile> {
+    let current = env::current_dir().unwrap_or_default();
+    let in_home = env::var_os("CARGO_HOME").map(|home| PathBuf::from(home).join("config.toml"));
+    let paths = (current.ancestors().chain(folder.ancestors()))
+        .flat_map(|folder| ["Cargo.toml", ".cargo/config.toml"].map(|name| folder.join(name)));
+    let mut profiles = Vec::new();
+    for text in paths.chain(in_home).flat_map(fs::read_to_string) {
+        let Ok(file) = parse_toml(&text) else {
+            continue;
+        };
+        for (_, table) in entries(&file, &["profile"]) {
+            let overrides = entries(table, &["package"]).map(|(_, own)| own);
+            for own in overrides.chain([table]) {
+                for profile in bases.iter().map(|base| base.with(table).with(own)) {
+                    if !profiles.contains(&profile) {
+                        profiles.push(profile);
+                    }
+                }
+            }
+        }
+    }
+    profiles
+}
+
+/// rustc's flags for the profile that cargo hashed, with the lints of `package`, to `hash`.
 pub fn flags(
     hash: u64,
-    lints: &[String],
+    package: &Package,
     local: &'static CommandLine,
 ) -> Result<Vec<String>, String> {
     // Dependencies tend to be alike, so each answer is a starting point for the next.
@@ -223,14 +278,29 @@ pub fn flags(
     }
     let has_hash = |profile: Profile| {
         let mut hasher = StableSipHasher128::new();
-        (profile, lints).hash(&mut hasher);
+        (profile, &package.lints).hash(&mut hasher);
         Hasher::finish(&hasher) == hash
     };
-    let found = (0..=MOST_CHANGES).find_map(|changes| {
-        (starts.iter()).find_map(|start| start.nearby(changes, &FIELDS, &has_hash))
-    });
+    let search = |starts: &[Profile], mut distances: RangeInclusive<usize>| {
+        distances.find_map(|changes| {
+            (starts.iter()).find_map(|start| start.nearby(changes, &FIELDS, &has_hash))
+        })
+    };
+    // Cargo's own arguments leave no trace, and may set any number.
+    let with_any_units = || {
+        let units = (1..=64).map(Some).map(|codegen_units| Profile {
+            codegen_units,
+            ..Profile::of(local)
+        });
+        Vec::from_iter(units)
+    };
+    let found = search(&starts, 0..=2)
+        .or_else(|| search(&written_profiles(&starts, &package.folder), 0..=2))
+        .or_else(|| search(&starts, 3..=MOST_CHANGES))
+        .or_else(|| search(&with_any_units(), 0..=2));
     let profile = found.ok_or(
-        "its profile, which says whether overflow panics, is not one that could be recognised",
+        "its profile, which says whether overflow panics, is not recognised; \
+         set that in the workspace's manifest, and not by `--config` or `cargo rustc`",
     )?;
     if !starts.contains(&profile) {
         starts.insert(0, profile);

@@ -110,11 +110,12 @@ impl Unit {
         let mut units = UNITS.iter().filter(|unit| unit.profile == profile);
         match output_stem(artifact).split_once('-') {
             Some((_, hash)) => units.find(|unit| unit.hash == hash),
-            // The outputs of a library that is also a `cdylib` have no hash, so its last build made them.
+            // The outputs of a library that is a `dylib` or also a `cdylib` have no hash, so its last build made them.
             None => {
                 let stamp = format!("lib-{}", output_stem(artifact));
                 let units = units.filter(|unit| unit.folder().join(&stamp).is_file());
-                let unhashed = units.filter(|unit| unit.artifact().as_deref() == Some(artifact));
+                let is_it = |made: PathBuf| made.with_extension("") == artifact.with_extension("");
+                let unhashed = units.filter(|unit| unit.artifact().is_some_and(is_it));
                 unhashed.max_by_key(|unit| unit.started())
             }
         }

@@ -45,8 +45,8 @@ pub fn request(path: &Path, invocation: &Invocation) -> JsonValue {
             lib: &*path.to_string_lossy(),
             env: [],
             current_dir: null,
-            macro_name: &*invocation.name,
             macro_body: input,
+            macro_name: &*invocation.name,
             attributes: arguments,
             has_global_spans: { def_site: mixed, call_site: call, mixed_site: mixed },
             span_data_table: spans,
@@ -77,10 +77,12 @@ impl<'a> Writer<'a> {
             spans,
         };
         writer.group([0, 0], Brackets::Invisible, tokens);
-        let mut tree = object! { token_tree: writer.children, text: writer.texts };
+        let mut tree = object! {};
         for ((name, _), array) in ARRAYS.into_iter().zip(writer.arrays) {
             tree[name] = array.into();
         }
+        tree["token_tree"] = writer.children.into();
+        tree["text"] = writer.texts.into();
         tree
     }
 

@@ -1,46 +1,33 @@
 //! Runs other crates' procedural macros, in the server that the toolchain ships for rust-analyzer.
-//!
-//! rustc has run each macro too, and we cannot see what it got. So an output counts only if the macro
-//! seems to be a function of its input and its environment:
-//!
-//! - Two processes run it, and must agree. That finds a random seed.
-//! - At its first use, a third runs it twice. That finds a count of calls, and, as those two runs are a
-//!   second apart if the library can read the clock, a time stamp.
-//! - The server has no source files, so a library that can ask where a token stands is refused.
 
+mod abilities;
 mod flat;
+mod mirror;
+mod postcard;
+mod runners;
 mod server;
+mod spacing;
 mod text;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::io::Write;
-use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::{LazyLock, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Duration;
-use std::{fs, thread};
+use std::process::Stdio;
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use jzon::{JsonValue, object};
 use kernel_core::{
     Edition, Invocation, MacroCrate, MacroCrateSettings, MacroEnvironment, MacroKind, Token,
 };
 
-use self::server::Server;
+use self::abilities::Abilities;
+use self::runners::Runners;
+use self::server::Role;
 use super::cargo::{Built, modified, output_stem};
 use super::command_line::CommandLine;
-use super::metadata::after_each;
-use super::settings::rustc_path;
-
-/// How the symbols of `proc_macro::Span`'s methods for positions and source text end.
-const POSITION_SYMBOLS: [&str; 5] = [
-    "4Span4line",
-    "4Span6column",
-    "4Span4file",
-    "4Span10local_file",
-    "4Span11source_text",
-];
-const CLOCK_SYMBOL: &str = "10SystemTime3now";
+use super::metadata::macro_edition;
+use super::settings::{rustc_path, tool};
+use super::shared_library::SharedLibrary;
 
 /// A shared library of procedural macros.
 pub struct MacroLibrary {
@@ -51,60 +38,20 @@ pub struct MacroLibrary {
     abilities: OnceLock<Result<Abilities, String>>,
 }
 
-/// What a library's code is linked with, and so may call.
-#[derive(Clone, Copy)]
-struct Abilities {
-    reads_positions: bool,
-    reads_clock: bool,
-}
-
-/// The processes that run the macros of one calling crate, as one run of rustc did.
-#[derive(Default)]
-struct Runners {
-    /// Two that run every macro, and one for any further run.
-    servers: [Option<Server>; 3],
-    /// The macros that have been used, by library and name.
-    used: HashSet<(PathBuf, String)>,
-    /// Those that have given two outputs for one input.
-    impure: HashSet<(PathBuf, String)>,
-    responses: HashMap<String, Result<String, String>>,
-}
-
-type AllRunners = HashMap<Option<MacroEnvironment>, Runners>;
-
-fn runners() -> MutexGuard<'static, AllRunners> {
-    static RUNNERS: LazyLock<Mutex<AllRunners>> = LazyLock::new(Mutex::default);
-    RUNNERS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl Runners {
-    /// The response of each of these servers, which work side by side.
-    fn ask(
-        &mut self,
-        servers: Range<usize>,
-        request: &str,
-        caller: Option<&MacroEnvironment>,
-    ) -> Result<Vec<String>, String> {
-        let servers = &mut self.servers[servers];
-        let mut ask = || {
-            for slot in servers.iter_mut() {
-                let server = match slot {
-                    Some(server) => server,
-                    None => slot.insert(Server::start(caller)?),
-                };
-                server.send(request)?;
-            }
-            servers.iter_mut().flatten().map(Server::receive).collect()
-        };
-        let responses: Result<_, String> = ask();
-        responses.inspect_err(|_| self.servers = Default::default())
-    }
+fn with_runners<T>(caller: Option<&MacroEnvironment>, work: impl FnOnce(&mut Runners) -> T) -> T {
+    static RUNNERS: LazyLock<Mutex<HashMap<Option<MacroEnvironment>, Runners>>> =
+        LazyLock::new(Mutex::default);
+    let mut all = RUNNERS.lock().unwrap_or_else(PoisonError::into_inner);
+    work((all.entry(caller.cloned())).or_insert_with(|| Runners::new(caller)))
 }
 
 impl MacroLibrary {
     pub fn open(file: &Path) -> MacroLibrary {
-        let edition = Built::of(file).and_then(|built| built.edition()?.parse::<Edition>());
         let name = output_stem(file).split('-').next().unwrap_or_default();
+        let recorded = || macro_edition(&SharedLibrary::open(file).section(".rustc").ok()?, name);
+        let edition = Built::of(file)
+            .and_then(|built| built.edition()?.parse::<Edition>())
+            .or_else(|why| recorded().ok_or(why));
         let path = std::path::absolute(file).unwrap_or(file.to_owned());
         MacroLibrary {
             settings: MacroCrateSettings {
@@ -119,72 +66,10 @@ impl MacroLibrary {
         }
     }
 
-    fn abilities(&self) -> Result<Abilities, String> {
-        let find = || {
-            let bytes = fs::read(&self.path).map_err(|why| why.to_string())?;
-            let symbols = elf_symbol_names(&bytes).unwrap_or(&bytes);
-            let has = |symbol: &str| after_each(symbols, symbol.as_bytes()).next().is_some();
-            Ok(Abilities {
-                reads_positions: POSITION_SYMBOLS.into_iter().any(has),
-                reads_clock: has(CLOCK_SYMBOL),
-            })
-        };
-        self.abilities.get_or_init(find).clone()
+    fn abilities(&self) -> Result<&Abilities, &String> {
+        let find = || Abilities::of(&SharedLibrary::open(&self.path));
+        self.abilities.get_or_init(find).as_ref()
     }
-
-    /// The response to a request to expand the macro `name`, if every run gives the same.
-    fn run(
-        &self,
-        runners: &mut Runners,
-        name: &str,
-        request: &str,
-        caller: Option<&MacroEnvironment>,
-    ) -> Result<String, String> {
-        let (key, abilities) = ((self.path.clone(), name.to_owned()), self.abilities()?);
-        if abilities.reads_positions {
-            return Err(format!(
-                "the macros of `{}` ask for the positions or source text of tokens, which only rustc has",
-                self.settings.name
-            ));
-        }
-        let mut responses = runners.ask(0..2, request, caller)?;
-        let mut is_pure = responses[0] == responses[1];
-        if runners.used.insert(key.clone()) {
-            let first = runners.ask(2..3, request, caller)?;
-            if abilities.reads_clock {
-                thread::sleep(Duration::from_secs(1));
-            }
-            is_pure &= first == runners.ask(2..3, request, caller)?;
-        }
-        if !is_pure {
-            runners.impure.insert(key.clone());
-        }
-        match runners.impure.contains(&key) {
-            true => Err("its output differs from one run to the next".to_owned()),
-            false => Ok(responses.swap_remove(0)),
-        }
-    }
-}
-
-/// The names in the symbol tables of a 64-bit ELF file. Its debug information also names code that was not linked.
-fn elf_symbol_names(file: &[u8]) -> Option<&[u8]> {
-    const SYMBOL_TABLE: usize = 2;
-    let number = |at: usize, bytes: usize| {
-        let bytes = file.get(at..at + bytes)?.iter().rev();
-        Some(bytes.fold(0, |number, &byte| number << 8 | byte as usize))
-    };
-    file.starts_with(b"\x7fELF").then_some(())?;
-    let (first, count) = (number(0x28, 8)?, number(0x3c, 2)?);
-    let header = |index: usize| first + 64 * index;
-    let Some(table) = (0..count)
-        .map(header)
-        .find(|at| number(at + 4, 4) == Some(SYMBOL_TABLE))
-    else {
-        return Some(&[]);
-    };
-    let names = header(number(table + 40, 4)?);
-    file.get(number(names + 24, 8)?..)?
-        .get(..number(names + 32, 8)?)
 }
 
 /// What is under `Ok` in a response.
@@ -211,8 +96,8 @@ impl MacroCrate for MacroLibrary {
     fn macros(&self) -> Result<Vec<(String, MacroKind)>, String> {
         self.obstacle.clone().map_or(Ok(()), Err)?;
         let request = object! { ListMacros: { dylib_path: &*self.path.to_string_lossy() } };
-        let responses = (runners().entry(None).or_default()).ask(0..1, &request.dump(), None)?;
-        let list = result(&responses[0], str::to_owned)?;
+        let response = with_runners(None, |runners| runners.ask(Role::Main, &request.dump()))?;
+        let list = result(&response, str::to_owned)?;
         let entry = |entry: &JsonValue| {
             let kind = match entry[1].as_str()? {
                 "FuncLike" | "Bang" => MacroKind::Call,
@@ -230,7 +115,7 @@ impl MacroCrate for MacroLibrary {
 
     /// The server does not tell, so rustc is asked whether it can find the attribute after that derive.
     fn has_helper(&self, derive: &str, attribute: &str) -> Result<bool, String> {
-        let mut rustc = Command::new(rustc_path());
+        let mut rustc = tool(rustc_path());
         rustc.args([
             "-",
             "--edition=2021",
@@ -241,7 +126,6 @@ impl MacroCrate for MacroLibrary {
         for folder in CommandLine::current().library_folders() {
             rustc.arg(format!("-Ldependency={}", folder.display()));
         }
-        rustc.env_remove("CARGO_MAKEFLAGS").env_remove("MAKEFLAGS");
         rustc
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
@@ -269,31 +153,29 @@ impl MacroCrate for MacroLibrary {
         }
     }
 
+    fn has_state(&self) -> bool {
+        self.abilities().is_ok_and(|abilities| abilities.has_state)
+    }
+
     fn expand(
         &self,
         invocation: &Invocation,
         caller: Option<&MacroEnvironment>,
     ) -> Result<Vec<Token>, String> {
-        let request = flat::request(&self.path, invocation).dump();
-        let mut all = runners();
-        let runners = all.entry(caller.cloned()).or_default();
-        if !runners.responses.contains_key(&request) {
-            let response = self.run(runners, &invocation.name, &request, caller);
-            runners.responses.insert(request.clone(), response);
-        }
-        let plain = output(runners.responses[&request].as_ref()?);
-        let may_read_text = !plain.as_deref().is_ok_and(text::has_input_span);
-        let Some([servers, rustcs]) = may_read_text.then(|| text::as_texts(invocation)).flatten()
-        else {
-            return plain;
-        };
-        let mut expand = |invocation| {
-            let request = flat::request(&self.path, invocation).dump();
-            output(&runners.ask(2..3, &request, caller)?[0])
-        };
-        match expand(&servers) == plain {
-            true => expand(&rustcs),
-            false => plain,
-        }
+        let abilities = self.abilities()?;
+        let request = |invocation: &Invocation| flat::request(&self.path, invocation);
+        with_runners(caller, |runners| {
+            let plain = output(&runners.expand(&request(invocation), abilities)?);
+            let mut expand = |invocation: &Invocation| {
+                output(&runners.ask(Role::Spare, &request(invocation).dump())?)
+            };
+            if !plain.as_deref().is_ok_and(text::has_input_span)
+                && let Some([servers, rustcs]) = text::as_texts(invocation)
+                && expand(&servers) == plain
+            {
+                return expand(&rustcs);
+            }
+            spacing::corrected(invocation, plain, &abilities.constants, expand)
+        })
     }
 }

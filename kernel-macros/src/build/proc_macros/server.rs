@@ -1,4 +1,4 @@
-//! One process of `rust-analyzer-proc-macro-srv`, which answers a line of JSON with another.
+//! One process of `rust-analyzer-proc-macro-srv`, which answers each message with another.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, Command, Stdio};
@@ -8,16 +8,18 @@ use std::{env, thread};
 
 use kernel_core::MacroEnvironment;
 
+use super::postcard;
+use crate::build::metadata::after_each;
 use crate::build::settings::rustc_path;
 
 const PROGRAM: &str = "rust-analyzer-proc-macro-srv";
 /// The requests that start a session, each with the only response that will do. In rust-analyzer's
 /// own span mode, a macro can combine one token's position with another's hygiene.
-const GREETINGS: [(&str, &str); 2] = [
-    (r#"{"ApiVersionCheck":{}}"#, r#"{"ApiVersionCheck":6}"#),
+const GREETINGS: [(&[u8], &[u8]); 2] = [
+    (br#"{"ApiVersionCheck":{}}"#, br#"{"ApiVersionCheck":6}"#),
     (SPAN_MODE, SPAN_MODE),
 ];
-const SPAN_MODE: &str = r#"{"SetConfig":{"span_mode":"RustAnalyzer"}}"#;
+const SPAN_MODE: &[u8] = br#"{"SetConfig":{"span_mode":"RustAnalyzer"}}"#;
 /// How each response starts. A macro prints to the same stream, and that is skipped.
 const RESPONSES: [&str; 4] = [
     r#"{"ExpandMacroExtended":"#,
@@ -30,11 +32,42 @@ const DEFAULT_SECONDS: u64 = 20;
 pub const NOT_UNDERSTOOD: &str =
     "the toolchain's macro server gives an answer that is not understood";
 
+/// What a process is for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// It gives the outputs.
+    Main,
+    /// It runs each macro too, and for a dependency sees only the variables of cargo and the toolchain.
+    Witness,
+    /// It tells whether a macro asks for positions.
+    Positions,
+    /// It takes any further run, so that the others see each use once.
+    Spare,
+}
+
+impl Role {
+    fn greetings(self) -> [(&'static [u8], &'static [u8]); 2] {
+        match self {
+            Role::Positions => postcard::GREETINGS,
+            _ => GREETINGS,
+        }
+    }
+
+    /// The byte that ends a message.
+    fn terminator(self) -> u8 {
+        match self {
+            Role::Positions => 0,
+            _ => b'\n',
+        }
+    }
+}
+
 /// It ends when this is dropped, or when its input closes with this process.
 pub struct Server {
+    role: Role,
     child: Child,
     input: ChildStdin,
-    responses: Receiver<String>,
+    responses: Receiver<Vec<u8>>,
     /// Whether the responses to the greetings have been checked.
     is_greeted: bool,
 }
@@ -62,9 +95,16 @@ fn is_per_crate(name: &str) -> bool {
         )
 }
 
+/// Whether this variable serves to find or run the toolchain.
+fn is_for_tools(name: &str) -> bool {
+    let prefixes = ["CARGO", "RUST", "LD_", "DYLD_"];
+    prefixes.iter().any(|prefix| name.starts_with(prefix))
+        || matches!(name, "HOME" | "PATH" | "TMPDIR")
+}
+
 impl Server {
     /// A server in the environment of a dependency, or else in this process's.
-    pub fn start(caller: Option<&MacroEnvironment>) -> Result<Server, String> {
+    pub fn start(role: Role, caller: Option<&MacroEnvironment>) -> Result<Server, String> {
         let rustc = rustc_path();
         let sysroot = rustc.ancestors().nth(2);
         let places = ["libexec", "lib"].map(|folder| Some(sysroot?.join(folder).join(PROGRAM)));
@@ -73,12 +113,16 @@ impl Server {
             Command::new(program.ok_or(format!("this toolchain has no `{PROGRAM}`"))?);
         if let Some(caller) = caller {
             for (name, _) in env::vars_os() {
-                if name.to_str().is_some_and(is_per_crate) {
+                let text = name.to_string_lossy();
+                if is_per_crate(&text) || role == Role::Witness && !is_for_tools(&text) {
                     command.env_remove(name);
                 }
             }
             command.envs(caller.variables.iter().cloned());
             command.current_dir(&caller.directory);
+        }
+        if role == Role::Positions {
+            command.args(["--format", postcard::FORMAT]);
         }
         // The server starts only for a client that says it knows the interface to be unstable.
         command.env("RUST_ANALYZER_INTERNALS_DO_NOT_USE", "this is unstable");
@@ -92,39 +136,51 @@ impl Server {
             (child.stdin.take().zip(child.stdout.take())).expect("both are piped");
         let (sender, responses) = channel();
         thread::spawn(move || {
-            for line in BufReader::new(output).split(b'\n').map_while(Result::ok) {
-                let line = String::from_utf8_lossy(&line);
-                if let Some(start) = RESPONSES.iter().find_map(|start| line.find(start)) {
-                    _ = sender.send(line[start..].to_owned());
+            let messages = BufReader::new(output).split(role.terminator());
+            for message in messages.map_while(Result::ok) {
+                let find = |start: &&str| {
+                    Some(after_each(&message, start.as_bytes()).next()? - start.len())
+                };
+                let start = match role {
+                    Role::Positions => Some(0),
+                    _ => RESPONSES.iter().find_map(find),
+                };
+                if let Some(start) = start {
+                    _ = sender.send(message[start..].to_vec());
                 }
             }
         });
         let mut server = Server {
+            role,
             child,
             input,
             responses,
             is_greeted: false,
         };
-        for (request, _) in GREETINGS {
+        for (request, _) in role.greetings() {
             server.send(request)?;
         }
         Ok(server)
     }
 
-    pub fn send(&mut self, request: &str) -> Result<(), String> {
-        let sent =
-            (self.input.write_all(request.as_bytes())).and_then(|()| self.input.write_all(b"\n"));
-        sent.map_err(|_| self.ended())
+    pub fn send(&mut self, request: &[u8]) -> Result<(), String> {
+        let mut message = match self.role {
+            Role::Positions => postcard::frame(request),
+            _ => request.to_vec(),
+        };
+        message.push(self.role.terminator());
+        self.input.write_all(&message).map_err(|_| self.ended())
     }
 
     /// The response to the oldest request that has had none.
-    pub fn receive(&mut self) -> Result<String, String> {
+    pub fn receive(&mut self) -> Result<Vec<u8>, String> {
         if !std::mem::replace(&mut self.is_greeted, true) {
-            for (_, expected) in GREETINGS {
+            for (_, expected) in self.role.greetings() {
                 let response = self.receive()?;
                 if response != expected {
                     return Err(format!(
-                        "the toolchain's macro server is of an unknown version: {response}"
+                        "the toolchain's macro server is of an unknown version: {}",
+                        response.escape_ascii()
                     ));
                 }
             }

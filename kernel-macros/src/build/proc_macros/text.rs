@@ -7,7 +7,7 @@
 use kernel_core::{Brackets, Invocation, Token, TokenKind, TokenSpan};
 
 /// What the server's `to_string` gives.
-fn server_text(tokens: &[Token]) -> String {
+pub fn server_text(tokens: &[Token]) -> String {
     let (mut text, mut gap) = (String::new(), "");
     for token in tokens {
         text += std::mem::replace(&mut gap, " ");

@@ -1,0 +1,67 @@
+//! What a library of macros is linked with, and so may do.
+
+use crate::build::shared_library::{SharedLibrary, contains};
+
+/// How the symbols of `proc_macro::Span`'s methods for positions and source text end.
+const POSITION_SYMBOLS: [&str; 5] = [
+    "4Span4line",
+    "4Span6column",
+    "4Span4file",
+    "4Span10local_file",
+    "4Span11source_text",
+];
+/// Crates whose variables do not carry anything from one use of a macro to the next, as their symbols name them.
+const STATELESS_CRATES: [&str; 9] = [
+    "3std",
+    "4core",
+    "5alloc",
+    "10std_detect",
+    "12panic_unwind",
+    "10proc_macro",
+    "11proc_macro2",
+    "6memchr",
+    "3syn",
+];
+
+pub struct Abilities {
+    pub reads_positions: bool,
+    pub reads_clock: bool,
+    pub has_state: bool,
+    /// Its read-only data, which has the strings that it may compare tokens with.
+    pub constants: Vec<u8>,
+}
+
+/// Whether a variable is Rust's, and its path starts in a crate that is not known to be stateless.
+fn is_state(symbol: &str) -> bool {
+    let path = match symbol.split_at_checked(2) {
+        Some(("_Z", rest)) => rest.trim_start_matches('N'),
+        // A crate's name follows its hash.
+        Some(("_R", rest)) => rest
+            .split_once("Cs")
+            .and_then(|(_, hash)| hash.split_once('_'))
+            .map_or(rest, |(_, path)| path),
+        _ => return false,
+    };
+    !STATELESS_CRATES.iter().any(|name| path.starts_with(name))
+}
+
+impl Abilities {
+    /// A stripped library may do anything, except call a function of C's that it does not import.
+    pub fn of(library: &SharedLibrary) -> Result<Abilities, String> {
+        let constants = library.section(".rodata")?;
+        Ok(match library.symbol_names() {
+            Some(names) => Abilities {
+                reads_positions: POSITION_SYMBOLS.iter().any(|end| contains(&names, end)),
+                reads_clock: contains(&names, "10SystemTime3now"),
+                has_state: library.variables(&names)?.iter().any(|name| is_state(name)),
+                constants,
+            },
+            None => Abilities {
+                reads_positions: true,
+                reads_clock: contains(&library.section(".dynstr")?, "clock_gettime"),
+                has_state: true,
+                constants,
+            },
+        })
+    }
+}
