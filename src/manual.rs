@@ -25,6 +25,7 @@ pages! {
     inspecting "docs/inspecting.md"
     interop "docs/interop.md"
     language "docs/language.md"
+    library "docs/library.md"
     overlays "docs/overlays.md"
     panics "docs/panics.md"
     reusable "docs/reusable.md"

@@ -73,8 +73,10 @@ fn assemble(ptxas: &Path, ptx: &str, arch: u32) {
         .expect("ptxas reads its input");
     let output = child.wait_with_output().expect("ptxas ends");
     let complaint = String::from_utf8_lossy(&output.stderr);
+    // A cycle of constants has no form without this warning: see kernel-core's `back/gpu/cycles.rs`.
+    let is_expected = |line: &str| line.contains("Unresolved extern variable 'cyclic$");
     assert!(
-        output.status.success() && complaint.is_empty(),
+        output.status.success() && complaint.lines().all(is_expected),
         "ptxas objects to this for sm_{arch}:\n{complaint}\n{ptx}"
     );
 }

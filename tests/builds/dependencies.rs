@@ -398,7 +398,7 @@ fn what_cannot_be_established_is_refused() {
 
 #[test]
 fn a_trait_or_glob_of_a_crate_that_cannot_be_read_is_not_passed_over() {
-    let libraries = Libraries::new("unread names");
+    let libraries = Libraries::new("unread");
     let source = "pub trait Count { fn len(&self) -> usize { 9 } } impl Count for [u8; 2] {}
                   pub fn size_of<T>() -> usize { 9 }";
     libraries.project.write("plain.rs", source);

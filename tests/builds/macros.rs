@@ -51,7 +51,7 @@ fn a_macro_that_misbehaves_is_named_and_leaves_no_process() {
         "*x = macros::misbehaves!(hang 1);",
         "*x = macros::misbehaves!(exit 1);",
         "*x = stateful::counts!();",
-        "*x = macros::line!();",
+        "*x = macros::own_line!();",
         "*x = macros::last_text!((a,b)).len() as u64;",
         "*x = macros::seeded!();",
         "*x = macros::same!(1);",
@@ -64,7 +64,7 @@ fn a_macro_that_misbehaves_is_named_and_leaves_no_process() {
         "`misbehaves!`: it runs for more than 3 s",
         "`misbehaves!`: the process that runs it ends (exit status: 3)",
         "`counts!`: its output differs from one run to the next",
-        "`line!`: it asks for the position",
+        "`own_line!`: it asks for the position",
         "`last_text!`: it reads `a, b` as text",
         "`seeded!`: its output differs from one run to the next",
     ] {
@@ -141,7 +141,7 @@ fn a_failed_macro_casts_no_doubt_on_types_that_it_cannot_name() {
         "struct Local(u64); let (l, o) = (Local(20), library::Exported(300)); m::get() + l.0 + o.0";
     let project = project("doubts", &comparison(items, value));
     let library =
-        "macros::misbehaves!(panic); mod inner { pub struct Exported(pub u64); } pub use inner::*;";
+        "macros::misbehaves!(panic); mod inner { pub struct Exported(pub u64); } pub use inner::Exported;";
     project.write("library/src/lib.rs", library);
     assert_eq!(project.cargo("run"), "321 321");
     project.edit(
@@ -159,11 +159,11 @@ fn a_stripped_library_is_refused_only_where_it_asks_for_a_position() {
     let items = "#[derive(macros::Default)] struct S(u64);";
     let project = project(
         "stripped",
-        &comparison(items, "macros::prints!(S::default().0)"),
+        &comparison(items, "macros::same!(S::default().0)"),
     );
     let run = "run --config profile.dev.package.macros.strip=true";
     assert_eq!(project.cargo(run), "42 42");
-    project.write("src/main.rs", &comparison("", "macros::line!()"));
+    project.write("src/main.rs", &comparison("", "macros::own_line!()"));
     let errors = failed(project.command(run).output().unwrap());
     assert!(errors.contains("it asks for the position"), "{errors}");
 }

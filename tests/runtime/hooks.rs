@@ -145,6 +145,7 @@ impl fmt::Debug for Countdown {
 }
 
 /// Its `Debug` has the attribute that other crates' derives emit, and fails for an even number.
+#[allow(dead_code, reason = "rustc ignores what a derived `Debug` reads")]
 struct Secret(u32);
 
 #[automatically_derived]

@@ -248,7 +248,7 @@ pub fn last_text(input: TokenStream) -> TokenStream {
 }
 
 #[proc_macro]
-pub fn line(_: TokenStream) -> TokenStream {
+pub fn own_line(_: TokenStream) -> TokenStream {
     number(Span::call_site().line() as u64)
 }
 

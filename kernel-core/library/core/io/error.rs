@@ -80,6 +80,7 @@ macro_rules! kinds {
     };
 }
 
+#[wanted_by(ErrorKind)]
 kinds! {
     NotFound "entity not found"
     PermissionDenied "permission denied"

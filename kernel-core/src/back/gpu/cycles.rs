@@ -3,8 +3,8 @@
 //! PTX declares each variable before those that point to it, and LLVM ends the process if there is
 //! no such order. So each is declared `.extern` ahead of its `.visible` definition. The PTX ISA
 //! (11.6.1) resolves such a declaration to the one definition, though it speaks only of one in another
-//! module. ptxas accepts both in one module, and that is how LLVM itself emits a cycle since
-//! <https://github.com/llvm/llvm-project/pull/197838>.
+//! module. ptxas 13.0 warns that it ignores the `.extern`, and makes one symbol with the right
+//! relocations. It refuses every other form, even a variable that points to itself.
 //!
 //! Just before code generation, every use of such a constant goes to a declaration of another name,
 //! and in the text the two become one.
