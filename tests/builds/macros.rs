@@ -140,8 +140,7 @@ fn a_failed_macro_casts_no_doubt_on_types_that_it_cannot_name() {
     let value =
         "struct Local(u64); let (l, o) = (Local(20), library::Exported(300)); m::get() + l.0 + o.0";
     let project = project("doubts", &comparison(items, value));
-    let library =
-        "macros::misbehaves!(panic); mod inner { pub struct Exported(pub u64); } pub use inner::Exported;";
+    let library = "macros::misbehaves!(panic); mod inner { pub struct Exported(pub u64); } pub use inner::Exported;";
     project.write("library/src/lib.rs", library);
     assert_eq!(project.cargo("run"), "321 321");
     project.edit(

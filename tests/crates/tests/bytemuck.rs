@@ -13,6 +13,7 @@ struct Pair {
 #[repr(u8)]
 enum Side {
     Left,
+    #[expect(dead_code)]
     Right,
 }
 

@@ -156,6 +156,8 @@ pub struct DefMap {
     pub assumed_names: RefCell<Vec<(DefId, crate::Absent, Fault)>>,
     /// What the local crate calls each dependency that it has named.
     extern_names: RefCell<FxHashMap<CrateId, Name>>,
+    /// The modules of real crates that define a type which the device library replaces.
+    replaced_homes: RefCell<FxHashSet<DefId>>,
     /// Whether macros are being expanded only because they precede one that has state.
     is_catching_up: Cell<bool>,
     /// Why parts of the local crate could not be read.

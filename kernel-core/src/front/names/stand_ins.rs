@@ -40,12 +40,23 @@ impl DefMap {
     }
 
     /// Makes the `root` of a real crate give the types and traits of its `stand_in`, and the built-in derives.
+    /// So does the module that defines such a type, as that is where its derives name it.
     fn replace_items(&self, root: DefId, stand_in: DefId) {
         for name in REPLACED.map(Name::new) {
             let Some(binding) = resolve::Search::new(self).binding(stand_in, name, Namespace::Type)
             else {
                 continue;
             };
+            if let Some((Res::Def(real), _)) =
+                resolve::Search::new(self).binding(root, name, Namespace::Type)
+                && !self.def(real).krate.is_library()
+                && self.def(real).as_adt().is_some()
+            {
+                let home = self.def(real).scope.module;
+                let items = &self.module(home).items;
+                items.borrow_mut().insert((name, Namespace::Type), binding);
+                self.replaced_homes.borrow_mut().insert(home);
+            }
             let mut items = self.module(root).items.borrow_mut();
             items.insert((name, Namespace::Type), binding);
             if is_built_in_macro(name) {
@@ -53,6 +64,12 @@ impl DefMap {
                 items.insert((name, Namespace::Macro), derive);
             }
         }
+    }
+
+    /// Whether the device library has its own version of this impl, which is inherent or of the trait `of`.
+    pub fn is_replaced_impl(&self, def: DefId, of: Option<DefId>) -> bool {
+        (self.replaced_homes.borrow()).contains(&self.def(def).scope.module)
+            && of.is_none_or(|of| self.def(of).krate.is_library())
     }
 
     /// Whether `adt` is the device library's `f16` or `bf16`.

@@ -54,8 +54,12 @@ impl Program {
             _ => None,
         });
         if self.def(def).krate.is_dependency() {
-            for krate in adts.clone().filter_map(|(_, adt)| self.real_crate(adt)) {
-                self.need_impls(krate);
+            for (position, adt) in adts.clone() {
+                if let Some(krate) = self.real_crate(adt) {
+                    self.need_impls(krate);
+                    self.read_bodies();
+                    self.read_trait_impls_at(def, &[position]);
+                }
             }
         }
         self.read_bodies();
@@ -142,13 +146,18 @@ impl Program {
         for copies in impls.chunk_by(|a, b| path(a).is_some() && path(a) == path(b)) {
             let first = copies[0];
             let Some(path) = self.impl_trait_path(first) else {
+                if self.is_replaced_impl(first, None) {
+                    continue;
+                }
                 let head = self.type_of(first).head();
                 let index = &mut self.caches.impls.borrow_mut().inherent;
                 Rc::make_mut(index.entry(head).or_default()).push(first);
                 continue;
             };
             let lowerer = TypeLowerer::for_item(self, first);
-            if let Ok(of) = lowerer.trait_def(path, path.segments.len()) {
+            if let Ok(of) = lowerer.trait_def(path, path.segments.len())
+                && !self.is_replaced_impl(first, Some(of))
+            {
                 let index = &mut self.caches.impls.borrow_mut().by_trait;
                 Rc::make_mut(index.entry(of).or_default()).extend(copies);
             }
