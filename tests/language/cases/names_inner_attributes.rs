@@ -12,7 +12,7 @@ struct Meter(u64);
 trait Read {
     #![allow(unused)]
     fn read(&self) -> u64 {
-        #![cfg(all())]
+        #![cfg(true)]
         1
     }
     fn scale(&self) -> u64 {
