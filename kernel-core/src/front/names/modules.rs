@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use proc_macro2::TokenStream;
 
-use super::resolve::unreadable_help;
+use super::res::unreadable_help;
 use super::*;
 use crate::front::limits::EXPANSION_DEPTH;
 use crate::front::syntax::files::{FileId, cannot_read};
