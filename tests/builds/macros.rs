@@ -52,7 +52,6 @@ fn a_macro_that_misbehaves_is_named_and_leaves_no_process() {
         "*x = macros::misbehaves!(exit 1);",
         "*x = stateful::counts!();",
         "*x = macros::own_line!();",
-        "*x = macros::last_text!((a,b)).len() as u64;",
         "*x = macros::seeded!();",
         "*x = macros::same!(1);",
     ];
@@ -65,7 +64,6 @@ fn a_macro_that_misbehaves_is_named_and_leaves_no_process() {
         "`misbehaves!`: the process that runs it ends (exit status: 3)",
         "`counts!`: its output differs from one run to the next",
         "`own_line!`: it asks for the position",
-        "`last_text!`: it reads `a, b` as text",
         "`seeded!`: its output differs from one run to the next",
     ] {
         assert!(errors.contains(error), "{error} is not in {errors}");

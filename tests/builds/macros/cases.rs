@@ -246,8 +246,15 @@ mod texts {
     struct Pair((u8, u16));
 
     pub fn case(x: u64) -> u64 {
-        let text = macros::last_text!(1 (a.b(c), [d; 2]));
-        x + Array::TEXT + 10 * Pair::TEXT + 100 * text.len() as u64
+        let texts = [
+            macros::last_text!(1 (a.b(c), [d; 2])),
+            macros::last_text!((Option<[f32;3]>,new(0.0, -1.0))),
+            macros::joined!(mov a, b),
+            macros::joined!(a, (b, c); d),
+        ];
+        let bytes = texts.into_iter().flat_map(str::bytes);
+        let hash = bytes.fold(x, |hash, byte| hash.wrapping_mul(31) ^ u64::from(byte));
+        hash ^ (Array::TEXT + 10 * Pair::TEXT)
     }
 }
 

@@ -247,6 +247,13 @@ pub fn last_text(input: TokenStream) -> TokenStream {
     TokenTree::from(text).into()
 }
 
+/// The texts of the input's tokens, with a space between each two.
+#[proc_macro]
+pub fn joined(input: TokenStream) -> TokenStream {
+    let texts: Vec<_> = rebuilt(input).into_iter().map(|token| token.to_string()).collect();
+    TokenTree::from(Literal::string(&texts.join(" "))).into()
+}
+
 #[proc_macro]
 pub fn own_line(_: TokenStream) -> TokenStream {
     number(Span::call_site().line() as u64)

@@ -172,6 +172,7 @@ impl MacroCrate for MacroLibrary {
             if !plain.as_deref().is_ok_and(text::has_input_span)
                 && let Some([servers, rustcs]) = text::as_texts(invocation)
                 && expand(&servers) == plain
+                && text::without_spaces(invocation).is_none_or(|closed| expand(&closed) != plain)
             {
                 return expand(&rustcs);
             }

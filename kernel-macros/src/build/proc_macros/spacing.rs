@@ -6,14 +6,15 @@
 //! - The library holds that text, and may compare a type with it. Then the phrase is passed as one
 //!   identifier, whose name the server prints as it is. If the server's text in that form leaves the
 //!   output as it was, the macro reads only the text, and is given rustc's.
-//! - A literal in the output holds the server's text. It is replaced by rustc's.
-//!
-//! rustc keeps the source's spacing unless the macro takes the tokens apart, which we cannot see. So
-//! where those two spacings differ and the text matters, the macro is refused.
+//!   rustc keeps the source's spacing unless the macro takes the tokens apart, which we cannot see. So
+//!   where those two spacings differ, the macro is refused.
+//! - A literal in the output holds the server's `u8 ;`. The macro may have put that space there itself,
+//!   so it runs again with `u8` in invisible brackets, after which the server prints none. If the space
+//!   then goes, the server had printed it, and the literal gets rustc's spacing.
 
 use kernel_core::{Brackets, Invocation, Token, TokenKind};
 
-use super::text::server_text;
+use super::text::{server_text, unspaced};
 use crate::build::shared_library::contains;
 
 type Output = Result<Vec<Token>, String>;
@@ -30,6 +31,11 @@ fn is_punct(token: &Token, any_of: &[u8]) -> bool {
 
 fn is_joint(token: &Token) -> bool {
     matches!(token.kind, TokenKind::Punct(_, true))
+}
+
+/// Whether the server puts a space after a token.
+fn server_spaces(token: &Token) -> bool {
+    !is_joint(token) && !matches!(token.kind, TokenKind::Group(..))
 }
 
 /// Whether rustc puts a space between two tokens that a macro has made.
@@ -68,8 +74,7 @@ fn rustc_text(tokens: &[Token]) -> Option<String> {
 /// Adds the phrases in `tokens`, each before those inside it.
 fn find_phrases<'a>(tokens: &'a [Token], phrases: &mut Vec<Phrase<'a>>) {
     let belong_together = |previous: &Token, next: &Token| {
-        let server_spaces = !is_joint(previous) && !matches!(previous.kind, TokenKind::Group(..));
-        is_spaced(previous, next) != server_spaces
+        is_spaced(previous, next) != server_spaces(previous)
             || is_punct(previous, b",;")
             || is_punct(next, b",;.")
     };
@@ -150,6 +155,83 @@ fn each_literal(tokens: &mut [Token], visit: &mut impl FnMut(&mut String)) {
     }
 }
 
+/// A place between two tokens where the server and rustc space otherwise.
+struct Gap {
+    /// The text on both sides of it, as each prints that.
+    servers: String,
+    rustcs: String,
+}
+
+/// Adds the gaps in `tokens`, and gives the tokens with no space at those where only the server puts one.
+fn find_gaps(tokens: &[Token], gaps: &mut Vec<Gap>) -> Vec<Token> {
+    let edge = |token: &Token, side: usize| match token.kind {
+        TokenKind::Group(Brackets::Round, _) => Some(["(", ")"][side].to_owned()),
+        TokenKind::Group(Brackets::Square, _) => Some(["[", "]"][side].to_owned()),
+        TokenKind::Group(..) | TokenKind::Punct(b'.', true) => None,
+        _ => Some(server_text(std::slice::from_ref(token))),
+    };
+    let closed = tokens.iter().enumerate().map(|(at, token)| {
+        let mut closed = token.clone();
+        if let TokenKind::Group(_, inside) = &mut closed.kind {
+            *inside = find_gaps(inside, gaps);
+        }
+        if let Some(next) = tokens.get(at + 1)
+            && is_spaced(token, next) != server_spaces(token)
+            && let (Some(left), Some(right)) = (edge(token, 1), edge(next, 0))
+        {
+            let [mut servers, mut rustcs] = [" ", ""].map(|gap| format!("{left}{gap}{right}"));
+            match server_spaces(token) {
+                true => closed = unspaced(closed),
+                false => std::mem::swap(&mut servers, &mut rustcs),
+            }
+            gaps.push(Gap { servers, rustcs });
+        }
+        closed
+    });
+    closed.collect()
+}
+
+/// Gives rustc's spacing to the literals in which the macro is seen to have printed a run of its input.
+fn correct_literals(
+    invocation: &Invocation,
+    output: &mut [Token],
+    mut expand: impl FnMut(&Invocation) -> Output,
+) {
+    let mut gaps = Vec::new();
+    let closed = Invocation {
+        input: find_gaps(&invocation.input, &mut gaps),
+        arguments: (invocation.arguments.as_ref()).map(|tokens| find_gaps(tokens, &mut gaps)),
+        ..invocation.clone()
+    };
+    let mut probed = None;
+    let mut index = 0;
+    each_literal(output, &mut |literal| {
+        let (spaced, joined): (Vec<&Gap>, _) = (gaps.iter())
+            .filter(|gap| contains(literal.as_bytes(), &gap.servers))
+            .partition(|gap| gap.servers.len() > gap.rustcs.len());
+        index += 1;
+        if spaced.is_empty() {
+            return;
+        }
+        let probed = probed.get_or_insert_with(|| {
+            let (mut output, mut literals) = (expand(&closed).unwrap_or_default(), Vec::new());
+            each_literal(&mut output, &mut |literal| literals.push(literal.clone()));
+            literals
+        });
+        let has_closed = |gap: &&Gap| {
+            probed.get(index - 1).is_some_and(|probed| {
+                probed.matches(&gap.rustcs).count() > literal.matches(&gap.rustcs).count()
+            })
+        };
+        let printed = Vec::from_iter(spaced.into_iter().filter(has_closed));
+        if !printed.is_empty() {
+            for gap in printed.into_iter().chain(joined) {
+                *literal = literal.replace(&gap.servers, &gap.rustcs);
+            }
+        }
+    });
+}
+
 /// What rustc gets from an invocation for which the server gives `plain`.
 pub fn corrected(
     invocation: &Invocation,
@@ -195,14 +277,6 @@ pub fn corrected(
         true => plain?,
         false => run(&as_text, rustcs)?,
     };
-    let mut doubtful = None;
-    each_literal(&mut output, &mut |literal| {
-        for phrase in &phrases {
-            if contains(literal.as_bytes(), &phrase.servers) && !is_in_source(literal) {
-                *literal = literal.replace(&phrase.servers, &phrase.rustcs);
-                doubtful = doubtful.or(Some(phrase).filter(|it| !is_in_source(&it.rustcs)));
-            }
-        }
-    });
-    doubtful.map(refusal).map_or(Ok(output), Err)
+    correct_literals(invocation, &mut output, expand);
+    Ok(output)
 }

@@ -32,6 +32,32 @@ pub fn server_text(tokens: &[Token]) -> String {
     text
 }
 
+/// A token in invisible brackets, after which the server prints no space.
+pub fn unspaced(token: Token) -> Token {
+    Token {
+        span: token.span,
+        kind: TokenKind::Group(Brackets::Invisible, vec![token]),
+    }
+}
+
+/// The invocation with no space between its outermost tokens, if the server prints any there. A macro
+/// that gives the same for this prints those tokens one by one, and spaces them itself.
+pub fn without_spaces(invocation: &Invocation) -> Option<Invocation> {
+    let closed = |tokens: &Vec<Token>| Vec::from_iter(tokens.iter().cloned().map(unspaced));
+    let texts = |it: &Invocation| {
+        (
+            server_text(&it.input),
+            it.arguments.as_deref().map(server_text),
+        )
+    };
+    let closed = Invocation {
+        input: closed(&invocation.input),
+        arguments: invocation.arguments.as_ref().map(closed),
+        ..invocation.clone()
+    };
+    (texts(&closed) != texts(invocation)).then_some(closed)
+}
+
 /// The invocation with its tokens as the server's text and as rustc's, if those differ.
 pub fn as_texts(invocation: &Invocation) -> Option<[Invocation; 2]> {
     let arguments = invocation.arguments.as_deref().unwrap_or_default();
