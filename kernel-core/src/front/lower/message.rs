@@ -45,6 +45,8 @@ enum Variants {
 struct Draft {
     /// `None` for a panic.
     stream: Option<Stream>,
+    /// Whether it ends its print.
+    end: Record,
     message: Message,
     operands: Vec<Operand>,
     rest: Vec<Piece>,
@@ -58,6 +60,20 @@ struct Draft {
 impl Draft {
     fn prepend(&mut self, pieces: Vec<Piece>) {
         self.rest.extend(pieces.into_iter().rev());
+    }
+
+    /// Removes the message so far.
+    fn take(&mut self) -> (Message, Vec<Operand>) {
+        let message = std::mem::take(&mut self.message);
+        (message, std::mem::take(&mut self.operands))
+    }
+
+    /// Whether a value that is still to come may have many parts.
+    fn has_compound_left(&self) -> bool {
+        self.rest.iter().any(|piece| match piece {
+            Piece::Text(_) => false,
+            Piece::Value(shown) | Piece::Opaque(shown) => !shown.place.ty.is_primitive(),
+        })
     }
 
     /// Whether the panic record can hold one more value, with a width and a precision.
@@ -145,11 +161,12 @@ impl Builder<'_, '_> {
                 }),
             });
         }
-        self.finish_message(Draft {
+        self.finish_message(&mut Draft {
             stream: match to {
                 Destination::Print(stream) => Some(stream),
                 Destination::Panic | Destination::Payload => None,
             },
+            end: Record::Last,
             message: Message::default(),
             operands: Vec::new(),
             rest,
@@ -159,7 +176,7 @@ impl Builder<'_, '_> {
         })
     }
 
-    fn finish_message(&mut self, mut draft: Draft) -> Lowered<()> {
+    fn finish_message(&mut self, draft: &mut Draft) -> Lowered<()> {
         while let Some(piece) = draft.rest.pop() {
             let shown = match piece {
                 Piece::Text(text) => {
@@ -168,42 +185,61 @@ impl Builder<'_, '_> {
                 }
                 Piece::Value(shown) => shown,
                 Piece::Opaque(shown) => {
-                    self.show_opaque(&shown, &mut draft)?;
+                    self.show_opaque(&shown, draft)?;
                     continue;
                 }
             };
             draft.shown += 1;
             let count = shown.place.layout.variants.len();
             let may_branch = count <= draft.branches && draft.shown < SHOWN_VALUES;
-            match may_branch.then(|| self.variants(&shown, &draft)).flatten() {
+            match may_branch.then(|| self.variants(&shown, draft)).flatten() {
+                // Each variant would otherwise have a copy of the rest, so a print goes on in another record.
+                Some(variants)
+                    if let Some(stream) = draft.stream
+                        && count > 1
+                        && draft.has_compound_left() =>
+                {
+                    self.flush(stream, draft)?;
+                    let rest = std::mem::take(&mut draft.rest);
+                    let end = std::mem::replace(&mut draft.end, Record::Continued);
+                    draft.shown = self.finish_each_variant(&shown, &variants, draft);
+                    (draft.rest, draft.end) = (rest, end);
+                }
                 Some(variants) => {
-                    draft.branches /= count.max(1);
-                    self.for_each_variant(&shown.place, |this, variant| {
-                        let mut draft = draft.clone();
-                        let pieces = match &variants {
-                            Variants::Derived(adt) => this.derived_pieces(&shown, *adt, variant),
-                            Variants::Traced(traces) => {
-                                this.traced_pieces(&shown, &traces[variant])
-                            }
-                        };
-                        let _ = pieces.and_then(|pieces| {
-                            draft.prepend(pieces);
-                            this.finish_message(draft)
-                        });
-                    });
+                    draft.shown = self.finish_each_variant(&shown, &variants, draft);
                     if draft.stream.is_none() {
                         self.perform(Op::Unreachable);
                     }
                     return Ok(());
                 }
-                None => self.show(shown, &mut draft)?,
+                None => self.show(shown, draft)?,
             }
         }
+        let (message, operands) = draft.take();
         match draft.stream {
-            None => self.panic("panic", draft.message, draft.operands),
-            Some(stream) => self.print(stream, Record::Last, draft.message, &draft.operands)?,
+            None => self.panic("panic", message, operands),
+            Some(stream) => self.print(stream, draft.end, message, &operands)?,
         }
         Ok(())
+    }
+
+    /// Finishes a copy of `draft` for each variant of `shown`, and gives the most values that one has shown.
+    fn finish_each_variant(&mut self, shown: &Shown, variants: &Variants, draft: &Draft) -> usize {
+        let mut most = draft.shown;
+        self.for_each_variant(&shown.place, |this, variant| {
+            let mut draft = draft.clone();
+            draft.branches /= shown.place.layout.variants.len();
+            let pieces = match variants {
+                Variants::Derived(adt) => this.derived_pieces(shown, *adt, variant),
+                Variants::Traced(traces) => this.traced_pieces(shown, &traces[variant]),
+            };
+            let _ = pieces.and_then(|pieces| {
+                draft.prepend(pieces);
+                this.finish_message(&mut draft)
+            });
+            most = most.max(draft.shown);
+        });
+        most
     }
 
     fn variants(&mut self, shown: &Shown, draft: &Draft) -> Option<Variants> {
@@ -374,10 +410,7 @@ impl Builder<'_, '_> {
     /// Prints the message so far.
     fn flush(&mut self, stream: Stream, draft: &mut Draft) -> Lowered<()> {
         self.module.splits_prints = true;
-        let (message, operands) = (
-            std::mem::take(&mut draft.message),
-            std::mem::take(&mut draft.operands),
-        );
+        let (message, operands) = draft.take();
         if message.template.is_empty() {
             return Ok(());
         }
