@@ -192,6 +192,14 @@ fn own_formats(n: u32) {
         (Some(Countdown(n)), [(); 0], (n,)),
         &all[n as usize..]
     );
+    let mixed: [_; 9] = std::array::from_fn(|at| (at as u32).checked_sub(n).map(Err::<u8, _>));
+    println!(
+        "{mixed:?} {:#?}",
+        (Some(Countdown(n)), mixed[3], Some(Secret(1)))
+    );
+    let half = kernel_rt::half::f16::from_bits(0x3e00 + n as u16);
+    let parsed = ["2.5", "x"][n as usize % 2].parse::<kernel_rt::half::bf16>();
+    println!("{half:9.1e} {half:E} {half:#x} {half:X} {half:o} {half:b} {parsed:?}");
 }
 
 #[kernel]

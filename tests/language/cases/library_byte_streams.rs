@@ -45,5 +45,5 @@ pub fn case(x: u64) -> u64 {
     cursor.rewind().unwrap();
     note(log, cursor.read(&mut word[..2]).map(|count| count as u64));
     log.write_all(cursor.fill_buf().unwrap()).unwrap();
-    log.0 ^ u64::from_le_bytes(word)
+    log.0 ^ u64::from_le_bytes(word) ^ u64::from(std::mem::needs_drop::<io::Error>())
 }

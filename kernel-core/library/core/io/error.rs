@@ -32,6 +32,11 @@ impl Error {
     host_only! { downcast from_raw_os_error get_mut get_ref into_inner last_os_error new other raw_os_error }
 }
 
+/// std's may own a box, which `needs_drop` shows.
+impl Drop for Error {
+    fn drop(&mut self) {}
+}
+
 impl From<ErrorKind> for Error {
     fn from(kind: ErrorKind) -> Error {
         Error {

@@ -3,10 +3,11 @@
 use core::cmp::Ordering;
 use core::fmt::{self, Debug, Display, Formatter};
 use core::iter::{Product, Sum};
-use core::num::FpCategory;
+use core::num::{FpCategory, ParseFloatError};
 use core::ops::{
     Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, RemAssign, Sub, SubAssign,
 };
+use core::str::FromStr;
 
 use super::convert;
 
@@ -323,5 +324,36 @@ impl Debug for T {
 impl Display for T {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         Display::fmt(&self.widen(), f)
+    }
+}
+
+/// These ignore the formatter's options, as the crate's do. Those for integers show the bits.
+macro_rules! plain_formats {
+    ($($Trait:ident $template:literal $value:ident)*) => {$(
+        #[each(T in [f16, bf16])]
+        impl fmt::$Trait for T {
+            fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+                write!(f, $template, self.$value())
+            }
+        }
+    )*};
+}
+
+#[wanted_by(LowerExp, UpperExp, Binary, Octal, LowerHex, UpperHex)]
+plain_formats! {
+    LowerExp "{:e}" widen
+    UpperExp "{:E}" widen
+    Binary "{:b}" to_bits
+    Octal "{:o}" to_bits
+    LowerHex "{:x}" to_bits
+    UpperHex "{:X}" to_bits
+}
+
+#[each(T in [f16, bf16])]
+impl FromStr for T {
+    type Err = ParseFloatError;
+
+    fn from_str(text: &str) -> Result<T, ParseFloatError> {
+        text.parse().map(T::from_f32)
     }
 }

@@ -256,9 +256,12 @@ impl Checker<'_> {
         let (program, def) = (self.program, candidate.def);
         let item = program.def(def);
         if matches!(item.kind, DefKind::HostOnlyMember) {
+            let name = match subject {
+                Subject::Receiver(_) => item.name.to_string(),
+                Subject::Owner(ty) => format!("{}::{}", program.show(ty), item.name),
+            };
             return Err(Fault::host_only(format!(
-                "std's `{}` has no device version",
-                item.name
+                "std's `{name}` has no device version"
             )));
         }
         let outer = Self::fit(&mut self.solver, program, candidate, subject)
