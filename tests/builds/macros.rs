@@ -16,6 +16,11 @@ fn project(name: &str, main: &str) -> Project {
     project.write("stateful/src/lib.rs", include_str!("macros/stateful.rs"));
     let rest = "authors = [\"A\", \"B\"]\n[dependencies]\nmacros = { path = \"../macros\" }";
     project.package("library", "library", 2021, rest);
+    // Projects share a target folder, where cargo would take their copies of a package for one.
+    for package in ["macros", "stateful", "library"] {
+        let manifest = format!("{package}/Cargo.toml");
+        project.edit(&manifest, "0.1.0", &format!("0.1.0-{name}"));
+    }
     project.write("library/src/lib.rs", include_str!("macros/library.rs"));
     let script = r#"fn main() { println!("cargo::rustc-env=FROM_SCRIPT=1"); }"#;
     project.write("library/build.rs", script);
