@@ -6,7 +6,7 @@
 //! A macro that remembers other uses must see them all and in order, so it is neither stored nor run alone.
 
 use std::hash::Hash;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::digest;
 use super::recorder::Recorder;
@@ -20,6 +20,8 @@ pub struct RecordedMacros {
     pub library: Arc<dyn MacroCrate>,
     pub dependent: Recorder,
     pub name: String,
+    /// Each expansion asks, so the store is read once.
+    pub has_state: OnceLock<bool>,
 }
 
 impl RecordedMacros {
@@ -69,7 +71,8 @@ impl MacroCrate for RecordedMacros {
     }
 
     fn has_state(&self) -> bool {
-        self.stored("state", || Ok(self.library.has_state())) == Ok(true)
+        let read = || self.stored("state", || Ok(self.library.has_state())) == Ok(true);
+        *self.has_state.get_or_init(read)
     }
 
     fn expand(

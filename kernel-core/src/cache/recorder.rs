@@ -211,6 +211,7 @@ impl CrateSource for Recorder {
                     library,
                     dependent: self.clone(),
                     name: name.to_owned(),
+                    has_state: Default::default(),
                 })))
             }
             other => Some(other),

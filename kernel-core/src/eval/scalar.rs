@@ -166,15 +166,9 @@ pub fn cast(cast: Cast, from: Type, to: Type, a: u128) -> u128 {
 
 /// What an atomic operation leaves in memory that held `old`.
 pub fn atomic(op: AtomicOp, ty: Type, old: u128, operand: u128) -> u128 {
-    let op = match op {
-        AtomicOp::Swap => return operand,
-        AtomicOp::Add if ty.is_float() => return float(FloatOp::Add, ty, old, operand),
-        AtomicOp::Add => BinaryOp::Add,
-        AtomicOp::Min(sign) => BinaryOp::Min(sign),
-        AtomicOp::Max(sign) => BinaryOp::Max(sign),
-        AtomicOp::And => BinaryOp::And,
-        AtomicOp::Or => BinaryOp::Or,
-        AtomicOp::Xor => BinaryOp::Xor,
-    };
-    binary(op, ty, old, operand).expect("only division can fail")
+    match op.on_integers() {
+        None => operand,
+        Some(BinaryOp::Add) if ty.is_float() => float(FloatOp::Add, ty, old, operand),
+        Some(op) => binary(op, ty, old, operand).expect("only division can fail"),
+    }
 }

@@ -285,6 +285,21 @@ pub enum AtomicOp {
     Swap,
 }
 
+impl AtomicOp {
+    /// How it combines two integers; `None` if it keeps only its operand.
+    pub fn on_integers(self) -> Option<BinaryOp> {
+        Some(match self {
+            AtomicOp::Swap => return None,
+            AtomicOp::Add => BinaryOp::Add,
+            AtomicOp::Min(sign) => BinaryOp::Min(sign),
+            AtomicOp::Max(sign) => BinaryOp::Max(sign),
+            AtomicOp::And => BinaryOp::And,
+            AtomicOp::Or => BinaryOp::Or,
+            AtomicOp::Xor => BinaryOp::Xor,
+        })
+    }
+}
+
 /// One of a launch's three dimensions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]

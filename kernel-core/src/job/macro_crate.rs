@@ -73,6 +73,18 @@ pub struct Invocation {
     pub texts: [String; 2],
 }
 
+impl Invocation {
+    /// The same use, with what `change` makes of its input and of its arguments.
+    pub fn map_tokens(&self, mut change: impl FnMut(&[Token]) -> Vec<Token>) -> Invocation {
+        Invocation {
+            name: self.name.clone(),
+            input: change(&self.input),
+            arguments: self.arguments.as_deref().map(change),
+            texts: self.texts.clone(),
+        }
+    }
+}
+
 /// A token tree, as `proc_macro` has them.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Stored)]
 pub struct Token {

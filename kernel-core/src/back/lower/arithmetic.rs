@@ -59,19 +59,13 @@ impl<'a, 'c> Arithmetic<'a, 'c> {
 
     /// What an atomic operation stores where it finds `old`.
     pub fn updated(&self, op: AtomicOp, old: Val<'c>, operand: Val<'c>) -> Val<'c> {
-        let op = match op {
-            AtomicOp::Swap => return operand,
-            AtomicOp::Add if old.is_float_value() => {
-                return self.b.binary(Opcode::FAdd, old, operand);
+        match op.on_integers() {
+            None => operand,
+            Some(BinaryOp::Add) if old.is_float_value() => {
+                self.b.binary(Opcode::FAdd, old, operand)
             }
-            AtomicOp::Add => BinaryOp::Add,
-            AtomicOp::Min(sign) => BinaryOp::Min(sign),
-            AtomicOp::Max(sign) => BinaryOp::Max(sign),
-            AtomicOp::And => BinaryOp::And,
-            AtomicOp::Or => BinaryOp::Or,
-            AtomicOp::Xor => BinaryOp::Xor,
-        };
-        self.binary(op, old, operand)
+            Some(op) => self.binary(op, old, operand),
+        }
     }
 
     /// Applies a pure operation other than a query. It never gives poison, except from an offset

@@ -9,7 +9,7 @@ use syn::punctuated::Punctuated;
 use syn::{Token, parse::Parser};
 
 use super::pending::{Attempt, Work};
-use super::procedural::{Use, cannot_expand};
+use super::procedural::{Use, WITHOUT_THE_MACRO, cannot_expand};
 use super::*;
 use crate::MacroKind;
 use crate::front::limits::{EXPANSION_DEPTH, EXPANSION_TOKENS};
@@ -23,7 +23,7 @@ use crate::front::syntax::tokens::{MacroInputs, is_punct};
 pub fn unexpandable(name: Name) -> Fault {
     Fault::device(
         format!("the kernel compiler cannot see what the macro `{name}!` expands to"),
-        "write out the code that the kernel needs from it",
+        WITHOUT_THE_MACRO,
     )
 }
 

@@ -40,7 +40,7 @@ pub(super) fn cannot_expand(name: Name, kind: MacroKind, cause: Fault) -> Fault 
     )
 }
 
-const WITHOUT_THE_MACRO: &str = "write out the code that the kernel needs from it";
+pub(super) const WITHOUT_THE_MACRO: &str = "write out the code that the kernel needs from it";
 
 fn failure(why: String) -> Fault {
     Fault::device(why, WITHOUT_THE_MACRO)

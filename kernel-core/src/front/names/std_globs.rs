@@ -2,6 +2,7 @@
 
 use super::resolve::Search;
 use super::*;
+use crate::front::syntax::hygiene::cannot_be_raw;
 
 impl Search<'_> {
     /// The paths of std's modules and enums that globs may bring into `module`.
@@ -44,7 +45,7 @@ impl DefMap {
     /// Whether rustc finds no `name` in a glob of the module whose path is `source`.
     pub(super) fn glob_lacks(&self, source: &str, name: Name, namespace: Namespace) -> bool {
         let (fallback, mention) = match namespace {
-            _ if matches!(name.as_str(), "_" | "Self" | "crate" | "self" | "super") => return true,
+            _ if cannot_be_raw(name) => return true,
             Namespace::Type => (
                 format!("type r#{name} = self::Holds"),
                 format!("let _: r#{name} = ()"),

@@ -5,7 +5,7 @@ use proc_macro2::Span;
 use super::resolve::Search;
 use super::*;
 use crate::Absent;
-use crate::front::syntax::hygiene::name_of;
+use crate::front::syntax::hygiene::{cannot_be_raw, name_of};
 use crate::front::syntax::tokens::{any_ident, as_name};
 
 /// Words that the name of a new item follows.
@@ -182,9 +182,8 @@ impl DefMap {
         else {
             return;
         };
-        let is_keyword = matches!(name.as_str(), "_" | "Self" | "crate" | "self" | "super");
         let has_it = |scope| Search::new(self).binding(scope, name, namespace).is_some();
-        if !is_keyword && !self.scopes(module).any(has_it) {
+        if !cannot_be_raw(name) && !self.scopes(module).any(has_it) {
             let absent = match namespace {
                 Namespace::Type => Absent::Type,
                 _ if is_found => Absent::Value,

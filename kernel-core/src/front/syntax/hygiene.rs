@@ -11,6 +11,11 @@ use crate::front::intern::Name;
 /// Two click letters, which an identifier may hold and no real one does.
 const SEPARATOR: &str = "\u{1c3}\u{1c2}";
 
+/// Whether no item can have this name, even with `r#`.
+pub fn cannot_be_raw(name: Name) -> bool {
+    matches!(name.as_str(), "_" | "Self" | "crate" | "self" | "super")
+}
+
 /// Whether the parser must always recognise this word, which therefore takes no mark.
 pub fn is_keyword(word: &str) -> bool {
     matches!(

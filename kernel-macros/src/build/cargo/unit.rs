@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime};
-use std::{env, fs, thread};
+use std::{env, thread};
 
 use jzon::JsonValue;
 
@@ -58,8 +58,7 @@ impl Layout {
             hash: hash.to_owned(),
         };
         let names = |folder: PathBuf| {
-            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-            entries.filter_map(|entry| entry.file_name().into_string().ok())
+            entries(&folder).filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()))
         };
         match self {
             Layout::Classic => names(profile.join(".fingerprint"))

@@ -135,11 +135,7 @@ fn with_texts(
     }));
     let pairs = phrases.iter().zip(&words);
     let mut pairs = Vec::from_iter(pairs.map(|(phrase, word)| [phrase.tokens, word]));
-    let output = expand(&Invocation {
-        input: replaced(&invocation.input, &pairs),
-        arguments: (invocation.arguments.as_ref()).map(|tokens| replaced(tokens, &pairs)),
-        ..invocation.clone()
-    })?;
+    let output = expand(&invocation.map_tokens(|tokens| replaced(tokens, &pairs)))?;
     pairs.iter_mut().for_each(|pair| pair.reverse());
     Ok(replaced(&output, &pairs))
 }
@@ -198,11 +194,7 @@ fn correct_literals(
     mut expand: impl FnMut(&Invocation) -> Output,
 ) {
     let mut gaps = Vec::new();
-    let closed = Invocation {
-        input: find_gaps(&invocation.input, &mut gaps),
-        arguments: (invocation.arguments.as_ref()).map(|tokens| find_gaps(tokens, &mut gaps)),
-        ..invocation.clone()
-    };
+    let closed = invocation.map_tokens(|tokens| find_gaps(tokens, &mut gaps));
     let mut probed = None;
     let mut index = 0;
     each_literal(output, &mut |literal| {

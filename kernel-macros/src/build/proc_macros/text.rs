@@ -43,18 +43,13 @@ pub fn unspaced(token: Token) -> Token {
 /// The invocation with no space between its outermost tokens, if the server prints any there. A macro
 /// that gives the same for this prints those tokens one by one, and spaces them itself.
 pub fn without_spaces(invocation: &Invocation) -> Option<Invocation> {
-    let closed = |tokens: &Vec<Token>| Vec::from_iter(tokens.iter().cloned().map(unspaced));
     let texts = |it: &Invocation| {
         (
             server_text(&it.input),
             it.arguments.as_deref().map(server_text),
         )
     };
-    let closed = Invocation {
-        input: closed(&invocation.input),
-        arguments: invocation.arguments.as_ref().map(closed),
-        ..invocation.clone()
-    };
+    let closed = invocation.map_tokens(|tokens| tokens.iter().cloned().map(unspaced).collect());
     (texts(&closed) != texts(invocation)).then_some(closed)
 }
 

@@ -70,11 +70,7 @@ impl<'a> Header<'a> {
         let types = (written.split(|found| found.text == ","))
             .filter(|argument| argument.first().is_some_and(|first| first.text != "'"));
         let arguments = [subject].into_iter().chain(types);
-        let path = |(first, last): (&Outer, &Outer)| Excerpt {
-            start: first.token.start - 2 * usize::from(matches!(first.token.token, Token::RawWord)),
-            end: last.token.end,
-            line: first.token.line,
-        };
+        let path = |(first, last): (&Outer, &Outer)| first.token.excerpt_to(last.token.end);
         Some(Header {
             of: of.last().map(|last| last.text),
             path: of.first().zip(of.last()).map(path),
