@@ -1,25 +1,19 @@
 //! The compiler behind the kernel attribute: Rust source in, PTX and native code out.
 
 pub mod abi;
-#[doc(hidden)]
-pub mod back;
-mod cache;
-mod compiler;
-mod emit;
+mod analysis;
+mod driver;
 #[doc(hidden)]
 pub mod eval;
 mod front;
 #[doc(hidden)]
 pub mod ir;
 mod job;
-mod panics;
 #[doc(hidden)]
-pub mod passes;
-mod pipeline;
-mod split;
+pub mod opt;
 mod stored;
-mod threads;
-mod versions;
+#[doc(hidden)]
+pub mod target;
 
-pub use compiler::Compiler;
+pub use driver::Compiler;
 pub use job::*;

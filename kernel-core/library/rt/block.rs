@@ -1,1 +1,1 @@
-../../../kernel-rt/src/thread/block.rs
+../../../kernel-rt/src/in_kernel/block.rs

@@ -1,1 +1,1 @@
-../../../kernel-rt/src/instance/list.rs
+../../../kernel-rt/src/host/instance/list.rs

@@ -1,1 +1,1 @@
-../../../kernel-rt/src/thread/memory_sizes.rs
+../../../kernel-rt/src/in_kernel/memory_sizes.rs

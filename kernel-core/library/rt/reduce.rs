@@ -1,1 +1,1 @@
-../../../kernel-rt/src/thread/reduce.rs
+../../../kernel-rt/src/in_kernel/reduce.rs

@@ -1,4 +1,4 @@
-//! The operations that the library's `Simd` is written over. `passes::simd` removes them all.
+//! The operations that the library's `Simd` is written over. `opt::simd` removes them all.
 //!
 //! In memory a vector is an array. On a GPU a thread is a warp, which works on a vector one *row*
 //! of 32 elements at a time. A lane's element of a row is the one at `32 * row + lane`, or the

@@ -1,7 +1,7 @@
 //! What the PTX says.
 
 use kernel_core::Report;
-use kernel_core::back::{Gpu, Target};
+use kernel_core::target::{Gpu, Target};
 
 use crate::harness::Case;
 

@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use kernel_core::Report;
 use kernel_core::abi::Schedule;
-use kernel_core::back::{Cpu, Target};
 use kernel_core::eval::Argument::{self, Scalar};
 use kernel_core::ir::{self, Op};
+use kernel_core::target::{Cpu, Target};
 
 use crate::harness::{Case, Shape, buffer, words, zeros};
 

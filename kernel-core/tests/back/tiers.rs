@@ -1,8 +1,8 @@
 //! The fast tier against the complete tier and the interpreter.
 
 use kernel_core::Report;
-use kernel_core::back::{Cpu, Target};
 use kernel_core::eval::{Argument, Fault, run_thread};
+use kernel_core::target::{Cpu, Target};
 
 use crate::generator::{CELLS, Generator, INPUT_WORDS, Style};
 use crate::harness::{Case, Outcome, Shape, buffer, words, zeros};

@@ -2,7 +2,7 @@
 
 use kernel_core::eval::{Argument, Fault, run_thread};
 use kernel_core::ir::{self, Kernel};
-use kernel_core::passes::{self, Settings};
+use kernel_core::opt::{self, Settings};
 use kernel_core::{Inlining, Report};
 
 use crate::generator::{self, BYTES, Random};
@@ -39,7 +39,7 @@ fn passes_keep_the_meaning_of_random_kernels() {
                 inlining,
                 ..Settings::default()
             };
-            if let Err(errors) = passes::run(&mut kernel, &settings, &mut Report::default()) {
+            if let Err(errors) = opt::run(&mut kernel, &settings, &mut Report::default()) {
                 panic!("seed {seed}, {inlining:?}: {}\n{original}", errors[0]);
             }
             let mut random = Random::new(seed ^ inlining as u64);

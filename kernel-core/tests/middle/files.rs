@@ -12,7 +12,7 @@
 
 use std::path::Path;
 
-use kernel_core::passes::{self, Settings};
+use kernel_core::opt::{self, Settings};
 use kernel_core::{Inlining, Report, ir};
 
 /// Each directive's line, keyword and text.
@@ -50,7 +50,7 @@ fn check(case: &str) -> Result<(), String> {
         stages: Some(Vec::new()),
         ..Report::default()
     };
-    let outcome = passes::run(&mut kernel, &settings(&directives), &mut report);
+    let outcome = opt::run(&mut kernel, &settings(&directives), &mut report);
     let properties = format!("{:?}", outcome.as_ref().ok());
     let errors = outcome.err().unwrap_or_default();
     let stages = report.stages.unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use kernel_core::eval::{Argument, Fault, run_thread};
 use kernel_core::ir::{self, Kernel};
-use kernel_core::passes::{self, MAX_RECURSION_DEPTH, Settings};
+use kernel_core::opt::{self, MAX_RECURSION_DEPTH, Settings};
 use kernel_core::{Diagnostic, Inlining, Report};
 
 /// Runs the passes on a stack as large as the compiler gives them.
@@ -12,7 +12,7 @@ fn compile(text: &str, inlining: Inlining) -> Result<Kernel, Vec<Diagnostic>> {
         inlining,
         ..Settings::default()
     };
-    let work = move || passes::run(&mut kernel, &settings, &mut Report::default()).map(|_| kernel);
+    let work = move || opt::run(&mut kernel, &settings, &mut Report::default()).map(|_| kernel);
     std::thread::Builder::new()
         .stack_size(64 << 20)
         .spawn(work)

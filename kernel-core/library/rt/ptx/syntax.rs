@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/thread/ptx/syntax.rs
+../../../../kernel-rt/src/in_kernel/ptx/syntax.rs

@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/simd/element.rs
+../../../../kernel-rt/src/in_kernel/simd/element.rs

@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/simd/in_order.rs
+../../../../kernel-rt/src/in_kernel/simd/in_order.rs

@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/simd/mask.rs
+../../../../kernel-rt/src/in_kernel/simd/mask.rs

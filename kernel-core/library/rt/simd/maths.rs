@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/simd/maths.rs
+../../../../kernel-rt/src/in_kernel/simd/maths.rs

@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/simd/memory.rs
+../../../../kernel-rt/src/in_kernel/simd/memory.rs

@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/simd/operators.rs
+../../../../kernel-rt/src/in_kernel/simd/operators.rs

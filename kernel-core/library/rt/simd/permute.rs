@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/simd/permute.rs
+../../../../kernel-rt/src/in_kernel/simd/permute.rs

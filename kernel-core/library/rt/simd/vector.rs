@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/simd/vector.rs
+../../../../kernel-rt/src/in_kernel/simd/vector.rs

@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/thread/tensor/accumulator.rs
+../../../../kernel-rt/src/in_kernel/tensor/accumulator.rs

@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/thread/tensor/copy.rs
+../../../../kernel-rt/src/in_kernel/tensor/copy.rs

@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/thread/tensor/element.rs
+../../../../kernel-rt/src/in_kernel/tensor/element.rs

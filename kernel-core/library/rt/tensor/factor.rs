@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/thread/tensor/factor.rs
+../../../../kernel-rt/src/in_kernel/tensor/factor.rs

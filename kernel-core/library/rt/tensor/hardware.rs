@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/thread/tensor/hardware.rs
+../../../../kernel-rt/src/in_kernel/tensor/hardware.rs

@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/thread/tensor/places.rs
+../../../../kernel-rt/src/in_kernel/tensor/places.rs

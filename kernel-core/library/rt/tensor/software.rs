@@ -1,1 +1,1 @@
-../../../../kernel-rt/src/thread/tensor/software.rs
+../../../../kernel-rt/src/in_kernel/tensor/software.rs

@@ -12,9 +12,9 @@ mod versions;
 use std::process::Command;
 
 pub use guard::passes;
-use kernel_core::back::{Cpu, Gpu, Settings, Target, Vectorise};
 use kernel_core::eval::Argument;
 use kernel_core::ir::{self, Kernel, KernelParam, Op, Scope};
+use kernel_core::target::{Cpu, Gpu, Settings, Target, Vectorise};
 use kernel_core::{Config, Native, Properties, Ptx, Report};
 pub use launch::Outcome;
 use native::NativeCode;

@@ -1,0 +1,286 @@
+//! Removes slots that `promote` cannot, because they are indexed by a variable: those that are
+//! never read, those that only hold constants, and those that only hold a copy of unchanging memory.
+//!
+//! A slot starts unwritten, so it may as well start with the one thing that is ever written there.
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::constant_offset;
+use crate::ir::*;
+use crate::opt::edit::Builder;
+
+/// The largest slot, in bytes, that becomes a constant.
+const MAX_CONSTANT_BYTES: u64 = 1 << 16;
+
+/// What is written to a slot.
+#[derive(Clone, Default, PartialEq)]
+enum Writes {
+    #[default]
+    Nothing,
+    /// Each byte, if it is written.
+    Constants(Vec<Option<u8>>),
+    /// The bytes at the same offsets from so far past this unchanging pointer.
+    CopyOf(Operand, u64),
+    Anything,
+}
+
+#[derive(Clone, Default)]
+struct Usage {
+    read: bool,
+    escapes: bool,
+    writes: Writes,
+}
+
+/// Which slot a pointer is into.
+#[derive(Clone, Copy, PartialEq)]
+enum Target {
+    Slot(SlotId),
+    Other,
+}
+
+/// Says whether anything changed.
+pub fn run(module: &mut Module, function: &mut Function, params: &[KernelParam]) -> bool {
+    if function.slots.is_empty() {
+        return false;
+    }
+    let mut survey = Survey {
+        module,
+        function,
+        params,
+        usages: vec![Usage::default(); function.slots.len()],
+        targets: FxHashMap::default(),
+        offsets: FxHashMap::default(),
+        loads: FxHashMap::default(),
+    };
+    survey.trace_pointers();
+    walk(&function.body, &mut |inst| survey.note(inst));
+    let Survey {
+        usages, targets, ..
+    } = survey;
+
+    let mut body = std::mem::take(&mut function.body);
+    let mut prologue = Region::new();
+    // For each slot that goes, what stands for it if it is read.
+    let mut gone = FxHashMap::default();
+    for ((id, slot), usage) in function.slots.clone().into_iter().zip(usages) {
+        let stand_in = match usage.writes {
+            _ if usage.escapes => continue,
+            Writes::Nothing => continue,
+            _ if !usage.read => Operand::Slot(id),
+            Writes::Anything => continue,
+            Writes::CopyOf(base, distance) => Builder {
+                function,
+                out: &mut prologue,
+                site: body[0].site,
+            }
+            .offset(base, distance),
+            Writes::Constants(bytes) => {
+                let bytes = bytes.into_iter().map(Option::unwrap_or_default).collect();
+                Operand::Global(module.globals.alloc(Global::Constant(Data {
+                    bytes,
+                    align: slot.align,
+                    pointers: Vec::new(),
+                })))
+            }
+        };
+        gone.insert(id, stand_in);
+    }
+    remove_writes(
+        &mut body,
+        &|address| matches!(target_of(&targets, address), Some(Target::Slot(slot)) if gone.contains_key(&slot)),
+    );
+    walk_mut(&mut body, &mut |inst| {
+        inst.op.for_each_operand_mut(|operand| {
+            if let Operand::Slot(slot) = operand
+                && let Some(&stand_in) = gone.get(slot)
+            {
+                *operand = stand_in;
+            }
+        });
+    });
+    body.splice(0..0, prologue);
+    function.body = body;
+    !gone.is_empty()
+}
+
+fn remove_writes(region: &mut Region, is_gone: &impl Fn(Operand) -> bool) {
+    region.retain_mut(|inst| {
+        inst.op.for_each_region_mut(|inner| remove_writes(inner, is_gone));
+        !matches!(inst.op, Op::Store { address, .. } | Op::Copy { to: address, .. } if is_gone(address))
+    });
+}
+
+/// `None` for a pointer that nothing is read or written through.
+fn target_of(targets: &FxHashMap<Value, Target>, pointer: Operand) -> Option<Target> {
+    match pointer {
+        Operand::Slot(slot) => Some(Target::Slot(slot)),
+        Operand::Value(value) => targets.get(&value).copied(),
+        Operand::Undef(_) | Operand::Const(_, 0) => None,
+        _ => Some(Target::Other),
+    }
+}
+
+struct Survey<'a> {
+    module: &'a Module,
+    function: &'a Function,
+    params: &'a [KernelParam],
+    usages: Vec<Usage>,
+    targets: FxHashMap<Value, Target>,
+    /// The pointers that are a constant offset from another.
+    offsets: FxHashMap<Value, (Operand, u64)>,
+    /// The address that each loaded value came from.
+    loads: FxHashMap<Value, Operand>,
+}
+
+impl Survey<'_> {
+    /// Finds each pointer's target. A slot escapes if a pointer may be into it or something else.
+    fn trace_pointers(&mut self) {
+        let function = self.function;
+        let mut flows: Vec<(Operand, Value)> = Vec::new();
+        walk_merges(function, |to, from| flows.push((from, to)));
+        self.targets
+            .extend(function.params.iter().map(|&param| (param, Target::Other)));
+        walk(&function.body, &mut |inst| match &inst.op {
+            Op::Offset { base, .. } => flows.push((*base, inst.results[0])),
+            Op::Select(_, a, b) => flows.extend([(*a, inst.results[0]), (*b, inst.results[0])]),
+            Op::Block { .. } => {}
+            _ => self
+                .targets
+                .extend(inst.results.iter().map(|&result| (result, Target::Other))),
+        });
+        flows.retain(|&(_, to)| function.values[to] == Type::Ptr);
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for &(from, to) in &flows {
+                let Some(new) = target_of(&self.targets, from) else {
+                    continue;
+                };
+                let old = self.targets.get(&to).copied();
+                let merged = if old.is_none_or(|old| old == new) {
+                    new
+                } else {
+                    Target::Other
+                };
+                changed |= self.targets.insert(to, merged) != Some(merged);
+            }
+        }
+        for (from, to) in flows {
+            if self.targets.get(&to) == Some(&Target::Other) {
+                self.update(from, |usage| usage.escapes = true);
+            }
+        }
+    }
+
+    fn update(&mut self, pointer: Operand, change: impl FnOnce(&mut Usage)) {
+        if let Some(Target::Slot(slot)) = target_of(&self.targets, pointer) {
+            change(&mut self.usages[index(slot)]);
+        }
+    }
+
+    fn note(&mut self, inst: &Inst) {
+        match inst.op {
+            Op::Offset { .. } => self
+                .offsets
+                .extend(constant_offset(&inst.op).map(|offset| (inst.results[0], offset))),
+            Op::Select(..) | Op::Loop { .. } | Op::Break { .. } | Op::Continue { .. } => {}
+            Op::Compare(_, a, b) => {
+                // Two slots with equal contents would become one place.
+                let differ = target_of(&self.targets, a)
+                    .zip(target_of(&self.targets, b))
+                    .is_some_and(|(a, b)| a != b);
+                [a, b]
+                    .into_iter()
+                    .for_each(|pointer| self.update(pointer, |usage| usage.escapes |= differ));
+            }
+            Op::Load { address, .. } => {
+                self.update(address, |usage| usage.read = true);
+                self.loads.insert(inst.results[0], address);
+            }
+            Op::Store { address, value, .. } => {
+                self.update(value, |usage| usage.escapes = true);
+                let written = match value {
+                    Operand::Const(ty, bits) => {
+                        self.constant(address, &bits.to_le_bytes()[..ty.size() as usize])
+                    }
+                    Operand::Value(value) => self
+                        .loads
+                        .get(&value)
+                        .and_then(|&from| self.copy(address, from)),
+                    _ => None,
+                };
+                self.write(address, written);
+            }
+            Op::Copy { to, from, .. } => {
+                self.update(from, |usage| usage.read = true);
+                self.write(to, self.copy(to, from));
+            }
+            _ => inst
+                .op
+                .for_each_operand(|&operand| self.update(operand, |usage| usage.escapes = true)),
+        }
+    }
+
+    fn split(&self, address: Operand) -> (Operand, u64) {
+        match address {
+            Operand::Value(value) => self.offsets.get(&value).copied().unwrap_or((address, 0)),
+            _ => (address, 0),
+        }
+    }
+
+    fn constant(&self, address: Operand, bytes: &[u8]) -> Option<Writes> {
+        let (Operand::Slot(slot), at) = self.split(address) else {
+            return None;
+        };
+        let size =
+            Some(self.function.slots[slot].size).filter(|&size| size <= MAX_CONSTANT_BYTES)?;
+        let mut all = match &self.usages[index(slot)].writes {
+            Writes::Nothing => vec![None; size as usize],
+            Writes::Constants(all) => all.clone(),
+            _ => return None,
+        };
+        let place = all.get_mut(at as usize..)?.get_mut(..bytes.len())?;
+        let agrees = place
+            .iter_mut()
+            .zip(bytes)
+            .all(|(old, &new)| *old.get_or_insert(new) == new);
+        agrees.then_some(Writes::Constants(all))
+    }
+
+    /// The source must hold as many bytes as the slot, aligned as well.
+    fn copy(&self, to: Operand, from: Operand) -> Option<Writes> {
+        let (Operand::Slot(id), at) = self.split(to) else {
+            return None;
+        };
+        let (base, source_at) = self.split(from);
+        let position = self
+            .function
+            .params
+            .iter()
+            .position(|&param| base == param.into());
+        let (size, align) = match (
+            base,
+            position.and_then(|position| self.params.get(position)),
+        ) {
+            (_, Some(&KernelParam::Bytes { size, align })) => (size, align),
+            (Operand::Global(global), _) => match &self.module.globals[global] {
+                Global::Constant(data) => (data.bytes.len() as u64, data.align),
+                _ => return None,
+            },
+            _ => return None,
+        };
+        let (slot, distance) = (self.function.slots[id], source_at.checked_sub(at)?);
+        let fits = distance.checked_add(slot.size)? <= size
+            && (align | distance).is_multiple_of(slot.align);
+        let (old, new) = (
+            &self.usages[index(id)].writes,
+            Writes::CopyOf(base, distance),
+        );
+        (fits && (*old == Writes::Nothing || *old == new)).then_some(new)
+    }
+
+    fn write(&mut self, address: Operand, writes: Option<Writes>) {
+        self.update(address, |usage| {
+            usage.writes = writes.unwrap_or(Writes::Anything)
+        });
+    }
+}

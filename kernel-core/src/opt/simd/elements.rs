@@ -1,0 +1,61 @@
+//! Turns `v[i]`, which Rust spells as an address and an access, into an access of the vector.
+
+use rustc_hash::FxHashMap;
+
+use super::code::in_memory;
+use crate::analysis::as_guard;
+use crate::ir::*;
+use crate::opt::dead_code;
+
+/// An address that has other uses stays, and keeps its vector in memory.
+pub fn run(function: &mut Function) {
+    let mut body = std::mem::take(&mut function.body);
+    let found = fuse(function, &mut body);
+    function.body = body;
+    if found {
+        dead_code::remove(function);
+    }
+}
+
+/// Only code that all lanes reach has an `Element`, but an element's own code may use its address.
+/// So an access counts only if no branch lies between, other than one to a panic.
+fn fuse(function: &Function, region: &mut Region) -> bool {
+    let mut addresses: FxHashMap<Operand, (Vector, Vec<Operand>)> = FxHashMap::default();
+    let mut found = false;
+    for inst in region {
+        let element = |address, ty| addresses.get(&address).filter(|at| at.0.element == ty);
+        match inst.op {
+            Op::Simd(SimdOp::Element(vector), ref args) => {
+                addresses.insert(inst.results[0].into(), (vector, args.clone()));
+                *inst = in_memory(inst.clone());
+                found = true;
+            }
+            Op::Load {
+                address,
+                access: Access::Plain,
+                ..
+            } if let Some((vector, args)) = element(address, function.values[inst.results[0]]) => {
+                inst.op = Op::Simd(SimdOp::Extract(*vector), args.clone());
+            }
+            Op::Store {
+                address,
+                value,
+                access: Access::Plain,
+                ..
+            } if let Some((vector, args)) = element(address, function.type_of(value)) => {
+                inst.op = Op::Simd(SimdOp::Insert(*vector), vec![args[0], args[1], value]);
+            }
+            _ => {
+                let panics = |arm: &Region| matches!(arm[arm.len() - 1].op, Op::Panic { .. });
+                let is_check = as_guard(&inst.op).is_some_and(|guard| panics(guard.arm));
+                inst.op.for_each_region_mut(|inner| {
+                    found |= fuse(function, inner);
+                    if !is_check {
+                        addresses.clear();
+                    }
+                });
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,195 @@
+//! Answers a thread's questions about its launch, where the GPU has 32 threads for each.
+//! [`Spread`] says how the host launches them.
+
+use super::code::{self, Code, number};
+use crate::abi::Spread;
+use crate::analysis::CallGraph;
+use crate::ir::*;
+
+/// The GPU's block, if it is fixed, for a kernel whose own is `block`.
+pub fn physical_block(spread: Spread, block: Option<[u32; 3]>) -> Option<[u32; 3]> {
+    match spread {
+        Spread::Line => Some([Spread::LINE_BLOCK, 1, 1]),
+        Spread::Blocks => block.map(|[x, y, z]| [x * WARP_LANES, y, z]),
+    }
+}
+
+/// Appends the parameters that hold the launch's own `block_dim()`.
+pub fn add_block_params(kernel: &mut Kernel) -> [Operand; 3] {
+    let entry = &mut kernel.module.functions[kernel.entry];
+    std::array::from_fn(|_| {
+        let param = entry.values.alloc(Type::I64);
+        entry.params.push(param);
+        kernel.params.push(KernelParam::Scalar(Type::I64));
+        param.into()
+    })
+}
+
+fn asked(op: &Op) -> Option<Query> {
+    match *op {
+        Op::Query(Query::Lane | Query::DynamicSharedBytes) => None,
+        // The header of the parameters has the launch's own counts.
+        Op::Query(Query::GlobalDim(_) | Query::ThreadCount) => None,
+        Op::Query(query) => Some(query),
+        _ => None,
+    }
+}
+
+/// The entry works out every answer first, and passes them all to each function that needs one.
+pub fn run(kernel: &mut Kernel, spread: Spread, block: Option<[u32; 3]>) {
+    let graph = CallGraph::new(kernel);
+    let asks = graph.reaching(&kernel.module, |op| asked(op).is_some());
+    let mut queries = Vec::new();
+    for id in graph.bottom_up() {
+        walk(&kernel.module.functions[id].body, &mut |inst| {
+            queries.extend(asked(&inst.op).filter(|query| !queries.contains(query)));
+        });
+    }
+    let launched = (spread == Spread::Line).then(|| add_block_params(kernel));
+    for id in graph
+        .bottom_up()
+        .filter(|&id| id == kernel.entry || asks[index(id)])
+    {
+        let function = &mut kernel.module.functions[id];
+        let (mut start, site) = (Region::new(), function.body[0].site);
+        let mut code = Code::new(function, &mut start, site);
+        let answers: Vec<Operand> = match launched {
+            _ if id != kernel.entry => queries.iter().map(|_| add_param(code.function)).collect(),
+            None => queries
+                .iter()
+                .map(|&query| in_blocks(&mut code, query))
+                .collect(),
+            Some(launched) => {
+                let line = Line::enter(&mut code, launched, block);
+                queries
+                    .iter()
+                    .map(|&query| line.answer(&mut code, query))
+                    .collect()
+            }
+        };
+        code::rewrite(function, &mut |code, mut inst| {
+            if let Some(position) = queries
+                .iter()
+                .position(|&query| inst.op == Op::Query(query))
+            {
+                return code.define(inst.results, answers[position]);
+            }
+            if let Op::Call { callee, args } = &mut inst.op
+                && asks[index(*callee)]
+            {
+                args.extend(&answers);
+            }
+            code.push(inst);
+        });
+        function.body.splice(0..0, start);
+    }
+}
+
+fn add_param(function: &mut Function) -> Operand {
+    let param = function.values.alloc(Type::I64);
+    function.params.push(param);
+    param.into()
+}
+
+/// The GPU's answer, with the lanes of a warp as one thread.
+fn in_warps(code: &mut Code, query: Query) -> Operand {
+    let threads = code.value(Op::Query(query));
+    match query {
+        Query::ThreadIdx(Axis::X) | Query::BlockDim(Axis::X) => code.binary(
+            BinaryOp::Shr(Sign::Unsigned),
+            threads,
+            number(WARP_LANES.ilog2()),
+        ),
+        _ => threads,
+    }
+}
+
+fn multiply_add(code: &mut Code, [a, b, c]: [Operand; 3]) -> Operand {
+    let product = code.binary(BinaryOp::Mul, a, b);
+    code.binary(BinaryOp::Add, product, c)
+}
+
+fn in_blocks(code: &mut Code, query: Query) -> Operand {
+    match query {
+        Query::GlobalIdx(axis) => {
+            let parts = [Query::BlockIdx, Query::BlockDim, Query::ThreadIdx];
+            let parts = parts.map(|part| in_warps(code, part(axis)));
+            multiply_add(code, parts)
+        }
+        Query::Index => [Axis::Z, Axis::Y, Axis::X]
+            .into_iter()
+            .fold(number(0), |outer, axis| {
+                let count = code.value(Op::Query(Query::GlobalDim(axis)));
+                let own = in_blocks(code, Query::GlobalIdx(axis));
+                multiply_add(code, [outer, count, own])
+            }),
+        _ => in_warps(code, query),
+    }
+}
+
+/// A thread of a launch that is laid out along one line.
+struct Line {
+    index: Operand,
+    global: [Operand; 3],
+    block: [Operand; 3],
+}
+
+impl Line {
+    /// Also ends the warps past the launch's last thread.
+    fn enter(code: &mut Code, launched: [Operand; 3], block: Option<[u32; 3]>) -> Line {
+        let index = in_blocks(code, Query::GlobalIdx(Axis::X));
+        let count = code.value(Op::Query(Query::ThreadCount));
+        let runs = code.less(index, count);
+        code.branch(runs, |_| {}, |code| code.perform(Op::Return(Vec::new())));
+        Line {
+            index,
+            global: Axis::ALL.map(|axis| code.value(Op::Query(Query::GlobalDim(axis)))),
+            block: block.map_or(launched, |block| block.map(number)),
+        }
+    }
+
+    /// Most launches have one axis, and then nothing is divided.
+    fn global_index(&self, code: &mut Code, axis: Axis) -> Operand {
+        let [width, height, _] = self.global;
+        let is_past_first_row =
+            Op::Compare(Comparison::LessEqual(Sign::Unsigned), width, self.index);
+        let is_past_first_row = code.value(is_past_first_row);
+        let divide = |code: &mut Code| {
+            let row = code.binary(DIV, self.index, width);
+            match axis {
+                Axis::X => code.binary(REM, self.index, width),
+                Axis::Y => code.binary(REM, row, height),
+                Axis::Z => code.binary(DIV, row, height),
+            }
+        };
+        let in_first_row = if axis == Axis::X {
+            self.index
+        } else {
+            number(0)
+        };
+        code.choose(is_past_first_row, divide, in_first_row)
+    }
+
+    fn answer(&self, code: &mut Code, query: Query) -> Operand {
+        let mut by_block = |op, axis: Axis| {
+            let index = self.global_index(code, axis);
+            code.binary(op, index, self.block[axis as usize])
+        };
+        match query {
+            Query::ThreadIdx(axis) => by_block(REM, axis),
+            Query::BlockIdx(axis) => by_block(DIV, axis),
+            Query::BlockDim(axis) => self.block[axis as usize],
+            Query::GridDim(axis) => {
+                let last = code.binary(BinaryOp::Sub, self.global[axis as usize], number(1));
+                let last = code.binary(DIV, last, self.block[axis as usize]);
+                code.binary(BinaryOp::Add, last, number(1))
+            }
+            Query::GlobalIdx(axis) => self.global_index(code, axis),
+            Query::Index => self.index,
+            _ => unreachable!("`{query:?}` is folded or left to the GPU"),
+        }
+    }
+}
+
+const DIV: BinaryOp = BinaryOp::Div(Sign::Unsigned);
+const REM: BinaryOp = BinaryOp::Rem(Sign::Unsigned);

@@ -1,0 +1,198 @@
+//! Spares loads whose result is already known.
+
+use super::Simplifier;
+use crate::analysis::{changes_memory, contains};
+use crate::ir::*;
+use crate::opt::edit::byte_offset;
+
+/// How many accesses are remembered.
+const MAX_CONTENTS: usize = 48;
+
+/// Addresses and what they hold, oldest first. Forgetting is for good, so what is left at the end
+/// of a block held on every way there.
+#[derive(Default)]
+pub struct Contents {
+    entries: Vec<Entry>,
+    /// How many entries there have ever been.
+    count: usize,
+}
+
+struct Entry {
+    address: Operand,
+    value: Operand,
+    number: usize,
+}
+
+impl Contents {
+    pub fn mark(&self) -> usize {
+        self.count
+    }
+
+    /// Forgets what was learned since `mark`.
+    pub fn restore(&mut self, mark: usize) {
+        while self.entries.pop_if(|entry| entry.number >= mark).is_some() {}
+    }
+
+    pub fn forget_all(&mut self) {
+        self.entries.clear();
+    }
+
+    /// Forgets what an earlier turn of a loop may have changed.
+    pub fn enter_loop(&mut self, body: &Region) {
+        if !self.entries.is_empty() && contains(body, &changes_memory) {
+            self.forget_all();
+        }
+    }
+
+    fn learn(&mut self, address: Operand, value: Operand) {
+        if self.entries.len() == MAX_CONTENTS {
+            self.entries.remove(0);
+        }
+        self.entries.push(Entry {
+            address,
+            value,
+            number: self.count,
+        });
+        self.count += 1;
+    }
+}
+
+impl Simplifier<'_> {
+    pub(super) fn load(&mut self, inst: Inst) {
+        let Op::Load { address, .. } = inst.op else {
+            unreachable!("only loads come here")
+        };
+        let result = inst.results[0];
+        let ty = self.facts.function.values[result];
+        let unchanging = self.is_read_only(self.facts.origin(address));
+        let known = if unchanging {
+            self.read_constant(address, ty)
+                .or_else(|| self.facts.find(&inst.op, ty).map(Operand::from))
+        } else {
+            let same =
+                |entry: &&Entry| entry.address == address && self.facts.type_of(entry.value) == ty;
+            let entry = self.memory.entries.iter().find(same);
+            (entry.map(|entry| entry.value)).or_else(|| self.part_of_constant(address, ty))
+        };
+        if let Some(known) = known {
+            return self.replace(result, known);
+        }
+        if unchanging {
+            self.facts.define_as(result, &inst.op, None);
+        } else {
+            self.facts.define(result);
+            self.memory.learn(address, result.into());
+        }
+        self.out.push(inst);
+    }
+
+    /// The value at `address`, if a wider constant was stored over it, as a struct's copy does.
+    fn part_of_constant(&self, address: Operand, ty: Type) -> Option<Operand> {
+        let (base, start) = self.facts.split_address(address);
+        self.memory.entries.iter().find_map(|entry| {
+            let Operand::Const(whole, bits) = entry.value else {
+                return None;
+            };
+            let (whole_base, whole_start) = self.facts.split_address(entry.address);
+            let skipped = start.wrapping_sub(whole_start);
+            (whole_base == base && skipped <= whole.size().checked_sub(ty.size())?)
+                .then(|| Operand::constant(ty, bits >> (8 * skipped)))
+        })
+    }
+
+    pub(super) fn store(&mut self, inst: Inst) {
+        let Op::Store { address, value, .. } = inst.op else {
+            unreachable!("only stores come here")
+        };
+        if matches!(value, Operand::Undef(_)) {
+            return;
+        }
+        let mut entries = std::mem::take(&mut self.memory.entries);
+        entries.retain(|entry| !self.may_overlap((entry.address, entry.value), (address, value)));
+        self.memory.entries = entries;
+        self.memory.learn(address, value);
+        self.out.push(inst);
+    }
+
+    fn is_read_only(&self, origin: Operand) -> bool {
+        match origin {
+            Operand::Global(global) => matches!(self.module.globals[global], Global::Constant(_)),
+            _ => matches!(
+                self.facts.kernel_param(origin),
+                Some(
+                    KernelParam::Bytes { .. }
+                        | KernelParam::Buffer {
+                            sharing: Sharing::ReadOnly,
+                            ..
+                        }
+                )
+            ),
+        }
+    }
+
+    /// Whether two accesses, each an address and a value, may share a byte.
+    fn may_overlap(&self, a: (Operand, Operand), b: (Operand, Operand)) -> bool {
+        let facts = &self.facts;
+        let ((base_a, at_a), (base_b, at_b)) = (facts.split_address(a.0), facts.split_address(b.0));
+        if base_a == base_b {
+            return at_b.wrapping_sub(at_a) < facts.type_of(a.1).size()
+                || at_a.wrapping_sub(at_b) < facts.type_of(b.1).size();
+        }
+        let (a, b) = (facts.origin(a.0), facts.origin(b.0));
+        a == b || !(self.is_apart_from(a, b) || self.is_apart_from(b, a))
+    }
+
+    /// Whether the origin `a` names an allocation that the different origin `b` is not in.
+    fn is_apart_from(&self, a: Operand, b: Operand) -> bool {
+        let is_named = matches!(b, Operand::Slot(_) | Operand::Global(_))
+            || self.facts.kernel_param(b).is_some();
+        match a {
+            Operand::Slot(_) => is_named || self.facts.param_position(b).is_some(),
+            Operand::Global(_) => is_named,
+            _ => {
+                is_named
+                    && matches!(
+                        self.facts.kernel_param(a),
+                        Some(KernelParam::Buffer {
+                            sharing: Sharing::Partitioned,
+                            ..
+                        })
+                    )
+            }
+        }
+    }
+
+    fn read_constant(&mut self, address: Operand, ty: Type) -> Option<Operand> {
+        let (Operand::Global(global), start) = self.facts.split_address(address) else {
+            return None;
+        };
+        let Global::Constant(data) = &self.module.globals[global] else {
+            return None;
+        };
+        let end = start.checked_add(ty.size())?;
+        let bytes = data.bytes.get(start as usize..end as usize)?;
+        let bits = bytes
+            .iter()
+            .rev()
+            .fold(0, |bits, &byte| bits << 8 | u128::from(byte));
+        let first = data
+            .pointers
+            .partition_point(|&(at, _)| at + Type::Ptr.size() <= start);
+        let target = match data.pointers.get(first).filter(|&&(at, _)| at < end) {
+            None => return Some(Operand::constant(ty, bits)),
+            Some(&(at, target)) if at == start && matches!(ty, Type::Ptr | Type::I64) => target,
+            Some(_) => return None,
+        };
+        let in_bounds = matches!(&self.module.globals[target], Global::Constant(data) if bits <= data.bytes.len() as u128);
+        let pointer = self.compute(
+            byte_offset(Operand::Global(target), bits as u64, in_bounds),
+            Type::Ptr,
+            None,
+        );
+        Some(if ty == Type::Ptr {
+            pointer
+        } else {
+            self.compute(Op::Cast(Cast::Bits, pointer), ty, None)
+        })
+    }
+}

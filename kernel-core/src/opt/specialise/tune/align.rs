@@ -1,0 +1,258 @@
+//! Finds what must be true of the arguments for neighbouring accesses to make one wide access.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use crate::GuardStep;
+use crate::analysis::constant_offset;
+use crate::ir::*;
+
+/// The widest access of a GPU.
+pub const MAX_ACCESS_BYTES: u64 = 16;
+/// The most values that are looked at for one address.
+const MAX_EFFORT: u32 = 200;
+
+/// For some parameters, by position, a power of two that must divide them.
+pub type Multiples = BTreeMap<usize, u64>;
+
+/// Raises the alignment of accesses, and gives what that relies on. `index()` is a multiple of `threads_each`.
+pub fn run(function: &mut Function, params: &[KernelParam], threads_each: u32) -> Multiples {
+    let mut sources = Sources {
+        function,
+        params,
+        threads_each,
+        definitions: FxHashMap::default(),
+        merges: FxHashMap::default(),
+    };
+    walk(&function.body, &mut |inst| {
+        if inst.op.is_pure() {
+            sources.definitions.insert(inst.results[0], &inst.op);
+        }
+    });
+    walk_merges(function, |target, arg| {
+        sources.merges.entry(target).or_default().push(arg)
+    });
+    let (mut multiples, mut alignments) = (Multiples::new(), FxHashMap::default());
+    sources.region(&function.body, &mut multiples, &mut alignments);
+    walk_mut(&mut function.body, &mut |inst| {
+        if let Op::Load { address, align, .. } | Op::Store { address, align, .. } = &mut inst.op {
+            *align = alignments
+                .get(address)
+                .map_or(*align, |known: &u64| *known.max(align));
+        }
+    });
+    multiples
+}
+
+/// Adds to a guard, if there is room, that a power of two up to 256 divides the number at `offset`.
+pub fn require_multiple(guard: &mut Vec<GuardStep>, offset: u16, factor: u64) -> Option<()> {
+    let mut step = |step| {
+        guard.push(step);
+        u8::try_from(guard.len() - 1).ok()
+    };
+    let low_byte = step(GuardStep::Unsigned { offset, bytes: 1 })?;
+    let factor = step(GuardStep::Constant(factor as i64))?;
+    let quotient = step(GuardStep::Div(low_byte, factor))?;
+    let rounded = step(GuardStep::Mul(quotient, factor))?;
+    let lost = step(GuardStep::Sub(rounded, low_byte))?;
+    step(GuardStep::Require(lost)).map(drop)
+}
+
+struct Sources<'a> {
+    function: &'a Function,
+    params: &'a [KernelParam],
+    threads_each: u32,
+    definitions: FxHashMap<Value, &'a Op>,
+    /// What each block result and loop parameter may be given.
+    merges: FxHashMap<Value, Vec<Operand>>,
+}
+
+/// A load or store at a constant distance from some address.
+struct Neighbour {
+    address: Operand,
+    at: u64,
+    size: u64,
+    align: u64,
+}
+
+/// One attempt to show that a value is a multiple.
+struct Proof {
+    multiples: Multiples,
+    /// What is taken to hold of merges, which breaks their cycles.
+    assumed: Vec<(Value, u64)>,
+}
+
+impl Sources<'_> {
+    fn region(
+        &self,
+        region: &[Inst],
+        multiples: &mut Multiples,
+        alignments: &mut FxHashMap<Operand, u64>,
+    ) {
+        let mut groups: Vec<((Operand, bool), Vec<Neighbour>)> = Vec::new();
+        let mut positions = FxHashMap::default();
+        for inst in region {
+            inst.op
+                .for_each_region(|inner| self.region(inner, multiples, alignments));
+            let (address, align, value, is_store) = match inst.op {
+                Op::Load {
+                    address,
+                    align,
+                    access,
+                } if access != Access::Atomic => (address, align, inst.results[0].into(), false),
+                Op::Store {
+                    address,
+                    align,
+                    access,
+                    value,
+                } if access != Access::Atomic => (address, align, value, true),
+                _ => continue,
+            };
+            let (root, at) = self.split(address);
+            let position = *positions.entry((root, is_store)).or_insert_with(|| {
+                groups.push(((root, is_store), Vec::new()));
+                groups.len() - 1
+            });
+            groups[position].1.push(Neighbour {
+                address,
+                at,
+                size: self.function.type_of(value).size(),
+                align,
+            });
+        }
+        for ((root, _), group) in groups {
+            let widths = (1..=MAX_ACCESS_BYTES.ilog2()).rev().map(|power| 1 << power);
+            let found = widths
+                .filter(|&width| group.iter().any(|first| gains(&group, first, width)))
+                .find_map(|width| {
+                    let mut proof = Proof {
+                        multiples: multiples.clone(),
+                        assumed: Vec::new(),
+                    };
+                    self.divides(width, root, &mut proof, &mut { MAX_EFFORT })?;
+                    Some((width, proof.multiples))
+                });
+            if let Some((width, needed)) = found {
+                *multiples = needed;
+                alignments.extend(
+                    group
+                        .iter()
+                        .map(|one| (one.address, 1 << (one.at | width).trailing_zeros())),
+                );
+            }
+        }
+    }
+
+    fn split(&self, address: Operand) -> (Operand, u64) {
+        let (mut root, mut at) = (address, 0u64);
+        while let Operand::Value(value) = root
+            && let Some((base, bytes)) = self
+                .definitions
+                .get(&value)
+                .and_then(|op| constant_offset(op))
+        {
+            (root, at) = (base, at.wrapping_add(bytes));
+        }
+        (root, at)
+    }
+
+    /// Succeeds if `factor` divides the operand, given the proof's multiples, which it may add to.
+    fn divides(
+        &self,
+        factor: u64,
+        operand: Operand,
+        proof: &mut Proof,
+        effort: &mut u32,
+    ) -> Option<()> {
+        *effort = effort.checked_sub(1)?;
+        let value = match operand {
+            _ if factor == 1 => return Some(()),
+            Operand::Const(_, bits) => return (bits as u64).is_multiple_of(factor).then_some(()),
+            Operand::Value(value) => value,
+            _ => return None,
+        };
+        if let Some(position) = self
+            .function
+            .params
+            .iter()
+            .position(|&param| param == value)
+        {
+            // The host does not choose where a struct by value lies.
+            (!matches!(self.params[position], KernelParam::Bytes { .. })).then_some(())?;
+            let needed = proof.multiples.entry(position).or_insert(factor);
+            *needed = factor.max(*needed);
+            return Some(());
+        }
+        if let Some(args) = self.merges.get(&value) {
+            if proof.assumed.contains(&(value, factor)) {
+                return Some(());
+            }
+            proof.assumed.push((value, factor));
+            return args
+                .iter()
+                .try_for_each(|&arg| self.divides(factor, arg, proof, effort));
+        }
+        let besides = |known: u64| factor >> (known | factor).trailing_zeros();
+        let mut all = |parts: &[(u64, Operand)]| {
+            parts
+                .iter()
+                .try_for_each(|&(factor, part)| self.divides(factor, part, proof, effort))
+        };
+        match **self.definitions.get(&value)? {
+            Op::Query(Query::Index | Query::GlobalIdx(Axis::X)) => {
+                (besides(self.threads_each.into()) == 1).then_some(())
+            }
+            Op::Cast(Cast::Truncate | Cast::Extend(_), a)
+                if self.function.type_of(a) != Type::Bool =>
+            {
+                all(&[(factor, a)])
+            }
+            Op::Offset {
+                base,
+                index,
+                stride,
+                ..
+            } => all(&[(factor, base), (besides(stride), index)]),
+            Op::Binary(
+                BinaryOp::Add | BinaryOp::Sub | BinaryOp::Min(_) | BinaryOp::Max(_),
+                a,
+                b,
+            )
+            | Op::Select(_, a, b) => all(&[(factor, a), (factor, b)]),
+            Op::Binary(BinaryOp::Mul, a, Operand::Const(_, by)) => all(&[(besides(by as u64), a)]),
+            Op::Binary(BinaryOp::Shl, a, Operand::Const(ty, by))
+                if by < ty.bits().min(64).into() =>
+            {
+                all(&[(besides(1 << by), a)])
+            }
+            Op::Binary(BinaryOp::Mul | BinaryOp::And, a, b) => {
+                [b, a].into_iter().find_map(|side| {
+                    let mut attempt = Proof {
+                        multiples: proof.multiples.clone(),
+                        assumed: proof.assumed.clone(),
+                    };
+                    self.divides(factor, side, &mut attempt, effort)?;
+                    *proof = attempt;
+                    Some(())
+                })
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Whether `first` and its neighbours would fill `width` bytes, if only it were aligned to them.
+fn gains(group: &[Neighbour], first: &Neighbour, width: u64) -> bool {
+    let mut places = (0..width)
+        .step_by(first.size as usize)
+        .map(|distance| first.at.wrapping_add(distance));
+    first.size < width
+        && first.align < width
+        && first.at.is_multiple_of(width)
+        && places.all(|at| {
+            group
+                .iter()
+                .any(|other| (other.at, other.size) == (at, first.size))
+        })
+}

@@ -1,0 +1,143 @@
+//! What a CPU thread does its own way: shared memory, cooperation and panics.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::coroutine::Member;
+use super::host::InstructionSet;
+use super::launch::{Layout, counts, unflatten};
+use crate::analysis::Waiting;
+use crate::ir::*;
+use crate::target::llvm::{AtomicScope, Builder, FunctionValue, Odds, Place, Val};
+use crate::target::lower::{Ambient, Ambients, Dialect, Machine, Needs, Panic, Reporter};
+
+/// The iterations that a thread spins before it lets the rest of its block run.
+const PAUSE_INTERVAL: u32 = 256;
+
+/// The function that reports each message.
+pub type PanicFunctions<'c> = RefCell<FxHashMap<MessageId, FunctionValue<'c>>>;
+
+#[derive(Clone, Copy)]
+pub struct CpuThread<'a, 'c> {
+    module: &'a Module,
+    pub isa: &'a InstructionSet,
+    pub layout: &'a Layout,
+    panics: &'a PanicFunctions<'c>,
+    /// Set while the thread is a coroutine.
+    member: Option<Member<'c>>,
+}
+
+impl<'a, 'c> CpuThread<'a, 'c> {
+    pub fn new(
+        module: &'a Module,
+        isa: &'a InstructionSet,
+        layout: &'a Layout,
+        panics: &'a PanicFunctions<'c>,
+    ) -> CpuThread<'a, 'c> {
+        CpuThread {
+            module,
+            isa,
+            layout,
+            panics,
+            member: None,
+        }
+    }
+
+    /// The same thread, inside its coroutine.
+    pub fn as_member(&self, member: Member<'c>) -> CpuThread<'a, 'c> {
+        CpuThread {
+            member: Some(member),
+            ..*self
+        }
+    }
+
+    pub fn member(&self) -> Member<'c> {
+        self.member.expect("a kernel that waits runs as coroutines")
+    }
+
+    /// Reports the panic of the thread with this `index()`.
+    pub fn report(&self, b: &Builder<'c>, panic: Panic<'c>, header: Val<'c>, index: Val<'c>) {
+        let args = [&[header, index], panic.values.as_slice()].concat();
+        let mut functions = self.panics.borrow_mut();
+        let define = || b.aside(|| self.define_reporter(b, panic.message, &args));
+        b.call(
+            *functions.entry(panic.message).or_insert_with(define),
+            &args,
+        );
+    }
+
+    fn define_reporter(
+        &self,
+        b: &Builder<'c>,
+        message: MessageId,
+        model: &[Val<'c>],
+    ) -> FunctionValue<'c> {
+        let types: Vec<_> = model.iter().map(|arg| arg.get_type()).collect();
+        let function = b.function(&format!("panic{}", message.into_raw()), &types, &[]);
+        for attribute in ["cold", "noinline", "optsize"] {
+            b.attribute(function, Place::Function, attribute, 0);
+        }
+        let mut params = b.define(function);
+        let values = params.split_off(2);
+        let (header, index) = (params[0], params[1]);
+        let record = b.load(b.ty(Type::Ptr), header, 8);
+        let reporter = Reporter { b, record };
+        b.when(reporter.claim(AtomicScope::System), Odds::Unknown, || {
+            reporter.write_thread(unflatten(b, index, counts(b, header)));
+            reporter.write_message(&Panic { message, values }, &self.module.messages[message]);
+        });
+        b.ret(&[]);
+        function
+    }
+}
+
+impl<'c> Machine<'c> for CpuThread<'_, 'c> {
+    fn dialect(&self) -> Dialect {
+        self.isa.dialect
+    }
+
+    fn ambients(&self, needs: &Needs) -> Vec<Ambient> {
+        let mut ambients = Vec::from_iter(needs.uses_shared.then_some(Ambient::Shared));
+        if needs.may_panic {
+            ambients.extend([Ambient::Header, Ambient::Query(Query::Index)]);
+        }
+        ambients
+    }
+
+    fn prepare(&self, b: &Builder<'c>, function: FunctionValue<'c>) {
+        self.isa.prepare(b, function);
+    }
+
+    fn shared(&self, b: &Builder<'c>, global: GlobalId, ambients: &Ambients<'c>) -> Val<'c> {
+        b.field(ambients.get(Ambient::Shared), self.layout.shared[&global])
+    }
+
+    fn cooperate(&mut self, b: &Builder<'c>, op: &Op, args: &[Val<'c>]) -> Option<Val<'c>> {
+        self.member().cooperate(b, op, args)
+    }
+
+    fn fence(&self, b: &Builder<'c>) {
+        b.fence();
+    }
+
+    fn pause_interval(&self, waiting: Waiting, needs: &Needs) -> Option<u32> {
+        // Barriers and warp operations let other threads run already, and a panic ends the whole block.
+        let can_pause = self.member.is_some() || needs.may_panic;
+        (waiting == Waiting::Spinning && can_pause).then_some(PAUSE_INTERVAL)
+    }
+
+    fn pause(&self, b: &Builder<'c>, ambients: &Ambients<'c>) -> Option<Val<'c>> {
+        if let Some(member) = self.member {
+            member.pause(b);
+            return None;
+        }
+        let record = b.load(b.ty(Type::Ptr), ambients.get(Ambient::Header), 8);
+        Some(Reporter { b, record }.is_claimed(AtomicScope::System))
+    }
+
+    fn panic(&mut self, b: &Builder<'c>, panic: Panic<'c>, ambients: &Ambients<'c>) {
+        let index = ambients.get(Ambient::Query(Query::Index));
+        self.report(b, panic, ambients.get(Ambient::Header), index);
+    }
+}

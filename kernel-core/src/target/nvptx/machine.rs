@@ -1,0 +1,215 @@
+//! What a GPU thread does its own way: shared memory, cooperation and panics.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use super::indices::Indices;
+use super::shared::SharedMemory;
+use super::{atomics, inline, spread, stack};
+use crate::abi::Spread;
+use crate::analysis::Waiting;
+use crate::ir::*;
+use crate::target::Settings;
+use crate::target::llvm::{AtomicScope, Builder, FunctionValue, Join, Odds, Place, Val};
+use crate::target::lower::{Ambient, Ambients, Dialect, Machine, Needs, Panic, Reporter, Survey};
+
+pub const GLOBAL_SPACE: u16 = 1;
+pub const SHARED_SPACE: u16 = 3;
+/// The iterations of a waiting loop for each read of the panic record, which is in global memory.
+const PAUSE_INTERVAL: u32 = 1024;
+
+pub struct GpuThread<'a, 'c> {
+    module: &'a Module,
+    block: Option<[u32; 3]>,
+    spread: Option<Spread>,
+    /// Whether its grid may have more blocks along y than a GPU's, as the `abi` module describes.
+    pub may_fold: bool,
+    pub shared: SharedMemory<'c>,
+    recursive: FxHashSet<FuncId>,
+    starts_copies: bool,
+    /// Where the current function's panics go, by message.
+    panics: BTreeMap<MessageId, Join<'c>>,
+}
+
+impl<'a, 'c> GpuThread<'a, 'c> {
+    pub fn new(b: &Builder<'c>, survey: &Survey<'a>, settings: &Settings) -> GpuThread<'a, 'c> {
+        GpuThread {
+            module: &survey.kernel.module,
+            block: settings.block,
+            spread: settings.properties.spread(),
+            may_fold: settings.block.is_none()
+                && settings.small.is_none()
+                && !settings.cooperates(),
+            shared: SharedMemory::declare(b, survey),
+            recursive: survey.recursive_functions(),
+            starts_copies: inline::starts_copies(survey),
+            panics: BTreeMap::new(),
+        }
+    }
+
+    /// Does what must come before the thread ends.
+    pub fn tidy_up(&self, b: &Builder<'c>) {
+        if self.starts_copies {
+            inline::finish_copies(b);
+        }
+    }
+}
+
+fn shuffle<'c>(b: &Builder<'c>, kind: ShuffleKind, value: Val<'c>, lane: Val<'c>) -> Val<'c> {
+    let (mode, last_lane) = match kind {
+        ShuffleKind::Index => ("idx", 31),
+        ShuffleKind::Up => ("up", 0),
+        ShuffleKind::Down => ("down", 31),
+        ShuffleKind::Xor => ("bfly", 31),
+    };
+    // The instruction reads five bits, so 32 is a distance of zero, but is lane zero as an index.
+    let args = [
+        b.i32(u32::MAX),
+        value,
+        b.and(lane, b.i32(31)),
+        b.i32(last_lane),
+    ];
+    let moved = b.intrinsic(&format!("llvm.nvvm.shfl.sync.{mode}.i32"), &[], &args)[0];
+    match kind {
+        ShuffleKind::Index => b.select(b.ult(lane, b.i32(32)), moved, value),
+        _ => moved,
+    }
+}
+
+impl<'c> Machine<'c> for GpuThread<'_, 'c> {
+    fn dialect(&self) -> Dialect {
+        Dialect::Gpu
+    }
+
+    fn ambients(&self, needs: &Needs) -> Vec<Ambient> {
+        let mut ambients = Vec::new();
+        if needs.may_panic {
+            ambients.push(Ambient::Record);
+            ambients.extend(self.may_fold.then_some(Ambient::Fold));
+            ambients.extend(spread::ambients(self.spread));
+        }
+        if needs.queries.contains(&Query::StackIsFull) {
+            ambients.extend([Ambient::StackLeft, Ambient::CallerFrame]);
+        }
+        ambients
+    }
+
+    fn enter(&self, b: &Builder<'c>, function: FuncId, needs: &Needs, ambients: &mut Ambients<'c>) {
+        if needs.queries.contains(&Query::StackIsFull) {
+            stack::enter(b, self.recursive.contains(&function), ambients);
+        }
+    }
+
+    fn prepare(&self, b: &Builder<'c>, function: FunctionValue<'c>) {
+        // The lanes of one thread make its calls together.
+        if self.spread.is_some() {
+            b.attribute(function, Place::Function, "convergent", 0);
+        }
+    }
+
+    fn shared(&self, _: &Builder<'c>, global: GlobalId, _: &Ambients<'c>) -> Val<'c> {
+        self.shared.address(global)
+    }
+
+    fn cooperate(&mut self, b: &Builder<'c>, op: &Op, args: &[Val<'c>]) -> Option<Val<'c>> {
+        let every_lane = b.i32(u32::MAX);
+        let nvvm = |name, args: &[Val<'c>]| b.intrinsic(name, &[], args).pop();
+        match *op {
+            // The aligned form is undefined once part of a warp has ended.
+            Op::Barrier(Scope::Block) => nvvm("llvm.nvvm.barrier.cta.sync.all", &[b.i32(0)]),
+            Op::Barrier(Scope::Warp) => nvvm("llvm.nvvm.bar.warp.sync", &[every_lane]),
+            Op::Shuffle { kind, .. } => Some(b.freeze(shuffle(b, kind, args[0], args[1]))),
+            _ => nvvm("llvm.nvvm.vote.ballot.sync", &[every_lane, args[0]]),
+        }
+    }
+
+    fn gpu(&self, b: &Builder<'c>, op: &GpuOp, args: &[Val<'c>], results: &[Type]) -> Vec<Val<'c>> {
+        inline::run(b, op, args, results)
+    }
+
+    fn add_f32(&self, b: &Builder<'c>, address: Val<'c>, addend: Val<'c>) -> Val<'c> {
+        atomics::add_f32(b, address, addend)
+    }
+
+    fn update_narrow(
+        &self,
+        b: &Builder<'c>,
+        address: Val<'c>,
+        ty: Type,
+        update: &dyn Fn(Val<'c>) -> Val<'c>,
+    ) -> Option<Val<'c>> {
+        Some(atomics::update_narrow(b, address, ty, update))
+    }
+
+    fn fence(&self, b: &Builder<'c>) {
+        b.intrinsic("llvm.nvvm.membar.gl", &[], &[]);
+    }
+
+    fn pause_interval(&self, _: Waiting, needs: &Needs) -> Option<u32> {
+        needs.may_panic.then_some(PAUSE_INTERVAL)
+    }
+
+    fn pause(&self, b: &Builder<'c>, ambients: &Ambients<'c>) -> Option<Val<'c>> {
+        let record = ambients.get(Ambient::Record);
+        let mut has_failed = Reporter { b, record }.is_claimed(AtomicScope::Gpu);
+        // The lanes of one thread trust each other's addresses, so they must end together.
+        if self.spread.is_some() {
+            has_failed = b.intrinsic(
+                "llvm.nvvm.vote.any.sync",
+                &[],
+                &[b.i32(u32::MAX), has_failed],
+            )[0];
+        }
+        b.when(has_failed, Odds::Unlikely, || {
+            self.tidy_up(b);
+            b.intrinsic("llvm.nvvm.exit", &[], &[]);
+        });
+        b.intrinsic("llvm.nvvm.nanosleep", &[], &[b.i32(0)]);
+        None
+    }
+
+    fn panic(&mut self, b: &Builder<'c>, panic: Panic<'c>, _: &Ambients<'c>) {
+        let path = self.panics.entry(panic.message);
+        path.or_insert_with(|| Join::new(b)).jump(b, &panic.values);
+    }
+
+    fn finish_panics(&mut self, b: &Builder<'c>, ambients: &Ambients<'c>) {
+        if self.panics.is_empty() {
+            return;
+        }
+        let record = ambients.get(Ambient::Record);
+        let reporter = Reporter { b, record };
+        let (mut sign, mut end) = (Join::new(b), Join::new(b));
+        for (message, path) in std::mem::take(&mut self.panics) {
+            let values = path.land(b).expect("a panic jumps here");
+            end.jump_if(
+                b,
+                b.not(reporter.claim(AtomicScope::Gpu)),
+                Odds::Unknown,
+                &[],
+            );
+            reporter.write_message(&Panic { message, values }, &self.module.messages[message]);
+            sign.jump(b, &[]);
+        }
+        sign.land(b);
+        let indices = Indices {
+            b,
+            block: self.block,
+            small: None,
+            fold: self.may_fold.then(|| ambients.get(Ambient::Fold)),
+            moved_shared_bytes: self.shared.moved_bytes,
+        };
+        reporter.write_thread(spread::owner(
+            b,
+            self.spread,
+            Axis::ALL.map(|axis| indices.global(axis)),
+            ambients,
+        ));
+        end.jump(b, &[]);
+        end.land(b);
+        self.tidy_up(b);
+        b.intrinsic("llvm.nvvm.exit", &[], &[]);
+        b.unreachable();
+    }
+}

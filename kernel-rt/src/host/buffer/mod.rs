@@ -1,0 +1,134 @@
+//! Memory on a device.
+
+mod copy;
+mod loan;
+mod pinned;
+mod slice;
+mod span;
+mod view;
+
+use std::alloc::Layout;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+
+use bytemuck::Pod;
+pub use loan::Loan;
+pub use pinned::Pinned;
+pub use slice::DeviceSlice;
+use span::Span;
+pub use view::{View, ViewMut};
+
+use crate::host::device::{Device, Spare};
+use crate::host::error::Error;
+
+/// An array in a device's memory. Its methods are those of [`DeviceSlice`].
+///
+/// Dropping it frees the memory, after the work that uses it has ended.
+pub struct Buffer<T> {
+    span: Span,
+    is_temporary: bool,
+    element: PhantomData<T>,
+}
+
+impl Device {
+    /// Makes a buffer that holds a copy of `elements`.
+    pub fn upload<T: Pod>(&self, elements: &[T]) -> Result<Buffer<T>, Error> {
+        // SAFETY: the buffer is returned only once it is written.
+        let mut buffer = unsafe { Buffer::uninitialised(self, elements.len(), false)? };
+        buffer.copy_from(elements)?;
+        Ok(buffer)
+    }
+
+    /// Makes a buffer of `len` zeros.
+    pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>, Error> {
+        Buffer::zeros(self, len, false)
+    }
+
+    /// Makes a buffer of `len` zeros that is cheap to make again, for the working memory of a few launches.
+    ///
+    /// Dropping it does not wait for the device. The stream keeps the memory of its last four, of up to
+    /// 16 MiB each, for later ones of the same size.
+    pub fn temporary<T: Pod>(&self, len: usize) -> Result<Buffer<T>, Error> {
+        Buffer::zeros(self, len, true)
+    }
+}
+
+impl<T: Pod> Buffer<T> {
+    fn zeros(device: &Device, len: usize, is_temporary: bool) -> Result<Buffer<T>, Error> {
+        // SAFETY: the buffer is returned only once every use of it will follow the fill.
+        let mut buffer = unsafe { Buffer::uninitialised(device, len, is_temporary)? };
+        device.fill(&mut buffer, T::zeroed())?;
+        Ok(buffer)
+    }
+
+    /// Allocates `len` elements.
+    ///
+    /// # Safety
+    ///
+    /// Every element must be written before any is read.
+    unsafe fn uninitialised(
+        device: &Device,
+        len: usize,
+        is_temporary: bool,
+    ) -> Result<Buffer<T>, Error> {
+        let too_large = |_| Error::OutOfMemory {
+            bytes: len.saturating_mul(size_of::<T>()),
+        };
+        let layout = Layout::array::<T>(len).map_err(too_large)?;
+        let span = match is_temporary.then(|| device.take_spare(layout)).flatten() {
+            Some(Spare { address, uses, .. }) => Span {
+                device: device.clone(),
+                uses,
+                address,
+                len,
+            },
+            None if layout.size() == 0 => Span::new(device, layout.align() as u64, len),
+            None => Span::new(device, device.allocate(layout)?, len),
+        };
+        Ok(Buffer {
+            span,
+            is_temporary,
+            element: PhantomData,
+        })
+    }
+}
+
+impl<T> Drop for Buffer<T> {
+    fn drop(&mut self) {
+        if let Ok(layout) = Layout::array::<T>(self.span.len)
+            && layout.size() != 0
+        {
+            let (address, uses) = (self.span.address, self.span.uses.clone());
+            let spare = Spare {
+                address,
+                layout,
+                uses,
+            };
+            match self.is_temporary {
+                true => self.span.device.keep_spare(spare),
+                false => self.span.device.free(spare),
+            }
+        }
+    }
+}
+
+impl<T> Deref for Buffer<T> {
+    type Target = DeviceSlice<T>;
+
+    fn deref(&self) -> &DeviceSlice<T> {
+        DeviceSlice::from_span(&self.span)
+    }
+}
+
+impl<T> DerefMut for Buffer<T> {
+    fn deref_mut(&mut self) -> &mut DeviceSlice<T> {
+        DeviceSlice::from_span_mut(&mut self.span)
+    }
+}
+
+impl<T> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}

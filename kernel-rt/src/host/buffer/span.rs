@@ -1,0 +1,62 @@
+//! A run of elements in an allocation.
+
+use std::ops::{Bound, Range, RangeBounds};
+use std::sync::Arc;
+
+use crate::host::device::{Access, Device, Uses};
+
+/// A run of elements, of a type that its holder knows.
+pub(super) struct Span {
+    /// With the stream that made the allocation.
+    pub device: Device,
+    /// Of the whole allocation.
+    pub uses: Arc<Uses>,
+    pub address: u64,
+    pub len: usize,
+}
+
+impl Span {
+    /// All of an allocation that no work is using.
+    pub fn new(device: &Device, address: u64, len: usize) -> Span {
+        Span {
+            device: device.clone(),
+            uses: Arc::default(),
+            address,
+            len,
+        }
+    }
+
+    pub fn access<T>(&self, writes: bool) -> Access<'_> {
+        (self.uses).access(self.address, self.len * size_of::<T>(), writes)
+    }
+
+    #[track_caller]
+    pub fn part<T>(&self, range: impl RangeBounds<usize>) -> Span {
+        let range = checked_range(range, self.len);
+        Span {
+            device: self.device.clone(),
+            uses: self.uses.clone(),
+            address: self.address + (range.start * size_of::<T>()) as u64,
+            len: range.len(),
+        }
+    }
+}
+
+/// Lets a real slice, of nothing, judge the range and word the panic.
+#[track_caller]
+fn checked_range(range: impl RangeBounds<usize>, len: usize) -> Range<usize> {
+    let all = &[(); usize::MAX][..len];
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(before) => before
+            .checked_add(1)
+            .expect("the range starts after `usize::MAX`"),
+        Bound::Unbounded => 0,
+    };
+    let count = match range.end_bound() {
+        Bound::Included(&last) => all[start..=last].len(),
+        Bound::Excluded(&end) => all[start..end].len(),
+        Bound::Unbounded => all[start..].len(),
+    };
+    start..start + count
+}

@@ -1,0 +1,148 @@
+//! Copies and waits, in order with the other uses of their memory. The CPU devices need no order,
+//! as their work ends within its borrows.
+
+use std::slice;
+
+use super::Device;
+use super::memory::{HostMemory, Memory, StreamHandle, Transfer};
+use super::uses::Access;
+use crate::host::error::Error;
+
+impl Device {
+    pub(crate) fn memory(&self) -> &dyn Memory {
+        match self.gpu() {
+            Some((gpu, _)) => &*gpu.driver,
+            None => &HostMemory,
+        }
+    }
+
+    fn stream(&self) -> StreamHandle {
+        (self.gpu()).map_or_else(StreamHandle::default, |(_, queue)| queue.stream())
+    }
+
+    /// Readies this stream for work with these accesses.
+    pub(crate) fn begin(&self, accesses: &[Access<'_>]) -> Result<(), Error> {
+        (self.gpu()).map_or(Ok(()), |(gpu, queue)| gpu.begin(queue, accesses))
+    }
+
+    /// Says that the work has been queued, and may still be running after its borrows end.
+    pub(crate) fn end(&self, accesses: &[Access<'_>]) -> Result<(), Error> {
+        match self.gpu() {
+            Some((gpu, queue)) if !gpu.waits_for_all_work => gpu.note_work(queue, accesses),
+            _ => self.finish(),
+        }
+    }
+
+    /// Takes in bytes that another library may have written. If this is that library's stream, its
+    /// work so far counts as a use of them.
+    pub(crate) fn follow_other_library(&self, access: &Access<'_>) {
+        self.panics().exposed(access);
+        if let Some(ticket) = self.gpu().and_then(|(_, queue)| queue.foreign_work()) {
+            access.note(ticket);
+        }
+    }
+
+    /// Waits for this stream, and leaves a panic for later.
+    fn finish(&self) -> Result<(), Error> {
+        (self.gpu()).map_or(Ok(()), |(gpu, queue)| {
+            gpu.driver.finish_stream(queue.stream())
+        })
+    }
+
+    /// Queues a transfer.
+    ///
+    /// # Safety
+    ///
+    /// The memory must be borrowed as it needs, and `accesses` must be its source, if any, and its
+    /// destination.
+    pub(crate) unsafe fn queue_transfer(
+        &self,
+        what: Transfer,
+        bytes: usize,
+        accesses: &[Access<'_>],
+    ) -> Result<(), Error> {
+        if bytes == 0 {
+            return Ok(());
+        }
+        self.begin(accesses)?;
+        // SAFETY: the caller's promise, and whatever uses or frees the memory next follows the accesses.
+        unsafe { self.memory().transfer(what, bytes, self.stream())? };
+        match accesses {
+            [from, to] => self.panics().copied(from, to),
+            filled => filled.iter().for_each(|to| self.panics().cleared(to)),
+        }
+        self.end(accesses)
+    }
+
+    /// Makes a transfer, and waits for it.
+    ///
+    /// # Safety
+    ///
+    /// The memory must be borrowed as it needs, and `access` must cover the device's part.
+    pub(crate) unsafe fn transfer(
+        &self,
+        what: Transfer,
+        bytes: usize,
+        access: Access<'_>,
+    ) -> Result<(), Error> {
+        if bytes == 0 {
+            return Ok(());
+        }
+        self.begin(slice::from_ref(&access))?;
+        // SAFETY: the caller's promise, and the transfer ends before the borrows do.
+        unsafe { self.memory().transfer(what, bytes, self.stream())? };
+        if access.writes() {
+            self.panics().cleared(&access);
+        }
+        self.finish()
+    }
+
+    /// Copies from another real GPU to this one, and waits. Gives `None` unless both are such.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Device::transfer`], and no work may be writing the source.
+    pub(crate) unsafe fn transfer_from_peer(
+        &self,
+        (peer, from): (&Device, u64),
+        to: u64,
+        bytes: usize,
+        access: Access<'_>,
+    ) -> Option<Result<(), Error>> {
+        let (ours, theirs) = (self.cuda()?, peer.cuda()?);
+        let copied = self.begin(slice::from_ref(&access)).and_then(|()| {
+            // SAFETY: the caller's promise, and the copy ends before the borrows do.
+            unsafe { ours.copy_from_peer((theirs, from), to, bytes, self.stream())? };
+            self.panics().cleared(&access);
+            self.finish()
+        });
+        Some(copied)
+    }
+
+    /// Waits until the host may make an access, and fails if the bytes depend on a panic.
+    pub(crate) fn synchronize_access(&self, access: &Access<'_>) -> Result<(), Error> {
+        if let Some((gpu, _)) = self.gpu() {
+            gpu.resolve_conflicts(access, None)?;
+        }
+        self.panics().check_read(access)
+    }
+
+    /// The same, and it waits for this stream too.
+    pub(crate) fn synchronize_stream_and_access(&self, access: &Access<'_>) -> Result<(), Error> {
+        if let Some((gpu, queue)) = self.gpu() {
+            gpu.resolve_conflicts(access, Some(queue))?;
+            gpu.finish(queue)?;
+        }
+        self.panics().check_read(access)
+    }
+
+    /// Waits until memory may be freed, and leaves a panic for later. It also waits for this stream,
+    /// whose unsafe kernels may have been given the address as a number.
+    pub(crate) fn finish_with(&self, access: &Access<'_>) -> Result<(), Error> {
+        if let Some((gpu, queue)) = self.gpu() {
+            gpu.wait_for_conflicts(access, Some(queue))?;
+        }
+        self.panics().cleared(access);
+        self.finish()
+    }
+}
