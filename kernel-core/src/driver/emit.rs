@@ -63,7 +63,7 @@ pub fn emit(program: &Program, request: Request) -> Result<Vec<u8>, Vec<Diagnost
         settings = settings.on_gpu();
     }
     let artefact = match (entry.function.filter(|_| role == Role::Function), processor) {
-        (Some(_), _) if !entry.ambients.is_empty() => {
+        (Some(_), _) if !entry.implicit.is_empty() => {
             return Err(refuse(
                 "a plain function cannot print or use scratch memory",
             ));

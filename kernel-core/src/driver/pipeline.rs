@@ -2,7 +2,7 @@
 
 use super::panics::Tables;
 use super::versions::{self, Optimised};
-use crate::front::{Ambient, Entry, Program};
+use crate::front::{Entry, ImplicitParam, Program};
 use crate::ir::{Inst, Kernel, Op, Query, walk};
 use crate::{BufferUse, Compiled, Diagnostic, Job, Param, ParamKind, Properties, Report, abi, opt};
 
@@ -86,7 +86,7 @@ pub fn compile(
     let cpu_code = cpu.as_ref().unwrap_or(&gpus[0]);
     let code = versions::generate(job, block, &gpus, cpu_code, &mut report)
         .map_err(|error| vec![error])?;
-    let offset = |ambient| live_offset(&entry, ambient, targets().map(|target| &target.kernel));
+    let offset = |param| live_offset(&entry, param, targets().map(|target| &target.kernel));
     let mut uses = buffer_uses(job, &entry.params, &cpu_code.kernel);
     for gpu in gpus.iter().filter(|_| asks_arch) {
         let others = buffer_uses(job, &entry.params, &gpu.kernel);
@@ -98,8 +98,8 @@ pub fn compile(
         native: code.native,
         properties,
         block,
-        output_offset: offset(Ambient::Output),
-        scratch_offset: offset(Ambient::Scratch),
+        output_offset: offset(ImplicitParam::Output),
+        scratch_offset: offset(ImplicitParam::Scratch),
         buffer_uses: uses,
         params: entry.params,
         origin: entry.origin,
@@ -128,14 +128,14 @@ fn any_instruction(kernel: &Kernel, test: impl Fn(&Inst) -> bool) -> bool {
 /// Where the address of a launch's memory goes, if code that uses it has survived the passes.
 fn live_offset<'a>(
     entry: &Entry,
-    ambient: Ambient,
+    param: ImplicitParam,
     mut kernels: impl Iterator<Item = &'a Kernel>,
 ) -> Option<u64> {
-    let (offset, askers) = entry.ambients.get(&ambient)?;
+    let (offset, users) = entry.implicit.get(&param)?;
     let is_live = |kernel: &Kernel| {
         any_instruction(kernel, |inst| {
             let mut chain = kernel.module.site_chain(inst.site);
-            chain.any(|site| askers.contains(&site.function))
+            chain.any(|site| users.contains(&site.function))
         })
     };
     kernels.any(is_live).then_some(*offset)

@@ -5,18 +5,18 @@ use std::fmt;
 use super::{MAX_DEPTH, MAX_MEMORY, MAX_STEPS};
 use crate::ir::{GlobalId, LocationId, ProblemId};
 
-/// A fault, and where it happened.
+/// A trap, and where it happened.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EvalError {
     /// What went wrong.
-    pub fault: Fault,
+    pub trap: Trap,
     /// The innermost place outside the device library, if there is one.
     pub location: Option<LocationId>,
 }
 
 /// What can go wrong.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum Trap {
     /// The code panicked with this message.
     Panic(String),
     /// It reached an `Unsupported` operation, whose problem has this message.
@@ -35,10 +35,10 @@ pub enum Fault {
     DepthLimit,
 }
 
-impl From<Fault> for EvalError {
-    fn from(fault: Fault) -> EvalError {
+impl From<Trap> for EvalError {
+    fn from(trap: Trap) -> EvalError {
         EvalError {
-            fault,
+            trap,
             location: None,
         }
     }
@@ -47,22 +47,22 @@ impl From<Fault> for EvalError {
 impl fmt::Display for EvalError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let subject = "evaluating this constant";
-        match &self.fault {
-            Fault::Panic(message) => write!(f, "{subject} panicked: {message}"),
-            Fault::Unsupported(_, message) => f.write_str(message),
-            Fault::NeedsLaunch => write!(f, "{subject} needs a running kernel"),
-            Fault::ReadsSymbol(_) => write!(f, "{subject} reads from a function or a vtable"),
-            Fault::Undefined(what) => write!(f, "{subject} {what}"),
-            Fault::StepLimit => write!(
+        match &self.trap {
+            Trap::Panic(message) => write!(f, "{subject} panicked: {message}"),
+            Trap::Unsupported(_, message) => f.write_str(message),
+            Trap::NeedsLaunch => write!(f, "{subject} needs a running kernel"),
+            Trap::ReadsSymbol(_) => write!(f, "{subject} reads from a function or a vtable"),
+            Trap::Undefined(what) => write!(f, "{subject} {what}"),
+            Trap::StepLimit => write!(
                 f,
                 "{subject} takes more than the limit of {MAX_STEPS} steps"
             ),
-            Fault::MemoryLimit => write!(
+            Trap::MemoryLimit => write!(
                 f,
                 "{subject} takes more than the limit of {} MiB",
                 MAX_MEMORY >> 20
             ),
-            Fault::DepthLimit => write!(
+            Trap::DepthLimit => write!(
                 f,
                 "{subject} nests more than the limit of {MAX_DEPTH} calls"
             ),

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Fault;
+use super::Trap;
 use super::memory::{Memory, allocation_index, start_of};
 use crate::ir::{Data, Global, GlobalId, Module};
 
@@ -11,7 +11,7 @@ pub(super) fn to_global(
     module: &mut Module,
     memory: &Memory,
     address: u64,
-) -> Result<GlobalId, Fault> {
+) -> Result<GlobalId, Trap> {
     let mut exporter = Exporter {
         module,
         memory,
@@ -43,7 +43,7 @@ struct Exporter<'a> {
 }
 
 impl Exporter<'_> {
-    fn global(&mut self, index: usize) -> Result<GlobalId, Fault> {
+    fn global(&mut self, index: usize) -> Result<GlobalId, Trap> {
         let allocation = self.memory.allocation(index)?;
         if let Some(known) = allocation.global.or(self.globals.get(&index).copied()) {
             return Ok(known);

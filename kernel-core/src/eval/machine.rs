@@ -7,7 +7,7 @@ use la_arena::RawIdx;
 use super::error::fill_template;
 use super::memory::Memory;
 use super::program::{Program, Programs, Register, Step};
-use super::{EvalError, Fault, MAX_DEPTH, MAX_MEMORY, scalar};
+use super::{EvalError, MAX_DEPTH, MAX_MEMORY, Trap, scalar};
 use crate::ir::*;
 
 /// A value, with a mark for each of its bytes that belongs to an address.
@@ -79,10 +79,10 @@ impl<'a> Machine<'a> {
     }
 
     /// The word for an operand that means the same in every function.
-    pub fn constant(&mut self, operand: Operand) -> Result<Word, Fault> {
+    pub fn constant(&mut self, operand: Operand) -> Result<Word, Trap> {
         match operand {
             Operand::Global(global) => self.memory.global(self.module, global).map(Word::address),
-            Operand::Value(_) | Operand::Slot(_) => Err(Fault::NeedsLaunch),
+            Operand::Value(_) | Operand::Slot(_) => Err(Trap::NeedsLaunch),
             _ => Ok(Word::of(operand)),
         }
     }
@@ -100,21 +100,21 @@ impl<'a> Machine<'a> {
                 Step::Call { callee, args, .. } => self.enter(*callee, base, args).map(|()| None),
                 Step::Return(results) => Ok(self.leave(base, results)),
                 Step::Panic(message, _, args) => {
-                    Err(Fault::Panic(self.format(*message, base, args)))
+                    Err(Trap::Panic(self.format(*message, base, args)))
                 }
-                Step::Unsupported(id) => Err(Fault::Unsupported(
+                Step::Unsupported(id) => Err(Trap::Unsupported(
                     *id,
                     self.module.problems[*id].message.clone(),
                 )),
-                Step::Unreachable => Err(Fault::Undefined("reaches unreachable code")),
-                _ => Err(Fault::NeedsLaunch),
+                Step::Unreachable => Err(Trap::Undefined("reaches unreachable code")),
+                _ => Err(Trap::NeedsLaunch),
             });
             match outcome {
                 Ok(None) => {}
                 Ok(Some(results)) => return Ok(results),
-                Err(fault) => {
+                Err(trap) => {
                     return Err(EvalError {
-                        fault,
+                        trap,
                         location: self.location(),
                     });
                 }
@@ -122,14 +122,14 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn enter(&mut self, function: FuncId, caller: usize, args: &[Register]) -> Result<(), Fault> {
+    fn enter(&mut self, function: FuncId, caller: usize, args: &[Register]) -> Result<(), Trap> {
         if self.frames.len() == MAX_DEPTH {
-            return Err(Fault::DepthLimit);
+            return Err(Trap::DepthLimit);
         }
         let program = self.programs.get(self.module, function);
         let base = self.registers.len();
         if (base * size_of::<Word>()) as u64 > MAX_MEMORY {
-            return Err(Fault::MemoryLimit);
+            return Err(Trap::MemoryLimit);
         }
         if self.memory.wants_collection() {
             self.memory.collect(&self.registers);
@@ -172,14 +172,14 @@ impl<'a> Machine<'a> {
         steps: &'p [Step],
         base: usize,
         next: &mut usize,
-    ) -> Result<&'p Step, Fault> {
+    ) -> Result<&'p Step, Trap> {
         let r = &mut self.registers[base..];
         let memory = &mut self.memory;
         loop {
             let step = &steps[*next];
             *next += 1;
             if self.steps_left == 0 {
-                return Err(Fault::StepLimit);
+                return Err(Trap::StepLimit);
             }
             self.steps_left -= 1;
             // A register has one definition, so arithmetic never finds marks to clear.
@@ -193,9 +193,7 @@ impl<'a> Machine<'a> {
                     match scalar::binary(op, ty, r[a].bits, r[b].bits) {
                         Some(bits) => r[to].bits = bits,
                         None => {
-                            return Err(Fault::Undefined(
-                                "divides by zero or overflows a division",
-                            ));
+                            return Err(Trap::Undefined("divides by zero or overflows a division"));
                         }
                     }
                 }
@@ -258,7 +256,7 @@ impl<'a> Machine<'a> {
                 }
                 Step::Query(to, Query::StackIsFull) => r[to].bits = 0,
                 Step::Query(to, query) => {
-                    r[to].bits = (self.query)(query).ok_or(Fault::NeedsLaunch)?.into()
+                    r[to].bits = (self.query)(query).ok_or(Trap::NeedsLaunch)?.into()
                 }
                 Step::Call { .. }
                 | Step::Return(_)

@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::machine::Word;
-use super::{Fault, MAX_MEMORY};
+use super::{MAX_MEMORY, Trap};
 use crate::ir::{Data, Global, GlobalId, Module};
 
 /// What an allocation costs beyond its bytes.
@@ -62,13 +62,13 @@ pub(super) fn start_of(index: usize) -> u64 {
     (index as u64 + 1) << 32
 }
 
-const OUT_OF_BOUNDS: Fault = Fault::Undefined("reaches outside an allocation");
+const OUT_OF_BOUNDS: Trap = Trap::Undefined("reaches outside an allocation");
 
 impl Memory {
-    pub fn allocate(&mut self, size: u64, align: u64) -> Result<u64, Fault> {
+    pub fn allocate(&mut self, size: u64, align: u64) -> Result<u64, Trap> {
         self.used = self.used.saturating_add(size).saturating_add(OVERHEAD);
         if self.used > MAX_MEMORY {
-            return Err(Fault::MemoryLimit);
+            return Err(Trap::MemoryLimit);
         }
         let index = self.free.pop().unwrap_or_else(|| {
             self.allocations.push(Allocation::default());
@@ -81,13 +81,13 @@ impl Memory {
     }
 
     /// Allocates memory that is never collected.
-    pub fn allocate_root(&mut self, size: u64, align: u64) -> Result<u64, Fault> {
+    pub fn allocate_root(&mut self, size: u64, align: u64) -> Result<u64, Trap> {
         let address = self.allocate(size, align)?;
         self.roots.push(address);
         Ok(address)
     }
 
-    pub fn global(&mut self, module: &Module, id: GlobalId) -> Result<u64, Fault> {
+    pub fn global(&mut self, module: &Module, id: GlobalId) -> Result<u64, Trap> {
         if let Some(&address) = self.globals.get(&id) {
             return Ok(address);
         }
@@ -99,7 +99,7 @@ impl Memory {
         let data = match &module.globals[id] {
             Global::Constant(data) => data,
             Global::Symbol => &no_data,
-            _ => return Err(Fault::NeedsLaunch),
+            _ => return Err(Trap::NeedsLaunch),
         };
         let address = self.allocate_root(data.bytes.len() as u64, data.align)?;
         self.globals.insert(id, address);
@@ -119,11 +119,11 @@ impl Memory {
         Ok(address)
     }
 
-    pub fn allocation(&self, index: usize) -> Result<&Allocation, Fault> {
+    pub fn allocation(&self, index: usize) -> Result<&Allocation, Trap> {
         self.allocations.get(index).ok_or(OUT_OF_BOUNDS)
     }
 
-    fn locate(&self, address: u64, size: u64) -> Result<(usize, Range<usize>), Fault> {
+    fn locate(&self, address: u64, size: u64) -> Result<(usize, Range<usize>), Trap> {
         let (index, start) = (
             ((address >> 32) as usize).wrapping_sub(1),
             address as u32 as usize,
@@ -138,7 +138,7 @@ impl Memory {
                 .filter(|found| found.bytes.is_empty());
             return Err(empty
                 .and_then(|found| found.global)
-                .map_or(OUT_OF_BOUNDS, Fault::ReadsSymbol));
+                .map_or(OUT_OF_BOUNDS, Trap::ReadsSymbol));
         }
         Ok((index, start..start + size as usize))
     }
@@ -147,17 +147,17 @@ impl Memory {
         &mut self,
         address: u64,
         size: u64,
-    ) -> Result<(&mut Allocation, Range<usize>), Fault> {
+    ) -> Result<(&mut Allocation, Range<usize>), Trap> {
         let (index, range) = self.locate(address, size)?;
         match &mut self.allocations[index] {
             Allocation {
                 global: Some(_), ..
-            } => Err(Fault::Undefined("writes to a constant")),
+            } => Err(Trap::Undefined("writes to a constant")),
             allocation => Ok((allocation, range)),
         }
     }
 
-    pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], Fault> {
+    pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], Trap> {
         if size == 0 {
             return Ok(&[]);
         }
@@ -165,7 +165,7 @@ impl Memory {
         Ok(&self.allocations[index].bytes[range])
     }
 
-    pub fn write_bytes(&mut self, address: u64, bytes: &[u8]) -> Result<(), Fault> {
+    pub fn write_bytes(&mut self, address: u64, bytes: &[u8]) -> Result<(), Trap> {
         let (allocation, range) = self.writable(address, bytes.len() as u64)?;
         allocation.bytes[range].copy_from_slice(bytes);
         Ok(())
@@ -173,7 +173,7 @@ impl Memory {
 
     // Loads and stores use plain loops over slices, as those are quick without optimisation.
 
-    pub fn load(&self, address: u64, size: u64) -> Result<Word, Fault> {
+    pub fn load(&self, address: u64, size: u64) -> Result<Word, Trap> {
         let (index, range) = self.locate(address, size)?;
         let allocation = &self.allocations[index];
         let (bytes, marks): (&[u8], &[bool]) = (&allocation.bytes, &allocation.marks);
@@ -187,7 +187,7 @@ impl Memory {
         Ok(word)
     }
 
-    pub fn store(&mut self, address: u64, size: u64, mut word: Word) -> Result<(), Fault> {
+    pub fn store(&mut self, address: u64, size: u64, mut word: Word) -> Result<(), Trap> {
         let (allocation, range) = self.writable(address, size)?;
         if word.marks != 0 {
             allocation.marks.resize(allocation.bytes.len(), false);
@@ -207,7 +207,7 @@ impl Memory {
         Ok(())
     }
 
-    pub fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<(), Fault> {
+    pub fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<(), Trap> {
         if size == 0 {
             return Ok(());
         }

@@ -7,7 +7,7 @@ mod memory;
 mod program;
 pub(crate) mod scalar;
 
-pub use error::{EvalError, Fault};
+pub use error::{EvalError, Trap};
 use machine::{Machine, Word};
 pub(crate) use program::Programs;
 

@@ -3,7 +3,7 @@
 //! Such a macro may write any impl for a type of its crate, and define any name in its module. Code that is
 //! right only if it did not still compiles, and the kernel's stub has rustc confirm each absence.
 
-use super::intern::{Fault, Name};
+use super::intern::{DeferredError, Name};
 use super::names::{DefId, FailedMacro};
 use super::program::Program;
 use super::types::{Head, Mutability, Ty};
@@ -27,11 +27,11 @@ impl Program {
         }
     }
 
-    /// The fault of an impl or member that none of `types` is seen to have.
-    pub fn not_implemented(&self, message: String, types: &[Ty]) -> Fault {
+    /// The error of an impl or member that none of `types` is seen to have.
+    pub fn not_implemented(&self, message: String, types: &[Ty]) -> DeferredError {
         let cause = types.iter().find_map(|&ty| self.unseen_impls_of(ty));
-        Fault::unseen_impl(match cause {
-            Some(cause) => format!("{message}, and {}", cause.fault.0.message),
+        DeferredError::unseen_impl(match cause {
+            Some(cause) => format!("{message}, and {}", cause.error.0.message),
             None => message,
         })
     }
@@ -50,11 +50,11 @@ impl Program {
     }
 
     /// What has been assumed since the last call, for a stub in `module` to confirm.
-    pub(super) fn new_absences(&self, module: DefId) -> Result<Vec<Absence>, Fault> {
+    pub(super) fn new_absences(&self, module: DefId) -> Result<Vec<Absence>, DeferredError> {
         let assumed = self.caches.assumed.borrow().clone();
         let names = self.assumed_names.borrow().clone();
         let (old, old_names) = self.caches.confirmed.replace((assumed.len(), names.len()));
-        let name_absence = |(owner, absent, cause): &(DefId, Absent, Fault)| {
+        let name_absence = |(owner, absent, cause): &(DefId, Absent, DeferredError)| {
             Some(Absence {
                 owner: self.path_from(module, *owner)?,
                 absent: absent.clone(),
@@ -73,10 +73,10 @@ impl Program {
                     Some(Absent::Member(name.to_string())),
                 ),
             };
-            let (shown, cause) = (self.show(ty), &failed.fault.0.message);
+            let (shown, cause) = (self.show(ty), &failed.error.0.message);
             let place = self.position(failed.pos);
             let (owner, absent) = self.spelling(module, ty).zip(absent).ok_or_else(|| {
-                Fault::device(
+                DeferredError::device(
                     format!("the macro at {place} might give `{shown}` {what}, and {cause}"),
                     format!("make `{shown}` visible in the kernel's module, so that rustc can be asked, or move the macro to a module that cannot name it"),
                 )

@@ -8,7 +8,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use syn::Token;
 use syn::parse::{ParseStream, Parser};
 
-use super::intern::Fault;
+use super::intern::DeferredError;
 use super::names::{CrateId, DefId, DefKind, Namespace, Res};
 use super::program::Program;
 use super::syntax::tokens::{as_name, is_punct, ungrouped};
@@ -25,7 +25,7 @@ impl Program {
     }
 
     /// The kernel and arguments that `site` stands for, if it is one.
-    pub(super) fn instance_at(&self, site: DefId) -> Result<Option<(DefId, Args)>, Fault> {
+    pub(super) fn instance_at(&self, site: DefId) -> Result<Option<(DefId, Args)>, DeferredError> {
         let body = match &self.def(site).kind {
             DefKind::Fn {
                 body: Some(body), ..
@@ -35,9 +35,9 @@ impl Program {
         let path = declared_path.parse2(body.stream())?;
         let def = match self.resolve_path(&self.def(site).scope, &path, Namespace::Value) {
             Some(Res::Def(def)) if self.def(def).attrs.has("kernel") => def,
-            Some(Res::Foreign(why, name)) => return Err(why.fault(name)),
+            Some(Res::Foreign(why, name)) => return Err(why.error(name)),
             _ => {
-                return Err(Fault::device(
+                return Err(DeferredError::device(
                     "the kernel compiler cannot find this kernel in the source of its crate",
                     "write it as a function under `#[kernel(export)]`, or make it with `macro_rules!`",
                 ));
@@ -52,7 +52,7 @@ impl Program {
             as_name(self.kernel_options(site).get(1)).is_some_and(|kind| kind == "named");
         if !is_named && !has_own_type && !is_local(def) {
             let name = self.def(def).name;
-            return Err(Fault::device(
+            return Err(DeferredError::device(
                 format!(
                     "an instance of another crate's `{name}` needs a name, as none of its arguments is a type of this crate"
                 ),

@@ -78,61 +78,61 @@ impl fmt::Debug for Name {
 
 /// Why some code cannot be compiled. It travels with that code until folding decides if it counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Fault(pub &'static Problem);
+pub struct DeferredError(pub &'static Problem);
 
-impl Fault {
-    fn new(message: String, help: Option<String>, blame: Blame) -> Fault {
-        static FAULTS: Interner<Problem> = Interner::new();
+impl DeferredError {
+    fn new(message: String, help: Option<String>, blame: Blame) -> DeferredError {
+        static ERRORS: Interner<Problem> = Interner::new();
         let problem = Problem {
             message,
             help,
             blame,
         };
-        Fault(FAULTS.intern(&problem, || Box::new(problem.clone())))
+        DeferredError(ERRORS.intern(&problem, || Box::new(problem.clone())))
     }
 
     /// Valid Rust that a device cannot run.
-    pub fn device(message: impl Into<String>, help: impl Into<String>) -> Fault {
-        Fault::new(message.into(), Some(help.into()), Blame::Device)
+    pub fn device(message: impl Into<String>, help: impl Into<String>) -> DeferredError {
+        DeferredError::new(message.into(), Some(help.into()), Blame::Device)
     }
 
     /// Valid Rust that only the host can run.
-    pub fn host_only(message: impl Into<String>) -> Fault {
-        Fault::device(message, "do this on the host, or under `if !is_device()`")
+    pub fn host_only(message: impl Into<String>) -> DeferredError {
+        DeferredError::device(message, "do this on the host, or under `if !is_device()`")
     }
 
     /// Code that is past one of the compiler's limits.
-    pub fn limit(message: impl Into<String>) -> Fault {
-        Fault::new(message.into(), None, Blame::Device)
+    pub fn limit(message: impl Into<String>) -> DeferredError {
+        DeferredError::new(message.into(), None, Blame::Device)
     }
 
     /// Code that rustc probably rejects too.
-    pub fn invalid(message: impl Into<String>) -> Fault {
+    pub fn invalid(message: impl Into<String>) -> DeferredError {
         let help = "spelling out the types or paths here may help";
-        Fault::new(message.into(), Some(help.to_owned()), Blame::Rustc)
+        DeferredError::new(message.into(), Some(help.to_owned()), Blame::Rustc)
     }
 
     /// A name with several meanings. rustc refuses nearly all of those, and guesses at the rest.
-    pub fn ambiguous(message: String) -> Fault {
+    pub fn ambiguous(message: String) -> DeferredError {
         let help = "import the one that you mean by its name";
-        Fault::new(message, Some(help.to_owned()), Blame::Rustc)
+        DeferredError::new(message, Some(help.to_owned()), Blame::Rustc)
     }
 
     /// A missing impl or method: rustc rejects the code too, or sees more than the compiler can.
-    pub fn unseen_impl(message: String) -> Fault {
+    pub fn unseen_impl(message: String) -> DeferredError {
         let help = "it may be a part of std with no device version, or come from a macro or a crate \
                     that cannot be read";
-        Fault::new(message, Some(help.to_owned()), Blame::Rustc)
+        DeferredError::new(message, Some(help.to_owned()), Blame::Rustc)
     }
 
-    /// The same fault, to be shown only if rustc accepts the crate.
-    pub fn unless_rustc_fails(self) -> Fault {
-        Fault::new(self.0.message.clone(), self.0.help.clone(), Blame::Rustc)
+    /// The same error, to be shown only if rustc accepts the crate.
+    pub fn unless_rustc_fails(self) -> DeferredError {
+        DeferredError::new(self.0.message.clone(), self.0.help.clone(), Blame::Rustc)
     }
 
-    /// The same fault, as the cause of trouble further on.
-    pub fn consequence(self) -> Fault {
-        Fault::new(
+    /// The same error, as the cause of trouble further on.
+    pub fn consequence(self) -> DeferredError {
+        DeferredError::new(
             self.0.message.clone(),
             self.0.help.clone(),
             Blame::Consequence,
@@ -140,14 +140,14 @@ impl Fault {
     }
 }
 
-impl From<&Problem> for Fault {
-    fn from(problem: &Problem) -> Fault {
-        Fault::new(problem.message.clone(), problem.help.clone(), problem.blame)
+impl From<&Problem> for DeferredError {
+    fn from(problem: &Problem) -> DeferredError {
+        DeferredError::new(problem.message.clone(), problem.help.clone(), problem.blame)
     }
 }
 
-impl From<syn::Error> for Fault {
-    fn from(error: syn::Error) -> Fault {
-        Fault::invalid(format!("the kernel compiler cannot parse this: {error}"))
+impl From<syn::Error> for DeferredError {
+    fn from(error: syn::Error) -> DeferredError {
+        DeferredError::invalid(format!("the kernel compiler cannot parse this: {error}"))
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use proc_macro2::{LineColumn, TokenStream};
 
-use super::intern::Fault;
+use super::intern::DeferredError;
 use super::lower::{Entry, Overlays, Root, lower_root};
 use super::names::{CrateId, DefId, Namespace, Res};
 use super::program::Program;
@@ -22,13 +22,13 @@ use crate::{CrateSettings, Diagnostic, Frame, Job, ParamKind, Position};
 const BLOCK_THREADS: u128 = 1024;
 const BLOCK_DEPTH: u128 = 64;
 
-fn diagnostic(fault: Fault, frames: Vec<Frame>) -> Diagnostic {
-    let (message, help) = (fault.0.message.clone(), fault.0.help.clone());
+fn diagnostic(error: DeferredError, frames: Vec<Frame>) -> Diagnostic {
+    let (message, help) = (error.0.message.clone(), error.0.help.clone());
     Diagnostic {
         message,
         help,
         frames,
-        defers_to_rustc: fault.0.blame == Blame::Rustc,
+        defers_to_rustc: error.0.blame == Blame::Rustc,
     }
 }
 
@@ -51,7 +51,7 @@ impl Program {
         let lowered = self.lower_readable(job, kinds);
         // What could not be lexed is missing, so nothing that was worked out can be trusted.
         match self.files.unreadable.get() {
-            Some(fault) => Err(vec![diagnostic(fault, Vec::new())]),
+            Some(error) => Err(vec![diagnostic(error, Vec::new())]),
             None => lowered,
         }
     }
@@ -61,16 +61,16 @@ impl Program {
         job: &Job,
         kinds: Option<&[ParamKind]>,
     ) -> Result<(Entry, Option<[u32; 3]>), Vec<Diagnostic>> {
-        let whole = |fault| vec![diagnostic(fault, Vec::new())];
-        let at = |function: &str, faults: Vec<(Fault, Pos)>| {
+        let whole = |error| vec![diagnostic(error, Vec::new())];
+        let at = |function: &str, errors: Vec<(DeferredError, Pos)>| {
             let frame = |pos| Frame {
                 function: function.to_owned(),
                 position: self.position(pos),
                 dependency: None,
             };
-            faults
+            errors
                 .into_iter()
-                .map(|(fault, pos)| diagnostic(fault, vec![frame(pos)]))
+                .map(|(error, pos)| diagnostic(error, vec![frame(pos)]))
                 .collect::<Vec<_>>()
         };
         let (site, origin) = self.find_kernel(job).map_err(whole)?;
@@ -98,17 +98,17 @@ impl Program {
         };
         if let Some(path) = &job.config.overlays {
             let module = self.module_at(def, path).map_err(whole)?;
-            root.overlays = Overlays::of(self, module).map_err(|faults| at(path, faults))?;
+            root.overlays = Overlays::of(self, module).map_err(|errors| at(path, errors))?;
             if root.overlays.is_empty() {
                 let help = "mark each replacement with `#[overlay(path::of::original)]`";
-                return Err(whole(Fault::device(
+                return Err(whole(DeferredError::device(
                     format!("the module `{path}` has no overlays"),
                     help,
                 )));
             }
         }
         let entry =
-            lower_root(self, &root).map_err(|faults| at(self.def(def).name.as_str(), faults))?;
+            lower_root(self, &root).map_err(|errors| at(self.def(def).name.as_str(), errors))?;
         let absences = self
             .new_absences(self.def(site).scope.module)
             .map_err(whole)?;
@@ -123,12 +123,12 @@ impl Program {
     }
 
     /// The module that `text` names beside the function `def`.
-    fn module_at(&self, def: DefId, text: &str) -> Result<DefId, Fault> {
+    fn module_at(&self, def: DefId, text: &str) -> Result<DefId, DeferredError> {
         let path: syn::Path = syn::parse2(self.lex_option(text)?)?;
         match self.resolve_path(&self.def(def).scope, &path, Namespace::Type) {
             Some(Res::Def(module)) if self.def(module).as_module().is_some() => Ok(module),
-            Some(Res::Foreign(why, name)) => Err(why.fault(name)),
-            _ => Err(Fault::device(
+            Some(Res::Foreign(why, name)) => Err(why.error(name)),
+            _ => Err(DeferredError::device(
                 format!("`{text}` is not a module"),
                 "`overlays` takes the path of a module",
             )),
@@ -164,7 +164,7 @@ impl Program {
     }
 
     /// Whether the local crate's token at `position` stands among the members of an impl or a trait.
-    pub fn is_among_members(&self, position: &Position) -> Result<bool, Fault> {
+    pub fn is_among_members(&self, position: &Position) -> Result<bool, DeferredError> {
         let place = LineColumn {
             line: position.line as usize,
             column: position.column as usize - 1,
@@ -199,13 +199,13 @@ impl Program {
         self.local_texts()
     }
 
-    pub(super) fn lex_option(&self, text: &str) -> Result<TokenStream, Fault> {
+    pub(super) fn lex_option(&self, text: &str) -> Result<TokenStream, DeferredError> {
         let file = SourceFile::new(Path::new("<attribute>"), text.to_owned(), Dialect::User);
         let edition = self.krate(CrateId::LOCAL).edition();
         self.files.lex_whole(self.files.add(Rc::new(file), edition))
     }
 
-    fn generic_args(&self, def: DefId, written: &[String]) -> Result<Args, Fault> {
+    fn generic_args(&self, def: DefId, written: &[String]) -> Result<Args, DeferredError> {
         let list = syn::parse2(self.lex_option(&format!("<{}>", written.join(", ")))?)?;
         self.written_args(def, def, &syn::PathArguments::AngleBracketed(list))
     }
@@ -216,13 +216,18 @@ impl Program {
         def: DefId,
         site: DefId,
         written: &syn::PathArguments,
-    ) -> Result<Args, Fault> {
+    ) -> Result<Args, DeferredError> {
         let args = TypeLowerer::for_item(self, site).args(def, &[], written, Omitted::Default);
         let args = map_args(args, |ty| self.instantiate(ty, &[]));
-        args.iter().find_map(|ty| ty.fault()).map_or(Ok(args), Err)
+        args.iter().find_map(|ty| ty.error()).map_or(Ok(args), Err)
     }
 
-    fn block_size(&self, def: DefId, args: Args, sides: &[String]) -> Result<[u32; 3], Fault> {
+    fn block_size(
+        &self,
+        def: DefId,
+        args: Args,
+        sides: &[String],
+    ) -> Result<[u32; 3], DeferredError> {
         let mut size = [1; 3];
         for (side, text) in size.iter_mut().zip(sides) {
             let expr = syn::parse2(self.lex_option(&format!("({text}) as usize"))?)?;
@@ -238,7 +243,7 @@ impl Program {
             .fold(1, |product: u128, &side| product.saturating_mul(side));
         if threads == 0 || threads > BLOCK_THREADS || size[2] > BLOCK_DEPTH {
             let [x, y, z] = size;
-            return Err(Fault::limit(format!(
+            return Err(DeferredError::limit(format!(
                 "a block has from 1 to {BLOCK_THREADS} threads, at most {BLOCK_DEPTH} of them along z, and `block` asks for {x} by {y} by {z}"
             )));
         }

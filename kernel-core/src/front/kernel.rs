@@ -5,7 +5,7 @@ use std::path::Path;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 
-use super::intern::{Fault, Name};
+use super::intern::{DeferredError, Name};
 use super::names::{CrateId, DefId, DefKind};
 use super::program::Program;
 use super::syntax::attrs::Attr;
@@ -19,8 +19,8 @@ fn fingerprint_of(tokens: TokenStream) -> String {
     text
 }
 
-fn lost(name: Name, why: &str) -> Fault {
-    Fault::device(
+fn lost(name: Name, why: &str) -> DeferredError {
+    DeferredError::device(
         format!("the kernel compiler cannot find `{name}` in the crate's source{why}"),
         "write a kernel as a free function, outside `vec!` and any macro that the compiler cannot expand",
     )
@@ -28,7 +28,7 @@ fn lost(name: Name, why: &str) -> Fault {
 
 impl Program {
     /// The job's function; and, if it is one of several alike, what rustc must confirm of it.
-    pub(super) fn find_kernel(&self, job: &Job) -> Result<(DefId, Option<Origin>), Fault> {
+    pub(super) fn find_kernel(&self, job: &Job) -> Result<(DefId, Option<Origin>), DeferredError> {
         let (mut found, mut turn) = (self.candidates(&job.kernel)?, None);
         if self.is_site(found[0]) {
             // Its turn is among all that are alike, wherever they stand. If one of those is hidden, as
@@ -65,7 +65,7 @@ impl Program {
     }
 
     /// The functions that the item could be: at least one.
-    fn candidates(&self, item: &KernelItem) -> Result<Vec<DefId>, Fault> {
+    fn candidates(&self, item: &KernelItem) -> Result<Vec<DefId>, DeferredError> {
         let ident = syn::parse2(self.lex_option(&format!("r#{}", item.name))?);
         let name = ident.map_or(Name::new(&item.name), |ident| name_of(&ident));
         // A name that a macro's own text gives has no position here, as it takes the call's.
@@ -83,7 +83,7 @@ impl Program {
         }
         let Some(mut found) = self.functions_called(name) else {
             return Err(self
-                .faults
+                .errors
                 .borrow()
                 .first()
                 .copied()
@@ -120,7 +120,7 @@ impl Program {
         mut twins: Vec<DefId>,
         job: &Job,
         turn: Option<usize>,
-    ) -> Result<(DefId, Origin), Fault> {
+    ) -> Result<(DefId, Origin), DeferredError> {
         let place = |def: DefId| {
             let modules = self
                 .ancestors(self.def(def).scope.module)
@@ -163,7 +163,7 @@ impl Program {
                 "several functions called `{}` are alike, and cannot be told apart",
                 job.kernel.name
             );
-            return Err(Fault::device(message, "give each its own name"));
+            return Err(DeferredError::device(message, "give each its own name"));
         }
         Ok((
             def,
@@ -175,7 +175,7 @@ impl Program {
     }
 
     /// Refuses a kernel that another attribute macro may change after ours has run.
-    fn confirm_attributes(&self, def: DefId) -> Result<(), Fault> {
+    fn confirm_attributes(&self, def: DefId) -> Result<(), DeferredError> {
         let item = self.def(def);
         // If ours has been renamed, it is the first that is not built in.
         let is_ours =
@@ -186,7 +186,7 @@ impl Program {
             .iter()
             .skip_while(|attr| !is_ours(attr))
             .skip(1);
-        item.rewrite_fault
+        item.rewrite_error
             .filter(|_| after.any(|attr| attr.is_foreign()))
             .map_or(Ok(()), Err)
     }

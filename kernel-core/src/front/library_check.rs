@@ -4,28 +4,28 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::infer::{ExprKind, PatKind};
-use super::intern::{Fault, Name};
+use super::intern::{DeferredError, Name};
 use super::names::{CrateId, DefId, DefKind, Visibility};
 use super::program::Program;
 use super::syntax::files::Pos;
 use super::types::{Head, Mutability, Predicate, Ty};
 use crate::{Compiler, MemorySource, Toolchain};
 
-fn faults(program: &Program, id: DefId) -> Vec<(Fault, Pos)> {
+fn errors(program: &Program, id: DefId) -> Vec<(DeferredError, Pos)> {
     let def = program.def(id);
-    let here = |fault| (fault, def.pos);
+    let here = |error| (error, def.pos);
     let foreign = |predicate: &Predicate| match *predicate {
-        Predicate::Foreign(_, fault) => Some(fault),
-        _ => predicate.inputs().iter().find_map(|ty| ty.fault()),
+        Predicate::Foreign(_, error) => Some(error),
+        _ => predicate.inputs().iter().find_map(|ty| ty.error()),
     };
     match &def.kind {
         DefKind::Impl(_) => {
             let unresolved =
                 program.impl_trait_path(id).is_some() && program.impl_trait(id).is_none();
-            let unresolved = unresolved.then(|| Fault::invalid("the trait is not found"));
+            let unresolved = unresolved.then(|| DeferredError::invalid("the trait is not found"));
             let bounds = program.predicates(id).iter().find_map(foreign);
             return unresolved
-                .or(program.type_of(id).fault())
+                .or(program.type_of(id).error())
                 .or(bounds)
                 .map(here)
                 .into_iter()
@@ -35,7 +35,7 @@ fn faults(program: &Program, id: DefId) -> Vec<(Fault, Pos)> {
             return program
                 .field_types(id)
                 .iter()
-                .filter_map(|ty| ty.fault())
+                .filter_map(|ty| ty.error())
                 .map(here)
                 .collect();
         }
@@ -45,15 +45,15 @@ fn faults(program: &Program, id: DefId) -> Vec<(Fault, Pos)> {
     }
     let body = match program.body(id) {
         Ok(body) => body,
-        Err(fault) => return vec![here(fault)],
+        Err(error) => return vec![here(error)],
     };
     let exprs = body.exprs.values().filter_map(|expr| match expr.kind {
-        ExprKind::Fault(fault, _) => Some((fault, expr.pos)),
-        ExprKind::Call(function, _) => Some((function.fault().or(expr.ty.fault())?, expr.pos)),
-        _ => Some((expr.ty.fault()?, expr.pos)),
+        ExprKind::Error(error, _) => Some((error, expr.pos)),
+        ExprKind::Call(function, _) => Some((function.error().or(expr.ty.error())?, expr.pos)),
+        _ => Some((expr.ty.error()?, expr.pos)),
     });
     let pats = body.pats.values().filter_map(|pat| match pat.kind {
-        PatKind::Fault(fault, _) => Some((fault, pat.pos)),
+        PatKind::Error(error, _) => Some((error, pat.pos)),
         _ => None,
     });
     let bounds = program.predicates(id).iter().find_map(foreign).map(here);
@@ -100,10 +100,10 @@ fn every_body_of_the_library_has_types() {
         let (mut report, mut bodies) = (BTreeSet::from_iter(read_whole_library(program)), 0);
         report.extend(
             program
-                .faults
+                .errors
                 .borrow()
                 .iter()
-                .map(|fault| fault.0.message.clone()),
+                .map(|error| error.0.message.clone()),
         );
         // Checking a definition adds those inside it.
         for id in all_defs(program) {
@@ -112,11 +112,11 @@ fn every_body_of_the_library_has_types() {
                 program.def(id).kind,
                 DefKind::Fn { body: Some(_), .. }
             ));
-            for (fault, pos) in faults(program, id) {
+            for (error, pos) in errors(program, id) {
                 let at = program.files.location(pos);
                 report.insert(format!(
                     "{}:{}:{}: {}",
-                    at.file, at.line, at.column, fault.0.message
+                    at.file, at.line, at.column, error.0.message
                 ));
             }
         }

@@ -22,6 +22,6 @@ mod traits;
 mod types;
 pub mod usage;
 
-pub use self::lower::{Ambient, Entry};
+pub use self::lower::{Entry, ImplicitParam};
 pub use self::probes::Probes;
 pub use self::program::Program;

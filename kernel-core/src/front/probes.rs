@@ -11,7 +11,7 @@
 //! ```
 //!
 //! Starting rustc is slow, and nearly every probe holds. So a new one is taken to hold, and those of
-//! a job are all run after it. If one fails, the job starts again and gets a fault where it asks.
+//! a job are all run after it. If one fails, the job starts again and gets an error where it asks.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;

@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use super::absence::Lack;
 use super::hir;
 use super::infer::TypedBody;
-use super::intern::{Fault, Name};
+use super::intern::{DeferredError, Name};
 use super::layout::Layout;
 use super::lower::{Constant, ConstantKey};
 use super::names::{CrateId, DefId, DefMap, Foreign, Namespace};
@@ -47,9 +47,13 @@ impl<K: Copy + Eq + Hash, V: Clone> Cache<K, V> {
     }
 }
 
-impl<K: Copy + Eq + Hash, V: Clone> Cache<K, Result<V, Fault>> {
-    /// The answer for `key`, or a fault if it depends on itself.
-    pub fn try_get(&self, key: K, compute: impl FnOnce() -> Result<V, Fault>) -> Result<V, Fault> {
+impl<K: Copy + Eq + Hash, V: Clone> Cache<K, Result<V, DeferredError>> {
+    /// The answer for `key`, or an error if it depends on itself.
+    pub fn try_get(
+        &self,
+        key: K,
+        compute: impl FnOnce() -> Result<V, DeferredError>,
+    ) -> Result<V, DeferredError> {
         self.get(key, || Err(Program::cycle()), compute)
     }
 }
@@ -57,7 +61,7 @@ impl<K: Copy + Eq + Hash, V: Clone> Cache<K, Result<V, Fault>> {
 #[derive(Default)]
 pub struct Caches {
     library_paths: Cache<(CrateId, &'static str), Option<DefId>>,
-    syntax: Cache<DefId, Result<Rc<hir::Body>, Fault>>,
+    syntax: Cache<DefId, Result<Rc<hir::Body>, DeferredError>>,
     pub generics: Cache<DefId, Rc<Generics>>,
     pub predicates: Cache<DefId, Rc<[Predicate]>>,
     pub bounds: Cache<DefId, Rc<[Predicate]>>,
@@ -74,12 +78,12 @@ pub struct Caches {
     pub impls: RefCell<ImplIndex>,
     pub environments: Cache<DefId, Rc<[Predicate]>>,
     pub revealed: RefCell<FxHashMap<Ty, Ty>>,
-    pub callees: Cache<(DefId, Args), Result<Callee, Fault>>,
-    pub bodies: Cache<DefId, Result<Rc<TypedBody>, Fault>>,
-    pub constants: Cache<ConstantKey, Result<Rc<Constant>, Fault>>,
+    pub callees: Cache<(DefId, Args), Result<Callee, DeferredError>>,
+    pub bodies: Cache<DefId, Result<Rc<TypedBody>, DeferredError>>,
+    pub constants: Cache<ConstantKey, Result<Rc<Constant>, DeferredError>>,
     pub stand_ins: Cache<Foreign, Option<DefId>>,
     /// Why each stand-in for another crate's function has no code.
-    pub missing_bodies: RefCell<FxHashMap<DefId, Fault>>,
+    pub missing_bodies: RefCell<FxHashMap<DefId, DeferredError>>,
     /// How often each set of alike kernels, by its first, has been asked for with these arguments.
     pub twin_requests: RefCell<FxHashMap<(DefId, Vec<String>), usize>>,
     /// What types are taken to lack.
@@ -87,8 +91,8 @@ pub struct Caches {
     /// How many of those, and of the assumed names, earlier kernels have had confirmed.
     pub confirmed: Cell<(usize, usize)>,
     pub type_ids: RefCell<FxHashMap<Ty, u64>>,
-    pub discriminants: Cache<DefId, Result<i128, Fault>>,
-    pub layouts: Cache<Ty, Result<Rc<Layout>, Fault>>,
+    pub discriminants: Cache<DefId, Result<i128, DeferredError>>,
+    pub layouts: Cache<Ty, Result<Rc<Layout>, DeferredError>>,
 }
 
 pub struct Program {
@@ -115,8 +119,8 @@ impl Program {
         }
     }
 
-    pub fn cycle() -> Fault {
-        Fault::invalid("this definition depends on itself")
+    pub fn cycle() -> DeferredError {
+        DeferredError::invalid("this definition depends on itself")
     }
 
     /// Finds all that the crates whose impls are needed define inside code and macros.
@@ -129,7 +133,7 @@ impl Program {
             if self.def(def).as_module().is_some() {
                 self.expand_pending(def);
             } else if self.members(def).is_empty() && self.body_may_define(def) {
-                // Only its items are wanted here; its faults matter if it is called.
+                // Only its items are wanted here; its errors matter if it is called.
                 let _ = self.syntax(def);
             }
         }
@@ -142,7 +146,7 @@ impl Program {
     }
 
     /// The code of a function or constant.
-    pub fn syntax(&self, def: DefId) -> Result<Rc<hir::Body>, Fault> {
+    pub fn syntax(&self, def: DefId) -> Result<Rc<hir::Body>, DeferredError> {
         self.caches
             .syntax
             .try_get(def, || hir::lower(self, def).map(Rc::new))

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::intern::{Fault, Name};
+use super::intern::{DeferredError, Name};
 use super::syntax::files::cannot_read;
 use super::syntax::hygiene::normalised;
 use super::syntax::items::ItemKind;
@@ -61,7 +61,7 @@ pub fn mentions(text: &str) -> impl Iterator<Item = Key> {
 /// The module files of the local crate. Each is read once, so that all see the same text.
 pub struct LocalModules {
     source: Arc<dyn CrateSource>,
-    files: RefCell<FxHashMap<String, Result<Rc<SourceFile>, Fault>>>,
+    files: RefCell<FxHashMap<String, Result<Rc<SourceFile>, DeferredError>>>,
     opened: RefCell<BTreeSet<String>>,
     asked: RefCell<FxHashSet<Key>>,
 }
@@ -76,7 +76,7 @@ impl LocalModules {
         }
     }
 
-    fn file(&self, path: &Path) -> Result<Rc<SourceFile>, Fault> {
+    fn file(&self, path: &Path) -> Result<Rc<SourceFile>, DeferredError> {
         let read = || match self.source.read(path) {
             Ok(text) => Ok(Rc::new(SourceFile::new(path, text, Dialect::User))),
             Err(why) => Err(cannot_read(path, &why)),
@@ -85,7 +85,7 @@ impl LocalModules {
         (self.files.borrow_mut().entry(name).or_insert_with(read)).clone()
     }
 
-    pub(super) fn open(&self, path: &Path) -> Result<Rc<SourceFile>, Fault> {
+    pub(super) fn open(&self, path: &Path) -> Result<Rc<SourceFile>, DeferredError> {
         let name = path.to_string_lossy().into_owned();
         self.opened.borrow_mut().insert(name);
         self.file(path)

@@ -1,7 +1,7 @@
 //! The fast tier against the complete tier and the interpreter.
 
 use kernel_core::Report;
-use kernel_core::eval::{Argument, Fault, run_thread};
+use kernel_core::eval::{Argument, Trap, run_thread};
 use kernel_core::target::{Cpu, Target};
 
 use crate::generator::{CELLS, Generator, INPUT_WORDS, Style};
@@ -32,7 +32,7 @@ fn check_against_interpreter(seed: u64, case: &Case, shape: Shape, outcomes: &[O
         })
     };
     let faults: Vec<_> = (0..shape.count())
-        .map(|index| run(index).err().map(|error| error.fault))
+        .map(|index| run(index).err().map(|error| error.trap))
         .collect();
     for outcome in outcomes {
         let Some(record) = &outcome.panic else {
@@ -41,7 +41,7 @@ fn check_against_interpreter(seed: u64, case: &Case, shape: Shape, outcomes: &[O
             continue;
         };
         let index = (0..shape.count()).find(|&index| shape.global_idx(index) == record[2..5]);
-        let reported = Fault::Panic(record[5].to_string());
+        let reported = Trap::Panic(record[5].to_string());
         assert_eq!(
             faults[index.unwrap() as usize],
             Some(reported),

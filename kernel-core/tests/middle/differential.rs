@@ -1,6 +1,6 @@
 //! Random kernels give the same before and after the passes, in every inlining mode.
 
-use kernel_core::eval::{Argument, Fault, run_thread};
+use kernel_core::eval::{Argument, Trap, run_thread};
 use kernel_core::ir::{self, Kernel};
 use kernel_core::opt::{self, Settings};
 use kernel_core::{Inlining, Report};
@@ -9,11 +9,11 @@ use crate::generator::{self, BYTES, Random};
 use crate::seeds::seeds;
 
 /// The buffers afterwards, and the panic if there was one.
-fn outcome(kernel: &Kernel, mut args: Vec<Argument>) -> (Vec<Argument>, Option<Fault>) {
-    let fault = run_thread(kernel, &mut args, &|_| None)
+fn outcome(kernel: &Kernel, mut args: Vec<Argument>) -> (Vec<Argument>, Option<Trap>) {
+    let trap = run_thread(kernel, &mut args, &|_| None)
         .err()
-        .map(|error| error.fault);
-    (args, fault)
+        .map(|error| error.trap);
+    (args, trap)
 }
 
 fn arguments(random: &mut Random) -> Vec<Argument> {
@@ -47,7 +47,7 @@ fn passes_keep_the_meaning_of_random_kernels() {
                 let args = arguments(&mut random);
                 let expected = outcome(&original, args.clone());
                 assert!(
-                    matches!(expected.1, None | Some(Fault::Panic(_))),
+                    matches!(expected.1, None | Some(Trap::Panic(_))),
                     "seed {seed}: {expected:?}"
                 );
                 assert_eq!(

@@ -1,6 +1,6 @@
 //! The evaluation of constants.
 
-use kernel_core::eval::{EvalError, Fault, evaluate};
+use kernel_core::eval::{EvalError, Trap, evaluate};
 use kernel_core::ir::{self, Data, Global, GlobalId, Module};
 
 fn run(text: &str, size: u64) -> (Module, Result<GlobalId, EvalError>) {
@@ -87,24 +87,21 @@ fn a_panic_gives_its_message_and_place() {
 
 #[test]
 fn faults_and_limits_are_errors() {
-    let fault = |body: &str| {
+    let trap = |body: &str| {
         let text =
             format!("fn @root(%out: ptr) {{ {body} return }} fn @deep() {{ call @deep() return }}");
-        run(&text, 4).1.unwrap_err().fault
+        run(&text, 4).1.unwrap_err().trap
     };
-    assert_eq!(fault("%d = is_device"), Fault::NeedsLaunch);
-    assert_eq!(fault("call @deep()"), Fault::DepthLimit);
+    assert_eq!(trap("%d = is_device"), Trap::NeedsLaunch);
+    assert_eq!(trap("call @deep()"), Trap::DepthLimit);
     assert_eq!(
-        fault("slot $s size 99999999999 align 1 store %out, $s"),
-        Fault::MemoryLimit
+        trap("slot $s size 99999999999 align 1 store %out, $s"),
+        Trap::MemoryLimit
     );
     assert_eq!(
-        fault("slot $s size 99999 align 1 block 'b { loop 'l { copy $s, $s, 99999 continue 'l } }"),
-        Fault::StepLimit
+        trap("slot $s size 99999 align 1 block 'b { loop 'l { copy $s, $s, 99999 continue 'l } }"),
+        Trap::StepLimit
     );
-    assert!(matches!(fault("store %out, 1i64"), Fault::Undefined(_)));
-    assert!(matches!(
-        fault("%q = div.s -128i8, -1"),
-        Fault::Undefined(_)
-    ));
+    assert!(matches!(trap("store %out, 1i64"), Trap::Undefined(_)));
+    assert!(matches!(trap("%q = div.s -128i8, -1"), Trap::Undefined(_)));
 }

@@ -1,6 +1,6 @@
 //! Limits, and programs that are large in one direction.
 
-use kernel_core::eval::{Argument, Fault, run_thread};
+use kernel_core::eval::{Argument, Trap, run_thread};
 use kernel_core::ir::{self, Kernel};
 use kernel_core::opt::{self, MAX_RECURSION_DEPTH, Settings};
 use kernel_core::{Diagnostic, Inlining, Report};
@@ -21,9 +21,9 @@ fn compile(text: &str, inlining: Inlining) -> Result<Kernel, Vec<Diagnostic>> {
         .unwrap()
 }
 
-fn call(kernel: &Kernel, x: u64) -> Result<u64, Fault> {
+fn call(kernel: &Kernel, x: u64) -> Result<u64, Trap> {
     let mut args = [Argument::Memory(vec![0; 8]), Argument::Scalar(x.into())];
-    run_thread(kernel, &mut args, &|_| None).map_err(|error| error.fault)?;
+    run_thread(kernel, &mut args, &|_| None).map_err(|error| error.trap)?;
     let Argument::Memory(bytes) = &args[0] else {
         unreachable!()
     };
@@ -105,7 +105,7 @@ fn recursion_panics_exactly_past_its_limit_even_across_two_cycles() {
         let kernel = compile(text, inlining).unwrap();
         assert_eq!(call(&kernel, limit), Ok(limit));
         assert!(
-            matches!(call(&kernel, limit + 1), Err(Fault::Panic(message)) if message.contains("recursion"))
+            matches!(call(&kernel, limit + 1), Err(Trap::Panic(message)) if message.contains("recursion"))
         );
     }
 }

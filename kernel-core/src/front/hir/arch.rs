@@ -66,8 +66,8 @@ impl Lowerer<'_> {
     }
 
     /// An `asm!` of comments alone only hides values from the optimiser. Gives code that evaluates them.
-    pub(super) fn empty_asm(&self, input: &TokenStream) -> Result<TokenStream, Fault> {
-        let refusal = Fault::device(
+    pub(super) fn empty_asm(&self, input: &TokenStream) -> Result<TokenStream, DeferredError> {
+        let refusal = DeferredError::device(
             "`asm!` holds the host's instructions, which a device cannot run",
             "write them in Rust, or give the kernel an overlay of this function",
         );
@@ -97,10 +97,10 @@ impl Lowerer<'_> {
     }
 
     /// `is_x86_feature_detected!` and its like. A device has what the target is compiled for, and no more.
-    pub(super) fn feature_detected(&self, input: &TokenStream) -> Result<ExprKind, Fault> {
+    pub(super) fn feature_detected(&self, input: &TokenStream) -> Result<ExprKind, DeferredError> {
         let name = split_commas(input.clone()).into_iter().next();
         let name = (name.and_then(string_value))
-            .ok_or_else(|| Fault::invalid("expected the name of a feature"))?;
+            .ok_or_else(|| DeferredError::invalid("expected the name of a feature"))?;
         // std has other names for some of rustc's.
         let feature = match name.as_str() {
             "abm" => "lzcnt",

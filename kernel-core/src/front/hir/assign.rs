@@ -97,7 +97,7 @@ impl Lowerer<'_> {
                 syn::Expr::Path(path) => {
                     PatKind::TupleStruct(self.path(&path.qself, &path.path), list(self, &e.args))
                 }
-                _ => PatKind::Fault(Fault::invalid("this cannot be assigned to")),
+                _ => PatKind::Error(DeferredError::invalid("this cannot be assigned to")),
             },
             syn::Expr::Struct(e) => {
                 let field = |f: &syn::FieldValue| {

@@ -25,7 +25,7 @@ enum Step<'s> {
     MacroDefinition(DefinitionSite),
     /// The steps of a macro's output, by the index of their list.
     Expansion(usize),
-    Fault(Fault, Pos),
+    Error(DeferredError, Pos),
 }
 
 /// A statement that calls a macro.
@@ -114,8 +114,8 @@ impl<'a> Lowerer<'a> {
             for step in steps {
                 match step {
                     Step::MacroDefinition(site) => this.locals.reach_macro(site),
-                    Step::Fault(fault, pos) => {
-                        statements.push(Statement::Unit(this.fault(fault, pos)))
+                    Step::Error(error, pos) => {
+                        statements.push(Statement::Unit(this.error(error, pos)))
                     }
                     Step::Statement(statement, macros, budget) => {
                         (this.scope.macros, this.budget) = (macros, budget);
@@ -238,7 +238,7 @@ impl<'a> Lowerer<'a> {
                 pending.after.fill(&end);
                 Step::Expansion(inner)
             }
-            Err(fault) => Step::Fault(fault, self.pos(self.map.call_span(call))),
+            Err(error) => Step::Error(error, self.pos(self.map.call_span(call))),
         };
         true
     }

@@ -67,7 +67,7 @@ fn operator(op: &syn::BinOp) -> Option<(BinaryOp, bool)> {
     })
 }
 
-fn literal(literal: &syn::Lit) -> Result<ExprKind, Fault> {
+fn literal(literal: &syn::Lit) -> Result<ExprKind, DeferredError> {
     let suffix = Some(split_text(literal.suffix()).0)
         .filter(|suffix| !suffix.is_empty())
         .map(Name::new);
@@ -91,7 +91,7 @@ fn literal(literal: &syn::Lit) -> Result<ExprKind, Fault> {
             false => value.base10_parse()?,
         }),
         _ => {
-            return Err(Fault::host_only(
+            return Err(DeferredError::host_only(
                 "this kind of literal has no device version here",
             ));
         }
@@ -103,7 +103,7 @@ impl Lowerer<'_> {
     pub(super) fn expr(&mut self, expr: &syn::Expr) -> ExprId {
         if self.depth >= EXPRESSION_DEPTH {
             let message = format!("expressions nest more than {EXPRESSION_DEPTH} deep");
-            return self.fault(Fault::limit(message), self.map.def(self.owner).pos);
+            return self.error(DeferredError::limit(message), self.map.def(self.owner).pos);
         }
         self.depth += 1;
         let id = self.nested_expr(expr);
@@ -172,7 +172,7 @@ impl Lowerer<'_> {
             }
             S::Lit(e) => (
                 e.lit.span(),
-                literal(&e.lit).unwrap_or_else(|f| ExprKind::Fault(f, Vec::new())),
+                literal(&e.lit).unwrap_or_else(|f| ExprKind::Error(f, Vec::new())),
             ),
             S::Tuple(e) => (
                 e.paren_token.span.open(),
@@ -247,13 +247,13 @@ impl Lowerer<'_> {
             ),
             S::Closure(e) if e.asyncness.is_none() => (e.or1_token.span, self.closure(e)),
             _ => {
-                let fault = match expr {
+                let error = match expr {
                     S::Async(_) | S::Await(_) | S::Closure(_) => {
-                        Fault::host_only("`async` code cannot run on a device")
+                        DeferredError::host_only("`async` code cannot run on a device")
                     }
-                    _ => {
-                        Fault::invalid("the kernel compiler does not know this kind of expression")
-                    }
+                    _ => DeferredError::invalid(
+                        "the kernel compiler does not know this kind of expression",
+                    ),
                 };
                 let tokens = expr.to_token_stream();
                 let span = tokens
@@ -261,7 +261,7 @@ impl Lowerer<'_> {
                     .into_iter()
                     .next()
                     .map_or(proc_macro2::Span::call_site(), |t| t.span());
-                (span, self.opaque(fault, tokens))
+                (span, self.opaque(error, tokens))
             }
         };
         self.add(kind, self.pos(span))
@@ -371,8 +371,8 @@ impl Lowerer<'_> {
         jump: impl FnOnce(LabelId) -> ExprKind,
     ) -> ExprKind {
         let lost = || {
-            ExprKind::Fault(
-                Fault::invalid("there is no such loop or label here"),
+            ExprKind::Error(
+                DeferredError::invalid("there is no such loop or label here"),
                 Vec::new(),
             )
         };
@@ -415,7 +415,7 @@ impl Lowerer<'_> {
         let exprs = self.tree.exprs.values().skip(first_expr);
         let mentions = exprs.flat_map(|expr| match &expr.kind {
             ExprKind::Local(local) => std::slice::from_ref(local),
-            ExprKind::Fault(_, locals) => locals,
+            ExprKind::Error(_, locals) => locals,
             _ => &[],
         });
         let is_outer = |local: &LocalId| local.into_raw().into_u32() < first_local;

@@ -114,7 +114,7 @@ impl Lowerer<'_> {
         &mut self,
         arguments: &[syn::Expr],
         pos: Pos,
-    ) -> Result<Formatted, Fault> {
+    ) -> Result<Formatted, DeferredError> {
         let Some((template, values)) = arguments.split_first() else {
             return Ok(Formatted::default());
         };
@@ -149,7 +149,8 @@ impl Lowerer<'_> {
                 names.iter().position(|&known| known == Some(name))
             }
         });
-        let parts = parts.ok_or_else(|| Fault::invalid("this format string is not valid"))?;
+        let parts =
+            parts.ok_or_else(|| DeferredError::invalid("this format string is not valid"))?;
         Ok(flatten(Formatted { parts, args }, &inlined))
     }
 

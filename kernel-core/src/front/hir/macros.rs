@@ -9,7 +9,7 @@ use syn::punctuated::Punctuated;
 use super::format::Formatted;
 use super::*;
 use crate::front::intern::Name;
-use crate::front::names::{Call, MacroTarget, thread_local_fault, unexpandable};
+use crate::front::names::{Call, MacroTarget, thread_local_error, unexpandable};
 use crate::front::syntax::format::Style;
 use crate::front::syntax::hygiene::unmarked;
 use crate::front::syntax::print::source_text;
@@ -27,7 +27,7 @@ pub(super) fn parse_expansion(tokens: TokenStream) -> syn::Result<syn::Expr> {
     parser.parse2(tokens).map(|(expr, _)| expr)
 }
 
-fn arguments(tokens: &TokenStream) -> Result<Vec<syn::Expr>, Fault> {
+fn arguments(tokens: &TokenStream) -> Result<Vec<syn::Expr>, DeferredError> {
     Ok(Punctuated::<_, Token![,]>::parse_terminated
         .parse2(tokens.clone())?
         .into_iter()
@@ -43,13 +43,13 @@ impl Lowerer<'_> {
     }
 
     /// Stands for `tokens`, which cannot be typed and so may decide the types of their variables.
-    pub(super) fn opaque(&self, fault: Fault, tokens: TokenStream) -> ExprKind {
+    pub(super) fn opaque(&self, error: DeferredError, tokens: TokenStream) -> ExprKind {
         let mut mentioned = Vec::new();
         any_ident(tokens, &mut |ident, _| {
             mentioned.extend(self.variable(ident));
             false
         });
-        ExprKind::Fault(fault, mentioned)
+        ExprKind::Error(error, mentioned)
     }
 
     pub(super) fn macro_call(&mut self, call: &syn::Macro) -> ExprId {
@@ -59,24 +59,27 @@ impl Lowerer<'_> {
             MacroTarget::Defined(def) => (self.map.expand(def, &call, &self.scope, &self.budget))
                 .and_then(|e| self.expansion(e)),
             MacroTarget::BuiltIn(name) => self.built_in(name, &call),
-            MacroTarget::Unseen(fault) => Err(fault),
+            MacroTarget::Unseen(error) => Err(error),
         };
-        lowered.unwrap_or_else(|fault| {
+        lowered.unwrap_or_else(|error| {
             if !matches!(target, MacroTarget::BuiltIn(_)) {
                 self.map
-                    .note_unexpanded(&self.scope, self.map.call_span(&call), fault);
+                    .note_unexpanded(&self.scope, self.map.call_span(&call), error);
             }
             let pos = self.pos(self.map.call_span(&call));
-            self.add(self.opaque(fault, call.input), pos)
+            self.add(self.opaque(error, call.input), pos)
         })
     }
 
-    fn expansion(&mut self, (tokens, budget): (TokenStream, Budget)) -> Result<ExprId, Fault> {
+    fn expansion(
+        &mut self,
+        (tokens, budget): (TokenStream, Budget),
+    ) -> Result<ExprId, DeferredError> {
         let expr = parse_expansion(tokens)?;
         Ok(self.within(budget, |this| this.expr(&expr)))
     }
 
-    fn built_in(&mut self, name: Name, call: &Call) -> Result<ExprId, Fault> {
+    fn built_in(&mut self, name: Name, call: &Call) -> Result<ExprId, DeferredError> {
         let span = self.map.call_span(call);
         let (tokens, pos) = (&self.map.files.prepare(call.input.clone()), self.pos(span));
         let edition = self.map.files.edition(span);
@@ -160,8 +163,8 @@ impl Lowerer<'_> {
                 let bytes = self.map.included_bytes(&self.scope, call, &self.budget)?;
                 ExprKind::Literal(Literal::Bytes(bytes.into()), None)
             }
-            "compile_error" => return Err(Fault::invalid("`compile_error!` is reached")),
-            "thread_local" => return Err(thread_local_fault()),
+            "compile_error" => return Err(DeferredError::invalid("`compile_error!` is reached")),
+            "thread_local" => return Err(thread_local_error()),
             "include" => {
                 return self.expansion(self.map.include(&self.scope, call, &self.budget)?);
             }
@@ -185,18 +188,18 @@ impl Lowerer<'_> {
                 return Ok(self.sequence(vec![Statement::Discard(print)], pos));
             }
             "format" => {
-                let fault = Fault::host_only(
+                let error = DeferredError::host_only(
                     "`format!` allocates on the heap, which a kernel does not have",
                 );
                 ExprKind::Format(
-                    fault,
+                    error,
                     self.formatted(&arguments(tokens)?, pos)
-                        .map_err(|_| fault)?
+                        .map_err(|_| error)?
                         .args,
                 )
             }
             "vec" => {
-                return Err(Fault::device(
+                return Err(DeferredError::device(
                     "`vec!` allocates on the heap, which a kernel does not have",
                     "use an array, or pass a buffer from the host",
                 ));
@@ -207,7 +210,7 @@ impl Lowerer<'_> {
             }
             "write" | "writeln" => {
                 let [writer, rest @ ..] = &arguments(tokens)?[..] else {
-                    return Err(Fault::invalid("a writer is missing"));
+                    return Err(DeferredError::invalid("a writer is missing"));
                 };
                 let (writer, formatted) = (self.expr(writer), self.line(name, rest, pos)?);
                 ExprKind::Method {
@@ -221,7 +224,7 @@ impl Lowerer<'_> {
         Ok(self.add(kind, pos))
     }
 
-    fn offset_of(&self, tokens: &TokenStream) -> Result<ExprKind, Fault> {
+    fn offset_of(&self, tokens: &TokenStream) -> Result<ExprKind, DeferredError> {
         let parser = |input: ParseStream| {
             let (ty, _) = (input.parse::<syn::Type>()?, input.parse::<Token![,]>()?);
             Ok((ty, input.parse::<TokenStream>()?))
@@ -248,7 +251,12 @@ impl Lowerer<'_> {
     }
 
     /// The arguments of a macro such as `print!`, or `println!` with its newline.
-    fn line(&mut self, name: Name, arguments: &[syn::Expr], pos: Pos) -> Result<Formatted, Fault> {
+    fn line(
+        &mut self,
+        name: Name,
+        arguments: &[syn::Expr],
+        pos: Pos,
+    ) -> Result<Formatted, DeferredError> {
         let end = if name.as_str().ends_with("ln") {
             "\n"
         } else {
@@ -264,7 +272,7 @@ impl Lowerer<'_> {
         default: &str,
         edition: Edition,
         pos: Pos,
-    ) -> Result<ExprKind, Fault> {
+    ) -> Result<ExprKind, DeferredError> {
         Ok(match arguments {
             [] => message(Destination::Panic, Formatted::text(default)),
             [payload] if edition < Edition::E2021 => {
@@ -284,9 +292,9 @@ impl Lowerer<'_> {
         arguments: &[syn::Expr],
         edition: Edition,
         pos: Pos,
-    ) -> Result<ExprKind, Fault> {
+    ) -> Result<ExprKind, DeferredError> {
         let [condition, message @ ..] = arguments else {
-            return Err(Fault::invalid("a condition is missing"));
+            return Err(DeferredError::invalid("a condition is missing"));
         };
         let default = format!(
             "assertion failed: {}",
@@ -305,9 +313,9 @@ impl Lowerer<'_> {
         op: BinaryOp,
         arguments: &[syn::Expr],
         pos: Pos,
-    ) -> Result<ExprKind, Fault> {
+    ) -> Result<ExprKind, DeferredError> {
         let [left, right, reason @ ..] = arguments else {
-            return Err(Fault::invalid("two values are needed"));
+            return Err(DeferredError::invalid("two values are needed"));
         };
         let values = [left, right]
             .map(|side| self.expr(side))

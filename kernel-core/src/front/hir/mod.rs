@@ -17,7 +17,7 @@ use syn::parse::{ParseStream, Parser};
 
 use self::locals::Locals;
 pub use self::tree::*;
-use super::intern::Fault;
+use super::intern::DeferredError;
 use super::names::{Budget, DefId, DefKind, DefMap, Scope};
 use super::syntax::attrs::Cfg;
 use super::syntax::built_in_overlays::built_in_overlay;
@@ -28,7 +28,7 @@ use crate::Edition;
 const STD_EDITION: Edition = Edition::E2024;
 
 /// Lowers the code of a function or constant. Items inside it join `map`, so call this once.
-pub fn lower(map: &DefMap, owner: DefId) -> Result<Body, Fault> {
+pub fn lower(map: &DefMap, owner: DefId) -> Result<Body, DeferredError> {
     let def = map.def(owner);
     let mut lowerer = Lowerer {
         map,
@@ -41,7 +41,7 @@ pub fn lower(map: &DefMap, owner: DefId) -> Result<Body, Fault> {
         tree: Tree::default(),
         format_args: FxHashMap::default(),
     };
-    let no_code = || Fault::host_only(format!("`{}` has no device version", def.name));
+    let no_code = || DeferredError::host_only(format!("`{}` has no device version", def.name));
     let mut params = Vec::new();
     let root = match &def.kind {
         DefKind::Fn {
@@ -133,8 +133,8 @@ impl Lowerer<'_> {
         self.tree.pats.alloc(Pat { kind, pos })
     }
 
-    fn fault(&mut self, fault: Fault, pos: Pos) -> ExprId {
-        self.add(ExprKind::Fault(fault, Vec::new()), pos)
+    fn error(&mut self, error: DeferredError, pos: Pos) -> ExprId {
+        self.add(ExprKind::Error(error, Vec::new()), pos)
     }
 
     fn written<T: Clone>(&self, syntax: &T) -> Box<Written<T>> {

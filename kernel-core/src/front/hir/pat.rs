@@ -149,9 +149,10 @@ impl Lowerer<'_> {
                 return self.add_pat(PatKind::Or(cases), pos);
             }
             _ => {
-                let fault =
-                    Fault::invalid("the kernel compiler does not know this kind of pattern");
-                (syn::spanned::Spanned::span(pat), PatKind::Fault(fault))
+                let error = DeferredError::invalid(
+                    "the kernel compiler does not know this kind of pattern",
+                );
+                (syn::spanned::Spanned::span(pat), PatKind::Error(error))
             }
         };
         self.add_pat(kind, self.pos(span))
@@ -183,7 +184,7 @@ impl Lowerer<'_> {
                     _ => {}
                 },
                 Some(Res::Foreign(why, name)) if is_capitalised => {
-                    return PatKind::Fault(why.fault(name));
+                    return PatKind::Error(why.error(name));
                 }
                 _ => {}
             }
@@ -223,7 +224,7 @@ impl Lowerer<'_> {
         };
         match expansion.and_then(parse) {
             Ok((pat, budget)) => self.within(budget, |this| this.inner_pat(&pat, bound)),
-            Err(fault) => self.add_pat(PatKind::Fault(fault), self.pos(span)),
+            Err(error) => self.add_pat(PatKind::Error(error), self.pos(span)),
         }
     }
 }

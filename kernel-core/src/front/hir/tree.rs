@@ -5,7 +5,7 @@ use std::rc::Rc;
 use la_arena::{Arena, Idx};
 
 use crate::Edition;
-use crate::front::intern::{Fault, Name};
+use crate::front::intern::{DeferredError, Name};
 use crate::front::names::Scope;
 use crate::front::syntax::files::Pos;
 use crate::front::syntax::format::Part;
@@ -164,9 +164,9 @@ pub struct Expr {
 
 pub enum ExprKind {
     /// Code that cannot be typed, and the variables that it mentions.
-    Fault(Fault, Vec<LocalId>),
+    Error(DeferredError, Vec<LocalId>),
     /// `format!`: host-only, but its arguments are typed as anywhere else.
-    Format(Fault, Vec<ExprId>),
+    Format(DeferredError, Vec<ExprId>),
     /// With its suffix.
     Literal(Literal, Option<Name>),
     Local(LocalId),
@@ -268,7 +268,7 @@ pub struct PatList {
 
 pub enum PatKind {
     Wild,
-    Fault(Fault),
+    Error(DeferredError),
     Binding {
         local: LocalId,
         by_ref: Option<Mutability>,

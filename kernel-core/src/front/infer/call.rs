@@ -15,7 +15,7 @@ impl Checker<'_> {
     pub(super) fn input_hints(&mut self, inputs: &[Ty], result: Ty, expect: Expect) -> Vec<Ty> {
         let hint = self
             .hint(expect)
-            .filter(|hint| result.has_var() && hint.fault().is_none());
+            .filter(|hint| result.has_var() && hint.error().is_none());
         self.solver.probe(|solver| {
             if let Some(hint) = hint {
                 solver.table.unify(result, hint);
@@ -57,14 +57,14 @@ impl Checker<'_> {
     ) -> Vec<ExprId> {
         if args.len() != formals.len() {
             let count = || {
-                Fault::invalid(format!(
+                DeferredError::invalid(format!(
                     "expected {} arguments, found {}",
                     formals.len(),
                     args.len()
                 ))
             };
             self.errors
-                .push((result.fault().unwrap_or_else(count), pos));
+                .push((result.error().unwrap_or_else(count), pos));
             return self.all_plain(args);
         }
         let hints = self.input_hints(formals, result, expect);
@@ -125,9 +125,9 @@ impl Checker<'_> {
         );
         let (callee, callable) = match found {
             Ok(found) => found,
-            Err(fault) => {
+            Err(error) => {
                 let operands = [vec![callee], self.all_plain(args)].concat();
-                return self.fault(fault, operands, pos);
+                return self.error(error, operands, pos);
             }
         };
         let (Callable::Direct(signature) | Callable::Trait(_, _, signature)) = callable;

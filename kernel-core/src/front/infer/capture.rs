@@ -357,7 +357,7 @@ impl Walker<'_, '_> {
             return self.use_place(expr, how);
         }
         let operands = match &self.checker.exprs[expr].kind {
-            Fault(_, operands) | Call(_, operands) | Message(_, _, operands) => operands.clone(),
+            Error(_, operands) | Call(_, operands) | Message(_, _, operands) => operands.clone(),
             Repeat(e)
             | Unsize(e)
             | Reify(e)

@@ -38,16 +38,16 @@ impl Checker<'_> {
         let hir::Expr { kind, pos } = &self.syntax.tree.exprs[id];
         let pos = *pos;
         let (kind, ty) = match kind {
-            Syntax::Fault(fault, mentioned) => {
+            Syntax::Error(error, mentioned) => {
                 for &local in mentioned {
                     let ty = self.local_type(local);
-                    self.solver.table.taint(ty, fault.consequence());
+                    self.solver.table.taint(ty, error.consequence());
                 }
-                return self.fault(*fault, Vec::new(), pos);
+                return self.error(*error, Vec::new(), pos);
             }
-            Syntax::Format(fault, args) => (
-                ExprKind::Fault(*fault, self.all_plain(args)),
-                fault.consequence().into(),
+            Syntax::Format(error, args) => (
+                ExprKind::Error(*error, self.all_plain(args)),
+                error.consequence().into(),
             ),
             Syntax::Literal(literal, suffix) => (
                 ExprKind::Literal(literal.clone()),
@@ -158,8 +158,10 @@ impl Checker<'_> {
 
     fn literal_type(&mut self, literal: &Literal, suffix: Option<Name>, expect: Expect) -> Ty {
         if let Some(suffix) = suffix {
-            let unknown =
-                || Fault::host_only(format!("the type `{suffix}` has no device version")).into();
+            let unknown = || {
+                DeferredError::host_only(format!("the type `{suffix}` has no device version"))
+                    .into()
+            };
             return Ty::primitive(suffix.as_str()).unwrap_or_else(unknown);
         }
         let byte = Ty::int(Sign::Unsigned, Type::I8);
@@ -264,14 +266,14 @@ impl Checker<'_> {
         let names = written.iter().map(|field| field.0);
         let (ty, variant, declared) = match self.struct_fields(path, names) {
             Ok(found) => found,
-            Err(fault) => {
+            Err(error) => {
                 let operands = written
                     .iter()
                     .map(|field| field.1)
                     .chain(base)
                     .map(|id| self.plain(id))
                     .collect();
-                return self.fault(fault, operands, pos);
+                return self.error(error, operands, pos);
             }
         };
         let types: Vec<_> = declared.iter().map(|field| field.1).collect();

@@ -18,14 +18,15 @@ impl Checker<'_> {
     /// A variable that met code which cannot be typed has no default: that code may have decided it.
     fn settle_tainted(&mut self, done: &mut usize) {
         self.solver.solve();
-        while let Some(&(ty, fault)) = self.solver.table.tainted.get(*done) {
+        while let Some(&(ty, error)) = self.solver.table.tainted.get(*done) {
             *done += 1;
             let number = || {
                 let message = format!(
                     "this number's type may depend on code that the kernel compiler cannot type: {}",
-                    fault.0.message
+                    error.0.message
                 );
-                Fault::device(message, "give it a type, as in `200u8` or `let n: u8`").consequence()
+                DeferredError::device(message, "give it a type, as in `200u8` or `let n: u8`")
+                    .consequence()
             };
             let mut types = vec![self.solver.table.resolve(ty)];
             types[0].rewrite(Ty::has_closure, &mut |part| {
@@ -44,7 +45,7 @@ impl Checker<'_> {
                 self.settle(ty, |kind| {
                     Some(
                         if kind == VarKind::Any {
-                            fault
+                            error
                         } else {
                             number()
                         }

@@ -41,10 +41,10 @@ impl Checker<'_> {
             Some(Statement::Expr(last)) => Some(self.ty(*last)).filter(|ty| ty.is_unknown()),
             _ => None,
         };
-        let tail = match (tail, unknown_end.and_then(Ty::fault)) {
+        let tail = match (tail, unknown_end.and_then(Ty::error)) {
             (Some(tail), _) => Some(self.expr(tail, expect)),
             _ if self.diverges => None,
-            (None, Some(fault)) => Some(self.fault(fault.consequence(), Vec::new(), pos)),
+            (None, Some(error)) => Some(self.error(error.consequence(), Vec::new(), pos)),
             (None, None) => Some(self.unit(pos)),
         };
         let mut merge = match label.and_then(|_| self.targets.pop()) {
@@ -171,7 +171,10 @@ impl Checker<'_> {
         pos: Pos,
     ) -> ExprKind {
         let Some(at) = self.targets.iter().rposition(|target| target.0 == label) else {
-            return ExprKind::Fault(Fault::invalid("`break` cannot leave a closure"), Vec::new());
+            return ExprKind::Error(
+                DeferredError::invalid("`break` cannot leave a closure"),
+                Vec::new(),
+            );
         };
         let value = match value {
             Some(value) => self.expr(value, self.targets[at].1.expectation()),

@@ -26,7 +26,7 @@ struct Candidate {
     /// The type parameter or trait object whose bound offers it. It is then a candidate for no other `Self`.
     bounded: Option<Ty>,
     /// Why rustc may not see it as a candidate, or may find that it does not fit.
-    doubt: Option<Fault>,
+    doubt: Option<DeferredError>,
     /// Whether it is `into_iter` before Rust 2021, which then takes an array only by reference.
     skips_arrays: bool,
 }
@@ -159,7 +159,7 @@ impl Checker<'_> {
         &mut self,
         list: &[Candidate],
         subject: Subject,
-    ) -> Result<Option<Candidate>, Fault> {
+    ) -> Result<Option<Candidate>, DeferredError> {
         let (program, solver) = (self.program, &mut self.solver);
         let try_it = |&candidate: &Candidate| {
             solver.guessed = None;
@@ -167,7 +167,7 @@ impl Checker<'_> {
                 .probe(|s| Self::fit(s, program, candidate, subject).is_some() && s.may_hold());
             let (Subject::Receiver(ty) | Subject::Owner(ty)) = subject;
             // Any bound or type would seem to fit an argument that is not known.
-            let unknown = (solver.table.resolve(ty).fault())
+            let unknown = (solver.table.resolve(ty).error())
                 .filter(|_| fits && !program.fits_any_arguments(candidate.def));
             let doubt = candidate.doubt.or(solver.guessed).or(unknown);
             fits.then_some(Candidate { doubt, ..candidate })
@@ -180,7 +180,7 @@ impl Checker<'_> {
         match fitting[..] {
             [first, _, ..] => Err(first.doubt.unwrap_or_else(|| {
                 let name = program.def(first.def).name;
-                Fault::invalid(format!("several items called `{name}` apply here"))
+                DeferredError::invalid(format!("several items called `{name}` apply here"))
             })),
             _ => Ok(fitting.pop()),
         }
@@ -192,7 +192,7 @@ impl Checker<'_> {
         &mut self,
         candidates: &Candidates,
         subjects: impl Iterator<Item = Subject>,
-    ) -> Result<Option<(usize, Candidate)>, Fault> {
+    ) -> Result<Option<(usize, Candidate)>, DeferredError> {
         let mut doubted: Option<(usize, Candidate)> = None;
         for (at, subject) in subjects.enumerate() {
             for list in candidates {
@@ -252,7 +252,7 @@ impl Checker<'_> {
         subject: Subject,
         segment: &syn::PathSegment,
         scope: &Scope,
-    ) -> Result<Args, Fault> {
+    ) -> Result<Args, DeferredError> {
         let (program, def) = (self.program, candidate.def);
         let item = program.def(def);
         if matches!(item.kind, DefKind::HostOnlyMember) {
@@ -260,7 +260,7 @@ impl Checker<'_> {
                 Subject::Receiver(_) => item.name.to_string(),
                 Subject::Owner(ty) => format!("{}::{}", program.show(ty), item.name),
             };
-            return Err(Fault::host_only(format!(
+            return Err(DeferredError::host_only(format!(
                 "std's `{name}` has no device version"
             )));
         }
@@ -292,12 +292,12 @@ impl Checker<'_> {
         args
     }
 
-    fn not_found(&mut self, what: &str, name: Name, types: &[Ty]) -> Fault {
+    fn not_found(&mut self, what: &str, name: Name, types: &[Ty]) -> DeferredError {
         let foreign = types
             .iter()
             .flat_map(|&ty| self.solver.promises(ty))
             .find_map(|promise| match promise {
-                Predicate::Foreign(_, fault) => Some(fault),
+                Predicate::Foreign(_, error) => Some(error),
                 _ => None,
             });
         let ty = self.solver.table.resolve(types[0]);
@@ -308,7 +308,7 @@ impl Checker<'_> {
             );
             self.program.not_implemented(message, types)
         };
-        foreign.or(ty.fault()).unwrap_or_else(own)
+        foreign.or(ty.error()).unwrap_or_else(own)
     }
 
     /// `ty::name`, for a function or constant.
@@ -317,7 +317,7 @@ impl Checker<'_> {
         ty: Ty,
         segment: &syn::PathSegment,
         scope: &Scope,
-    ) -> Result<(DefId, Args), Fault> {
+    ) -> Result<(DefId, Args), DeferredError> {
         let name = name_of(&segment.ident);
         self.program.host_only(ty).map_or(Ok(()), Err)?;
         let candidates = self.candidates(&[ty], name, scope);
@@ -361,7 +361,7 @@ impl Checker<'_> {
         &mut self,
         receiver: ExprId,
         method: &Written<syn::PathSegment>,
-    ) -> Result<(Ty, ExprId), Fault> {
+    ) -> Result<(Ty, ExprId), DeferredError> {
         let name = name_of(&method.syntax.ident);
         let mut steps = vec![self.decided(self.ty(receiver))?];
         while let Some(next) = self.next_step(&steps) {
@@ -447,9 +447,9 @@ impl Checker<'_> {
                     pos,
                 )
             }
-            Err(fault) => {
+            Err(error) => {
                 let operands = [vec![receiver], self.all_plain(&args[1..])].concat();
-                self.fault(fault, operands, pos)
+                self.error(error, operands, pos)
             }
         }
     }

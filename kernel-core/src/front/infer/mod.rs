@@ -28,7 +28,7 @@ use la_arena::Arena;
 pub use self::operator::is_built_in;
 pub use self::tree::*;
 use super::hir::{self, LabelId, LocalId, Written};
-use super::intern::Fault;
+use super::intern::DeferredError;
 use super::names::{DefId, DefKind, Scope};
 use super::program::Program;
 use super::syntax::files::Pos;
@@ -37,7 +37,7 @@ use super::types::{Head, Ty, TypeLowerer};
 
 impl Program {
     /// The typed code of a function or constant.
-    pub fn body(&self, def: DefId) -> Result<Rc<TypedBody>, Fault> {
+    pub fn body(&self, def: DefId) -> Result<Rc<TypedBody>, DeferredError> {
         self.caches.bodies.try_get(def, || {
             let syntax = self.syntax(def)?;
             loop {
@@ -92,7 +92,7 @@ struct Checker<'a> {
     /// The operand and target of each cast, which decide nothing until the defaults have, and
     /// whether its coercion waits for that too.
     casts: Vec<(ExprId, Ty, bool)>,
-    errors: Vec<(Fault, Pos)>,
+    errors: Vec<(DeferredError, Pos)>,
 }
 
 impl<'a> Checker<'a> {
@@ -166,17 +166,17 @@ impl<'a> Checker<'a> {
     }
 
     /// `ty` with its head decided, or why it is not.
-    fn decided(&mut self, ty: Ty) -> Result<Ty, Fault> {
+    fn decided(&mut self, ty: Ty) -> Result<Ty, DeferredError> {
         let ty = self.known(ty);
         match ty.head() {
-            Head::Unknown(fault) => Err(fault),
+            Head::Unknown(error) => Err(error),
             _ if ty.is_open() => Err(self.undecided()),
             _ => Ok(ty),
         }
     }
 
-    fn undecided(&self) -> Fault {
-        let own = || Fault::invalid("the kernel compiler cannot infer this type");
+    fn undecided(&self) -> DeferredError {
+        let own = || DeferredError::invalid("the kernel compiler cannot infer this type");
         self.solver
             .table
             .tainted
@@ -198,15 +198,15 @@ impl<'a> Checker<'a> {
     }
 
     /// An expression that cannot be typed. Whatever it does to `operands` may decide their types.
-    fn fault(&mut self, fault: Fault, operands: Vec<ExprId>, pos: Pos) -> ExprId {
+    fn error(&mut self, error: DeferredError, operands: Vec<ExprId>, pos: Pos) -> ExprId {
         for &operand in &operands {
             self.solver
                 .table
-                .taint(self.exprs[operand].ty, fault.consequence());
+                .taint(self.exprs[operand].ty, error.consequence());
         }
         self.add(
-            ExprKind::Fault(fault, operands),
-            fault.consequence().into(),
+            ExprKind::Error(error, operands),
+            error.consequence().into(),
             pos,
         )
     }
@@ -224,7 +224,7 @@ impl<'a> Checker<'a> {
         let [found, expected] =
             [found, expected].map(|ty| self.program.show(self.solver.table.resolve(ty)));
         self.errors.push((
-            Fault::invalid(format!("expected `{expected}`, found `{found}`")),
+            DeferredError::invalid(format!("expected `{expected}`, found `{found}`")),
             pos,
         ));
     }

@@ -50,7 +50,7 @@ impl Checker<'_> {
         (def, args): (DefId, Args),
         owners: &[Ty],
         scope: &Scope,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), DeferredError> {
         let (program, item) = (self.program, self.program.def(def));
         // std keeps the meaning of calls to its own items, and rustc never sees the library's code.
         let is_at_risk = item.krate != CrateId::CORE && !program.def(self.owner).krate.is_library();
@@ -66,7 +66,7 @@ impl Checker<'_> {
             Some(of) => format!("{} as {}", show(args[0]), program.def(of).name),
             None => show(program.type_of(item.parent.unwrap_or(def)).subst(args)),
         };
-        Err(Fault::device(
+        Err(DeferredError::device(
             format!(
                 "in Rust {release}, std has its own `{name}` for `{}`, which rustc may pick here and which has no device version",
                 show(owner)

@@ -46,7 +46,7 @@ impl Checker<'_> {
             Ok(ty) if ty.head() == Head::Never => return operand,
             Ok(ty) if ty.is_primitive() => return self.add(ExprKind::Unary(op, operand), ty, pos),
             Ok(ty) => ty,
-            Err(fault) => return self.fault(fault, vec![operand], pos),
+            Err(error) => return self.error(error, vec![operand], pos),
         };
         let method = if op == UnaryOp::Neg {
             "ops::Neg::neg"

@@ -8,7 +8,7 @@ use crate::front::names::{Foreign, Namespace, Res};
 use crate::front::syntax::items::Lazy;
 
 impl Program {
-    fn overlaid_path(&self, overlay: DefId) -> Result<Written<syn::TypePath>, Fault> {
+    fn overlaid_path(&self, overlay: DefId) -> Result<Written<syn::TypePath>, DeferredError> {
         let item = self.def(overlay);
         let path: syn::ExprPath = syn::parse2(item.attrs.get("overlay").unwrap_or_default())?;
         Ok(Written {
@@ -54,22 +54,22 @@ impl Program {
             self.caches
                 .missing_bodies
                 .borrow_mut()
-                .insert(id, why.fault(name));
+                .insert(id, why.error(name));
             Some(id)
         };
         self.caches.stand_ins.get(why, || None, declare)
     }
 
     /// The function item type that `overlay` replaces, in terms of its own generic parameters.
-    pub fn overlaid(&self, overlay: DefId) -> Result<Ty, Fault> {
+    pub fn overlaid(&self, overlay: DefId) -> Result<Ty, DeferredError> {
         let (syntax, path) = (
             self.syntax(overlay)?,
             PathRef::Written(Box::new(self.overlaid_path(overlay)?)),
         );
         let mut checker = Checker::new(self, overlay, &syntax);
         let original = checker.path_expr(&path, self.def(overlay).pos);
-        if let ExprKind::Fault(fault, _) = checker.exprs[original].kind {
-            return Err(fault);
+        if let ExprKind::Error(error, _) = checker.exprs[original].kind {
+            return Err(error);
         }
         let (original, name) = (checker.ty(original), self.def(overlay).name);
         let signatures = [
@@ -78,7 +78,7 @@ impl Program {
         ]
         .map(|ty| checker.solver.callable(ty));
         let [Some(theirs), Some(own)] = signatures else {
-            return Err(Fault::device(
+            return Err(DeferredError::device(
                 format!("the overlay `{name}` does not name a function"),
                 "give it a function's path",
             ));
@@ -96,7 +96,7 @@ impl Program {
             .map(|&ty| self.show(checker.solver.table.resolve(ty)))
             .collect();
         let (params, result) = shown.split_at(shown.len() - 1);
-        Err(Fault::device(
+        Err(DeferredError::device(
             format!(
                 "the overlay `{name}` does not have the signature of its original, `fn({}) -> {}`",
                 params.join(", "),

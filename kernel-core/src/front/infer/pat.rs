@@ -48,7 +48,7 @@ impl Checker<'_> {
                 variant: None,
                 fields: Vec::new(),
             },
-            Syntax::Fault(fault) => self.faulty_pat(*fault, ty, Vec::new()),
+            Syntax::Error(error) => self.error_pat(*error, ty, Vec::new()),
             Syntax::Binding {
                 local,
                 by_ref,
@@ -91,11 +91,11 @@ impl Checker<'_> {
         self.add_pat(kind, ty, pos)
     }
 
-    fn faulty_pat(&mut self, fault: Fault, ty: Ty, inner: Vec<hir::PatId>) -> PatKind {
-        self.solver.table.taint(ty, fault.consequence());
-        let unknown = fault.consequence().into();
-        PatKind::Fault(
-            fault,
+    fn error_pat(&mut self, error: DeferredError, ty: Ty, inner: Vec<hir::PatId>) -> PatKind {
+        self.solver.table.taint(ty, error.consequence());
+        let unknown = error.consequence().into();
+        PatKind::Error(
+            error,
             inner
                 .into_iter()
                 .map(|pat| self.pat(pat, unknown, None))
@@ -112,7 +112,7 @@ impl Checker<'_> {
             }
             this.equate(this.ty(value), ty, pos);
             match this.exprs[value].kind {
-                ExprKind::Fault(fault, _) => PatKind::Fault(fault, Vec::new()),
+                ExprKind::Error(error, _) => PatKind::Error(error, Vec::new()),
                 ExprKind::Construct { variant, .. } => {
                     this.fields_pat(this.ty(value), variant, Vec::new())
                 }
@@ -135,13 +135,13 @@ impl Checker<'_> {
         list: &PatList,
         types: &[Ty],
         mode: Mode,
-    ) -> Result<Vec<(usize, PatId)>, Fault> {
+    ) -> Result<Vec<(usize, PatId)>, DeferredError> {
         let skipped = types
             .len()
             .checked_sub(list.items.len())
             .filter(|&n| n == 0 || list.rest.is_some());
-        let skipped =
-            skipped.ok_or_else(|| Fault::invalid("this pattern has the wrong number of fields"))?;
+        let skipped = skipped
+            .ok_or_else(|| DeferredError::invalid("this pattern has the wrong number of fields"))?;
         let field = |(at, &pat): (usize, &hir::PatId)| {
             let index = if list.rest.is_some_and(|rest| at >= rest) {
                 at + skipped
@@ -155,7 +155,7 @@ impl Checker<'_> {
 
     fn structure_pat(&mut self, syntax: &Syntax, ty: Ty, mode: Mode, pos: Pos) -> PatKind {
         self.try_structure_pat(syntax, ty, mode, pos)
-            .unwrap_or_else(|fault| {
+            .unwrap_or_else(|error| {
                 let inner = match syntax {
                     Syntax::Tuple(list) | Syntax::TupleStruct(_, list) => list.items.clone(),
                     Syntax::Struct(_, fields) => fields.iter().map(|field| field.1).collect(),
@@ -166,7 +166,7 @@ impl Checker<'_> {
                     } => before.iter().chain(middle).chain(after).copied().collect(),
                     _ => Vec::new(),
                 };
-                self.faulty_pat(fault, ty, inner)
+                self.error_pat(error, ty, inner)
             })
     }
 
@@ -176,10 +176,10 @@ impl Checker<'_> {
         ty: Ty,
         mode: Mode,
         pos: Pos,
-    ) -> Result<PatKind, Fault> {
+    ) -> Result<PatKind, DeferredError> {
         // An unknown type may be a reference, which would change how the variables are bound.
-        if let Head::Unknown(fault) = ty.head() {
-            return Err(fault);
+        if let Head::Unknown(error) = ty.head() {
+            return Err(error);
         }
         Ok(match syntax {
             Syntax::Range {
@@ -212,7 +212,7 @@ impl Checker<'_> {
                     .program
                     .def(def)
                     .as_variant()
-                    .ok_or_else(|| Fault::invalid("expected a constructor"))?;
+                    .ok_or_else(|| DeferredError::invalid("expected a constructor"))?;
                 let signature = self
                     .program
                     .signature(def)
@@ -238,7 +238,7 @@ impl Checker<'_> {
                 after,
             } => self.slice_pat([before, after], *middle, ty, mode, pos)?,
             _ => {
-                return Err(Fault::invalid(
+                return Err(DeferredError::invalid(
                     "the kernel compiler does not know this kind of pattern",
                 ));
             }
@@ -252,7 +252,7 @@ impl Checker<'_> {
         ty: Ty,
         mode: Mode,
         pos: Pos,
-    ) -> Result<PatKind, Fault> {
+    ) -> Result<PatKind, DeferredError> {
         let fixed = (ends[0].len() + ends[1].len()) as u64;
         if middle.is_none() && ty.head() != Head::Slice {
             self.equate(self.fresh().array(fixed), ty, pos);
@@ -266,7 +266,7 @@ impl Checker<'_> {
             (Head::Slice, _) => ty,
             (Head::Array, Some(length)) => ty.args()[0].array(length),
             _ => {
-                return Err(ty.fault().unwrap_or(Fault::invalid(
+                return Err(ty.error().unwrap_or(DeferredError::invalid(
                     "expected a slice, or an array of known length",
                 )));
             }

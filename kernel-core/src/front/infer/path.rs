@@ -12,26 +12,30 @@ pub(super) type Fields = (Ty, usize, Vec<(usize, Ty)>);
 
 impl Checker<'_> {
     /// The type that the first `count` segments name.
-    fn prefix_type(&mut self, path: &Written<syn::TypePath>, count: usize) -> Result<Ty, Fault> {
+    fn prefix_type(
+        &mut self,
+        path: &Written<syn::TypePath>,
+        count: usize,
+    ) -> Result<Ty, DeferredError> {
         let ty = self.lowering(&path.scope, |lowerer| {
             lowerer.path_type(&path.syntax, count, Omitted::Inferred)
         })?;
         let ty = self.solver.normalize(ty);
         let ty = self.known(ty);
-        if let Head::Unknown(fault) = ty.head() {
-            Err(fault)
+        if let Head::Unknown(error) = ty.head() {
+            Err(error)
         } else {
             Ok(ty)
         }
     }
 
     /// The variant that a struct's own name stands for.
-    fn sole_variant(&self, ty: Ty) -> Result<(DefId, Args), Fault> {
+    fn sole_variant(&self, ty: Ty) -> Result<(DefId, Args), DeferredError> {
         match ty.head() {
             Head::Adt(adt) if !self.program.def(adt).is_enum() => {
                 Ok((self.program.variant(adt, 0).0, ty.args()))
             }
-            _ => Err(Fault::invalid(format!(
+            _ => Err(DeferredError::invalid(format!(
                 "`{}` is not a struct",
                 self.program.show(ty)
             ))),
@@ -43,7 +47,7 @@ impl Checker<'_> {
         &mut self,
         path: &PathRef,
         namespace: Namespace,
-    ) -> Result<(DefId, Args), Fault> {
+    ) -> Result<(DefId, Args), DeferredError> {
         let program = self.program;
         let written = match path {
             PathRef::Written(written) => written,
@@ -82,8 +86,9 @@ impl Checker<'_> {
             let member = program.member(bound.def, name, Namespace::Value);
             let member =
                 member.filter(|&def| !matches!(program.def(def).kind, DefKind::HostOnlyMember));
-            let member = member
-                .ok_or_else(|| Fault::host_only(format!("`{name}` has no device version")))?;
+            let member = member.ok_or_else(|| {
+                DeferredError::host_only(format!("`{name}` has no device version"))
+            })?;
             Ok((
                 member,
                 this.instantiate(member, bound.args, Some((last, scope))),
@@ -151,7 +156,7 @@ impl Checker<'_> {
                 let ty = self.solver.normalize(ty);
                 self.add(kind, ty, pos)
             }
-            Err(fault) => self.fault(fault, Vec::new(), pos),
+            Err(error) => self.error(error, Vec::new(), pos),
         }
     }
 
@@ -173,7 +178,7 @@ impl Checker<'_> {
         Some((ExprKind::ConstParam(Head::Param(index).into()), ty))
     }
 
-    fn value(&mut self, path: &PathRef) -> Result<(ExprKind, Ty), Fault> {
+    fn value(&mut self, path: &PathRef) -> Result<(ExprKind, Ty), DeferredError> {
         let (def, args) = self.resolve(path, Namespace::Value)?;
         let item = self.program.def(def);
         let kind = match &item.kind {
@@ -191,13 +196,18 @@ impl Checker<'_> {
                     "`{}` is a mutable static, which lives in the host's memory",
                     item.name
                 );
-                return Err(Fault::device(
+                return Err(DeferredError::device(
                     message,
                     "pass a buffer to the kernel instead",
                 ));
             }
             DefKind::Static(_) => ExprKind::Static(def),
-            _ => return Err(Fault::invalid(format!("`{}` is not a value", item.name))),
+            _ => {
+                return Err(DeferredError::invalid(format!(
+                    "`{}` is not a value",
+                    item.name
+                )));
+            }
         };
         Ok((kind, self.program.type_of(def).subst(args)))
     }
@@ -207,24 +217,24 @@ impl Checker<'_> {
         &mut self,
         path: &PathRef,
         names: impl Iterator<Item = Name>,
-    ) -> Result<Fields, Fault> {
+    ) -> Result<Fields, DeferredError> {
         let (def, args) = self.resolve(path, Namespace::Type)?;
         let variant = self
             .program
             .def(def)
             .as_variant()
-            .ok_or_else(|| Fault::invalid("expected a struct"))?;
+            .ok_or_else(|| DeferredError::invalid("expected a struct"))?;
         let types = self.program.field_types(def);
         let field = |name: Name| {
             let index = variant.fields.iter().position(|field| field.name == name);
-            let index =
-                index.ok_or_else(|| Fault::invalid(format!("there is no field `{name}`")))?;
+            let index = index
+                .ok_or_else(|| DeferredError::invalid(format!("there is no field `{name}`")))?;
             Ok((index, self.solver.normalize(types[index].subst(args))))
         };
         Ok((
             self.program.type_of(def).subst(args),
             variant.index,
-            names.map(field).collect::<Result<_, Fault>>()?,
+            names.map(field).collect::<Result<_, DeferredError>>()?,
         ))
     }
 }

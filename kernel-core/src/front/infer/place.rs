@@ -59,7 +59,7 @@ impl Checker<'_> {
         base: ExprId,
         mut accept: impl FnMut(&mut Self, Ty) -> Option<T>,
         missing: impl FnOnce(String) -> String,
-    ) -> Result<(ExprId, T), Fault> {
+    ) -> Result<(ExprId, T), DeferredError> {
         let mut steps = vec![self.ty(base)];
         loop {
             let ty = self.decided(steps[steps.len() - 1])?;
@@ -67,7 +67,7 @@ impl Checker<'_> {
                 return Ok((self.apply_steps(base, &steps), found));
             }
             let Some(next) = self.next_step(&steps) else {
-                return Err(Fault::unseen_impl(missing(
+                return Err(DeferredError::unseen_impl(missing(
                     self.program.show(self.solver.table.resolve(steps[0])),
                 )));
             };
@@ -91,7 +91,7 @@ impl Checker<'_> {
                 Some(pointee) => Ok((ExprKind::Deref(operand), pointee)),
                 None => match self.next_step(&[ty]) {
                     Some(target) => Ok((ExprKind::UserDeref(operand), target)),
-                    None => Err(Fault::unseen_impl(format!(
+                    None => Err(DeferredError::unseen_impl(format!(
                         "`{}` cannot be dereferenced",
                         self.program.show(ty)
                     ))),
@@ -99,7 +99,7 @@ impl Checker<'_> {
             });
         match found {
             Ok((kind, ty)) => self.add(kind, ty, pos),
-            Err(fault) => self.fault(fault, vec![operand], pos),
+            Err(error) => self.error(error, vec![operand], pos),
         }
     }
 
@@ -143,7 +143,7 @@ impl Checker<'_> {
             missing,
         ) {
             Ok((base, (index, ty))) => self.add(ExprKind::Field(base, index), ty, pos),
-            Err(fault) => self.fault(fault, vec![base], pos),
+            Err(error) => self.error(error, vec![base], pos),
         }
     }
 
@@ -152,9 +152,10 @@ impl Checker<'_> {
         for &name in names {
             ty = self.known(ty);
             let Some((index, field)) = self.own_field(ty, name, container.scope.module) else {
-                return ExprKind::Fault(
-                    ty.fault()
-                        .unwrap_or(Fault::invalid(format!("there is no field `{name}`"))),
+                return ExprKind::Error(
+                    ty.error().unwrap_or(DeferredError::invalid(format!(
+                        "there is no field `{name}`"
+                    ))),
                     Vec::new(),
                 );
             };
@@ -189,7 +190,7 @@ impl Checker<'_> {
         }) {
             Ok((base, (true, ty))) => self.add(ExprKind::Index(base, index), ty, pos),
             Ok((base, (false, ty))) => self.add(ExprKind::UserIndex(base, index, bracket), ty, pos),
-            Err(fault) => self.fault(fault, vec![base, index], pos),
+            Err(error) => self.error(error, vec![base, index], pos),
         }
     }
 }

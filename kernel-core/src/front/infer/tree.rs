@@ -6,7 +6,7 @@ use crate::Edition;
 use crate::front::hir::{
     BinaryOp, Destination, LabelId, Literal, LocalId, LogicalOp, Mutability, UnaryOp,
 };
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::names::DefId;
 use crate::front::syntax::files::Pos;
 use crate::front::syntax::format::Part;
@@ -26,7 +26,7 @@ pub struct TypedBody {
     /// The type behind each `impl Trait` of the result.
     pub hidden: Vec<(DefId, Ty)>,
     /// Contradictions. With any, no part of the tree can be trusted.
-    pub errors: Vec<(Fault, Pos)>,
+    pub errors: Vec<(DeferredError, Pos)>,
 }
 
 impl TypedBody {
@@ -54,7 +54,7 @@ pub struct Expr {
 
 pub enum ExprKind {
     /// Evaluates its operands, then does something that a device cannot.
-    Fault(Fault, Vec<ExprId>),
+    Error(DeferredError, Vec<ExprId>),
     Literal(Literal),
     /// The function or constructor that its type names.
     Item,
@@ -157,7 +157,7 @@ pub struct Pat {
 
 pub enum PatKind {
     /// With patterns that only declare variables.
-    Fault(Fault, Vec<PatId>),
+    Error(DeferredError, Vec<PatId>),
     Binding {
         local: LocalId,
         by_ref: Option<Mutability>,
@@ -195,7 +195,7 @@ impl PatKind {
                 middle,
                 after,
             } => before.iter().chain(middle).chain(after).copied().collect(),
-            PatKind::Fault(_, cases) | PatKind::Or(cases) => cases.clone(),
+            PatKind::Error(_, cases) | PatKind::Or(cases) => cases.clone(),
         }
     }
 }

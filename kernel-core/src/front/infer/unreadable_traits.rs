@@ -12,7 +12,7 @@ impl Checker<'_> {
         name: Name,
         earlier: impl ExactSizeIterator<Item = Ty>,
         scope: &Scope,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), DeferredError> {
         let program = self.program;
         if earlier.len() == 0 {
             return Ok(());
@@ -37,7 +37,7 @@ impl Checker<'_> {
                         ))
             };
             if !lacks_name && !earlier.iter().all(lacks_method_for) {
-                return Err(import.source.fault(name));
+                return Err(import.source.error(name));
             }
         }
         Ok(())

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::record::Tail;
 use crate::FOLLOWED_RELEASE;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::names::DefId;
 use crate::front::program::Program;
 use crate::front::syntax::hygiene::unmarked;
@@ -23,7 +23,7 @@ struct Probe<'p> {
 
 impl Program {
     /// Fails if the toolchain gives `ty` or a part of it another size, alignment or field offset.
-    pub fn confirm_layout(&self, ty: Ty) -> Result<(), Fault> {
+    pub fn confirm_layout(&self, ty: Ty) -> Result<(), DeferredError> {
         let Some(release) = self.probes.newer_release() else {
             return Ok(());
         };
@@ -44,7 +44,7 @@ impl Program {
         if facts.is_empty() || self.probes.holds(probe) {
             return Ok(());
         }
-        Err(Fault::device(
+        Err(DeferredError::device(
             format!(
                 "Rust {release} lays out `{}` differently from Rust {FOLLOWED_RELEASE}, which kernels follow",
                 self.show(ty)
@@ -65,7 +65,7 @@ impl Probe<'_> {
     }
 
     /// The text of a type that is laid out as `ty` is.
-    fn stand_in(&mut self, ty: Ty) -> Result<String, Fault> {
+    fn stand_in(&mut self, ty: Ty) -> Result<String, DeferredError> {
         let (program, args) = (self.program, ty.args());
         Ok(match ty.head() {
             Head::Never => "::std::convert::Infallible".to_owned(),
@@ -88,7 +88,7 @@ impl Probe<'_> {
         })
     }
 
-    fn define(&mut self, ty: Ty) -> Result<usize, Fault> {
+    fn define(&mut self, ty: Ty) -> Result<usize, DeferredError> {
         let (program, layout, number) =
             (self.program, self.program.layout(ty)?, self.numbers.len());
         self.numbers.insert(ty, number);
@@ -115,7 +115,7 @@ impl Probe<'_> {
         let mut variants = Vec::new();
         for fields in &layout.variants {
             let types = fields.iter().map(|field| Ok(self.stand_in(field.1)? + ","));
-            variants.push(types.collect::<Result<Vec<_>, Fault>>()?);
+            variants.push(types.collect::<Result<Vec<_>, DeferredError>>()?);
         }
         self.items += &match ty.head() {
             Head::Adt(adt) => self.definition(adt, &name, variants)?,
@@ -137,7 +137,7 @@ impl Probe<'_> {
         adt: DefId,
         name: &str,
         mut variants: Vec<Vec<String>>,
-    ) -> Result<String, Fault> {
+    ) -> Result<String, DeferredError> {
         let (program, def) = (self.program, self.program.def(adt));
         let hints = def.attrs.all("repr");
         let mut text = unmarked(&String::from_iter(

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenTree;
 
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::names::DefId;
 use crate::front::program::Program;
 use crate::front::syntax::tokens::{as_name, split_commas, ungrouped};
@@ -49,7 +49,7 @@ impl Program {
     }
 
     /// The discriminant of an enum's variant. It may be written in terms of another's.
-    pub fn discriminant(&self, adt: DefId, index: usize) -> Result<i128, Fault> {
+    pub fn discriminant(&self, adt: DefId, index: usize) -> Result<i128, DeferredError> {
         let (id, variant) = self.variant(adt, index);
         self.caches.discriminants.try_get(id, || {
             let Some(written) = &variant.discriminant else {
@@ -65,8 +65,8 @@ impl Program {
             let value = TypeLowerer::for_item(self, adt).constant(written, Head::Int(int).into());
             match self.instantiate(value, &[]).head() {
                 Head::Const(bits) => Ok(int.value(bits)),
-                Head::Unknown(fault) => Err(fault),
-                _ => Err(Fault::invalid("a discriminant is not a constant")),
+                Head::Unknown(error) => Err(error),
+                _ => Err(DeferredError::invalid("a discriminant is not a constant")),
             }
         })
     }
@@ -82,30 +82,34 @@ impl Program {
     }
 
     /// Why no device can hold a value of the std type `ty`.
-    pub fn host_only(&self, ty: Ty) -> Option<Fault> {
+    pub fn host_only(&self, ty: Ty) -> Option<DeferredError> {
         let Head::Adt(def) = ty.head() else {
             return None;
         };
         let name = self.def(def).name;
         self.has_library_attr(ty, "host_only").then(|| {
             match self.has_library_attr(ty, "heap_handle") {
-                true => Fault::device(
+                true => DeferredError::device(
                     format!("`{name}` lives on the heap, which a kernel does not have"),
                     "use an array, or pass a buffer from the host",
                 ),
-                false => Fault::host_only(format!("`{name}` has no device version")),
+                false => DeferredError::host_only(format!("`{name}` has no device version")),
             }
         })
     }
 
     /// The first part of the concrete type `ty` itself, not of what it points to, that `test` picks.
-    pub fn find_part(&self, ty: Ty, test: &impl Fn(Ty) -> bool) -> Result<Option<Ty>, Fault> {
+    pub fn find_part(
+        &self,
+        ty: Ty,
+        test: &impl Fn(Ty) -> bool,
+    ) -> Result<Option<Ty>, DeferredError> {
         let (mut queue, mut seen) = (vec![ty], rustc_hash::FxHashSet::default());
         while let Some(ty) = queue.pop() {
             match ty.head() {
                 _ if !seen.insert(ty) => {}
                 _ if test(ty) => return Ok(Some(ty)),
-                Head::Unknown(fault) => return Err(fault),
+                Head::Unknown(error) => return Err(error),
                 Head::Array => queue.push(ty.args()[0]),
                 Head::Tuple => queue.extend(ty.args()),
                 Head::Closure(..) => {

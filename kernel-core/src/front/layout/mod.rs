@@ -12,7 +12,7 @@ pub use self::enums::Tag;
 pub use self::facts::Repr;
 use self::record::{Placement, Tail};
 use super::absence::Lack;
-use super::intern::Fault;
+use super::intern::DeferredError;
 use super::limits::TYPE_BYTES;
 use super::names::{AdtKind, DefId};
 use super::program::Program;
@@ -145,10 +145,10 @@ impl Layout {
     }
 
     /// The offset and type of a field, or of an array's element.
-    pub fn field(&self, variant: usize, index: usize) -> Result<(u64, Ty), Fault> {
+    pub fn field(&self, variant: usize, index: usize) -> Result<(u64, Ty), DeferredError> {
         let element = self.element.map(|(ty, size)| (size * index as u64, ty));
         let found = element.or_else(|| self.variants.get(variant)?.get(index).copied());
-        found.ok_or_else(|| Fault::invalid("this type has no such field"))
+        found.ok_or_else(|| DeferredError::invalid("this type has no such field"))
     }
 }
 
@@ -167,12 +167,12 @@ fn impossible_part() -> (Ty, Rc<Layout>) {
     (Head::Never.into(), Rc::new(layout))
 }
 
-fn too_large() -> Fault {
-    Fault::limit(format!("a type takes more than {} MiB", TYPE_BYTES >> 20))
+fn too_large() -> DeferredError {
+    DeferredError::limit(format!("a type takes more than {} MiB", TYPE_BYTES >> 20))
 }
 
 impl Program {
-    pub fn layout(&self, ty: Ty) -> Result<Rc<Layout>, Fault> {
+    pub fn layout(&self, ty: Ty) -> Result<Rc<Layout>, DeferredError> {
         self.caches.layouts.try_get(ty, || {
             let layout = self.compute_layout(ty)?;
             if layout.size > TYPE_BYTES {
@@ -183,12 +183,12 @@ impl Program {
         })
     }
 
-    fn parts(&self, types: impl IntoIterator<Item = Ty>) -> Result<Parts, Fault> {
+    fn parts(&self, types: impl IntoIterator<Item = Ty>) -> Result<Parts, DeferredError> {
         let part = |ty: Ty| Ok((ty, self.layout(ty)?));
         types.into_iter().map(part).collect()
     }
 
-    fn compute_layout(&self, ty: Ty) -> Result<Layout, Fault> {
+    fn compute_layout(&self, ty: Ty) -> Result<Layout, DeferredError> {
         let plain = Repr::default();
         Ok(match ty.head() {
             Head::Bool => Layout::scalar(Type::Bool, Some((0, 1))),
@@ -210,8 +210,8 @@ impl Program {
             },
             Head::Ref(_) | Head::Ptr(_) => {
                 let pointee = ty.args()[0];
-                if let Head::Unknown(fault) = pointee.head() {
-                    return Err(fault);
+                if let Head::Unknown(error) = pointee.head() {
+                    return Err(error);
                 }
                 let non_null = matches!(ty.head(), Head::Ref(_)).then_some(NON_ZERO);
                 let (thin, tail) = (
@@ -264,12 +264,12 @@ impl Program {
         })
     }
 
-    fn why_no_layout(&self, ty: Ty) -> Fault {
-        ty.fault().unwrap_or_else(|| self.unsettled(ty))
+    fn why_no_layout(&self, ty: Ty) -> DeferredError {
+        ty.error().unwrap_or_else(|| self.unsettled(ty))
     }
 
     /// An array, or with no `length` a slice.
-    fn sequence(&self, element: Ty, length: Option<u64>) -> Result<Layout, Fault> {
+    fn sequence(&self, element: Ty, length: Option<u64>) -> Result<Layout, DeferredError> {
         let item = self.layout(element)?;
         let count = length.unwrap_or(0);
         let mut layout = Layout {
@@ -302,10 +302,10 @@ impl Program {
         }
     }
 
-    fn adt_layout(&self, def: DefId, ty: Ty) -> Result<Layout, Fault> {
+    fn adt_layout(&self, def: DefId, ty: Ty) -> Result<Layout, DeferredError> {
         let (item, repr) = (self.def(def), self.repr(def));
         self.host_only(ty)
-            .or(item.rewrite_fault)
+            .or(item.rewrite_error)
             .map_or(Ok(()), Err)?;
         let part = |field| match self.layout(field) {
             Err(_) if item.is_enum() && self.owns_heap_memory(field) => Ok(impossible_part()),
@@ -313,7 +313,7 @@ impl Program {
         };
         let variants =
             (self.variants(def)).map(|variant| self.variant_types(variant, ty).map(part).collect());
-        let variants = variants.collect::<Result<Vec<Parts>, Fault>>()?;
+        let variants = variants.collect::<Result<Vec<Parts>, DeferredError>>()?;
         let mut layout = match item.as_adt().map(|adt| adt.kind) {
             Some(AdtKind::Enum) => {
                 let discriminants = (0..variants.len()).map(|index| self.discriminant(def, index));

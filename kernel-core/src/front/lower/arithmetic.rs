@@ -3,7 +3,7 @@
 use super::emit::{Lowered, Poison, Value};
 use super::function::Builder;
 use crate::front::hir::{BinaryOp as Operator, UnaryOp as Prefix};
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::types::{Head, Ty};
 use crate::ir::{
     BinaryOp, Comparison, FloatOp, Message, Op, Operand, OverflowOp, Sign, Type, UnaryOp,
@@ -32,7 +32,7 @@ impl Builder<'_, '_> {
     }
 
     fn wrong_operand(&mut self, ty: Ty) -> Poison {
-        self.fail(Fault::invalid(format!(
+        self.fail(DeferredError::invalid(format!(
             "this operator does not apply to `{}`",
             self.program.show(ty)
         )))

@@ -6,7 +6,7 @@ use super::emit::{Lowered, Value, leaf_types};
 use super::function::Builder;
 use super::place::Place;
 use crate::front::infer::{ExprId, Use};
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::names::{DefId, DefKind};
 use crate::front::traits::{CallKind, Callee};
 use crate::front::types::{Args, Head, Mutability, Signature, Ty, intern_args};
@@ -29,7 +29,7 @@ impl Builder<'_, '_> {
         let Head::FnItem(def) = function.head() else {
             return Err(self.fail(
                 function
-                    .fault()
+                    .error()
                     .unwrap_or_else(|| self.program.unsettled(function)),
             ));
         };
@@ -71,7 +71,7 @@ impl Builder<'_, '_> {
         if self.layout(ty)?.is_approximate {
             let name = self.program.show(ty);
             let message = format!("the layout of `{name}` on a device may differ from rustc's");
-            return Err(self.fail(Fault::host_only(message)));
+            return Err(self.fail(DeferredError::host_only(message)));
         }
         self.check(self.program.confirm_layout(ty))
     }
@@ -219,7 +219,7 @@ impl Builder<'_, '_> {
                     .declaring_trait(def)
                     .is_some_and(|of| self.program.is_call_trait(of)) =>
             {
-                Err(self.fail(Fault::invalid(
+                Err(self.fail(DeferredError::invalid(
                     "the methods of the `Fn` traits are unstable",
                 )))
             }
@@ -247,7 +247,7 @@ impl Builder<'_, '_> {
             Some((layout.size, leaf_types(&layout)))
         };
         match (shape(declared), shape(found)) {
-            (Some(a), Some(b)) if a != b => Err(self.fail(Fault::invalid(
+            (Some(a), Some(b)) if a != b => Err(self.fail(DeferredError::invalid(
                 "this method's result is not the one that its trait declares",
             ))),
             _ => Ok(()),
@@ -264,7 +264,7 @@ impl Builder<'_, '_> {
                 values.into_iter().enumerate().collect(),
             ),
             _ if item.has_library_attr("intrinsic") => self.intrinsic(item.name, args, &values),
-            _ if item.has_library_attr("estimate") => Err(self.fail_anew(Fault::device(
+            _ if item.has_library_attr("estimate") => Err(self.fail_anew(DeferredError::device(
                 format!(
                     "`{}` gives an estimate that differs between processors, so a device cannot give the host's bits",
                     item.name
@@ -275,7 +275,7 @@ impl Builder<'_, '_> {
                 let name = program.show_instance(def, args);
                 let foreign = program.caches.missing_bodies.borrow().get(&def).copied();
                 Err(self.fail_anew(foreign.unwrap_or_else(|| {
-                    Fault::host_only(format!("`{name}` has no device version"))
+                    DeferredError::host_only(format!("`{name}` has no device version"))
                 })))
             }
             _ => {
@@ -310,7 +310,9 @@ impl Builder<'_, '_> {
         let callee = if agrees {
             self.module.function(instance)
         } else {
-            Err(Fault::invalid("the arguments do not fit the function"))
+            Err(DeferredError::invalid(
+                "the arguments do not fit the function",
+            ))
         };
         let callee = self.check(callee)?;
         let address = result
@@ -322,7 +324,7 @@ impl Builder<'_, '_> {
             .into_iter()
             .chain(operands)
             .chain(tracks_caller.then(|| self.location()))
-            .chain(self.ambient_args())
+            .chain(self.implicit_args())
             .collect();
         let leaves = self.emit(Op::Call { callee, args }, &leaf_types(&result));
         if result.is_uninhabited {

@@ -4,7 +4,7 @@ use super::arithmetic::sign_of;
 use super::emit::{Lowered, Value};
 use super::function::Builder;
 use crate::front::infer::{ExprId, ExprKind};
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::types::{Head, Ty};
 use crate::ir::{Cast, Op, Operand, Sign, Type};
 
@@ -88,7 +88,7 @@ impl Builder<'_, '_> {
                     self.program.show(from),
                     self.program.show(to)
                 );
-                return Err(self.fail(Fault::invalid(message)));
+                return Err(self.fail(DeferredError::invalid(message)));
             }
         }))
     }

@@ -14,7 +14,7 @@ use super::place::Place;
 use super::{ModuleBuilder, Symbol};
 use crate::eval;
 use crate::front::infer::{ExprId, ExprKind};
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::names::DefId;
 use crate::front::program::Program;
 use crate::front::traits::Callee;
@@ -65,10 +65,10 @@ impl Program {
     pub(super) fn constant(
         &self,
         key @ (def, args, expr): ConstantKey,
-    ) -> Result<Rc<Constant>, Fault> {
+    ) -> Result<Rc<Constant>, DeferredError> {
         self.caches.constants.try_get(key, || {
             self.def(def)
-                .rewrite_fault
+                .rewrite_error
                 .filter(|_| expr.is_none())
                 .map_or(Ok(()), Err)?;
             let body = self.body(def)?;
@@ -92,7 +92,7 @@ impl Program {
     }
 
     /// Fails unless each of these statics has a value, and so has each that they lead to.
-    fn check_statics(&self, mut statics: Vec<DefId>) -> Result<(), Fault> {
+    fn check_statics(&self, mut statics: Vec<DefId>) -> Result<(), DeferredError> {
         let mut seen = FxHashSet::default();
         while let Some(def) = statics.pop() {
             if seen.insert(def) {
@@ -103,7 +103,7 @@ impl Program {
     }
 
     /// The bits of an integer, `bool` or `char` constant.
-    pub fn integer(&self, def: DefId, args: Args) -> Result<u128, Fault> {
+    pub fn integer(&self, def: DefId, args: Args) -> Result<u128, DeferredError> {
         self.constant((def, args, None))
             .map(|value| value.bits(0, value.bytes.len() as u64))
     }
@@ -111,17 +111,22 @@ impl Program {
 
 impl ModuleBuilder<'_> {
     /// Runs `function`, again from the start whenever it first reads a static.
-    fn evaluate(&mut self, function: FuncId, size: u64, align: u64) -> Result<Constant, Fault> {
+    fn evaluate(
+        &mut self,
+        function: FuncId,
+        size: u64,
+        align: u64,
+    ) -> Result<Constant, DeferredError> {
         loop {
             let error = match eval::evaluate(&mut self.module, function, size, align) {
                 Ok(global) => return self.export(global, &mut Vec::new()),
                 Err(error) => error,
             };
-            match error.fault {
-                eval::Fault::Unsupported(problem, _) => {
-                    return Err(Fault::from(&self.module.problems[problem]));
+            match error.trap {
+                eval::Trap::Unsupported(problem, _) => {
+                    return Err(DeferredError::from(&self.module.problems[problem]));
                 }
-                eval::Fault::ReadsSymbol(global)
+                eval::Trap::ReadsSymbol(global)
                     if self.module.globals[global] == Global::Symbol
                         && let Some(&Symbol::Static(def)) = self.symbols.get(&global) =>
                 {
@@ -129,13 +134,17 @@ impl ModuleBuilder<'_> {
                 }
                 _ => {
                     let name = &self.module.functions[function].name;
-                    return Err(Fault::limit(format!("{error}, in `{name}`")));
+                    return Err(DeferredError::limit(format!("{error}, in `{name}`")));
                 }
             }
         }
     }
 
-    fn export(&self, global: GlobalId, open: &mut Vec<GlobalId>) -> Result<Constant, Fault> {
+    fn export(
+        &self,
+        global: GlobalId,
+        open: &mut Vec<GlobalId>,
+    ) -> Result<Constant, DeferredError> {
         let (Global::Constant(data), false) =
             (&self.module.globals[global], open.contains(&global))
         else {
@@ -149,7 +158,7 @@ impl ModuleBuilder<'_> {
                 Some(&symbol) => Ok((offset, Target::Symbol(symbol))),
                 None => Ok((offset, Target::Memory(self.export(to, open)?))),
             });
-        let pointers = pointers.collect::<Result<_, Fault>>()?;
+        let pointers = pointers.collect::<Result<_, DeferredError>>()?;
         open.pop();
         Ok(Constant {
             bytes: data.bytes.clone(),
@@ -186,7 +195,7 @@ impl ModuleBuilder<'_> {
         }
     }
 
-    fn fill_static(&mut self, def: DefId, global: GlobalId) -> Result<(), Fault> {
+    fn fill_static(&mut self, def: DefId, global: GlobalId) -> Result<(), DeferredError> {
         let constant = self.program.constant((def, &[], None))?;
         self.module.globals[global] = self.data(&constant);
         Ok(())
@@ -199,7 +208,7 @@ impl ModuleBuilder<'_> {
             && let Some((&global, &symbol)) = self.symbols.range((after, Bound::Unbounded)).next()
         {
             if let (Symbol::Static(def), Global::Symbol) = (symbol, &self.module.globals[global]) {
-                // `require_statics` has reported any fault where the static is used.
+                // `require_statics` has reported any error where the static is used.
                 let _ = self.fill_static(def, global);
             }
             after = Bound::Excluded(global);
@@ -209,21 +218,21 @@ impl ModuleBuilder<'_> {
 
 impl Builder<'_, '_> {
     /// The constant that `expr` is: the item that it names, or else itself.
-    fn constant_key(&self, expr: ExprId) -> Result<ConstantKey, Fault> {
+    fn constant_key(&self, expr: ExprId) -> Result<ConstantKey, DeferredError> {
         Ok(match self.body.exprs[expr].kind {
             ExprKind::Const(def, args) => match self
                 .program
                 .callee(def, map_args(args, |ty| self.concrete(ty)))?
             {
                 Callee::Item(def, args) => (def, args, None),
-                _ => return Err(Fault::invalid("this is not a constant")),
+                _ => return Err(DeferredError::invalid("this is not a constant")),
             },
             ExprKind::ConstBlock(block) => (self.owner, self.args, Some(block)),
             _ => (self.owner, self.args, Some(expr)),
         })
     }
 
-    fn require_statics(&self, statics: Vec<DefId>) -> Result<(), Fault> {
+    fn require_statics(&self, statics: Vec<DefId>) -> Result<(), DeferredError> {
         match self.module.is_constant {
             true => Ok(()),
             false => self.program.check_statics(statics),
@@ -231,7 +240,7 @@ impl Builder<'_, '_> {
     }
 
     /// The value of the constant that `expr` is.
-    pub(super) fn evaluate(&self, expr: ExprId) -> Result<Rc<Constant>, Fault> {
+    pub(super) fn evaluate(&self, expr: ExprId) -> Result<Rc<Constant>, DeferredError> {
         let (constant, mut statics) =
             (self.program.constant(self.constant_key(expr)?)?, Vec::new());
         constant.statics(&mut statics);
@@ -317,7 +326,7 @@ impl Builder<'_, '_> {
             let message = format!(
                 "the static `{name}` can change or is not plain data, and lives in the host's memory"
             );
-            return Err(self.fail(Fault::device(
+            return Err(self.fail(DeferredError::device(
                 message,
                 "pass a buffer to the kernel instead",
             )));

@@ -9,7 +9,7 @@ use super::emit::{Lowered, Value, leaf_types};
 use super::function::{Builder, build};
 use super::{Context, Instance, ModuleBuilder, Symbol};
 use crate::front::infer::TypedBody;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::names::{DefId, DefKind};
 use crate::front::program::Program;
 use crate::front::traits::Callee;
@@ -48,7 +48,7 @@ impl Dispatch {
     }
 
     /// The address comes first, and a receiver has no vtable.
-    fn signature(self, program: &Program) -> Result<Signature, Fault> {
+    fn signature(self, program: &Program) -> Result<Signature, DeferredError> {
         let (word, thin) = (
             Ty::usize(),
             Ty::new(Head::Ptr(Mutability::Mut), &[Ty::unit()]),
@@ -172,7 +172,9 @@ impl Builder<'_, '_> {
         mut values: Vec<Value>,
     ) -> Lowered<Value> {
         let Some(&[address, vtable]) = values.first().map(Value::operands) else {
-            return Err(self.fail(Fault::invalid("this is not a pointer to a trait object")));
+            return Err(self.fail(DeferredError::invalid(
+                "this is not a pointer to a trait object",
+            )));
         };
         values[0] = address.into();
         self.dispatch(dispatch, vtable, values)
@@ -190,7 +192,7 @@ impl Builder<'_, '_> {
             let candidate = self.code_address(symbol);
             let is_it = self.compare(Comparison::Equal, address, candidate);
             self.when(is_it, |this| {
-                // Any other case may be removed, so each reports its own faults.
+                // Any other case may be removed, so each reports its own errors.
                 this.reported.clear();
                 let result = this.dispatch_to(dispatch, ty, values.clone());
                 this.caller = caller;

@@ -10,7 +10,7 @@ use super::emit::{Lowered, Value};
 use super::function::Builder;
 use super::place::Place;
 use super::split::Split;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::types::{Head, Ty};
 use crate::ir::{Access, Op, Operand, Type};
 
@@ -93,7 +93,7 @@ impl Builder<'_, '_> {
         let message = format!(
             "a `{ty}`, which has a destructor, is moved out of a long array or a deeply nested value"
         );
-        Err(self.fail(Fault::device(
+        Err(self.fail(DeferredError::device(
             message,
             "move the whole value, or use `into_iter` or `mem::replace`",
         )))
@@ -176,7 +176,7 @@ impl Builder<'_, '_> {
             } else {
                 place
             };
-            let args = [place.pointer().operands(), &self.ambient_args()].concat();
+            let args = [place.pointer().operands(), &self.implicit_args()].concat();
             self.perform(Op::Call { callee, args });
         }
         Ok(())
@@ -188,7 +188,7 @@ impl Builder<'_, '_> {
             self.param(Type::Ptr),
             self.program.is_unsized(ty).then(|| self.param(Type::I64)),
         );
-        self.ambient_params();
+        self.implicit_params();
         let place = self.place_at(address, metadata, ty)?;
         if ty.head() == Head::Dyn {
             return self

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::function::Builder;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::layout::Layout;
 use crate::front::types::Ty;
 use crate::ir::{
@@ -254,32 +254,32 @@ impl Builder<'_, '_> {
         });
     }
 
-    fn unsupported(&mut self, fault: Fault, types: &[Type]) -> Vec<Operand> {
+    fn unsupported(&mut self, error: DeferredError, types: &[Type]) -> Vec<Operand> {
         let module = &mut *self.module;
         let problem = *module
             .problems
-            .entry(fault)
-            .or_insert_with(|| module.module.problems.alloc(fault.0.clone()));
-        self.last_fault = Some(fault);
+            .entry(error)
+            .or_insert_with(|| module.module.problems.alloc(error.0.clone()));
+        self.last_error = Some(error);
         self.emit(Op::Unsupported(problem), types)
     }
 
     /// Writes that a device cannot go on from here.
-    pub(super) fn fail(&mut self, fault: Fault) -> Poison {
+    pub(super) fn fail(&mut self, error: DeferredError) -> Poison {
         // One bad type spoils every expression that has it; a function reports it once.
-        let is_new = !self.reported.contains(&fault);
-        self.fail_anew(if is_new { fault } else { fault.consequence() })
+        let is_new = !self.reported.contains(&error);
+        self.fail_anew(if is_new { error } else { error.consequence() })
     }
 
-    /// The same, for a fault that is worth a report at each place that has it.
-    pub(super) fn fail_anew(&mut self, fault: Fault) -> Poison {
-        self.reported.insert(fault);
-        self.unsupported(fault, &[]);
+    /// The same, for an error that is worth a report at each place that has it.
+    pub(super) fn fail_anew(&mut self, error: DeferredError) -> Poison {
+        self.reported.insert(error);
+        self.unsupported(error, &[]);
         Poison
     }
 
-    pub(super) fn check<T>(&mut self, result: Result<T, Fault>) -> Lowered<T> {
-        result.map_err(|fault| self.fail(fault))
+    pub(super) fn check<T>(&mut self, result: Result<T, DeferredError>) -> Lowered<T> {
+        result.map_err(|error| self.fail(error))
     }
 
     pub(super) fn layout(&mut self, ty: Ty) -> Lowered<Rc<Layout>> {
@@ -288,15 +288,15 @@ impl Builder<'_, '_> {
 
     /// Carries on after a failure with a value that no pass can see through.
     pub(super) fn recover(&mut self, value: Lowered<Value>, layout: &Layout) -> Value {
-        let fault = match value {
+        let error = match value {
             Ok(value) if self.is_shaped_like(&value, layout) => return value,
-            Ok(_) => Fault::invalid("this value does not have its type"),
+            Ok(_) => DeferredError::invalid("this value does not have its type"),
             Err(Poison) => self
-                .last_fault
-                .unwrap_or_else(|| Fault::invalid("this cannot be compiled"))
+                .last_error
+                .unwrap_or_else(|| DeferredError::invalid("this cannot be compiled"))
                 .consequence(),
         };
-        let leaves = self.unsupported(fault, &leaf_types(layout));
+        let leaves = self.unsupported(error, &leaf_types(layout));
         if layout.leaves.is_some() {
             Value::Leaves(leaves)
         } else {

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::emit::{Lowered, Value};
 use super::function::{Builder, build};
-use super::hooks::Ambient;
+use super::hooks::ImplicitParam;
 use super::overlay::Overlays;
 use super::{Context, Instance, ModuleBuilder};
 use crate::front::infer::TypedBody;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::names::{CrateId, DefId};
 use crate::front::program::Program;
 use crate::front::syntax::files::Pos;
@@ -40,7 +40,7 @@ pub struct Entry {
     pub function: Option<FuncId>,
     pub params: Vec<Param>,
     /// The offset of each hidden parameter, and the functions that use it.
-    pub ambients: BTreeMap<Ambient, (u64, Vec<FuncId>)>,
+    pub implicit: BTreeMap<ImplicitParam, (u64, Vec<FuncId>)>,
     /// The messages that are printed.
     pub printed: BTreeSet<MessageId>,
     pub origin: Option<Origin>,
@@ -48,13 +48,13 @@ pub struct Entry {
 }
 
 /// Fails only if a parameter cannot be passed.
-pub fn lower_root(program: &Program, root: &Root) -> Result<Entry, Vec<(Fault, Pos)>> {
+pub fn lower_root(program: &Program, root: &Root) -> Result<Entry, Vec<(DeferredError, Pos)>> {
     let (entry, first) = lower_with(root, ModuleBuilder::new(program, root.precision))?;
-    if first.askers.is_empty() {
+    if first.implicit_users.is_empty() {
         return Ok(entry);
     }
     let second = ModuleBuilder {
-        ambients: first.askers.into_keys().collect(),
+        implicit: first.implicit_users.into_keys().collect(),
         splits_prints: first.splits_prints,
         ..ModuleBuilder::new(program, root.precision)
     };
@@ -65,7 +65,7 @@ pub fn lower_root(program: &Program, root: &Root) -> Result<Entry, Vec<(Fault, P
 fn lower_with<'p>(
     root: &Root,
     mut module: ModuleBuilder<'p>,
-) -> Result<(Entry, ModuleBuilder<'p>), Vec<(Fault, Pos)>> {
+) -> Result<(Entry, ModuleBuilder<'p>), Vec<(DeferredError, Pos)>> {
     let (&Root { def, args, .. }, program) = (root, module.program);
     (module.kernel, module.overlays) = (Some(def), root.overlays.clone());
     let entry = module.declare(program.show_instance(def, args), program.def(def).pos);
@@ -75,8 +75,8 @@ fn lower_with<'p>(
         .map(|ty| program.instantiate(ty, args));
     let syntax = program
         .syntax(def)
-        .map_err(|fault| vec![(fault, program.def(def).pos)])?;
-    let (mut params, mut faults, mut hidden) = (Vec::new(), Vec::new(), BTreeMap::new());
+        .map_err(|error| vec![(error, program.def(def).pos)])?;
+    let (mut params, mut errors, mut hidden) = (Vec::new(), Vec::new(), BTreeMap::new());
     // A call that cannot be made is left in the code, where validation finds it.
     let _ = build(
         &mut module,
@@ -84,16 +84,16 @@ fn lower_with<'p>(
         (def, args),
         &TypedBody::empty(),
         |builder| {
-            for ambient in builder
+            for param in builder
                 .module
-                .ambients
+                .implicit
                 .clone()
                 .into_iter()
-                .filter(|&ambient| ambient != Ambient::Frames)
+                .filter(|&param| param != ImplicitParam::Frames)
             {
-                hidden.insert(ambient, layout.len());
+                hidden.insert(param, layout.len());
                 let address = builder.shared_address(&mut layout);
-                builder.ambients.insert(ambient, address);
+                builder.implicit.insert(param, address);
             }
             let Some(kinds) = root.kinds else {
                 return builder.keep_alive(def, args, &mut layout);
@@ -106,18 +106,18 @@ fn lower_with<'p>(
                         values.push(value);
                         params.push(param);
                     }
-                    Err(_) => faults.extend(
+                    Err(_) => errors.extend(
                         builder
-                            .last_fault
-                            .map(|fault| (fault, syntax.tree.pats[pat].pos)),
+                            .last_error
+                            .map(|error| (error, syntax.tree.pats[pat].pos)),
                     ),
                 }
             }
             builder.call(def, args, values).map(drop)
         },
     );
-    if !faults.is_empty() {
-        return Err(faults);
+    if !errors.is_empty() {
+        return Err(errors);
     }
     module.finish();
     let function = module
@@ -140,10 +140,16 @@ fn lower_with<'p>(
             .copied()
             .unwrap_or(abi::HEADER_BYTES);
     }
-    let users = |ambient| module.askers.get(&ambient).cloned().unwrap_or_default();
-    let ambients = hidden
+    let users = |param| {
+        module
+            .implicit_users
+            .get(&param)
+            .cloned()
+            .unwrap_or_default()
+    };
+    let implicit = hidden
         .into_iter()
-        .map(|(ambient, index)| (ambient, (offsets[index], users(ambient))))
+        .map(|(param, index)| (param, (offsets[index], users(param))))
         .collect();
     let kernel = Kernel {
         module: std::mem::take(&mut module.module),
@@ -156,7 +162,7 @@ fn lower_with<'p>(
             kernel,
             function,
             params,
-            ambients,
+            implicit,
             printed: std::mem::take(&mut module.printed),
             origin: None,
             absences: Vec::new(),
@@ -234,8 +240,9 @@ impl Builder<'_, '_> {
                 "`{}` is not the kind of parameter that its spelling suggests",
                 program.show(ty)
             );
-            ty.fault()
-                .unwrap_or_else(|| Fault::device(message, "write the type out, without an alias"))
+            ty.error().unwrap_or_else(|| {
+                DeferredError::device(message, "write the type out, without an alias")
+            })
         };
         let (maker, element) =
             self.check(maker.zip(element).filter(makes_it).ok_or_else(misspelt))?;

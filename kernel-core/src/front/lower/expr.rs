@@ -6,7 +6,7 @@ use super::function::Builder;
 use super::place::Place;
 use crate::front::hir::{BinaryOp, Literal};
 use crate::front::infer::{ExprId, ExprKind, Step, Use, is_built_in};
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::types::{Head, Mutability, Ty};
 use crate::ir::{Operand, Type};
 
@@ -19,7 +19,7 @@ impl Builder<'_, '_> {
         match (value, self.program.layout(ty)) {
             (value, Ok(layout)) => Ok(self.recover(value, &layout)),
             (Err(poison), _) => Err(poison),
-            (Ok(_), Err(fault)) => Err(self.fail(fault)),
+            (Ok(_), Err(error)) => Err(self.fail(error)),
         }
     }
 
@@ -38,7 +38,7 @@ impl Builder<'_, '_> {
             }
             Ok(value)
         };
-        // All are evaluated even after a failure, so that one build shows every fault.
+        // All are evaluated even after a failure, so that one build shows every error.
         let values: Vec<_> = exprs.iter().enumerate().map(evaluate).collect();
         self.pos = pos;
         values.into_iter().collect()
@@ -48,7 +48,7 @@ impl Builder<'_, '_> {
         let node = &self.body.exprs[expr];
         self.pos = node.pos;
         match &node.kind {
-            ExprKind::Fault(fault, operands) => {
+            ExprKind::Error(error, operands) => {
                 // What is done to something that a device cannot hold needs no report of its own.
                 let outcomes: Vec<_> = operands
                     .iter()
@@ -57,9 +57,9 @@ impl Builder<'_, '_> {
                 let is_inherited = outcomes.first().is_some_and(Result::is_err);
                 self.pos = node.pos;
                 Err(self.fail_anew(if is_inherited {
-                    fault.consequence()
+                    error.consequence()
                 } else {
-                    *fault
+                    *error
                 }))
             }
             ExprKind::Literal(literal) => self.literal(literal, ty),
@@ -70,8 +70,8 @@ impl Builder<'_, '_> {
                 self.layout(ty)?.leaves.as_deref(),
             ) {
                 (Head::Const(bits), Some(&[(_, repr)])) => Ok(Operand::constant(repr, bits).into()),
-                (Head::Unknown(fault), _) => Err(self.fail(fault)),
-                _ => Err(self.fail(Fault::invalid("this const parameter has no value"))),
+                (Head::Unknown(error), _) => Err(self.fail(error)),
+                _ => Err(self.fail(DeferredError::invalid("this const parameter has no value"))),
             },
             ExprKind::Construct {
                 variant,
@@ -154,7 +154,9 @@ impl Builder<'_, '_> {
             ExprKind::If(condition, then, otherwise, edition) => {
                 self.if_expr(*condition, *then, *otherwise, *edition, ty)
             }
-            ExprKind::Let(..) => Err(self.fail(Fault::invalid("`let` is not allowed here"))),
+            ExprKind::Let(..) => {
+                Err(self.fail(DeferredError::invalid("`let` is not allowed here")))
+            }
             ExprKind::Match(value, arms) => self.match_expr(*value, arms, ty),
             ExprKind::Loop(label, body) => self.loop_expr(*label, *body, ty),
             ExprKind::Break(label, value) => self
@@ -193,7 +195,9 @@ impl Builder<'_, '_> {
                 } else {
                     double()
                 };
-                self.check(parsed.map_err(|_| Fault::invalid(format!("`{text}` is not a number"))))?
+                self.check(
+                    parsed.map_err(|_| DeferredError::invalid(format!("`{text}` is not a number"))),
+                )?
             }
             Literal::Bytes(bytes) => return Ok(self.bytes_address(bytes).into()),
             Literal::Str(text) => return Ok(self.text(text)),
@@ -338,7 +342,7 @@ impl Builder<'_, '_> {
             let place = self.variable(capture.local, &capture.path)?;
             if capture.is_coarse && capture.mode == Use::Move && place.layout.needs_drop {
                 let message = "this closure takes apart a captured value that has a destructor";
-                return Err(self.fail(Fault::device(
+                return Err(self.fail(DeferredError::device(
                     message,
                     "take the value apart before the closure",
                 )));

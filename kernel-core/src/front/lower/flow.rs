@@ -7,7 +7,7 @@ use super::function::Builder;
 use crate::Edition;
 use crate::front::hir::{LabelId, LogicalOp};
 use crate::front::infer::{Arm, ExprId, ExprKind, PatId, Statement};
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::layout::Layout;
 use crate::front::types::{Head, Ty};
 use crate::ir::{Label, Op, Operand};
@@ -100,7 +100,7 @@ impl Builder<'_, '_> {
     pub(super) fn return_value(&mut self, value: Lowered<Value>) {
         match self.result.clone() {
             Some(join) => self.deliver(&join, value),
-            None => _ = self.fail(Fault::invalid("`return` is outside a function")),
+            None => _ = self.fail(DeferredError::invalid("`return` is outside a function")),
         }
     }
 
@@ -123,7 +123,7 @@ impl Builder<'_, '_> {
                     args: Vec::new(),
                 });
             }
-            _ => return Err(self.fail(Fault::invalid("this jump has nowhere to go"))),
+            _ => return Err(self.fail(DeferredError::invalid("this jump has nowhere to go"))),
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! The state of one function's lowering, and its way in and out.
 //!
 //! A function takes, in order: where to put a large result; a closure's address; its parameters'
-//! leaves or addresses; if it tracks its caller, that caller's location; and the module's ambients.
+//! leaves or addresses; if it tracks its caller, that caller's location; and the module's implicit.
 
 use std::rc::Rc;
 
@@ -9,12 +9,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::emit::{Lowered, Value, leaf_types};
 use super::flow::{Exit, Join};
-use super::hooks::Ambient;
+use super::hooks::ImplicitParam;
 use super::place::Place;
 use super::{Instance, ModuleBuilder};
 use crate::front::hir::{LabelId, LocalId};
 use crate::front::infer::{Closure, ExprId, PatId, Step, TypedBody, Use};
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::names::{DefId, Namespace};
 use crate::front::program::Program;
 use crate::front::syntax::files::Pos;
@@ -46,8 +46,8 @@ pub(super) struct Builder<'m, 'p> {
     pub left_labels: FxHashSet<Label>,
     pub pos: Pos,
     pub sites: FxHashMap<Pos, SiteId>,
-    pub reported: FxHashSet<Fault>,
-    pub last_fault: Option<Fault>,
+    pub reported: FxHashSet<DeferredError>,
+    pub last_error: Option<DeferredError>,
 
     pub locals: FxHashMap<LocalId, Place>,
     pub captures: Vec<(LocalId, Vec<Step>, Place)>,
@@ -63,7 +63,7 @@ pub(super) struct Builder<'m, 'p> {
     pub result: Option<Join>,
     /// The location that a panic here reports, if it is the caller's.
     pub caller: Option<Operand>,
-    pub ambients: FxHashMap<Ambient, Operand>,
+    pub implicit: FxHashMap<ImplicitParam, Operand>,
 }
 
 impl Program {
@@ -144,7 +144,7 @@ pub(super) fn build<'p, T>(
         pos: program.def(owner).pos,
         sites: FxHashMap::default(),
         reported: FxHashSet::default(),
-        last_fault: None,
+        last_error: None,
         locals: FxHashMap::default(),
         captures: Vec::new(),
         scopes: vec![Vec::new()],
@@ -154,7 +154,7 @@ pub(super) fn build<'p, T>(
         targets: Vec::new(),
         result: None,
         caller: None,
-        ambients: FxHashMap::default(),
+        implicit: FxHashMap::default(),
         module,
     };
     let outcome = fill(&mut builder);
@@ -196,7 +196,7 @@ pub(super) fn define(module: &mut ModuleBuilder, instance: Instance, id: FuncId)
     };
     let found = program
         .def(owner)
-        .rewrite_fault
+        .rewrite_error
         .filter(|_| Some(owner) != module.kernel)
         .map_or_else(|| program.body(owner), Err);
     let body = found
@@ -269,11 +269,11 @@ impl Builder<'_, '_> {
             .map(|&ty| self.value_param(ty))
             .collect::<Lowered<Vec<_>>>()?;
         self.caller = tracks_caller.then(|| self.param(Type::I32));
-        self.ambient_params();
+        self.implicit_params();
         Ok(values)
     }
 
-    fn item_body(&mut self, signature: Signature, missing: Option<Fault>) -> Lowered<()> {
+    fn item_body(&mut self, signature: Signature, missing: Option<DeferredError>) -> Lowered<()> {
         self.function.inline = self.program.inline_hint(self.owner);
         let values = self.declare_signature(signature, self.program.tracks_caller(self.owner))?;
         self.check(missing.map_or(Ok(()), Err))?;
@@ -290,7 +290,7 @@ impl Builder<'_, '_> {
             .iter()
             .map(|&ty| self.value_param(ty))
             .collect::<Lowered<Vec<_>>>()?;
-        self.ambient_params();
+        self.implicit_params();
         let mut environment = self.place_at(address, None, ty)?;
         if closure.strongest == Use::Move {
             environment = self.own(environment, 0)?;
@@ -310,9 +310,9 @@ impl Builder<'_, '_> {
     }
 
     fn run(&mut self, params: &[PatId], values: Vec<Value>, root: ExprId) -> Lowered<()> {
-        if let Some(&(fault, pos)) = self.body.errors.first() {
+        if let Some(&(error, pos)) = self.body.errors.first() {
             self.pos = pos;
-            return Err(self.fail(fault));
+            return Err(self.fail(error));
         }
         for (&pat, value) in params.iter().zip(values) {
             self.bind_value(pat, value, 0)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::arithmetic::sign_of;
 use super::emit::{Lowered, Value, leaf_types};
 use super::function::Builder;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::syntax::ptx::{self, Placeholder, Read};
 use crate::front::types::{Args, Ty};
 use crate::ir::{Global, GpuOp, InlinePtx, Op, Operand, Role, Sign, Space, Type};
@@ -97,8 +97,8 @@ impl Builder<'_, '_> {
     }
 }
 
-fn misuse(complaint: String) -> Fault {
-    Fault::device(
+fn misuse(complaint: String) -> DeferredError {
+    DeferredError::device(
         format!("this `ptx!` {complaint}"),
         "the documentation of `kernel_rt::ptx!` gives its form",
     )

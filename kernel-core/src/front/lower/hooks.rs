@@ -13,7 +13,7 @@ use crate::ir::{Access, FuncId, Op, Operand, Type};
 
 /// An address that every function is passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Ambient {
+pub enum ImplicitParam {
     /// The launch's printed output.
     Output,
     /// The launch's scratch memory.
@@ -22,8 +22,8 @@ pub enum Ambient {
     Frames,
 }
 
-/// The functions that have asked for each ambient.
-pub type Askers = BTreeMap<Ambient, Vec<FuncId>>;
+/// The functions that have asked for each param.
+pub type ImplicitUsers = BTreeMap<ImplicitParam, Vec<FuncId>>;
 
 impl Program {
     pub(super) fn runtime(&self, path: &'static str) -> DefId {
@@ -33,44 +33,48 @@ impl Program {
 
 impl Builder<'_, '_> {
     /// Declares the hidden parameters, which come last.
-    pub(super) fn ambient_params(&mut self) {
-        for ambient in self.module.ambients.clone() {
-            let param = self.param(Type::Ptr);
-            self.ambients.insert(ambient, param);
+    pub(super) fn implicit_params(&mut self) {
+        for param in self.module.implicit.clone() {
+            let value = self.param(Type::Ptr);
+            self.implicit.insert(param, value);
         }
     }
 
-    fn held(&self, ambient: Ambient) -> Operand {
-        self.ambients
-            .get(&ambient)
+    fn held(&self, param: ImplicitParam) -> Operand {
+        self.implicit
+            .get(&param)
             .copied()
             .unwrap_or(Operand::Const(Type::Ptr, 0))
     }
 
-    pub(super) fn ambient(&mut self, ambient: Ambient) -> Operand {
-        self.module.askers.entry(ambient).or_default().push(self.id);
-        self.held(ambient)
+    pub(super) fn implicit_param(&mut self, param: ImplicitParam) -> Operand {
+        self.module
+            .implicit_users
+            .entry(param)
+            .or_default()
+            .push(self.id);
+        self.held(param)
     }
 
     /// The hidden arguments of a call made here.
-    pub(super) fn ambient_args(&mut self) -> Vec<Operand> {
-        let ambients = self.module.ambients.clone();
-        let argument = |ambient| {
-            if ambient == Ambient::Frames {
+    pub(super) fn implicit_args(&mut self) -> Vec<Operand> {
+        let implicit = self.module.implicit.clone();
+        let argument = |param| {
+            if param == ImplicitParam::Frames {
                 self.frame()
             } else {
-                self.held(ambient)
+                self.held(param)
             }
         };
 
-        ambients.into_iter().map(argument).collect()
+        implicit.into_iter().map(argument).collect()
     }
 
     /// The chain of frames, with this place on it unless it is the library's or the entry's.
     fn frame(&mut self) -> Operand {
-        let outer = self.ambients.get(&Ambient::Frames).copied();
+        let outer = self.implicit.get(&ImplicitParam::Frames).copied();
         let Some(outer) = outer.filter(|_| !self.program.def(self.owner).krate.is_library()) else {
-            return self.held(Ambient::Frames);
+            return self.held(ImplicitParam::Frames);
         };
         let place = self.program.files.location(self.pos);
         let [function, file] =
@@ -126,7 +130,7 @@ impl Builder<'_, '_> {
             self.call_hook("hooks::report_exception_name", |this| vec![this.text(name)])?;
             self.call_hook("hooks::report_exception", |this| vec![this.text(template)])?;
             if self.is_replaced("hooks::report_exception_frame") {
-                self.ambient(Ambient::Frames);
+                self.implicit_param(ImplicitParam::Frames);
                 let innermost = self.frame().into();
                 self.call(
                     self.program.runtime("hooks::report_frames"),

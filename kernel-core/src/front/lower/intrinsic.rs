@@ -3,9 +3,9 @@
 use super::arithmetic::sign_of;
 use super::emit::{Lowered, Value};
 use super::function::Builder;
-use super::hooks::Ambient;
+use super::hooks::ImplicitParam;
 use super::place::Place;
-use crate::front::intern::{Fault, Name};
+use crate::front::intern::{DeferredError, Name};
 use crate::front::types::{Args, Head, IntTy, Ty};
 use crate::ir::{
     Access, AtomicOp, Axis, BinaryOp, Estimate, FloatOp, Op, Operand, OverflowOp, Precision, Query,
@@ -122,8 +122,8 @@ impl Builder<'_, '_> {
         Ok(Some(match name {
             "overflow_checks" => Operand::bool(self.checks_overflow),
             "fast_math" => Operand::bool(self.module.precision == Precision::Approximate),
-            "output_memory" => self.ambient(Ambient::Output),
-            "scratch_memory" => self.ambient(Ambient::Scratch),
+            "output_memory" => self.implicit_param(ImplicitParam::Output),
+            "scratch_memory" => self.implicit_param(ImplicitParam::Scratch),
             "size_of" => Operand::usize(self.layout(ty)?.size),
             "align_of" => Operand::usize(self.layout(ty)?.align),
             "size_of_val" | "align_of_val" => {
@@ -139,13 +139,13 @@ impl Builder<'_, '_> {
                 self.check(program.find_part(ty, &|part| program.spoils_bits(part)))?
                     .is_none(),
             ),
-            "is_inline" | "type_id" if let Some(fault) = ty.fault() => return Err(self.fail(fault)),
+            "is_inline" | "type_id" if let Some(error) = ty.error() => return Err(self.fail(error)),
             "type_id" if program.may_bind_lifetimes(ty) => {
                 let message = format!(
                     "the `TypeId` of `{}` depends on lifetimes, which the kernel compiler ignores",
                     program.show(ty)
                 );
-                return Err(self.fail(Fault::device(message, "wrap the type in a struct")));
+                return Err(self.fail(DeferredError::device(message, "wrap the type in a struct")));
             }
             "is_inline" => Operand::bool(program.is_inline(ty)),
             "is_copy" => implements("marker::Copy"),
@@ -370,7 +370,7 @@ impl Builder<'_, '_> {
                 }
                 None => return self.word_by_word(ty, |_, _, word| Operand::Const(word, 0)),
             },
-            "type_name" if let Some(fault) = ty.fault() => return Err(self.fail(fault)),
+            "type_name" if let Some(error) = ty.error() => return Err(self.fail(error)),
             "type_name" => return Ok(self.text(&self.program.type_name(ty))),
             "forget" => {}
             "drop_in_place" => self
@@ -378,7 +378,7 @@ impl Builder<'_, '_> {
                 .map(|place| self.drop_place(&place))?,
             "dynamic_shared" => return self.dynamic_shared(ty),
             _ => {
-                return Err(self.fail(Fault::device(
+                return Err(self.fail(DeferredError::device(
                     format!("`{name}` must be called by name"),
                     "call it inside a closure",
                 )));
@@ -395,7 +395,7 @@ impl Builder<'_, '_> {
                 self.program.show(from),
                 self.program.show(to)
             );
-            return Err(self.fail(Fault::invalid(message)));
+            return Err(self.fail(DeferredError::invalid(message)));
         }
         if source.leaves.is_some() && source.leaves == target.leaves {
             return Ok(value.clone());

@@ -39,12 +39,12 @@ use rustc_hash::FxHashMap;
 pub use self::constant::{Constant, ConstantKey};
 use self::dispatch::{Dispatch, Dispatcher};
 pub use self::entry::{Entry, Root, lower_root};
-pub use self::hooks::Ambient;
-use self::hooks::Askers;
+pub use self::hooks::ImplicitParam;
+use self::hooks::ImplicitUsers;
 pub use self::overlay::Overlays;
 use self::shared::SharedMemory;
 use self::trace::{Calls, Trace, TraceKey};
-use super::intern::Fault;
+use super::intern::DeferredError;
 use super::limits::INSTANCES;
 use super::names::{CrateId, DefId};
 use super::program::Program;
@@ -123,8 +123,8 @@ struct ModuleBuilder<'p> {
     is_constant: bool,
     overlays: Overlays,
     /// The hidden parameters that every function has.
-    ambients: Vec<Ambient>,
-    askers: Askers,
+    implicit: Vec<ImplicitParam>,
+    implicit_users: ImplicitUsers,
     /// That of the code being lowered.
     context: Context,
     printed: BTreeSet<MessageId>,
@@ -142,7 +142,7 @@ struct ModuleBuilder<'p> {
     symbols: BTreeMap<GlobalId, Symbol>,
     dispatchers: Vec<Dispatcher>,
     messages: FxHashMap<Message, MessageId>,
-    problems: FxHashMap<Fault, ProblemId>,
+    problems: FxHashMap<DeferredError, ProblemId>,
     shared: SharedMemory,
 }
 
@@ -150,7 +150,7 @@ impl<'p> ModuleBuilder<'p> {
     fn new(program: &'p Program, precision: Precision) -> Self {
         let (module, kernel, instances, queue, locations, constants, messages, problems, shared) =
             Default::default();
-        let (overlays, ambients, askers, printed) = Default::default();
+        let (overlays, implicit, implicit_users, printed) = Default::default();
         let (symbol_ids, symbols, dispatchers) = Default::default();
         ModuleBuilder {
             is_constant: false,
@@ -158,8 +158,8 @@ impl<'p> ModuleBuilder<'p> {
             symbols,
             dispatchers,
             overlays,
-            ambients,
-            askers,
+            implicit,
+            implicit_users,
             context: Context::of_kernel(program),
             printed,
             splits_prints: false,
@@ -193,13 +193,13 @@ impl<'p> ModuleBuilder<'p> {
     }
 
     /// The function for `instance`, which gets its code later.
-    fn function(&mut self, instance: Instance) -> Result<FuncId, Fault> {
+    fn function(&mut self, instance: Instance) -> Result<FuncId, DeferredError> {
         let context = self.context.of_callee(self.program, instance);
         if let Some(&id) = self.instances.get(&(instance, context)) {
             return Ok(id);
         }
         if self.instances.len() >= INSTANCES {
-            return Err(Fault::limit(format!(
+            return Err(DeferredError::limit(format!(
                 "a kernel needs more than {INSTANCES} function instances"
             )));
         }

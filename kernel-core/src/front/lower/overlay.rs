@@ -1,6 +1,6 @@
 //! A kernel's table of replacement functions.
 
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::names::DefId;
 use crate::front::program::Program;
 use crate::front::syntax::files::Pos;
@@ -25,8 +25,8 @@ fn matches(pattern: Ty, ty: Ty, found: &mut [Option<Ty>]) -> bool {
 
 impl Overlays {
     /// The overlays that stand in `module` or in a module inside it.
-    pub fn of(program: &Program, module: DefId) -> Result<Overlays, Vec<(Fault, Pos)>> {
-        let (mut table, mut faults) = (Overlays::default(), Vec::new());
+    pub fn of(program: &Program, module: DefId) -> Result<Overlays, Vec<(DeferredError, Pos)>> {
+        let (mut table, mut errors) = (Overlays::default(), Vec::new());
         program.read_whole_crate(program.def(module).krate);
         for overlay in program.overlays.borrow().clone() {
             let item = program.def(overlay);
@@ -39,20 +39,20 @@ impl Overlays {
                     .and_then(|original| table.admit(program, original))
                 {
                     Ok(original) => table.0.push((original, overlay)),
-                    Err(fault) => faults.push((fault, item.pos)),
+                    Err(error) => errors.push((error, item.pos)),
                 }
             }
         }
         // An overlay for one instance comes before a generic one.
         table.0.sort_by_key(|entry| entry.0.has_param());
-        if faults.is_empty() {
+        if errors.is_empty() {
             Ok(table)
         } else {
-            Err(faults)
+            Err(errors)
         }
     }
 
-    fn admit(&self, program: &Program, original: Ty) -> Result<Ty, Fault> {
+    fn admit(&self, program: &Program, original: Ty) -> Result<Ty, DeferredError> {
         let Head::FnItem(def) = original.head() else {
             return Ok(original);
         };
@@ -78,13 +78,13 @@ impl Overlays {
             || item.as_variant().is_some()
             || item.has_library_attr("intrinsic") && item.name == "shared"
         {
-            return Err(Fault::device(
+            return Err(DeferredError::device(
                 format!("`{shown}` is built into the language, so no overlay can replace it"),
                 "call a function of your own, and overlay that",
             ));
         }
         if self.0.iter().any(|entry| entry.0 == original) {
-            return Err(Fault::device(
+            return Err(DeferredError::device(
                 format!("two overlays replace `{shown}`"),
                 "remove one, or move it to another table",
             ));

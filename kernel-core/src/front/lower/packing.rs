@@ -2,7 +2,7 @@
 
 use super::emit::{Lowered, Poison};
 use super::function::Builder;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::names::DefId;
 use crate::front::types::{Head, Ty};
 use crate::ir::Operand;
@@ -24,7 +24,7 @@ impl Builder<'_, '_> {
             "a parameter passed by value must be plain data, and `{}` is not{holds}",
             program.show(ty)
         );
-        Err(self.address_fault(message, part))
+        Err(self.address_error(message, part))
     }
 
     /// Checks that `ty`, a buffer's element, holds no reference or address of code. `Pod` covers the rest.
@@ -40,17 +40,17 @@ impl Builder<'_, '_> {
             "a buffer's elements must be plain data, and `{}` is not{holds}",
             program.show(ty)
         );
-        Err(self.address_fault(message, part))
+        Err(self.address_error(message, part))
     }
 
-    fn address_fault(&mut self, message: String, address: Ty) -> Poison {
+    fn address_error(&mut self, message: String, address: Ty) -> Poison {
         let help = match self.program.points_to_code(address) {
             true => "pass an enum or an index, and choose the function or type in the kernel",
             false => {
                 "pass memory as a parameter of its own, with its type written out: `&[T]`, `&mut T` or `&[Slot<T>]`"
             }
         };
-        self.fail(Fault::device(message, help))
+        self.fail(DeferredError::device(message, help))
     }
 
     /// Ends a message with where `ty` holds `part`, which `test` picked.
@@ -189,12 +189,12 @@ impl Builder<'_, '_> {
         let name = program.show(ty);
         let unfixed = format!("`{name}` has no fixed layout, so it cannot be a parameter");
         Err(self.fail(match (is_fixed, item.krate.is_library()) {
-            (_, true) => Fault::device(unfixed, "pass its parts instead"),
-            (true, _) => Fault::device(
+            (_, true) => DeferredError::device(unfixed, "pass its parts instead"),
+            (true, _) => DeferredError::device(
                 format!("`{name}` holds a tuple or `Option`, whose layout is not fixed, where the launch cannot reach it"),
                 "hold a struct or enum with a `repr` instead",
             ),
-            (false, _) => Fault::device(unfixed, format!("add `#[repr({})]` to its definition", if item.is_enum() { "u8" } else { "C" })),
+            (false, _) => DeferredError::device(unfixed, format!("add `#[repr({})]` to its definition", if item.is_enum() { "u8" } else { "C" })),
         }))
     }
 }

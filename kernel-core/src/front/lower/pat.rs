@@ -9,7 +9,7 @@ use super::function::Builder;
 use super::place::Place;
 use crate::front::hir::{self, LocalId};
 use crate::front::infer::{ExprId, Pat, PatId, PatKind, Step, any_pat, pat_access};
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::limits::PATTERN_ALTERNATIVES;
 use crate::front::types::Mutability;
 use crate::ir::{BinaryOp, Comparison, Op, Operand, Sign};
@@ -124,17 +124,17 @@ impl Builder<'_, '_> {
         scope: usize,
         refuted: Option<Exit>,
     ) -> Lowered<()> {
-        // A pattern with a fault must not be passed over as one that is known to match.
-        let mut fault = None;
+        // A pattern with an error must not be passed over as one that is known to match.
+        let mut error = None;
         any_pat(&self.body.pats, pat, &mut |pat| {
-            if let PatKind::Fault(found, _) = pat.kind {
-                fault = Some((found, pat.pos));
+            if let PatKind::Error(found, _) = pat.kind {
+                error = Some((found, pat.pos));
             }
-            fault.is_some()
+            error.is_some()
         });
-        if let Some((fault, pos)) = fault {
+        if let Some((error, pos)) = error {
             self.pos = pos;
-            return Err(self.fail(fault));
+            return Err(self.fail(error));
         }
         // Its variables may be of types that no device has.
         match refuted {
@@ -161,7 +161,7 @@ impl Builder<'_, '_> {
         };
         if guard.is_some() && any_pat(&self.body.pats, pat, &mut copies_cell) {
             // The guard would see a copy, and a change to it would be lost if the guard failed.
-            return Err(self.fail(Fault::device(
+            return Err(self.fail(DeferredError::device(
                 "a guard cannot follow a pattern that binds a `Cell` by value",
                 "bind it with `ref`, or test inside the arm",
             )));
@@ -230,7 +230,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn ways(&self, pat: PatId) -> Result<Vec<Choices>, Fault> {
+    fn ways(&self, pat: PatId) -> Result<Vec<Choices>, DeferredError> {
         let kind = &self.body.pats[pat].kind;
         let mut ways = if matches!(kind, PatKind::Or(_)) {
             Vec::new()
@@ -252,7 +252,7 @@ impl Builder<'_, '_> {
                     .collect();
             }
             if ways.len() > PATTERN_ALTERNATIVES {
-                return Err(Fault::limit(format!(
+                return Err(DeferredError::limit(format!(
                     "a pattern with a guard or a move has more than {PATTERN_ALTERNATIVES} alternatives"
                 )));
             }
@@ -328,7 +328,7 @@ impl Builder<'_, '_> {
         let node = &self.body.pats[pat];
         self.pos = node.pos;
         match &node.kind {
-            PatKind::Fault(fault, _) => return Err(self.fail(*fault)),
+            PatKind::Error(error, _) => return Err(self.fail(*error)),
             PatKind::Binding {
                 local,
                 by_ref,

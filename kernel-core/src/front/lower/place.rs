@@ -7,7 +7,7 @@ use super::emit::{Lowered, Value};
 use super::function::Builder;
 use crate::front::hir::LocalId;
 use crate::front::infer::{ExprId, ExprKind, Step};
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::layout::Layout;
 use crate::front::types::{Head, Mutability, Ty};
 use crate::ir::{Access, Comparison, Message, MessageArg, Op, Operand, Sign, Type};
@@ -171,7 +171,7 @@ impl Builder<'_, '_> {
         let (ty, stride) = self.check(
             base.layout
                 .element
-                .ok_or_else(|| Fault::invalid("this has no elements")),
+                .ok_or_else(|| DeferredError::invalid("this has no elements")),
         )?;
         let address = self.offset(base.address, index, stride);
         Ok(Place {
@@ -186,7 +186,7 @@ impl Builder<'_, '_> {
             pointer
                 .ty
                 .pointee()
-                .ok_or_else(|| Fault::invalid("this is not a pointer")),
+                .ok_or_else(|| DeferredError::invalid("this is not a pointer")),
         )?;
         self.pointee(&value, ty)
     }
@@ -202,13 +202,13 @@ impl Builder<'_, '_> {
         else {
             // Its `let` has failed, most likely for its type.
             let ty = self.concrete(self.body.locals[local.into_raw().into_u32() as usize]);
-            let fault = self
+            let error = self
                 .program
                 .layout(ty)
                 .err()
-                .or(self.last_fault)
-                .unwrap_or_else(|| Fault::invalid("this variable cannot be reached"));
-            return Err(self.fail(fault.consequence()));
+                .or(self.last_error)
+                .unwrap_or_else(|| DeferredError::invalid("this variable cannot be reached"));
+            return Err(self.fail(error.consequence()));
         };
         path[walked..]
             .iter()

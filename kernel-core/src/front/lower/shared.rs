@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::emit::{Lowered, Value};
 use super::function::Builder;
 use crate::front::infer::ExprId;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::names::DefId;
 use crate::front::syntax::files::Pos;
 use crate::front::types::{Args, Head, Ty};
@@ -32,7 +32,7 @@ impl Builder<'_, '_> {
                 self.program.show(ty),
                 layout.align
             );
-            return Err(self.fail(Fault::limit(message)));
+            return Err(self.fail(DeferredError::limit(message)));
         }
         Ok(layout.size)
     }
@@ -55,7 +55,7 @@ impl Builder<'_, '_> {
         if first != call || moves_with_caller {
             let message = "two uses of `shared` have one source position and one type, so they cannot be told apart";
             let help = "write each call out, outside macros and `#[track_caller]` functions, or pass the memory in";
-            return Err(self.fail(Fault::device(message, help)));
+            return Err(self.fail(DeferredError::device(message, help)));
         }
         Ok(Operand::Global(global).into())
     }

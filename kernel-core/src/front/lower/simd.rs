@@ -2,7 +2,7 @@
 
 use super::emit::{Lowered, Value};
 use super::function::Builder;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::layout::Layout;
 use crate::front::types::{Args, Head};
 use crate::ir::{Op, Operand, ShuffleKind, SimdOp, Vector};
@@ -30,7 +30,9 @@ impl Builder<'_, '_> {
                 // The library refuses a length outside its limits.
                 len: len.clamp(1, u16::MAX.into()) as u32,
             }),
-            _ => Err(self.fail(Fault::invalid("this cannot be the element of a `Simd`"))),
+            _ => Err(self.fail(DeferredError::invalid(
+                "this cannot be the element of a `Simd`",
+            ))),
         }
     }
 
@@ -60,7 +62,9 @@ impl Builder<'_, '_> {
         };
         let operands: Vec<Operand> = values.iter().flat_map(Value::operands).copied().collect();
         if operands.len() != op.operand_types().len() {
-            return Err(self.fail(Fault::invalid("this cannot be the element of a `Simd`")));
+            return Err(self.fail(DeferredError::invalid(
+                "this cannot be the element of a `Simd`",
+            )));
         }
         let result = op.result_type(&operands, |operand| self.type_of(operand));
         Ok(Value::Leaves(

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 
 /// What has happened to an array in the code lowered so far.
 #[derive(Default)]
@@ -43,7 +43,7 @@ impl Split {
     }
 
     /// The order of the elements for one more place that drops them.
-    pub fn next_order(&mut self, length: usize) -> Result<Vec<usize>, Fault> {
+    pub fn next_order(&mut self, length: usize) -> Result<Vec<usize>, DeferredError> {
         let mut order: Vec<usize> = (0..length).collect();
         if self.moved.is_empty() {
             self.drops_before += 1;
@@ -56,7 +56,7 @@ impl Split {
                 && !self.is_cut_late
                 && (self.drops_before == 0 || self.drops_after == 1);
         if !is_plain && length > 1 {
-            return Err(Fault::device(
+            return Err(DeferredError::device(
                 "rustc's order of drops is irregular for an array whose elements are moved out on only some paths",
                 "move the whole array to a new variable, and take that apart with a plain `let`",
             ));

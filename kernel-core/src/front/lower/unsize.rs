@@ -6,7 +6,7 @@ use super::dispatch::Dispatch;
 use super::emit::{Lowered, Value};
 use super::function::Builder;
 use super::place::Place;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::types::{Head, Ty};
 use crate::ir::{BinaryOp, Operand, Sign};
 
@@ -40,7 +40,7 @@ impl Builder<'_, '_> {
     /// What a pointer to a `from` carries when it points to a `to` instead.
     fn metadata(&mut self, from: Ty, to: Ty) -> Lowered<Operand> {
         let program = self.program;
-        self.check(from.fault().map_or(Ok(()), Err))?;
+        self.check(from.error().map_or(Ok(()), Err))?;
         match (to.head(), from.array_length()) {
             (Head::Slice, Some(length)) => Ok(Operand::usize(length)),
             (Head::Dyn, _) => {
@@ -51,10 +51,10 @@ impl Builder<'_, '_> {
             _ if let Some((from, to)) = program.last_field(from).zip(program.last_field(to)) => {
                 self.metadata(program.instantiate(from, &[]), to)
             }
-            _ if let Some(fault) = from.fault() => Err(self.fail(fault.consequence())),
+            _ if let Some(error) = from.error() => Err(self.fail(error.consequence())),
             _ => {
                 let [from, to] = [from, to].map(|ty| program.show(ty));
-                Err(self.fail(Fault::invalid(format!(
+                Err(self.fail(DeferredError::invalid(format!(
                     "`{from}` does not unsize to `{to}`"
                 ))))
             }

@@ -104,7 +104,7 @@ impl Collector<'_> {
     pub(super) fn adt(&mut self, item: &Item) {
         let input: syn::DeriveInput = match syn::parse2(item.tokens()) {
             Ok(input) => input,
-            Err(error) => return self.define_fault(item, Namespace::Type, error.into()),
+            Err(error) => return self.define_error(item, Namespace::Type, error.into()),
         };
         let kind = match input.data {
             syn::Data::Struct(_) => AdtKind::Struct,

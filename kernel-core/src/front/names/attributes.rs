@@ -20,7 +20,7 @@ pub(super) enum Target {
     BuiltIn(Name),
     Macro(DefId),
     /// Something out of sight, which may be a macro.
-    Unseen(Fault),
+    Unseen(DeferredError),
     Missing,
 }
 
@@ -38,7 +38,7 @@ pub(super) struct Resolution {
     /// The index of `#[kernel]`.
     kernel: Option<usize>,
     /// The index and path of that macro.
-    rewriter: Option<(usize, syn::Path, Result<DefId, Fault>)>,
+    rewriter: Option<(usize, syn::Path, Result<DefId, DeferredError>)>,
 }
 
 /// What the macros that have run on an item tell of their output.
@@ -58,7 +58,7 @@ impl DefMap {
         match self.resolve_path(scope, path, Namespace::Macro) {
             Some(Res::Def(def)) if self.macro_kind(def) != MacroKind::Call => Target::Macro(def),
             Some(Res::Foreign(Foreign::Std, name)) => Target::BuiltIn(name),
-            Some(Res::Foreign(why, name)) => Target::Unseen(why.fault(name)),
+            Some(Res::Foreign(why, name)) => Target::Unseen(why.error(name)),
             _ if is_built_in_macro(name) => Target::BuiltIn(name),
             _ => Target::Missing,
         }
@@ -106,8 +106,8 @@ impl DefMap {
                 }
                 Target::Missing if may_be_helper => continue,
                 Target::Unseen(_) if owners.next().is_some() => continue,
-                Target::Missing => Err(Fault::invalid("it cannot be found")),
-                Target::Unseen(fault) => Err(fault),
+                Target::Missing => Err(DeferredError::invalid("it cannot be found")),
+                Target::Unseen(error) => Err(error),
                 Target::Macro(def) if self.macro_kind(def) == MacroKind::Derive => continue,
                 // A helper hides a macro of its name.
                 Target::Macro(def) => match self.any_has_helper(owners, attr.name) {
@@ -131,11 +131,11 @@ impl DefMap {
         &self,
         mut derives: impl Iterator<Item = Target>,
         name: Name,
-    ) -> Result<bool, Fault> {
+    ) -> Result<bool, DeferredError> {
         derives.try_fold(false, |found, derive| match derive {
             _ if found => Ok(true),
             Target::Macro(def) => self.has_helper(def, name),
-            Target::Unseen(fault) => Err(fault),
+            Target::Unseen(error) => Err(error),
             _ => Ok(false),
         })
     }
@@ -147,7 +147,7 @@ impl DefMap {
         resolution: &Resolution,
         scope: &Scope,
         budget: &Budget,
-    ) -> Option<Result<(TokenStream, Budget), Fault>> {
+    ) -> Option<Result<(TokenStream, Budget), DeferredError>> {
         let (at, path, def) = resolution.rewriter.as_ref()?;
         let written = &resolution.attrs[*at];
         let used = Use {
@@ -189,9 +189,9 @@ impl Collector<'_> {
         let (scope, budget) = (&self.context.scope, &self.context.budget);
         match self.map.rewrite(item, &resolution, scope, budget) {
             None => self.plain_item(item, site),
-            Some(Err(fault)) => {
-                self.leave_unexpanded(fault, item.span, None);
-                self.context.rewrite_fault = Some(fault);
+            Some(Err(error)) => {
+                self.leave_unexpanded(error, item.span, None);
+                self.context.rewrite_error = Some(error);
                 self.plain_item(item, site);
             }
             Some(Ok((tokens, budget))) => {
@@ -233,7 +233,7 @@ impl Collector<'_> {
             let unseen = |cause| cannot_expand(expand::last_name(path), MacroKind::Derive, cause);
             let expansion = match *target {
                 Target::BuiltIn(_) => continue,
-                Target::Missing => Err(unseen(Fault::invalid("it cannot be found"))),
+                Target::Missing => Err(unseen(DeferredError::invalid("it cannot be found"))),
                 Target::Unseen(cause) => Err(unseen(cause)),
                 Target::Macro(def) => {
                     let (scope, budget) = (&self.context.scope, &self.context.budget);
@@ -253,7 +253,7 @@ impl Collector<'_> {
                     collector.context.budget = budget;
                     collector.collect(tokens, DefinitionSite::default());
                 }
-                Err(fault) => self.leave_unexpanded(fault, path.segments[0].ident.span(), None),
+                Err(error) => self.leave_unexpanded(error, path.segments[0].ident.span(), None),
             }
         }
     }

@@ -8,9 +8,9 @@ use crate::front::syntax::items::split_items;
 use crate::front::syntax::keywords::is_reserved;
 use crate::front::syntax::tokens::{as_group, as_name, is_punct, split_commas};
 
-/// The fault of a `thread_local!`, and of each static in it.
-pub fn thread_local_fault() -> Fault {
-    Fault::device(
+/// The error of a `thread_local!`, and of each static in it.
+pub fn thread_local_error() -> DeferredError {
+    DeferredError::device(
         "`thread_local!` needs the operating system's threads, which a kernel does not have",
         "keep the value in a local variable, and pass it to the functions that use it",
     )
@@ -28,7 +28,11 @@ fn split_predicate(tokens: &[TokenTree]) -> (&[TokenTree], &[TokenTree]) {
 
 impl DefMap {
     /// The code of the first arm of a `cfg_select!` whose predicate holds.
-    pub(super) fn cfg_select(&self, scope: &Scope, call: &Call) -> Result<TokenStream, Fault> {
+    pub(super) fn cfg_select(
+        &self,
+        scope: &Scope,
+        call: &Call,
+    ) -> Result<TokenStream, DeferredError> {
         let tokens = Vec::from_iter(call.input.clone());
         let is_arrow =
             |pair: &[TokenTree]| is_punct(pair.first(), '=') && is_punct(pair.get(1), '>');
@@ -52,7 +56,9 @@ impl DefMap {
                     None => code.iter().cloned().collect(),
                 }));
         }
-        Err(Fault::invalid("no predicate of this `cfg_select!` holds"))
+        Err(DeferredError::invalid(
+            "no predicate of this `cfg_select!` holds",
+        ))
     }
 
     /// What `module_path!` gives in `module`.
@@ -82,12 +88,12 @@ impl DefMap {
         scope: &Scope,
         call: &Call,
         budget: &Budget,
-    ) -> Result<Option<String>, Fault> {
+    ) -> Result<Option<String>, DeferredError> {
         let name = split_commas(call.input.clone()).into_iter().next();
         let name = unmarked(&self.joined_text(scope, name.unwrap_or_default(), budget)?);
         let source = &self.krate(self.def(scope.module).krate).source;
         match source.env(&name) {
-            None if !source.knows_environment() => Err(Fault::device(
+            None if !source.knows_environment() => Err(DeferredError::device(
                 format!(
                     "the kernel compiler cannot tell what `{name}` was when `{}` was built",
                     source.settings().name
@@ -104,7 +110,7 @@ impl DefMap {
         scope: &Scope,
         call: &Call,
         budget: &Budget,
-    ) -> Result<Vec<u8>, Fault> {
+    ) -> Result<Vec<u8>, DeferredError> {
         let path = self.included_path(scope, call, budget)?;
         let krate = self.def(scope.module).krate;
         let bytes = self.krate(krate).source.read_bytes(&path);
@@ -117,7 +123,7 @@ impl Collector<'_> {
     pub(super) fn thread_local(&self, call: &Call) {
         let items = split_items(call.input.clone(), self.map.cfg(self.context.scope.module));
         for item in items.iter().flat_map(|(_, items)| items) {
-            self.define_fault(item, Namespace::Value, thread_local_fault());
+            self.define_error(item, Namespace::Value, thread_local_error());
         }
     }
 }

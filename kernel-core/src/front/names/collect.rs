@@ -20,7 +20,7 @@ use crate::front::syntax::tokens::{LazyTokens, as_group, as_name, split_commas, 
 pub(super) struct Context {
     pub scope: Scope,
     pub folder: Folder,
-    pub rewrite_fault: Option<Fault>,
+    pub rewrite_error: Option<DeferredError>,
     pub rewriting: Rewriting,
     pub budget: Budget,
 }
@@ -42,7 +42,7 @@ impl<'a> Collector<'a> {
         let context = Context {
             scope,
             folder,
-            rewrite_fault: None,
+            rewrite_error: None,
             rewriting: Rewriting::default(),
             budget,
         };
@@ -103,7 +103,7 @@ impl<'a> Collector<'a> {
 
     pub(super) fn def(&self, item: &Item, kind: DefKind) -> Def {
         self.map
-            .item_def(item, &self.context.scope, self.context.rewrite_fault, kind)
+            .item_def(item, &self.context.scope, self.context.rewrite_error, kind)
     }
 
     pub(super) fn bind(&self, name: Name, namespace: Namespace, res: Res, visibility: Visibility) {
@@ -121,9 +121,9 @@ impl<'a> Collector<'a> {
     }
 
     /// Binds the item's name to an explanation of why it cannot be used.
-    pub(super) fn define_fault(&self, item: &Item, namespace: Namespace, fault: Fault) {
+    pub(super) fn define_error(&self, item: &Item, namespace: Namespace, error: DeferredError) {
         if let Some(name) = item.name.as_ref().map(name_of) {
-            let res = Res::Foreign(Foreign::Unseen(fault), name);
+            let res = Res::Foreign(Foreign::Unseen(error), name);
             self.bind(name, namespace, res, self.visibility(item.visibility));
         }
     }
@@ -218,8 +218,8 @@ impl<'a> Collector<'a> {
             let message = format!(
                 "`{name}` is declared in an `extern` block, so there is no code for a device to run"
             );
-            let fault = Fault::device(message, "write it in Rust, or use it on the host");
-            self.define_fault(item, Namespace::Value, fault);
+            let error = DeferredError::device(message, "write it in Rust, or use it on the host");
+            self.define_error(item, Namespace::Value, error);
         }
     }
 
@@ -350,7 +350,7 @@ impl DefMap {
         &self,
         item: &Item,
         scope: &Scope,
-        rewrite_fault: Option<Fault>,
+        rewrite_error: Option<DeferredError>,
         kind: DefKind,
     ) -> Def {
         let krate = self.def(scope.module).krate;
@@ -362,7 +362,7 @@ impl DefMap {
             visibility: self.visibility(item.visibility, scope.module),
             pos: self.files.pos(item.span),
             attrs: item.attrs.clone(),
-            rewrite_fault,
+            rewrite_error,
             kind,
         }
     }

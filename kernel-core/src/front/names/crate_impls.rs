@@ -30,7 +30,7 @@ pub(super) enum ImplSource {
 pub struct FailedMacro {
     module: DefId,
     pub pos: Pos,
-    pub fault: Fault,
+    pub error: DeferredError,
 }
 
 /// What is left to read of a crate before its impls are known.
@@ -89,10 +89,10 @@ impl DefMap {
     }
 
     /// Notes that a macro at `scope` cannot be expanded, and so its crate may have impls that are not known.
-    pub fn note_unexpanded(&self, scope: &Scope, span: Span, fault: Fault) {
+    pub fn note_unexpanded(&self, scope: &Scope, span: Span, error: DeferredError) {
         let (module, pos) = (scope.module, self.files.pos(span));
         let failed = &self.krate(self.def(module).krate).impls.unexpanded;
-        failed.borrow_mut().push(FailedMacro { module, pos, fault });
+        failed.borrow_mut().push(FailedMacro { module, pos, error });
     }
 
     /// A macro that may have written impls for `adt`, as it stands where that type can be named.

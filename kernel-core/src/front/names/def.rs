@@ -15,7 +15,7 @@ use super::pending::PendingMacros;
 use super::unread::UnreadItems;
 use super::unseen::Unexpanded;
 use super::{CrateId, Namespace, Res};
-use crate::front::intern::{Fault, Name};
+use crate::front::intern::{DeferredError, Name};
 use crate::front::syntax::attrs::Attrs;
 use crate::front::syntax::files::Pos;
 use crate::front::syntax::items::Lazy;
@@ -37,7 +37,7 @@ pub struct Def {
     pub pos: Pos,
     pub attrs: Attrs,
     /// Why an attribute macro on it or around it cannot be expanded. Its text then cannot be trusted.
-    pub rewrite_fault: Option<Fault>,
+    pub rewrite_error: Option<DeferredError>,
     pub kind: DefKind,
 }
 
@@ -285,7 +285,7 @@ impl Def {
             visibility,
             pos,
             attrs,
-            rewrite_fault: None,
+            rewrite_error: None,
             kind,
         }
     }

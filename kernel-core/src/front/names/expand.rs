@@ -19,9 +19,9 @@ use crate::front::syntax::print::source_text;
 use crate::front::syntax::std_macros::is_std_macro;
 use crate::front::syntax::tokens::{MacroInputs, is_punct};
 
-/// The fault of a macro whose output cannot be seen.
-pub fn unexpandable(name: Name) -> Fault {
-    Fault::device(
+/// The error of a macro whose output cannot be seen.
+pub fn unexpandable(name: Name) -> DeferredError {
+    DeferredError::device(
         format!("the kernel compiler cannot see what the macro `{name}!` expands to"),
         WITHOUT_THE_MACRO,
     )
@@ -46,9 +46,9 @@ impl Budget {
     }
 
     /// The budget inside one more expansion.
-    pub fn deeper(&self) -> Result<Budget, Fault> {
+    pub fn deeper(&self) -> Result<Budget, DeferredError> {
         if self.depth >= EXPANSION_DEPTH {
-            return Err(Fault::limit(format!(
+            return Err(DeferredError::limit(format!(
                 "macros expand more than {EXPANSION_DEPTH} levels deep"
             )));
         }
@@ -70,7 +70,7 @@ pub enum MacroTarget {
     Defined(DefId),
     /// One of std's or the runtime's.
     BuiltIn(Name),
-    Unseen(Fault),
+    Unseen(DeferredError),
 }
 
 /// A macro call.
@@ -159,7 +159,7 @@ impl DefMap {
             }
             Some(Res::Foreign(Foreign::Std, name)) => MacroTarget::BuiltIn(name),
             Some(Res::Foreign(why, name)) => {
-                MacroTarget::Unseen(cannot_expand(name, MacroKind::Call, why.fault(name)))
+                MacroTarget::Unseen(cannot_expand(name, MacroKind::Call, why.error(name)))
             }
             _ if is_built_in_macro(name) || self.def(scope.module).krate.is_library() => {
                 MacroTarget::BuiltIn(name)
@@ -175,7 +175,7 @@ impl DefMap {
         call: &Call,
         scope: &Scope,
         budget: &Budget,
-    ) -> Result<(TokenStream, Budget), Fault> {
+    ) -> Result<(TokenStream, Budget), DeferredError> {
         let definition = self.def(def);
         let DefKind::Macro(rules) = &definition.kind else {
             let used = Use {
@@ -211,11 +211,11 @@ impl DefMap {
         call: &Call,
         scope: &Scope,
         budget: &Budget,
-    ) -> Result<(TokenStream, Budget), Fault> {
+    ) -> Result<(TokenStream, Budget), DeferredError> {
         match self.resolve_macro(scope, &call.path) {
             MacroTarget::Defined(def) => self.expand(def, call, scope, budget),
             MacroTarget::BuiltIn(name) => Err(unexpandable(name)),
-            MacroTarget::Unseen(fault) => Err(fault),
+            MacroTarget::Unseen(error) => Err(error),
         }
     }
 
@@ -225,7 +225,7 @@ impl DefMap {
         scope: &Scope,
         expr: &syn::Expr,
         budget: &Budget,
-    ) -> Result<String, Fault> {
+    ) -> Result<String, DeferredError> {
         match expr {
             syn::Expr::Group(group) => self.literal_text(scope, &group.expr, budget),
             syn::Expr::Unary(negated) => Ok(format!(
@@ -239,14 +239,19 @@ impl DefMap {
                 syn::Lit::Bool(value) => value.value.to_string(),
                 syn::Lit::Int(value) => value.base10_digits().to_owned(),
                 syn::Lit::Float(value) => value.base10_digits().to_owned(),
-                _ => return Err(Fault::invalid("expected a string literal")),
+                _ => return Err(DeferredError::invalid("expected a string literal")),
             }),
-            _ => Err(Fault::invalid("expected a literal")),
+            _ => Err(DeferredError::invalid("expected a literal")),
         }
     }
 
     /// The string that a macro call expands to.
-    pub fn macro_text(&self, scope: &Scope, call: &Call, budget: &Budget) -> Result<String, Fault> {
+    pub fn macro_text(
+        &self,
+        scope: &Scope,
+        call: &Call,
+        budget: &Budget,
+    ) -> Result<String, DeferredError> {
         let (span, krate) = (self.call_span(call), self.def(scope.module).krate);
         let name = match self.resolve_macro(scope, &call.path) {
             MacroTarget::Defined(def) => {
@@ -254,7 +259,7 @@ impl DefMap {
                 return self.literal_text(scope, &syn::parse2(tokens)?, &budget);
             }
             MacroTarget::BuiltIn(name) => name,
-            MacroTarget::Unseen(fault) => return Err(fault),
+            MacroTarget::Unseen(error) => return Err(error),
         };
         let joined = || self.joined_text(scope, call.input.clone(), budget);
         match name.as_str() {
@@ -268,7 +273,7 @@ impl DefMap {
             "column" => Ok(self.files.pos(span).column().to_string()),
             "include_str" => self.read(krate, &self.included_path(scope, call, budget)?),
             "env" => (self.variable(scope, call, budget)?)
-                .ok_or_else(|| Fault::invalid("an environment variable is not set")),
+                .ok_or_else(|| DeferredError::invalid("an environment variable is not set")),
             "cfg" => Ok(self
                 .cfg(scope.module)
                 .holds(self.files.prepare(call.input.clone()))
@@ -283,7 +288,7 @@ impl DefMap {
         scope: &Scope,
         tokens: TokenStream,
         budget: &Budget,
-    ) -> Result<String, Fault> {
+    ) -> Result<String, DeferredError> {
         let parts = Punctuated::<syn::Expr, Token![,]>::parse_terminated
             .parse2(self.files.prepare(tokens))?;
         parts
@@ -298,7 +303,7 @@ impl DefMap {
         scope: &Scope,
         call: &Call,
         budget: &Budget,
-    ) -> Result<PathBuf, Fault> {
+    ) -> Result<PathBuf, DeferredError> {
         let relative = self.joined_text(scope, call.input.clone(), budget)?;
         Ok(self
             .files
@@ -313,7 +318,7 @@ impl DefMap {
         scope: &Scope,
         call: &Call,
         budget: &Budget,
-    ) -> Result<(TokenStream, Budget), Fault> {
+    ) -> Result<(TokenStream, Budget), DeferredError> {
         let path = self.included_path(scope, call, budget)?;
         Ok((
             self.lex(self.def(scope.module).krate, &path)?,
@@ -360,13 +365,15 @@ impl Collector<'_> {
             // rustc has built the crate, so it got another output from some macro.
             MacroTarget::BuiltIn(name) if name == "compile_error" => {
                 let text = source_text(call.input.clone());
-                Err(Fault::invalid(format!("a macro reports an error: {text}")))
+                Err(DeferredError::invalid(format!(
+                    "a macro reports an error: {text}"
+                )))
             }
             MacroTarget::BuiltIn(name) if is_std_macro(name.as_str()) => return,
             MacroTarget::BuiltIn(name) => {
                 return self.leave_unexpanded(unexpandable(name), span, Some(call));
             }
-            MacroTarget::Unseen(fault) => return self.leave_unexpanded(fault, span, Some(call)),
+            MacroTarget::Unseen(error) => return self.leave_unexpanded(error, span, Some(call)),
         };
         match expansion {
             Ok((tokens, budget)) => {
@@ -374,9 +381,9 @@ impl Collector<'_> {
                 self.collect(tokens, DefinitionSite::default());
                 self.context.budget = outer;
             }
-            Err(fault) => {
-                self.map.faults.borrow_mut().push(fault);
-                self.leave_unexpanded(fault, span, Some(call));
+            Err(error) => {
+                self.map.errors.borrow_mut().push(error);
+                self.leave_unexpanded(error, span, Some(call));
             }
         }
     }

@@ -110,8 +110,9 @@ impl DefMap {
             match self.unless_shadowed(module, name, *known.get(&module)?) {
                 (Meaning::One(res), visibility) => (res, visibility),
                 (Meaning::Ambiguous, visibility) => {
-                    let fault = Fault::ambiguous(format!("several globs import a `{name}`"));
-                    (Res::Foreign(Foreign::Unseen(fault), name), visibility)
+                    let error =
+                        DeferredError::ambiguous(format!("several globs import a `{name}`"));
+                    (Res::Foreign(Foreign::Unseen(error), name), visibility)
                 }
             },
         )

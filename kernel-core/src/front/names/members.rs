@@ -69,9 +69,9 @@ impl DefMap {
     }
 
     /// Why `owner` may have members that are not known: a macro among them was not expanded.
-    pub fn unseen_members(&self, owner: DefId) -> Option<Fault> {
+    pub fn unseen_members(&self, owner: DefId) -> Option<DeferredError> {
         let marker = self.member(owner, Name::new("!"), Namespace::Value)?;
-        self.def(marker).rewrite_fault
+        self.def(marker).rewrite_error
     }
 
     fn collect_members(
@@ -83,8 +83,8 @@ impl DefMap {
     ) {
         let outer = self.def(owner);
         let (scope, is_library) = (&outer.scope, outer.krate.is_library());
-        let member = |item: &Item, kind, fault: Option<Fault>| {
-            let mut def = self.item_def(item, scope, outer.rewrite_fault.or(fault), kind);
+        let member = |item: &Item, kind, error: Option<DeferredError>| {
+            let mut def = self.item_def(item, scope, outer.rewrite_error.or(error), kind);
             def.parent = Some(owner);
             if !outer.is_trait() {
                 def.scope.within_impl = Some(owner);
@@ -106,7 +106,7 @@ impl DefMap {
                 .flatten();
             let expansion =
                 rewrite(&item).or_else(|| Some(self.expand_call(call.as_ref()?, scope, budget)));
-            let fault = match expansion {
+            let error = match expansion {
                 Some(Ok((tokens, budget))) => {
                     self.collect_members(owner, tokens, &budget, defs);
                     continue;
@@ -114,11 +114,11 @@ impl DefMap {
                 unexpanded => unexpanded.and_then(Result::err),
             };
             if let Some(kind) = leaf_kind(&item) {
-                let id = self.add(member(&item, kind, fault));
+                let id = self.add(member(&item, kind, error));
                 self.note_body(id, || code(&item));
                 defs.push(id);
             }
-            match (call, fault) {
+            match (call, error) {
                 (Some(call), _) if is_library => {
                     for name in (call.input.into_iter()).filter_map(|token| as_name(Some(&token))) {
                         let def =
@@ -131,9 +131,9 @@ impl DefMap {
                         }));
                     }
                 }
-                (_, Some(fault)) => {
-                    self.note_unexpanded(scope, item.span, fault);
-                    let def = member(&item, DefKind::HostOnlyMember, Some(fault));
+                (_, Some(error)) => {
+                    self.note_unexpanded(scope, item.span, error);
+                    let def = member(&item, DefKind::HostOnlyMember, Some(error));
                     let name = Name::new("!");
                     defs.push(self.add(Def { name, ..def }));
                 }

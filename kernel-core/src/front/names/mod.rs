@@ -36,7 +36,7 @@ use std::sync::Arc;
 use elsa::FrozenVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::built_in::thread_local_fault;
+pub use self::built_in::thread_local_error;
 pub use self::collect::Collector;
 pub use self::crate_impls::FailedMacro;
 use self::crate_impls::ImplSource;
@@ -46,7 +46,7 @@ pub use self::macro_scope::MacroScope;
 use self::procedural::is_built_in_macro;
 pub use self::res::{Foreign, Namespace, Res};
 pub use self::traits_in_scope::TraitInScope;
-use super::intern::{Fault, Name};
+use super::intern::{DeferredError, Name};
 use super::probes::Probes;
 use super::syntax::attrs::{Attrs, Cfg};
 use super::syntax::files::{Files, Pos};
@@ -153,8 +153,8 @@ pub struct DefMap {
     derives: RefCell<FxHashMap<DefId, Rc<adt::Derives>>>,
     /// The functions that have the `overlay` attribute.
     pub overlays: RefCell<Vec<DefId>>,
-    /// The names that modules are taken to lack, each with the fault of a macro there.
-    pub assumed_names: RefCell<Vec<(DefId, crate::Absent, Fault)>>,
+    /// The names that modules are taken to lack, each with the error of a macro there.
+    pub assumed_names: RefCell<Vec<(DefId, crate::Absent, DeferredError)>>,
     /// What the local crate calls each dependency that it has named.
     extern_names: RefCell<FxHashMap<CrateId, Name>>,
     /// The modules of real crates that define a type which the device library replaces.
@@ -162,7 +162,7 @@ pub struct DefMap {
     /// Whether macros are being expanded only because they precede one that has state.
     is_catching_up: Cell<bool>,
     /// Why parts of the local crate could not be read.
-    pub faults: RefCell<Vec<Fault>>,
+    pub errors: RefCell<Vec<DeferredError>>,
     /// How many collectors are at work. Until none is, a lookup's answer may change.
     collecting: Cell<u32>,
     lookups: RefCell<FxHashMap<(DefId, Name, Namespace), Option<Res>>>,
@@ -227,7 +227,7 @@ impl DefMap {
             visibility: Visibility::Public,
             pos: Pos::default(),
             attrs: Attrs::default(),
-            rewrite_fault: None,
+            rewrite_error: None,
             kind: DefKind::Module(Module::default()),
         });
         let (cfg, path) = (Cfg::new(settings.cfg.clone()), settings.root.clone());

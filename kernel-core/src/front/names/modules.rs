@@ -55,7 +55,7 @@ enum Entries<'a> {
 
 impl DefMap {
     /// The text of a file of `krate`.
-    pub fn read(&self, krate: CrateId, path: &Path) -> Result<String, Fault> {
+    pub fn read(&self, krate: CrateId, path: &Path) -> Result<String, DeferredError> {
         let Crate { source, texts, .. } = self.krate(krate);
         let text = (source.read(path)).map_err(|why| self.read_failure(krate, path, why))?;
         if krate == CrateId::LOCAL {
@@ -69,15 +69,20 @@ impl DefMap {
     }
 
     /// A file that rustc compiled into a dependency may hold any impl, so no kernel can do without it.
-    pub(super) fn read_failure(&self, krate: CrateId, path: &Path, why: io::Error) -> Fault {
+    pub(super) fn read_failure(
+        &self,
+        krate: CrateId,
+        path: &Path,
+        why: io::Error,
+    ) -> DeferredError {
         if !krate.is_dependency() || why.kind() == io::ErrorKind::NotFound {
             return cannot_read(path, &why);
         }
         let settings = self.krate(krate).source.settings();
         let message = format!("the crate {} cannot be read: {why}", settings.label());
-        let fault = Fault::device(message, unreadable_help(&settings.name));
-        self.files.unreadable.set(Some(fault));
-        fault
+        let error = DeferredError::device(message, unreadable_help(&settings.name));
+        self.files.unreadable.set(Some(error));
+        error
     }
 
     /// The text of each file of the local crate that has been read.
@@ -87,7 +92,7 @@ impl DefMap {
         modules.chain(texts.borrow().clone()).collect()
     }
 
-    fn source_file(&self, krate: CrateId, path: &Path) -> Result<Rc<SourceFile>, Fault> {
+    fn source_file(&self, krate: CrateId, path: &Path) -> Result<Rc<SourceFile>, DeferredError> {
         let dialect = match krate {
             CrateId::LOCAL => Dialect::User,
             _ if krate.is_library() => Dialect::Library,
@@ -101,13 +106,13 @@ impl DefMap {
     }
 
     /// The tokens of a file of `krate`.
-    pub fn lex(&self, krate: CrateId, path: &Path) -> Result<TokenStream, Fault> {
+    pub fn lex(&self, krate: CrateId, path: &Path) -> Result<TokenStream, DeferredError> {
         let file = self.source_file(krate, path)?;
         self.files
             .lex_whole(self.files.add(file, self.krate(krate).edition()))
     }
 
-    fn module_file(&self, krate: CrateId, path: &Path) -> Result<FileId, Fault> {
+    fn module_file(&self, krate: CrateId, path: &Path) -> Result<FileId, DeferredError> {
         let file = match &self.krate(krate).modules {
             Some(modules) => modules.open(path)?,
             None => self.source_file(krate, path)?,
@@ -115,7 +120,7 @@ impl DefMap {
         Ok(self.files.add(file, self.krate(krate).edition()))
     }
 
-    fn contents(&self, file: FileId) -> Result<Contents<'_>, Fault> {
+    fn contents(&self, file: FileId) -> Result<Contents<'_>, DeferredError> {
         match self.files.get(file).outline() {
             Some(outline) => Ok(Contents::Outline(file, outline)),
             None => self.files.lex_whole(file).map(Contents::Tokens),
@@ -131,7 +136,7 @@ impl DefMap {
         match (self.contents(file)).map(|contents| collector.split(contents)) {
             Ok(Some((_, entries))) => collector.entries(entries),
             Ok(None) => {}
-            Err(fault) => self.faults.borrow_mut().push(fault),
+            Err(error) => self.errors.borrow_mut().push(error),
         }
     }
 }
@@ -148,7 +153,7 @@ impl<'a> Collector<'a> {
                     collector.entries(entries);
                 }
             }
-            Err(fault) => map.faults.borrow_mut().push(fault),
+            Err(error) => map.errors.borrow_mut().push(error),
         }
     }
 
@@ -187,7 +192,11 @@ impl<'a> Collector<'a> {
     }
 
     /// The file of the module `name`, and where its children are.
-    fn find_file(&self, name: Name, explicit: Option<PathBuf>) -> Result<(FileId, Folder), Fault> {
+    fn find_file(
+        &self,
+        name: Name,
+        explicit: Option<PathBuf>,
+    ) -> Result<(FileId, Folder), DeferredError> {
         let outer = &self.context.folder;
         let open = |path: &Path| self.map.module_file(self.krate(), path);
         if let Some(path) = explicit {
@@ -212,7 +221,7 @@ impl<'a> Collector<'a> {
         item: &Item,
         name: Name,
         inline: Option<Contents<'c>>,
-    ) -> Result<(Contents<'c>, Option<PathBuf>, Folder), Fault>
+    ) -> Result<(Contents<'c>, Option<PathBuf>, Folder), DeferredError>
     where
         'a: 'c,
     {
@@ -231,10 +240,10 @@ impl<'a> Collector<'a> {
         let (path, open) = (&self.map.files.get(file).path, self.map.open_files.borrow());
         if open.len() > EXPANSION_DEPTH {
             let message = format!("modules nest more than {EXPANSION_DEPTH} deep");
-            return Err(Fault::limit(message));
+            return Err(DeferredError::limit(message));
         }
         if open.contains(path) {
-            return Err(Fault::invalid(format!(
+            return Err(DeferredError::invalid(format!(
                 "the module `{name}` contains itself"
             )));
         }
@@ -256,9 +265,9 @@ impl<'a> Collector<'a> {
         };
         let (contents, file, folder) = match self.open(item, name, inline) {
             Ok(opened) => opened,
-            Err(fault) => {
-                self.map.faults.borrow_mut().push(fault);
-                return self.define_fault(item, Namespace::Type, fault);
+            Err(error) => {
+                self.map.errors.borrow_mut().push(error);
+                return self.define_error(item, Namespace::Type, error);
             }
         };
         let outer = self.context.clone();
@@ -269,7 +278,7 @@ impl<'a> Collector<'a> {
         def.parent = Some(outer.scope.module);
         def.attrs.0.extend(inner_attrs.0);
         let keeps_macros = def.attrs.has("macro_use");
-        self.context.rewrite_fault = def.rewrite_fault;
+        self.context.rewrite_error = def.rewrite_error;
         self.context.scope.module = self.define(def, Namespace::Type);
         self.context.folder = folder;
         if file.is_some() {

@@ -28,10 +28,10 @@ fn shown(name: Name, kind: MacroKind) -> String {
     }
 }
 
-/// The fault of a macro that cannot be expanded because of `cause`.
-pub(super) fn cannot_expand(name: Name, kind: MacroKind, cause: Fault) -> Fault {
+/// The error of a macro that cannot be expanded because of `cause`.
+pub(super) fn cannot_expand(name: Name, kind: MacroKind, cause: DeferredError) -> DeferredError {
     let (shown, cause) = (shown(name, kind), cause.0);
-    Fault::device(
+    DeferredError::device(
         format!(
             "the kernel compiler cannot expand {shown}: {}",
             cause.message
@@ -42,8 +42,8 @@ pub(super) fn cannot_expand(name: Name, kind: MacroKind, cause: Fault) -> Fault 
 
 pub(super) const WITHOUT_THE_MACRO: &str = "write out the code that the kernel needs from it";
 
-fn failure(why: String) -> Fault {
-    Fault::device(why, WITHOUT_THE_MACRO)
+fn failure(why: String) -> DeferredError {
+    DeferredError::device(why, WITHOUT_THE_MACRO)
 }
 
 /// One use of a procedural macro.
@@ -59,7 +59,7 @@ pub(super) struct Use<'a> {
 pub(super) struct Macros {
     library: Arc<dyn MacroCrate>,
     /// Set once they are in the crate's root, or cannot be.
-    listed: OnceCell<Result<(), Fault>>,
+    listed: OnceCell<Result<(), DeferredError>>,
 }
 
 impl DefMap {
@@ -91,8 +91,8 @@ impl DefMap {
             }
             Ok(())
         };
-        let fault = listed.get_or_init(list).err()?;
-        let unseen = Res::Foreign(Foreign::Unseen(fault), name);
+        let error = listed.get_or_init(list).err()?;
+        let unseen = Res::Foreign(Foreign::Unseen(error), name);
         Some((unseen, Visibility::Public))
     }
 
@@ -110,7 +110,7 @@ impl DefMap {
     }
 
     /// Whether the derive `def` has a helper attribute called `name`.
-    pub(super) fn has_helper(&self, def: DefId, name: Name) -> Result<bool, Fault> {
+    pub(super) fn has_helper(&self, def: DefId, name: Name) -> Result<bool, DeferredError> {
         let derive = self.def(def).name.as_str();
         (self.library_of(def).has_helper(derive, name.as_str())).map_err(failure)
     }
@@ -122,7 +122,7 @@ impl DefMap {
         used: Use,
         scope: &Scope,
         budget: &Budget,
-    ) -> Result<(TokenStream, Budget), Fault> {
+    ) -> Result<(TokenStream, Budget), DeferredError> {
         let (library, budget) = (self.library_of(def), budget.deeper()?);
         let (name, caller) = (self.def(def).name, self.def(scope.module).krate);
         if library.has_state() {
@@ -155,10 +155,10 @@ impl DefMap {
             Ok(tokens) => Ok((tokens, budget)),
             Err(cause) => {
                 // rustc reports a macro that fails for it too.
-                let fault = cannot_expand(name, self.macro_kind(def), cause).unless_rustc_fails();
-                self.faults.borrow_mut().push(fault);
-                self.note_unexpanded(scope, used.span, fault);
-                Err(fault)
+                let error = cannot_expand(name, self.macro_kind(def), cause).unless_rustc_fails();
+                self.errors.borrow_mut().push(error);
+                self.note_unexpanded(scope, used.span, error);
+                Err(error)
             }
         }
     }

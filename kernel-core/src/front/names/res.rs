@@ -24,7 +24,7 @@ pub enum Foreign {
     Std,
     /// It has this path, from the name of a crate that cannot be read for this reason.
     Crate(Name, Name),
-    Unseen(Fault),
+    Unseen(DeferredError),
 }
 
 impl Foreign {
@@ -34,17 +34,17 @@ impl Foreign {
     }
 
     /// What to say when a kernel uses such a definition, called `name`.
-    pub fn fault(self, name: Name) -> Fault {
+    pub fn error(self, name: Name) -> DeferredError {
         match self {
-            Foreign::Std => Fault::host_only(format!("`{name}` has no device version")),
+            Foreign::Std => DeferredError::host_only(format!("`{name}` has no device version")),
             Foreign::Crate(path, reason) => {
                 let krate = crate_of(path);
-                Fault::device(
+                DeferredError::device(
                     format!("`{name}` is in the crate `{krate}`, which cannot be read: {reason}"),
                     unreadable_help(krate),
                 )
             }
-            Foreign::Unseen(fault) => fault,
+            Foreign::Unseen(error) => error,
         }
     }
 

@@ -30,14 +30,14 @@ impl Search<'_> {
         let map = self.map;
         let mut sources = self.std_globs(module).into_iter();
         let source = sources.find(|source| !map.glob_lacks(source.as_str(), name, namespace))?;
-        let fault = Fault::device(
+        let error = DeferredError::device(
             format!(
                 "`{name}` comes from the glob of `{}`, and has no device version",
                 &source.as_str()[2..]
             ),
             format!("if you mean another `{name}`, import it by name beside the glob"),
         );
-        Some(Res::Foreign(Foreign::Unseen(fault), name))
+        Some(Res::Foreign(Foreign::Unseen(error), name))
     }
 }
 

@@ -8,7 +8,7 @@ use super::*;
 pub struct TraitInScope {
     pub def: DefId,
     /// Why its name may stand for something else, which would keep it out.
-    pub doubt: Option<Fault>,
+    pub doubt: Option<DeferredError>,
 }
 
 impl DefMap {
@@ -58,7 +58,7 @@ impl DefMap {
                 None => search.binding(module, name, Namespace::Type)?,
             };
             let doubt = match res {
-                Res::Foreign(Foreign::Unseen(fault), _) => Some(fault),
+                Res::Foreign(Foreign::Unseen(error), _) => Some(error),
                 _ if res == Res::Def(def) => None,
                 _ => return None,
             };

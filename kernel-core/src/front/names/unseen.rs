@@ -15,7 +15,7 @@ const DEFINERS: &[&str] = &[
 
 /// A macro among a module's items whose output cannot be seen.
 pub(super) struct Unexpanded {
-    pub fault: Fault,
+    pub error: DeferredError,
     /// For a call, the names that its input suggests it defines.
     pub likely: Option<FxHashSet<Name>>,
 }
@@ -23,7 +23,7 @@ pub(super) struct Unexpanded {
 impl Unexpanded {
     /// What `name` is if this macro may define it.
     pub(super) fn doubt(&self, name: Name) -> Res {
-        let cause = &self.fault.0.message;
+        let cause = &self.error.0.message;
         doubtful(name, format!("a macro might define `{name}`, and {cause}"))
     }
 }
@@ -36,12 +36,12 @@ pub(super) fn maybe_shadowed(name: Name, by: String) -> Res {
 
 fn doubtful(name: Name, message: String) -> Res {
     let help = format!("name the `{name}` that you mean in a `use`, or by its full path");
-    Res::Foreign(Foreign::Unseen(Fault::device(message, help)), name)
+    Res::Foreign(Foreign::Unseen(DeferredError::device(message, help)), name)
 }
 
 impl Collector<'_> {
     /// Notes that the output of a call, or else of an attribute or derive, cannot be seen.
-    pub(super) fn leave_unexpanded(&self, fault: Fault, span: Span, call: Option<&Call>) {
+    pub(super) fn leave_unexpanded(&self, error: DeferredError, span: Span, call: Option<&Call>) {
         let likely = call.map(|call| {
             let (mut defined, mut mentioned) = (FxHashSet::default(), FxHashSet::default());
             any_ident(call.input.clone(), &mut |ident, next| {
@@ -56,8 +56,8 @@ impl Collector<'_> {
                 defined
             }
         });
-        self.map.note_unexpanded(&self.context.scope, span, fault);
-        let unexpanded = Unexpanded { fault, likely };
+        self.map.note_unexpanded(&self.context.scope, span, error);
+        let unexpanded = Unexpanded { error, likely };
         self.module().unexpanded.borrow_mut().push(unexpanded);
     }
 }
@@ -123,7 +123,7 @@ impl Search<'_> {
         }
         let unexpanded = self.map.module(module).unexpanded.borrow();
         Some(Res::Foreign(
-            Foreign::Unseen(unexpanded.first()?.fault),
+            Foreign::Unseen(unexpanded.first()?.error),
             name,
         ))
     }
@@ -173,12 +173,12 @@ impl DefMap {
         is_found: bool,
     ) {
         let named = self.named_module(module);
-        let Some(fault) = self
+        let Some(error) = self
             .module(named)
             .unexpanded
             .borrow()
             .first()
-            .map(|first| first.fault)
+            .map(|first| first.error)
         else {
             return;
         };
@@ -189,7 +189,7 @@ impl DefMap {
                 _ if is_found => Absent::Value,
                 _ => Absent::Constant,
             };
-            let assumed = (named, absent(name.to_string()), fault);
+            let assumed = (named, absent(name.to_string()), error);
             if !self.assumed_names.borrow().contains(&assumed) {
                 self.assumed_names.borrow_mut().push(assumed);
             }

@@ -15,7 +15,7 @@ use super::prepare::{prepare, split_reserved_prefixes};
 use super::source_file::SourceFile;
 use super::tokens::check_nesting;
 use crate::Edition;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::ir::Location;
 
 /// Names one of the [`Files`].
@@ -62,12 +62,12 @@ pub struct Files {
     origins: RefCell<FxHashMap<String, Origin>>,
     expansion_spans: RefCell<FxHashMap<Origin, Span>>,
     /// Why an item that was needed could not be lexed.
-    pub unreadable: Cell<Option<Fault>>,
+    pub unreadable: Cell<Option<DeferredError>>,
 }
 
-pub fn cannot_read(path: &Path, why: &dyn std::fmt::Display) -> Fault {
+pub fn cannot_read(path: &Path, why: &dyn std::fmt::Display) -> DeferredError {
     let path = path.display();
-    Fault::invalid(format!("the kernel compiler cannot read `{path}`: {why}"))
+    DeferredError::invalid(format!("the kernel compiler cannot read `{path}`: {why}"))
 }
 
 impl Files {
@@ -84,7 +84,7 @@ impl Files {
         &self.files[file.0 as usize]
     }
 
-    pub fn lex_whole(&self, file: FileId) -> Result<TokenStream, Fault> {
+    pub fn lex_whole(&self, file: FileId) -> Result<TokenStream, DeferredError> {
         let tokens = self.lex(file, self.get(file).code(), "")?;
         Ok(self.prepare_source(file, tokens))
     }
@@ -96,8 +96,8 @@ impl Files {
 
     /// The same for the rules of a macro, which are not for the parser.
     pub fn lex_verbatim(&self, file: FileId, part: Excerpt, suffix: &str) -> TokenStream {
-        self.lex(file, part, suffix).unwrap_or_else(|fault| {
-            self.unreadable.set(self.unreadable.get().or(Some(fault)));
+        self.lex(file, part, suffix).unwrap_or_else(|error| {
+            self.unreadable.set(self.unreadable.get().or(Some(error)));
             TokenStream::new()
         })
     }
@@ -119,7 +119,7 @@ impl Files {
         prepare(tokens, &|span| self.edition(span))
     }
 
-    fn lex(&self, file: FileId, part: Excerpt, suffix: &str) -> Result<TokenStream, Fault> {
+    fn lex(&self, file: FileId, part: Excerpt, suffix: &str) -> Result<TokenStream, DeferredError> {
         let source = self.get(file);
         let text = source.text[part.range()].to_owned() + suffix;
         let mut tokens: TokenStream =

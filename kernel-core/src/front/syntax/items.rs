@@ -8,7 +8,7 @@ use syn::parse::Parse;
 use super::attrs::{Attrs, Cfg, WrittenAttr};
 use super::hygiene::name_of;
 use super::tokens::{LazyTokens, any_ident, as_group, as_name, is_punct, regroup};
-use crate::front::intern::{Fault, Name};
+use crate::front::intern::{DeferredError, Name};
 
 /// The keyword that an item has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -153,7 +153,7 @@ impl Item {
 /// Tokens that are parsed when first needed.
 pub struct Lazy<T> {
     tokens: TokenStream,
-    parsed: OnceCell<Result<T, Fault>>,
+    parsed: OnceCell<Result<T, DeferredError>>,
 }
 
 impl<T: Parse> Lazy<T> {
@@ -164,11 +164,11 @@ impl<T: Parse> Lazy<T> {
         }
     }
 
-    pub fn get(&self) -> Result<&T, Fault> {
+    pub fn get(&self) -> Result<&T, DeferredError> {
         let parsed = self
             .parsed
             .get_or_init(|| Ok(syn::parse2(self.tokens.clone())?));
-        parsed.as_ref().map_err(|fault| *fault)
+        parsed.as_ref().map_err(|error| *error)
     }
 }
 

@@ -13,7 +13,7 @@ use super::files::Files;
 use super::fragment::{Fragment, FragmentKind};
 use super::hygiene::{self, DefinitionSite, Mark, Marker, Marks};
 use super::tokens::{check_nesting, regroup, ungrouped};
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::{Brackets, Edition, Token, TokenKind, TokenSpan};
 
 const BRACKETS: [(Delimiter, Brackets); 4] = [
@@ -118,7 +118,11 @@ impl<'a> SpanTable<'a> {
     }
 
     /// A macro's output, ready for the parser. `budget` is the number of tokens that it may have.
-    pub fn import(&mut self, tokens: &[Token], budget: &Cell<usize>) -> Result<TokenStream, Fault> {
+    pub fn import(
+        &mut self,
+        tokens: &[Token],
+        budget: &Cell<usize>,
+    ) -> Result<TokenStream, DeferredError> {
         let output = self.import_all(tokens, budget)?.into_iter().collect();
         check_nesting(&output)?;
         Ok(self.files.prepare(output))
@@ -128,9 +132,9 @@ impl<'a> SpanTable<'a> {
         &mut self,
         tokens: &[Token],
         budget: &Cell<usize>,
-    ) -> Result<Vec<TokenTree>, Fault> {
+    ) -> Result<Vec<TokenTree>, DeferredError> {
         super::macro_rules::spend(budget, tokens.len())?;
-        let malformed = || Fault::invalid("its output has a malformed token");
+        let malformed = || DeferredError::invalid("its output has a malformed token");
         let mut output = Vec::with_capacity(tokens.len());
         for (at, token) in tokens.iter().enumerate() {
             let (span, mark) = self.resolve(token.span).ok_or_else(malformed)?;
@@ -230,8 +234,8 @@ fn punct(c: u8, is_joint: bool) -> TokenTree {
     Punct::new(c.into(), spacing).into()
 }
 
-fn ambiguous_grouping() -> Fault {
-    Fault::device(
+fn ambiguous_grouping() -> DeferredError {
+    DeferredError::device(
         "it passes on an `expr` fragment beside an operator, which rustc may or may not keep together",
         "put the fragment in parentheses, as in `($value) * 2`",
     )

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use proc_macro2::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
 
 use super::hygiene::{name_of, split_text};
-use crate::front::intern::{Fault, Name};
+use crate::front::intern::{DeferredError, Name};
 use crate::front::limits::{BRACKET_DEPTH, TOKEN_RUN};
 
 /// Tokens that may not have been lexed yet.
@@ -141,12 +141,16 @@ pub enum MacroInputs {
 }
 
 /// Refuses tokens that would take the recursive parser too deep.
-pub fn check_nesting(tokens: &TokenStream) -> Result<(), Fault> {
+pub fn check_nesting(tokens: &TokenStream) -> Result<(), DeferredError> {
     measure(tokens, MacroInputs::Measured, usize::MAX).map(drop)
 }
 
 /// The same, and counts them until there are more than `most`.
-pub fn measure(tokens: &TokenStream, inputs: MacroInputs, most: usize) -> Result<usize, Fault> {
+pub fn measure(
+    tokens: &TokenStream,
+    inputs: MacroInputs,
+    most: usize,
+) -> Result<usize, DeferredError> {
     let (mut count, mut follows_bang) = (0, false);
     // Each open bracket, with the length of the run outside it and of its own.
     let mut open = vec![(tokens.clone().into_iter(), 0, 0)];
@@ -169,12 +173,12 @@ pub fn measure(tokens: &TokenStream, inputs: MacroInputs, most: usize) -> Result
             Some(_) => {}
         }
         if open.len() > BRACKET_DEPTH {
-            return Err(Fault::limit(format!(
+            return Err(DeferredError::limit(format!(
                 "brackets nest more than {BRACKET_DEPTH} deep"
             )));
         }
         if length > TOKEN_RUN {
-            return Err(Fault::limit(format!(
+            return Err(DeferredError::limit(format!(
                 "an expression has more than {TOKEN_RUN} tokens"
             )));
         }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Solver;
 use super::select::{Selection, Source};
 use super::solver::Memo;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::names::{DefId, Namespace};
 use crate::front::program::Program;
 use crate::front::types::{Args, Head, Predicate, Signature, TraitRef, Ty, intern_args, map_args};
@@ -63,15 +63,15 @@ impl Program {
     }
 
     /// The signature of a concrete closure or function type.
-    pub fn concrete_signature(&self, ty: Ty) -> Result<Signature, Fault> {
+    pub fn concrete_signature(&self, ty: Ty) -> Result<Signature, DeferredError> {
         let declared = match ty.head() {
             Head::Closure(owner, index) => self.body(owner)?.closures[index as usize].signature,
             Head::FnItem(def) => self.signature(def),
             Head::FnPtr if let Some(signature) = Signature::of_pointer(ty) => return Ok(signature),
             _ => {
                 return Err(ty
-                    .fault()
-                    .unwrap_or_else(|| Fault::invalid("this cannot be called")));
+                    .error()
+                    .unwrap_or_else(|| DeferredError::invalid("this cannot be called")));
             }
         };
         Ok(declared.map(|part| self.instantiate(part, ty.args())))
@@ -92,7 +92,7 @@ impl Program {
     }
 
     /// Finds the code of `def`, through its impl if it is a trait's member.
-    pub fn callee(&self, def: DefId, args: Args) -> Result<Callee, Fault> {
+    pub fn callee(&self, def: DefId, args: Args) -> Result<Callee, DeferredError> {
         if self.declaring_trait(def).is_none() {
             return Ok(Callee::Item(def, args));
         }
@@ -120,12 +120,12 @@ impl Program {
                         intern_args(&[impl_args, &args[bound.args.len()..]].concat()),
                     )),
                     None => {
-                        let doubt = self.unseen_members(item).or(self.def(item).rewrite_fault);
+                        let doubt = self.unseen_members(item).or(self.def(item).rewrite_error);
                         doubt.map_or(Ok(Callee::Item(def, args)), Err)
                     }
                 }
             }
-            Selection::Unknown(fault) => Err(fault),
+            Selection::Unknown(error) => Err(error),
             _ => Err(solver.guessed.unwrap_or_else(|| self.missing_impl(bound))),
         };
         self.caches
@@ -134,8 +134,8 @@ impl Program {
     }
 
     /// The type that a concrete `impl Trait` stands for.
-    pub(super) fn hidden_type(&self, opaque: Ty) -> Result<Ty, Fault> {
-        let lost = || Fault::invalid("the type behind an `impl Trait` cannot be found");
+    pub(super) fn hidden_type(&self, opaque: Ty) -> Result<Ty, DeferredError> {
+        let lost = || DeferredError::invalid("the type behind an `impl Trait` cannot be found");
         let (Head::Opaque(def), args) = opaque.parts() else {
             return Err(lost());
         };

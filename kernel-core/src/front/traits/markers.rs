@@ -3,7 +3,7 @@
 //! rustc has checked each bound that must hold. These matter where a bound chooses between methods.
 
 use super::Solver;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 
 use crate::front::types::{Head, Mutability, Predicate, TraitRef, Ty, intern_args, is_auto_trait};
 
@@ -100,7 +100,7 @@ impl Solver<'_> {
         };
         let Some(parts) = parts else {
             let ty = program.show(ty);
-            self.guessed = Some(Fault::device(
+            self.guessed = Some(DeferredError::device(
                 format!(
                     "this item depends on whether `{ty}` implements `{name}`, which the kernel compiler cannot tell"
                 ),

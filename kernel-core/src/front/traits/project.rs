@@ -3,7 +3,7 @@
 use super::Solver;
 use super::select::{Selection, Source};
 use super::solver::{Memo, Progress};
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::limits::TRAIT_DEPTH;
 use crate::front::names::{DefId, Namespace};
 use crate::front::types::{Args, Head, Predicate, Ty, intern_args};
@@ -48,7 +48,7 @@ impl Solver<'_> {
             return known;
         }
         if self.depth > TRAIT_DEPTH {
-            return Fault::limit(format!(
+            return DeferredError::limit(format!(
                 "associated types nest more than {TRAIT_DEPTH} deep"
             ))
             .into();
@@ -103,7 +103,7 @@ impl Solver<'_> {
             Selection::One(source) => source,
             Selection::Ambiguous => return None,
             Selection::None => return Some(self.unprojectable(args, program.missing_impl(bound))),
-            Selection::Unknown(fault) => return Some(self.unprojectable(args, fault)),
+            Selection::Unknown(error) => return Some(self.unprojectable(args, error)),
         };
         let Some(impl_args) = self.confirm(source, bound) else {
             return Some(self.unprojectable(args, program.missing_impl(bound)));
@@ -126,9 +126,9 @@ impl Solver<'_> {
         })
     }
 
-    fn unprojectable(&mut self, args: Args, fault: Fault) -> Ty {
-        args.iter().for_each(|&arg| self.table.taint(arg, fault));
-        fault.into()
+    fn unprojectable(&mut self, args: Args, error: DeferredError) -> Ty {
+        args.iter().for_each(|&arg| self.table.taint(arg, error));
+        error.into()
     }
 
     /// Tries to show that the associated type `def` is `value`.

@@ -2,7 +2,7 @@
 
 use super::Solver;
 use super::solver::Progress;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::names::DefId;
 use crate::front::program::Program;
 use crate::front::types::{Args, Head, Predicate, Signature, TraitRef, Ty, VarKind, intern_args};
@@ -24,7 +24,7 @@ pub(super) enum Selection {
     Ambiguous,
     None,
     /// The implementing type is unknown.
-    Unknown(Fault),
+    Unknown(DeferredError),
 }
 
 /// A quick test of whether an impl's `pattern` could match `ty`.
@@ -78,7 +78,7 @@ impl Program {
         }
     }
 
-    pub fn missing_impl(&self, bound: TraitRef) -> Fault {
+    pub fn missing_impl(&self, bound: TraitRef) -> DeferredError {
         let (ty, name) = (self.show(bound.args[0]), self.def(bound.def).name);
         let args: Vec<_> = bound.args[1..].iter().map(|&arg| self.show(arg)).collect();
         let args = if args.is_empty() {
@@ -86,7 +86,7 @@ impl Program {
         } else {
             format!("<{}>", args.join(", "))
         };
-        let unknown = bound.args.iter().find_map(|arg| arg.fault());
+        let unknown = bound.args.iter().find_map(|arg| arg.error());
         unknown.unwrap_or_else(|| {
             let message =
                 format!("the kernel compiler cannot see an impl of `{name}{args}` for `{ty}`");
@@ -160,7 +160,7 @@ impl Solver<'_> {
 
     /// Why the impl `def` may not apply though its header matches. Lifetimes are ignored here, but
     /// an impl for `fn(T)` or `fn(&'static u8)` is none for the higher-ranked `fn(&u8)`.
-    fn lifetime_doubt(&self, def: DefId, args: Args) -> Option<Fault> {
+    fn lifetime_doubt(&self, def: DefId, args: Args) -> Option<DeferredError> {
         let program = self.program;
         if program.def(def).krate.is_library() {
             return None;
@@ -171,12 +171,12 @@ impl Solver<'_> {
         let own = [program.type_of(def)];
         let header = program.impl_trait(def).map_or(&own[..], |bound| bound.args);
         let ty = header.iter().find(|ty| has_part(**ty, &may_differ))?;
-        Some(self.lifetime_fault(ty.subst(args)))
+        Some(self.lifetime_error(ty.subst(args)))
     }
 
-    fn lifetime_fault(&self, ty: Ty) -> Fault {
+    fn lifetime_error(&self, ty: Ty) -> DeferredError {
         let ty = self.program.show(self.table.resolve(ty));
-        Fault::device(
+        DeferredError::device(
             format!(
                 "which impl applies to `{ty}` depends on lifetimes, which the kernel compiler ignores"
             ),
@@ -238,7 +238,7 @@ impl Solver<'_> {
         let ty = bound.args[0];
         match ty.head() {
             Head::Var(_, VarKind::Any) => return Selection::Ambiguous,
-            Head::Unknown(fault) => return Selection::Unknown(fault),
+            Head::Unknown(error) => return Selection::Unknown(error),
             _ => {}
         }
         let mut promised = Vec::new();
@@ -274,7 +274,7 @@ impl Solver<'_> {
     fn select_impl(&mut self, bound: TraitRef) -> Selection {
         let impls = self.program.trait_impls(bound.def, bound.args);
         let selection = self.select_among(&impls, bound);
-        let is_open = |ty: &Ty| ty.has_var() || ty.fault().is_some();
+        let is_open = |ty: &Ty| ty.has_var() || ty.error().is_some();
         if matches!(selection, Selection::Ambiguous) || !bound.args.iter().any(is_open) {
             return selection;
         }
@@ -320,7 +320,7 @@ impl Solver<'_> {
         let applying = Vec::from_iter(impls.into_iter().filter(applies).take(2));
         self.evaluating.pop();
         let is_stand_in = |def: DefId| program.def(def).has_library_attr("stand_in");
-        let unknown = bound.args.iter().find_map(|ty| ty.fault());
+        let unknown = bound.args.iter().find_map(|ty| ty.error());
         match applying[..] {
             [] => Selection::None,
             [def] => Selection::One(Source::Impl(def)),
@@ -335,8 +335,8 @@ impl Solver<'_> {
                     .args
                     .iter()
                     .find(|&&ty| program.may_bind_lifetimes(ty));
-                let fault = unknown.or(binder.map(|&ty| self.lifetime_fault(ty)));
-                fault.map_or(Selection::Ambiguous, Selection::Unknown)
+                let error = unknown.or(binder.map(|&ty| self.lifetime_error(ty)));
+                error.map_or(Selection::Ambiguous, Selection::Unknown)
             }
         }
     }
@@ -383,8 +383,8 @@ impl Solver<'_> {
                 .map_or(Progress::Failed, |_| Progress::Done),
             Selection::Ambiguous => Progress::Stalled,
             Selection::None => Progress::Failed,
-            Selection::Unknown(fault) => {
-                self.give_up(Predicate::Trait(bound), fault);
+            Selection::Unknown(error) => {
+                self.give_up(Predicate::Trait(bound), error);
                 Progress::Done
             }
         }

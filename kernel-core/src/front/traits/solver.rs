@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::table::Table;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::limits::TRAIT_DEPTH;
 use crate::front::names::DefId;
 use crate::front::program::Program;
@@ -46,7 +46,7 @@ pub struct Solver<'p> {
     pub environment: Rc<[Predicate]>,
     pub closures: Vec<ClosureFacts>,
     /// Set when an answer rested on a trait that cannot be seen, or on lifetimes.
-    pub guessed: Option<Fault>,
+    pub guessed: Option<DeferredError>,
     /// The bounds whose candidate impls are being tried, outermost first.
     pub(super) evaluating: Vec<TraitRef>,
     /// Predicates to try, each with the length of the chain that led to it.
@@ -244,12 +244,12 @@ impl<'p> Solver<'p> {
         self.stalled.iter().flatten().map(|stalled| stalled.0)
     }
 
-    fn unproved(&self, predicate: Predicate, depth: u32) -> Fault {
+    fn unproved(&self, predicate: Predicate, depth: u32) -> DeferredError {
         match predicate {
             _ if depth > TRAIT_DEPTH => {
-                Fault::limit(format!("trait bounds nest more than {TRAIT_DEPTH} deep"))
+                DeferredError::limit(format!("trait bounds nest more than {TRAIT_DEPTH} deep"))
             }
-            Predicate::Foreign(_, fault) => fault,
+            Predicate::Foreign(_, error) => error,
             Predicate::Trait(bound) => self.program.missing_impl(bound),
             Predicate::Projection(def, args, _) => self
                 .program
@@ -258,15 +258,15 @@ impl<'p> Solver<'p> {
     }
 
     /// Accepts that `predicate` might have decided any variable in it.
-    pub(super) fn give_up(&mut self, predicate: Predicate, fault: Fault) {
+    pub(super) fn give_up(&mut self, predicate: Predicate, error: DeferredError) {
         predicate.map(|ty| {
-            self.table.taint(ty, fault);
+            self.table.taint(ty, error);
             ty
         });
         if let Predicate::Projection(_, _, value) = predicate
             && let Head::Var(var, _) = self.table.shallow(value).head()
         {
-            self.table.bind(var, fault.into());
+            self.table.bind(var, error.into());
         }
     }
 
@@ -289,9 +289,9 @@ impl<'p> Solver<'p> {
         let outer = std::mem::replace(&mut self.depth, depth);
         let predicate = predicate.map(|ty| self.normalize(ty));
         let progress = match predicate {
-            Predicate::Foreign(_, fault) => {
-                self.guessed = Some(fault);
-                self.give_up(predicate, fault);
+            Predicate::Foreign(_, error) => {
+                self.guessed = Some(error);
+                self.give_up(predicate, error);
                 Progress::Done
             }
             Predicate::Trait(bound)

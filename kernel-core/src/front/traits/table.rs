@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::types::{Head, Ty, VarKind};
 
 /// What each variable stands for, with a trail by which changes are undone.
@@ -13,7 +13,7 @@ pub struct Table {
     /// The variables that have a value, in the order that they got it.
     pub(super) trail: Vec<u32>,
     /// Types that met an unknown one, which might have decided their variables.
-    pub tainted: Vec<(Ty, Fault)>,
+    pub tainted: Vec<(Ty, DeferredError)>,
 }
 
 #[derive(Clone, Copy)]
@@ -72,9 +72,9 @@ impl Table {
         self.trail.push(var);
     }
 
-    pub fn taint(&mut self, ty: Ty, fault: Fault) {
+    pub fn taint(&mut self, ty: Ty, error: DeferredError) {
         if ty.has_var() || ty.has_closure() {
-            self.tainted.push((ty, fault));
+            self.tainted.push((ty, error));
         }
     }
 
@@ -100,8 +100,8 @@ impl Table {
         let (a, b) = (self.shallow(a), self.shallow(b));
         let (var, value) = match (a.head(), b.head()) {
             _ if a == b => return true,
-            (Head::Unknown(fault), _) | (_, Head::Unknown(fault)) => {
-                [a, b].into_iter().for_each(|ty| self.taint(ty, fault));
+            (Head::Unknown(error), _) | (_, Head::Unknown(error)) => {
+                [a, b].into_iter().for_each(|ty| self.taint(ty, error));
                 return true;
             }
             // The newer variable points to the older, which keeps chains short.

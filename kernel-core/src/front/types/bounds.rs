@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::generics::bounds_on;
 use super::*;
-use crate::front::intern::{Fault, Name};
+use crate::front::intern::{DeferredError, Name};
 use crate::front::names::{Bounds, DefId, DefKind, Namespace};
 use crate::front::program::Program;
 use crate::front::syntax::hygiene::name_of;
@@ -32,7 +32,7 @@ pub enum Predicate {
     /// An associated type, and the type that it is.
     Projection(DefId, Args, Ty),
     /// A bound on a type by a trait that cannot be seen.
-    Foreign(Ty, Fault),
+    Foreign(Ty, DeferredError),
 }
 
 impl Predicate {
@@ -42,7 +42,7 @@ impl Predicate {
             Predicate::Projection(def, args, ty) => {
                 Predicate::Projection(def, map_args(args, &mut f), f(ty))
             }
-            Predicate::Foreign(ty, fault) => Predicate::Foreign(f(ty), fault),
+            Predicate::Foreign(ty, error) => Predicate::Foreign(f(ty), error),
         }
     }
 
@@ -73,8 +73,8 @@ fn trait_paths(bounds: &Bounds) -> impl Iterator<Item = &syn::Path> {
 impl TypeLowerer<'_> {
     pub(super) fn bounds(&self, ty: Ty, bounds: &Bounds, predicates: &mut Vec<Predicate>) {
         for path in trait_paths(bounds) {
-            if let Err(fault) = self.bound(ty, path, predicates) {
-                predicates.push(Predicate::Foreign(ty, fault));
+            if let Err(error) = self.bound(ty, path, predicates) {
+                predicates.push(Predicate::Foreign(ty, error));
             }
         }
     }
@@ -84,7 +84,7 @@ impl TypeLowerer<'_> {
         ty: Ty,
         path: &syn::Path,
         predicates: &mut Vec<Predicate>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), DeferredError> {
         let bound = self.trait_ref(path, path.segments.len(), ty, Omitted::Default)?;
         predicates.push(Predicate::Trait(bound));
         let equal = |assoc: Ty, value| match assoc.parts() {
@@ -139,9 +139,10 @@ impl TypeLowerer<'_> {
         bound: TraitRef,
         name: &syn::Ident,
         own: &syn::PathArguments,
-    ) -> Result<Ty, Fault> {
+    ) -> Result<Ty, DeferredError> {
         let name = name_of(name);
-        let missing = || Fault::invalid(format!("there is no associated type `{name}` here"));
+        let missing =
+            || DeferredError::invalid(format!("there is no associated type `{name}` here"));
         let (def, bound) = self.declaring(bound, name).ok_or_else(missing)?;
         Ok(Ty::new(
             Head::Assoc(def),
@@ -186,11 +187,11 @@ impl TypeLowerer<'_> {
         ty: Ty,
         spelling: Option<Name>,
         segment: &syn::PathSegment,
-    ) -> Result<Ty, Fault> {
+    ) -> Result<Ty, DeferredError> {
         let (program, name) = (self.program, name_of(&segment.ident));
         let generics = program.generics(self.owner);
         let param = match ty.head() {
-            Head::Unknown(fault) => return Err(fault),
+            Head::Unknown(error) => return Err(error),
             Head::Param(index) => generics.params.get(index as usize).map(|param| param.name),
             _ => None,
         };
@@ -214,7 +215,7 @@ impl TypeLowerer<'_> {
             })
         });
         let missing = || {
-            Fault::invalid(format!(
+            DeferredError::invalid(format!(
                 "the kernel compiler cannot find the associated type `{name}`"
             ))
         };

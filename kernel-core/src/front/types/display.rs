@@ -1,7 +1,7 @@
 //! Types and instances as people write them.
 
 use super::*;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::names::{DefId, DefKind};
 use crate::front::program::Program;
 use crate::ir::Sign;
@@ -36,9 +36,9 @@ impl Program {
         self.show_within(ty, Detail::Brief(SHOWN_DEPTH))
     }
 
-    /// The fault of a type that should be concrete by now, and is not.
-    pub fn unsettled(&self, ty: Ty) -> Fault {
-        Fault::invalid(format!("the type `{}` cannot be worked out", self.show(ty)))
+    /// The error of a type that should be concrete by now, and is not.
+    pub fn unsettled(&self, ty: Ty) -> DeferredError {
+        DeferredError::invalid(format!("the type `{}` cannot be worked out", self.show(ty)))
     }
 
     fn show_list(&self, types: &[Ty], detail: Detail) -> String {

@@ -1,7 +1,7 @@
 //! From type syntax to types.
 
 use super::*;
-use crate::front::intern::{Fault, Name};
+use crate::front::intern::{DeferredError, Name};
 use crate::front::limits::TYPE_DEPTH;
 use crate::front::names::{Budget, DefId, DefKind, Namespace, Scope};
 use crate::front::program::Program;
@@ -48,16 +48,16 @@ impl<'a> TypeLowerer<'a> {
     /// A type that is left to inference.
     pub fn hole(&self) -> Ty {
         self.fresh.map_or_else(
-            || Fault::invalid("a generic argument is missing").into(),
+            || DeferredError::invalid("a generic argument is missing").into(),
             |fresh| fresh(),
         )
     }
 
     /// Runs one step of a recursion that bad code could make endless.
-    pub(super) fn descend<T>(&self, step: impl FnOnce() -> T) -> Result<T, Fault> {
+    pub(super) fn descend<T>(&self, step: impl FnOnce() -> T) -> Result<T, DeferredError> {
         let depth = &self.program.caches.lowering_depth;
         if depth.get() > TYPE_DEPTH {
-            return Err(Fault::limit(format!(
+            return Err(DeferredError::limit(format!(
                 "types nest more than {TYPE_DEPTH} deep"
             )));
         }
@@ -73,7 +73,7 @@ impl<'a> TypeLowerer<'a> {
             .unwrap_or_else(Ty::from)
     }
 
-    fn try_ty(&self, ty: &syn::Type) -> Result<Ty, Fault> {
+    fn try_ty(&self, ty: &syn::Type) -> Result<Ty, DeferredError> {
         use syn::Type as S;
         Ok(match ty {
             S::Group(t) => self.ty(&t.elem),
@@ -97,16 +97,16 @@ impl<'a> TypeLowerer<'a> {
             S::BareFn(t) => self.fn_pointer(t)?,
             S::TraitObject(t) => self.object_type(&t.bounds)?,
             _ => {
-                return Err(Fault::invalid(
+                return Err(DeferredError::invalid(
                     "the kernel compiler does not know this kind of type",
                 ));
             }
         })
     }
 
-    fn fn_pointer(&self, syntax: &syn::TypeBareFn) -> Result<Ty, Fault> {
+    fn fn_pointer(&self, syntax: &syn::TypeBareFn) -> Result<Ty, DeferredError> {
         if syntax.variadic.is_some() {
-            return Err(Fault::host_only(
+            return Err(DeferredError::host_only(
                 "a variadic function cannot run on a device",
             ));
         }
@@ -120,7 +120,7 @@ impl<'a> TypeLowerer<'a> {
         Ok(signature.pointer(header))
     }
 
-    fn type_macro(&self, call: &syn::Macro) -> Result<Ty, Fault> {
+    fn type_macro(&self, call: &syn::Macro) -> Result<Ty, DeferredError> {
         let (tokens, budget) = self
             .program
             .expand_call(&call.into(), self.scope, &self.budget)?;
@@ -208,7 +208,7 @@ impl<'a> TypeLowerer<'a> {
     pub(super) fn constant_from_type(&self, syntax: &syn::Type, ty: Ty) -> Ty {
         match syn::parse2(quote::ToTokens::to_token_stream(syntax)) {
             Ok(expr) => self.constant(&expr, ty),
-            Err(error) => Fault::from(error).into(),
+            Err(error) => DeferredError::from(error).into(),
         }
     }
 }

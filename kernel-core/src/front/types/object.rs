@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::*;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::names::{Bounds, Def, DefId};
 use crate::front::program::Program;
 
@@ -21,14 +21,14 @@ impl Ty {
 
 impl TypeLowerer<'_> {
     /// `dyn bounds`, whose parts are put in one order, however they were written.
-    pub(super) fn object_type(&self, bounds: &Bounds) -> Result<Ty, Fault> {
+    pub(super) fn object_type(&self, bounds: &Bounds) -> Result<Ty, DeferredError> {
         let mut predicates = Vec::new();
         // rustc lets no argument of these bounds depend on `Self`, so any type stands for it.
         self.bounds(Ty::unit(), bounds, &mut predicates);
         let existential = |predicate| match predicate {
             Predicate::Trait(bound) => Ok((bound.def, intern_args(&bound.args[1..]))),
             Predicate::Projection(def, _, value) => Ok((def, intern_args(&[value]))),
-            Predicate::Foreign(_, fault) => Err(fault),
+            Predicate::Foreign(_, error) => Err(error),
         };
         let parts = predicates.into_iter().map(existential);
         let mut parts = parts.collect::<Result<Vec<_>, _>>()?;

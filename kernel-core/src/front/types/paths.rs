@@ -1,7 +1,7 @@
 //! Paths that name types and traits, and the generic arguments on them.
 
 use super::*;
-use crate::front::intern::{Fault, Name};
+use crate::front::intern::{DeferredError, Name};
 use crate::front::names::{DefId, DefKind, Foreign, Namespace, Res};
 use crate::front::syntax::hygiene::name_of;
 
@@ -74,7 +74,7 @@ impl TypeLowerer<'_> {
         path: &syn::Path,
         count: usize,
         namespace: Namespace,
-    ) -> Result<(Prefix, usize), Fault> {
+    ) -> Result<(Prefix, usize), DeferredError> {
         let idents: Vec<_> = path
             .segments
             .iter()
@@ -84,7 +84,7 @@ impl TypeLowerer<'_> {
         let first = name_of(
             idents
                 .first()
-                .ok_or_else(|| Fault::invalid("a path is empty"))?,
+                .ok_or_else(|| DeferredError::invalid("a path is empty"))?,
         );
         let is_absolute = path.leading_colon.is_some();
         let may_be_type =
@@ -117,11 +117,11 @@ impl TypeLowerer<'_> {
                 let name = qualified.map_or(name, |outer| Name::new(&format!("{outer}::{name}")));
                 primitive
                     .map(|ty| (Prefix::Type(ty), used))
-                    .ok_or_else(|| why.fault(name))
+                    .ok_or_else(|| why.error(name))
             }
             None => {
                 let text: Vec<_> = idents.iter().map(|ident| name_of(ident).as_str()).collect();
-                Err(Fault::invalid(format!(
+                Err(DeferredError::invalid(format!(
                     "the kernel compiler cannot find `{}`",
                     text.join("::")
                 )))
@@ -135,7 +135,7 @@ impl TypeLowerer<'_> {
         syntax: &syn::TypePath,
         count: usize,
         omitted: Omitted,
-    ) -> Result<Ty, Fault> {
+    ) -> Result<Ty, DeferredError> {
         let (program, path) = (self.program, &syntax.path);
         let (mut ty, used) = match &syntax.qself {
             Some(qself) if qself.position == 0 => (self.ty(&qself.ty), 0),
@@ -166,9 +166,12 @@ impl TypeLowerer<'_> {
                         return self.object_type(&[bound].into_iter().collect());
                     }
                     if !matches!(item.kind, DefKind::Adt(_) | DefKind::Alias(_)) {
-                        return Err(Fault::invalid(format!("`{}` is not a type", item.name)));
+                        return Err(DeferredError::invalid(format!(
+                            "`{}` is not a type",
+                            item.name
+                        )));
                     }
-                    item.rewrite_fault.map_or(Ok(()), Err)?;
+                    item.rewrite_error.map_or(Ok(()), Err)?;
                     let omitted = if used == count {
                         omitted
                     } else {
@@ -190,12 +193,12 @@ impl TypeLowerer<'_> {
     }
 
     /// The trait that the first `count` segments of `path` name.
-    pub fn trait_def(&self, path: &syn::Path, count: usize) -> Result<DefId, Fault> {
+    pub fn trait_def(&self, path: &syn::Path, count: usize) -> Result<DefId, DeferredError> {
         match self.prefix(path, count, Namespace::Type)? {
             (Prefix::Def(def), used) if used == count && self.program.def(def).is_trait() => {
                 Ok(def)
             }
-            _ => Err(Fault::invalid("expected a trait")),
+            _ => Err(DeferredError::invalid("expected a trait")),
         }
     }
 
@@ -206,7 +209,7 @@ impl TypeLowerer<'_> {
         count: usize,
         implementor: Ty,
         omitted: Omitted,
-    ) -> Result<TraitRef, Fault> {
+    ) -> Result<TraitRef, DeferredError> {
         let def = self.trait_def(path, count)?;
         Ok(TraitRef {
             def,

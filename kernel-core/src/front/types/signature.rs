@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::front::hir::kept_params;
-use crate::front::intern::{Fault, Name};
+use crate::front::intern::{DeferredError, Name};
 use crate::front::limits::TYPE_DEPTH;
 use crate::front::names::{DefId, DefKind};
 use crate::front::program::Program;
@@ -44,10 +44,10 @@ impl Signature {
         }
     }
 
-    fn unknown(fault: Fault) -> Signature {
+    fn unknown(error: DeferredError) -> Signature {
         Signature {
             params: &[],
-            result: fault.into(),
+            result: error.into(),
         }
     }
 }
@@ -79,7 +79,8 @@ impl Program {
     pub fn type_of(&self, def: DefId) -> Ty {
         let compute = || {
             let lowerer = TypeLowerer::for_item(self, def);
-            let missing = || Fault::invalid(format!("`{}` is not a type", self.def(def).name));
+            let missing =
+                || DeferredError::invalid(format!("`{}` is not a type", self.def(def).name));
             Ok(match &self.def(def).kind {
                 DefKind::Adt(_) => Ty::new(Head::Adt(def), self.generics(def).identity()),
                 DefKind::Variant(_) => self.type_of(self.def(def).parent.ok_or_else(missing)?),
@@ -101,7 +102,7 @@ impl Program {
         self.caches.types.get(
             def,
             || Program::cycle().into(),
-            || compute().unwrap_or_else(|fault: Fault| fault.into()),
+            || compute().unwrap_or_else(|error: DeferredError| error.into()),
         )
     }
 
@@ -203,7 +204,9 @@ impl Program {
                         syn::FnArg::Typed(param) => lowerer.ty(&param.ty),
                     });
                     let result = match syntax.asyncness {
-                        Some(_) => Fault::host_only("`async` code cannot run on a device").into(),
+                        Some(_) => {
+                            DeferredError::host_only("`async` code cannot run on a device").into()
+                        }
                         None => lowerer.result_type(&syntax.output),
                     };
                     Signature {

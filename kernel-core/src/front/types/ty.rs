@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use rustc_hash::FxHashMap;
 
 pub use crate::front::hir::Mutability;
-use crate::front::intern::{Fault, Interner, Name};
+use crate::front::intern::{DeferredError, Interner, Name};
 use crate::front::limits::TYPE_DEPTH;
 use crate::front::names::DefId;
 use crate::ir::{Sign, Type};
@@ -106,7 +106,7 @@ pub enum Head {
     Unevaluated(DefId),
     Var(u32, VarKind),
     /// A type that cannot be on a device, or cannot be seen.
-    Unknown(Fault),
+    Unknown(DeferredError),
 }
 
 pub type Args = &'static [Ty];
@@ -122,7 +122,7 @@ struct TyData {
     args: Args,
     flags: u8,
     depth: u32,
-    fault: Option<Fault>,
+    error: Option<DeferredError>,
 }
 
 /// An interned type.
@@ -164,29 +164,29 @@ pub fn map_args(args: &[Ty], f: impl FnMut(Ty) -> Ty) -> Args {
 impl Ty {
     pub fn new(head: Head, args: &[Ty]) -> Ty {
         static TYPES: Interner<TyData> = Interner::new();
-        let (mut flags, mut fault) = match head {
+        let (mut flags, mut error) = match head {
             Head::Var(..) => (HAS_VAR, None),
             Head::Param(_) => (HAS_PARAM, None),
             Head::Assoc(_) | Head::Opaque(_) | Head::Unevaluated(_) => (HAS_ALIAS, None),
             Head::Closure(..) => (HAS_CLOSURE, None),
-            Head::Unknown(fault) => (0, Some(fault)),
+            Head::Unknown(error) => (0, Some(error)),
             _ => (0, None),
         };
         let mut depth = 0;
         for arg in args {
             flags |= arg.0.flags;
-            fault = fault.or(arg.0.fault);
+            error = error.or(arg.0.error);
             depth = depth.max(arg.0.depth + 1);
         }
         if depth > TYPE_DEPTH {
-            return Fault::limit(format!("types nest more than {TYPE_DEPTH} deep")).into();
+            return DeferredError::limit(format!("types nest more than {TYPE_DEPTH} deep")).into();
         }
         let data = TyData {
             head,
             args: intern_args(args),
             flags,
             depth,
-            fault,
+            error,
         };
         Ty(TYPES.intern(&data, || Box::new(data.clone())))
     }
@@ -262,9 +262,9 @@ impl Ty {
         self.0.flags & HAS_CLOSURE != 0
     }
 
-    /// The fault of the first unknown type in it.
-    pub fn fault(self) -> Option<Fault> {
-        self.0.fault
+    /// The error of the first unknown type in it.
+    pub fn error(self) -> Option<DeferredError> {
+        self.0.error
     }
 
     pub fn is_unknown(self) -> bool {
@@ -379,8 +379,8 @@ impl From<Head> for Ty {
     }
 }
 
-impl From<Fault> for Ty {
-    fn from(fault: Fault) -> Ty {
-        Head::Unknown(fault).into()
+impl From<DeferredError> for Ty {
+    fn from(error: DeferredError) -> Ty {
+        Head::Unknown(error).into()
     }
 }

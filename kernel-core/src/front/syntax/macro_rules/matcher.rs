@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::grammar;
 use super::pattern::{Piece, Repetition, Specifier, Variable, token_length};
 use crate::Edition;
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::syntax::fragment::FragmentKind;
 use crate::front::syntax::hygiene::{as_crate_root, is_raw, name_of, split_text};
 use crate::front::syntax::keywords::EditionOf;
@@ -103,7 +103,7 @@ impl Matcher {
         input: &[TokenTree],
         own: Edition,
         edition: EditionOf,
-    ) -> Result<Option<Bindings>, Fault> {
+    ) -> Result<Option<Bindings>, DeferredError> {
         let mut run = Run {
             steps: &self.0,
             own,
@@ -186,7 +186,7 @@ impl Run<'_> {
         &mut self,
         mut threads: Vec<Thread>,
         mut rest: &[TokenTree],
-    ) -> Result<Vec<Thread>, Fault> {
+    ) -> Result<Vec<Thread>, DeferredError> {
         // `$($v:vis)*`, which rustc rejects, would match nothing for ever.
         let mut empty_fragments = 0;
         while !threads.is_empty() {
@@ -228,7 +228,7 @@ impl Run<'_> {
                     threads.push(self.record(thread, tokens));
                 }
                 _ => {
-                    return Err(Fault::invalid(
+                    return Err(DeferredError::invalid(
                         "a macro's rule can match this call in several ways",
                     ));
                 }

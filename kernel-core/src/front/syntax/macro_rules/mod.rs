@@ -16,7 +16,7 @@ use super::files::Files;
 use super::hygiene::{DefinitionSite, Marker, Marks};
 use super::tokens::{LazyTokens, MacroInputs, measure};
 use crate::Edition;
-use crate::front::intern::{Fault, Name};
+use crate::front::intern::{DeferredError, Name};
 
 /// A macro's definition.
 pub struct MacroRules {
@@ -79,7 +79,7 @@ impl MacroRules {
         marks: &Marks,
         budget: &Cell<usize>,
         inputs: MacroInputs,
-    ) -> Result<TokenStream, Fault> {
+    ) -> Result<TokenStream, DeferredError> {
         let (input, edition) = (Vec::from_iter(input.clone()), |span| files.edition(span));
         for (matcher, template) in self.rules(files) {
             if let Some(bindings) = matcher.bindings(&input, edition(call), &edition)? {
@@ -92,6 +92,6 @@ impl MacroRules {
             }
         }
         let message = format!("no rule of `{}!` matches this call", self.name);
-        Err(Fault::invalid(message))
+        Err(DeferredError::invalid(message))
     }
 }

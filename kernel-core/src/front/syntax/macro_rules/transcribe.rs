@@ -6,7 +6,7 @@ use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 
 use super::matcher::{Binding, Bindings};
 use super::pattern::{Piece, Variable};
-use crate::front::intern::Fault;
+use crate::front::intern::DeferredError;
 use crate::front::limits::EXPANSION_TOKENS;
 use crate::front::syntax::hygiene::Marker;
 use crate::front::syntax::tokens::{as_group, regroup};
@@ -18,7 +18,7 @@ pub fn transcribe(
     marker: Marker,
     call: Span,
     most: usize,
-) -> Result<TokenStream, Fault> {
+) -> Result<TokenStream, DeferredError> {
     let mut writer = Writer {
         bindings,
         marker,
@@ -32,11 +32,12 @@ pub fn transcribe(
 }
 
 /// Takes `tokens` from the number that macros may still produce.
-pub fn spend(budget: &Cell<usize>, tokens: usize) -> Result<(), Fault> {
+pub fn spend(budget: &Cell<usize>, tokens: usize) -> Result<(), DeferredError> {
     let left = budget.get().checked_sub(tokens);
     budget.set(left.unwrap_or(0));
     let message = || format!("a macro expands to more than {EXPANSION_TOKENS} tokens");
-    left.map(drop).ok_or_else(|| Fault::limit(message()))
+    left.map(drop)
+        .ok_or_else(|| DeferredError::limit(message()))
 }
 
 struct Writer<'a> {
@@ -71,7 +72,11 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn write(&mut self, pieces: &[Piece], output: &mut Vec<TokenTree>) -> Result<(), Fault> {
+    fn write(
+        &mut self,
+        pieces: &[Piece],
+        output: &mut Vec<TokenTree>,
+    ) -> Result<(), DeferredError> {
         spend(self.budget, pieces.len() + 1)?;
         for piece in pieces {
             match piece {
