@@ -2,12 +2,29 @@
 
 use proc_macro::TokenStream;
 use quote::{format_ident, quote};
+use syn::parse::ParseStream;
 use syn::{Data, DeriveInput};
 
-/// Implements `crate::stored::Stored` as a variant's number, then each of its fields.
+/// Implements `crate::stored::Stored`. A value is its variant's number, then each of its fields.
 #[proc_macro_derive(Stored)]
 pub fn derive_stored(item: TokenStream) -> TokenStream {
-    let item = syn::parse_macro_input!(item as DeriveInput);
+    implement(&syn::parse_macro_input!(item as DeriveInput))
+}
+
+/// The same for types of other crates, given their declarations. Field types are ignored.
+#[proc_macro]
+pub fn impl_stored(items: TokenStream) -> TokenStream {
+    let each = |input: ParseStream| {
+        let mut implementations = TokenStream::new();
+        while !input.is_empty() {
+            implementations.extend(implement(&input.parse()?));
+        }
+        Ok(implementations)
+    };
+    syn::parse_macro_input!(items with each)
+}
+
+fn implement(item: &DeriveInput) -> TokenStream {
     let variants: Vec<_> = match &item.data {
         Data::Struct(data) => vec![(quote!(Self), &data.fields)],
         Data::Enum(data) => (data.variants.iter())

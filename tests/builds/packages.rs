@@ -5,7 +5,8 @@ use std::process::Command;
 
 use crate::project::{Project, checkout, succeeded};
 
-const CRATES: [&str; 6] = [
+const CRATES: [&str; 7] = [
+    "kernel-abi",
     "kernel-algorithms",
     "kernel-core",
     "kernel-core-derive",

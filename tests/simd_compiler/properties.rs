@@ -79,7 +79,7 @@ fn properties_come_through_other_crates() {
                 all.explicit_simd,
                 all.uses_warp,
                 all.uses_barrier,
-                all.shared_bytes as usize,
+                all.shared_bytes,
                 all.may_panic,
             );
             assert_eq!((found, all.min_arch), (expected, arch), "{work}");

@@ -73,7 +73,7 @@ fn version(
         ptx: Gpu.compile(kernel, settings, report)?,
         arch: settings.properties.min_arch,
         guard,
-        threads_each: settings.small.map_or(1, |small| small.threads_each),
+        coarsening: settings.small.map_or(1, |small| small.threads_each),
         may_panic: settings.properties.may_panic,
     })
 }

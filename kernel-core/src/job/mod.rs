@@ -3,7 +3,6 @@
 mod config;
 mod diagnostic;
 mod edition;
-mod guard;
 mod macro_crate;
 mod module;
 mod output;
@@ -17,7 +16,6 @@ mod toolchain;
 pub use config::*;
 pub use diagnostic::*;
 pub use edition::*;
-pub use guard::*;
 pub use macro_crate::*;
 pub use module::*;
 pub use output::*;

@@ -1,7 +1,8 @@
 //! A compiled kernel.
 
-use super::{Frame, GuardStep, Param, Position, Remark};
-use crate::abi::{Schedule, Spread};
+use super::{Frame, Param, Position, Remark};
+pub use crate::abi::{BufferUse, GuardStep, MAX_GUARD_STEPS, Properties, Stack};
+use crate::abi::{Schedule, Spread, WorkspaceSize};
 pub use crate::ir::{Message, MessageArg, Type};
 use crate::stored::Stored;
 
@@ -46,20 +47,6 @@ pub struct Compiled {
     pub remarks: Vec<Remark>,
     /// A file name and the text of each stage, if the config asks for them.
     pub stages: Vec<(String, String)>,
-}
-
-/// What a kernel does with a buffer's old contents, from leaving most to leaving none. The runtime's
-/// `BufferUse` has the same variants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Stored)]
-pub enum BufferUse {
-    /// It may read them, or leaves them alone.
-    Keeps,
-    /// It writes before it reads on only some paths.
-    MayWriteFirst,
-    /// It writes before it reads, but maybe not every element.
-    WritesFirst,
-    /// It writes before it reads, and is sure to write every byte.
-    Replaces,
 }
 
 /// Something that a type or module was taken to lack.
@@ -114,17 +101,6 @@ pub struct Ptx {
     pub spread: Option<Spread>,
 }
 
-/// The bytes of stack that a GPU thread of a recursive kernel needs. It panics if it has too few.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Stored)]
-pub struct Stack {
-    /// What it needs before any function calls itself.
-    pub fixed: u64,
-    /// Enough for a shallow recursion.
-    pub least: u64,
-    /// Enough for the deepest recursion that any device allows.
-    pub most: u64,
-}
-
 /// GPU code for some GPUs or some launches. It takes the same parameters as the general code.
 #[derive(Clone, Debug, Stored)]
 #[non_exhaustive]
@@ -135,8 +111,8 @@ pub struct Version {
     pub arch: u32,
     /// What a launch must pass to run it.
     pub guard: Vec<GuardStep>,
-    /// How many neighbouring threads of the launch, along x, each GPU thread stands for.
-    pub threads_each: u32,
+    /// The thread coarsening factor: each GPU thread runs this many threads that are adjacent in x.
+    pub coarsening: u32,
     /// Whether a panic remains in it.
     pub may_panic: bool,
 }
@@ -150,10 +126,8 @@ pub struct Native {
     pub variants: Vec<NativeVariant>,
     /// What a unit of work is.
     pub schedule: Schedule,
-    /// Scratch memory for a block.
-    pub scratch_per_block: u64,
-    /// Further scratch memory for each of its threads.
-    pub scratch_per_thread: u64,
+    /// The memory that a call needs besides its stack.
+    pub workspace: WorkspaceSize,
     /// An upper bound on the stack that a call uses.
     pub stack_bytes: u64,
 }
@@ -165,37 +139,4 @@ pub struct NativeVariant {
     pub symbol: String,
     /// What the processor must have, as `is_x86_feature_detected!` names it.
     pub features: Vec<&'static str>,
-}
-
-/// Facts derived from the operations that a kernel reaches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Stored)]
-pub struct Properties {
-    /// The lowest GPU that runs it, as in `sm_75`.
-    pub min_arch: u32,
-    /// Its static shared memory.
-    pub shared_bytes: u64,
-    /// Whether it uses dynamic shared memory.
-    pub uses_dynamic_shared: bool,
-    /// Whether it waits for its block.
-    pub uses_barrier: bool,
-    /// Whether it shuffles, votes or waits for its warp.
-    pub uses_warp: bool,
-    /// Whether a loop may wait for another thread's atomic write.
-    pub may_spin: bool,
-    /// Whether it works with a `Simd` or a `Mask`.
-    pub explicit_simd: bool,
-    /// Whether a panic remains in it.
-    pub may_panic: bool,
-}
-
-impl Properties {
-    /// The mapping for a kernel's GPU code, if it is explicit-SIMD.
-    pub(crate) fn spread(self) -> Option<Spread> {
-        let shares = self.shared_bytes > 0 || self.uses_dynamic_shared;
-        self.explicit_simd
-            .then_some(match self.uses_barrier || shares {
-                true => Spread::Blocks,
-                false => Spread::Line,
-            })
-    }
 }

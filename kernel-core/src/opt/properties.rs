@@ -33,7 +33,7 @@ pub fn derive(kernel: &Kernel, settings: &Settings) -> Properties {
             Global::Shared { size } => {
                 properties.shared_bytes = properties
                     .shared_bytes
-                    .saturating_add(size.next_multiple_of(SHARED_ALIGN))
+                    .saturating_add(size.next_multiple_of(SHARED_ALIGN) as usize)
             }
             Global::DynamicShared => properties.uses_dynamic_shared = true,
             Global::Constant(_) | Global::Symbol => {}

@@ -37,7 +37,8 @@ impl Stub<'_> {
             may_panic,
             ..
         } = compiled.properties;
-        let (shared_bytes, param_bytes) = (number(shared_bytes), number(compiled.param_bytes));
+        let (shared_bytes, param_bytes) =
+            (number(shared_bytes as u64), number(compiled.param_bytes));
         let block = option(compiled.block.map(block_size));
         let max_block_threads = option(
             (compiled.ptx.max_block_threads)

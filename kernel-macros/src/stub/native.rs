@@ -33,8 +33,8 @@ impl Stub<'_> {
             Schedule::Blocks => code!(Blocks),
         };
         let [per_block, per_thread, stack_bytes] = [
-            native.scratch_per_block,
-            native.scratch_per_thread,
+            native.workspace.per_block,
+            native.workspace.per_thread,
             native.stack_bytes,
         ]
         .map(number);

@@ -16,7 +16,7 @@ impl Stub<'_> {
                 &version.ptx,
                 version.arch,
                 &version.guard,
-                version.threads_each,
+                version.coarsening,
                 version.may_panic,
             )
         });

@@ -2,7 +2,9 @@
 
 use super::emit::Lowered;
 use super::function::Builder;
-use crate::abi::{PANIC_TEXT_BYTES, recorded_size};
+use crate::abi::{
+    PANIC_TEXT_BYTES, TAG_CONTINUED, TAG_STDERR, TAG_STDOUT, TAG_TEXT, recorded_size,
+};
 use crate::front::hir::Stream;
 use crate::ir::{
     Access, BinaryOp, Cast, Comparison, Message, MessageArg, MessageId, Op, Operand, Sign, Type,
@@ -12,11 +14,11 @@ use crate::ir::{
 #[derive(Clone, Copy)]
 pub(super) enum Record {
     /// A message that ends its print.
-    Last = 0,
+    Last,
     /// A message that more of its print follows.
-    Continued = 4,
+    Continued,
     /// Text that the device has formatted. More always follows.
-    Text = 12,
+    Text,
 }
 
 impl Builder<'_, '_> {
@@ -52,8 +54,17 @@ impl Builder<'_, '_> {
 
     /// The second word of a record of output.
     pub(super) fn record_tag(&mut self, stream: Stream, record: Record) -> Lowered<Operand> {
-        let stream = if stream == Stream::Error { 2 } else { 1 };
-        let tag = Operand::constant(Type::I32, stream | record as u128);
+        let stream = if stream == Stream::Error {
+            TAG_STDERR
+        } else {
+            TAG_STDOUT
+        };
+        let kind = match record {
+            Record::Last => 0,
+            Record::Continued => TAG_CONTINUED,
+            Record::Text => TAG_CONTINUED | TAG_TEXT,
+        };
+        let tag = Operand::constant(Type::I32, (stream | kind).into());
         if !self.module.splits_prints {
             return Ok(tag);
         }

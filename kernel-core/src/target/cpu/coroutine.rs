@@ -9,7 +9,7 @@ use crate::ir::{Op, Scope, ShuffleKind, Type};
 use crate::target::llvm::{BasicBlock, Builder, Odds, Place, Val, Variable};
 use crate::target::lower::Exits;
 
-const MAX_MEMBERS: u64 = 1024;
+const MAX_MEMBERS: u64 = crate::abi::MAX_BLOCK_THREADS as u64;
 pub const WARP: u32 = 32;
 /// The fewest threads that are worth a gang.
 pub const MIN_GANG: u32 = 8;

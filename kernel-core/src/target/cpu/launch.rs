@@ -161,7 +161,7 @@ impl<'a, 'c> Launch<'a, 'c> {
             Some(block) => block.map(|threads| b.i64(threads.into())),
             None => triple(b, work, offset_of!(NativeWork, block_dim) as u64),
         };
-        let scratch = b.field(work, offset_of!(NativeWork, scratch) as u64);
+        let scratch = b.field(work, offset_of!(NativeWork, workspace) as u64);
         Launch {
             b,
             layout,

@@ -18,6 +18,7 @@ use rustc_hash::FxHashMap;
 use super::llvm::{Builder, Codegen, Context, FunctionValue, Level, Place};
 use super::lower::{Constants, Program, Survey};
 use super::{Settings, Target, export};
+use crate::abi::WorkspaceSize;
 use crate::ir::{FuncId, Kernel};
 use crate::opt::MAX_RECURSION_DEPTH;
 use crate::{Diagnostic, Format, Native, NativeVariant, Remark, Report};
@@ -135,8 +136,10 @@ impl Cpu {
             assembly,
             variants: best_first,
             schedule: layout.schedule,
-            scratch_per_block: layout.static_shared_bytes + frame.align,
-            scratch_per_thread: frame.size,
+            workspace: WorkspaceSize {
+                per_block: layout.static_shared_bytes + frame.align,
+                per_thread: frame.size,
+            },
             stack_bytes: stack_bytes(&survey, &variants, &output.frames),
         }))
     }

@@ -1,12 +1,16 @@
 //! Fills the panic record that [`crate::abi`] describes.
 
-use crate::abi::{PANIC_ARGS_OFFSET, PANIC_RECORD_BYTES, PANIC_TEXT_BYTES, recorded_size};
+use std::mem::offset_of;
+
+use crate::abi::{
+    PANIC_ARGS_OFFSET, PANIC_RECORD_BYTES, PANIC_TEXT_BYTES, PanicHeader, recorded_size,
+};
 use crate::ir::{Message, MessageArg, MessageId, Type};
 use crate::target::llvm::{AtomicScope, Builder, Val};
 
-const MESSAGE_OFFSET: u64 = 4;
-const LOCATION_OFFSET: u64 = 8;
-const THREAD_OFFSET: u64 = 16;
+const MESSAGE_OFFSET: u64 = offset_of!(PanicHeader, message) as u64;
+const LOCATION_OFFSET: u64 = offset_of!(PanicHeader, location) as u64;
+const THREAD_OFFSET: u64 = offset_of!(PanicHeader, thread) as u64;
 
 /// A panic of one thread.
 pub struct Panic<'c> {

@@ -1,6 +1,7 @@
 //! Launch bounds that ptxas will honour. It ignores a number of blocks that no multiprocessor could
 //! hold, or whose size it does not know.
 
+use crate::abi::MAX_BLOCK_THREADS;
 use crate::ir::WARP_LANES;
 use crate::target::Settings;
 use crate::target::llvm::{Builder, FunctionValue};
@@ -9,7 +10,6 @@ use crate::target::llvm::{Builder, FunctionValue};
 const MOST_THREADS: u32 = 2048;
 /// The blocks that a multiprocessor of every GPU holds.
 const LEAST_BLOCKS: u32 = 16;
-const MAX_BLOCK_THREADS: u32 = 1024;
 
 /// The threads that a multiprocessor holds on every GPU from `arch` on.
 fn least_threads(arch: u32) -> u32 {

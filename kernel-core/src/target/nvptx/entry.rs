@@ -12,7 +12,7 @@ use crate::target::lower::{Ambient, Ambients, Program, identifier, restrict};
 
 /// LLVM's `ptx_kernel` calling convention.
 const KERNEL_CONVENTION: u32 = 71;
-/// The record, the GPU's own word and three thread counts.
+/// The five words of [`crate::abi::Header`]. The second holds `recursion_bytes` and `fold_bits`.
 const HEADER: [KernelParam; 5] = {
     let record = KernelParam::Buffer {
         sharing: Sharing::Shared,

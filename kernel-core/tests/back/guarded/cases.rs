@@ -21,15 +21,15 @@ fn loses_its_checks(compiled: &Compiled) -> bool {
 /// It is launched in whole blocks, so nothing would stop the GPU threads that widening leaves spare.
 #[test]
 fn a_kernel_that_cooperates_is_not_widened_even_if_its_guard_rules_that_out() {
-    let most_threads_each = |wait: &str| {
+    let most_coarsening = |wait: &str| {
         let body = format!("if n > 100 {{ {wait} panic!() }} *out = xs[index()].into();");
         let compiled = compile(&body, false);
         assert!(loses_its_checks(&compiled));
         let versions = compiled.versions.iter();
-        versions.map(|version| version.threads_each).max()
+        versions.map(|version| version.coarsening).max()
     };
-    assert_eq!(most_threads_each(""), Some(2));
-    assert_eq!(most_threads_each("sync_threads();"), Some(1));
+    assert_eq!(most_coarsening(""), Some(2));
+    assert_eq!(most_coarsening("sync_threads();"), Some(1));
 }
 
 /// Each quotient names all those before it, so writing them out as trees would never end.

@@ -7,7 +7,7 @@ use kernel_core::ir::KernelParam;
 use super::{Shape, words};
 
 /// The stack that recursion may take on a GPU.
-const STACK_ALLOWANCE: u64 = 256 << 10;
+const STACK_ALLOWANCE: u32 = 256 << 10;
 
 /// Somewhere to run one launch.
 pub trait Device {
@@ -34,10 +34,13 @@ pub fn launch(
     args: &[Argument],
 ) -> Option<Outcome> {
     let record = device.upload(&[0; abi::PANIC_RECORD_BYTES as usize]);
-    let [x, y, z] = shape.threads;
-    let mut block = [record, STACK_ALLOWANCE, x, y, z]
-        .map(u64::to_le_bytes)
-        .concat();
+    let header = abi::Header {
+        panic_record: record,
+        recursion_bytes: STACK_ALLOWANCE,
+        fold_bits: 0,
+        thread_counts: shape.threads,
+    };
+    let mut block = header.to_bytes().to_vec();
     let mut buffers = Vec::new();
     for (at, offset) in abi::param_offsets(params).0.into_iter().enumerate() {
         block.resize(offset as usize, 0);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::process::Command;
 
 use kernel_core::Native;
-use kernel_core::abi::{NativeWork, Schedule};
+use kernel_core::abi::{NativeEntry, NativeWork, Schedule};
 
 use super::launch::Device;
 use super::{Shape, succeed};
@@ -45,8 +45,6 @@ impl Guarded {
         bytes
     }
 }
-
-type Entry = unsafe extern "C" fn(*const u8, *const NativeWork);
 
 fn has_feature(name: &str) -> bool {
     #[cfg(target_arch = "x86_64")]
@@ -105,7 +103,7 @@ impl NativeCode {
     /// Each variant that this processor can run.
     pub fn devices(&self) -> Vec<Variant<'_>> {
         // SAFETY: `new` defines this symbol as an array of the entries.
-        let entries = *unsafe { self.library.get::<*const Entry>(b"entries") }.unwrap();
+        let entries = *unsafe { self.library.get::<*const NativeEntry>(b"entries") }.unwrap();
         let variants = self.native.variants.iter().enumerate();
         let runnable = variants.filter(|(_, v)| v.features.iter().all(|name| has_feature(name)));
         // SAFETY: the array has an element for each variant.
@@ -125,7 +123,7 @@ impl NativeCode {
 pub struct Variant<'a> {
     pub symbol: &'a str,
     native: &'a Native,
-    entry: Entry,
+    entry: NativeEntry,
     buffers: HashMap<u64, Guarded>,
 }
 
@@ -144,12 +142,9 @@ impl Device for Variant<'_> {
     /// Splits the work unevenly, so that calls start and end in the middle of rows.
     fn run(&mut self, shape: Shape, params: &[u8]) -> Option<()> {
         let (native, entry, mut params) = (self.native, self.entry, Guarded::new(params));
-        let threads = shape.block.iter().product::<u64>().next_multiple_of(32);
-        let fixed = native.scratch_per_block + shape.dynamic_shared_bytes;
-        let mut scratch = Guarded::new(&vec![
-            0;
-            (fixed + native.scratch_per_thread * threads) as usize
-        ]);
+        let bytes =
+            (native.workspace).bytes(shape.block.iter().product(), shape.dynamic_shared_bytes);
+        let mut workspace = Guarded::new(&vec![0; bytes as usize]);
         let units = match native.schedule {
             Schedule::Threads => shape.count(),
             Schedule::Blocks => shape.grid().iter().product(),
@@ -161,13 +156,13 @@ impl Device for Variant<'_> {
                 grid_dim: shape.grid(),
                 block_dim: shape.block,
                 dynamic_shared_bytes: shape.dynamic_shared_bytes,
-                scratch: scratch.address(),
+                workspace: workspace.address(),
                 pause: keep_spinning,
             };
             // SAFETY: the block and the work follow the ABI, and tests size their buffers.
             unsafe { entry(params.address(), &work) };
         }
-        scratch.into_bytes();
+        workspace.into_bytes();
         Some(())
     }
 }

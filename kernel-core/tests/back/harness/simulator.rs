@@ -11,7 +11,7 @@ pub struct Simulator<'a> {
     kernel: Kernel,
     text: &'a str,
     guard: &'a [GuardStep],
-    threads_each: u64,
+    coarsening: u64,
 }
 
 impl<'a> Simulator<'a> {
@@ -26,14 +26,14 @@ impl<'a> Simulator<'a> {
             kernel,
             text,
             guard: &[],
-            threads_each: 1,
+            coarsening: 1,
         }
     }
 
     pub fn guarded(version: &'a Version) -> Simulator<'a> {
         Simulator {
             guard: &version.guard,
-            threads_each: version.threads_each.into(),
+            coarsening: version.coarsening.into(),
             ..Simulator::new(&version.ptx)
         }
     }
@@ -57,7 +57,7 @@ impl Device for Simulator<'_> {
         super::passes(self.guard, shape, params).then_some(())?;
         let [x, y, z] = shape.grid();
         let shape = kernel_sim::Shape {
-            grid: [x.div_ceil(self.threads_each), y, z].map(|blocks| blocks as u32),
+            grid: [x.div_ceil(self.coarsening), y, z].map(|blocks| blocks as u32),
             block: shape.block.map(|threads| threads as u32),
             shared_bytes: shape.dynamic_shared_bytes as u32,
         };

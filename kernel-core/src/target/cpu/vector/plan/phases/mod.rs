@@ -10,12 +10,12 @@ mod split;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Plan;
+use crate::abi::MAX_BLOCK_THREADS;
 use crate::ir::*;
 use crate::target::cpu::coroutine::MIN_GANG;
 use crate::target::cpu::launch::Layout;
 use common::Common;
 
-const MAX_BLOCK_THREADS: u32 = 1024;
 /// The most stack that a block's gangs may keep from one phase to the next.
 const MAX_KEPT_BYTES: u64 = 512 << 10;
 
