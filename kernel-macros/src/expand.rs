@@ -162,12 +162,12 @@ fn rebuild_triggers() -> TokenStream {
 /// Gives a hidden item whose documentation is the crate's source.
 pub fn device_library() -> syn::Result<TokenStream> {
     let build = Build::current().map_err(|message| syn::Error::new(Span::call_site(), message))?;
-    let Some(blob) = build.and_then(Build::library_blob) else {
+    let Some(library) = build.and_then(Build::embedded_library) else {
         return Ok(TokenStream::new());
     };
     Ok(code! {
         #[doc(hidden)]
-        #[doc = #blob]
+        #[doc = #library]
         pub mod __kernel_device_library {}
     })
 }

@@ -11,7 +11,7 @@ use super::cache::Cache;
 use super::threads::{self, THREAD_NAME};
 use super::{emit, pipeline, split};
 use crate::Position;
-use crate::front::usage::LocalModules;
+use crate::front::dep_tracking::LocalModules;
 use crate::front::{Probes, Program};
 use crate::{Compiled, CrateSource, Diagnostic, Job, PtxModule, Request};
 

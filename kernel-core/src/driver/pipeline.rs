@@ -103,7 +103,7 @@ pub fn compile(
         buffer_uses: uses,
         params: entry.params,
         origin: entry.origin,
-        absences: entry.absences,
+        assumptions: entry.assumptions,
         param_offsets,
         param_bytes,
         messages: tables.messages.into_iter().collect(),

@@ -35,7 +35,7 @@ impl Program {
         let path = declared_path.parse2(body.stream())?;
         let def = match self.resolve_path(&self.def(site).scope, &path, Namespace::Value) {
             Some(Res::Def(def)) if self.def(def).attrs.has("kernel") => def,
-            Some(Res::Foreign(why, name)) => return Err(why.error(name)),
+            Some(Res::Unavailable(why, name)) => return Err(why.error(name)),
             _ => {
                 return Err(DeferredError::device(
                     "the kernel compiler cannot find this kernel in the source of its crate",

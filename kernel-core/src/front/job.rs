@@ -12,7 +12,7 @@ use super::names::{CrateId, DefId, Namespace, Res};
 use super::program::Program;
 use super::syntax::enclosing;
 use super::syntax::files::Pos;
-use super::syntax::outline::Dialect;
+use super::syntax::item_tree::CrateOrigin;
 use super::syntax::source_file::SourceFile;
 use super::types::{Args, Head, Omitted, Ty, TypeLowerer, map_args};
 use crate::ir::{Blame, Location};
@@ -50,7 +50,7 @@ impl Program {
     ) -> Result<(Entry, Option<[u32; 3]>), Vec<Diagnostic>> {
         let lowered = self.lower_readable(job, kinds);
         // What could not be lexed is missing, so nothing that was worked out can be trusted.
-        match self.files.unreadable.get() {
+        match self.files.fatal_error.get() {
             Some(error) => Err(vec![diagnostic(error, Vec::new())]),
             None => lowered,
         }
@@ -109,13 +109,13 @@ impl Program {
         }
         let entry =
             lower_root(self, &root).map_err(|errors| at(self.def(def).name.as_str(), errors))?;
-        let absences = self
-            .new_absences(self.def(site).scope.module)
+        let assumptions = self
+            .new_assumptions(self.def(site).scope.module)
             .map_err(whole)?;
         Ok((
             Entry {
                 origin,
-                absences,
+                assumptions,
                 ..entry
             },
             block,
@@ -127,7 +127,7 @@ impl Program {
         let path: syn::Path = syn::parse2(self.lex_option(text)?)?;
         match self.resolve_path(&self.def(def).scope, &path, Namespace::Type) {
             Some(Res::Def(module)) if self.def(module).as_module().is_some() => Ok(module),
-            Some(Res::Foreign(why, name)) => Err(why.error(name)),
+            Some(Res::Unavailable(why, name)) => Err(why.error(name)),
             _ => Err(DeferredError::device(
                 format!("`{text}` is not a module"),
                 "`overlays` takes the path of a module",
@@ -200,7 +200,11 @@ impl Program {
     }
 
     pub(super) fn lex_option(&self, text: &str) -> Result<TokenStream, DeferredError> {
-        let file = SourceFile::new(Path::new("<attribute>"), text.to_owned(), Dialect::User);
+        let file = SourceFile::new(
+            Path::new("<attribute>"),
+            text.to_owned(),
+            CrateOrigin::Local,
+        );
         let edition = self.krate(CrateId::LOCAL).edition();
         self.files.lex_whole(self.files.add(Rc::new(file), edition))
     }

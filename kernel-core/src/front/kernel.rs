@@ -186,7 +186,7 @@ impl Program {
             .iter()
             .skip_while(|attr| !is_ours(attr))
             .skip(1);
-        item.rewrite_error
+        item.attr_macro_error
             .filter(|_| after.any(|attr| attr.is_foreign()))
             .map_or(Ok(()), Err)
     }

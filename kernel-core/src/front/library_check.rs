@@ -84,7 +84,7 @@ fn read_whole_library(program: &Program) -> Vec<String> {
     });
     for id in all_defs(program).filter(|&id| program.def(id).as_adt().is_some()) {
         for name in "Clone Copy PartialEq Eq PartialOrd Ord Default Hash".split(' ') {
-            program.read_impls_of(id, Some(Name::new(name)));
+            program.load_impls_of(id, Some(Name::new(name)));
         }
     }
     let describe = |(id, names)| {
@@ -107,7 +107,7 @@ fn every_body_of_the_library_has_types() {
         );
         // Checking a definition adds those inside it.
         for id in all_defs(program) {
-            program.members(id);
+            program.assoc_items(id);
             bodies += usize::from(matches!(
                 program.def(id).kind,
                 DefKind::Fn { body: Some(_), .. }
@@ -138,7 +138,7 @@ fn members_of(program: &Program, owner: &str) -> Option<Vec<DefId>> {
         _ if let Some(primitive) = Ty::primitive(owner) => vec![primitive.head()],
         _ => match program.library_path(CrateId::CORE, owner)? {
             def if matches!(program.def(def).kind, DefKind::Trait(..)) => {
-                return Some(program.members(def).to_vec());
+                return Some(program.assoc_items(def).to_vec());
             }
             def => vec![program.type_of(def).head()],
         },
@@ -146,7 +146,7 @@ fn members_of(program: &Program, owner: &str) -> Option<Vec<DefId>> {
     let impls = heads
         .into_iter()
         .flat_map(|head| program.inherent_impls(head).to_vec());
-    let members = impls.flat_map(|item| program.members(item)).copied();
+    let members = impls.flat_map(|item| program.assoc_items(item)).copied();
     Some(
         members
             .filter(|&id| matches!(program.def(id).visibility, Visibility::Public))

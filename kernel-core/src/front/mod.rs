@@ -2,7 +2,8 @@
 //!
 //! `syntax` → `names` → `hir` → `types` and `traits` → `infer` → `layout` → `lower`
 
-mod absence;
+mod assumptions;
+pub mod dep_tracking;
 mod hir;
 mod infer;
 mod instance;
@@ -20,7 +21,6 @@ mod program;
 mod syntax;
 mod traits;
 mod types;
-pub mod usage;
 
 pub use self::lower::{Entry, ImplicitParam};
 pub use self::probes::Probes;

@@ -11,17 +11,17 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::absence::Lack;
+use super::assumptions::TypeAssumption;
+use super::dep_tracking::LocalModules;
 use super::hir;
 use super::infer::TypedBody;
 use super::intern::{DeferredError, Name};
 use super::layout::Layout;
 use super::lower::{Constant, ConstantKey};
-use super::names::{CrateId, DefId, DefMap, Foreign, Namespace};
+use super::names::{CrateId, DefId, DefMap, Namespace, Unavailable};
 use super::probes::Probes;
 use super::traits::{Callee, ImplIndex};
 use super::types::{Args, Generics, Head, Predicate, Signature, TraitRef, Ty};
-use super::usage::LocalModules;
 use crate::CrateSource;
 
 /// The answers to one query. `None` marks a question that is being answered.
@@ -81,13 +81,13 @@ pub struct Caches {
     pub callees: Cache<(DefId, Args), Result<Callee, DeferredError>>,
     pub bodies: Cache<DefId, Result<Rc<TypedBody>, DeferredError>>,
     pub constants: Cache<ConstantKey, Result<Rc<Constant>, DeferredError>>,
-    pub stand_ins: Cache<Foreign, Option<DefId>>,
+    pub stand_ins: Cache<Unavailable, Option<DefId>>,
     /// Why each stand-in for another crate's function has no code.
     pub missing_bodies: RefCell<FxHashMap<DefId, DeferredError>>,
     /// How often each set of alike kernels, by its first, has been asked for with these arguments.
     pub twin_requests: RefCell<FxHashMap<(DefId, Vec<String>), usize>>,
     /// What types are taken to lack.
-    pub assumed: RefCell<Vec<(Ty, Lack)>>,
+    pub assumed: RefCell<Vec<(Ty, TypeAssumption)>>,
     /// How many of those, and of the assumed names, earlier kernels have had confirmed.
     pub confirmed: Cell<(usize, usize)>,
     pub type_ids: RefCell<FxHashMap<Ty, u64>>,
@@ -126,13 +126,13 @@ impl Program {
     /// Finds all that the crates whose impls are needed define inside code and macros.
     pub fn read_bodies(&self) {
         loop {
-            self.resume_needed_crates();
-            let Some(def) = self.unread_bodies.borrow_mut().pop() else {
+            self.load_needed_crates();
+            let Some(def) = self.next_queued_body() else {
                 return;
             };
             if self.def(def).as_module().is_some() {
-                self.expand_pending(def);
-            } else if self.members(def).is_empty() && self.body_may_define(def) {
+                self.expand_invocations(def);
+            } else if self.assoc_items(def).is_empty() && self.body_may_define(def) {
                 // Only its items are wanted here; its errors matter if it is called.
                 let _ = self.syntax(def);
             }
@@ -164,7 +164,7 @@ impl Program {
             let impls = self.inherent_impls(Head::Adt(self.library_path(krate, owner)?));
             impls
                 .iter()
-                .find_map(|&item| self.member(item, Name::new(name), Namespace::Value))
+                .find_map(|&item| self.assoc_item(item, Name::new(name), Namespace::Value))
         };
         let find = || self.library_path(krate, path).or_else(inherent);
         let found = self.caches.library_paths.get((krate, path), || None, find);

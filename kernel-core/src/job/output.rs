@@ -42,7 +42,7 @@ pub struct Compiled {
     /// Where the function was taken to be, if the crate has others like it, for rustc to confirm.
     pub origin: Option<Origin>,
     /// What macros that cannot be expanded were taken not to make, for rustc to confirm.
-    pub absences: Vec<Absence>,
+    pub assumptions: Vec<NegativeAssumption>,
     /// What the passes report.
     pub remarks: Vec<Remark>,
     /// A file name and the text of each stage, if the config asks for them.
@@ -51,18 +51,18 @@ pub struct Compiled {
 
 /// Something that a type or module was taken to lack.
 #[derive(Clone, Debug, Stored)]
-pub struct Absence {
+pub struct NegativeAssumption {
     /// That type or module, as source text with full paths.
     pub owner: String,
     /// What it must lack.
-    pub absent: Absent,
+    pub missing: MissingItem,
     /// The error if it has that.
     pub message: String,
 }
 
 /// What a macro could make.
 #[derive(Clone, Debug, PartialEq, Stored)]
-pub enum Absent {
+pub enum MissingItem {
     /// An impl of the trait with this path.
     Impl(String),
     /// An inherent function or constant of this name.

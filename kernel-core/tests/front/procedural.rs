@@ -211,23 +211,23 @@ fn rustc_is_asked_to_confirm_what_a_failed_expansion_must_not_make() {
         trait Get { fn get(&self) -> u64 { 1 } } impl Get for Plain {}
         trait Rival { fn get(self) -> u64; }";
     let body = "*out = Plain(x).get() + Owned(&x).0; drop(x);";
-    let absences = accepted(Macros::of(&[]).serve(source(items, body))).absences;
-    let has = |owner: &str, absent: Absent| {
-        let found = absences
+    let assumptions = accepted(Macros::of(&[]).serve(source(items, body))).assumptions;
+    let has = |owner: &str, missing: MissingItem| {
+        let found = assumptions
             .iter()
-            .find(|a| a.owner == owner && a.absent == absent);
-        found.is_some_and(|absence| absence.message.contains("there is no server"))
+            .find(|a| a.owner == owner && a.missing == missing);
+        found.is_some_and(|assumption| assumption.message.contains("there is no server"))
     };
-    let drop = || Absent::Impl("::core::ops::Drop".into());
-    assert!(has("crate::r#Owned<u64>", drop()), "{absences:#?}");
+    let drop = || MissingItem::Impl("::core::ops::Drop".into());
+    assert!(has("crate::r#Owned<u64>", drop()), "{assumptions:#?}");
     assert!(!has("crate::r#Plain<>", drop()));
-    assert!(has("crate::r#Plain<>", Absent::Member("get".into())));
+    assert!(has("crate::r#Plain<>", MissingItem::Member("get".into())));
     assert!(has(
         "crate::r#Plain<>",
-        Absent::Impl("crate::r#Rival".into())
+        MissingItem::Impl("crate::r#Rival".into())
     ));
-    assert!(has("crate", Absent::Constant("x".into())));
-    assert!(has("crate", Absent::Value("drop".into())));
+    assert!(has("crate", MissingItem::Constant("x".into())));
+    assert!(has("crate", MissingItem::Value("drop".into())));
     let shadowed = source(
         "use macros::Default; #[derive(Default)] struct S(u64);",
         "*out = S::default().0;",

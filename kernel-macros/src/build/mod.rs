@@ -134,7 +134,7 @@ impl Build {
     }
 
     /// The crate as text that other builds can find and read back; `None` if it is not on disk.
-    pub fn library_blob(&self) -> Option<String> {
+    pub fn embedded_library(&self) -> Option<String> {
         if CommandLine::current().reads_stdin() {
             return None;
         }

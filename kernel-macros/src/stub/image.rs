@@ -136,7 +136,7 @@ impl Stub<'_> {
         code!(#name::<#(#generic_args),*>(#(#arguments),*))
     }
 
-    /// Has rustc check the `cfg`s, the absences, the block size and the choice of function that the compiler worked out for itself.
+    /// Has rustc check the `cfg`s, the negative assumptions, the block size and the choice of function that the compiler worked out for itself.
     pub(super) fn confirmations(&self, instance: &Instance, compiled: &Compiled) -> TokenStream {
         let cfgs = compiled.cfgs.iter().map(|(predicate, holds)| {
             let message = format!("rustc and the kernel compiler disagree on `cfg({predicate})`");
@@ -164,8 +164,11 @@ impl Stub<'_> {
                 );
  }
 });
-        let absences = compiled.absences.iter().map(super::absence::confirmation);
-        code!(#(#cfgs)* #(#absences)* #block #origin)
+        let assumptions = compiled
+            .assumptions
+            .iter()
+            .map(super::assumption::confirmation);
+        code!(#(#cfgs)* #(#assumptions)* #block #origin)
     }
 }
 

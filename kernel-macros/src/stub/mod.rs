@@ -3,7 +3,7 @@
 //! `launch` checks its arguments and gathers them in a tuple. Each instance's image holds functions
 //! that take the tuple's address and know its concrete type, so generic callers need no bounds for them.
 
-mod absence;
+mod assumption;
 mod export;
 mod generics;
 mod image;

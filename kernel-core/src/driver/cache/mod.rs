@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 use self::modules::ModuleIndex;
 use self::recorder::{Question, Recorder};
 use self::store::Store;
-use crate::front::usage::{Key, LocalModules};
+use crate::front::dep_tracking::{Key, LocalModules};
 use crate::stored::Stored;
 use crate::{Compiled, CrateSource};
 

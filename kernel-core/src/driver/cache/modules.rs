@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::digest;
 use super::recorder::Recorder;
-use crate::front::usage::{Key, LocalModules, Part, mentions};
+use crate::front::dep_tracking::{Key, LocalModules, Part, mentions};
 
 /// The parts that have one key.
 #[derive(Default)]

@@ -61,7 +61,7 @@ impl Lowerer<'_> {
         if !self.destructures(expr) {
             let (pat, local) = self.temporary(pos);
             let (place, value) = (self.expr(expr), self.add(ExprKind::Local(local), pos));
-            assignments.push(Statement::Discard(
+            assignments.push(Statement::Semi(
                 self.add(ExprKind::Assign(None, place, value), pos),
             ));
             return pat;

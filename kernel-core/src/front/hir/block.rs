@@ -115,7 +115,7 @@ impl<'a> Lowerer<'a> {
                 match step {
                     Step::MacroDefinition(site) => this.locals.reach_macro(site),
                     Step::Error(error, pos) => {
-                        statements.push(Statement::Unit(this.error(error, pos)))
+                        statements.push(Statement::Expr(this.error(error, pos)))
                     }
                     Step::Statement(statement, macros, budget) => {
                         (this.scope.macros, this.budget) = (macros, budget);
@@ -125,9 +125,9 @@ impl<'a> Lowerer<'a> {
                 }
             }
             let tail = match statements
-                .pop_if(|last| matches!(last, Statement::Unit(_)) && !ends_in_item)
+                .pop_if(|last| matches!(last, Statement::Expr(_)) && !ends_in_item)
             {
-                Some(Statement::Unit(tail)) => Some(tail),
+                Some(Statement::Expr(tail)) => Some(tail),
                 _ => None,
             };
             ExprKind::Block {
@@ -283,9 +283,9 @@ impl<'a> Lowerer<'a> {
             }
         };
         Some(if semicolon.is_some() {
-            Statement::Discard(expr)
+            Statement::Semi(expr)
         } else {
-            Statement::Unit(expr)
+            Statement::Expr(expr)
         })
     }
 }

@@ -185,7 +185,7 @@ impl Lowerer<'_> {
                 };
                 // It is a statement in std's macro, so its temporaries end with it.
                 let print = self.add(message(Destination::Print(stream), formatted), pos);
-                return Ok(self.sequence(vec![Statement::Discard(print)], pos));
+                return Ok(self.sequence(vec![Statement::Semi(print)], pos));
             }
             "format" => {
                 let error = DeferredError::host_only(

@@ -137,8 +137,8 @@ impl Lowerer<'_> {
         self.add(ExprKind::Error(error, Vec::new()), pos)
     }
 
-    fn written<T: Clone>(&self, syntax: &T) -> Box<Written<T>> {
-        Box::new(Written {
+    fn written<T: Clone>(&self, syntax: &T) -> Box<Ast<T>> {
+        Box::new(Ast {
             syntax: syntax.clone(),
             scope: self.scope.clone(),
         })
@@ -149,7 +149,7 @@ impl Lowerer<'_> {
             qself: qself.clone(),
             path: path.clone(),
         };
-        PathRef::Written(Box::new(Written {
+        PathRef::Ast(Box::new(Ast {
             syntax,
             scope: self.scope.clone(),
         }))

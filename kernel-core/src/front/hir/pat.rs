@@ -6,7 +6,7 @@ use syn::punctuated::Punctuated;
 use super::expr::member_name;
 use super::*;
 use crate::front::intern::Name;
-use crate::front::names::{Call, Form, MacroTarget, Namespace, Res};
+use crate::front::names::{Call, MacroTarget, Namespace, Res, VariantShape};
 use crate::front::syntax::hygiene::{Mark, split};
 
 /// The variables of one pattern. Its alternatives share them.
@@ -166,7 +166,7 @@ impl Lowerer<'_> {
             let is_capitalised = name.as_str().starts_with(char::is_uppercase);
             let hidden = || {
                 self.map
-                    .hidden_source(self.scope.module, name)
+                    .unavailable_source(self.scope.module, name)
                     .filter(|_| is_capitalised)
             };
             match self
@@ -178,12 +178,12 @@ impl Lowerer<'_> {
                     DefKind::Const(_) => {
                         return PatKind::Path(self.path(&None, &pat.ident.clone().into()));
                     }
-                    DefKind::Variant(variant) if variant.form == Form::Unit => {
+                    DefKind::Variant(variant) if variant.shape == VariantShape::Unit => {
                         return PatKind::Path(self.path(&None, &pat.ident.clone().into()));
                     }
                     _ => {}
                 },
-                Some(Res::Foreign(why, name)) if is_capitalised => {
+                Some(Res::Unavailable(why, name)) if is_capitalised => {
                     return PatKind::Error(why.error(name));
                 }
                 _ => {}

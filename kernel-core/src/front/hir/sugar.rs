@@ -103,7 +103,7 @@ impl Lowerer<'_> {
             ),
             pos,
         );
-        self.sequence(vec![Statement::Unit(whole)], self.pos(expr.for_token.span))
+        self.sequence(vec![Statement::Expr(whole)], self.pos(expr.for_token.span))
     }
 
     /// `match branch(e) { Continue(v) => v, Break(r) => return from_residual(r) }`

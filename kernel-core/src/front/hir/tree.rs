@@ -47,13 +47,13 @@ pub struct Tree {
 pub struct Local;
 
 /// Syntax whose meaning depends on types, and the scope that it is written in.
-pub struct Written<T> {
+pub struct Ast<T> {
     pub syntax: T,
     pub scope: Scope,
 }
 
 pub enum PathRef {
-    Written(Box<Written<syn::TypePath>>),
+    Ast(Box<Ast<syn::TypePath>>),
     /// A path in the device's `core`.
     Core(&'static str),
 }
@@ -173,7 +173,7 @@ pub enum ExprKind {
     Path(PathRef),
     Tuple(Vec<ExprId>),
     Array(Vec<ExprId>),
-    Repeat(ExprId, Box<Written<syn::Expr>>),
+    Repeat(ExprId, Box<Ast<syn::Expr>>),
     Struct {
         path: PathRef,
         fields: Vec<(Name, ExprId)>,
@@ -182,7 +182,7 @@ pub enum ExprKind {
     Call(ExprId, Vec<ExprId>),
     /// The receiver is the first argument.
     Method {
-        method: Box<Written<syn::PathSegment>>,
+        method: Box<Ast<syn::PathSegment>>,
         name_pos: Pos,
         args: Vec<ExprId>,
     },
@@ -202,7 +202,7 @@ pub enum ExprKind {
     Binary(BinaryOp, ExprId, ExprId),
     Logical(LogicalOp, ExprId, ExprId),
     Assign(Option<BinaryOp>, ExprId, ExprId),
-    Cast(ExprId, Box<Written<syn::Type>>),
+    Cast(ExprId, Box<Ast<syn::Type>>),
     Block {
         label: Option<LabelId>,
         statements: Vec<Statement>,
@@ -220,10 +220,10 @@ pub enum ExprKind {
     Closure(Closure),
     /// The arguments are references.
     Message(Destination, Vec<Part>, Vec<ExprId>),
-    OffsetOf(Box<Written<syn::Type>>, Vec<Name>),
+    OffsetOf(Box<Ast<syn::Type>>, Vec<Name>),
 }
 
-pub type Annotation = Option<Box<Written<syn::Type>>>;
+pub type Annotation = Option<Box<Ast<syn::Type>>>;
 
 pub struct Closure {
     pub is_move: bool,
@@ -250,9 +250,9 @@ pub enum Statement {
         otherwise: Option<ExprId>,
     },
     /// With a semicolon.
-    Discard(ExprId),
+    Semi(ExprId),
     /// Without one, so of type `()`.
-    Unit(ExprId),
+    Expr(ExprId),
 }
 
 pub struct Pat {

@@ -67,8 +67,8 @@ impl Checker<'_> {
 
     fn statement(&mut self, statement: &hir::Statement) -> Statement {
         match statement {
-            hir::Statement::Discard(expr) => Statement::Expr(self.plain(*expr)),
-            hir::Statement::Unit(expr) => Statement::Expr(self.coerced(*expr, Ty::unit())),
+            hir::Statement::Semi(expr) => Statement::Expr(self.plain(*expr)),
+            hir::Statement::Expr(expr) => Statement::Expr(self.coerced(*expr, Ty::unit())),
             hir::Statement::Let {
                 pat,
                 ty,

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::*;
 use crate::Edition;
-use crate::front::absence::Lack;
+use crate::front::assumptions::TypeAssumption;
 use crate::front::intern::Name;
 use crate::front::names::{Namespace, TraitInScope};
 use crate::front::syntax::hygiene::name_of;
@@ -75,7 +75,7 @@ impl Checker<'_> {
     fn candidates(&mut self, types: &[Ty], name: Name, scope: &Scope) -> Candidates {
         let program = self.program;
         let member = |owner| {
-            let def = program.member(owner, name, Namespace::Value)?;
+            let def = program.assoc_item(owner, name, Namespace::Value)?;
             let is_trait = program.def(owner).is_trait();
             let visibility = program.def(if is_trait { owner } else { def }).visibility;
             (program.is_visible(visibility, scope.module)).then(|| Candidate::from(def))
@@ -96,7 +96,11 @@ impl Checker<'_> {
         }
         let implemented = scope.within_impl.and_then(|item| program.impl_trait(item));
         let mut traits = Vec::from_iter(implemented.and_then(|bound| member(bound.def)));
-        for &TraitInScope { def, doubt } in program.traits_in_scope(scope.module).iter() {
+        for &TraitInScope {
+            def,
+            ambiguity: doubt,
+        } in program.traits_in_scope(scope.module).iter()
+        {
             traits.extend(member(def).map(|member| Candidate { doubt, ..member }));
         }
         [own, traits].map(|mut list| {
@@ -135,7 +139,7 @@ impl Checker<'_> {
             Subject::Owner(ty) => solver.table.unify(owner, ty),
             Subject::Receiver(ty) if candidate.skips_arrays && ty.head() == Head::Array => false,
             // Its `self` is not declared, so any way of taking it counts.
-            Subject::Receiver(ty) if matches!(item.kind, DefKind::HostOnlyMember) => {
+            Subject::Receiver(ty) if matches!(item.kind, DefKind::HostOnlyAssocItem) => {
                 let behind = ty.pointee().filter(|_| matches!(ty.head(), Head::Ref(_)));
                 behind
                     .into_iter()
@@ -220,7 +224,7 @@ impl Checker<'_> {
         let program = self.program;
         for &ty in owners
             .iter()
-            .filter(|&&ty| program.unseen_impls_of(ty).is_some())
+            .filter(|&&ty| program.unexpanded_macro_of(ty).is_some())
         {
             let ty = self.solver.table.resolve(ty);
             let is_its_own = |item: &Candidate| {
@@ -231,7 +235,7 @@ impl Checker<'_> {
                 owner.is_some_and(|owner| program.type_of(owner).head() == ty.head())
             };
             if !own.iter().any(is_its_own) {
-                program.assume(ty, Lack::Member(program.def(found.def).name));
+                program.assume(ty, TypeAssumption::NoAssocItem(program.def(found.def).name));
             }
             let rivals = traits.iter().filter(|rival| rival.def != found.def);
             for of in rivals.filter_map(|rival| program.declaring_trait(rival.def)) {
@@ -239,7 +243,7 @@ impl Checker<'_> {
                 if program.generics(of).params.len() == 1
                     && !(is_concrete && program.implements(ty, of))
                 {
-                    program.assume(ty, Lack::Impl(of));
+                    program.assume(ty, TypeAssumption::NoImpl(of));
                 }
             }
         }
@@ -255,7 +259,7 @@ impl Checker<'_> {
     ) -> Result<Args, DeferredError> {
         let (program, def) = (self.program, candidate.def);
         let item = program.def(def);
-        if matches!(item.kind, DefKind::HostOnlyMember) {
+        if matches!(item.kind, DefKind::HostOnlyAssocItem) {
             let name = match subject {
                 Subject::Receiver(_) => item.name.to_string(),
                 Subject::Owner(ty) => format!("{}::{}", program.show(ty), item.name),
@@ -360,7 +364,7 @@ impl Checker<'_> {
     fn find_method(
         &mut self,
         receiver: ExprId,
-        method: &Written<syn::PathSegment>,
+        method: &Ast<syn::PathSegment>,
     ) -> Result<(Ty, ExprId), DeferredError> {
         let name = name_of(&method.syntax.ident);
         let mut steps = vec![self.decided(self.ty(receiver))?];
@@ -415,7 +419,7 @@ impl Checker<'_> {
 
     pub(super) fn method_call(
         &mut self,
-        method: &Written<syn::PathSegment>,
+        method: &Ast<syn::PathSegment>,
         args: &[hir::ExprId],
         expect: Expect,
         pos: Pos,

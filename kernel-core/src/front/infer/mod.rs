@@ -27,7 +27,7 @@ use la_arena::Arena;
 
 pub use self::operator::is_built_in;
 pub use self::tree::*;
-use super::hir::{self, LabelId, LocalId, Written};
+use super::hir::{self, Ast, LabelId, LocalId};
 use super::intern::DeferredError;
 use super::names::{DefId, DefKind, Scope};
 use super::program::Program;
@@ -41,7 +41,7 @@ impl Program {
         self.caches.bodies.try_get(def, || {
             let syntax = self.syntax(def)?;
             loop {
-                let needed = self.needed_crates.get();
+                let needed = self.needed_crate_count();
                 let body = Checker::new(self, def, &syntax).check_body();
                 if self.def(def).krate.is_library() {
                     return Ok(Rc::new(body));
@@ -51,7 +51,7 @@ impl Program {
                 self.need_impls_of(&Vec::from_iter(
                     exprs.chain(body.pats.values().map(|pat| pat.ty)),
                 ));
-                if self.needed_crates.get() == needed {
+                if self.needed_crate_count() == needed {
                     return Ok(Rc::new(body));
                 }
             }
@@ -238,7 +238,7 @@ impl<'a> Checker<'a> {
         ))
     }
 
-    fn written_type(&mut self, written: &Written<syn::Type>) -> Ty {
+    fn written_type(&mut self, written: &Ast<syn::Type>) -> Ty {
         let ty = self.lowering(&written.scope, |lowerer| lowerer.ty(&written.syntax));
         self.solver.normalize(ty)
     }

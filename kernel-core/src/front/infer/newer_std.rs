@@ -89,7 +89,7 @@ impl Checker<'_> {
         let Spelling { text, is_exact } = program.spell(ty);
         let declares = |def| {
             program.def(def).krate == CrateId::CORE
-                && program.member(def, name, Namespace::Value).is_some()
+                && program.assoc_item(def, name, Namespace::Value).is_some()
         };
         for &item in program
             .inherent_impls(ty.head())

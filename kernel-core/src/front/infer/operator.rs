@@ -142,7 +142,7 @@ impl Checker<'_> {
     pub(super) fn cast(
         &mut self,
         operand: hir::ExprId,
-        target: &Written<syn::Type>,
+        target: &Ast<syn::Type>,
         pos: Pos,
     ) -> ExprId {
         let target = self.written_type(target);

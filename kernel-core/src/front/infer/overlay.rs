@@ -4,14 +4,14 @@ use quote::ToTokens;
 
 use super::*;
 use crate::front::hir::PathRef;
-use crate::front::names::{Foreign, Namespace, Res};
+use crate::front::names::{Namespace, Res, Unavailable};
 use crate::front::syntax::items::Lazy;
 
 impl Program {
-    fn overlaid_path(&self, overlay: DefId) -> Result<Written<syn::TypePath>, DeferredError> {
+    fn overlaid_path(&self, overlay: DefId) -> Result<Ast<syn::TypePath>, DeferredError> {
         let item = self.def(overlay);
         let path: syn::ExprPath = syn::parse2(item.attrs.get("overlay").unwrap_or_default())?;
-        Ok(Written {
+        Ok(Ast {
             syntax: syn::TypePath {
                 qself: path.qself,
                 path: path.path,
@@ -20,23 +20,23 @@ impl Program {
         })
     }
 
-    fn foreign(&self, path: &Written<syn::TypePath>) -> Option<Res> {
+    fn foreign(&self, path: &Ast<syn::TypePath>) -> Option<Res> {
         let (path, scope) = (
             path.syntax.qself.is_none().then_some(&path.syntax.path)?,
             &path.scope,
         );
         let res = self.resolve_path(scope, path, Namespace::Value)?;
-        matches!(res, Res::Foreign(Foreign::Crate(..), _)).then_some(res)
+        matches!(res, Res::Unavailable(Unavailable::Crate(..), _)).then_some(res)
     }
 
     /// A declaration of the function of another crate that `path` names, if some overlay gives its
     /// signature. rustc checks that signature, through the `overlay` attribute.
-    pub(super) fn stand_in(&self, path: &Written<syn::TypePath>) -> Option<DefId> {
-        let res @ Res::Foreign(why, name) = self.foreign(path)? else {
+    pub(super) fn stand_in(&self, path: &Ast<syn::TypePath>) -> Option<DefId> {
+        let res @ Res::Unavailable(why, name) = self.foreign(path)? else {
             return None;
         };
         let declare = || {
-            let overlays = self.overlays.borrow().clone();
+            let overlays = self.overlay_functions();
             let replaces = |&def: &DefId| {
                 self.overlaid_path(def)
                     .is_ok_and(|path| self.foreign(&path) == Some(res))
@@ -64,7 +64,7 @@ impl Program {
     pub fn overlaid(&self, overlay: DefId) -> Result<Ty, DeferredError> {
         let (syntax, path) = (
             self.syntax(overlay)?,
-            PathRef::Written(Box::new(self.overlaid_path(overlay)?)),
+            PathRef::Ast(Box::new(self.overlaid_path(overlay)?)),
         );
         let mut checker = Checker::new(self, overlay, &syntax);
         let original = checker.path_expr(&path, self.def(overlay).pos);

@@ -3,7 +3,7 @@
 use super::*;
 use crate::front::hir::PathRef;
 use crate::front::intern::Name;
-use crate::front::names::{Form, Namespace};
+use crate::front::names::{Namespace, VariantShape};
 use crate::front::syntax::hygiene::name_of;
 use crate::front::types::{Args, Omitted, Prefix};
 
@@ -14,7 +14,7 @@ impl Checker<'_> {
     /// The type that the first `count` segments name.
     fn prefix_type(
         &mut self,
-        path: &Written<syn::TypePath>,
+        path: &Ast<syn::TypePath>,
         count: usize,
     ) -> Result<Ty, DeferredError> {
         let ty = self.lowering(&path.scope, |lowerer| {
@@ -50,7 +50,7 @@ impl Checker<'_> {
     ) -> Result<(DefId, Args), DeferredError> {
         let program = self.program;
         let written = match path {
-            PathRef::Written(written) => written,
+            PathRef::Ast(written) => written,
             PathRef::Core(path) => {
                 let def = program.core(path);
                 let def = if program.def(def).as_adt().is_some() {
@@ -62,7 +62,7 @@ impl Checker<'_> {
             }
         };
         if namespace == Namespace::Value
-            && !program.overlays.borrow().is_empty()
+            && !program.overlay_functions().is_empty()
             && let Some(def) = program.stand_in(written)
         {
             let last = written
@@ -83,9 +83,9 @@ impl Checker<'_> {
             let bound = this.lowering(scope, |l| {
                 l.trait_ref(path, count - 1, implementor, Omitted::Inferred)
             })?;
-            let member = program.member(bound.def, name, Namespace::Value);
+            let member = program.assoc_item(bound.def, name, Namespace::Value);
             let member =
-                member.filter(|&def| !matches!(program.def(def).kind, DefKind::HostOnlyMember));
+                member.filter(|&def| !matches!(program.def(def).kind, DefKind::HostOnlyAssocItem));
             let member = member.ok_or_else(|| {
                 DeferredError::host_only(format!("`{name}` has no device version"))
             })?;
@@ -120,7 +120,7 @@ impl Checker<'_> {
                 (Prefix::Def(def), used)
                     if used == count - 1
                         && program.def(def).is_trait()
-                        && (program.member(def, name, namespace).is_some()
+                        && (program.assoc_item(def, name, namespace).is_some()
                             || program.files.edition(last.ident.span())
                                 >= crate::Edition::E2021) =>
                 {
@@ -161,7 +161,7 @@ impl Checker<'_> {
     }
 
     fn const_param(&self, path: &PathRef) -> Option<(ExprKind, Ty)> {
-        let PathRef::Written(written) = path else {
+        let PathRef::Ast(written) = path else {
             return None;
         };
         let name = name_of(
@@ -182,11 +182,13 @@ impl Checker<'_> {
         let (def, args) = self.resolve(path, Namespace::Value)?;
         let item = self.program.def(def);
         let kind = match &item.kind {
-            DefKind::Variant(variant) if variant.form == Form::Unit => ExprKind::Construct {
-                variant: variant.index,
-                fields: Vec::new(),
-                base: None,
-            },
+            DefKind::Variant(variant) if variant.shape == VariantShape::Unit => {
+                ExprKind::Construct {
+                    variant: variant.index,
+                    fields: Vec::new(),
+                    base: None,
+                }
+            }
             DefKind::Variant(_) | DefKind::Fn { .. } => {
                 return Ok((ExprKind::Item, Ty::new(Head::FnItem(def), args)));
             }

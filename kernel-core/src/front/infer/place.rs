@@ -147,7 +147,7 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn offset_of(&mut self, container: &Written<syn::Type>, names: &[Name]) -> ExprKind {
+    pub(super) fn offset_of(&mut self, container: &Ast<syn::Type>, names: &[Name]) -> ExprKind {
         let (mut ty, mut steps) = (self.written_type(container), Vec::new());
         for &name in names {
             ty = self.known(ty);

@@ -11,7 +11,7 @@ use std::rc::Rc;
 pub use self::enums::Tag;
 pub use self::facts::Repr;
 use self::record::{Placement, Tail};
-use super::absence::Lack;
+use super::assumptions::TypeAssumption;
 use super::intern::DeferredError;
 use super::limits::TYPE_BYTES;
 use super::names::{AdtKind, DefId};
@@ -305,7 +305,7 @@ impl Program {
     fn adt_layout(&self, def: DefId, ty: Ty) -> Result<Layout, DeferredError> {
         let (item, repr) = (self.def(def), self.repr(def));
         self.host_only(ty)
-            .or(item.rewrite_error)
+            .or(item.attr_macro_error)
             .map_or(Ok(()), Err)?;
         let part = |field| match self.layout(field) {
             Err(_) if item.is_enum() && self.owns_heap_memory(field) => Ok(impossible_part()),
@@ -328,10 +328,10 @@ impl Program {
         };
         if self.has_destructor(def) {
             layout.needs_drop = true;
-        } else if self.unseen_impls_of(ty).is_some()
+        } else if self.unexpanded_macro_of(ty).is_some()
             && !self.implements(ty, self.core("marker::Copy"))
         {
-            self.assume(ty, Lack::Impl(self.core("ops::Drop")));
+            self.assume(ty, TypeAssumption::NoImpl(self.core("ops::Drop")));
         }
         if item.krate.is_library() {
             let is_cell = def == self.core("cell::UnsafeCell");

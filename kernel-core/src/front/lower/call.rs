@@ -271,7 +271,7 @@ impl Builder<'_, '_> {
                 ),
                 "divide 1.0 by the number, or by its square root",
             ))),
-            DefKind::Fn { body: None, .. } | DefKind::HostOnlyMember => {
+            DefKind::Fn { body: None, .. } | DefKind::HostOnlyAssocItem => {
                 let name = program.show_instance(def, args);
                 let foreign = program.caches.missing_bodies.borrow().get(&def).copied();
                 Err(self.fail_anew(foreign.unwrap_or_else(|| {

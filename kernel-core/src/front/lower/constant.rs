@@ -68,7 +68,7 @@ impl Program {
     ) -> Result<Rc<Constant>, DeferredError> {
         self.caches.constants.try_get(key, || {
             self.def(def)
-                .rewrite_error
+                .attr_macro_error
                 .filter(|_| expr.is_none())
                 .map_or(Ok(()), Err)?;
             let body = self.body(def)?;

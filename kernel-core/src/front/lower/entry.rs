@@ -44,7 +44,7 @@ pub struct Entry {
     /// The messages that are printed.
     pub printed: BTreeSet<MessageId>,
     pub origin: Option<Origin>,
-    pub absences: Vec<crate::Absence>,
+    pub assumptions: Vec<crate::NegativeAssumption>,
 }
 
 /// Fails only if a parameter cannot be passed.
@@ -165,7 +165,7 @@ fn lower_with<'p>(
             implicit,
             printed: std::mem::take(&mut module.printed),
             origin: None,
-            absences: Vec::new(),
+            assumptions: Vec::new(),
         },
         module,
     ))

@@ -71,7 +71,7 @@ impl Program {
     pub(super) fn tracks_caller(&self, def: DefId) -> bool {
         let item = self.def(def);
         let declared = || {
-            self.member(
+            self.assoc_item(
                 self.impl_trait(item.parent?)?.def,
                 item.name,
                 Namespace::Value,
@@ -196,7 +196,7 @@ pub(super) fn define(module: &mut ModuleBuilder, instance: Instance, id: FuncId)
     };
     let found = program
         .def(owner)
-        .rewrite_error
+        .attr_macro_error
         .filter(|_| Some(owner) != module.kernel)
         .map_or_else(|| program.body(owner), Err);
     let body = found

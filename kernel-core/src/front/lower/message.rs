@@ -13,7 +13,7 @@ use super::trace::{Step, Trace};
 use crate::abi::{PANIC_ARGS_OFFSET, PANIC_RECORD_BYTES, recorded_size};
 use crate::front::hir::{Destination, Stream};
 use crate::front::infer::ExprId;
-use crate::front::names::{CrateId, DefId, Form};
+use crate::front::names::{CrateId, DefId, VariantShape};
 use crate::front::syntax::derive;
 use crate::front::syntax::format::{Count, Part, Spec, Style};
 use crate::front::types::{Head, TraitRef, Ty, intern_args};
@@ -301,15 +301,15 @@ impl Builder<'_, '_> {
         let (id, variant) = self.program.variant(adt, index);
         let (name, mut fields) = (self.program.def(id).name, Vec::new());
         for (at, field) in variant.fields.iter().enumerate() {
-            let label = match variant.form {
-                Form::Named => format!("{}: ", field.name),
+            let label = match variant.shape {
+                VariantShape::Named => format!("{}: ", field.name),
                 _ => String::new(),
             };
             fields.push((label, self.field(&shown.place, index, at)?));
         }
-        Ok(match variant.form {
+        Ok(match variant.shape {
             _ if fields.is_empty() => vec![Piece::Text(name.to_string())],
-            Form::Named => list(shown, &format!("{name} {{"), fields, "}"),
+            VariantShape::Named => list(shown, &format!("{name} {{"), fields, "}"),
             _ => list(shown, &format!("{name}("), fields, ")"),
         })
     }

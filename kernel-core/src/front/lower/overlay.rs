@@ -28,7 +28,7 @@ impl Overlays {
     pub fn of(program: &Program, module: DefId) -> Result<Overlays, Vec<(DeferredError, Pos)>> {
         let (mut table, mut errors) = (Overlays::default(), Vec::new());
         program.read_whole_crate(program.def(module).krate);
-        for overlay in program.overlays.borrow().clone() {
+        for overlay in program.overlay_functions() {
             let item = program.def(overlay);
             if program
                 .ancestors(item.scope.module)

@@ -13,7 +13,7 @@ use crate::front::syntax::items::{Item, RawVisibility};
 use crate::front::syntax::tokens::{any_ident, split_commas, ungrouped};
 
 /// A variant and those of its fields that `cfg` keeps. A struct or union has one, with no syntax.
-type Kept<'a> = (Option<&'a syn::Variant>, Form, Vec<&'a syn::Field>);
+type Kept<'a> = (Option<&'a syn::Variant>, VariantShape, Vec<&'a syn::Field>);
 
 /// A built-in derive, with the index of the attribute that lists it.
 type BuiltIn = (usize, Name, Span);
@@ -60,13 +60,13 @@ impl DefMap {
 
 fn kept_variants<'a>(input: &'a syn::DeriveInput, cfg: &Cfg) -> Vec<Kept<'a>> {
     let kept = |fields: &'a syn::Fields| {
-        let form = match fields {
-            syn::Fields::Named(_) => Form::Named,
-            syn::Fields::Unnamed(_) => Form::Tuple,
-            syn::Fields::Unit => Form::Unit,
+        let shape = match fields {
+            syn::Fields::Named(_) => VariantShape::Named,
+            syn::Fields::Unnamed(_) => VariantShape::Tuple,
+            syn::Fields::Unit => VariantShape::Unit,
         };
         (
-            form,
+            shape,
             fields
                 .iter()
                 .filter(|field| cfg.keeps(&field.attrs))
@@ -75,8 +75,8 @@ fn kept_variants<'a>(input: &'a syn::DeriveInput, cfg: &Cfg) -> Vec<Kept<'a>> {
     };
     match &input.data {
         syn::Data::Struct(data) => {
-            let (form, fields) = kept(&data.fields);
-            vec![(None, form, fields)]
+            let (shape, fields) = kept(&data.fields);
+            vec![(None, shape, fields)]
         }
         syn::Data::Union(data) => {
             let fields = data
@@ -84,7 +84,7 @@ fn kept_variants<'a>(input: &'a syn::DeriveInput, cfg: &Cfg) -> Vec<Kept<'a>> {
                 .named
                 .iter()
                 .filter(|field| cfg.keeps(&field.attrs));
-            vec![(None, Form::Named, fields.collect())]
+            vec![(None, VariantShape::Named, fields.collect())]
         }
         syn::Data::Enum(data) => {
             let variants = data
@@ -92,8 +92,8 @@ fn kept_variants<'a>(input: &'a syn::DeriveInput, cfg: &Cfg) -> Vec<Kept<'a>> {
                 .iter()
                 .filter(|variant| cfg.keeps(&variant.attrs));
             let describe = |variant: &'a syn::Variant| {
-                let (form, fields) = kept(&variant.fields);
-                (Some(variant), form, fields)
+                let (shape, fields) = kept(&variant.fields);
+                (Some(variant), shape, fields)
             };
             variants.map(describe).collect()
         }
@@ -120,7 +120,7 @@ impl Collector<'_> {
         };
         let id = self.define(self.def(item, DefKind::Adt(adt)), Namespace::Type);
         let adt = self.map.def(id);
-        for (index, (syntax, form, fields)) in variants.into_iter().enumerate() {
+        for (index, (syntax, shape, fields)) in variants.into_iter().enumerate() {
             let field = |(index, field): (usize, &syn::Field)| Field {
                 name: field
                     .ident
@@ -144,14 +144,14 @@ impl Collector<'_> {
             let discriminant = discriminant.map(|(_, value)| Box::new(value.clone()));
             let variant = DefKind::Variant(Variant {
                 index,
-                form,
+                shape,
                 fields,
                 discriminant,
             });
             let mut def = adt.child(id, adt.scope.clone(), adt.pos, variant);
             def.name = syntax.map_or(adt.name, |variant| name_of(&variant.ident));
             let variant = self.map.add(def);
-            if kind == AdtKind::Struct && form != Form::Named {
+            if kind == AdtKind::Struct && shape != VariantShape::Named {
                 self.bind(
                     adt.name,
                     Namespace::Value,

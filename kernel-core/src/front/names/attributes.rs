@@ -57,8 +57,8 @@ impl DefMap {
         let name = expand::last_name(path);
         match self.resolve_path(scope, path, Namespace::Macro) {
             Some(Res::Def(def)) if self.macro_kind(def) != MacroKind::Call => Target::Macro(def),
-            Some(Res::Foreign(Foreign::Std, name)) => Target::BuiltIn(name),
-            Some(Res::Foreign(why, name)) => Target::Unseen(why.error(name)),
+            Some(Res::Unavailable(Unavailable::Std, name)) => Target::BuiltIn(name),
+            Some(Res::Unavailable(why, name)) => Target::Unseen(why.error(name)),
             _ if is_built_in_macro(name) => Target::BuiltIn(name),
             _ => Target::Missing,
         }
@@ -191,7 +191,7 @@ impl Collector<'_> {
             None => self.plain_item(item, site),
             Some(Err(error)) => {
                 self.leave_unexpanded(error, item.span, None);
-                self.context.rewrite_error = Some(error);
+                self.context.attr_macro_error = Some(error);
                 self.plain_item(item, site);
             }
             Some(Ok((tokens, budget))) => {

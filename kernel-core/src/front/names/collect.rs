@@ -20,7 +20,7 @@ use crate::front::syntax::tokens::{LazyTokens, as_group, as_name, split_commas, 
 pub(super) struct Context {
     pub scope: Scope,
     pub folder: Folder,
-    pub rewrite_error: Option<DeferredError>,
+    pub attr_macro_error: Option<DeferredError>,
     pub rewriting: Rewriting,
     pub budget: Budget,
 }
@@ -42,7 +42,7 @@ impl<'a> Collector<'a> {
         let context = Context {
             scope,
             folder,
-            rewrite_error: None,
+            attr_macro_error: None,
             rewriting: Rewriting::default(),
             budget,
         };
@@ -102,8 +102,12 @@ impl<'a> Collector<'a> {
     }
 
     pub(super) fn def(&self, item: &Item, kind: DefKind) -> Def {
-        self.map
-            .item_def(item, &self.context.scope, self.context.rewrite_error, kind)
+        self.map.item_def(
+            item,
+            &self.context.scope,
+            self.context.attr_macro_error,
+            kind,
+        )
     }
 
     pub(super) fn bind(&self, name: Name, namespace: Namespace, res: Res, visibility: Visibility) {
@@ -123,7 +127,7 @@ impl<'a> Collector<'a> {
     /// Binds the item's name to an explanation of why it cannot be used.
     pub(super) fn define_error(&self, item: &Item, namespace: Namespace, error: DeferredError) {
         if let Some(name) = item.name.as_ref().map(name_of) {
-            let res = Res::Foreign(Foreign::Unseen(error), name);
+            let res = Res::Unavailable(Unavailable::Error(error), name);
             self.bind(name, namespace, res, self.visibility(item.visibility));
         }
     }
@@ -151,7 +155,8 @@ impl<'a> Collector<'a> {
             ItemKind::MacroRules => self.macro_rules(item, site),
             ItemKind::Impl => self.impls(item, &body),
             ItemKind::Trait => {
-                let kind = DefKind::Trait(Lazy::new(item.outline()), Members::new(item.inside()));
+                let kind =
+                    DefKind::Trait(Lazy::new(item.outline()), AssocItems::new(item.inside()));
                 let id = self.define(self.def(item, kind), Namespace::Type);
                 self.map.note_body(id, || body);
             }
@@ -234,7 +239,7 @@ impl<'a> Collector<'a> {
             "self" => Some(Res::Def(krate.root)),
             _ => self.map.extern_crate(self.krate(), name),
         };
-        let res = res.unwrap_or_else(|| Foreign::of_crate(name, "it is no dependency"));
+        let res = res.unwrap_or_else(|| Unavailable::of_crate(name, "it is no dependency"));
         self.bind(
             alias,
             Namespace::Type,
@@ -301,7 +306,7 @@ impl<'a> Collector<'a> {
         for aliases in copies {
             let kind = Impl {
                 header: header.clone(),
-                members: Members::new(item.inside()),
+                members: AssocItems::new(item.inside()),
                 aliases,
             };
             let id = self.map.add(self.def(item, DefKind::Impl(kind)));
@@ -350,7 +355,7 @@ impl DefMap {
         &self,
         item: &Item,
         scope: &Scope,
-        rewrite_error: Option<DeferredError>,
+        attr_macro_error: Option<DeferredError>,
         kind: DefKind,
     ) -> Def {
         let krate = self.def(scope.module).krate;
@@ -362,7 +367,7 @@ impl DefMap {
             visibility: self.visibility(item.visibility, scope.module),
             pos: self.files.pos(item.span),
             attrs: item.attrs.clone(),
-            rewrite_error,
+            attr_macro_error,
             kind,
         }
     }

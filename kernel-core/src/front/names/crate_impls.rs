@@ -12,7 +12,7 @@ use proc_macro2::Span;
 
 use super::unread::Unread;
 use super::*;
-use crate::front::syntax::outline::{Anchor, Excerpt};
+use crate::front::syntax::item_tree::{Anchor, Excerpt};
 
 /// Where an impl may be.
 pub(super) enum ImplSource {
@@ -52,6 +52,22 @@ pub(super) struct CrateImpls {
 pub(super) type TraitImpls = FxHashMap<Option<(DefId, Anchor)>, Vec<Rc<Unread>>>;
 
 impl DefMap {
+    pub fn needed_crate_count(&self) -> usize {
+        self.needed_crates.get()
+    }
+
+    pub fn take_new_impls(&self) -> Vec<DefId> {
+        self.new_impls.take()
+    }
+
+    pub fn next_queued_body(&self) -> Option<DefId> {
+        self.unread_bodies.borrow_mut().pop()
+    }
+
+    pub fn overlay_functions(&self) -> Vec<DefId> {
+        self.overlays.borrow().clone()
+    }
+
     /// Notes that a question has involved a type or trait of `krate`, so that all its impls must be found.
     pub fn need_impls(&self, krate: CrateId) {
         let impls = &self.krate(krate).impls;
@@ -78,7 +94,7 @@ impl DefMap {
 
     /// Takes up what the crates whose impls are needed have deferred. That fills `new_impls` and
     /// `unread_bodies`, and the shelves of the impls that wait to be sought.
-    pub fn resume_needed_crates(&self) {
+    pub fn load_needed_crates(&self) {
         while let Some(krate) = { self.unfinished_crates.borrow_mut().pop() } {
             let impls = &self.krate(krate).impls;
             self.read_modules(krate);
@@ -159,13 +175,13 @@ impl DefMap {
                 let shelf = shelves.entry(of).or_default().entry(anchor);
                 shelf.or_default().push(item.clone());
             }
-            Some(Res::Foreign(..)) => {}
+            Some(Res::Unavailable(..)) => {}
             None => self.read_item(item),
         }
     }
 
     /// Reads the impls of the trait `of` that may have these ADTs, by position, as their arguments.
-    pub fn read_trait_impls(&self, of: DefId, adts: impl Iterator<Item = (usize, DefId)>) {
+    pub fn load_trait_impls(&self, of: DefId, adts: impl Iterator<Item = (usize, DefId)>) {
         let key = |(position, adt)| {
             let Def { name, scope, .. } = self.def(adt);
             let name = *name;
@@ -181,7 +197,7 @@ impl DefMap {
     }
 
     /// Reads the impls of the trait `of` that have any ADT at one of these positions.
-    pub fn read_trait_impls_at(&self, of: DefId, positions: &[usize]) {
+    pub fn load_trait_impls_at(&self, of: DefId, positions: &[usize]) {
         let items = match self.unread_impls.borrow_mut().get_mut(&of) {
             Some(shelves) => shelves
                 .extract_if(|key, _| key.is_some_and(|key| positions.contains(&key.1.position)))

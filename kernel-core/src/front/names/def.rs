@@ -37,7 +37,7 @@ pub struct Def {
     pub pos: Pos,
     pub attrs: Attrs,
     /// Why an attribute macro on it or around it cannot be expanded. Its text then cannot be trusted.
-    pub rewrite_error: Option<DeferredError>,
+    pub attr_macro_error: Option<DeferredError>,
     pub kind: DefKind,
 }
 
@@ -45,7 +45,7 @@ pub enum DefKind {
     Module(Module),
     Adt(Adt),
     Variant(Variant),
-    Trait(Lazy<syn::ItemTrait>, Members),
+    Trait(Lazy<syn::ItemTrait>, AssocItems),
     Impl(Impl),
     Fn {
         signature: Lazy<syn::Signature>,
@@ -54,7 +54,7 @@ pub enum DefKind {
         start: Span,
     },
     /// A member of std that the device library declares by name alone.
-    HostOnlyMember,
+    HostOnlyAssocItem,
     Const(Lazy<ValueItem>),
     Static(Lazy<ValueItem>),
     /// A type alias or an associated type.
@@ -120,7 +120,7 @@ pub struct Adt {
 
 /// The brackets around a variant's fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum VariantShape {
     Named,
     Tuple,
     Unit,
@@ -128,7 +128,7 @@ pub enum Form {
 
 pub struct Variant {
     pub index: usize,
-    pub form: Form,
+    pub shape: VariantShape,
     pub fields: Vec<Field>,
     pub discriminant: Option<Box<syn::Expr>>,
 }
@@ -142,13 +142,13 @@ pub struct Field {
 
 pub struct Impl {
     pub header: Rc<Lazy<syn::ItemImpl>>,
-    pub members: Members,
+    pub members: AssocItems,
     /// The types that the library's `#[each]` binds.
     pub aliases: Vec<(Name, Rc<Lazy<syn::Type>>)>,
 }
 
 /// The inside of a trait or impl.
-pub struct Members {
+pub struct AssocItems {
     pub(super) tokens: LazyTokens,
     pub(super) defs: OnceCell<Vec<DefId>>,
 }
@@ -285,7 +285,7 @@ impl Def {
             visibility,
             pos,
             attrs,
-            rewrite_error: None,
+            attr_macro_error: None,
             kind,
         }
     }

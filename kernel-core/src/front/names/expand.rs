@@ -148,7 +148,7 @@ impl DefMap {
         // A pending macro may define it: above this place, or anywhere with `#[macro_export]`.
         if found.is_none() && !(is_built_in_macro(name) && path.get_ident().is_some()) {
             for module in scope.macros.waiting_modules() {
-                self.expand_pending(module);
+                self.expand_invocations(module);
             }
             found = (self.resolve_path(scope, path, Namespace::Macro))
                 .or_else(|| self.resolve_exported_macro(scope, path));
@@ -157,8 +157,8 @@ impl DefMap {
             Some(Res::Def(def)) if self.macro_kind(def) == MacroKind::Call => {
                 MacroTarget::Defined(def)
             }
-            Some(Res::Foreign(Foreign::Std, name)) => MacroTarget::BuiltIn(name),
-            Some(Res::Foreign(why, name)) => {
+            Some(Res::Unavailable(Unavailable::Std, name)) => MacroTarget::BuiltIn(name),
+            Some(Res::Unavailable(why, name)) => {
                 MacroTarget::Unseen(cannot_expand(name, MacroKind::Call, why.error(name)))
             }
             _ if is_built_in_macro(name) || self.def(scope.module).krate.is_library() => {

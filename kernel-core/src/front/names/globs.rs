@@ -33,8 +33,8 @@ impl Meaning {
     /// What is out of sight yields to a definition: if both existed, rustc would refuse the name.
     fn merge(self, other: Meaning) -> Meaning {
         match (self, other) {
-            (_, Meaning::One(Res::Foreign(..))) => self,
-            (Meaning::One(Res::Foreign(..)), _) => other,
+            (_, Meaning::One(Res::Unavailable(..))) => self,
+            (Meaning::One(Res::Unavailable(..)), _) => other,
             _ if self == other => self,
             _ => Meaning::Ambiguous,
         }
@@ -58,7 +58,7 @@ impl Search<'_> {
                 continue;
             };
             self.map.read_scope(importer);
-            self.expand_pending(importer);
+            self.expand_invocations(importer);
             let globs = data.globs.borrow().clone();
             for glob in globs {
                 let Some(Res::Def(source)) = self.glob_source(&glob) else {
@@ -112,7 +112,10 @@ impl DefMap {
                 (Meaning::Ambiguous, visibility) => {
                     let error =
                         DeferredError::ambiguous(format!("several globs import a `{name}`"));
-                    (Res::Foreign(Foreign::Unseen(error), name), visibility)
+                    (
+                        Res::Unavailable(Unavailable::Error(error), name),
+                        visibility,
+                    )
                 }
             },
         )
@@ -133,8 +136,8 @@ impl DefMap {
             (Meaning::One(res), Some(call))
                 if name != "_" && self.is_users(res) && !self.is_macro(res) =>
             {
-                let doubt = call.doubt(name);
-                (Meaning::One(doubt), Visibility::Public)
+                let ambiguity = call.ambiguity(name);
+                (Meaning::One(ambiguity), Visibility::Public)
             }
             _ => found,
         }

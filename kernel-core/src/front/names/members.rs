@@ -9,9 +9,9 @@ use super::*;
 use crate::front::syntax::items::{Item, ItemKind, Lazy, split_items};
 use crate::front::syntax::tokens::{LazyTokens, as_name};
 
-impl Members {
-    pub(super) fn new(tokens: LazyTokens) -> Members {
-        Members {
+impl AssocItems {
+    pub(super) fn new(tokens: LazyTokens) -> AssocItems {
+        AssocItems {
             tokens,
             defs: Default::default(),
         }
@@ -46,7 +46,7 @@ pub(super) fn code(item: &Item) -> TokenStream {
 
 impl DefMap {
     /// The members of a trait or impl.
-    pub fn members(&self, owner: DefId) -> &[DefId] {
+    pub fn assoc_items(&self, owner: DefId) -> &[DefId] {
         let (DefKind::Trait(_, members) | DefKind::Impl(Impl { members, .. })) =
             &self.def(owner).kind
         else {
@@ -60,8 +60,8 @@ impl DefMap {
     }
 
     /// The member of `owner` that has this name.
-    pub fn member(&self, owner: DefId, name: Name, namespace: Namespace) -> Option<DefId> {
-        self.members(owner).iter().copied().find(|&member| {
+    pub fn assoc_item(&self, owner: DefId, name: Name, namespace: Namespace) -> Option<DefId> {
+        self.assoc_items(owner).iter().copied().find(|&member| {
             let def = self.def(member);
             def.name == name
                 && matches!(def.kind, DefKind::Alias(_)) == (namespace == Namespace::Type)
@@ -69,9 +69,9 @@ impl DefMap {
     }
 
     /// Why `owner` may have members that are not known: a macro among them was not expanded.
-    pub fn unseen_members(&self, owner: DefId) -> Option<DeferredError> {
-        let marker = self.member(owner, Name::new("!"), Namespace::Value)?;
-        self.def(marker).rewrite_error
+    pub fn unexpanded_assoc_items(&self, owner: DefId) -> Option<DeferredError> {
+        let marker = self.assoc_item(owner, Name::new("!"), Namespace::Value)?;
+        self.def(marker).attr_macro_error
     }
 
     fn collect_members(
@@ -84,7 +84,7 @@ impl DefMap {
         let outer = self.def(owner);
         let (scope, is_library) = (&outer.scope, outer.krate.is_library());
         let member = |item: &Item, kind, error: Option<DeferredError>| {
-            let mut def = self.item_def(item, scope, outer.rewrite_error.or(error), kind);
+            let mut def = self.item_def(item, scope, outer.attr_macro_error.or(error), kind);
             def.parent = Some(owner);
             if !outer.is_trait() {
                 def.scope.within_impl = Some(owner);
@@ -121,8 +121,12 @@ impl DefMap {
             match (call, error) {
                 (Some(call), _) if is_library => {
                     for name in (call.input.into_iter()).filter_map(|token| as_name(Some(&token))) {
-                        let def =
-                            outer.child(owner, scope.clone(), outer.pos, DefKind::HostOnlyMember);
+                        let def = outer.child(
+                            owner,
+                            scope.clone(),
+                            outer.pos,
+                            DefKind::HostOnlyAssocItem,
+                        );
                         let visibility = Visibility::Public;
                         defs.push(self.add(Def {
                             name,
@@ -133,7 +137,7 @@ impl DefMap {
                 }
                 (_, Some(error)) => {
                     self.note_unexpanded(scope, item.span, error);
-                    let def = member(&item, DefKind::HostOnlyMember, Some(error));
+                    let def = member(&item, DefKind::HostOnlyAssocItem, Some(error));
                     let name = Name::new("!");
                     defs.push(self.add(Def { name, ..def }));
                 }

@@ -44,14 +44,14 @@ pub use self::def::*;
 pub use self::expand::{Budget, Call, MacroTarget, unexpandable};
 pub use self::macro_scope::MacroScope;
 use self::procedural::is_built_in_macro;
-pub use self::res::{Foreign, Namespace, Res};
+pub use self::res::{Namespace, Res, Unavailable};
 pub use self::traits_in_scope::TraitInScope;
+use super::dep_tracking::LocalModules;
 use super::intern::{DeferredError, Name};
 use super::probes::Probes;
 use super::syntax::attrs::{Attrs, Cfg};
 use super::syntax::files::{Files, Pos};
 use super::syntax::hygiene::Marks;
-use super::usage::LocalModules;
 use crate::{CrateSettings, CrateSource, Dependency, Edition, MemorySource};
 
 /// The device library's files.
@@ -154,7 +154,7 @@ pub struct DefMap {
     /// The functions that have the `overlay` attribute.
     pub overlays: RefCell<Vec<DefId>>,
     /// The names that modules are taken to lack, each with the error of a macro there.
-    pub assumed_names: RefCell<Vec<(DefId, crate::Absent, DeferredError)>>,
+    pub assumed_names: RefCell<Vec<(DefId, crate::MissingItem, DeferredError)>>,
     /// What the local crate calls each dependency that it has named.
     extern_names: RefCell<FxHashMap<CrateId, Name>>,
     /// The modules of real crates that define a type which the device library replaces.
@@ -227,7 +227,7 @@ impl DefMap {
             visibility: Visibility::Public,
             pos: Pos::default(),
             attrs: Attrs::default(),
-            rewrite_error: None,
+            attr_macro_error: None,
             kind: DefKind::Module(Module::default()),
         });
         let (cfg, path) = (Cfg::new(settings.cfg.clone()), settings.root.clone());
@@ -262,14 +262,14 @@ impl DefMap {
                     self.load_crate(source, None)
                 }
                 Dependency::ProcMacro(library) if library.settings().name == "kernel_macros" => {
-                    return Some(Res::Foreign(Foreign::Std, name));
+                    return Some(Res::Unavailable(Unavailable::Std, name));
                 }
                 Dependency::ProcMacro(library) => self.load_macro_crate(library),
                 Dependency::Unreadable(reason) => {
                     let stand_in = self.stand_in_crate(name.as_str(), None).map(Res::Def);
                     let flags = self.krate(krate).source.rustc_flags(name.as_str());
                     self.probes.add_crate(flags);
-                    return stand_in.or_else(|| Some(Foreign::of_crate(name, &reason)));
+                    return stand_in.or_else(|| Some(Unavailable::of_crate(name, &reason)));
                 }
             },
         };

@@ -10,8 +10,8 @@ use super::*;
 use crate::front::limits::EXPANSION_DEPTH;
 use crate::front::syntax::files::{FileId, cannot_read};
 use crate::front::syntax::hygiene::{DefinitionSite, name_of};
+use crate::front::syntax::item_tree::{Chunk, CrateOrigin, Outline, has_inner_attrs};
 use crate::front::syntax::items::{Item, split_items};
-use crate::front::syntax::outline::{Chunk, Dialect, Outline, has_inner_attrs};
 use crate::front::syntax::source_file::SourceFile;
 use crate::front::syntax::tokens::string_value;
 
@@ -81,7 +81,7 @@ impl DefMap {
         let settings = self.krate(krate).source.settings();
         let message = format!("the crate {} cannot be read: {why}", settings.label());
         let error = DeferredError::device(message, unreadable_help(&settings.name));
-        self.files.unreadable.set(Some(error));
+        self.files.fatal_error.set(Some(error));
         error
     }
 
@@ -94,9 +94,9 @@ impl DefMap {
 
     fn source_file(&self, krate: CrateId, path: &Path) -> Result<Rc<SourceFile>, DeferredError> {
         let dialect = match krate {
-            CrateId::LOCAL => Dialect::User,
-            _ if krate.is_library() => Dialect::Library,
-            _ => Dialect::Dependency,
+            CrateId::LOCAL => CrateOrigin::Local,
+            _ if krate.is_library() => CrateOrigin::DeviceLibrary,
+            _ => CrateOrigin::Dependency,
         };
         Ok(Rc::new(SourceFile::new(
             path,
@@ -278,7 +278,7 @@ impl<'a> Collector<'a> {
         def.parent = Some(outer.scope.module);
         def.attrs.0.extend(inner_attrs.0);
         let keeps_macros = def.attrs.has("macro_use");
-        self.context.rewrite_error = def.rewrite_error;
+        self.context.attr_macro_error = def.attr_macro_error;
         self.context.scope.module = self.define(def, Namespace::Type);
         self.context.folder = folder;
         if file.is_some() {

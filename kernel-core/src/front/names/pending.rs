@@ -104,7 +104,7 @@ impl Collector<'_> {
 
 impl DefMap {
     /// Expands the macros among the items of `module`, and says whether it had any.
-    pub fn expand_pending(&self, module: DefId) -> bool {
+    pub fn expand_invocations(&self, module: DefId) -> bool {
         let PendingMacros { list, are_stuck } = &self.module(module).pending;
         // An expansion that is under way may yet define what one of these lacks.
         let is_nested = self.collecting.get() > 0;
@@ -189,7 +189,7 @@ impl DefMap {
             self.read_modules(krate);
             let module = self.krate(krate).macro_modules.borrow().get(next).copied();
             let Some(module) = module else { return };
-            self.expand_pending(module);
+            self.expand_invocations(module);
         }
     }
 

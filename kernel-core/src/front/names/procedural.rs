@@ -92,7 +92,7 @@ impl DefMap {
             Ok(())
         };
         let error = listed.get_or_init(list).err()?;
-        let unseen = Res::Foreign(Foreign::Unseen(error), name);
+        let unseen = Res::Unavailable(Unavailable::Error(error), name);
         Some((unseen, Visibility::Public))
     }
 

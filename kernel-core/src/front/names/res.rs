@@ -14,49 +14,49 @@ pub enum Namespace {
 pub enum Res {
     Def(DefId),
     /// Something with this name whose definition is out of sight.
-    Foreign(Foreign, Name),
+    Unavailable(Unavailable, Name),
 }
 
 /// Why a definition is out of sight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Foreign {
+pub enum Unavailable {
     /// It is a part of std or the runtime that the device library lacks.
     Std,
     /// It has this path, from the name of a crate that cannot be read for this reason.
     Crate(Name, Name),
-    Unseen(DeferredError),
+    Error(DeferredError),
 }
 
-impl Foreign {
+impl Unavailable {
     /// The root of the crate `name`, which cannot be read.
     pub(super) fn of_crate(name: Name, reason: &str) -> Res {
-        Res::Foreign(Foreign::Crate(name, Name::new(reason)), name)
+        Res::Unavailable(Unavailable::Crate(name, Name::new(reason)), name)
     }
 
     /// What to say when a kernel uses such a definition, called `name`.
     pub fn error(self, name: Name) -> DeferredError {
         match self {
-            Foreign::Std => DeferredError::host_only(format!("`{name}` has no device version")),
-            Foreign::Crate(path, reason) => {
+            Unavailable::Std => DeferredError::host_only(format!("`{name}` has no device version")),
+            Unavailable::Crate(path, reason) => {
                 let krate = crate_of(path);
                 DeferredError::device(
                     format!("`{name}` is in the crate `{krate}`, which cannot be read: {reason}"),
                     unreadable_help(krate),
                 )
             }
-            Foreign::Unseen(error) => error,
+            Unavailable::Error(error) => error,
         }
     }
 
     /// The same for something called `name` inside it.
     pub(super) fn child(self, name: Name) -> Res {
         let why = match self {
-            Foreign::Crate(path, reason) => {
-                Foreign::Crate(Name::new(&format!("{path}::{name}")), reason)
+            Unavailable::Crate(path, reason) => {
+                Unavailable::Crate(Name::new(&format!("{path}::{name}")), reason)
             }
             why => why,
         };
-        Res::Foreign(why, name)
+        Res::Unavailable(why, name)
     }
 }
 

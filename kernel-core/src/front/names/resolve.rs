@@ -80,8 +80,8 @@ impl<'a> Search<'a> {
     }
 
     /// Expands the pending macros of `module` if this lookup needs that, and says whether it had any.
-    pub fn expand_pending(&self, module: DefId) -> bool {
-        self.expands == Expands::Yes && self.map.expand_pending(module)
+    pub fn expand_invocations(&self, module: DefId) -> bool {
+        self.expands == Expands::Yes && self.map.expand_invocations(module)
     }
 
     /// What the module or enum `parent` calls `name`.
@@ -104,7 +104,7 @@ impl<'a> Search<'a> {
             return self.variant(parent, name, namespace);
         };
         let mut found = self.explicit_binding(parent, name, namespace);
-        if found.is_none() && self.expand_pending(parent) {
+        if found.is_none() && self.expand_invocations(parent) {
             found = self.explicit_binding(parent, name, namespace);
         }
         found.or_else(|| {
@@ -116,7 +116,7 @@ impl<'a> Search<'a> {
             let unexpanded = data.unexpanded.borrow();
             let call =
                 (unexpanded.iter()).find(|call| call.likely.as_ref().is_some_and(is_likely))?;
-            Some(public(call.doubt(name)))
+            Some(public(call.ambiguity(name)))
         })
     }
 
@@ -141,7 +141,7 @@ impl<'a> Search<'a> {
         let imports = data.imports.borrow().get(&name).cloned();
         let imported = (imports.iter().flatten())
             .filter_map(|import| self.import(import, namespace))
-            .min_by_key(|(res, _)| matches!(res, Res::Foreign(..)));
+            .min_by_key(|(res, _)| matches!(res, Res::Unavailable(..)));
         let root = self.map.def(parent);
         if imported.is_some() || namespace != Namespace::Macro || root.parent.is_some() {
             return imported;
@@ -234,7 +234,7 @@ impl<'a> Search<'a> {
             .find(|&variant| self.map.def(variant).name == name)?;
         let exists = match namespace {
             Namespace::Type => true,
-            Namespace::Value => self.map.def(variant).as_variant()?.form != Form::Named,
+            Namespace::Value => self.map.def(variant).as_variant()?.shape != VariantShape::Named,
             Namespace::Macro => false,
         };
         (def.is_enum() && exists).then_some((Res::Def(variant), def.visibility))
@@ -267,7 +267,7 @@ impl<'a> Search<'a> {
         };
         // A glob on the way may hold more than can be seen, and hide what was found.
         let hider = |scope| match self.foreign_glob(scope).filter(|_| in_scope.is_some()) {
-            Some((why @ Foreign::Unseen(_), _)) => Some(Res::Foreign(why, name)),
+            Some((why @ Unavailable::Error(_), _)) => Some(Res::Unavailable(why, name)),
             Some((_, glob)) => Some(maybe_shadowed(name, format!("the glob from `{glob}`"))),
             None if !self.open.is_empty() => None,
             None => self.only_in_std(scope, name, namespace),
@@ -367,7 +367,7 @@ impl<'a> Search<'a> {
         !is_built_in_macro(name)
             && !self.map.def(root).krate.is_library()
             && primitives.is_none_or(|all| self.binding(all, name, Namespace::Type).is_none())
-            && self.expand_pending(root)
+            && self.expand_invocations(root)
     }
 
     /// Follows `path` through modules and to variants, and says how many segments that took.
@@ -410,7 +410,7 @@ impl<'a> Search<'a> {
         for (at, segment) in path.iter().enumerate().skip(1) {
             let (name, namespace) = (name_of(segment), namespace_at(at));
             found = match found.0 {
-                Res::Foreign(why, _) => public(why.child(name)),
+                Res::Unavailable(why, _) => public(why.child(name)),
                 Res::Def(module) if name == "super" => parent(module)?,
                 Res::Def(def) => match self.segment(def, name, namespace, krate) {
                     Some(binding) => binding,
@@ -551,7 +551,7 @@ impl DefMap {
                         _ => None,
                     });
                 found.or_else(|| {
-                    self.members(parent)
+                    self.assoc_items(parent)
                         .iter()
                         .copied()
                         .find(|&m| self.def(m).name == name)

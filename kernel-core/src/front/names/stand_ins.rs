@@ -27,7 +27,7 @@ impl DefMap {
             let binding = resolve::Search::new(self).binding(real, def.name, Namespace::Type)?;
             return match binding.0 {
                 Res::Def(real) => self.def(real).as_module().map(|_| real),
-                Res::Foreign(..) => None,
+                Res::Unavailable(..) => None,
             };
         }
         CRATES.iter().find(|known| def.name == known.0)?;
@@ -60,14 +60,14 @@ impl DefMap {
             let mut items = self.module(root).items.borrow_mut();
             items.insert((name, Namespace::Type), binding);
             if is_built_in_macro(name) {
-                let derive = (Res::Foreign(Foreign::Std, name), Visibility::Public);
+                let derive = (Res::Unavailable(Unavailable::Std, name), Visibility::Public);
                 items.insert((name, Namespace::Macro), derive);
             }
         }
     }
 
     /// Whether the device library has its own version of this impl, which is inherent or of the trait `of`.
-    pub fn is_replaced_impl(&self, def: DefId, of: Option<DefId>) -> bool {
+    pub fn is_shimmed_impl(&self, def: DefId, of: Option<DefId>) -> bool {
         (self.replaced_homes.borrow()).contains(&self.def(def).scope.module)
             && of.is_none_or(|of| self.def(of).krate.is_library())
     }

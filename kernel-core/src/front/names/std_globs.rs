@@ -37,7 +37,7 @@ impl Search<'_> {
             ),
             format!("if you mean another `{name}`, import it by name beside the glob"),
         );
-        Some(Res::Foreign(Foreign::Unseen(error), name))
+        Some(Res::Unavailable(Unavailable::Error(error), name))
     }
 }
 

@@ -8,7 +8,7 @@ use super::*;
 pub struct TraitInScope {
     pub def: DefId,
     /// Why its name may stand for something else, which would keep it out.
-    pub doubt: Option<DeferredError>,
+    pub ambiguity: Option<DeferredError>,
 }
 
 impl DefMap {
@@ -26,7 +26,7 @@ impl DefMap {
         if let Some(outer) = outer {
             traits.extend_from_slice(&self.traits_in_scope(outer));
         }
-        traits.sort_by_key(|found| (found.def, found.doubt.is_some()));
+        traits.sort_by_key(|found| (found.def, found.ambiguity.is_some()));
         traits.dedup_by_key(|found| found.def);
         let traits: Rc<[_]> = traits.into();
         self.traits.borrow_mut().insert(module, traits.clone());
@@ -57,12 +57,12 @@ impl DefMap {
                 None if name == "_" => self.through_globs(&graph, name, origins)?,
                 None => search.binding(module, name, Namespace::Type)?,
             };
-            let doubt = match res {
-                Res::Foreign(Foreign::Unseen(error), _) => Some(error),
+            let ambiguity = match res {
+                Res::Unavailable(Unavailable::Error(error), _) => Some(error),
                 _ if res == Res::Def(def) => None,
                 _ => return None,
             };
-            Some(TraitInScope { def, doubt })
+            Some(TraitInScope { def, ambiguity })
         };
         origins.into_iter().filter_map(in_scope).collect()
     }

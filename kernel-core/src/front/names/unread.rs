@@ -6,12 +6,12 @@ use super::collect::Context;
 use super::modules::Contents;
 use super::pending::Work;
 use super::*;
+use crate::front::dep_tracking::Key;
 use crate::front::syntax::files::FileId;
 use crate::front::syntax::hygiene::DefinitionSite;
+use crate::front::syntax::item_tree::{Chunk, Demand, Excerpt};
 use crate::front::syntax::items::{Item, ItemKind, split_items};
-use crate::front::syntax::outline::{Chunk, Demand, Excerpt};
 use crate::front::syntax::tokens::LazyTokens;
-use crate::front::usage::Key;
 
 /// An item, with all that is needed to add it to its module later.
 pub(super) struct Unread {
@@ -217,7 +217,7 @@ impl DefMap {
     }
 
     /// Reads the modules that wait for a use of something in `module`.
-    pub fn read_neighbours(&self, module: DefId) {
+    pub fn load_siblings(&self, module: DefId) {
         self.read_items(self.module(module).unread.neighbours.take());
     }
 
@@ -242,7 +242,7 @@ impl DefMap {
     }
 
     /// Reads the impls that stand beside `adt`, and derives the trait `of` for it.
-    pub fn read_impls_of(&self, adt: DefId, of: Option<Name>) {
+    pub fn load_impls_of(&self, adt: DefId, of: Option<Name>) {
         let def = self.def(adt);
         self.note(adt, || Key::name(def.name));
         self.read_items(self.module(def.scope.module).unread.impls.take(def.name));
@@ -252,7 +252,7 @@ impl DefMap {
     }
 
     /// Reads the library's impls for each trait or type called `name`.
-    pub fn read_library_impls(&self, name: Name) {
+    pub fn load_library_impls(&self, name: Name) {
         self.sought_names.borrow_mut().insert(name);
         self.read_items(self.library_impls.take(name));
     }
@@ -265,15 +265,15 @@ impl DefMap {
     #[cfg(test)]
     pub fn read_all(&self, module: DefId) -> Vec<(DefId, Vec<Name>)> {
         self.read_scope(module);
-        self.read_neighbours(module);
+        self.load_siblings(module);
         let (unread, mut found) = (&self.module(module).unread, Vec::new());
         let shelves = [&unread.impls, &unread.named].map(|shelf| shelf.0.take());
         for item in shelves.iter().flat_map(|shelf| shelf.values().flatten()) {
-            self.resume_needed_crates();
+            self.load_needed_crates();
             let known = self.new_impls.borrow().len();
             self.read_item(item);
-            self.expand_pending(module);
-            self.resume_needed_crates();
+            self.expand_invocations(module);
+            self.load_needed_crates();
             let names = match &item.chunk.demand {
                 Demand::Mention(names) => names.clone(),
                 Demand::ImplsOf(name) => vec![*name],

@@ -8,12 +8,12 @@ use super::*;
 pub struct UnreadableImport {
     /// A `use` item for a probe.
     pub item: String,
-    pub source: Foreign,
+    pub source: Unavailable,
 }
 
 /// The path of `res` in a probe, if it is in such a crate.
-fn probe_path(res: Res) -> Option<(String, Foreign)> {
-    let Res::Foreign(source @ Foreign::Crate(path, _), _) = res else {
+fn probe_path(res: Res) -> Option<(String, Unavailable)> {
+    let Res::Unavailable(source @ Unavailable::Crate(path, _), _) = res else {
         return None;
     };
     let segments = path.as_str().split("::").map(|name| format!("::r#{name}"));
@@ -22,7 +22,7 @@ fn probe_path(res: Res) -> Option<(String, Foreign)> {
 
 impl Search<'_> {
     /// The paths of the globs of such crates that reach `module`, directly or through other globs.
-    fn unreadable_globs(&mut self, module: DefId) -> Vec<(String, Foreign)> {
+    fn unreadable_globs(&mut self, module: DefId) -> Vec<(String, Unavailable)> {
         let (map, mut found) = (self.map, Vec::new());
         let graph = self.glob_graph(module, |_, node| !map.def(node).krate.is_library());
         let nodes = (graph.nodes.iter()).filter(|&&node| !map.def(node).krate.is_library());
@@ -60,7 +60,7 @@ impl DefMap {
         }
         let (mut search, mut found) = (Search::new(self), Vec::new());
         for scope in self.scopes(module) {
-            let mut add = |(path, source): (String, Foreign), end: &str| {
+            let mut add = |(path, source): (String, Unavailable), end: &str| {
                 let item = format!("use {path}{end};");
                 found.push(UnreadableImport { item, source });
             };

@@ -4,7 +4,7 @@ use proc_macro2::Span;
 
 use super::resolve::Search;
 use super::*;
-use crate::Absent;
+use crate::MissingItem;
 use crate::front::syntax::hygiene::{cannot_be_raw, name_of};
 use crate::front::syntax::tokens::{any_ident, as_name};
 
@@ -22,7 +22,7 @@ pub(super) struct Unexpanded {
 
 impl Unexpanded {
     /// What `name` is if this macro may define it.
-    pub(super) fn doubt(&self, name: Name) -> Res {
+    pub(super) fn ambiguity(&self, name: Name) -> Res {
         let cause = &self.error.0.message;
         doubtful(name, format!("a macro might define `{name}`, and {cause}"))
     }
@@ -36,7 +36,10 @@ pub(super) fn maybe_shadowed(name: Name, by: String) -> Res {
 
 fn doubtful(name: Name, message: String) -> Res {
     let help = format!("name the `{name}` that you mean in a `use`, or by its full path");
-    Res::Foreign(Foreign::Unseen(DeferredError::device(message, help)), name)
+    Res::Unavailable(
+        Unavailable::Error(DeferredError::device(message, help)),
+        name,
+    )
 }
 
 impl Collector<'_> {
@@ -64,11 +67,11 @@ impl Collector<'_> {
 
 impl Search<'_> {
     /// The source of a glob in `module` whose names cannot be listed.
-    pub(super) fn foreign_glob(&mut self, module: DefId) -> Option<(Foreign, Name)> {
+    pub(super) fn foreign_glob(&mut self, module: DefId) -> Option<(Unavailable, Name)> {
         self.map.read_scope(module);
         let globs = self.map.module(module).globs.borrow().clone();
         globs.iter().find_map(|glob| match self.glob_source(glob)? {
-            Res::Foreign(why, name) => Some((why, name)),
+            Res::Unavailable(why, name) => Some((why, name)),
             Res::Def(_) => None,
         })
     }
@@ -102,18 +105,18 @@ impl Search<'_> {
             return Some(self.binding(real, name, namespace)?.0);
         }
         if self.map.def(module).krate.is_library() {
-            return Some(Res::Foreign(Foreign::Std, name));
+            return Some(Res::Unavailable(Unavailable::Std, name));
         }
-        self.hidden_source(module, name)
+        self.unavailable_source(module, name)
     }
 
     /// A glob or macro in `module` that a name which is nowhere else may come from.
-    fn hidden_source(&mut self, module: DefId, name: Name) -> Option<Res> {
+    fn unavailable_source(&mut self, module: DefId, name: Name) -> Option<Res> {
         if let Some((why, _)) = self.foreign_glob(module) {
             return Some(why.child(name));
         }
         if self.may_be_intrinsic(module, name) {
-            return Some(Res::Foreign(Foreign::Std, name));
+            return Some(Res::Unavailable(Unavailable::Std, name));
         }
         let namespaces = [Namespace::Type, Namespace::Value];
         if let Some(res) =
@@ -122,8 +125,8 @@ impl Search<'_> {
             return Some(res);
         }
         let unexpanded = self.map.module(module).unexpanded.borrow();
-        Some(Res::Foreign(
-            Foreign::Unseen(unexpanded.first()?.error),
+        Some(Res::Unavailable(
+            Unavailable::Error(unexpanded.first()?.error),
             name,
         ))
     }
@@ -131,8 +134,8 @@ impl Search<'_> {
 
 impl DefMap {
     /// Where a name that is not in scope in `module` might still come from.
-    pub fn hidden_source(&self, module: DefId, name: Name) -> Option<Res> {
-        (self.scopes(module)).find_map(|scope| Search::new(self).hidden_source(scope, name))
+    pub fn unavailable_source(&self, module: DefId, name: Name) -> Option<Res> {
+        (self.scopes(module)).find_map(|scope| Search::new(self).unavailable_source(scope, name))
     }
 
     /// A full path by which the local crate's `module` may name the type, trait or module `def`.
@@ -184,12 +187,12 @@ impl DefMap {
         };
         let has_it = |scope| Search::new(self).binding(scope, name, namespace).is_some();
         if !cannot_be_raw(name) && !self.scopes(module).any(has_it) {
-            let absent = match namespace {
-                Namespace::Type => Absent::Type,
-                _ if is_found => Absent::Value,
-                _ => Absent::Constant,
+            let missing = match namespace {
+                Namespace::Type => MissingItem::Type,
+                _ if is_found => MissingItem::Value,
+                _ => MissingItem::Constant,
             };
-            let assumed = (named, absent(name.to_string()), error);
+            let assumed = (named, missing(name.to_string()), error);
             if !self.assumed_names.borrow().contains(&assumed) {
                 self.assumed_names.borrow_mut().push(assumed);
             }

@@ -14,7 +14,7 @@ use std::rc::Rc;
 use proc_macro2::TokenStream;
 
 use super::files::Files;
-use super::outline::Dialect;
+use super::item_tree::CrateOrigin;
 use super::source_file::SourceFile;
 use crate::Edition;
 use crate::front::intern::Name;
@@ -174,7 +174,7 @@ pub fn built_in_overlay(
         return None;
     }
     let path = format!("overlay of {krate}::{name}");
-    let file = SourceFile::new(Path::new(&path), text.to_owned(), Dialect::User);
+    let file = SourceFile::new(Path::new(&path), text.to_owned(), CrateOrigin::Local);
     (files.lex_whole(files.add(Rc::new(file), Edition::E2024))).ok()
 }
 

@@ -10,7 +10,7 @@ use proc_macro2::{Span, TokenStream};
 use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthChar;
 
-use super::outline::{Dialect, Excerpt};
+use super::item_tree::{CrateOrigin, Excerpt};
 use super::prepare::{prepare, split_reserved_prefixes};
 use super::source_file::SourceFile;
 use super::tokens::check_nesting;
@@ -62,7 +62,7 @@ pub struct Files {
     origins: RefCell<FxHashMap<String, Origin>>,
     expansion_spans: RefCell<FxHashMap<Origin, Span>>,
     /// Why an item that was needed could not be lexed.
-    pub unreadable: Cell<Option<DeferredError>>,
+    pub fatal_error: Cell<Option<DeferredError>>,
 }
 
 pub fn cannot_read(path: &Path, why: &dyn std::fmt::Display) -> DeferredError {
@@ -73,7 +73,10 @@ pub fn cannot_read(path: &Path, why: &dyn std::fmt::Display) -> DeferredError {
 impl Files {
     pub fn add(&self, file: Rc<SourceFile>, edition: Edition) -> FileId {
         let id = FileId(self.files.len() as u32);
-        let key = (file.name.clone(), file.dialect == Dialect::Library);
+        let key = (
+            file.name.clone(),
+            file.dialect == CrateOrigin::DeviceLibrary,
+        );
         self.by_name.borrow_mut().insert(key, id);
         self.files.push(file);
         self.editions.borrow_mut().push(edition);
@@ -97,7 +100,7 @@ impl Files {
     /// The same for the rules of a macro, which are not for the parser.
     pub fn lex_verbatim(&self, file: FileId, part: Excerpt, suffix: &str) -> TokenStream {
         self.lex(file, part, suffix).unwrap_or_else(|error| {
-            self.unreadable.set(self.unreadable.get().or(Some(error)));
+            self.fatal_error.set(self.fatal_error.get().or(Some(error)));
             TokenStream::new()
         })
     }
@@ -223,7 +226,7 @@ impl Files {
             file: file.name.clone(),
             line: pos.line,
             column: pos.column,
-            in_library: file.dialect == Dialect::Library,
+            in_library: file.dialect == CrateOrigin::DeviceLibrary,
         }
     }
 

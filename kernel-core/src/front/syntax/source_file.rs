@@ -4,20 +4,20 @@ use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::outline::{Dialect, Excerpt, Outline};
+use super::item_tree::{CrateOrigin, Excerpt, Outline};
 
 pub struct SourceFile {
     pub path: PathBuf,
     /// Its path, as locations hold it.
     pub name: Arc<str>,
     pub text: String,
-    pub dialect: Dialect,
+    pub dialect: CrateOrigin,
     outline: OnceCell<Option<Outline>>,
     line_starts: OnceCell<Vec<usize>>,
 }
 
 impl SourceFile {
-    pub fn new(path: &Path, mut text: String, dialect: Dialect) -> SourceFile {
+    pub fn new(path: &Path, mut text: String, dialect: CrateOrigin) -> SourceFile {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }

@@ -58,12 +58,12 @@ impl Program {
                 if let Some(krate) = self.real_crate(adt) {
                     self.need_impls(krate);
                     self.read_bodies();
-                    self.read_trait_impls_at(def, &[position]);
+                    self.load_trait_impls_at(def, &[position]);
                 }
             }
         }
         self.read_bodies();
-        self.read_trait_impls(def, adts);
+        self.load_trait_impls(def, adts);
         self.index_impls(Some(def), args[0].head());
         let index = self.caches.impls.borrow();
         index.by_trait.get(&def).cloned().unwrap_or_default()
@@ -73,7 +73,7 @@ impl Program {
     pub(super) fn all_trait_impls(&self, def: DefId, args: &[Ty]) -> Rc<Vec<DefId>> {
         let is_open = |ty: Ty| ty.is_open() || ty.is_unknown();
         let open = (0..args.len()).filter(|&at| is_open(without_references(args[at])));
-        self.read_trait_impls_at(def, &Vec::from_iter(open));
+        self.load_trait_impls_at(def, &Vec::from_iter(open));
         self.trait_impls(def, args)
     }
 
@@ -123,16 +123,16 @@ impl Program {
         if self.caches.impls.borrow_mut().sought.insert((of, subject)) {
             let name = of.map(|def| self.def(def).name);
             for key in name.into_iter().chain(self.impl_key(subject)) {
-                self.read_library_impls(key);
+                self.load_library_impls(key);
             }
             if let Head::Adt(adt) = subject {
-                self.read_impls_of(adt, name);
+                self.load_impls_of(adt, name);
             }
         }
         // Reading one impl may find more.
         loop {
             self.read_bodies();
-            let found = self.new_impls.take();
+            let found = self.take_new_impls();
             if found.is_empty() {
                 return;
             }
@@ -146,7 +146,7 @@ impl Program {
         for copies in impls.chunk_by(|a, b| path(a).is_some() && path(a) == path(b)) {
             let first = copies[0];
             let Some(path) = self.impl_trait_path(first) else {
-                if self.is_replaced_impl(first, None) {
+                if self.is_shimmed_impl(first, None) {
                     continue;
                 }
                 let head = self.type_of(first).head();
@@ -156,7 +156,7 @@ impl Program {
             };
             let lowerer = TypeLowerer::for_item(self, first);
             if let Ok(of) = lowerer.trait_def(path, path.segments.len())
-                && !self.is_replaced_impl(first, Some(of))
+                && !self.is_shimmed_impl(first, Some(of))
             {
                 let index = &mut self.caches.impls.borrow_mut().by_trait;
                 Rc::make_mut(index.entry(of).or_default()).extend(copies);

@@ -114,13 +114,15 @@ impl Program {
                     .confirm(source, bound)
                     .ok_or_else(|| self.missing_impl(bound))?;
                 let impl_args = map_args(impl_args, |ty| solver.finished(ty));
-                match self.member(item, name, Namespace::Value) {
+                match self.assoc_item(item, name, Namespace::Value) {
                     Some(member) => Ok(Callee::Item(
                         member,
                         intern_args(&[impl_args, &args[bound.args.len()..]].concat()),
                     )),
                     None => {
-                        let doubt = self.unseen_members(item).or(self.def(item).rewrite_error);
+                        let doubt = self
+                            .unexpanded_assoc_items(item)
+                            .or(self.def(item).attr_macro_error);
                         doubt.map_or(Ok(Callee::Item(def, args)), Err)
                     }
                 }

@@ -111,13 +111,13 @@ impl Solver<'_> {
         Some(match source {
             Source::Callable(signature) => signature.result,
             Source::Impl(item) => {
-                match program.member(item, program.def(def).name, Namespace::Type) {
+                match program.assoc_item(item, program.def(def).name, Namespace::Type) {
                     Some(member) => {
                         let all = intern_args(&[impl_args, &args[bound.args.len()..]].concat());
                         self.normalize(program.type_of(member).subst(all))
                     }
                     None => program
-                        .unseen_members(item)
+                        .unexpanded_assoc_items(item)
                         .unwrap_or_else(|| program.missing_impl(bound))
                         .into(),
                 }

@@ -151,7 +151,7 @@ impl TypeLowerer<'_> {
     }
 
     fn declaring(&self, bound: TraitRef, name: Name) -> Option<(DefId, TraitRef)> {
-        if let Some(member) = self.program.member(bound.def, name, Namespace::Type) {
+        if let Some(member) = self.program.assoc_item(bound.def, name, Namespace::Type) {
             return Some((member, bound));
         }
         let inside = TypeLowerer::for_item(self.program, bound.def);
@@ -248,7 +248,7 @@ impl Program {
         seen.push(def);
         let lowerer = TypeLowerer::for_item(self, def);
         let mut parents = self.supertrait_syntax(def).flat_map(trait_paths);
-        self.member(def, name, Namespace::Type).is_some()
+        self.assoc_item(def, name, Namespace::Type).is_some()
             || parents.any(|p| {
                 lowerer
                     .trait_def(p, p.segments.len())

@@ -132,7 +132,7 @@ impl Program {
     pub fn generics(&self, owner: DefId) -> Rc<Generics> {
         self.caches.generics.get(owner, Rc::default, || {
             let def = self.def(owner);
-            self.read_neighbours(def.scope.module);
+            self.load_siblings(def.scope.module);
             let parent = def.parent.filter(|_| def.as_module().is_none());
             let mut params = parent
                 .map(|parent| self.generics(parent).params.clone())

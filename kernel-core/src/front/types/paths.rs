@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::front::intern::{DeferredError, Name};
-use crate::front::names::{DefId, DefKind, Foreign, Namespace, Res};
+use crate::front::names::{DefId, DefKind, Namespace, Res, Unavailable};
 use crate::front::syntax::hygiene::name_of;
 
 /// What generic arguments are when a path has none.
@@ -98,17 +98,17 @@ impl TypeLowerer<'_> {
         // A module such as `std::f32` does not hide the type of that name.
         let is_miss = match found {
             Some((Res::Def(def), _)) => program.def(def).as_module().is_some(),
-            Some((Res::Foreign(why, _), _)) => !matches!(why, Foreign::Crate(..)),
+            Some((Res::Unavailable(why, _), _)) => !matches!(why, Unavailable::Crate(..)),
             None => true,
         };
         if let Some(ty) = primitive.filter(|_| is_miss) {
             return Ok((Prefix::Type(ty), 1));
         }
-        let hidden = || Some((program.hidden_source(self.scope.module, first)?, 1));
+        let hidden = || Some((program.unavailable_source(self.scope.module, first)?, 1));
         match found.or_else(hidden) {
             Some((Res::Def(def), used)) => Ok((Prefix::Def(def), used)),
-            Some((Res::Foreign(why, name), used)) => {
-                let primitive = Ty::primitive(name.as_str()).filter(|_| why == Foreign::Std);
+            Some((Res::Unavailable(why, name), used)) => {
+                let primitive = Ty::primitive(name.as_str()).filter(|_| why == Unavailable::Std);
                 let qualified = idents
                     .len()
                     .checked_sub(2)
@@ -171,7 +171,7 @@ impl TypeLowerer<'_> {
                             item.name
                         )));
                     }
-                    item.rewrite_error.map_or(Ok(()), Err)?;
+                    item.attr_macro_error.map_or(Ok(()), Err)?;
                     let omitted = if used == count {
                         omitted
                     } else {

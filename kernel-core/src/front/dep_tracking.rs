@@ -15,8 +15,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::intern::{DeferredError, Name};
 use super::syntax::files::cannot_read;
 use super::syntax::hygiene::normalised;
+use super::syntax::item_tree::{Chunk, CrateOrigin, Demand, Excerpt, Outline, words};
 use super::syntax::items::ItemKind;
-use super::syntax::outline::{Chunk, Demand, Dialect, Excerpt, Outline, words};
 use super::syntax::source_file::SourceFile;
 use crate::CrateSource;
 
@@ -78,7 +78,7 @@ impl LocalModules {
 
     fn file(&self, path: &Path) -> Result<Rc<SourceFile>, DeferredError> {
         let read = || match self.source.read(path) {
-            Ok(text) => Ok(Rc::new(SourceFile::new(path, text, Dialect::User))),
+            Ok(text) => Ok(Rc::new(SourceFile::new(path, text, CrateOrigin::Local))),
             Err(why) => Err(cannot_read(path, &why)),
         };
         let name = path.to_string_lossy().into_owned();

@@ -7,20 +7,20 @@ use super::intern::{DeferredError, Name};
 use super::names::{DefId, FailedMacro};
 use super::program::Program;
 use super::types::{Head, Mutability, Ty};
-use crate::{Absence, Absent};
+use crate::{MissingItem, NegativeAssumption};
 
 /// What a type is taken to lack.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Lack {
+pub enum TypeAssumption {
     /// An impl of this trait, which has no parameters.
-    Impl(DefId),
+    NoImpl(DefId),
     /// An inherent function or constant.
-    Member(Name),
+    NoAssocItem(Name),
 }
 
 impl Program {
     /// A macro that may have given `ty` impls that are not known.
-    pub fn unseen_impls_of(&self, ty: Ty) -> Option<FailedMacro> {
+    pub fn unexpanded_macro_of(&self, ty: Ty) -> Option<FailedMacro> {
         match ty.head() {
             Head::Adt(adt) => self.unseen_impls(adt),
             _ => None,
@@ -29,18 +29,18 @@ impl Program {
 
     /// The error of an impl or member that none of `types` is seen to have.
     pub fn not_implemented(&self, message: String, types: &[Ty]) -> DeferredError {
-        let cause = types.iter().find_map(|&ty| self.unseen_impls_of(ty));
+        let cause = types.iter().find_map(|&ty| self.unexpanded_macro_of(ty));
         DeferredError::unseen_impl(match cause {
             Some(cause) => format!("{message}, and {}", cause.error.0.message),
             None => message,
         })
     }
 
-    /// Notes that code relies on this, where [`Program::unseen_impls_of`] leaves it in doubt.
-    pub fn assume(&self, ty: Ty, lack: Lack) {
-        let mut assumed = self.caches.assumed.borrow_mut();
-        if !assumed.contains(&(ty, lack)) {
-            assumed.push((ty, lack));
+    /// Notes that code relies on this, where [`Program::unexpanded_macro_of`] leaves it in doubt.
+    pub fn assume(&self, ty: Ty, assumed: TypeAssumption) {
+        let mut all = self.caches.assumed.borrow_mut();
+        if !all.contains(&(ty, assumed)) {
+            all.push((ty, assumed));
         }
     }
 
@@ -50,46 +50,52 @@ impl Program {
     }
 
     /// What has been assumed since the last call, for a stub in `module` to confirm.
-    pub(super) fn new_absences(&self, module: DefId) -> Result<Vec<Absence>, DeferredError> {
+    pub(super) fn new_assumptions(
+        &self,
+        module: DefId,
+    ) -> Result<Vec<NegativeAssumption>, DeferredError> {
         let assumed = self.caches.assumed.borrow().clone();
         let names = self.assumed_names.borrow().clone();
         let (old, old_names) = self.caches.confirmed.replace((assumed.len(), names.len()));
-        let name_absence = |(owner, absent, cause): &(DefId, Absent, DeferredError)| {
-            Some(Absence {
+        let name_assumption = |(owner, missing, cause): &(DefId, MissingItem, DeferredError)| {
+            Some(NegativeAssumption {
                 owner: self.path_from(module, *owner)?,
-                absent: absent.clone(),
+                missing: missing.clone(),
                 message: cause.0.message.clone(),
             })
         };
-        let absence = |&(ty, lack): &(Ty, Lack)| {
-            let failed = self.unseen_impls_of(ty).expect("it was in doubt");
-            let (what, absent) = match lack {
-                Lack::Impl(of) => (
+        let assumption = |&(ty, assumed): &(Ty, TypeAssumption)| {
+            let failed = self.unexpanded_macro_of(ty).expect("it was in doubt");
+            let (what, missing) = match assumed {
+                TypeAssumption::NoImpl(of) => (
                     format!("an impl of `{}`", self.def(of).name),
-                    self.path_from(module, of).map(Absent::Impl),
+                    self.path_from(module, of).map(MissingItem::Impl),
                 ),
-                Lack::Member(name) => (
+                TypeAssumption::NoAssocItem(name) => (
                     format!("its own `{name}`"),
-                    Some(Absent::Member(name.to_string())),
+                    Some(MissingItem::Member(name.to_string())),
                 ),
             };
             let (shown, cause) = (self.show(ty), &failed.error.0.message);
             let place = self.position(failed.pos);
-            let (owner, absent) = self.spelling(module, ty).zip(absent).ok_or_else(|| {
+            let (owner, missing) = self.spelling(module, ty).zip(missing).ok_or_else(|| {
                 DeferredError::device(
                     format!("the macro at {place} might give `{shown}` {what}, and {cause}"),
                     format!("make `{shown}` visible in the kernel's module, so that rustc can be asked, or move the macro to a module that cannot name it"),
                 )
             })?;
             let message = format!("a macro gives `{shown}` {what}, and {cause} (at {place})");
-            Ok(Absence {
+            Ok(NegativeAssumption {
                 owner,
-                absent,
+                missing,
                 message,
             })
         };
-        let names = names[old_names..].iter().filter_map(name_absence).map(Ok);
-        assumed[old..].iter().map(absence).chain(names).collect()
+        let names = names[old_names..]
+            .iter()
+            .filter_map(name_assumption)
+            .map(Ok);
+        assumed[old..].iter().map(assumption).chain(names).collect()
     }
 
     /// `ty` as source text in `module`, with its lifetimes left out.

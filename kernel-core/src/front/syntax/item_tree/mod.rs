@@ -39,12 +39,12 @@ impl Excerpt {
 
 /// Whose Rust a file holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
-    User,
+pub enum CrateOrigin {
+    Local,
     /// A crate that the user's depends on. It has no kernel to find, and may be very large.
     Dependency,
     /// The device library, which renames no trait and may say what its macros make.
-    Library,
+    DeviceLibrary,
 }
 
 /// The items of a module.
@@ -119,7 +119,7 @@ impl Chunk {
 
 impl Outline {
     /// The outline of `text` from the byte `start`; `None` if it is too odd or deep to skim.
-    pub fn of(text: &str, start: usize, dialect: Dialect) -> Option<Outline> {
+    pub fn of(text: &str, start: usize, dialect: CrateOrigin) -> Option<Outline> {
         skim::skim(scan::Scanner::new(text, start), dialect)
     }
 }

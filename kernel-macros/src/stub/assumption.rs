@@ -1,14 +1,14 @@
 //! Has rustc confirm that a macro which the compiler cannot expand made nothing that the kernel would use.
 
-use kernel_core::{Absence, Absent};
+use kernel_core::{MissingItem, NegativeAssumption};
 use proc_macro2::{Ident, TokenStream};
 use quote::format_ident;
 
-/// An item that fails to compile unless the absence holds.
-pub fn confirmation(absence: &Absence) -> TokenStream {
+/// An item that fails to compile unless the assumption holds.
+pub fn confirmation(assumption: &NegativeAssumption) -> TokenStream {
     let parse = |text: &str| text.parse().unwrap_or_else(|_| code!(#text));
     let ident = |name: &str| format_ident!("r#{name}");
-    let (owner, message) = (parse(&absence.owner), &absence.message);
+    let (owner, message) = (parse(&assumption.owner), &assumption.message);
     // Two globs that both have a name make it ambiguous.
     let rival = |name: &Ident, item: TokenStream| {
         code! {
@@ -18,9 +18,9 @@ pub fn confirmation(absence: &Absence) -> TokenStream {
             use self::#name as _;
         }
     };
-    let check = match &absence.absent {
+    let check = match &assumption.missing {
         // A type's own item comes before that of a trait.
-        Absent::Impl(path) => {
+        MissingItem::Impl(path) => {
             let path = parse(path);
             code! {
                 struct Probe<T>(T);
@@ -30,7 +30,7 @@ pub fn confirmation(absence: &Absence) -> TokenStream {
                 const _: () = ::core::assert!(!<Probe<&#owner>>::HAS, "{}", #message);
             }
         }
-        Absent::Member(name) => {
+        MissingItem::Member(name) => {
             let (name, message) = (ident(name), message.replace('{', "{{").replace('}', "}}"));
             code! {
                 #[diagnostic::on_unimplemented(message = #message)]
@@ -45,7 +45,7 @@ pub fn confirmation(absence: &Absence) -> TokenStream {
                 }
             }
         }
-        Absent::Constant(name) => {
+        MissingItem::Constant(name) => {
             let name = ident(name);
             code! {
                 use #owner::*;
@@ -53,11 +53,11 @@ pub fn confirmation(absence: &Absence) -> TokenStream {
                 fn probe(#name: AVariableAsTheKernelCompilerCannotExpandAMacro) {}
             }
         }
-        Absent::Type(name) => {
+        MissingItem::Type(name) => {
             let name = ident(name);
             rival(&name, code!(pub enum #name {}))
         }
-        Absent::Value(name) => {
+        MissingItem::Value(name) => {
             let name = ident(name);
             rival(&name, code!(pub fn #name() {}))
         }

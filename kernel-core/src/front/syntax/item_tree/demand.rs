@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::contents::Contents;
 use super::header::Header;
 use super::scan::Spanned;
-use super::{Anchor, Chunk, Demand, Dialect, Excerpt, Outline, words};
+use super::{Anchor, Chunk, CrateOrigin, Demand, Excerpt, Outline, words};
 use crate::front::intern::Name;
 use crate::front::syntax::hygiene::normalised;
 use crate::front::syntax::items::ItemKind;
@@ -39,7 +39,7 @@ impl Skimmed<'_> {
 }
 
 /// Turns the items of one module into chunks.
-pub fn settle(items: Vec<Skimmed>, text: &str, dialect: Dialect) -> Vec<Chunk> {
+pub fn settle(items: Vec<Skimmed>, text: &str, dialect: CrateOrigin) -> Vec<Chunk> {
     // Where `cfg` may remove a type, its name may stand for another.
     let is_certain = |item: &&Skimmed| {
         item.kind == ItemKind::Adt && !item.attrs_mention("cfg") && !item.reaches_out()
@@ -47,20 +47,22 @@ pub fn settle(items: Vec<Skimmed>, text: &str, dialect: Dialect) -> Vec<Chunk> {
     let types = (items.iter().filter(is_certain)).filter_map(|item| item.name);
     let types: FxHashSet<&str> = types.collect();
     let chunk = |item: Skimmed| {
-        let stays_inside = dialect == Dialect::Library || !item.reaches_out();
+        let stays_inside = dialect == CrateOrigin::DeviceLibrary || !item.reaches_out();
         let demand = match demand(&item, text, &types, dialect) {
-            Demand::Name(name) if dialect == Dialect::Dependency => Demand::Name(name),
+            Demand::Name(name) if dialect == CrateOrigin::Dependency => Demand::Name(name),
             demand if stays_inside => demand,
             _ => Demand::AtOnce,
         };
         let is_separable = match item.kind {
             // It is read before its macros are looked at, and must then show them.
-            ItemKind::Trait => dialect == Dialect::Library || item.contents.calls.is_empty(),
+            ItemKind::Trait => {
+                dialect == CrateOrigin::DeviceLibrary || item.contents.calls.is_empty()
+            }
             kind => matches!(kind, ItemKind::Impl | ItemKind::MacroRules),
         };
         let braces = item.braces.filter(|_| stays_inside && is_separable);
         let is_read_whole = braces.is_none() && matches!(demand, Demand::AtOnce);
-        let is_inert = dialect == Dialect::Library || item.kind == ItemKind::MacroRules;
+        let is_inert = dialect == CrateOrigin::DeviceLibrary || item.kind == ItemKind::MacroRules;
         let (functions, calls) = match is_read_whole || is_inert {
             true => Default::default(),
             false => (item.contents.functions, item.contents.calls),
@@ -87,18 +89,18 @@ pub fn settle(items: Vec<Skimmed>, text: &str, dialect: Dialect) -> Vec<Chunk> {
     items.into_iter().map(chunk).collect()
 }
 
-fn demand(item: &Skimmed, text: &str, types: &FxHashSet<&str>, dialect: Dialect) -> Demand {
+fn demand(item: &Skimmed, text: &str, types: &FxHashSet<&str>, dialect: CrateOrigin) -> Demand {
     use ItemKind::*;
     let mentioned = |text| words(text).map(Name::new);
     match (item.kind, item.name) {
         (Use | Trait, _) => Demand::Scope,
-        (Fn, Some(name)) if dialect == Dialect::Library && item.attrs_mention("each") => {
+        (Fn, Some(name)) if dialect == CrateOrigin::DeviceLibrary && item.attrs_mention("each") => {
             let member = |ty| Name::new(&name.replace("_T", &format!("_{ty}")));
             Demand::Mention(words(item.attrs).map(member).collect())
         }
         (Adt | Alias | Const | Fn | Static, Some(name)) => Demand::Name(normalised(name)),
         (Impl, _) => match (Header::read(&item.tokens, text), dialect) {
-            (Some(header), Dialect::Dependency) if let Some(path) = header.path => {
+            (Some(header), CrateOrigin::Dependency) if let Some(path) = header.path => {
                 let mut arguments = header.arguments.into_iter().enumerate();
                 let anchor = arguments.find(|(_, name)| types.contains(name));
                 let anchor = anchor.map(|(position, name)| Anchor {
@@ -110,24 +112,24 @@ fn demand(item: &Skimmed, text: &str, types: &FxHashSet<&str>, dialect: Dialect)
             (Some(Header { subject, .. }), _) if types.contains(subject) => {
                 Demand::ImplsOf(normalised(subject))
             }
-            (Some(Header { of: Some(of), .. }), Dialect::Library) => {
+            (Some(Header { of: Some(of), .. }), CrateOrigin::DeviceLibrary) => {
                 Demand::Mention(vec![Name::new(of)])
             }
             // The subject may be an alias for those that `#[each]` lists.
-            (Some(Header { subject, .. }), Dialect::Library) if !subject.is_empty() => {
+            (Some(Header { subject, .. }), CrateOrigin::DeviceLibrary) if !subject.is_empty() => {
                 Demand::Mention(mentioned(subject).chain(mentioned(item.attrs)).collect())
             }
             _ => Demand::AtOnce,
         },
         (MacroCall | Module, _)
-            if dialect == Dialect::Library && item.attrs_mention("wanted_by") =>
+            if dialect == CrateOrigin::DeviceLibrary && item.attrs_mention("wanted_by") =>
         {
             match item.attrs_mention("self") {
                 true => Demand::Scope,
                 false => Demand::Mention(mentioned(item.attrs).skip(1).collect()),
             }
         }
-        (Module, _) if dialect == Dialect::Library && item.attrs_mention("on_demand") => {
+        (Module, _) if dialect == CrateOrigin::DeviceLibrary && item.attrs_mention("on_demand") => {
             Demand::Neighbour
         }
         _ => Demand::AtOnce,

@@ -6,11 +6,11 @@ use super::attributes::macro_paths;
 use super::contents::Contents;
 use super::demand::{Skimmed, settle};
 use super::scan::{Scanner, Spanned, Token};
-use super::{Dialect, Excerpt, Outline};
+use super::{CrateOrigin, Excerpt, Outline};
 use crate::front::limits::BRACKET_DEPTH;
 use crate::front::syntax::items::{ItemKind, classify};
 
-pub fn skim(scanner: Scanner, dialect: Dialect) -> Option<Outline> {
+pub fn skim(scanner: Scanner, dialect: CrateOrigin) -> Option<Outline> {
     let mut skimmer = Skimmer {
         scanner,
         dialect,
@@ -21,7 +21,7 @@ pub fn skim(scanner: Scanner, dialect: Dialect) -> Option<Outline> {
 
 struct Skimmer<'a> {
     scanner: Scanner<'a>,
-    dialect: Dialect,
+    dialect: CrateOrigin,
     /// The modules that are open.
     depth: usize,
 }
@@ -84,7 +84,9 @@ impl<'a> Skimmer<'a> {
     /// After a `#`: adds the paths in its attribute that may name procedural macros.
     fn note_attribute(&self, paths: &mut Vec<Excerpt>) {
         let mut scanner = self.scanner;
-        if self.dialect != Dialect::Library && matches!(scanner.next().token, Token::Open(b'[')) {
+        if self.dialect != CrateOrigin::DeviceLibrary
+            && matches!(scanner.next().token, Token::Open(b'['))
+        {
             macro_paths(scanner, paths);
         }
     }
