@@ -141,6 +141,15 @@ pub fn slice_from_parts<T>(start: *const T, len: usize) -> *mut [T];
 pub fn is_device() -> bool;
 #[intrinsic]
 pub fn arch() -> u32;
+// The compiler's `ir::Capability` says what each of these means.
+#[intrinsic]
+pub fn has_hardware_warps() -> bool;
+#[intrinsic]
+pub fn has_address_spaces() -> bool;
+#[intrinsic]
+pub fn has_approximate_math() -> bool;
+#[intrinsic]
+pub fn has_commutative_floats() -> bool;
 #[intrinsic]
 pub fn output_memory() -> *mut u8;
 #[intrinsic]
@@ -184,7 +193,7 @@ pub fn shuffle_xor(value: u32, lane: u32) -> u32;
 #[intrinsic]
 pub fn ballot(vote: bool) -> u32;
 
-// What only a GPU has, so each goes behind a test of `arch()`.
+// Only some targets have these, so each call goes behind a test of the capability, or of `arch()` for PTX.
 #[intrinsic]
 pub fn is_whole_warp() -> bool;
 #[intrinsic]

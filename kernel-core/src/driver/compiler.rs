@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, Once, PoisonError};
 
 use super::cache::Cache;
 use super::threads::{self, THREAD_NAME};
-use super::{emit, pipeline, split};
+use super::{modules, pipeline};
 use crate::Position;
 use crate::front::dep_tracking::LocalModules;
 use crate::front::{Probes, Program};
@@ -140,7 +140,7 @@ impl Compiler {
         let request = format!("{job:?} {archs:?}");
         self.answer(move |session| {
             session.cached(&request, |program| {
-                pipeline::compile(program, &job, archs.clone())
+                pipeline::compile(program, &job, &archs).map(|(compiled, _)| compiled)
             })
         })
     }
@@ -148,16 +148,12 @@ impl Compiler {
     /// Compiles several kernel instances as one job. Those that agree in `min_arch` and in being
     /// explicit-SIMD share a module; the modules for the oldest GPUs come first, and scalar before SIMD.
     pub fn compile_modules(&self, entries: Vec<Job>) -> Result<Vec<PtxModule>, Vec<Diagnostic>> {
-        self.answer(move |session| {
-            session.confirmed(|program| split::compile(program, entries.clone()))
-        })
+        self.answer(move |session| session.confirmed(|program| modules::compile(program, &entries)))
     }
 
     /// Takes one function as far as the request says, and gives the text or object file.
     pub fn emit(&self, request: Request) -> Result<Vec<u8>, Vec<Diagnostic>> {
-        self.answer(move |session| {
-            session.confirmed(|program| emit::emit(program, request.clone()))
-        })
+        self.answer(move |session| session.confirmed(|program| pipeline::emit(program, &request)))
     }
 
     fn answer<T: Send + 'static>(

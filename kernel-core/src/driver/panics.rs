@@ -39,9 +39,10 @@ impl Tables {
         );
     }
 
-    /// Lists the panics that remain in `kernel`. With `backtraces`, each chain of inlined calls
+    /// Lists the panics that remain in `kernel`. In a debug build, each chain of inlined calls
     /// gets a message index of its own, so that a device records nothing more.
-    pub fn add_panics(&mut self, program: &Program, kernel: &mut Kernel, backtraces: bool) {
+    pub fn add_panics(&mut self, program: &Program, kernel: &mut Kernel) {
+        let backtraces = program.has_debug_assertions();
         let module = &mut kernel.module;
         // The indices must not meet those of another target's copy of the kernel.
         while self

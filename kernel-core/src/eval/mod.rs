@@ -11,7 +11,7 @@ pub use error::{EvalError, Trap};
 use machine::{Machine, Word};
 pub(crate) use program::Programs;
 
-use crate::ir::{FuncId, GlobalId, Kernel, Module, Operand, Query};
+use crate::ir::{FuncId, GlobalId, Kernel, Module, Operand, Query, TargetInfo, TargetQuery};
 
 /// The most operations that one constant may run.
 pub const MAX_STEPS: u64 = 100_000_000;
@@ -30,8 +30,12 @@ pub fn evaluate(
 ) -> Result<GlobalId, EvalError> {
     let mut programs = Programs::default();
     // Only the library can ask this in a constant, which is the same on every target.
-    let off_the_gpu = |query| (query == Query::Arch).then_some(0);
-    let mut machine = Machine::new(module, &mut programs, MAX_STEPS, &off_the_gpu);
+    let answer = |query| match query {
+        Query::Target(TargetQuery::IsDevice) => None,
+        Query::Target(query) => Some(TargetInfo::default().answer(query).into()),
+        _ => None,
+    };
+    let mut machine = Machine::new(module, &mut programs, MAX_STEPS, &answer);
     let place = machine.memory.allocate_root(size, align)?;
     machine.call(function, &[Word::address(place)])?;
     let memory = machine.memory;

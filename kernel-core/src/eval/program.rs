@@ -266,9 +266,10 @@ impl Flattener<'_> {
                 Step::Offset(to, r[0], r[1], vector.element.size())
             }
             // Folding cannot answer this, so it never removes a call that reaches a mark.
-            Op::Simd(SimdOp::Mark, _) => {
-                Step::Query(self.new_register(Word::number(0)), Query::Arch)
-            }
+            Op::Simd(SimdOp::Mark, _) => Step::Query(
+                self.new_register(Word::number(0)),
+                Query::Target(TargetQuery::PtxArch),
+            ),
             Op::Unreachable => Step::Unreachable,
             Op::Unsupported(problem) => Step::Unsupported(problem),
             _ => Step::NeedsLaunch,

@@ -1,4 +1,4 @@
-//! The operations that only a GPU has. The device library puts each behind a test of `arch()`.
+//! The operations that only a GPU has. Each is used only behind a test of the target.
 
 use std::sync::Arc;
 
@@ -9,6 +9,8 @@ use super::{Op, Type};
 pub enum GpuOp {
     /// Gathers the running lanes, and gives whether all 32 are at this very instruction.
     WholeWarp,
+    /// The mask of the lanes whose `I64` operand equals this lane's. The whole warp must run it.
+    MatchAny,
     /// Whether its `Ptr` operand points into this memory.
     InSpace(Space),
     /// Runs PTX. It may have any number of results.
@@ -68,9 +70,18 @@ impl GpuOp {
     /// Whether threads must reach it together.
     pub fn is_convergent(&self) -> bool {
         match self {
-            GpuOp::WholeWarp => true,
+            GpuOp::WholeWarp | GpuOp::MatchAny => true,
             GpuOp::InSpace(_) => false,
             GpuOp::Inline(ptx) => ptx.is_convergent,
+        }
+    }
+
+    /// The type of its one result; `None` for inline PTX, which declares its own.
+    pub(super) fn result_type(&self) -> Option<Type> {
+        match self {
+            GpuOp::WholeWarp | GpuOp::InSpace(_) => Some(Type::Bool),
+            GpuOp::MatchAny => Some(Type::I32),
+            GpuOp::Inline(_) => None,
         }
     }
 
@@ -83,6 +94,7 @@ impl GpuOp {
         };
         match self {
             GpuOp::WholeWarp => types.is_empty(),
+            GpuOp::MatchAny => types == [Type::I64],
             GpuOp::InSpace(_) => types == [Type::Ptr],
             GpuOp::Inline(ptx) => {
                 ptx.roles.len() == types.len() && ptx.roles.iter().zip(types).all(fits)

@@ -1,6 +1,8 @@
 //! The operations. A result's type is that of its value.
 
-use super::{FuncId, GpuOp, Label, MessageId, Operand, ProblemId, Region, Value};
+use super::{
+    FuncId, GpuOp, Label, MessageId, Operand, ProblemId, Region, TargetQuery, Type, Value,
+};
 
 /// What an instruction does.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -323,10 +325,7 @@ impl Axis {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Query {
-    /// `Bool`; folded.
-    IsDevice,
-    /// `I32`; folded.
-    Arch,
+    Target(TargetQuery),
     ThreadIdx(Axis),
     BlockIdx(Axis),
     BlockDim(Axis),
@@ -342,6 +341,17 @@ pub enum Query {
     DynamicSharedBytes,
     /// `Bool`; in a recursive function, whether a GPU's stack has no room for a call from this one.
     StackIsFull,
+}
+
+impl Query {
+    /// The type of the answer.
+    pub fn ty(self) -> Type {
+        match self {
+            Query::Target(TargetQuery::PtxArch) => Type::I32,
+            Query::Target(_) | Query::StackIsFull => Type::Bool,
+            _ => Type::I64,
+        }
+    }
 }
 
 /// The threads that a barrier gathers.

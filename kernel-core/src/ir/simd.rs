@@ -4,10 +4,7 @@
 //! of 32 elements at a time. A lane's element of a row is the one at `32 * row + lane`, or the
 //! vector's last if there is none.
 
-use super::{Operand, ShuffleKind, Type};
-
-/// The lanes of a warp.
-pub const WARP_LANES: u32 = 32;
+use super::{Operand, ShuffleKind, Type, WARP_SIZE};
 
 /// The type of a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -25,7 +22,7 @@ impl Vector {
 
     /// How many of its elements a lane holds.
     pub fn rows(self) -> u32 {
-        self.len.div_ceil(WARP_LANES)
+        self.len.div_ceil(WARP_SIZE)
     }
 }
 

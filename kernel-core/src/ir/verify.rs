@@ -95,18 +95,10 @@ impl Function {
             | Op::Select(_, a, _)
             | Op::Atomic { value: a, .. }
             | Op::CompareExchange { new: a, .. } => self.type_of(a),
-            Op::Overflows(..)
-            | Op::Compare(..)
-            | Op::Query(Query::IsDevice | Query::StackIsFull) => Type::Bool,
-            Op::KnownWhole(_) => Type::Bool,
-            Op::Query(Query::Arch) | Op::Shuffle { .. } | Op::Ballot(_) | Op::AssumeUniform(..) => {
-                Type::I32
-            }
-            Op::Gpu {
-                op: GpuOp::WholeWarp | GpuOp::InSpace(_),
-                ..
-            } => Type::Bool,
-            Op::Query(_) => Type::I64,
+            Op::Overflows(..) | Op::Compare(..) | Op::KnownWhole(_) => Type::Bool,
+            Op::Shuffle { .. } | Op::Ballot(_) | Op::AssumeUniform(..) => Type::I32,
+            Op::Gpu { ref op, .. } => op.result_type()?,
+            Op::Query(query) => query.ty(),
             Op::Offset { .. } => Type::Ptr,
             Op::Simd(op, ref args) => op.result_type(args, |arg| self.type_of(arg))?,
             _ => return None,

@@ -9,17 +9,20 @@ pub struct Report {
     pub remarks: Vec<Remark>,
     /// A file name and text for each stage; `None` if nobody asked.
     pub stages: Option<Vec<(String, String)>>,
-    /// The native code as an object file; `None` if nobody asked.
-    pub object: Option<Vec<u8>>,
 }
 
 impl Report {
+    /// An empty report.
+    pub fn new(keeps_stages: bool) -> Report {
+        Report {
+            remarks: Vec::new(),
+            stages: keeps_stages.then(Vec::new),
+        }
+    }
+
     /// An empty report that wants what this one does.
     pub(crate) fn fork(&self) -> Report {
-        Report {
-            stages: self.stages.as_ref().map(|_| Vec::new()),
-            ..Report::default()
-        }
+        Report::new(self.stages.is_some())
     }
 
     /// Takes in a fork. `prefix` starts the names of its stages.

@@ -1,6 +1,5 @@
 //! Everything between the front end and the back ends.
 
-mod arch;
 mod clean;
 mod convergence;
 mod dead_code;
@@ -8,6 +7,7 @@ mod devirtualise;
 mod edit;
 mod fold;
 mod inline;
+mod inline_ptx;
 mod optimise;
 mod promote;
 mod properties;
@@ -19,21 +19,21 @@ mod specialise;
 mod thread_jumps;
 mod validate;
 
-pub use arch::lowest_arch;
 pub use inline::MAX_INLINED_SIZE;
+pub use inline_ptx::required_ptx_arch;
 pub use recursion::MAX_RECURSION_DEPTH;
 pub use simd::{add_block_params, physical_block};
 pub use specialise::{SmallLaunch, Specialised, specialise};
 
-use crate::ir::{self, Kernel};
+use crate::ir::{self, Kernel, TargetInfo};
 use crate::{Diagnostic, Inlining, Properties, Report};
 use remarks::Remarks;
 
 /// What the passes know of the job and its target.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {
-    /// The GPU, as in `sm_80`; 0 on the CPU.
-    pub arch: u32,
+    /// What the target can do.
+    pub target: TargetInfo,
     /// The block size, if it is fixed.
     pub block: Option<[u32; 3]>,
     /// Which calls are inlined.
@@ -79,7 +79,7 @@ pub fn run(
     verify(kernel, "the passes")?;
     remarks.note_panics(kernel, "checks", "this may still panic");
     report.remarks.extend(remarks.into_list());
-    let properties = properties::derive(kernel, settings);
+    let properties = properties::derive(kernel);
     Ok(class.map_or(properties, |class| class.properties(properties)))
 }
 

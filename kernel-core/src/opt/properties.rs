@@ -1,18 +1,15 @@
 //! Derives what a kernel needs from the operations that it reaches, so that no pass can lose it.
 
-use super::Settings;
 use crate::Properties;
-use crate::abi::OLDEST_ARCH;
 use crate::analysis::{CallGraph, spins, waiting_loops};
 use crate::ir::*;
 
-pub fn derive(kernel: &Kernel, settings: &Settings) -> Properties {
+pub fn derive(kernel: &Kernel) -> Properties {
     let module = &kernel.module;
     let functions = module.reachable_functions(kernel.entry);
     let loops = waiting_loops(kernel, &CallGraph::new(kernel));
     let mut properties = Properties {
         may_spin: functions.iter().any(|&id| spins(&loops, id)),
-        min_arch: settings.arch.max(OLDEST_ARCH),
         ..Properties::default()
     };
     for &id in &functions {

@@ -5,8 +5,8 @@ use inkwell::module::Linkage;
 use super::Settings;
 use super::llvm::{Codegen, Level};
 use super::lower::{Program, identifier};
+use crate::Diagnostic;
 use crate::ir::FuncId;
-use crate::{Diagnostic, Format};
 
 /// Makes `function` the module's one public symbol, and optimises it.
 pub fn publish(
@@ -17,8 +17,9 @@ pub fn publish(
 ) -> Result<(), Diagnostic> {
     let symbol = program.symbols().remove(&function);
     let found = symbol.and_then(|symbol| program.b.module.get_function(&symbol));
-    let needs_launch =
-        |_: &_| !program.ambients(function).is_empty() || program.survey.needs(function).may_panic;
+    let needs_launch = |_: &_| {
+        !program.implicit_params(function).is_empty() || program.survey.needs(function).may_panic
+    };
     let Some(value) = found.filter(|value| !needs_launch(value)) else {
         return Err(Diagnostic {
             help: Some("compile it as a kernel, or remove what can panic, such as indexing and checked arithmetic".to_owned()),
@@ -31,13 +32,4 @@ pub fn publish(
         .as_global_value()
         .set_name(&identifier(&settings.name));
     codegen.optimise_fully(program.b, Level::O3)
-}
-
-/// The published module, in a format of LLVM's.
-pub fn write(program: &Program, codegen: &Codegen, format: Format) -> Result<Vec<u8>, Diagnostic> {
-    match format {
-        Format::Ir | Format::Llvm => Ok(program.b.module.to_string().into_bytes()),
-        Format::Assembly => Ok(codegen.assemble(program.b)?.text.into_bytes()),
-        Format::Object => codegen.object(program.b),
-    }
 }

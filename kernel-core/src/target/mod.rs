@@ -1,7 +1,14 @@
 //! The back ends: from optimised IR, through LLVM, to PTX and to native assembly.
 //!
-//! `llvm` wraps the library, `lower` translates what all targets share, and `gpu` and `cpu` add
-//! the rest.
+//! | folder | job |
+//! | --- | --- |
+//! | `llvm` | Wraps LLVM's builder, optimiser and code generators. |
+//! | `lower` | Translates one thread's arithmetic, memory and control flow, for every target. |
+//! | `nvptx`, `cpu` | One [`Target`] each. |
+//!
+//! A target describes itself three times, to three readers. A [`TargetInfo`] tells the passes and the
+//! device library what it can do. A `lower::LoweringInfo` tells the shared lowering which instructions
+//! to choose. A `lower::Machine` lowers what no two targets share: block memory, barriers and panics.
 
 mod cpu;
 mod export;
@@ -10,16 +17,18 @@ mod lower;
 mod nvptx;
 
 pub use cpu::{Cpu, Vectorise};
-pub use nvptx::Gpu;
-pub(crate) use nvptx::Part;
+pub use nvptx::Nvptx;
 
-use crate::ir::Kernel;
-use crate::{Config, Diagnostic, Job, Properties, Report, opt};
+use crate::ir::{FuncId, Kernel, TargetInfo};
+use crate::{Config, Diagnostic, Format, Properties, Report, opt};
 
 /// A kind of processor that kernels are compiled for.
 pub trait Target {
-    /// The code for it.
+    /// Its machine code, with all that the runtime needs in order to launch it.
     type Output;
+
+    /// What the passes and the device library may assume.
+    fn info(&self) -> TargetInfo;
 
     /// Compiles a kernel that has been through the passes.
     fn compile(
@@ -28,6 +37,24 @@ pub trait Target {
         settings: &Settings,
         report: &mut Report,
     ) -> Result<Self::Output, Diagnostic>;
+
+    /// Compiles `entry` as far as `format`, and returns the text or the object file.
+    fn emit(
+        &self,
+        kernel: &Kernel,
+        settings: &Settings,
+        entry: EntryPoint,
+        format: Format,
+    ) -> Result<Vec<u8>, Diagnostic>;
+}
+
+/// What a module makes public.
+#[derive(Clone, Copy, Debug)]
+pub enum EntryPoint {
+    /// The kernel, which a launch calls.
+    Kernel,
+    /// One function, under its own name, which other code calls.
+    Function(FuncId),
 }
 
 /// What a back end needs besides the IR.
@@ -37,7 +64,7 @@ pub struct Settings {
     pub name: String,
     /// What the kernel needs and does.
     pub properties: Properties,
-    /// The block size, if it is fixed.
+    /// The block size in the target's own threads, if it is fixed.
     pub block: Option<[u32; 3]>,
     /// What a guard has shown of the launch, if this is a guarded version.
     pub small: Option<opt::SmallLaunch>,
@@ -45,33 +72,7 @@ pub struct Settings {
     pub config: Config,
 }
 
-pub(crate) fn unknown_host(settings: &Settings) -> Diagnostic {
-    Diagnostic::new(format!(
-        "there is no native code generator for `{}`",
-        settings.config.host_triple
-    ))
-}
-
 impl Settings {
-    pub(crate) fn new(job: &Job, properties: Properties, block: Option<[u32; 3]>) -> Settings {
-        Settings {
-            name: job.kernel.name.clone(),
-            properties,
-            block,
-            small: None,
-            config: job.config.clone(),
-        }
-    }
-
-    /// These settings as they are for the GPU's own threads, which in an explicit-SIMD kernel are lanes.
-    pub(crate) fn on_gpu(mut self) -> Settings {
-        if let Some(spread) = self.properties.spread() {
-            self.properties.uses_warp = true;
-            self.block = opt::physical_block(spread, self.block);
-        }
-        self
-    }
-
     /// Whether threads wait for each other. Such a kernel is launched only in whole blocks.
     fn cooperates(&self) -> bool {
         self.properties.uses_barrier || self.properties.uses_warp

@@ -1,7 +1,7 @@
 //! What the PTX says.
 
 use kernel_core::Report;
-use kernel_core::target::{Gpu, Target};
+use kernel_core::target::Target;
 
 use crate::harness::Case;
 
@@ -38,7 +38,9 @@ fn assert_has(case: &Case, present: &[&str], absent: &[&str]) {
 }
 
 fn refusal(case: &Case) -> String {
-    let outcome = Gpu.compile(&case.kernel, &case.settings, &mut Report::default());
+    let outcome = case
+        .gpu
+        .compile(&case.kernel, &case.settings, &mut Report::default());
     outcome.unwrap_err().message
 }
 
@@ -86,7 +88,7 @@ fn the_header_follows_the_architecture_and_bounds() {
         &["ntid 1", ".debug_"],
     );
     let mut case = saxpy("").with_block([32, 4, 1]);
-    case.settings.properties.min_arch = 90;
+    case.gpu.arch = 90;
     case.settings.config.min_blocks = Some(2);
     case.settings.config.max_registers = Some(40);
     let bounds = [
@@ -98,10 +100,10 @@ fn the_header_follows_the_architecture_and_bounds() {
     ];
     assert_has(&case, &bounds, &["%ntid"]);
     for arch in [80, 86, 87, 88, 89, 100, 103, 110, 120, 121] {
-        case.settings.properties.min_arch = arch;
+        case.gpu.arch = arch;
         assert_has(&case, &[&format!(".target sm_{arch}\n")], &[]);
     }
-    case.settings.properties.min_arch = 77;
+    case.gpu.arch = 77;
     assert_eq!(refusal(&case), "`sm_77` is not a known GPU");
 }
 

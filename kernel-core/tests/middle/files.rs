@@ -13,6 +13,7 @@
 use std::path::Path;
 
 use kernel_core::opt::{self, Settings};
+use kernel_core::target::{Nvptx, Target};
 use kernel_core::{Inlining, Report, ir};
 
 /// Each directive's line, keyword and text.
@@ -35,7 +36,12 @@ fn settings(directives: &[(u32, &str, &str)]) -> Settings {
         match text.split_once(' ').unwrap_or((text, "")) {
             ("always", _) => settings.inlining = Inlining::Always,
             ("force", _) => settings.inlining = Inlining::Force,
-            ("arch", number) => settings.arch = number.parse().unwrap(),
+            ("arch", number) => {
+                settings.target = Nvptx {
+                    arch: number.parse().unwrap(),
+                }
+                .info()
+            }
             ("block", number) => settings.block = Some([number.parse().unwrap(), 1, 1]),
             _ => panic!("`{text}` is no setting"),
         }

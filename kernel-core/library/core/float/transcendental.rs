@@ -3,7 +3,7 @@
 use super::math;
 use super::modules::f32::consts::{LN_2, LOG2_E, LOG10_2};
 use crate::intrinsics::{
-    arch, estimate_cos, estimate_exp2, estimate_log2, estimate_sin, fast_math,
+    estimate_cos, estimate_exp2, estimate_log2, estimate_sin, fast_math, has_approximate_math,
 };
 
 macro_rules! methods {
@@ -102,70 +102,70 @@ impl f64 {
 /// The functions that `fast_math` hands to a GPU's approximate instructions.
 impl f32 {
     pub fn exp(self) -> f32 {
-        if fast_math() && arch() != 0 {
+        if fast_math() && has_approximate_math() {
             estimate_exp2(self * LOG2_E)
         } else {
             math::single::exp::exp(self)
         }
     }
     pub fn exp2(self) -> f32 {
-        if fast_math() && arch() != 0 {
+        if fast_math() && has_approximate_math() {
             estimate_exp2(self)
         } else {
             math::single::exp::exp2(self)
         }
     }
     pub fn ln(self) -> f32 {
-        if fast_math() && arch() != 0 {
+        if fast_math() && has_approximate_math() {
             estimate_log2(self) * LN_2
         } else {
             math::single::log::ln(self)
         }
     }
     pub fn log2(self) -> f32 {
-        if fast_math() && arch() != 0 {
+        if fast_math() && has_approximate_math() {
             estimate_log2(self)
         } else {
             math::single::log::log2(self)
         }
     }
     pub fn log10(self) -> f32 {
-        if fast_math() && arch() != 0 {
+        if fast_math() && has_approximate_math() {
             estimate_log2(self) * LOG10_2
         } else {
             math::single::log::log10(self)
         }
     }
     pub fn sin(self) -> f32 {
-        if fast_math() && arch() != 0 {
+        if fast_math() && has_approximate_math() {
             estimate_sin(self)
         } else {
             math::single::trig::sin(self)
         }
     }
     pub fn cos(self) -> f32 {
-        if fast_math() && arch() != 0 {
+        if fast_math() && has_approximate_math() {
             estimate_cos(self)
         } else {
             math::single::trig::cos(self)
         }
     }
     pub fn sin_cos(self) -> (f32, f32) {
-        if fast_math() && arch() != 0 {
+        if fast_math() && has_approximate_math() {
             (estimate_sin(self), estimate_cos(self))
         } else {
             math::single::trig::sin_cos(self)
         }
     }
     pub fn tan(self) -> f32 {
-        if fast_math() && arch() != 0 {
+        if fast_math() && has_approximate_math() {
             estimate_sin(self) / estimate_cos(self)
         } else {
             math::single::trig::tan(self)
         }
     }
     pub fn powf(self, exponent: f32) -> f32 {
-        if fast_math() && arch() != 0 && self > 0.0 && self.is_finite() && exponent.is_finite() {
+        if fast_math() && has_approximate_math() && self > 0.0 && self.is_finite() && exponent.is_finite() {
             estimate_exp2(exponent * estimate_log2(self))
         } else {
             math::single::power::powf(self, exponent)

@@ -1,7 +1,7 @@
 //! The few operations that all others are written over: by rows on a GPU, and elsewhere in order.
 //! `ir::SimdOp` in the compiler says what the intrinsics do.
 
-use core::intrinsics::{arch, offset, uninit};
+use core::intrinsics::{has_hardware_warps, offset, uninit};
 
 use super::Simd;
 use super::in_order::{self, ROW, check_len};
@@ -66,7 +66,7 @@ pub struct At {
 
 impl At {
     pub fn of<T: Copy, const N: usize>(self, vector: &Simd<T, N>) -> T {
-        if arch() != 0 && self.is_spread {
+        if has_hardware_warps() && self.is_spread {
             simd_row::<T, N>(vector, self.row)
         } else {
             *simd_element::<T, N>(vector, self.index)
@@ -96,7 +96,7 @@ fn attempt<T, F: FnMut(At) -> T, const N: usize>(element: &mut F, row: usize) ->
 pub fn generate<T: Copy, F: FnMut(At) -> T, const N: usize>(mut element: F) -> Simd<T, N> {
     mark::<N>();
     let mut vector = uninit::<Simd<T, N>>();
-    if arch() != 0 {
+    if has_hardware_warps() {
         let mut row = 0usize;
         loop {
             let (value, succeeded) = attempt::<T, F, N>(&mut element, row);
@@ -157,7 +157,7 @@ pub fn pick<T: Copy, const N: usize, const M: usize>(
 ) -> Simd<T, M> {
     mark::<M>();
     let mut picked = uninit::<Simd<T, M>>();
-    if arch() == 0 {
+    if !has_hardware_warps() {
         for index in 0..M {
             picked.0[index] = *simd_element::<T, N>(&vector, indices.0[index] as usize);
         }
@@ -183,7 +183,7 @@ pub fn fold_halves<T: Copy, const N: usize>(
     combine: impl Fn(T, T) -> T,
 ) -> T {
     mark::<N>();
-    if arch() == 0 {
+    if !has_hardware_warps() {
         return in_order::fold_halves(vector, combine);
     }
     let mut upper: usize = const { N.saturating_sub(1) / ROW };
@@ -214,7 +214,7 @@ pub fn fold_halves<T: Copy, const N: usize>(
 
 pub fn any<const N: usize>(mask: Simd<bool, N>) -> bool {
     mark::<N>();
-    if arch() == 0 {
+    if !has_hardware_warps() {
         return in_order::any(&mask);
     }
     let mut own = false;
@@ -226,7 +226,7 @@ pub fn any<const N: usize>(mask: Simd<bool, N>) -> bool {
 
 pub fn bits<const N: usize>(mask: &Simd<bool, N>, row: usize) -> u32 {
     mark::<N>();
-    if arch() == 0 {
+    if !has_hardware_warps() {
         return in_order::bits(mask, row);
     }
     simd_ballot(simd_row::<bool, N>(mask, row) & has_element::<N>(row))
@@ -234,7 +234,7 @@ pub fn bits<const N: usize>(mask: &Simd<bool, N>, row: usize) -> u32 {
 
 pub fn store<T: Copy, const N: usize>(vector: Simd<T, N>, start: *mut T, active: Simd<bool, N>) {
     mark::<N>();
-    if arch() == 0 {
+    if !has_hardware_warps() {
         return in_order::store(&vector, start, &active);
     }
     for row in 0..const { N.div_ceil(ROW) } {
@@ -256,7 +256,7 @@ pub fn scatter<T: Copy, const N: usize>(
     active: Simd<bool, N>,
 ) {
     mark::<N>();
-    if arch() == 0 {
+    if !has_hardware_warps() {
         return in_order::scatter(&vector, start, &indices, &active);
     }
     for row in 0..const { N.div_ceil(ROW) } {

@@ -11,6 +11,7 @@ use crate::ir::{
     Access, AtomicOp, Axis, BinaryOp, Estimate, FloatOp, Op, Operand, OverflowOp, Precision, Query,
     Scope, ShuffleKind, Sign, Type, UnaryOp,
 };
+use crate::ir::{Capability, TargetQuery};
 
 impl Builder<'_, '_> {
     pub(super) fn intrinsic(&mut self, name: Name, args: Args, values: &[Value]) -> Lowered<Value> {
@@ -184,7 +185,8 @@ impl Builder<'_, '_> {
             Head::Const(1) => Axis::Y,
             _ => Axis::Z,
         };
-        let query = |query| (Op::Query(query), Some(Type::I64));
+        let query = |query: Query| (Op::Query(query), Some(query.ty()));
+        let has = |capability| query(Query::Target(TargetQuery::Has(capability)));
         let shuffle = |kind| {
             (
                 Op::Shuffle {
@@ -206,8 +208,12 @@ impl Builder<'_, '_> {
             )
         };
         Some(match name {
-            "is_device" => (Op::Query(Query::IsDevice), Some(Type::Bool)),
-            "arch" => (Op::Query(Query::Arch), Some(Type::I32)),
+            "is_device" => query(Query::Target(TargetQuery::IsDevice)),
+            "arch" => query(Query::Target(TargetQuery::PtxArch)),
+            "has_hardware_warps" => has(Capability::HardwareWarps),
+            "has_address_spaces" => has(Capability::AddressSpaces),
+            "has_approximate_math" => has(Capability::ApproximateMath),
+            "has_commutative_floats" => has(Capability::CommutativeFloats),
             "thread_idx" => query(Query::ThreadIdx(axis)),
             "block_idx" => query(Query::BlockIdx(axis)),
             "block_dim" => query(Query::BlockDim(axis)),

@@ -23,6 +23,7 @@ impl fmt::Display for GpuOp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let ptx = match self {
             GpuOp::WholeWarp => return f.write_str("whole_warp"),
+            GpuOp::MatchAny => return f.write_str("match_any"),
             GpuOp::InSpace(space) => return write!(f, "in_space {}", space.name()),
             GpuOp::Inline(ptx) => ptx,
         };
@@ -48,6 +49,9 @@ impl fmt::Display for GpuOp {
 pub(super) fn parse(tokens: &mut Tokens) -> Parsed<GpuOp> {
     if tokens.eat("whole_warp") {
         return Ok(GpuOp::WholeWarp);
+    }
+    if tokens.eat("match_any") {
+        return Ok(GpuOp::MatchAny);
     }
     if tokens.eat("in_space") {
         return tokens.named().map(GpuOp::InSpace);

@@ -159,10 +159,18 @@ impl Named for AtomicOp {
     ];
 }
 
+const fn has(capability: Capability) -> Query {
+    Query::Target(TargetQuery::Has(capability))
+}
+
 impl Named for Query {
     const NAMES: &[(&str, Self)] = &[
-        ("is_device", Query::IsDevice),
-        ("arch", Query::Arch),
+        ("is_device", Query::Target(TargetQuery::IsDevice)),
+        ("arch", Query::Target(TargetQuery::PtxArch)),
+        ("has_hardware_warps", has(Capability::HardwareWarps)),
+        ("has_address_spaces", has(Capability::AddressSpaces)),
+        ("has_approximate_math", has(Capability::ApproximateMath)),
+        ("has_commutative_floats", has(Capability::CommutativeFloats)),
         ("index", Query::Index),
         ("thread_count", Query::ThreadCount),
         ("lane", Query::Lane),

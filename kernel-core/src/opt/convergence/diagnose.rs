@@ -34,9 +34,9 @@ pub fn run(mut kernel: Kernel, settings: &Settings) -> Result<(), Vec<Diagnostic
     let uniformity = Uniformity::new(&kernel, Scope::Warp, settings.block);
     let conflicts = Vec::from_iter(uniformity.conflicts());
     // Blocks that the launch chooses are taken to have rows of a warp or more, as nearly all do.
-    let threads = settings.block.map_or(WARP_LANES, |[x, y, z]| x * y * z);
-    for first in (0..threads.min(MAX_WARPS * WARP_LANES)).step_by(WARP_LANES as usize) {
-        let threads = first..threads.min(first + WARP_LANES);
+    let threads = settings.block.map_or(WARP_SIZE, |[x, y, z]| x * y * z);
+    for first in (0..threads.min(MAX_WARPS * WARP_SIZE)).step_by(WARP_SIZE as usize) {
+        let threads = first..threads.min(first + WARP_SIZE);
         let warp = Warp::new(&uniformity, Vec::from_iter(threads), settings.block);
         if let Some((branch, wait)) =
             (conflicts.iter()).find_map(|&at| Some((at, warp.wait_of_some(at)?)))
@@ -163,7 +163,7 @@ impl<'a> Warp<'a> {
         let (takers, _) = self.takers(branch)?;
         let present = self.follow(
             0,
-            Mask::MAX >> (WARP_LANES as usize - self.threads.len()),
+            Mask::MAX >> (WARP_SIZE as usize - self.threads.len()),
             false,
         )[branch];
         let [yes, no] = uniformity.flow.nodes[branch].successors;
@@ -180,7 +180,7 @@ impl<'a> Warp<'a> {
 /// What a thread of the first block is told, if the source shows it.
 fn answer(query: Query, thread: u32, block: Option<[u32; 3]>) -> Option<u32> {
     match (query, block) {
-        (Query::Lane, _) => Some(thread % WARP_LANES),
+        (Query::Lane, _) => Some(thread % WARP_SIZE),
         (Query::ThreadIdx(Axis::X) | Query::GlobalIdx(Axis::X), None)
         | (Query::Index, None | Some([_, 1, 1])) => Some(thread),
         (Query::ThreadIdx(axis) | Query::GlobalIdx(axis), Some([x, y, _])) => {

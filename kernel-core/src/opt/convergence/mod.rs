@@ -89,7 +89,7 @@ fn fold_known_whole(kernel: &mut Kernel, settings: &Settings) {
     let original = entry.clone();
     let mut whole = vec![Scope::Warp, Scope::Block];
     whole.retain(|_| {
-        (settings.block).is_some_and(|[x, y, z]| (x * y * z).is_multiple_of(WARP_LANES))
+        (settings.block).is_some_and(|[x, y, z]| (x * y * z).is_multiple_of(WARP_SIZE))
     });
     loop {
         with_function(kernel, kernel.entry, |module, function, params| {

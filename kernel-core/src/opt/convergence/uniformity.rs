@@ -145,7 +145,7 @@ struct Indices {
 impl Indices {
     fn new(function: &Function, scope: Scope, block: Option<[u32; 3]>) -> Indices {
         let width = match scope {
-            Scope::Warp => WARP_LANES,
+            Scope::Warp => WARP_SIZE,
             Scope::Block => block.map_or(1, |[x, ..]| x),
         };
         let mut indices = Indices {
@@ -166,7 +166,7 @@ impl Indices {
     /// Whether the scope's threads are neighbours along x, from a multiple of `width`.
     fn is_row(&self) -> bool {
         self.block.is_some_and(|[x, y, z]| match self.scope {
-            Scope::Warp => x.is_multiple_of(WARP_LANES),
+            Scope::Warp => x.is_multiple_of(WARP_SIZE),
             Scope::Block => y * z == 1,
         })
     }

@@ -226,7 +226,7 @@ impl<'a> Code<'a> {
     /// `32 * row + lane`, which may be past a vector's end.
     pub fn position(&mut self, row: Operand) -> Operand {
         let (start, lane) = (
-            self.binary(BinaryOp::Mul, row, number(WARP_LANES)),
+            self.binary(BinaryOp::Mul, row, number(WARP_SIZE)),
             self.lane(),
         );
         self.binary(BinaryOp::Add, start, lane)
@@ -235,7 +235,7 @@ impl<'a> Code<'a> {
     /// The index of this lane's element in a row.
     pub fn own_index(&mut self, vector: Vector, row: Operand) -> Operand {
         let position = self.position(row);
-        if vector.len.is_multiple_of(WARP_LANES) {
+        if vector.len.is_multiple_of(WARP_SIZE) {
             return position;
         }
         self.binary(

@@ -4,8 +4,6 @@
 //! warp: one before if a lane may still be reading, and one after for those that read next. A number
 //! that a race could make differ among the lanes is taken from lane 0, so that they never part.
 
-use std::sync::Arc;
-
 use super::code::{Code, in_memory, number, word};
 use super::origins::{Memories, Origins};
 use crate::analysis::contains;
@@ -192,13 +190,13 @@ impl Warp<'_> {
     }
 
     fn set_row(&mut self, code: &mut Code, vector: Vector, [base, row, value]: [Operand; 3]) {
-        let exists = |code: &mut Code, index| match vector.len % WARP_LANES {
+        let exists = |code: &mut Code, index| match vector.len % WARP_SIZE {
             0 => Operand::bool(true),
             _ => code.less(index, number(vector.len)),
         };
         let in_turn = |code: &mut Code| {
-            let start = code.binary(BinaryOp::Mul, row, number(WARP_LANES));
-            code.count_to(vector.len.min(WARP_LANES), |code, lane| {
+            let start = code.binary(BinaryOp::Mul, row, number(WARP_SIZE));
+            code.count_to(vector.len.min(WARP_SIZE), |code, lane| {
                 let value = code.shuffle(ShuffleKind::Index, value, lane);
                 let lane = code.resize(lane, Type::I64);
                 let index = code.binary(BinaryOp::Add, start, lane);
@@ -219,7 +217,7 @@ impl Warp<'_> {
         self.write_each(code, args, may_clash, |code| {
             // No stack is large enough to need more.
             let index = code.resize(index, Type::I32);
-            code.count_to(WARP_LANES, |code, lane| {
+            code.count_to(WARP_SIZE, |code, lane| {
                 let [index, value, active] =
                     [index, value, active].map(|own| code.shuffle(ShuffleKind::Index, own, lane));
                 let index = code.resize(index, Type::I64);
@@ -278,16 +276,9 @@ impl Warp<'_> {
 
 /// Whether this lane is active, and no higher active lane has its index.
 fn is_last_writer(code: &mut Code, index: Operand, active: Operand) -> Operand {
-    let op = GpuOp::Inline(Arc::new(InlinePtx {
-        text: "match.any.sync.b64 ${0}, ${1}, -1;".to_owned(),
-        roles: vec![Role::Register],
-        memory: MemoryUse::None,
-        is_convergent: true,
-        ..InlinePtx::default()
-    }));
-    let args = vec![index];
+    let (op, args) = (GpuOp::MatchAny, vec![index]);
     let (peers, writers) = (
-        code.typed(Type::I32, Op::Gpu { op, args }),
+        code.value(Op::Gpu { op, args }),
         code.value(Op::Ballot(active)),
     );
     let rivals = code.binary(BinaryOp::And, peers, writers);

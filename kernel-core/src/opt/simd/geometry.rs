@@ -10,7 +10,7 @@ use crate::ir::*;
 pub fn physical_block(spread: Spread, block: Option<[u32; 3]>) -> Option<[u32; 3]> {
     match spread {
         Spread::Line => Some([Spread::LINE_BLOCK, 1, 1]),
-        Spread::Blocks => block.map(|[x, y, z]| [x * WARP_LANES, y, z]),
+        Spread::Blocks => block.map(|[x, y, z]| [x * WARP_SIZE, y, z]),
     }
 }
 
@@ -98,7 +98,7 @@ fn in_warps(code: &mut Code, query: Query) -> Operand {
         Query::ThreadIdx(Axis::X) | Query::BlockDim(Axis::X) => code.binary(
             BinaryOp::Shr(Sign::Unsigned),
             threads,
-            number(WARP_LANES.ilog2()),
+            number(WARP_SIZE.ilog2()),
         ),
         _ => threads,
     }

@@ -64,11 +64,11 @@ pub fn move_vector(code: &mut Code, vector: Vector, [to, from]: [End; 2]) {
 fn extract(code: &mut Code, vector: Vector, home: Operand, index: Operand) -> Operand {
     let mut value = code.load(home, number(0), vector.element);
     for row in 1..vector.rows() {
-        let is_before = code.less(index, number(row * WARP_LANES));
+        let is_before = code.less(index, number(row * WARP_SIZE));
         let own = code.load(home, number(row), vector.element);
         value = code.value(Op::Select(is_before, value, own));
     }
-    let lane = code.binary(BinaryOp::And, index, number(WARP_LANES - 1));
+    let lane = code.binary(BinaryOp::And, index, number(WARP_SIZE - 1));
     let lane = code.resize(lane, Type::I32);
     code.value(Op::Simd(
         SimdOp::Shuffle(ShuffleKind::Index),

@@ -45,7 +45,9 @@ pub struct Class(Properties);
 
 /// How threads become warps, if they do on this target.
 fn spread(properties: Properties, settings: &Settings) -> Option<Spread> {
-    properties.spread().filter(|_| settings.arch != 0)
+    properties
+        .spread()
+        .filter(|_| settings.target.has(Capability::HardwareWarps))
 }
 
 /// Classifies a folded kernel, and removes its marks.
@@ -58,7 +60,7 @@ pub fn prepare(
     if !graph.reaching(&kernel.module, |op| matches!(op, Op::Simd(..)))[index(kernel.entry)] {
         return Ok(None);
     }
-    let properties = properties::derive(kernel, settings);
+    let properties = properties::derive(kernel);
     if properties.explicit_simd {
         classify::check(kernel, properties, settings)?;
         classify::favour_inlining(kernel, &graph);

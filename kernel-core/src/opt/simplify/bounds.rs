@@ -44,8 +44,7 @@ impl Facts<'_> {
         };
         let below = |count: i128| Interval::new(0, count - 1);
         Some(match query {
-            Query::IsDevice => Interval::exactly(1),
-            Query::Arch => Interval::exactly(self.settings.arch.into()),
+            Query::Target(query) => Interval::exactly(self.settings.target.answer(query).into()),
             Query::ThreadIdx(axis) => below(block(axis).high),
             Query::BlockDim(axis) => block(axis),
             Query::BlockIdx(axis) => below(blocks(axis)),
@@ -54,7 +53,7 @@ impl Facts<'_> {
             Query::GlobalDim(axis) => Interval::new(1, threads(axis)),
             Query::Index => below(MAX_THREADS),
             Query::ThreadCount => Interval::new(1, MAX_THREADS),
-            Query::Lane => below(WARP_LANES.into()),
+            Query::Lane => below(WARP_SIZE.into()),
             Query::DynamicSharedBytes | Query::StackIsFull => return None,
         })
     }

@@ -63,7 +63,7 @@ pub fn specialise(
             "the guarded version may still panic",
         );
         // A kernel that cooperates is launched in whole blocks, so its code stops no spare thread.
-        let needs = properties::derive(general, settings);
+        let needs = properties::derive(general);
         let cooperates = needs.uses_barrier || needs.uses_warp;
         let wide = (!cooperates).then(|| widen(&guarded, settings)).flatten();
         tune(&mut guarded.kernel, settings);
@@ -100,7 +100,7 @@ fn remove_checks(general: &Kernel, settings: &Settings) -> Option<Specialised> {
         pointers::run(entry, &steady);
         true
     });
-    let may_panic = properties::derive(&kernel, settings).may_panic;
+    let may_panic = properties::derive(&kernel).may_panic;
     Some(Specialised {
         kernel,
         guard,

@@ -23,7 +23,7 @@ pub fn run(kernel: &Kernel, settings: &Settings) -> Result<(), Vec<Diagnostic>> 
     };
     let mut errors: Vec<Diagnostic> = blamed(Blame::Device).collect();
     errors.extend(validator.recursion(settings.inlining));
-    errors.extend(super::arch::check(kernel, settings.arch));
+    errors.extend(super::inline_ptx::check(kernel, &settings.target));
     errors.extend(validator.dynamic_shared());
     errors.extend(barriers::check(kernel, &validator.graph, settings.block));
     errors.extend(blamed(Blame::Rustc));

@@ -4,7 +4,7 @@ use super::host::InstructionSet;
 use super::launch::Launch;
 use crate::ir::Type;
 use crate::target::llvm::{Builder, FunctionValue, Place, Val};
-use crate::target::lower::{Ambients, Exits, Program, restrict};
+use crate::target::lower::{Exits, ImplicitArgs, Program, restrict};
 
 /// The largest kernel that is written inside the walk. Some of LLVM's loop passes take quadratic
 /// time, and a larger kernel does not notice a call.
@@ -15,7 +15,7 @@ const MAX_EMBEDDED_SIZE: usize = 500;
 pub struct Inputs<'c> {
     /// The kernel's parameters, and then whatever the tier adds.
     pub args: Vec<Val<'c>>,
-    pub ambients: Ambients<'c>,
+    pub implicit: ImplicitArgs<'c>,
 }
 
 impl<'c> Inputs<'c> {
@@ -28,7 +28,7 @@ impl<'c> Inputs<'c> {
         (more, results): (&[Val<'c>], &[Type]),
         define: impl FnOnce(Inputs<'c>, &[Val<'c>]),
     ) -> (FunctionValue<'c>, Vec<Val<'c>>) {
-        let hidden = self.ambients.0.iter().map(|(_, value)| value);
+        let hidden = self.implicit.0.iter().map(|(_, value)| value);
         let passed: Vec<_> = self
             .args
             .iter()
@@ -50,9 +50,9 @@ impl<'c> Inputs<'c> {
             };
             let mut params = b.define(function).into_iter().zip(&passed).map(keep);
             let args = params.by_ref().take(self.args.len()).collect();
-            let names = self.ambients.0.iter().map(|&(name, _)| name);
-            let ambients = Ambients(names.zip(params.by_ref()).collect());
-            define(Inputs { args, ambients }, &params.collect::<Vec<_>>());
+            let names = self.implicit.0.iter().map(|&(name, _)| name);
+            let implicit = ImplicitArgs(names.zip(params.by_ref()).collect());
+            define(Inputs { args, implicit }, &params.collect::<Vec<_>>());
         });
         (function, b.call(function, &passed))
     }

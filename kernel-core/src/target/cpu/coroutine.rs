@@ -5,12 +5,12 @@ use inkwell::attributes::Attribute;
 use super::body::Inputs;
 use super::host::InstructionSet;
 use super::launch::Launch;
+use crate::ir::WARP_SIZE;
 use crate::ir::{Op, Scope, ShuffleKind, Type};
 use crate::target::llvm::{BasicBlock, Builder, Odds, Place, Val, Variable};
 use crate::target::lower::Exits;
 
 const MAX_MEMBERS: u64 = crate::abi::MAX_BLOCK_THREADS as u64;
-pub const WARP: u32 = 32;
 /// The fewest threads that are worth a gang.
 pub const MIN_GANG: u32 = 8;
 /// In the symbol of a coroutine that is a gang.
@@ -27,7 +27,7 @@ enum Column {
     /// The offers of the warp that is being resumed, as they were before any lane moved on.
     Exchange = 8 * MAX_MEMBERS,
     /// Each member's coroutine.
-    Handles = 8 * MAX_MEMBERS + 4 * WARP as u64,
+    Handles = 8 * MAX_MEMBERS + 4 * WARP_SIZE as u64,
 }
 const BOARD_BYTES: u64 = Column::Handles as u64 + 8 * MAX_MEMBERS;
 
@@ -67,7 +67,7 @@ impl<'c> Board<'c> {
     /// The cells of the warp that starts at `first`.
     fn warp(self, b: &Builder<'c>, column: Column, first: Val<'c>) -> Val<'c> {
         b.load(
-            b.vector_ty(b.ty(Type::I32), WARP),
+            b.vector_ty(b.ty(Type::I32), WARP_SIZE),
             self.cell(b, column, first),
             4,
         )
@@ -109,7 +109,7 @@ impl<'a, 'c> Team<'a, 'c> {
         let members = self.started.get(b);
         if self.kind == Members::ThreadsInWarps {
             // A last warp that is short has no offers from its missing lanes.
-            let nothing = b.int(b.vector_ty(b.ty(Type::I32), WARP), 0);
+            let nothing = b.int(b.vector_ty(b.ty(Type::I32), WARP_SIZE), 0);
             b.store(self.board.cell(b, Column::Offers, members), nothing, 4);
         }
         // After each step every member waits, spins or has ended. Those that wait may go on once
@@ -117,7 +117,7 @@ impl<'a, 'c> Team<'a, 'c> {
         b.repeat(|| {
             if self.kind == Members::ThreadsInWarps {
                 b.count(zero, members, |first| {
-                    let end = b.umin(b.add(first, b.i64(WARP.into())), members);
+                    let end = b.umin(b.add(first, b.i64(WARP_SIZE.into())), members);
                     b.repeat(|| {
                         self.unless_spinning(first, end, || {
                             let offers = self.board.warp(b, Column::Offers, first);
@@ -299,7 +299,7 @@ impl<'c> Member<'c> {
         self.wait(b, Status::AtWarpBarrier, offer);
         match *op {
             Op::Shuffle { kind, .. } => {
-                let lane = b.and(b.uresize(self.number, word), b.i32(WARP - 1));
+                let lane = b.and(b.uresize(self.number, word), b.i32(WARP_SIZE - 1));
                 let source = b.uresize(shuffle_source(b, kind, lane, args[1]), b.ty(Type::I64));
                 Some(b.load(word, self.board.cell(b, Column::Exchange, source), 4))
             }
@@ -325,7 +325,11 @@ pub fn shuffle_source<'c>(
         ShuffleKind::Down => b.add(lane, by),
         ShuffleKind::Xor => b.xor(lane, by),
     };
-    b.select(b.ult(source, b.int_like(lane, WARP.into())), source, lane)
+    b.select(
+        b.ult(source, b.int_like(lane, WARP_SIZE.into())),
+        source,
+        lane,
+    )
 }
 
 /// The room that coroutines take for each thread.

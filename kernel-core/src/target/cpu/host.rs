@@ -1,7 +1,8 @@
 //! The processors that native code is made for.
 
-use crate::target::llvm::{Architecture, Builder, FunctionValue};
-use crate::target::lower::Dialect;
+use super::miscompiles;
+use crate::target::llvm::{Architecture, AtomicScope, Builder, FunctionValue};
+use crate::target::lower::{Fusion, LoweringInfo, PanicStrategy};
 
 /// A family of processors.
 pub struct Host {
@@ -17,7 +18,7 @@ pub struct InstructionSet {
     pub requires: &'static [&'static str],
     /// As LLVM names them.
     features: &'static str,
-    pub dialect: Dialect,
+    pub lowering: &'static LoweringInfo,
     /// Set if the fast tier uses it.
     pub vectors: Option<Vectors>,
 }
@@ -40,11 +41,24 @@ pub enum Masks {
     InBits,
 }
 
+const WITHOUT_FMA: LoweringInfo = LoweringInfo {
+    panics: PanicStrategy::ReturnFlag,
+    atomic_scope: AtomicScope::System,
+    fusion: Fusion::Never,
+    approximates_f32: false,
+    custom: |_, _, _, _| None,
+};
+
+const WITH_FMA: LoweringInfo = LoweringInfo {
+    fusion: Fusion::InLowering,
+    ..WITHOUT_FMA
+};
+
 const SSE2: InstructionSet = InstructionSet {
     name: "sse2",
     requires: &[],
     features: "+sse2",
-    dialect: Dialect::PlainCpu,
+    lowering: &WITHOUT_FMA,
     vectors: None,
 };
 
@@ -52,7 +66,7 @@ const AVX2: InstructionSet = InstructionSet {
     name: "avx2",
     requires: &["avx2", "fma", "bmi1", "bmi2", "lzcnt", "popcnt"],
     features: "+avx2,+fma,+bmi,+bmi2,+lzcnt,+popcnt,+fast-gather",
-    dialect: Dialect::FusingCpu,
+    lowering: &WITH_FMA,
     vectors: Some(Vectors {
         bytes: 32,
         masks: Masks::InVectors,
@@ -77,7 +91,7 @@ const ARM64: InstructionSet = InstructionSet {
     name: "arm64",
     requires: &[],
     features: "+neon",
-    dialect: Dialect::FusingCpu,
+    lowering: &WITH_FMA,
     vectors: None,
 };
 
@@ -90,26 +104,36 @@ const NEON: InstructionSet = InstructionSet {
     ..ARM64
 };
 
+const X86_64: Host = Host {
+    architecture: Architecture {
+        triple: "x86_64-unknown-linux-gnu",
+        processor: "x86-64",
+        features: "",
+        avoid_miscompiles: miscompiles::avoid_on_x86,
+    },
+    instruction_sets: &[SSE2, AVX2, AVX512],
+};
+
+const AARCH64: Host = Host {
+    architecture: Architecture {
+        triple: "aarch64-unknown-linux-gnu",
+        processor: "generic",
+        features: "",
+        avoid_miscompiles: |_| {},
+    },
+    instruction_sets: &[ARM64, NEON],
+};
+
 impl Host {
     /// The assembly is for ELF, with 64-bit pointers.
     pub fn find(triple: &str) -> Option<Host> {
         let is_linux = triple.contains("-linux") && !triple.ends_with("32");
-        let (triple, processor, instruction_sets): (_, _, &[_]) = match triple.split('-').next() {
-            Some("x86_64") => ("x86_64-unknown-linux-gnu", "x86-64", &[SSE2, AVX2, AVX512]),
+        match triple.split('-').next().filter(|_| is_linux) {
+            Some("x86_64") => Some(X86_64),
             // Android keeps `x18` for itself.
-            Some("aarch64") if !triple.contains("android") => {
-                ("aarch64-unknown-linux-gnu", "generic", &[ARM64, NEON])
-            }
-            _ => return None,
-        };
-        is_linux.then_some(Host {
-            architecture: Architecture {
-                triple,
-                processor,
-                features: "",
-            },
-            instruction_sets,
-        })
+            Some("aarch64") if !triple.contains("android") => Some(AARCH64),
+            _ => None,
+        }
     }
 }
 

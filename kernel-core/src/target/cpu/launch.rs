@@ -4,12 +4,14 @@ use std::mem::offset_of;
 
 use rustc_hash::FxHashMap;
 
+use super::Cpu;
 use crate::abi::{NativeWork, Schedule, THREAD_COUNTS_OFFSET};
 use crate::analysis::spins;
 use crate::ir::{Global, GlobalId, Query, Type};
 use crate::target::Settings;
+use crate::target::Target;
 use crate::target::llvm::{BasicBlock, Builder, Odds, Val, Variable};
-use crate::target::lower::{Ambient, Exits, Survey};
+use crate::target::lower::{Exits, ImplicitParam, Survey};
 
 /// How a kernel's threads and shared memory are laid out, whatever the instruction set.
 pub struct Layout {
@@ -28,6 +30,11 @@ pub struct Layout {
     pub shared: FxHashMap<GlobalId, u64>,
     pub static_shared_bytes: u64,
 }
+
+/// The address of the parameter block.
+pub const HEADER: ImplicitParam = ImplicitParam::Target("header", Type::Ptr);
+/// The address of the block's shared memory.
+pub const SHARED_MEMORY: ImplicitParam = ImplicitParam::Target("shared memory", Type::Ptr);
 
 impl Layout {
     pub fn new(survey: &Survey, settings: &Settings) -> Layout {
@@ -212,20 +219,17 @@ impl<'a, 'c> Launch<'a, 'c> {
         self.b.offset(dynamic, self.dynamic_shared_bytes, 1)
     }
 
-    pub fn ambient(&self, at: &Position<'c>, ambient: Ambient) -> Val<'c> {
+    pub fn implicit_arg(&self, at: &Position<'c>, implicit_param: ImplicitParam) -> Val<'c> {
         let b = self.b;
-        let query = match ambient {
-            Ambient::Query(query) => query,
-            Ambient::Header => return self.header,
-            Ambient::Shared => return self.scratch,
-            Ambient::Record | Ambient::Fold | Ambient::StackLeft | Ambient::CallerFrame => {
-                unreachable!("only a GPU thread asks for it")
-            }
+        let query = match implicit_param {
+            ImplicitParam::Query(query) => query,
+            HEADER => return self.header,
+            SHARED_MEMORY => return self.scratch,
+            ImplicitParam::Target(name, _) => unreachable!("the CPU has no `{name}`"),
         };
         match query {
-            Query::IsDevice => b.bool(true),
+            Query::Target(asked) => b.constant(query.ty(), Cpu.info().answer(asked).into()),
             Query::StackIsFull => b.bool(false),
-            Query::Arch => b.i32(0),
             Query::ThreadIdx(axis) => at.thread[axis as usize],
             Query::BlockIdx(axis) => at.block[axis as usize],
             Query::BlockDim(axis) => self.block_dim[axis as usize],

@@ -6,11 +6,14 @@ use rustc_hash::FxHashMap;
 
 use super::coroutine::Member;
 use super::host::InstructionSet;
+use super::launch::{HEADER, SHARED_MEMORY};
 use super::launch::{Layout, counts, unflatten};
 use crate::analysis::Waiting;
 use crate::ir::*;
 use crate::target::llvm::{AtomicScope, Builder, FunctionValue, Odds, Place, Val};
-use crate::target::lower::{Ambient, Ambients, Dialect, Machine, Needs, Panic, Reporter};
+use crate::target::lower::{
+    ImplicitArgs, ImplicitParam, LoweringInfo, Machine, Needs, Panic, Reporter,
+};
 
 /// The iterations that a thread spins before it lets the rest of its block run.
 const PAUSE_INTERVAL: u32 = 256;
@@ -93,24 +96,24 @@ impl<'a, 'c> CpuThread<'a, 'c> {
 }
 
 impl<'c> Machine<'c> for CpuThread<'_, 'c> {
-    fn dialect(&self) -> Dialect {
-        self.isa.dialect
+    fn lowering(&self) -> &'static LoweringInfo {
+        self.isa.lowering
     }
 
-    fn ambients(&self, needs: &Needs) -> Vec<Ambient> {
-        let mut ambients = Vec::from_iter(needs.uses_shared.then_some(Ambient::Shared));
+    fn implicit_params(&self, needs: &Needs) -> Vec<ImplicitParam> {
+        let mut implicit = Vec::from_iter(needs.uses_shared.then_some(SHARED_MEMORY));
         if needs.may_panic {
-            ambients.extend([Ambient::Header, Ambient::Query(Query::Index)]);
+            implicit.extend([HEADER, ImplicitParam::Query(Query::Index)]);
         }
-        ambients
+        implicit
     }
 
     fn prepare(&self, b: &Builder<'c>, function: FunctionValue<'c>) {
         self.isa.prepare(b, function);
     }
 
-    fn shared(&self, b: &Builder<'c>, global: GlobalId, ambients: &Ambients<'c>) -> Val<'c> {
-        b.field(ambients.get(Ambient::Shared), self.layout.shared[&global])
+    fn shared(&self, b: &Builder<'c>, global: GlobalId, implicit: &ImplicitArgs<'c>) -> Val<'c> {
+        b.field(implicit.get(SHARED_MEMORY), self.layout.shared[&global])
     }
 
     fn cooperate(&mut self, b: &Builder<'c>, op: &Op, args: &[Val<'c>]) -> Option<Val<'c>> {
@@ -127,17 +130,17 @@ impl<'c> Machine<'c> for CpuThread<'_, 'c> {
         (waiting == Waiting::Spinning && can_pause).then_some(PAUSE_INTERVAL)
     }
 
-    fn pause(&self, b: &Builder<'c>, ambients: &Ambients<'c>) -> Option<Val<'c>> {
+    fn pause(&self, b: &Builder<'c>, implicit: &ImplicitArgs<'c>) -> Option<Val<'c>> {
         if let Some(member) = self.member {
             member.pause(b);
             return None;
         }
-        let record = b.load(b.ty(Type::Ptr), ambients.get(Ambient::Header), 8);
+        let record = b.load(b.ty(Type::Ptr), implicit.get(HEADER), 8);
         Some(Reporter { b, record }.is_claimed(AtomicScope::System))
     }
 
-    fn panic(&mut self, b: &Builder<'c>, panic: Panic<'c>, ambients: &Ambients<'c>) {
-        let index = ambients.get(Ambient::Query(Query::Index));
-        self.report(b, panic, ambients.get(Ambient::Header), index);
+    fn panic(&mut self, b: &Builder<'c>, panic: Panic<'c>, implicit: &ImplicitArgs<'c>) {
+        let index = implicit.get(ImplicitParam::Query(Query::Index));
+        self.report(b, panic, implicit.get(HEADER), index);
     }
 }

@@ -10,16 +10,17 @@ mod entry;
 mod host;
 mod launch;
 mod machine;
+mod miscompiles;
 mod scalar;
 mod vector;
 
 use rustc_hash::FxHashMap;
 
-use super::llvm::{Builder, Codegen, Context, FunctionValue, Level, Place};
+use super::llvm::{Assembly, Builder, Codegen, Context, FunctionValue, Level, Place};
 use super::lower::{Constants, Program, Survey};
-use super::{Settings, Target, export};
+use super::{EntryPoint, Settings, Target, export};
 use crate::abi::WorkspaceSize;
-use crate::ir::{FuncId, Kernel};
+use crate::ir::{FuncId, Kernel, TargetInfo};
 use crate::opt::MAX_RECURSION_DEPTH;
 use crate::{Diagnostic, Format, Native, NativeVariant, Remark, Report};
 use host::{Host, InstructionSet};
@@ -50,6 +51,10 @@ impl Target for Cpu {
     /// `None` if there is no code generator for the host.
     type Output = Option<Native>;
 
+    fn info(&self) -> TargetInfo {
+        TargetInfo::default()
+    }
+
     fn compile(
         &self,
         kernel: &Kernel,
@@ -58,38 +63,51 @@ impl Target for Cpu {
     ) -> Result<Option<Native>, Diagnostic> {
         self.compile_with(Vectorise::WhereItPays, kernel, settings, report)
     }
+
+    fn emit(
+        &self,
+        kernel: &Kernel,
+        settings: &Settings,
+        entry: EntryPoint,
+        format: Format,
+    ) -> Result<Vec<u8>, Diagnostic> {
+        let triple = &settings.config.host_triple;
+        let host = Host::find(triple).ok_or_else(|| {
+            Diagnostic::new(format!("there is no native code generator for `{triple}`"))
+        })?;
+        let (survey, context) = (Survey::new(kernel)?, Context::create());
+        let (layout, codegen) = (
+            Layout::new(&survey, settings),
+            Codegen::new(&host.architecture)?,
+        );
+        let b = codegen.builder(&context);
+        if let EntryPoint::Function(function) = entry {
+            // A plain function is compiled for the architecture's oldest processors.
+            let (constants, panics) =
+                (Constants::define(&b, &survey, 0), PanicFunctions::default());
+            let mut thread =
+                CpuThread::new(&kernel.module, &host.instruction_sets[0], &layout, &panics);
+            let program = Program::new(&b, &survey, &constants, &mut thread, None, "");
+            export::publish(&program, function, settings, &codegen)?;
+        } else {
+            let policy = Vectorise::WhereItPays;
+            let variants =
+                define_variants(&b, &host, &survey, &layout, policy, &mut Report::default());
+            optimise(&b, &codegen, &variants, settings)?;
+        }
+        Ok(match (format, entry) {
+            (Format::Ir | Format::Llvm, _) => b.module.to_string().into_bytes(),
+            (Format::Object, _) => codegen.object(&b)?,
+            (Format::Assembly, EntryPoint::Function(_)) => codegen.assemble(&b)?.text.into_bytes(),
+            (Format::Assembly, EntryPoint::Kernel) => {
+                assemble(&b, &codegen, settings)?.text.into_bytes()
+            }
+        })
+    }
 }
 
 impl Cpu {
-    /// One function that the entry calls, alone, for the architecture's oldest processors.
-    pub(crate) fn export(
-        &self,
-        kernel: &Kernel,
-        function: FuncId,
-        settings: &Settings,
-        format: Format,
-    ) -> Result<Vec<u8>, Diagnostic> {
-        let host = Host::find(&settings.config.host_triple)
-            .ok_or_else(|| super::unknown_host(settings))?;
-        let (survey, codegen, context) = (
-            Survey::new(kernel)?,
-            Codegen::new(&host.architecture)?,
-            Context::create(),
-        );
-        let (layout, b, panics) = (
-            Layout::new(&survey, settings),
-            codegen.builder(&context),
-            PanicFunctions::default(),
-        );
-        let constants = Constants::define(&b, &survey, 0);
-        let mut thread =
-            CpuThread::new(&kernel.module, &host.instruction_sets[0], &layout, &panics);
-        let program = Program::new(&b, &survey, &constants, &mut thread, None, "");
-        export::publish(&program, function, settings, &codegen)?;
-        export::write(&program, &codegen, format)
-    }
-
-    /// Like [`Target::compile`], with a choice of when to use the fast tier.
+    /// Like [`Target::compile`], with a choice of when to use the vector tier.
     pub fn compile_with(
         &self,
         policy: Vectorise,
@@ -100,49 +118,61 @@ impl Cpu {
         let Some(host) = Host::find(&settings.config.host_triple) else {
             return Ok(None);
         };
-        let survey = Survey::new(kernel)?;
-        let layout = Layout::new(&survey, settings);
-        let codegen = Codegen::new(&host.architecture)?;
-        let context = Context::create();
+        let (survey, context) = (Survey::new(kernel)?, Context::create());
+        let (layout, codegen) = (
+            Layout::new(&survey, settings),
+            Codegen::new(&host.architecture)?,
+        );
         let b = codegen.builder(&context);
         let variants = define_variants(&b, &host, &survey, &layout, policy, report);
-
-        let prefix = &settings.config.symbol_prefix;
-        assembly::make_unique(&b, prefix);
-        let best_first = variants.iter().rev().map(|variant| NativeVariant {
-            symbol: variant.entry.get_name().to_string_lossy().into_owned(),
-            features: variant.isa.requires.to_vec(),
-        });
-        let best_first = best_first.collect();
-        let has_gangs = variants[1..].iter().all(|variant| variant.has_gangs) && variants.len() > 1;
-
-        match has_gangs {
-            true => codegen.optimise(&b, GANG_PASSES)?,
-            false => codegen.optimise_fully(&b, Level::O2)?,
-        }
-        if layout.explicit_simd {
-            codegen.optimise(&b, SIMD_PASSES)?;
-        }
+        let best_first = optimise(&b, &codegen, &variants, settings)?;
         report.stage("native.ll", || b.module.to_string());
-        if let Some(object) = &mut report.object {
-            *object = codegen.object(&b)?;
-        }
         let frame = coroutine::largest_frame(&b);
-        hurry_large_functions(&b);
-        let output = codegen.assemble(&b)?;
-        let assembly = assembly::embeddable(&output.text, prefix);
-        report.stage("native.s", || assembly.clone());
+        let output = assemble(&b, &codegen, settings)?;
+        report.stage("native.s", || output.text.clone());
         Ok(Some(Native {
-            assembly,
+            stack_bytes: stack_bytes(&survey, &variants, &output.frames),
+            assembly: output.text,
             variants: best_first,
             schedule: layout.schedule,
             workspace: WorkspaceSize {
                 per_block: layout.static_shared_bytes + frame.align,
                 per_thread: frame.size,
             },
-            stack_bytes: stack_bytes(&survey, &variants, &output.frames),
         }))
     }
+}
+
+/// Gives the module's symbols their final names and optimises it. Returns its entries, best first.
+fn optimise(
+    b: &Builder,
+    codegen: &Codegen,
+    variants: &[Variant],
+    settings: &Settings,
+) -> Result<Vec<NativeVariant>, Diagnostic> {
+    assembly::make_unique(b, &settings.config.symbol_prefix);
+    let best_first = variants.iter().rev().map(|variant| NativeVariant {
+        symbol: variant.entry.get_name().to_string_lossy().into_owned(),
+        features: variant.isa.requires.to_vec(),
+    });
+    let best_first = best_first.collect();
+    if variants.len() > 1 && variants[1..].iter().all(|variant| variant.has_gangs) {
+        codegen.optimise(b, GANG_PASSES)?;
+    } else {
+        codegen.optimise_fully(b, Level::O2)?;
+    }
+    if settings.properties.explicit_simd {
+        codegen.optimise(b, SIMD_PASSES)?;
+    }
+    Ok(best_first)
+}
+
+/// Generates assembly that `global_asm!` can embed.
+fn assemble(b: &Builder, codegen: &Codegen, settings: &Settings) -> Result<Assembly, Diagnostic> {
+    hurry_large_functions(b);
+    let mut output = codegen.assemble(b)?;
+    output.text = assembly::embeddable(&output.text, &settings.config.symbol_prefix);
+    Ok(output)
 }
 
 /// Skips the instruction scheduler and other late passes, which take quadratic time, in very large
@@ -190,7 +220,7 @@ fn define_variants<'c>(
         // One thread gains from a fused multiply-add, and from wider vectors only if it has its own.
         let adds_nothing = |last: &Variant| {
             last.isa.requires == isa.requires
-                || last.isa.dialect == isa.dialect && !layout.explicit_simd
+                || last.isa.lowering.fusion == isa.lowering.fusion && !layout.explicit_simd
         };
         if plan.is_none() && variants.last().is_some_and(adds_nothing) {
             continue;

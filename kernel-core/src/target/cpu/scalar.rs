@@ -4,23 +4,23 @@ use super::body::{self, Inputs};
 use super::coroutine::{Members, Team};
 use super::launch::{BlockOrder, Launch, Position};
 use super::machine::CpuThread;
-use crate::target::lower::{Ambients, Program};
+use crate::target::lower::{ImplicitArgs, Program};
 
 /// Runs the threads of a launch.
 pub fn run<'c>(program: &Program<'_, 'c>, thread: &CpuThread<'_, 'c>, launch: &Launch<'_, 'c>) {
     let (b, entry) = (program.b, program.survey.kernel.entry);
-    let wanted = program.ambients(entry);
+    let wanted = program.implicit_params(entry);
     let each_thread = |first: Position<'c>, length, visit: &dyn Fn(Inputs<'c>)| {
         b.for_each(b.i64(0), length, |distance| {
             let at = first.advanced(b, distance);
             visit(Inputs {
                 args: launch.args.clone(),
-                ambients: Ambients::new(wanted, |name| launch.ambient(&at, name)),
+                implicit: ImplicitArgs::new(wanted, |name| launch.implicit_arg(&at, name)),
             });
         });
     };
     let write = |mut thread: CpuThread<'_, 'c>, inputs: &Inputs<'c>| {
-        program.lower(entry, &mut thread, None, &inputs.args, &inputs.ambients)
+        program.lower(entry, &mut thread, None, &inputs.args, &inputs.implicit)
     };
     if !launch.layout.cooperates && !launch.layout.spins {
         let run = |inputs| {

@@ -24,7 +24,7 @@ pub type Ty<'c> = BasicTypeEnum<'c>;
 pub struct Builder<'c> {
     pub context: &'c Context,
     pub module: Module<'c>,
-    pub(super) cursor: inkwell::builder::Builder<'c>,
+    pub cursor: inkwell::builder::Builder<'c>,
 }
 
 /// inkwell fails only when it is misused.

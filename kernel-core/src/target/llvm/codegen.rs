@@ -20,11 +20,14 @@ pub struct Architecture<'a> {
     pub triple: &'a str,
     pub processor: &'a str,
     pub features: &'a str,
+    /// Rewrites the patterns that this architecture's code generator is known to miscompile.
+    pub avoid_miscompiles: fn(&Builder),
 }
 
 /// Turns modules into assembly for one architecture.
 pub struct Codegen {
     machine: TargetMachine,
+    avoid_miscompiles: fn(&Builder),
 }
 
 /// What a code generator wrote.
@@ -61,7 +64,10 @@ impl Codegen {
             CodeModel::Default,
         );
         let machine = machine.ok_or_else(|| internal_error("LLVM has no such target"))?;
-        Ok(Codegen { machine })
+        Ok(Codegen {
+            machine,
+            avoid_miscompiles: architecture.avoid_miscompiles,
+        })
     }
 
     /// An empty module for this architecture.
@@ -87,6 +93,7 @@ impl Codegen {
     /// An object file. Generating code changes a module, so this works on a copy.
     pub fn object(&self, b: &Builder) -> Result<Vec<u8>, Diagnostic> {
         miscompiles::before_codegen(b);
+        (self.avoid_miscompiles)(b);
         let (buffer, _) = listen(b, || {
             self.machine
                 .write_to_memory_buffer(&b.module.clone(), FileType::Object)
@@ -96,6 +103,7 @@ impl Codegen {
 
     pub fn assemble(&self, b: &Builder) -> Result<Assembly, Diagnostic> {
         miscompiles::before_codegen(b);
+        (self.avoid_miscompiles)(b);
         let write = || (self.machine).write_to_memory_buffer(&b.module, FileType::Assembly);
         let (buffer, warnings) = listen(b, write)?;
         let buffer = buffer.map_err(internal_error)?;

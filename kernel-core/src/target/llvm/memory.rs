@@ -15,7 +15,7 @@ const RELAXED: LLVMAtomicOrdering = LLVMAtomicOrdering::LLVMAtomicOrderingMonoto
 #[derive(Clone, Copy)]
 pub enum AtomicScope {
     System,
-    Gpu,
+    Device,
 }
 
 impl<'c> Builder<'c> {
@@ -121,7 +121,7 @@ impl<'c> Builder<'c> {
     fn scope_id(&self, scope: AtomicScope) -> u32 {
         let name = match scope {
             AtomicScope::System => "",
-            AtomicScope::Gpu => "device",
+            AtomicScope::Device => "device",
         };
         let context = self.context.raw();
         raw!(core::LLVMGetSyncScopeID(

@@ -13,6 +13,7 @@ mod builder;
 mod codegen;
 mod flow;
 mod hints;
+pub mod instructions;
 mod lines;
 mod memory;
 mod miscompiles;
@@ -20,7 +21,7 @@ mod operations;
 mod pipeline;
 
 pub use builder::{Builder, Place, Ty, Val};
-pub use codegen::{Architecture, Codegen};
+pub use codegen::{Architecture, Assembly, Codegen};
 pub use flow::{Join, Odds, Variable};
 pub use hints::LoopHint;
 pub use inkwell::basic_block::BasicBlock;

@@ -5,39 +5,16 @@ use std::cell::RefCell;
 use inkwell::values::BasicValue;
 use rustc_hash::FxHashMap;
 
+use super::{Fusion, LoweringInfo};
 use crate::ir::*;
-use crate::target::llvm::{AtomicScope, Builder, FloatFlags, FloatPredicate, IntPredicate};
+use crate::target::llvm::{Builder, FloatFlags, FloatPredicate, IntPredicate};
 use crate::target::llvm::{Opcode, Val};
-
-/// The differences between processors that lowering must know.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Dialect {
-    Gpu,
-    /// A CPU with a fused multiply-add.
-    FusingCpu,
-    PlainCpu,
-}
-
-impl Dialect {
-    /// Whether a panic ends its thread by returning a flag through every caller.
-    pub fn unwinds(self) -> bool {
-        self != Dialect::Gpu
-    }
-
-    pub fn atomic_scope(self) -> AtomicScope {
-        match self {
-            Dialect::Gpu => AtomicScope::Gpu,
-            _ => AtomicScope::System,
-        }
-    }
-}
 
 /// Computes the pure operations of one function.
 pub struct Arithmetic<'a, 'c> {
     b: &'a Builder<'c>,
-    dialect: Dialect,
-    /// The factors of each product that may be fused. A CPU fuses here and not in LLVM, so that
-    /// every copy of the code rounds alike, whichever of them a thread happens to run.
+    lowering: &'static LoweringInfo,
+    /// The factors of each product that may be fused, under [`Fusion::InLowering`].
     products: RefCell<FxHashMap<Val<'c>, [Val<'c>; 2]>>,
 }
 
@@ -49,10 +26,10 @@ fn by_sign<T>(sign: Sign, signed: T, unsigned: T) -> T {
 }
 
 impl<'a, 'c> Arithmetic<'a, 'c> {
-    pub fn new(b: &'a Builder<'c>, dialect: Dialect) -> Arithmetic<'a, 'c> {
+    pub fn new(b: &'a Builder<'c>, lowering: &'static LoweringInfo) -> Arithmetic<'a, 'c> {
         Arithmetic {
             b,
-            dialect,
+            lowering,
             products: RefCell::default(),
         }
     }
@@ -72,6 +49,9 @@ impl<'a, 'c> Arithmetic<'a, 'c> {
     /// that breaks its promise to be in bounds.
     pub fn compute(&self, op: &Op, args: &[Val<'c>], result: Type) -> Val<'c> {
         let b = self.b;
+        if let Some(value) = (self.lowering.custom)(b, op, args, result) {
+            return value;
+        }
         match *op {
             Op::Unary(op, _) => self.unary(op, args[0], result),
             Op::Binary(op, ..) => self.binary(op, args[0], args[1]),
@@ -91,7 +71,6 @@ impl<'a, 'c> Arithmetic<'a, 'c> {
 
     fn unary(&self, op: UnaryOp, x: Val<'c>, ty: Type) -> Val<'c> {
         let b = self.b;
-        let fixed = |name| b.intrinsic(name, &[], &[x])[0];
         let name = match op {
             UnaryOp::LeadingZeros => return b.apply("llvm.ctlz", &[x, b.bool(false)]),
             UnaryOp::TrailingZeros => return b.apply("llvm.cttz", &[x, b.bool(false)]),
@@ -100,10 +79,7 @@ impl<'a, 'c> Arithmetic<'a, 'c> {
             UnaryOp::Sqrt(precision) => {
                 return self.approximate(b.apply("llvm.sqrt", &[x]), precision, ty);
             }
-            UnaryOp::Estimate(Estimate::Exp2) => "llvm.nvvm.ex2.approx.ftz",
-            UnaryOp::Estimate(Estimate::Log2) => return fixed("llvm.nvvm.lg2.approx.f"),
-            UnaryOp::Estimate(Estimate::Sin) => return fixed("llvm.nvvm.sin.approx.ftz.f"),
-            UnaryOp::Estimate(Estimate::Cos) => return fixed("llvm.nvvm.cos.approx.ftz.f"),
+            UnaryOp::Estimate(_) => unreachable!("a target with approximate maths lowers it"),
             UnaryOp::CountOnes => "llvm.ctpop",
             UnaryOp::SwapBytes => "llvm.bswap",
             UnaryOp::ReverseBits => "llvm.bitreverse",
@@ -203,18 +179,18 @@ impl<'a, 'c> Arithmetic<'a, 'c> {
             FloatOp::CopySign => return b.apply("llvm.copysign", &args),
         };
         let plain = || b.binary(opcode, x, y);
-        match self.dialect {
+        match self.lowering.fusion {
             _ if precision == Precision::Exact => plain(),
-            Dialect::PlainCpu => plain(),
-            Dialect::Gpu => b.allow(plain(), FloatFlags::Fuse),
-            Dialect::FusingCpu if op == FloatOp::Mul => {
+            Fusion::Never => plain(),
+            Fusion::ByLlvm => b.allow(plain(), FloatFlags::Fuse),
+            Fusion::InLowering if op == FloatOp::Mul => {
                 let product = plain();
                 if product.as_instruction_value().is_some() {
                     self.products.borrow_mut().insert(product, args);
                 }
                 product
             }
-            Dialect::FusingCpu => self.fused(op, x, y).unwrap_or_else(plain),
+            Fusion::InLowering => self.fused(op, x, y).unwrap_or_else(plain),
         }
     }
 
@@ -232,10 +208,10 @@ impl<'a, 'c> Arithmetic<'a, 'c> {
         Some(b.apply("llvm.fma", &args))
     }
 
-    /// Only a GPU has approximate instructions worth using, and only for `f32`.
+    /// Lets LLVM approximate the instruction that made `value`, if the kernel and the target allow it.
     fn approximate(&self, value: Val<'c>, precision: Precision, ty: Type) -> Val<'c> {
-        match (self.dialect, precision, ty) {
-            (Dialect::Gpu, Precision::Approximate, Type::F32) => {
+        match (precision, ty) {
+            (Precision::Approximate, Type::F32) if self.lowering.approximates_f32 => {
                 self.b.allow(value, FloatFlags::Approximate)
             }
             _ => value,
@@ -274,11 +250,6 @@ impl<'a, 'c> Arithmetic<'a, 'c> {
         let (b, ty) = (self.b, self.b.ty_like(to, x));
         if x.is_vector_value() {
             return self.floats_to_ints(sign, x, to);
-        }
-        // Of the GPU's conversions, only these take a NaN to zero.
-        if self.dialect == Dialect::Gpu && to == Type::I32 && x.get_type() == b.ty(Type::F32) {
-            let name = by_sign(sign, "llvm.nvvm.f2i.rz", "llvm.nvvm.f2ui.rz");
-            return b.intrinsic(name, &[], &[x])[0];
         }
         let name = by_sign(sign, "llvm.fptosi.sat", "llvm.fptoui.sat");
         b.intrinsic(name, &[ty, x.get_type()], &[x])[0]

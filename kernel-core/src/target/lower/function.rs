@@ -3,7 +3,7 @@
 use la_arena::ArenaMap;
 use rustc_hash::FxHashMap;
 
-use super::{Ambient, Ambients, Arithmetic, Machine, Panic, Program};
+use super::{Arithmetic, ImplicitArgs, ImplicitParam, Machine, Panic, PanicStrategy, Program};
 use crate::ir::*;
 use crate::target::llvm::{Builder, Join, LineTable, LoopHint, Odds, Val, Variable};
 
@@ -38,18 +38,18 @@ impl<'a, 'c> Program<'a, 'c> {
         machine: &mut dyn Machine<'c>,
         lines: Option<&mut LineTable<'a, 'c>>,
         args: &[Val<'c>],
-        ambients: &Ambients<'c>,
+        implicit: &ImplicitArgs<'c>,
     ) -> Exits<'c> {
         let function = &self.survey.kernel.module.functions[id];
         let mut body = Body {
             b: self.b,
             program: self,
-            arithmetic: Arithmetic::new(self.b, self.dialect),
+            arithmetic: Arithmetic::new(self.b, self.lowering),
             id,
             function,
             machine,
             lines,
-            ambients,
+            implicit,
             values: ArenaMap::default(),
             slots: ArenaMap::default(),
             labels: FxHashMap::default(),
@@ -60,7 +60,7 @@ impl<'a, 'c> Program<'a, 'c> {
         if body.region(&function.body) {
             self.b.unreachable();
         }
-        body.machine.finish_panics(self.b, ambients);
+        body.machine.finish_panics(self.b, implicit);
         body.exits
     }
 }
@@ -73,7 +73,7 @@ struct Body<'p, 'a, 'c> {
     function: &'p Function,
     machine: &'p mut dyn Machine<'c>,
     lines: Option<&'p mut LineTable<'a, 'c>>,
-    ambients: &'p Ambients<'c>,
+    implicit: &'p ImplicitArgs<'c>,
     values: ArenaMap<Value, Val<'c>>,
     slots: ArenaMap<SlotId, Val<'c>>,
     labels: FxHashMap<Label, Join<'c>>,
@@ -95,7 +95,7 @@ impl<'c> Body<'_, '_, 'c> {
             Operand::Undef(ty) => b.undef(b.ty(ty)),
             Operand::Location(location) => b.i32(location.into_raw().into_u32()),
             Operand::Global(global) => (self.program.constants.get(global))
-                .unwrap_or_else(|| self.machine.shared(b, global, self.ambients)),
+                .unwrap_or_else(|| self.machine.shared(b, global, self.implicit)),
             Operand::Slot(slot) => *self.slots.entry(slot).or_insert_with(|| {
                 let Slot { size, align } = self.function.slots[slot];
                 b.stack(b.bytes_ty(size.max(1)), align)
@@ -165,8 +165,8 @@ impl<'c> Body<'_, '_, 'c> {
                     message,
                     values: args,
                 };
-                self.machine.panic(b, panic, self.ambients);
-                if self.program.dialect.unwinds() {
+                self.machine.panic(b, panic, self.implicit);
+                if self.program.lowering.panics == PanicStrategy::ReturnFlag {
                     self.exits.panicked.jump(b, &[]);
                 }
             }
@@ -176,8 +176,8 @@ impl<'c> Body<'_, '_, 'c> {
                 self.bind(&inst.results, &results);
             }
             &Op::Call { callee, .. } => {
-                let ambient = |name| self.ambients.get(name);
-                let (results, panicked) = self.program.call(callee, args, ambient);
+                let implicit_param = |name| self.implicit.get(name);
+                let (results, panicked) = self.program.call(callee, args, implicit_param);
                 if let Some(panicked) = panicked {
                     (self.exits.panicked).jump_if(b, panicked, Odds::Unlikely, &[]);
                 }
@@ -211,7 +211,7 @@ impl<'c> Body<'_, '_, 'c> {
         left.set(b, b.sub(left.get(b), b.i32(1)));
         b.when(b.is_zero(left.get(b)), Odds::Unlikely, || {
             left.set(b, interval);
-            if let Some(unwinds) = self.machine.pause(b, self.ambients) {
+            if let Some(unwinds) = self.machine.pause(b, self.implicit) {
                 (self.exits.panicked).jump_if(b, unwinds, Odds::Unlikely, &[]);
             }
         });
@@ -219,7 +219,7 @@ impl<'c> Body<'_, '_, 'c> {
 
     fn simple(&mut self, op: &Op, args: &[Val<'c>], result: Option<Type>) -> Option<Val<'c>> {
         match *op {
-            Op::Query(query) => Some(self.ambients.get(Ambient::Query(query))),
+            Op::Query(query) => Some(self.implicit.get(ImplicitParam::Query(query))),
             Op::Fence => {
                 self.machine.fence(self.b);
                 None

@@ -1,64 +1,50 @@
 //! What a target adds to the shared lowering.
 
-use super::{Dialect, Needs, Panic};
+use super::{LoweringInfo, Needs, Panic};
 use crate::analysis::Waiting;
 use crate::ir::{AtomicOp, FuncId, GlobalId, GpuOp, Op, Query, Type};
 use crate::target::llvm::{Builder, FunctionValue, Val};
 
-/// A fact about the thread, which a function that needs it takes as a hidden parameter.
+/// A value that a function needs from its thread, and so takes after its declared parameters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ambient {
+pub enum ImplicitParam {
+    /// The answer to a query.
     Query(Query),
-    /// The address of the panic record.
-    Record,
-    /// On a GPU, how many bits of the grid's z stand for y.
-    Fold,
-    /// On a GPU, the bytes of stack that recursion may still take.
-    StackLeft,
-    /// On a GPU, an address in the caller's frame if that is recursive, and otherwise zero.
-    CallerFrame,
-    /// The address of the parameter block.
-    Header,
-    /// The address of the block's shared memory.
-    Shared,
+    /// A value that only one target's lowering uses, with a name that tells it from that target's others.
+    Target(&'static str, Type),
 }
 
-/// The ambient values that the current function has.
+/// The values of the current function's implicit parameters.
 #[derive(Clone, Default)]
-pub struct Ambients<'c>(pub Vec<(Ambient, Val<'c>)>);
+pub struct ImplicitArgs<'c>(pub Vec<(ImplicitParam, Val<'c>)>);
 
 /// One thread of a target.
 pub trait Machine<'c> {
-    fn dialect(&self) -> Dialect;
+    fn lowering(&self) -> &'static LoweringInfo;
 
     /// What a function needs besides the answers to its queries.
-    fn ambients(&self, needs: &Needs) -> Vec<Ambient>;
+    fn implicit_params(&self, needs: &Needs) -> Vec<ImplicitParam>;
 
     /// Gives a function the target's attributes.
     fn prepare(&self, b: &Builder<'c>, function: FunctionValue<'c>);
 
-    /// Starts a called function, and may change the ambient values that it has and passes on.
-    fn enter(&self, _: &Builder<'c>, _: FuncId, _: &Needs, _: &mut Ambients<'c>) {}
+    /// Starts a called function, and may change the implicit arguments that it has and passes on.
+    fn enter(&self, _: &Builder<'c>, _: FuncId, _: &Needs, _: &mut ImplicitArgs<'c>) {}
 
     /// The address of block memory.
-    fn shared(&self, b: &Builder<'c>, global: GlobalId, ambients: &Ambients<'c>) -> Val<'c>;
+    fn shared(&self, b: &Builder<'c>, global: GlobalId, implicit: &ImplicitArgs<'c>) -> Val<'c>;
 
     /// Runs a barrier, shuffle or ballot.
     fn cooperate(&mut self, b: &Builder<'c>, op: &Op, args: &[Val<'c>]) -> Option<Val<'c>>;
 
     /// Runs an operation whose results have these types.
     fn gpu(&self, _: &Builder<'c>, op: &GpuOp, _: &[Val<'c>], _: &[Type]) -> Vec<Val<'c>> {
-        unreachable!("`arch()` keeps {op:?} from this target")
+        unreachable!("this target lacks the capability for {op:?}")
     }
 
     /// Adds atomically, and gives the old value.
     fn add_f32(&self, b: &Builder<'c>, address: Val<'c>, addend: Val<'c>) -> Val<'c> {
-        b.atomic(
-            AtomicOp::Add,
-            address,
-            addend,
-            self.dialect().atomic_scope(),
-        )
+        b.atomic(AtomicOp::Add, address, addend, self.lowering().atomic_scope)
     }
 
     /// Atomically replaces an 8- or 16-bit integer by `update` of it, and gives the old value;
@@ -80,37 +66,38 @@ pub trait Machine<'c> {
 
     /// Lets other threads run, and ends this one if another has panicked. If it must unwind for
     /// that, this gives the condition.
-    fn pause(&self, b: &Builder<'c>, ambients: &Ambients<'c>) -> Option<Val<'c>>;
+    fn pause(&self, b: &Builder<'c>, implicit: &ImplicitArgs<'c>) -> Option<Val<'c>>;
 
     /// Reports a panic. Where panics do not unwind, this also ends the thread and the block.
-    fn panic(&mut self, b: &Builder<'c>, panic: Panic<'c>, ambients: &Ambients<'c>);
+    fn panic(&mut self, b: &Builder<'c>, panic: Panic<'c>, implicit: &ImplicitArgs<'c>);
 
     /// Writes what the current function's panics share.
-    fn finish_panics(&mut self, _: &Builder<'c>, _: &Ambients<'c>) {}
+    fn finish_panics(&mut self, _: &Builder<'c>, _: &ImplicitArgs<'c>) {}
 }
 
-impl Ambient {
+impl ImplicitParam {
     pub fn ty(self) -> Type {
         match self {
-            Ambient::Query(Query::IsDevice | Query::StackIsFull) => Type::Bool,
-            Ambient::Query(Query::Arch) | Ambient::Fold | Ambient::StackLeft => Type::I32,
-            Ambient::Query(_) | Ambient::CallerFrame => Type::I64,
-            Ambient::Record | Ambient::Header | Ambient::Shared => Type::Ptr,
+            ImplicitParam::Query(query) => query.ty(),
+            ImplicitParam::Target(_, ty) => ty,
         }
     }
 }
 
-impl<'c> Ambients<'c> {
-    pub fn new(wanted: &[Ambient], mut value: impl FnMut(Ambient) -> Val<'c>) -> Ambients<'c> {
-        Ambients(wanted.iter().map(|&name| (name, value(name))).collect())
+impl<'c> ImplicitArgs<'c> {
+    pub fn new(
+        wanted: &[ImplicitParam],
+        mut value: impl FnMut(ImplicitParam) -> Val<'c>,
+    ) -> ImplicitArgs<'c> {
+        ImplicitArgs(wanted.iter().map(|&name| (name, value(name))).collect())
     }
 
-    pub fn set(&mut self, wanted: Ambient, value: Val<'c>) {
+    pub fn set(&mut self, wanted: ImplicitParam, value: Val<'c>) {
         let found = self.0.iter_mut().find(|(name, _)| *name == wanted);
         found.expect("the survey finds all that a function needs").1 = value;
     }
 
-    pub fn get(&self, wanted: Ambient) -> Val<'c> {
+    pub fn get(&self, wanted: ImplicitParam) -> Val<'c> {
         let found = self.0.iter().find(|(name, _)| *name == wanted);
         found.expect("the survey finds all that a function needs").1
     }

@@ -1,8 +1,7 @@
 //! One thread's loads, stores and atomics.
 
-use super::Dialect;
 use crate::ir::{Access, AtomicOp, Op, Type};
-use crate::target::llvm::{Builder, Val};
+use crate::target::llvm::{AtomicScope, Builder, Val};
 
 /// The type that holds a value in memory.
 pub fn in_memory(ty: Type) -> Type {
@@ -26,12 +25,11 @@ pub fn from_memory<'c>(b: &Builder<'c>, value: Val<'c>, ty: Type) -> Val<'c> {
 /// Runs a load, store, copy or atomic operation.
 pub fn access<'c>(
     b: &Builder<'c>,
-    dialect: Dialect,
+    scope: AtomicScope,
     op: &Op,
     args: &[Val<'c>],
     result: Option<Type>,
 ) -> Option<Val<'c>> {
-    let scope = dialect.atomic_scope();
     // LLVM would branch on `undef` where it can tell that shared memory was never written.
     let settled = |value| Some(b.freeze(value));
     match *op {

@@ -3,16 +3,18 @@
 mod arithmetic;
 mod function;
 mod globals;
+mod info;
 mod machine;
 mod memory;
 mod panic;
 mod program;
 mod survey;
 
-pub use arithmetic::{Arithmetic, Dialect};
+pub use arithmetic::Arithmetic;
 pub use function::{Exits, operands};
 pub use globals::Constants;
-pub use machine::{Ambient, Ambients, Machine};
+pub use info::{Fusion, LoweringInfo, PanicStrategy};
+pub use machine::{ImplicitArgs, ImplicitParam, Machine};
 pub use memory::{from_memory, in_memory, to_memory};
 pub use panic::{Panic, Reporter};
 pub use program::{Program, identifier, restrict};

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Ambient, Ambients, Constants, Dialect, Machine, Survey};
+use super::{Constants, ImplicitArgs, ImplicitParam, LoweringInfo, Machine, PanicStrategy, Survey};
 use crate::ir::{FuncId, KernelParam, Op, Sharing, Type};
 use crate::target::llvm::{Builder, FunctionValue, LineTable, Place, Val};
 
@@ -11,9 +11,9 @@ pub struct Program<'a, 'c> {
     pub b: &'a Builder<'c>,
     pub survey: &'a Survey<'a>,
     pub constants: &'a Constants<'c>,
-    pub dialect: Dialect,
+    pub lowering: &'static LoweringInfo,
     functions: FxHashMap<FuncId, FunctionValue<'c>>,
-    ambients: FxHashMap<FuncId, Vec<Ambient>>,
+    implicit: FxHashMap<FuncId, Vec<ImplicitParam>>,
 }
 
 impl<'a, 'c> Program<'a, 'c> {
@@ -30,17 +30,20 @@ impl<'a, 'c> Program<'a, 'c> {
             b,
             survey,
             constants,
-            dialect: machine.dialect(),
+            lowering: machine.lowering(),
             functions: FxHashMap::default(),
-            ambients: FxHashMap::default(),
+            implicit: FxHashMap::default(),
         };
         for &id in &survey.functions {
             let needs = survey.needs(id);
-            let mut ambients = machine.ambients(needs);
-            let queries = needs.queries.iter().map(|&query| Ambient::Query(query));
-            let queries: Vec<_> = queries.filter(|query| !ambients.contains(query)).collect();
-            ambients.extend(queries);
-            program.ambients.insert(id, ambients);
+            let mut implicit = machine.implicit_params(needs);
+            let queries = needs
+                .queries
+                .iter()
+                .map(|&query| ImplicitParam::Query(query));
+            let queries: Vec<_> = queries.filter(|query| !implicit.contains(query)).collect();
+            implicit.extend(queries);
+            program.implicit.insert(id, implicit);
         }
         for &id in &survey.functions[1..] {
             let function = program.declare(id, suffix);
@@ -54,8 +57,8 @@ impl<'a, 'c> Program<'a, 'c> {
     }
 
     /// The hidden parameters of a function.
-    pub fn ambients(&self, function: FuncId) -> &[Ambient] {
-        &self.ambients[&function]
+    pub fn implicit_params(&self, function: FuncId) -> &[ImplicitParam] {
+        &self.implicit[&function]
     }
 
     /// The symbol of each called function.
@@ -69,13 +72,16 @@ impl<'a, 'c> Program<'a, 'c> {
 
     /// Whether a function has a last result that says if it panicked.
     fn unwinds(&self, function: FuncId) -> bool {
-        self.dialect.unwinds() && self.survey.needs(function).may_panic
+        self.lowering.panics == PanicStrategy::ReturnFlag && self.survey.needs(function).may_panic
     }
 
     fn declare(&self, id: FuncId, suffix: &str) -> FunctionValue<'c> {
         let (b, source) = (self.b, &self.survey.kernel.module.functions[id]);
         let params = source.params.iter().map(|&param| source.values[param]);
-        let hidden = self.ambients(id).iter().map(|ambient| ambient.ty());
+        let hidden = self
+            .implicit_params(id)
+            .iter()
+            .map(|implicit_param| implicit_param.ty());
         let params: Vec<_> = params.chain(hidden).map(|ty| b.ty(ty)).collect();
         let flag = self.unwinds(id).then_some(&Type::Bool);
         let results = source.results.iter().chain(flag);
@@ -101,9 +107,15 @@ impl<'a, 'c> Program<'a, 'c> {
             lines.enter(self.functions[&id], &module.locations[source.location]);
         }
         let hidden = args.split_off(source.params.len());
-        let mut ambients = Ambients(self.ambients(id).iter().copied().zip(hidden).collect());
-        machine.enter(b, id, self.survey.needs(id), &mut ambients);
-        let exits = self.lower(id, machine, lines, &args, &ambients);
+        let mut implicit = ImplicitArgs(
+            self.implicit_params(id)
+                .iter()
+                .copied()
+                .zip(hidden)
+                .collect(),
+        );
+        machine.enter(b, id, self.survey.needs(id), &mut implicit);
+        let exits = self.lower(id, machine, lines, &args, &implicit);
         if let Some(mut results) = exits.returned.land(b) {
             results.extend(self.unwinds(id).then(|| b.bool(false)));
             b.ret(&results);
@@ -119,9 +131,13 @@ impl<'a, 'c> Program<'a, 'c> {
         &self,
         callee: FuncId,
         mut args: Vec<Val<'c>>,
-        ambient: impl Fn(Ambient) -> Val<'c>,
+        implicit_param: impl Fn(ImplicitParam) -> Val<'c>,
     ) -> (Vec<Val<'c>>, Option<Val<'c>>) {
-        args.extend(self.ambients(callee).iter().map(|&name| ambient(name)));
+        args.extend(
+            self.implicit_params(callee)
+                .iter()
+                .map(|&name| implicit_param(name)),
+        );
         let mut results = self.b.call(self.functions[&callee], &args);
         let panicked = results.pop_if(|_| self.unwinds(callee));
         (results, panicked)
@@ -129,7 +145,7 @@ impl<'a, 'c> Program<'a, 'c> {
 
     /// Runs a load, store, copy or atomic operation.
     pub fn access(&self, op: &Op, args: &[Val<'c>], result: Option<Type>) -> Option<Val<'c>> {
-        super::memory::access(self.b, self.dialect, op, args, result)
+        super::memory::access(self.b, self.lowering.atomic_scope, op, args, result)
     }
 }
 

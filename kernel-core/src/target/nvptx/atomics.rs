@@ -14,7 +14,7 @@ const LEAST_SAFE_ADDEND: u128 = (127 - 101) << 23;
 pub fn add_f32<'c>(b: &Builder<'c>, address: Val<'c>, addend: Val<'c>) -> Val<'c> {
     let in_shared = || {
         let address = b.cast(Opcode::AddrSpaceCast, address, b.pointer_ty(SHARED_SPACE));
-        b.atomic(AtomicOp::Add, address, addend, AtomicScope::Gpu)
+        b.atomic(AtomicOp::Add, address, addend, AtomicScope::Device)
     };
     let in_global = || {
         let least = b.constant(Type::F32, LEAST_SAFE_ADDEND);
@@ -44,14 +44,14 @@ fn add_flushing<'c>(b: &Builder<'c>, address: Val<'c>, addend: Val<'c>) -> Val<'
 fn add_by_exchange<'c>(b: &Builder<'c>, address: Val<'c>, addend: Val<'c>) -> Val<'c> {
     let (bits, float) = (b.ty(Type::I32), b.ty(Type::F32));
     let first = b.load(bits, address, 4);
-    b.make_atomic(AtomicScope::Gpu);
+    b.make_atomic(AtomicScope::Device);
     let mut done = Join::new(b);
     let (mut again, state) = Join::start_loop(b, &[b.freeze(first)]);
     let old = state[0];
     let sum = b.binary(Opcode::FAdd, b.reinterpret(old, float), addend);
     let sum = b.reinterpret(sum, bits);
     done.jump_if(b, b.eq(sum, old), Odds::Unknown, &[old]);
-    let found = b.compare_exchange(address, old, sum, AtomicScope::Gpu);
+    let found = b.compare_exchange(address, old, sum, AtomicScope::Device);
     done.jump_if(b, b.eq(found, old), Odds::Unknown, &[old]);
     again.jump(b, &[found]);
     b.reinterpret(done.land(b).expect("the loop ends")[0], float)
@@ -79,7 +79,7 @@ pub fn update_narrow<'c>(
     let in_pair = |value| b.binary(Opcode::Shl, b.uresize(value, wide), shift);
 
     let first = b.load(narrow, address, ty.size());
-    b.make_atomic(AtomicScope::Gpu);
+    b.make_atomic(AtomicScope::Device);
     let mut done = Join::new(b);
     let (mut again, state) = Join::start_loop(b, &[in_pair(b.freeze(first))]);
     let pair = state[0];

@@ -1,8 +1,8 @@
 //! Launch bounds that ptxas will honour. It ignores a number of blocks that no multiprocessor could
 //! hold, or whose size it does not know.
 
-use crate::abi::MAX_BLOCK_THREADS;
-use crate::ir::WARP_LANES;
+use super::Nvptx;
+use crate::abi::{MAX_BLOCK_THREADS, WARP_SIZE};
 use crate::target::Settings;
 use crate::target::llvm::{Builder, FunctionValue};
 
@@ -17,23 +17,28 @@ fn least_threads(arch: u32) -> u32 {
 }
 
 /// The largest block, if `min_blocks` bounds it because no `block` fixes it.
-pub fn max_block_threads(settings: &Settings) -> Option<u32> {
+pub fn max_block_threads(target: Nvptx, settings: &Settings) -> Option<u32> {
     let blocks = settings
         .config
         .min_blocks
         .filter(|_| settings.block.is_none())?;
-    let warps = least_threads(settings.properties.min_arch) / WARP_LANES / blocks.max(1);
-    Some((warps * WARP_LANES).clamp(WARP_LANES, MAX_BLOCK_THREADS))
+    let warps = least_threads(target.arch) / WARP_SIZE / blocks.max(1);
+    Some((warps * WARP_SIZE).clamp(WARP_SIZE, MAX_BLOCK_THREADS))
 }
 
-pub fn declare<'c>(b: &Builder<'c>, function: FunctionValue<'c>, settings: &Settings) {
+pub fn declare<'c>(
+    target: Nvptx,
+    b: &Builder<'c>,
+    function: FunctionValue<'c>,
+    settings: &Settings,
+) {
     let config = &settings.config;
     let mut most_blocks = LEAST_BLOCKS;
     if let Some([x, y, z]) = settings.block {
         b.option(function, "nvvm.reqntid", &format!("{x},{y},{z}"));
-        most_blocks = MOST_THREADS / (x * y * z).next_multiple_of(WARP_LANES).max(1);
+        most_blocks = MOST_THREADS / (x * y * z).next_multiple_of(WARP_SIZE).max(1);
     }
-    if let Some(threads) = max_block_threads(settings) {
+    if let Some(threads) = max_block_threads(target, settings) {
         b.option(function, "nvvm.maxntid", &threads.to_string());
     }
     if let Some(blocks) = config.min_blocks {

@@ -2,18 +2,19 @@
 
 use inkwell::module::Linkage;
 
-use super::bounds;
 use super::indices::Indices;
-use super::machine::{GLOBAL_SPACE, GpuThread};
+use super::machine::{GLOBAL_SPACE, GRID_FOLD, GpuThread, PANIC_RECORD};
+use super::stack::{CALLER_FRAME, STACK_LEFT};
+use super::{Nvptx, bounds};
 use crate::ir::{Kernel, KernelParam, Sharing, Type};
-use crate::target::Settings;
 use crate::target::llvm::{Builder, FunctionValue, Join, LineTable, Opcode, Place, Val};
-use crate::target::lower::{Ambient, Ambients, Program, identifier, restrict};
+use crate::target::lower::{ImplicitArgs, ImplicitParam, Program, identifier, restrict};
+use crate::target::{Settings, Target};
 
 /// LLVM's `ptx_kernel` calling convention.
 const KERNEL_CONVENTION: u32 = 71;
 /// The five words of [`crate::abi::Header`]. The second holds `recursion_bytes` and `fold_bits`.
-const HEADER: [KernelParam; 5] = {
+const HEADER_PARAMS: [KernelParam; 5] = {
     let record = KernelParam::Buffer {
         sharing: Sharing::Shared,
         align: 8,
@@ -24,8 +25,13 @@ const HEADER: [KernelParam; 5] = {
 /// Identifiers that ptxas keeps for itself.
 const RESERVED: [&str; 4] = ["WARP_SZ", "A7", "function_name", "inlined_at"];
 
-pub fn declare<'c>(b: &Builder<'c>, kernel: &Kernel, settings: &Settings) -> FunctionValue<'c> {
-    let params = || HEADER.iter().chain(&kernel.params).copied();
+pub fn declare<'c>(
+    target: Nvptx,
+    b: &Builder<'c>,
+    kernel: &Kernel,
+    settings: &Settings,
+) -> FunctionValue<'c> {
+    let params = || HEADER_PARAMS.iter().chain(&kernel.params).copied();
     let types = params().map(|param| match param {
         // As two words, or LLVM would redo in 64 bits what has been narrowed.
         KernelParam::Scalar(Type::I64) if settings.small.is_some() => {
@@ -48,11 +54,12 @@ pub fn declare<'c>(b: &Builder<'c>, kernel: &Kernel, settings: &Settings) -> Fun
             b.pass_by_value(function, Place::Param(at as u32), size);
         }
     }
-    bounds::declare(b, function, settings);
+    bounds::declare(target, b, function, settings);
     function
 }
 
 pub fn define<'a, 'c>(
+    target: Nvptx,
     program: &Program<'a, 'c>,
     function: FunctionValue<'c>,
     thread: &mut GpuThread<'_, 'c>,
@@ -84,15 +91,15 @@ pub fn define<'a, 'c>(
         &program.survey.needs(kernel.entry).queries,
         spare,
     );
-    let ambients = Ambients::new(program.ambients(kernel.entry), |name| match name {
-        Ambient::Query(query) => indices.answer(query, &place, settings.properties.min_arch),
-        Ambient::Record => record,
-        Ambient::Fold => indices.fold.expect("only a launch that may be folded asks"),
-        Ambient::StackLeft => b.uresize(word, b.ty(Type::I32)),
-        Ambient::CallerFrame => b.i64(0),
-        Ambient::Header | Ambient::Shared => unreachable!("a GPU thread does not ask for it"),
+    let implicit = ImplicitArgs::new(program.implicit_params(kernel.entry), |name| match name {
+        ImplicitParam::Query(query) => indices.answer(query, &place, target.info()),
+        PANIC_RECORD => record,
+        GRID_FOLD => indices.fold.expect("only a launch that may be folded asks"),
+        STACK_LEFT => b.uresize(word, b.ty(Type::I32)),
+        CALLER_FRAME => b.i64(0),
+        ImplicitParam::Target(name, _) => unreachable!("NVPTX has no `{name}`"),
     });
-    let exits = program.lower(kernel.entry, thread, Some(lines), args, &ambients);
+    let exits = program.lower(kernel.entry, thread, Some(lines), args, &implicit);
     for exit in [exits.returned, exits.panicked, done] {
         if exit.land(b).is_some() {
             thread.tidy_up(b);

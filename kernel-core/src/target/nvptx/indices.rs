@@ -1,7 +1,7 @@
 //! A thread's place in the launch, from the special registers.
 
 use crate::abi::{MAX_BLOCK, MAX_GRID};
-use crate::ir::{Axis, Query, Type};
+use crate::ir::{Axis, Query, TargetInfo, Type};
 use crate::opt::SmallLaunch;
 use crate::target::llvm::{Builder, Join, Odds, Val};
 
@@ -190,12 +190,11 @@ impl<'c> Indices<'_, 'c> {
         }
     }
 
-    pub fn answer(&self, query: Query, place: &Place<'c>, arch: u32) -> Val<'c> {
+    pub fn answer(&self, query: Query, place: &Place<'c>, target: TargetInfo) -> Val<'c> {
         let b = self.b;
         match query {
-            Query::IsDevice => b.bool(true),
+            Query::Target(asked) => b.constant(query.ty(), target.answer(asked).into()),
             Query::StackIsFull => b.bool(false),
-            Query::Arch => b.i32(arch),
             Query::ThreadIdx(axis) => self.wide(self.thread(axis)),
             Query::BlockIdx(axis) => self.wide(self.block(axis)),
             Query::BlockDim(axis) => self.wide(self.threads(axis)),

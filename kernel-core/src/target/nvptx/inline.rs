@@ -14,6 +14,10 @@ pub fn run<'c>(b: &Builder<'c>, op: &GpuOp, args: &[Val<'c>], results: &[Type]) 
             let present = b.intrinsic("llvm.nvvm.activemask", &[], &[])[0];
             vec![b.eq(present, every_lane)]
         }
+        GpuOp::MatchAny => {
+            let args = [b.i32(u32::MAX), args[0]];
+            b.intrinsic("llvm.nvvm.match.any.sync.i64", &[], &args)
+        }
         GpuOp::InSpace(Space::Global) => b.intrinsic("llvm.nvvm.isspacep.global", &[], args),
         GpuOp::InSpace(Space::Shared) => b.intrinsic("llvm.nvvm.isspacep.shared", &[], args),
         GpuOp::Inline(ptx) => inline(b, ptx, args, results),
@@ -77,21 +81,12 @@ fn all<'k>(survey: &Survey<'k>) -> Vec<&'k InlinePtx> {
 }
 
 /// Raises the module's `.version` to what its inline PTX needs, which LLVM need not know of.
-pub fn raise_version(text: String, survey: &Survey) -> String {
-    let needed = all(survey).iter().map(|ptx| ptx.min_version).max();
-    with_version(text, needed.unwrap_or(0))
-}
-
-/// A module's `.version`, as 78 for 7.8.
-pub fn version(text: &str) -> Option<u32> {
-    let number = text.lines().find_map(|line| line.strip_prefix(".version "));
-    number?.replace('.', "").parse().ok()
-}
-
-/// The module, with a `.version` of at least `needed`.
-pub fn with_version(text: String, needed: u32) -> String {
+pub fn raise_version(text: String, kernels: &[&Survey]) -> String {
+    let inline = kernels.iter().flat_map(|survey| all(survey));
+    let needed = inline.map(|ptx| ptx.min_version).max().unwrap_or(0);
+    let own = text.lines().find_map(|line| line.strip_prefix(".version "));
     let line = |version| format!(".version {}.{}", version / 10, version % 10);
-    match version(&text) {
+    match own.and_then(|number| number.replace('.', "").parse().ok()) {
         Some(own) if own < needed => text.replacen(&line(own), &line(needed), 1),
         _ => text,
     }

@@ -6,18 +6,26 @@ use rustc_hash::FxHashSet;
 
 use super::indices::Indices;
 use super::shared::SharedMemory;
+use super::stack::{CALLER_FRAME, STACK_LEFT};
 use super::{atomics, inline, spread, stack};
 use crate::abi::Spread;
 use crate::analysis::Waiting;
 use crate::ir::*;
 use crate::target::Settings;
 use crate::target::llvm::{AtomicScope, Builder, FunctionValue, Join, Odds, Place, Val};
-use crate::target::lower::{Ambient, Ambients, Dialect, Machine, Needs, Panic, Reporter, Survey};
+use crate::target::lower::{
+    ImplicitArgs, ImplicitParam, LoweringInfo, Machine, Needs, Panic, Reporter, Survey,
+};
 
 pub const GLOBAL_SPACE: u16 = 1;
 pub const SHARED_SPACE: u16 = 3;
 /// The iterations of a waiting loop for each read of the panic record, which is in global memory.
 const PAUSE_INTERVAL: u32 = 1024;
+
+/// The address of the panic record.
+pub const PANIC_RECORD: ImplicitParam = ImplicitParam::Target("panic record", Type::Ptr);
+/// How many bits of the grid's z stand for y.
+pub const GRID_FOLD: ImplicitParam = ImplicitParam::Target("grid fold", Type::I32);
 
 pub struct GpuThread<'a, 'c> {
     module: &'a Module,
@@ -78,26 +86,32 @@ fn shuffle<'c>(b: &Builder<'c>, kind: ShuffleKind, value: Val<'c>, lane: Val<'c>
 }
 
 impl<'c> Machine<'c> for GpuThread<'_, 'c> {
-    fn dialect(&self) -> Dialect {
-        Dialect::Gpu
+    fn lowering(&self) -> &'static LoweringInfo {
+        &super::arithmetic::LOWERING
     }
 
-    fn ambients(&self, needs: &Needs) -> Vec<Ambient> {
-        let mut ambients = Vec::new();
+    fn implicit_params(&self, needs: &Needs) -> Vec<ImplicitParam> {
+        let mut implicit = Vec::new();
         if needs.may_panic {
-            ambients.push(Ambient::Record);
-            ambients.extend(self.may_fold.then_some(Ambient::Fold));
-            ambients.extend(spread::ambients(self.spread));
+            implicit.push(PANIC_RECORD);
+            implicit.extend(self.may_fold.then_some(GRID_FOLD));
+            implicit.extend(spread::implicit_params(self.spread));
         }
         if needs.queries.contains(&Query::StackIsFull) {
-            ambients.extend([Ambient::StackLeft, Ambient::CallerFrame]);
+            implicit.extend([STACK_LEFT, CALLER_FRAME]);
         }
-        ambients
+        implicit
     }
 
-    fn enter(&self, b: &Builder<'c>, function: FuncId, needs: &Needs, ambients: &mut Ambients<'c>) {
+    fn enter(
+        &self,
+        b: &Builder<'c>,
+        function: FuncId,
+        needs: &Needs,
+        implicit: &mut ImplicitArgs<'c>,
+    ) {
         if needs.queries.contains(&Query::StackIsFull) {
-            stack::enter(b, self.recursive.contains(&function), ambients);
+            stack::enter(b, self.recursive.contains(&function), implicit);
         }
     }
 
@@ -108,7 +122,7 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
         }
     }
 
-    fn shared(&self, _: &Builder<'c>, global: GlobalId, _: &Ambients<'c>) -> Val<'c> {
+    fn shared(&self, _: &Builder<'c>, global: GlobalId, _: &ImplicitArgs<'c>) -> Val<'c> {
         self.shared.address(global)
     }
 
@@ -150,9 +164,9 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
         needs.may_panic.then_some(PAUSE_INTERVAL)
     }
 
-    fn pause(&self, b: &Builder<'c>, ambients: &Ambients<'c>) -> Option<Val<'c>> {
-        let record = ambients.get(Ambient::Record);
-        let mut has_failed = Reporter { b, record }.is_claimed(AtomicScope::Gpu);
+    fn pause(&self, b: &Builder<'c>, implicit: &ImplicitArgs<'c>) -> Option<Val<'c>> {
+        let record = implicit.get(PANIC_RECORD);
+        let mut has_failed = Reporter { b, record }.is_claimed(AtomicScope::Device);
         // The lanes of one thread trust each other's addresses, so they must end together.
         if self.spread.is_some() {
             has_failed = b.intrinsic(
@@ -169,23 +183,23 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
         None
     }
 
-    fn panic(&mut self, b: &Builder<'c>, panic: Panic<'c>, _: &Ambients<'c>) {
+    fn panic(&mut self, b: &Builder<'c>, panic: Panic<'c>, _: &ImplicitArgs<'c>) {
         let path = self.panics.entry(panic.message);
         path.or_insert_with(|| Join::new(b)).jump(b, &panic.values);
     }
 
-    fn finish_panics(&mut self, b: &Builder<'c>, ambients: &Ambients<'c>) {
+    fn finish_panics(&mut self, b: &Builder<'c>, implicit: &ImplicitArgs<'c>) {
         if self.panics.is_empty() {
             return;
         }
-        let record = ambients.get(Ambient::Record);
+        let record = implicit.get(PANIC_RECORD);
         let reporter = Reporter { b, record };
         let (mut sign, mut end) = (Join::new(b), Join::new(b));
         for (message, path) in std::mem::take(&mut self.panics) {
             let values = path.land(b).expect("a panic jumps here");
             end.jump_if(
                 b,
-                b.not(reporter.claim(AtomicScope::Gpu)),
+                b.not(reporter.claim(AtomicScope::Device)),
                 Odds::Unknown,
                 &[],
             );
@@ -197,14 +211,14 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
             b,
             block: self.block,
             small: None,
-            fold: self.may_fold.then(|| ambients.get(Ambient::Fold)),
+            fold: self.may_fold.then(|| implicit.get(GRID_FOLD)),
             moved_shared_bytes: self.shared.moved_bytes,
         };
         reporter.write_thread(spread::owner(
             b,
             self.spread,
             Axis::ALL.map(|axis| indices.global(axis)),
-            ambients,
+            implicit,
         ));
         end.jump(b, &[]);
         end.land(b);

@@ -1,5 +1,6 @@
 //! PTX for NVIDIA GPUs.
 
+mod arithmetic;
 mod atomics;
 mod bounds;
 mod check;
@@ -7,26 +8,30 @@ mod cycles;
 mod entry;
 mod indices;
 mod inline;
-mod link;
 mod machine;
+mod miscompiles;
 mod shared;
 mod signs;
 mod spread;
 mod stack;
 mod text;
 
+use rustc_hash::FxHashMap;
+
 use super::llvm::{Architecture, Builder, Codegen, Context, Level, LineTable};
 use super::lower::{Constants, Program, Survey};
-use super::{Settings, Target, export};
+use super::{EntryPoint, Settings, Target, export, internal_error};
 use crate::abi::OLDEST_ARCH;
-use crate::ir::{FuncId, Global, Kernel};
+use crate::ir::{Capability, FuncId, Global, Kernel, TargetInfo};
 use crate::{Diagnostic, Format, Ptx, Report};
-pub(crate) use link::Part;
 use machine::{GLOBAL_SPACE, GpuThread};
 
-/// NVIDIA GPUs from sm_75.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Gpu;
+/// An NVIDIA GPU, and all that are newer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Nvptx {
+    /// Its compute capability, as 80 for `sm_80`.
+    pub arch: u32,
+}
 
 /// Each GPU, and the first PTX version that has it.
 const PTX_VERSIONS: [(u32, u32); 12] = [
@@ -49,8 +54,21 @@ const PACKED_POINTERS_VERSION: u32 = 71;
 /// What LLVM writes into a module that has line information.
 const EMPTY_SECTION: &str = "\t.section\t.debug_macinfo\t{\t}\n";
 
-impl Target for Gpu {
+impl Target for Nvptx {
     type Output = Ptx;
+
+    fn info(&self) -> TargetInfo {
+        TargetInfo {
+            capabilities: &[
+                Capability::HardwareWarps,
+                Capability::AddressSpaces,
+                Capability::ApproximateMath,
+                Capability::CommutativeFloats,
+            ],
+            ptx_arch: Some(self.arch),
+            vector_access_bytes: Some(16),
+        }
+    }
 
     fn compile(
         &self,
@@ -58,78 +76,153 @@ impl Target for Gpu {
         settings: &Settings,
         report: &mut Report,
     ) -> Result<Ptx, Diagnostic> {
-        let survey = Survey::new(kernel)?;
-        let codegen = codegen(&survey, settings)?;
-        let context = Context::create();
+        let (survey, context) = (Survey::new(kernel)?, Context::create());
+        let codegen = self.codegen(&[&survey])?;
         let b = codegen.builder(&context);
-
-        let function = entry::declare(&b, kernel, settings);
-        let constants = Constants::define(&b, &survey, GLOBAL_SPACE);
-        cycles::mark(&b, &survey);
-        let mut thread = GpuThread::new(&b, &survey, settings);
-        let mut lines = LineTable::new(&b, &kernel.module.locations[survey.entry().location]);
-        let program = Program::new(&b, &survey, &constants, &mut thread, Some(&mut lines), "");
-        entry::define(&program, function, &mut thread, &mut lines, settings);
-        drop(lines);
-        let entry = function.get_name().to_string_lossy().into_owned();
-        let mut symbols = program.symbols();
-        symbols.insert(kernel.entry, entry.clone());
-
-        codegen.optimise_fully(&b, Level::O3)?;
-        align_shared(&b, &codegen, settings)?;
-        shared::define(&b);
+        let mut defined = self.define_kernel(&b, &codegen, &survey, settings)?;
         report.stage("opt.ll", || b.module.to_string());
-        check::module(&b)?;
-        let text = inline::raise_version(assemble(&b, &codegen)?, &survey);
+        let text = assemble(&b, &codegen, &[&survey])?;
         report.stage("kernel.ptx", || text.clone());
-        check::ptx(&text)?;
         Ok(Ptx {
-            stack: stack::measure(&text, &symbols, &survey)?,
+            stack: stack::measure(&text, &defined.symbols, &survey)?,
             text,
-            entry,
-            moved_shared_bytes: thread.shared.moved_bytes,
-            max_block_threads: bounds::max_block_threads(settings),
+            entry: defined
+                .symbols
+                .remove(&kernel.entry)
+                .expect("the entry has a symbol"),
+            moved_shared_bytes: defined.moved_shared_bytes,
+            max_block_threads: bounds::max_block_threads(*self, settings),
             spread: settings.properties.spread(),
         })
     }
-}
 
-impl Gpu {
-    /// One function that the entry calls, alone.
-    pub(crate) fn export(
+    fn emit(
         &self,
         kernel: &Kernel,
-        function: FuncId,
         settings: &Settings,
+        entry: EntryPoint,
         format: Format,
     ) -> Result<Vec<u8>, Diagnostic> {
         let (survey, context) = (Survey::new(kernel)?, Context::create());
-        let codegen = codegen(&survey, settings)?;
+        let codegen = self.codegen(&[&survey])?;
         let b = codegen.builder(&context);
-        let (constants, mut thread) = (
-            Constants::define(&b, &survey, GLOBAL_SPACE),
-            GpuThread::new(&b, &survey, settings),
-        );
-        cycles::mark(&b, &survey);
-        let program = Program::new(&b, &survey, &constants, &mut thread, None, "");
-        export::publish(&program, function, settings, &codegen)?;
-        check::module(&b)?;
+        if let EntryPoint::Function(function) = entry {
+            let constants = Constants::define(&b, &survey, GLOBAL_SPACE);
+            cycles::mark(&b, &survey);
+            let mut thread = GpuThread::new(&b, &survey, settings);
+            let program = Program::new(&b, &survey, &constants, &mut thread, None, "");
+            export::publish(&program, function, settings, &codegen)?;
+        } else {
+            self.define_kernel(&b, &codegen, &survey, settings)?;
+        }
         match format {
-            Format::Assembly => Ok(assemble(&b, &codegen)?.into_bytes()),
-            _ => export::write(&program, &codegen, format),
+            Format::Ir | Format::Llvm => Ok(b.module.to_string().into_bytes()),
+            Format::Assembly => Ok(assemble(&b, &codegen, &[&survey])?.into_bytes()),
+            Format::Object => Err(Diagnostic::new(
+                "PTX has no object file: the driver or ptxas assembles it",
+            )),
         }
     }
 }
 
-fn assemble(b: &Builder, codegen: &Codegen) -> Result<String, Diagnostic> {
+/// What the host needs to know of a kernel's LLVM module.
+struct DefinedKernel {
+    symbols: FxHashMap<FuncId, String>,
+    moved_shared_bytes: u64,
+}
+
+impl Nvptx {
+    /// The oldest GPU that code is made for.
+    pub const OLDEST: Nvptx = Nvptx { arch: OLDEST_ARCH };
+
+    /// One PTX module with an entry for each kernel. Each is optimised by itself, and LLVM's linker
+    /// renames their private symbols apart.
+    pub(crate) fn link(&self, kernels: &[(&Kernel, Settings)]) -> Result<String, Diagnostic> {
+        let surveys = kernels.iter().map(|(kernel, _)| Survey::new(kernel));
+        let surveys = surveys.collect::<Result<Vec<_>, _>>()?;
+        let surveys = Vec::from_iter(&surveys);
+        let (codegen, context) = (self.codegen(&surveys)?, Context::create());
+        let linked = codegen.builder(&context);
+        for (survey, (_, settings)) in surveys.iter().zip(kernels) {
+            let b = codegen.builder(&context);
+            self.define_kernel(&b, &codegen, survey, settings)?;
+            (linked.module.link_in_module(b.module)).map_err(internal_error)?;
+        }
+        assemble(&linked, &codegen, &surveys)
+    }
+
+    /// Lowers a kernel into the empty module of `b`, and optimises it.
+    fn define_kernel(
+        self,
+        b: &Builder,
+        codegen: &Codegen,
+        survey: &Survey,
+        settings: &Settings,
+    ) -> Result<DefinedKernel, Diagnostic> {
+        let kernel = survey.kernel;
+        let function = entry::declare(self, b, kernel, settings);
+        let constants = Constants::define(b, survey, GLOBAL_SPACE);
+        cycles::mark(b, survey);
+        let mut thread = GpuThread::new(b, survey, settings);
+        let mut lines = LineTable::new(b, &kernel.module.locations[survey.entry().location]);
+        let program = Program::new(b, survey, &constants, &mut thread, Some(&mut lines), "");
+        entry::define(self, &program, function, &mut thread, &mut lines, settings);
+        drop(lines);
+        let mut symbols = program.symbols();
+        symbols.insert(
+            kernel.entry,
+            function.get_name().to_string_lossy().into_owned(),
+        );
+
+        codegen.optimise_fully(b, Level::O3)?;
+        align_shared(b, codegen, settings)?;
+        shared::define(b);
+        Ok(DefinedKernel {
+            symbols,
+            moved_shared_bytes: thread.shared.moved_bytes,
+        })
+    }
+
+    /// A code generator for the first PTX version that has this GPU and can hold the kernels' constants.
+    fn codegen(self, kernels: &[&Survey]) -> Result<Codegen, Diagnostic> {
+        let arch = self.arch;
+        let Some(&(_, mut version)) = PTX_VERSIONS.iter().find(|(known, _)| *known == arch) else {
+            let known = PTX_VERSIONS.map(|(arch, _)| format!("sm_{arch}"));
+            return Err(Diagnostic {
+                help: Some(format!("the known ones are {}", known.join(", "))),
+                ..Diagnostic::new(format!("`sm_{arch}` is not a known GPU"))
+            });
+        };
+        if kernels.iter().any(|survey| has_unaligned_pointers(survey)) {
+            version = version.max(PACKED_POINTERS_VERSION);
+        }
+        Codegen::new(&Architecture {
+            triple: "nvptx64-nvidia-cuda",
+            processor: &format!("sm_{arch}"),
+            features: &format!("+ptx{version}"),
+            avoid_miscompiles: miscompiles::avoid,
+        })
+    }
+}
+
+fn has_unaligned_pointers(survey: &Survey) -> bool {
+    (survey.globals.iter()).any(|&id| match &survey.kernel.module.globals[id] {
+        Global::Constant(data) => data.pointers.iter().any(|(offset, _)| offset % 8 != 0),
+        _ => false,
+    })
+}
+
+/// Generates the PTX of an optimised module, mends what LLVM gets wrong in it, and checks it.
+fn assemble(b: &Builder, codegen: &Codegen, kernels: &[&Survey]) -> Result<String, Diagnostic> {
+    check::module(b)?;
     let has_cycles = cycles::cut(b);
-    let text = codegen.assemble(b)?.text.replace(EMPTY_SECTION, "");
-    let text = if has_cycles {
-        cycles::join(&text)
-    } else {
-        text
-    };
-    Ok(signs::keep_nan_bits(&text))
+    let mut text = codegen.assemble(b)?.text.replace(EMPTY_SECTION, "");
+    if has_cycles {
+        text = cycles::join(&text);
+    }
+    let text = inline::raise_version(signs::keep_nan_bits(&text), kernels);
+    check::ptx(&text)?;
+    Ok(text)
 }
 
 /// LLVM sees the alignment of shared memory, and so widens accesses, only once it knows their space.
@@ -142,32 +235,4 @@ fn align_shared(b: &Builder, codegen: &Codegen, settings: &Settings) -> Result<(
         return Ok(());
     }
     codegen.optimise(b, "function(infer-address-spaces,infer-alignment)")
-}
-
-fn codegen(survey: &Survey, settings: &Settings) -> Result<Codegen, Diagnostic> {
-    let arch = settings.properties.min_arch.max(OLDEST_ARCH);
-    let is_packed = |&id| match &survey.kernel.module.globals[id] {
-        Global::Constant(data) => data.pointers.iter().any(|(offset, _)| offset % 8 != 0),
-        _ => false,
-    };
-    target(arch, survey.globals.iter().any(is_packed))
-}
-
-fn target(arch: u32, packs_pointers: bool) -> Result<Codegen, Diagnostic> {
-    let Some(&(_, version)) = PTX_VERSIONS.iter().find(|(known, _)| *known == arch) else {
-        let known = PTX_VERSIONS.map(|(arch, _)| format!("sm_{arch}"));
-        return Err(Diagnostic {
-            help: Some(format!("the known ones are {}", known.join(", "))),
-            ..Diagnostic::new(format!("`sm_{arch}` is not a known GPU"))
-        });
-    };
-    let version = match packs_pointers {
-        true => version.max(PACKED_POINTERS_VERSION),
-        false => version,
-    };
-    Codegen::new(&Architecture {
-        triple: "nvptx64-nvidia-cuda",
-        processor: &format!("sm_{arch}"),
-        features: &format!("+ptx{version}"),
-    })
 }

@@ -12,8 +12,13 @@ use super::{inline, text};
 use crate::ir::{FuncId, InlinePtx, MemoryUse, Query, Type};
 use crate::opt::MAX_RECURSION_DEPTH;
 use crate::target::llvm::{Builder, IntPredicate};
-use crate::target::lower::{Ambient, Ambients, Survey};
+use crate::target::lower::{ImplicitArgs, ImplicitParam, Survey};
 use crate::{Diagnostic, Stack};
+
+/// The bytes of stack that recursion may still take.
+pub const STACK_LEFT: ImplicitParam = ImplicitParam::Target("stack left", Type::I32);
+/// An address in the caller's frame if the caller is recursive, and otherwise zero.
+pub const CALLER_FRAME: ImplicitParam = ImplicitParam::Target("caller's frame", Type::I64);
 
 /// The most local memory that a GPU gives a thread.
 const MAX_STACK_BYTES: u64 = 512 << 10;
@@ -27,9 +32,9 @@ const USUAL_SAVED_BYTES: u64 = 256;
 const LEAST_DEPTH: u64 = 16;
 
 /// Starts a function that leads to recursion. If it is recursive itself, it pays for its frame.
-pub fn enter<'c>(b: &Builder<'c>, is_recursive: bool, ambients: &mut Ambients<'c>) {
+pub fn enter<'c>(b: &Builder<'c>, is_recursive: bool, implicit: &mut ImplicitArgs<'c>) {
     if !is_recursive {
-        return ambients.set(Ambient::CallerFrame, b.i64(0));
+        return implicit.set(CALLER_FRAME, b.i64(0));
     }
     // An `alloca` whose address escapes would keep LLVM from turning tail calls into loops.
     let probe = InlinePtx {
@@ -39,16 +44,16 @@ pub fn enter<'c>(b: &Builder<'c>, is_recursive: bool, ambients: &mut Ambients<'c
         ..InlinePtx::default()
     };
     let here = inline::inline(b, &probe, &[], &[Type::I64])[0];
-    let caller = ambients.get(Ambient::CallerFrame);
+    let caller = implicit.get(CALLER_FRAME);
     // PTX does not say which way the stack grows.
     let distance = b.uresize(b.sub(here, caller), b.ty(Type::I32));
     let distance = b.apply("llvm.abs", &[distance, b.bool(false)]);
     let used = b.select(b.is_zero(caller), b.i32(0), distance);
-    let left = b.sub(ambients.get(Ambient::StackLeft), used);
-    ambients.set(Ambient::CallerFrame, here);
-    ambients.set(Ambient::StackLeft, left);
+    let left = b.sub(implicit.get(STACK_LEFT), used);
+    implicit.set(CALLER_FRAME, here);
+    implicit.set(STACK_LEFT, left);
     let is_full = b.compare(IntPredicate::SLT, left, b.i32(0));
-    ambients.set(Ambient::Query(Query::StackIsFull), is_full);
+    implicit.set(ImplicitParam::Query(Query::StackIsFull), is_full);
 }
 
 /// Refuses a kernel whose frames cannot fit, and gives what it needs if it recurses.

@@ -14,7 +14,7 @@ use std::process::Command;
 pub use guard::passes;
 use kernel_core::eval::Argument;
 use kernel_core::ir::{self, Kernel, KernelParam, Op, Scope};
-use kernel_core::target::{Cpu, Gpu, Settings, Target, Vectorise};
+use kernel_core::target::{Cpu, Nvptx, Settings, Target, Vectorise};
 use kernel_core::{Config, Native, Properties, Ptx, Report};
 pub use launch::Outcome;
 use native::NativeCode;
@@ -24,16 +24,14 @@ pub use versions::EveryVersion;
 pub struct Case {
     pub kernel: Kernel,
     pub settings: Settings,
+    pub gpu: Nvptx,
 }
 
 impl Case {
     pub fn new(text: &str) -> Case {
         let kernel = ir::parse(text).unwrap_or_else(|error| panic!("{error}\n{text}"));
         ir::verify(&kernel).unwrap_or_else(|error| panic!("{error}\n{text}"));
-        let mut properties = Properties {
-            min_arch: 75,
-            ..Properties::default()
-        };
+        let mut properties = Properties::default();
         ir::walk(&kernel.module.functions[kernel.entry].body, &mut |inst| {
             let is_barrier = inst.op == Op::Barrier(Scope::Block);
             properties.uses_barrier |= is_barrier;
@@ -51,7 +49,11 @@ impl Case {
             block: None,
             config,
         };
-        Case { kernel, settings }
+        Case {
+            kernel,
+            settings,
+            gpu: Nvptx::OLDEST,
+        }
     }
 
     pub fn with_block(mut self, block: [u32; 3]) -> Case {
@@ -61,9 +63,11 @@ impl Case {
 
     /// The PTX, once ptxas has taken it.
     pub fn ptx(&self) -> Ptx {
-        let ptx = Gpu.compile(&self.kernel, &self.settings, &mut Report::default());
+        let ptx = self
+            .gpu
+            .compile(&self.kernel, &self.settings, &mut Report::default());
         let ptx = ptx.unwrap_or_else(|error| panic!("{error}\n{}", self.kernel));
-        assemble_ptx(&ptx.text, self.settings.properties.min_arch);
+        assemble_ptx(&ptx.text, self.gpu.arch);
         ptx
     }
 

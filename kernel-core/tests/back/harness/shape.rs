@@ -42,9 +42,8 @@ impl Shape {
         let global = self.global_idx(index);
         let thread = [0, 1, 2].map(|axis| global[axis] % self.block[axis]);
         match query {
-            IsDevice => 1,
+            Target(query) => ir::TargetInfo::default().answer(query).into(),
             StackIsFull => 0,
-            Arch => 0,
             ThreadIdx(axis) => thread[axis as usize],
             BlockIdx(axis) => global[axis as usize] / self.block[axis as usize],
             BlockDim(axis) => self.block[axis as usize],

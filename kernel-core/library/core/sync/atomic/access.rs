@@ -5,10 +5,10 @@
 use super::Ordering::{self, AcqRel, Acquire, Relaxed, Release, SeqCst};
 use crate::intrinsics::{self, fence};
 
-/// Whether `place` is on a GPU thread's stack, which no other thread sees and PTX's atomics cannot reach.
+/// Whether `place` is on a GPU thread's stack, which no other thread sees and atomic instructions cannot reach.
 #[inline(always)]
 fn is_local<T>(place: *mut T) -> bool {
-    intrinsics::arch() != 0
+    intrinsics::has_address_spaces()
         && !intrinsics::in_global_memory::<T>(place)
         && !intrinsics::in_shared_memory::<T>(place)
 }

@@ -140,7 +140,7 @@ impl Analyst<'_> {
             return Some(known.clone());
         }
         let answer = match query {
-            Query::IsDevice | Query::Arch | Query::StackIsFull => return None,
+            Query::Target(_) | Query::StackIsFull => return None,
             Query::BlockDim(axis) if let Some(block) = self.launch.block => {
                 Poly::constant(block[axis as usize].into())
             }
@@ -170,7 +170,7 @@ impl Analyst<'_> {
             Query::ThreadIdx(axis) => self.below(Query::BlockDim(axis))?,
             Query::BlockIdx(axis) => self.below(Query::GridDim(axis))?,
             Query::GlobalIdx(axis) => self.below(Query::GlobalDim(axis))?,
-            Query::Lane => self.counting(&Poly::constant(WARP_LANES.into()))?,
+            Query::Lane => self.counting(&Poly::constant(WARP_SIZE.into()))?,
             Query::Index => Axis::ALL
                 .into_iter()
                 .try_rfold(Poly::default(), |index, axis| {

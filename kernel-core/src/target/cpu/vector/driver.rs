@@ -2,13 +2,14 @@
 
 use super::emit::{Block, Gang, Start, low_lanes};
 use super::plan::{Cut, Hopeful, Phases, Plan};
+use crate::ir::WARP_SIZE;
 use crate::ir::{Operand, Type};
 use crate::target::cpu::body::{self, Inputs};
-use crate::target::cpu::coroutine::{MIN_GANG, Members, Team, WARP};
+use crate::target::cpu::coroutine::{MIN_GANG, Members, Team};
 use crate::target::cpu::launch::{BlockOrder, Launch, Position};
 use crate::target::cpu::machine::CpuThread;
 use crate::target::llvm::{FunctionValue, Join, Odds, Val, Variable};
-use crate::target::lower::{Ambient, Ambients, Exits, Program};
+use crate::target::lower::{Exits, ImplicitArgs, ImplicitParam, Program};
 
 /// After this many retreats in a row, the rest of a call goes straight to the careful copy.
 const MAX_RETREATS: u64 = 8;
@@ -25,7 +26,7 @@ pub fn run<'c>(
     if layout.cooperates && layout.block.is_none() {
         let row = launch.block_dim[0];
         let is_unfit = match layout.uses_warp {
-            true => b.is_nonzero(b.urem(row, b.i64(WARP.into()))),
+            true => b.is_nonzero(b.urem(row, b.i64(WARP_SIZE.into()))),
             false => b.ult(row, b.i64(MIN_GANG.into())),
         };
         b.when(is_unfit, Odds::Unlikely, || {
@@ -85,7 +86,7 @@ impl<'c> Driver<'_, 'c> {
     fn inputs(&self, start: Start<'c>) -> Inputs<'c> {
         Inputs {
             args: [&self.launch.args[..], &start.divided, &[start.mask]].concat(),
-            ambients: start.ambients,
+            implicit: start.implicit,
         }
     }
 
@@ -93,7 +94,7 @@ impl<'c> Driver<'_, 'c> {
         let (&mask, args) = inputs.args.split_last().expect("the mask comes last");
         let (args, divided) = args.split_at(self.launch.args.len());
         let start = Start {
-            ambients: inputs.ambients.clone(),
+            implicit: inputs.implicit.clone(),
             mask,
             divided: divided.to_vec(),
         };
@@ -194,7 +195,8 @@ impl<'c> Driver<'_, 'c> {
                 let mut run = Run::uncut(first.advanced(b, done), b.sub(length, done));
                 for &cut in &self.plan.cuts {
                     let (index, divisor) = (
-                        self.launch.ambient(&run.first, Ambient::Query(cut.query)),
+                        self.launch
+                            .implicit_arg(&run.first, ImplicitParam::Query(cut.query)),
                         self.divisor(cut),
                     );
                     let remainder = b.urem(index, divisor);
@@ -249,9 +251,11 @@ impl<'c> Driver<'_, 'c> {
                 &[b.ult(index, b.constant(Type::I64, 1 << 63))],
             );
         }
-        let wanted = self.program.ambients(self.program.survey.kernel.entry);
+        let wanted = self
+            .program
+            .implicit_params(self.program.survey.kernel.entry);
         Start {
-            ambients: Ambients::new(wanted, |name| self.launch.ambient(&at, name)),
+            implicit: ImplicitArgs::new(wanted, |name| self.launch.implicit_arg(&at, name)),
             mask,
             divided: run
                 .divided

@@ -1,13 +1,13 @@
 //! Calls: of a gang's version of the function if it has one, and otherwise of a thread's for each lane.
 //!
-//! A version takes its arguments in the forms that cross a label, then its ambient values and the
+//! A version takes its arguments in the forms that cross a label, then its implicit_param values and the
 //! mask. It returns a vector or mask for each result, and whether it panicked.
 
 use super::{Gang, Start};
 use crate::ir::*;
 use crate::target::cpu::vector::plan::Callee;
 use crate::target::llvm::{FunctionValue, Odds, Place, Ty, Val};
-use crate::target::lower::Ambients;
+use crate::target::lower::ImplicitArgs;
 
 impl<'a, 'c> Gang<'a, 'c> {
     pub(super) fn call(
@@ -20,7 +20,7 @@ impl<'a, 'c> Gang<'a, 'c> {
             return self.each_lane(args, results, |lane, args| {
                 let (results, panicked) = self
                     .program
-                    .call(function, args, |name| self.ambient(name, lane));
+                    .call(function, args, |name| self.implicit_arg(name, lane));
                 panicked
                     .into_iter()
                     .for_each(|panicked| self.leave_if(panicked));
@@ -33,9 +33,9 @@ impl<'a, 'c> Gang<'a, 'c> {
         };
         let hidden = self
             .program
-            .ambients(function)
+            .implicit_params(function)
             .iter()
-            .map(|&name| self.ambients.get(name));
+            .map(|&name| self.implicit.get(name));
         let args = callee.plan.function.params.iter().zip(args).map(pass);
         let args: Vec<_> = args.chain(hidden).chain([self.mask]).collect();
         let mut results = self.b.call(self.version(function, callee, &args), &args);
@@ -88,12 +88,12 @@ impl<'a, 'c> Gang<'a, 'c> {
             let mask = args.pop().expect("the mask comes last");
             let hidden = self
                 .program
-                .ambients(id)
+                .implicit_params(id)
                 .iter()
                 .copied()
                 .zip(args.split_off(source.params.len()));
             let start = Start {
-                ambients: Ambients(hidden.collect()),
+                implicit: ImplicitArgs(hidden.collect()),
                 mask,
                 divided: Vec::new(),
             };

@@ -3,9 +3,10 @@
 use super::Gang;
 use super::hopes::Retreat;
 use crate::ir::*;
+use crate::target::cpu::launch::HEADER;
 use crate::target::cpu::vector::plan::{Hopeful, has_effect, is_fatal};
 use crate::target::llvm::{Join, Odds, Ty, Val, Variable};
-use crate::target::lower::{Ambient, Panic, operands};
+use crate::target::lower::{ImplicitParam, Panic, operands};
 
 /// A construct that encloses the cursor.
 pub struct Scope<'a, 'c> {
@@ -410,11 +411,11 @@ impl<'a, 'c> Gang<'a, 'c> {
     fn panic(&mut self, message: MessageId, args: &[Operand]) {
         let (b, lane) = (self.b, self.first_lane(self.mask));
         let values = args.iter().map(|&arg| self.lane(arg, lane)).collect();
-        let index = self.ambient(Ambient::Query(Query::Index), lane);
+        let index = self.implicit_arg(ImplicitParam::Query(Query::Index), lane);
         (self.thread).report(
             b,
             Panic { message, values },
-            self.ambients.get(Ambient::Header),
+            self.implicit.get(HEADER),
             index,
         );
         self.panicked.get_mut().jump(b, &[]);

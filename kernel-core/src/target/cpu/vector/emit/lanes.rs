@@ -6,7 +6,7 @@ use super::Gang;
 use super::values::Lanes;
 use crate::ir::*;
 use crate::target::llvm::{Join, Odds, Val};
-use crate::target::lower::{Ambient, from_memory, in_memory, to_memory};
+use crate::target::lower::{ImplicitParam, from_memory, in_memory, to_memory};
 
 /// A round of a loop over a full gang takes enough lanes to use about this many operands.
 const OPERANDS_PER_ROUND: usize = 8;
@@ -29,13 +29,13 @@ impl<'c> Gang<'_, 'c> {
         self.b.known(self.mask) == Some((1 << self.plan.width) - 1)
     }
 
-    pub(super) fn ambient(&self, name: Ambient, lane: Val<'c>) -> Val<'c> {
-        let (b, first) = (self.b, self.ambients.get(name));
+    pub(super) fn implicit_arg(&self, name: ImplicitParam, lane: Val<'c>) -> Val<'c> {
+        let (b, first) = (self.b, self.implicit.get(name));
         match name {
-            Ambient::Query(
+            ImplicitParam::Query(
                 Query::Index | Query::ThreadIdx(Axis::X) | Query::GlobalIdx(Axis::X),
             ) => b.add(first, lane),
-            Ambient::Query(Query::Lane) => b.and(b.add(first, lane), b.i64(31)),
+            ImplicitParam::Query(Query::Lane) => b.and(b.add(first, lane), b.i64(31)),
             _ => first,
         }
     }

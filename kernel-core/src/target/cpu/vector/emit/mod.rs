@@ -26,7 +26,7 @@ use super::plan::Plan;
 use crate::ir::{SlotId, Value};
 use crate::target::cpu::machine::CpuThread;
 use crate::target::llvm::{Builder, Join, Val};
-use crate::target::lower::{Ambients, Arithmetic, Exits, Program};
+use crate::target::lower::{Arithmetic, Exits, ImplicitArgs, Program};
 use control::Scope;
 use hopes::Retreat;
 pub use phases::Block;
@@ -36,7 +36,7 @@ use values::Lanes;
 #[derive(Clone)]
 pub struct Start<'c> {
     /// Those of lane 0.
-    pub ambients: Ambients<'c>,
+    pub implicit: ImplicitArgs<'c>,
     pub mask: Val<'c>,
     /// For each of the plan's cuts, lane 0's quotient and then its remainder.
     pub divided: Vec<Val<'c>>,
@@ -50,7 +50,7 @@ pub struct Gang<'a, 'c> {
     thread: &'a CpuThread<'a, 'c>,
     arithmetic: Arithmetic<'a, 'c>,
     /// Those of lane 0.
-    ambients: Ambients<'c>,
+    implicit: ImplicitArgs<'c>,
     divided: Vec<Val<'c>>,
     values: ArenaMap<Value, Lanes<'a, 'c>>,
     slots: RefCell<ArenaMap<SlotId, Val<'c>>>,
@@ -78,8 +78,8 @@ impl<'a, 'c> Gang<'a, 'c> {
             plan,
             program,
             thread,
-            arithmetic: Arithmetic::new(b, program.dialect),
-            ambients: start.ambients,
+            arithmetic: Arithmetic::new(b, program.lowering),
+            implicit: start.implicit,
             divided: start.divided,
             values: ArenaMap::default(),
             slots: RefCell::default(),

@@ -3,10 +3,10 @@
 use super::Gang;
 use super::values::{Lanes, Line};
 use crate::ir::*;
-use crate::target::cpu::coroutine::{WARP, shuffle_source};
+use crate::target::cpu::coroutine::shuffle_source;
 use crate::target::cpu::vector::plan::{Shape, has_effect};
 use crate::target::llvm::{Odds, Opcode, Val};
-use crate::target::lower::{Ambient, operands};
+use crate::target::lower::{ImplicitParam, operands};
 
 /// The most operations that each use of a deferred value may repeat.
 const MAX_DEFERRED_SIZE: u32 = 16;
@@ -54,10 +54,11 @@ impl<'a, 'c> Gang<'a, 'c> {
                 vec![self.divided[2 * division.cut + usize::from(division.is_remainder)]]
             }
             Op::Query(query) if varies => {
-                let lanes = self.points(self.exact(self.ambients.get(Ambient::Query(query)), 1));
-                vec![b.and(lanes, b.int_like(lanes, u128::from(WARP - 1)))]
+                let lanes =
+                    self.points(self.exact(self.implicit.get(ImplicitParam::Query(query)), 1));
+                vec![b.and(lanes, b.int_like(lanes, u128::from(WARP_SIZE - 1)))]
             }
-            Op::Query(query) => vec![self.ambients.get(Ambient::Query(query))],
+            Op::Query(query) => vec![self.implicit.get(ImplicitParam::Query(query))],
             _ if op.is_pure() && varies => {
                 let lanes = self.varying(op, inst.results[0]);
                 self.values.insert(inst.results[0], lanes);
@@ -275,13 +276,14 @@ impl<'a, 'c> Gang<'a, 'c> {
 
     fn shuffle(&self, kind: ShuffleKind, value: Operand, by: Operand, varies: bool) -> Val<'c> {
         let b = self.b;
-        let own = b.constant_vector((0..WARP).map(|lane| b.i32(lane)));
+        let own = b.constant_vector((0..WARP_SIZE).map(|lane| b.i32(lane)));
         match by {
             _ if let Some(value) = self.uniform(value) => value,
             Operand::Const(_, lane) if !varies => b.extract(self.vector(value), b.i64(lane as u64)),
             Operand::Const(_, by) => {
                 let source = |lane| b.known(shuffle_source(b, kind, b.i32(lane), b.i32(by as u32)));
-                let sources = (0..WARP).map(|lane| source(lane).expect("constants fold") as u32);
+                let sources =
+                    (0..WARP_SIZE).map(|lane| source(lane).expect("constants fold") as u32);
                 b.permute(self.vector(value), sources)
             }
             _ => {

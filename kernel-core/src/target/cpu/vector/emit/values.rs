@@ -67,7 +67,7 @@ impl<'a, 'c> Gang<'a, 'c> {
             Operand::Undef(ty) => b.constant(ty, 0),
             Operand::Location(location) => b.i32(location.into_raw().into_u32()),
             Operand::Global(global) => (self.program.constants.get(global))
-                .unwrap_or_else(|| self.thread.shared(b, global, &self.ambients)),
+                .unwrap_or_else(|| self.thread.shared(b, global, &self.implicit)),
         };
         Lanes::Linear(self.exact(uniform, 0))
     }

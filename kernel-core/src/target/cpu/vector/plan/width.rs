@@ -4,7 +4,7 @@ use super::hopes::LARGE_KERNEL;
 use super::{Cut, Declined, Divergence, Plan, Shape};
 use crate::abi::Schedule;
 use crate::ir::*;
-use crate::target::cpu::coroutine::{MIN_GANG, WARP};
+use crate::target::cpu::coroutine::MIN_GANG;
 use crate::target::cpu::host::Vectors;
 use crate::target::cpu::launch::Layout;
 
@@ -18,8 +18,8 @@ const MAX_STREAMS: usize = 4;
 pub fn least(layout: &Layout, vectors: Vectors) -> Result<u32, Declined> {
     let usual = USUAL.min(vectors.bytes / 2);
     match layout.block {
-        Some([x, ..]) if layout.uses_warp && x % WARP != 0 => Err(Declined::NarrowBlock),
-        _ if layout.uses_warp => Ok(WARP),
+        Some([x, ..]) if layout.uses_warp && x % WARP_SIZE != 0 => Err(Declined::NarrowBlock),
+        _ if layout.uses_warp => Ok(WARP_SIZE),
         _ if layout.schedule == Schedule::Threads => Ok(usual),
         Some([x, ..]) if x < MIN_GANG => Err(Declined::NarrowBlock),
         Some([x, ..]) if x % usual != 0 && x % MIN_GANG == 0 => Ok(MIN_GANG),
@@ -31,7 +31,7 @@ pub fn least(layout: &Layout, vectors: Vectors) -> Result<u32, Declined> {
 pub fn doubles(plan: &Plan, layout: &Layout) -> bool {
     let (function, divergence, width) = (&plan.function, &plan.divergence, plan.width);
     let doubled = 2 * width;
-    if doubled > WARP || layout.block.is_some_and(|[x, ..]| x % doubled != 0) {
+    if doubled > WARP_SIZE || layout.block.is_some_and(|[x, ..]| x % doubled != 0) {
         return false;
     }
     let is_short = |cut: &Cut| matches!(cut.divisor, Operand::Const(_, run) if run <= width.into());
