@@ -1,5 +1,6 @@
 //! A module under construction: its types, constants, functions and calls.
 
+use std::ffi::c_char;
 use std::num::NonZeroU32;
 
 use inkwell::AddressSpace;
@@ -8,7 +9,8 @@ pub use inkwell::attributes::AttributeLoc as Place;
 use inkwell::builder::BuilderError;
 use inkwell::context::Context;
 use inkwell::intrinsics::Intrinsic;
-use inkwell::llvm_sys::prelude::LLVMValueRef;
+use inkwell::llvm_sys::core as llvm;
+use inkwell::llvm_sys::prelude::{LLVMBuilderRef, LLVMValueRef};
 use inkwell::module::{Linkage, Module};
 use inkwell::types::{AnyType, AsTypeRef, BasicType, BasicTypeEnum, FunctionType, VectorType};
 use inkwell::values::{AsValueRef, BasicValue, BasicValueEnum, FunctionValue, GlobalValue};
@@ -27,6 +29,9 @@ pub struct Builder<'c> {
     pub cursor: inkwell::builder::Builder<'c>,
 }
 
+/// The name of an instruction that has none.
+pub(super) const UNNAMED: *const c_char = c"".as_ptr();
+
 /// inkwell fails only when it is misused.
 pub(super) fn built<T>(result: Result<T, BuilderError>) -> T {
     result.expect("the cursor is in a block and the operands suit the instruction")
@@ -39,6 +44,11 @@ impl<'c> Builder<'c> {
             module: context.create_module("kernel"),
             cursor: context.create_builder(),
         }
+    }
+
+    /// The cursor, for LLVM's C interface.
+    pub(super) fn raw(&self) -> LLVMBuilderRef {
+        self.cursor.as_mut_ptr()
     }
 
     pub(super) fn wrap(&self, value: LLVMValueRef) -> Val<'c> {
@@ -70,9 +80,8 @@ impl<'c> Builder<'c> {
     }
 
     pub fn vector_ty(&self, element: Ty<'c>, lanes: u32) -> Ty<'c> {
-        let ty = raw!(core::LLVMVectorType(element.as_type_ref(), lanes));
-        // SAFETY: it is a vector type of this context.
-        unsafe { Ty::new(ty) }
+        // SAFETY: `element` is a live scalar type, so the result is a vector type of its context.
+        unsafe { Ty::new(llvm::LLVMVectorType(element.as_type_ref(), lanes)) }
     }
 
     /// `ty` with as many lanes as `model` has.
@@ -88,8 +97,10 @@ impl<'c> Builder<'c> {
         let number = self.int(self.int_ty(ty.bits()), bits).as_value_ref();
         let target = self.ty(ty).as_type_ref();
         self.wrap(match ty {
-            Type::Ptr => raw!(core::LLVMConstIntToPtr(number, target)),
-            _ => raw!(core::LLVMConstBitCast(number, target)),
+            // SAFETY: `number` is an integer constant, and `target` is a pointer type.
+            Type::Ptr => unsafe { llvm::LLVMConstIntToPtr(number, target) },
+            // SAFETY: `number` is an integer constant with as many bits as `target`.
+            _ => unsafe { llvm::LLVMConstBitCast(number, target) },
         })
     }
 
@@ -133,25 +144,21 @@ impl<'c> Builder<'c> {
     /// The constant generic address of a global variable.
     pub fn address_of(&self, global: GlobalValue<'c>) -> Val<'c> {
         let (global, generic) = (global.as_value_ref(), self.pointer_ty(0).as_type_ref());
-        self.wrap(raw!(core::LLVMConstPointerCast(global, generic)))
+        // SAFETY: a global's address is a constant pointer, and `generic` is a pointer type.
+        self.wrap(unsafe { llvm::LLVMConstPointerCast(global, generic) })
     }
 
     /// A constant address, `distance` bytes further on.
     pub fn constant_offset(&self, base: Val<'c>, distance: u64) -> Val<'c> {
-        let (byte, mut index) = (
-            self.int_ty(8).as_type_ref(),
-            self.i64(distance).as_value_ref(),
-        );
-        self.wrap(raw!(core::LLVMConstGEP2(
-            byte,
-            base.as_value_ref(),
-            &mut index,
-            1
-        )))
+        let byte = self.int_ty(8).as_type_ref();
+        let mut index = self.i64(distance).as_value_ref();
+        // SAFETY: `base` is a constant pointer, and the list of indices is the one local.
+        self.wrap(unsafe { llvm::LLVMConstGEP2(byte, base.as_value_ref(), &mut index, 1) })
     }
 
     pub fn undef(&self, ty: Ty<'c>) -> Val<'c> {
-        self.wrap(raw!(core::LLVMGetUndef(ty.as_type_ref())))
+        // SAFETY: every basic type has an undefined value.
+        self.wrap(unsafe { llvm::LLVMGetUndef(ty.as_type_ref()) })
     }
 
     /// The value of a constant integer scalar of at most 64 bits.

@@ -6,6 +6,7 @@ use std::sync::Once;
 
 use inkwell::OptimizationLevel;
 use inkwell::llvm_sys::LLVMDiagnosticSeverity;
+use inkwell::llvm_sys::core as llvm;
 use inkwell::llvm_sys::prelude::LLVMDiagnosticInfoRef;
 use inkwell::passes::PassBuilderOptions;
 use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode};
@@ -128,37 +129,42 @@ fn frame(warning: &str) -> Option<(String, u64)> {
 fn listen<T>(b: &Builder, work: impl FnOnce() -> T) -> Result<(T, Vec<String>), Diagnostic> {
     let mut messages = Messages::default();
     let (context, sink) = (b.context.raw(), (&raw mut messages).cast());
-    raw!(core::LLVMContextSetDiagnosticHandler(
-        context,
-        Some(record),
-        sink
-    ));
+    // SAFETY: `record` expects a `Messages`, and `installed` removes the handler before `messages`
+    // is dropped, even if `work` unwinds.
+    unsafe { llvm::LLVMContextSetDiagnosticHandler(context, Some(record), sink) };
+    let installed = InstalledHandler(b.context);
     let result = work();
-    raw!(core::LLVMContextSetDiagnosticHandler(
-        context,
-        None,
-        null_mut()
-    ));
+    drop(installed);
     match messages.errors.first() {
         Some(error) => Err(internal_error(error)),
         None => Ok((result, messages.warnings)),
     }
 }
 
+/// Removes the context's diagnostic handler when it is dropped.
+struct InstalledHandler<'c>(&'c Context);
+
+impl Drop for InstalledHandler<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the context is borrowed, and a null handler restores the default.
+        unsafe { llvm::LLVMContextSetDiagnosticHandler(self.0.raw(), None, null_mut()) };
+    }
+}
+
 extern "C" fn record(info: LLVMDiagnosticInfoRef, sink: *mut c_void) {
     // SAFETY: `listen` passes its `Messages`, and removes this handler before it reads them.
     let messages = unsafe { &mut *sink.cast::<Messages>() };
-    let list = match raw!(core::LLVMGetDiagInfoSeverity(info)) {
+    // SAFETY: LLVM keeps `info` alive while it calls the handler.
+    let list = match unsafe { llvm::LLVMGetDiagInfoSeverity(info) } {
         LLVMDiagnosticSeverity::LLVMDSError => &mut messages.errors,
         LLVMDiagnosticSeverity::LLVMDSWarning => &mut messages.warnings,
         _ => return,
     };
-    let text = raw!(core::LLVMGetDiagInfoDescription(info));
-    // SAFETY: LLVM gives a C string, which lives until it is disposed of below.
-    list.push(
-        unsafe { CStr::from_ptr(text) }
-            .to_string_lossy()
-            .into_owned(),
-    );
-    raw!(core::LLVMDisposeMessage(text));
+    // SAFETY: `info` is alive, and its description is a C string that we own, copy and free once.
+    list.push(unsafe {
+        let text = llvm::LLVMGetDiagInfoDescription(info);
+        let copy = CStr::from_ptr(text).to_string_lossy().into_owned();
+        llvm::LLVMDisposeMessage(text);
+        copy
+    });
 }

@@ -1,9 +1,10 @@
 //! Branches, loops and the values that meet after them.
 
+use inkwell::llvm_sys::core as llvm;
 use inkwell::types::AsTypeRef;
 use inkwell::values::{AsValueRef, PhiValue};
 
-use super::builder::built;
+use super::builder::{UNNAMED, built};
 use super::{BasicBlock, Builder, FunctionValue, Ty, Val};
 
 /// How often a condition holds.
@@ -267,21 +268,18 @@ impl<'c> Builder<'c> {
     }
 
     fn no_token(&self) -> RawValue {
-        let token = raw!(core::LLVMTokenTypeInContext(self.context.raw()));
-        raw!(core::LLVMConstNull(token))
+        // SAFETY: the context is live, and the token type's null constant is `none`.
+        unsafe { llvm::LLVMConstNull(llvm::LLVMTokenTypeInContext(self.context.raw())) }
     }
 
     /// inkwell has no token type.
     fn call_with_tokens(&self, name: &str, args: &[RawValue]) -> RawValue {
         let function = self.declare_intrinsic(name, &[]);
-        raw!(core::LLVMBuildCall2(
-            self.cursor.as_mut_ptr(),
-            function.get_type().as_type_ref(),
-            function.as_value_ref(),
-            args.as_ptr().cast_mut(),
-            args.len() as u32,
-            c"".as_ptr(),
-        ))
+        let (ty, callee) = (function.get_type().as_type_ref(), function.as_value_ref());
+        let (args, count) = (args.as_ptr().cast_mut(), args.len() as u32);
+        // SAFETY: the cursor is in a block, and the type is the callee's own. LLVM only reads the
+        // arguments, which come with their count.
+        unsafe { llvm::LLVMBuildCall2(self.raw(), ty, callee, args, count, UNNAMED) }
     }
 }
 

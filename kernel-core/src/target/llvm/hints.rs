@@ -1,5 +1,7 @@
 //! Tells LLVM, and through it ptxas, whether to unroll or vectorise a loop.
 
+use inkwell::llvm_sys::core as llvm;
+use inkwell::llvm_sys::debuginfo;
 use inkwell::values::{AsValueRef, BasicMetadataValueEnum, MetadataValue};
 
 use super::{BasicBlock, Builder};
@@ -43,25 +45,20 @@ impl<'c> Builder<'c> {
                 ),
             ],
         };
-        let requests =
-            (requests.iter()).map(|node| raw!(core::LLVMValueAsMetadata(node.as_value_ref())));
+        let requests = (requests.iter())
+            // SAFETY: each value wraps a metadata node.
+            .map(|node| unsafe { llvm::LLVMValueAsMetadata(node.as_value_ref()) });
         let context = self.context.raw();
         // A loop's node starts with itself, which makes it unique.
-        let itself = raw!(debuginfo::LLVMTemporaryMDNode(
-            context,
-            std::ptr::null_mut(),
-            0
-        ));
-        let mut parts: Vec<_> = [itself].into_iter().chain(requests).collect();
-        let node = raw!(core::LLVMMDNodeInContext2(
-            context,
-            parts.as_mut_ptr(),
-            parts.len()
-        ));
-        raw!(debuginfo::LLVMMetadataReplaceAllUsesWith(itself, node));
-        let node = raw!(core::LLVMMetadataAsValue(context, node));
-        // SAFETY: it is a node of this builder's context.
-        LoopHint(unsafe { MetadataValue::new(node) })
+        // SAFETY: each list of operands comes with its length. Replacing the temporary node frees
+        // it, and it is not used afterwards.
+        unsafe {
+            let itself = debuginfo::LLVMTemporaryMDNode(context, std::ptr::null_mut(), 0);
+            let mut parts: Vec<_> = [itself].into_iter().chain(requests).collect();
+            let node = llvm::LLVMMDNodeInContext2(context, parts.as_mut_ptr(), parts.len());
+            debuginfo::LLVMMetadataReplaceAllUsesWith(itself, node);
+            LoopHint(MetadataValue::new(llvm::LLVMMetadataAsValue(context, node)))
+        }
     }
 
     /// Puts a hint on the jump that ends `latch`.

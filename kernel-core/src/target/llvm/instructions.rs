@@ -3,6 +3,7 @@
 use std::ffi::c_uint;
 
 use inkwell::llvm_sys::LLVMOpcode;
+use inkwell::llvm_sys::core as llvm;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
 use inkwell::values::{AsValueRef, BasicValue, InstructionValue};
 
@@ -36,7 +37,8 @@ pub fn operand(inst: Inst<'_>, at: u32) -> Val<'_> {
 }
 
 pub fn is_constant(value: Val) -> bool {
-    raw!(core::LLVMIsConstant(value.as_value_ref())) != 0
+    // SAFETY: the query takes any live value.
+    unsafe { llvm::LLVMIsConstant(value.as_value_ref()) != 0 }
 }
 
 pub fn defined_by(value: Val<'_>, opcode: Opcode) -> Option<Inst<'_>> {
@@ -50,12 +52,22 @@ pub fn lane_bits<'c>(b: &Builder<'c>, inst: Inst<'c>) -> Option<u32> {
 
 /// Allows an addition, subtraction, product or left shift to overflow as a signed number.
 pub fn clear_nsw(inst: Inst) {
-    raw!(core::LLVMSetNSW(inst.as_value_ref(), 0));
+    assert!(matches!(
+        inst.get_opcode(),
+        Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl
+    ));
+    // SAFETY: those opcodes have this flag.
+    unsafe { llvm::LLVMSetNSW(inst.as_value_ref(), 0) };
 }
 
 /// Allows an addition, subtraction, product or left shift to overflow as an unsigned number.
 pub fn clear_nuw(inst: Inst) {
-    raw!(core::LLVMSetNUW(inst.as_value_ref(), 0));
+    assert!(matches!(
+        inst.get_opcode(),
+        Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl
+    ));
+    // SAFETY: those opcodes have this flag.
+    unsafe { llvm::LLVMSetNUW(inst.as_value_ref(), 0) };
 }
 
 impl<'c> Builder<'c> {
@@ -68,14 +80,11 @@ impl<'c> Builder<'c> {
         self.cursor.position_before(&next);
         // A stand-in takes over the uses first, so that `change` keeps its own.
         let stand_in = self.freeze(self.undef(result.get_type())).as_value_ref();
-        raw!(core::LLVMReplaceAllUsesWith(
-            result.as_value_ref(),
-            stand_in
-        ));
-        raw!(core::LLVMReplaceAllUsesWith(
-            stand_in,
-            change(result).as_value_ref()
-        ));
-        raw!(core::LLVMInstructionEraseFromParent(stand_in));
+        // SAFETY: all three values have one type, and the stand-in has no uses when it is erased.
+        unsafe {
+            llvm::LLVMReplaceAllUsesWith(result.as_value_ref(), stand_in);
+            llvm::LLVMReplaceAllUsesWith(stand_in, change(result).as_value_ref());
+            llvm::LLVMInstructionEraseFromParent(stand_in);
+        }
     }
 }

@@ -3,6 +3,8 @@
 use std::ffi::{c_char, c_int, c_uint};
 use std::ptr::null_mut;
 
+use inkwell::llvm_sys::core as llvm;
+use inkwell::llvm_sys::debuginfo;
 use inkwell::llvm_sys::debuginfo::LLVMDWARFSourceLanguage;
 use inkwell::llvm_sys::prelude::{LLVMDIBuilderRef, LLVMMetadataRef};
 use inkwell::module::FlagBehavior;
@@ -55,7 +57,9 @@ impl<'a, 'c> LineTable<'a, 'c> {
         (b.module).add_basic_value_flag("Debug Info Version", FlagBehavior::Warning, version);
         let lines = LineTable {
             b,
-            table: raw!(debuginfo::LLVMCreateDIBuilder(b.module.as_mut_ptr())),
+            // SAFETY: the module outlives the table, which borrows its builder and frees this on
+            // drop.
+            table: unsafe { debuginfo::LLVMCreateDIBuilder(b.module.as_mut_ptr()) },
             function: null_mut(),
             scopes: FxHashMap::default(),
         };
@@ -80,31 +84,26 @@ impl<'a, 'c> LineTable<'a, 'c> {
             false => format!("%{byte:02X}"),
         };
         let path: String = path.bytes().map(escape).collect();
-        raw!(debuginfo::LLVMDIBuilderCreateFile(
-            self.table,
-            path.as_ptr().cast(),
-            path.len(),
-            c"".as_ptr(),
-            0,
-        ))
+        let (start, length) = (path.as_ptr().cast(), path.len());
+        // SAFETY: the table is live, and LLVM copies both strings, which come with their lengths.
+        unsafe { debuginfo::LLVMDIBuilderCreateFile(self.table, start, length, c"".as_ptr(), 0) }
     }
 
     /// Starts the lines of a function that is defined at `location`.
     pub fn enter(&mut self, function: FunctionValue<'c>, location: &'a Location) {
         let (file, name) = (self.file(&location.file), function.get_name());
-        let ty = raw!(debuginfo::LLVMDIBuilderCreateSubroutineType(
-            self.table,
-            file,
-            null_mut(),
-            0,
-            0
-        ));
+        // SAFETY: `file` is a file of this table, and the list of parameter types is empty.
+        let ty = unsafe {
+            debuginfo::LLVMDIBuilderCreateSubroutineType(self.table, file, null_mut(), 0, 0)
+        };
         let (table, line, length) = (self.table, location.line, name.count_bytes());
+        // SAFETY: `file` and `ty` are nodes of this table, and both names come with their lengths.
         #[rustfmt::skip]
-        let scope = raw!(debuginfo::LLVMDIBuilderCreateFunction(
+        let scope = unsafe { debuginfo::LLVMDIBuilderCreateFunction(
             table, file, name.as_ptr(), length, c"".as_ptr(), 0, file, line, ty, 0, 1, line, 0, 1,
-        ));
-        raw!(debuginfo::LLVMSetSubprogram(function.as_value_ref(), scope));
+        ) };
+        // SAFETY: `function` is a function, and `scope` is the subprogram that was just made.
+        unsafe { debuginfo::LLVMSetSubprogram(function.as_value_ref(), scope) };
         self.function = scope;
         self.scopes.clear();
         self.mark(location);
@@ -114,31 +113,29 @@ impl<'a, 'c> LineTable<'a, 'c> {
     pub fn mark(&mut self, location: &'a Location) {
         if !self.scopes.contains_key(&*location.file) {
             let (table, file) = (self.table, self.file(&location.file));
-            let scope = raw!(debuginfo::LLVMDIBuilderCreateLexicalBlockFile(
-                table,
-                self.function,
-                file,
-                0
-            ));
+            // SAFETY: `enter` has set the function's scope, as no instruction is placed before it.
+            let scope = unsafe {
+                debuginfo::LLVMDIBuilderCreateLexicalBlockFile(table, self.function, file, 0)
+            };
             self.scopes.insert(&location.file, scope);
         }
-        let place = raw!(debuginfo::LLVMDIBuilderCreateDebugLocation(
-            self.b.context.raw(),
-            location.line,
-            location.column,
-            self.scopes[&*location.file],
-            null_mut(),
-        ));
-        raw!(core::LLVMSetCurrentDebugLocation2(
-            self.b.cursor.as_mut_ptr(),
-            place
-        ));
+        let (context, scope) = (self.b.context.raw(), self.scopes[&*location.file]);
+        let (line, column) = (location.line, location.column);
+        // SAFETY: `scope` is a scope of this context, and a null `inlined_at` is allowed.
+        let place = unsafe {
+            debuginfo::LLVMDIBuilderCreateDebugLocation(context, line, column, scope, null_mut())
+        };
+        // SAFETY: `place` is a location in the cursor's context.
+        unsafe { llvm::LLVMSetCurrentDebugLocation2(self.b.raw(), place) };
     }
 }
 
 impl Drop for LineTable<'_, '_> {
     fn drop(&mut self) {
-        raw!(debuginfo::LLVMDIBuilderFinalize(self.table));
-        raw!(debuginfo::LLVMDisposeDIBuilder(self.table));
+        // SAFETY: the table is live until here, and nothing uses it afterwards.
+        unsafe {
+            debuginfo::LLVMDIBuilderFinalize(self.table);
+            debuginfo::LLVMDisposeDIBuilder(self.table);
+        }
     }
 }

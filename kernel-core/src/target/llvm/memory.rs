@@ -1,12 +1,13 @@
 //! Instructions that reach memory.
 
 use inkwell::attributes::Attribute;
+use inkwell::llvm_sys::core as llvm;
 use inkwell::llvm_sys::{LLVMAtomicOrdering, LLVMAtomicRMWBinOp, LLVMGEPFlagInBounds};
 use inkwell::types::AsTypeRef;
 use inkwell::values::AsValueRef;
 
-use super::builder::built;
-use super::{Builder, Place, Ty, Val};
+use super::builder::{UNNAMED, built};
+use super::{Builder, Opcode, Place, Ty, Val};
 use crate::ir::{AtomicOp, Sign};
 
 const RELAXED: LLVMAtomicOrdering = LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic;
@@ -29,7 +30,8 @@ impl<'c> Builder<'c> {
             None => cursor.position_at_end(entry),
         }
         let address = built(cursor.build_alloca(ty, ""));
-        raw!(core::LLVMSetAlignment(address.as_value_ref(), align as u32));
+        // SAFETY: it is an `alloca`, which has an alignment.
+        unsafe { llvm::LLVMSetAlignment(address.as_value_ref(), align as u32) };
         address.into()
     }
 
@@ -38,15 +40,12 @@ impl<'c> Builder<'c> {
             Ok(_) => (index, stride),
             Err(_) => (self.mul(index, self.int_like(index, stride.into())), 1),
         };
-        self.wrap(raw!(core::LLVMBuildGEPWithNoWrapFlags(
-            self.cursor.as_mut_ptr(),
-            self.bytes_ty(stride).as_type_ref(),
-            base.as_value_ref(),
-            &mut index.as_value_ref(),
-            1,
-            c"".as_ptr(),
-            flags,
-        )))
+        let ty = self.bytes_ty(stride).as_type_ref();
+        let [base, mut index] = [base.as_value_ref(), index.as_value_ref()];
+        // SAFETY: the cursor is in a block, and the list of indices is the one local.
+        self.wrap(unsafe {
+            llvm::LLVMBuildGEPWithNoWrapFlags(self.raw(), ty, base, &mut index, 1, UNNAMED, flags)
+        })
     }
 
     /// `base + index * stride`, which may wrap.
@@ -65,13 +64,15 @@ impl<'c> Builder<'c> {
 
     pub fn load(&self, ty: Ty<'c>, address: Val<'c>, align: u64) -> Val<'c> {
         let value = built(self.cursor.build_load(ty, address.into_pointer_value(), ""));
-        raw!(core::LLVMSetAlignment(value.as_value_ref(), align as u32));
+        // SAFETY: it is a load, which has an alignment.
+        unsafe { llvm::LLVMSetAlignment(value.as_value_ref(), align as u32) };
         value
     }
 
     pub fn store(&self, address: Val<'c>, value: Val<'c>, align: u64) {
         let store = built(self.cursor.build_store(address.into_pointer_value(), value));
-        raw!(core::LLVMSetAlignment(store.as_value_ref(), align as u32));
+        // SAFETY: it is a store, which has an alignment.
+        unsafe { llvm::LLVMSetAlignment(store.as_value_ref(), align as u32) };
     }
 
     /// Copies bytes between ranges that may overlap.
@@ -124,19 +125,20 @@ impl<'c> Builder<'c> {
             AtomicScope::Device => "device",
         };
         let context = self.context.raw();
-        raw!(core::LLVMGetSyncScopeID(
-            context,
-            name.as_ptr().cast(),
-            name.len()
-        ))
+        // SAFETY: the context is live, and the name comes with its length.
+        unsafe { llvm::LLVMGetSyncScopeID(context, name.as_ptr().cast(), name.len()) }
     }
 
     /// Makes the load or store that was just built a relaxed atomic one.
     pub fn make_atomic(&self, scope: AtomicScope) {
         let last = self.current_block().get_last_instruction();
-        let access = last.expect("an access was just built").as_value_ref();
-        raw!(core::LLVMSetOrdering(access, RELAXED));
-        raw!(core::LLVMSetAtomicSyncScopeID(access, self.scope_id(scope)));
+        let access = last.expect("an access was just built");
+        assert!(matches!(access.get_opcode(), Opcode::Load | Opcode::Store));
+        // SAFETY: it is a load or a store, as asserted, and both have an ordering and a scope.
+        unsafe {
+            llvm::LLVMSetOrdering(access.as_value_ref(), RELAXED);
+            llvm::LLVMSetAtomicSyncScopeID(access.as_value_ref(), self.scope_id(scope));
+        }
     }
 
     /// A relaxed read-modify-write; gives the old value.
@@ -154,14 +156,15 @@ impl<'c> Builder<'c> {
             AtomicOp::Xor => LLVMAtomicRMWBinOpXor,
             AtomicOp::Swap => LLVMAtomicRMWBinOpXchg,
         };
-        self.wrap(raw!(core::LLVMBuildAtomicRMWSyncScope(
-            self.cursor.as_mut_ptr(),
-            op,
+        let (at, value, scope) = (
             at.as_value_ref(),
             value.as_value_ref(),
-            RELAXED,
             self.scope_id(scope),
-        )))
+        );
+        // SAFETY: the cursor is in a block, `at` is a pointer, and `op` suits the type of `value`.
+        self.wrap(unsafe {
+            llvm::LLVMBuildAtomicRMWSyncScope(self.raw(), op, at, value, RELAXED, scope)
+        })
     }
 
     /// A relaxed compare-and-swap; gives the old value.
@@ -172,15 +175,12 @@ impl<'c> Builder<'c> {
         new: Val<'c>,
         scope: AtomicScope,
     ) -> Val<'c> {
-        let pair = self.wrap(raw!(core::LLVMBuildAtomicCmpXchgSyncScope(
-            self.cursor.as_mut_ptr(),
-            address.as_value_ref(),
-            expected.as_value_ref(),
-            new.as_value_ref(),
-            RELAXED,
-            RELAXED,
-            self.scope_id(scope),
-        )));
+        let [at, old, new] = [address, expected, new].map(|value| value.as_value_ref());
+        let (cursor, scope) = (self.raw(), self.scope_id(scope));
+        // SAFETY: the cursor is in a block, `at` is a pointer, and the two values have one type.
+        let pair = self.wrap(unsafe {
+            llvm::LLVMBuildAtomicCmpXchgSyncScope(cursor, at, old, new, RELAXED, RELAXED, scope)
+        });
         self.unpack(Some(pair))[0]
     }
 

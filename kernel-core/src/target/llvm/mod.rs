@@ -1,13 +1,7 @@
 //! LLVM, as the back ends see it. Every operation takes scalars and vectors alike.
-
-/// Calls LLVM's C interface, for what inkwell lacks or offers only for scalars.
-macro_rules! raw {
-    ($($path:ident)::+($($argument:expr),* $(,)?)) => {
-        // SAFETY: each handle comes from a live object of the builder's context, and each pointer
-        // comes with its length or is a C string.
-        unsafe { inkwell::llvm_sys::$($path)::+($($argument),*) }
-    };
-}
+//!
+//! LLVM's C interface is called directly where inkwell lacks an operation, or has it only for
+//! scalars. An inkwell value or type borrows its context, so the handle taken from one is live.
 
 mod builder;
 mod codegen;

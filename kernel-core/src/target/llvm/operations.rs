@@ -1,11 +1,12 @@
 //! Instructions that only compute.
 
+use inkwell::llvm_sys::core as llvm;
 use inkwell::llvm_sys::{LLVMFastMathAllowContract, LLVMFastMathApproxFunc};
 use inkwell::llvm_sys::{LLVMFastMathFlags, LLVMFastMathNoSignedZeros};
 use inkwell::types::AsTypeRef;
 use inkwell::values::{AsValueRef, BasicValue};
 
-use super::builder::built;
+use super::builder::{UNNAMED, built};
 use super::{Builder, FloatPredicate, IntPredicate, Opcode, Ty, Val};
 use crate::ir::Sign;
 
@@ -59,44 +60,34 @@ impl<'c> Builder<'c> {
     }
 
     pub fn compare(&self, predicate: IntPredicate, left: Val<'c>, right: Val<'c>) -> Val<'c> {
-        self.wrap(raw!(core::LLVMBuildICmp(
-            self.cursor.as_mut_ptr(),
-            predicate.into(),
-            left.as_value_ref(),
-            right.as_value_ref(),
-            c"".as_ptr(),
-        )))
+        let (left, right) = (left.as_value_ref(), right.as_value_ref());
+        // SAFETY: the cursor is in a block, and the operands are integers or pointers of one type.
+        self.wrap(unsafe {
+            llvm::LLVMBuildICmp(self.raw(), predicate.into(), left, right, UNNAMED)
+        })
     }
 
     pub fn compare_floats(&self, test: FloatPredicate, left: Val<'c>, right: Val<'c>) -> Val<'c> {
-        self.wrap(raw!(core::LLVMBuildFCmp(
-            self.cursor.as_mut_ptr(),
-            test.into(),
-            left.as_value_ref(),
-            right.as_value_ref(),
-            c"".as_ptr(),
-        )))
+        let (left, right) = (left.as_value_ref(), right.as_value_ref());
+        // SAFETY: the cursor is in a block, and the operands are floats of one type.
+        self.wrap(unsafe { llvm::LLVMBuildFCmp(self.raw(), test.into(), left, right, UNNAMED) })
     }
 
     pub fn select(&self, condition: Val<'c>, yes: Val<'c>, no: Val<'c>) -> Val<'c> {
-        self.wrap(raw!(core::LLVMBuildSelect(
-            self.cursor.as_mut_ptr(),
-            condition.as_value_ref(),
-            yes.as_value_ref(),
-            no.as_value_ref(),
-            c"".as_ptr(),
-        )))
+        let [condition, yes, no] = [condition, yes, no].map(|value| value.as_value_ref());
+        // SAFETY: the cursor is in a block, the condition is boolean, and the arms have one type.
+        self.wrap(unsafe { llvm::LLVMBuildSelect(self.raw(), condition, yes, no, UNNAMED) })
     }
 
     pub fn negate_float(&self, value: Val<'c>) -> Val<'c> {
-        let (cursor, value) = (self.cursor.as_mut_ptr(), value.as_value_ref());
-        self.wrap(raw!(core::LLVMBuildFNeg(cursor, value, c"".as_ptr())))
+        // SAFETY: the cursor is in a block, and the operand is a float or a vector of floats.
+        self.wrap(unsafe { llvm::LLVMBuildFNeg(self.raw(), value.as_value_ref(), UNNAMED) })
     }
 
     /// Turns bits that were never written into some fixed number.
     pub fn freeze(&self, value: Val<'c>) -> Val<'c> {
-        let (cursor, value) = (self.cursor.as_mut_ptr(), value.as_value_ref());
-        self.wrap(raw!(core::LLVMBuildFreeze(cursor, value, c"".as_ptr())))
+        // SAFETY: the cursor is in a block, and `freeze` takes a value of any type.
+        self.wrap(unsafe { llvm::LLVMBuildFreeze(self.raw(), value.as_value_ref(), UNNAMED) })
     }
 
     /// Grants a liberty to the float operation that was just built.
@@ -107,7 +98,8 @@ impl<'c> Builder<'c> {
             FloatFlags::EitherZero => LLVMFastMathNoSignedZeros,
         };
         if value.as_instruction_value().is_some() {
-            raw!(core::LLVMSetFastMathFlags(value.as_value_ref(), flags));
+            // SAFETY: it is an instruction, and callers pass only the results of float operations.
+            unsafe { llvm::LLVMSetFastMathFlags(value.as_value_ref(), flags) };
         }
         value
     }
@@ -118,13 +110,11 @@ impl<'c> Builder<'c> {
 
     /// Extends or truncates an integer.
     pub fn resize(&self, value: Val<'c>, sign: Sign, ty: Ty<'c>) -> Val<'c> {
-        self.wrap(raw!(core::LLVMBuildIntCast2(
-            self.cursor.as_mut_ptr(),
-            value.as_value_ref(),
-            ty.as_type_ref(),
-            (sign == Sign::Signed).into(),
-            c"".as_ptr(),
-        )))
+        let (value, is_signed) = (value.as_value_ref(), (sign == Sign::Signed).into());
+        // SAFETY: the cursor is in a block, and both types are integers with as many lanes.
+        self.wrap(unsafe {
+            llvm::LLVMBuildIntCast2(self.raw(), value, ty.as_type_ref(), is_signed, UNNAMED)
+        })
     }
 
     /// Extends with zeros, or truncates.
