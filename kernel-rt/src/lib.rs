@@ -53,9 +53,9 @@ pub mod __private {
         BufferUse, Code, Native, Refused, Schedule, Variant, Work, refuse,
     };
     pub use crate::host::instance::export::{Compiled, Exported};
-    pub use crate::host::launch::{BufferArg, Launch, LengthRule, PanicArgs, ParamBlock, Spread};
+    pub use crate::host::launch::{Launch, LengthRule, PanicArgs, ParamBlock, Spread};
     pub use crate::host::version::{Stack, Step};
-    pub use crate::in_kernel::context::Thread;
+    pub use crate::in_kernel::primitives::context::{BufferArg, Thread};
     pub use crate::in_kernel::ptx::{has_ptx, inline_ptx, operand};
     pub use kernel_macros::compile_instance;
     #[cfg(target_arch = "aarch64")]

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicU64;
 
 use crate::host::launch::{PanicArgs, ParamBlock, Spread};
 use crate::host::version::Version;
-use crate::in_kernel::context::Thread;
+use crate::in_kernel::primitives::context::Thread;
 
 /// One compiled instance of a kernel.
 pub struct Image {

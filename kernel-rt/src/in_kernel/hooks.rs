@@ -6,13 +6,13 @@
 //!
 //! The `reference` device ignores overlays, and so always has the defaults.
 
-use std::cell::RefCell;
+use std::sync::PoisonError;
 use std::{ptr, slice};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::context;
 use super::memory_sizes::SCRATCH_BYTES;
+use super::primitives::context;
 
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
@@ -23,14 +23,12 @@ unsafe impl Zeroable for Granule {}
 // SAFETY: as above.
 unsafe impl Pod for Granule {}
 
-thread_local! {
-    /// What the running launch on `reference` has allocated, and the bytes that it has asked for.
-    static SCRATCH: RefCell<(Vec<Vec<Granule>>, usize)> = RefCell::default();
-}
-
-/// Frees the scratch memory of the launch that has just ended on this thread.
-pub(crate) fn release_scratch() {
-    SCRATCH.take();
+/// The scratch memory of one launch, which all its host threads share.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    allocations: Vec<Vec<Granule>>,
+    /// The bytes requested so far, including the requests that failed.
+    requested: usize,
 }
 
 /// The last thing that a panicking thread does.
@@ -56,19 +54,17 @@ pub fn report_exception_frame(index: u32, function: &str, file: &str, line: u32)
 /// A launch has 8 MiB for all its threads. Sizes are rounded up to 16, and nothing is freed.
 #[track_caller]
 pub fn allocate(size: usize) -> *mut u8 {
-    context::with("allocate", |_| ());
-    if size > SCRATCH_BYTES {
-        return ptr::null_mut();
-    }
-    SCRATCH.with_borrow_mut(|(allocations, used)| {
-        *used += size.next_multiple_of(16);
-        if *used > SCRATCH_BYTES {
+    context::with("allocate", |thread| {
+        if size > SCRATCH_BYTES {
             return ptr::null_mut();
         }
-        allocations
-            .push_mut(vec![Granule::zeroed(); size.div_ceil(16)])
-            .as_mut_ptr()
-            .cast()
+        let mut scratch = (thread.launch.scratch.lock()).unwrap_or_else(PoisonError::into_inner);
+        scratch.requested += size.next_multiple_of(16);
+        if scratch.requested > SCRATCH_BYTES {
+            return ptr::null_mut();
+        }
+        let allocation = vec![Granule::zeroed(); size.div_ceil(16)];
+        scratch.allocations.push_mut(allocation).as_mut_ptr().cast()
     })
 }
 

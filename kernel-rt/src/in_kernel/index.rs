@@ -1,6 +1,6 @@
 //! Where a thread is in its launch. These panic outside a launch, except `is_device` and `arch`.
 
-use super::context;
+use super::primitives::context;
 
 /// An index or a size in three dimensions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -50,7 +50,7 @@ pub fn global_idx() -> Dim3 {
 /// The launch's threads in each dimension.
 #[track_caller]
 pub fn global_dim() -> Dim3 {
-    context::with("global_dim", |thread| thread.geometry.global)
+    context::with("global_dim", |thread| thread.launch.global)
 }
 
 /// This thread's place in its block.
@@ -68,13 +68,13 @@ pub fn block_idx() -> Dim3 {
 /// A block's threads in each dimension.
 #[track_caller]
 pub fn block_dim() -> Dim3 {
-    context::with("block_dim", |thread| thread.geometry.block)
+    context::with("block_dim", |thread| thread.launch.block)
 }
 
 /// The grid's blocks in each dimension.
 #[track_caller]
 pub fn grid_dim() -> Dim3 {
-    context::with("grid_dim", |thread| thread.geometry.grid)
+    context::with("grid_dim", |thread| thread.launch.grid)
 }
 
 /// [`global_idx`] flattened over the whole launch, with x fastest.
@@ -86,7 +86,7 @@ pub fn index() -> usize {
 /// How many threads the launch has.
 #[track_caller]
 pub fn thread_count() -> usize {
-    context::with("thread_count", |thread| thread.geometry.threads)
+    context::with("thread_count", |thread| thread.launch.threads)
 }
 
 /// Whether this code runs in a launch, on any device.

@@ -1,15 +1,14 @@
 //! What a kernel calls, as rustc's build sees it. Compiled code has its own twin of each item, in the
-//! device library. The `reference` device runs every thread of a launch on one host thread, so
-//! nothing here synchronises.
+//! device library.
 
 pub mod block;
-pub mod context;
 pub mod hooks;
 pub mod index;
 pub mod math;
 pub mod memory_sizes;
 mod number;
 pub mod portion;
+pub mod primitives;
 pub mod ptx;
 mod reduce;
 pub mod shared;

@@ -8,7 +8,7 @@ use std::panic::Location;
 
 use bytemuck::Pod;
 
-use super::context;
+use super::primitives::context;
 use super::slot::Slot;
 
 const SHARED_ALIGN: usize = 16;
@@ -37,7 +37,7 @@ pub fn shared<T: Pod, const N: usize>() -> &'static [Slot<T>; N] {
 #[track_caller]
 pub fn dynamic_shared<T: Pod>() -> &'static [Slot<T>] {
     let (bytes, copy) = context::with("dynamic_shared", |thread| {
-        (thread.geometry.dynamic_shared_bytes, thread.shared_copy)
+        (thread.launch.dynamic_shared_bytes, thread.shared_copy)
     });
     site_memory(
         (None, TypeId::of::<T>(), copy),

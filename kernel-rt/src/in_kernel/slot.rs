@@ -1,18 +1,18 @@
 //! An element that several threads can reach.
 
-use std::cell::Cell;
+use std::cell::UnsafeCell;
 
 use bytemuck::Pod;
 
-use super::context;
 use super::number::{Integer, Number};
+use super::primitives;
 
 /// An element of a buffer, or of shared memory, that several threads can read and write.
 ///
 /// A race between `get` and `set` gives an unspecified number, never memory unsafety. The other
 /// methods are relaxed atomic operations, which `fence` orders.
 #[repr(transparent)]
-pub struct Slot<T>(Cell<T>);
+pub struct Slot<T>(UnsafeCell<T>);
 
 /// A 32- or 64-bit number, which a [`Slot`] can load, store, swap, compare and add atomically.
 pub trait Atomic: Pod + Number {}
@@ -30,75 +30,81 @@ mark!(AtomicInteger: u32, i32, u64, i64, usize, isize);
 impl<T: Copy> Slot<T> {
     /// Reads the element. Reads between two barriers may be merged.
     pub fn get(&self) -> T {
-        self.0.get()
+        // SAFETY: a slot holds plain numbers, and every access to it is a racy or atomic one.
+        unsafe { primitives::racy_read(self.0.get()) }
     }
 
     /// Writes the element. Writes between two barriers may be merged.
     pub fn set(&self, value: T) {
-        self.0.set(value);
-    }
-
-    fn update(&self, change: impl FnOnce(T) -> T) -> T {
-        context::poll();
-        self.0.replace(change(self.get()))
+        // SAFETY: a slot holds plain numbers, and every access to it is a racy or atomic one.
+        unsafe { primitives::racy_write(self.0.get(), value) }
     }
 }
 
 impl<T: Atomic> Slot<T> {
     /// Reads the element atomically.
     pub fn load(&self) -> T {
-        context::poll();
-        self.get()
+        // SAFETY: a slot holds plain numbers, and every access to it is a racy or atomic one.
+        unsafe { primitives::atomic_load(self.0.get()) }
     }
 
     /// Writes the element atomically.
     pub fn store(&self, value: T) {
-        self.set(value);
+        // SAFETY: a slot holds plain numbers, and every access to it is a racy or atomic one.
+        unsafe { primitives::atomic_store(self.0.get(), value) }
     }
 
     /// Writes the element, and gives what it held.
     pub fn swap(&self, value: T) -> T {
-        self.update(|_| value)
+        // SAFETY: a slot holds plain numbers, and every access to it is a racy or atomic one.
+        unsafe { primitives::atomic_swap(self.0.get(), value) }
     }
 
     /// Adds to the element, and gives what it held. Integers wrap.
     pub fn fetch_add(&self, value: T) -> T {
-        self.update(|old| T::__sum(old, value))
+        // SAFETY: a slot holds plain numbers, and every access to it is a racy or atomic one.
+        unsafe { primitives::atomic_add(self.0.get(), value) }
     }
 
     /// Writes `new` if the element has the bits of `current`. Gives what it held, as `Ok` if it wrote.
     pub fn compare_exchange(&self, current: T, new: T) -> Result<T, T> {
-        let old = self.load();
+        // SAFETY: a slot holds plain numbers, and every access to it is a racy or atomic one.
+        let old = unsafe { primitives::atomic_compare_exchange(self.0.get(), current, new) };
         if bytemuck::bytes_of(&old) != bytemuck::bytes_of(&current) {
             return Err(old);
         }
-        Ok(self.0.replace(new))
+        Ok(old)
     }
 }
 
 impl<T: AtomicInteger> Slot<T> {
     /// Lowers the element to at most `value`, and gives what it held.
     pub fn fetch_min(&self, value: T) -> T {
-        self.update(|old| T::__min(old, value))
+        // SAFETY: a slot holds plain numbers, and every access to it is a racy or atomic one.
+        unsafe { primitives::atomic_min(self.0.get(), value) }
     }
 
     /// Raises the element to at least `value`, and gives what it held.
     pub fn fetch_max(&self, value: T) -> T {
-        self.update(|old| T::__max(old, value))
+        // SAFETY: a slot holds plain numbers, and every access to it is a racy or atomic one.
+        unsafe { primitives::atomic_max(self.0.get(), value) }
     }
 
     /// Clears the bits of the element that `value` lacks, and gives what it held.
     pub fn fetch_and(&self, value: T) -> T {
-        self.update(|old| T::__and(old, value))
+        // SAFETY: a slot holds plain numbers, and every access to it is a racy or atomic one.
+        unsafe { primitives::atomic_and(self.0.get(), value) }
     }
 
     /// Sets the bits of the element that `value` has, and gives what it held.
     pub fn fetch_or(&self, value: T) -> T {
-        self.update(|old| T::__or(old, value))
+        // SAFETY: a slot holds plain numbers, and every access to it is a racy or atomic one.
+        unsafe { primitives::atomic_or(self.0.get(), value) }
     }
 
     /// Flips the bits of the element that `value` has, and gives what it held.
     pub fn fetch_xor(&self, value: T) -> T {
-        self.update(|old| T::__xor(old, value))
+        // SAFETY: a slot holds plain numbers, and every access to it is a racy or atomic one.
+        unsafe { primitives::atomic_xor(self.0.get(), value) }
     }
 }

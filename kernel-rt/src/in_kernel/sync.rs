@@ -1,6 +1,6 @@
 //! Barriers and fences.
 
-use super::context::{self, Wait};
+use super::primitives::context::{self, Wait};
 
 /// Waits for every thread of the block, and makes their earlier writes visible.
 /// A thread that has ended counts as arrived.
@@ -18,6 +18,5 @@ pub fn sync_warp() {
 
 /// Makes every thread of the device see this thread's earlier accesses before its later ones.
 pub fn fence() {
-    context::poll();
-    std::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst);
+    super::primitives::fence();
 }

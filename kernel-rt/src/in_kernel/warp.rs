@@ -5,8 +5,8 @@
 
 use bytemuck::Pod;
 
-use super::context;
 use super::number::Number;
+use super::primitives::context;
 use super::reduce::reduce;
 
 pub(crate) const LANES: usize = 32;
@@ -20,7 +20,7 @@ impl<T: Pod + Number> WarpNumber for T {}
 #[track_caller]
 pub fn lane() -> usize {
     context::with("warp::lane", |thread| {
-        thread.thread_idx.flatten(thread.geometry.block) % LANES
+        thread.thread_idx.flatten(thread.launch.block) % LANES
     })
 }
 

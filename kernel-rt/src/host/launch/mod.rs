@@ -12,7 +12,7 @@ use std::marker::PhantomData;
 pub(crate) use geometry::Geometry;
 pub use panic_record::PanicArgs;
 pub(crate) use panic_record::PanicRecord;
-pub use params::{BufferArg, ParamBlock};
+pub use params::ParamBlock;
 pub use shape::{Extent, Grid, Shape};
 pub use spread::Spread;
 
@@ -20,6 +20,7 @@ use crate::host::buffer::DeviceSlice;
 use crate::host::device::{Access, Device};
 use crate::host::error::Error;
 use crate::host::image::Image;
+use crate::in_kernel::primitives::context::BufferArg;
 
 /// What a kind of parameter asks of its buffer's length.
 #[derive(Clone, Copy)]

@@ -1,23 +1,14 @@
 //! The parameter block, as the compiler's `abi` module lays it out.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use bytemuck::Pod;
 
 use super::{Launch, Spread};
+use crate::in_kernel::primitives::context::BufferArg;
 
 const MAX_PARAM_BYTES: usize = 4096;
-
-/// A buffer that has passed a launch's checks.
-#[doc(hidden)]
-pub struct BufferArg<T> {
-    pub(crate) address: u64,
-    /// For a `Chunk`, the length of one thread's run.
-    pub(crate) len: usize,
-    pub(crate) element: PhantomData<fn(T) -> T>,
-}
 
 /// The header and parameters of one launch.
 #[repr(C, align(256))]

@@ -70,6 +70,7 @@ pub fn bits<const N: usize>(mask: &Simd<bool, N>, row: usize) -> u32 {
 /// # Safety
 ///
 /// The place of each active element must be writable.
+#[allow(dead_code, reason = "only the device library calls it")]
 pub unsafe fn store<T: Copy, const N: usize>(
     vector: &Simd<T, N>,
     start: *mut T,
@@ -88,6 +89,7 @@ pub unsafe fn store<T: Copy, const N: usize>(
 /// # Safety
 ///
 /// The place of each active element must be writable.
+#[allow(dead_code, reason = "only the device library calls it")]
 pub unsafe fn scatter<T: Copy, const N: usize>(
     vector: &Simd<T, N>,
     start: *mut T,

@@ -3,6 +3,7 @@
 
 use super::Simd;
 use super::in_order::{self, check_len};
+use crate::in_kernel::primitives::racy_write;
 
 /// The place of the element that is being computed.
 #[derive(Clone, Copy)]
@@ -80,7 +81,7 @@ pub unsafe fn store<T: Copy, const N: usize>(
     active: Simd<bool, N>,
 ) {
     // SAFETY: the caller's promise.
-    unsafe { in_order::store(&vector, start, &active) }
+    unsafe { scatter(vector, start, generate(|at| at.index), active) }
 }
 
 /// Writes each active element in order, at the index from `start` that `indices` has for it.
@@ -94,6 +95,8 @@ pub unsafe fn scatter<T: Copy, const N: usize>(
     indices: Simd<usize, N>,
     active: Simd<bool, N>,
 ) {
-    // SAFETY: the caller's promise.
-    unsafe { in_order::scatter(&vector, start, &indices, &active) }
+    for index in (0..N).filter(|&index| active.0[index]) {
+        // SAFETY: the caller's promise.
+        unsafe { racy_write(start.add(indices.0[index]), vector.0[index]) }
+    }
 }

@@ -6,7 +6,7 @@ use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult};
 
 use crate::host::error::{Error, Panic};
-use crate::in_kernel::context::{Exchange, Thread, Wait, Yielder};
+use crate::in_kernel::primitives::context::{Exchange, Thread, Wait, Yielder};
 use crate::in_kernel::warp::LANES;
 
 /// Address space, mostly never touched. Unoptimised code needs much more than a GPU's thread has.

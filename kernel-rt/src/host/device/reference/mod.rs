@@ -5,8 +5,8 @@ mod panic;
 
 use crate::host::error::{Error, Panic};
 use crate::host::launch::Launch;
-use crate::in_kernel::context::Thread;
 use crate::in_kernel::index::Dim3;
+use crate::in_kernel::primitives::context::{LaunchContext, Thread};
 
 /// Stops at the first panic.
 ///
@@ -14,17 +14,15 @@ use crate::in_kernel::index::Dim3;
 ///
 /// As for [`Launch::run`].
 pub(super) unsafe fn run(launch: &Launch<'_>, args: *const ()) -> Result<(), Error> {
-    // SAFETY: the caller's promise.
-    let outcome = unsafe { run_threads(launch, args) };
-    crate::in_kernel::hooks::release_scratch();
-    outcome
-}
-
-/// # Safety
-///
-/// As for [`Launch::run`].
-unsafe fn run_threads(launch: &Launch<'_>, args: *const ()) -> Result<(), Error> {
     let (code, geometry) = (&launch.image.code, &launch.geometry);
+    let context = &LaunchContext {
+        grid: geometry.grid,
+        block: geometry.block,
+        global: geometry.global,
+        threads: geometry.threads,
+        dynamic_shared_bytes: geometry.dynamic_shared_bytes,
+        scratch: Default::default(),
+    };
     panic::install_hook();
     let body = |thread: &Thread<'_>| -> Result<(), Box<Panic>> {
         panic::catch(code.name, thread.global_idx, || {
@@ -34,7 +32,7 @@ unsafe fn run_threads(launch: &Launch<'_>, args: *const ()) -> Result<(), Error>
     };
     let blocks = points(geometry.grid).map(|block_idx| {
         points(geometry.block)
-            .filter_map(move |thread_idx| Thread::new(geometry, block_idx, thread_idx))
+            .filter_map(move |thread_idx| Thread::new(context, block_idx, thread_idx))
     });
     if code.uses_barrier || code.uses_warp || code.may_spin {
         return block::run(blocks, &body);

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use crate::host::error::Panic;
-use crate::in_kernel::context;
 use crate::in_kernel::index::Dim3;
+use crate::in_kernel::primitives::context;
 
 thread_local! {
     /// The message, file, line and column of the panic that a kernel's thread is unwinding from.

@@ -1,14 +1,16 @@
 //! The kernel thread that is running, and its share of each buffer.
 
 use std::cell::Cell;
+use std::marker::PhantomData;
 use std::panic::Location;
+use std::sync::Mutex;
 use std::{ptr, slice};
 
-use super::index::Dim3;
-use super::portion::{Chunk, Strided};
-use super::slot::Slot;
-use super::warp::LANES;
-use crate::host::launch::{BufferArg, Geometry};
+use crate::in_kernel::hooks::Scratch;
+use crate::in_kernel::index::Dim3;
+use crate::in_kernel::portion::{Chunk, Strided};
+use crate::in_kernel::slot::Slot;
+use crate::in_kernel::warp::LANES;
 
 /// How often a thread reads atomically before it lets the others run.
 const POLLS_PER_TURN: u32 = 64;
@@ -42,10 +44,32 @@ pub(crate) struct Exchange {
 
 pub(crate) type Yielder = corosensei::Yielder<Exchange, Wait>;
 
+/// What the threads of a launch have in common. Different host threads may run its blocks at once,
+/// but all the threads of one block must run on the same host thread.
+pub(crate) struct LaunchContext {
+    pub grid: Dim3,
+    pub block: Dim3,
+    /// Threads at or past these counts do not run.
+    pub global: Dim3,
+    /// The product of `global`.
+    pub threads: usize,
+    pub dynamic_shared_bytes: usize,
+    pub scratch: Mutex<Scratch>,
+}
+
+/// A buffer that has passed a launch's checks.
+#[doc(hidden)]
+pub struct BufferArg<T> {
+    pub(crate) address: u64,
+    /// The number of elements; for a `Chunk`, the number that each thread has.
+    pub(crate) len: usize,
+    pub(crate) element: PhantomData<fn(T) -> T>,
+}
+
 /// One thread of a launch.
 #[doc(hidden)]
 pub struct Thread<'a> {
-    pub(crate) geometry: &'a Geometry,
+    pub(crate) launch: &'a LaunchContext,
     pub(crate) block_idx: Dim3,
     pub(crate) thread_idx: Dim3,
     pub(crate) global_idx: Dim3,
@@ -118,15 +142,15 @@ impl Drop for Restore {
 impl<'a> Thread<'a> {
     /// Gives `None` for a thread past the launch's exact size.
     pub(crate) fn new(
-        geometry: &'a Geometry,
+        launch: &'a LaunchContext,
         block_idx: Dim3,
         thread_idx: Dim3,
     ) -> Option<Thread<'a>> {
-        let corner = block_idx.zip(geometry.block, usize::wrapping_mul);
-        let (global_idx, size) = (corner.zip(thread_idx, usize::wrapping_add), geometry.global);
+        let corner = block_idx.zip(launch.block, usize::wrapping_mul);
+        let (global_idx, size) = (corner.zip(thread_idx, usize::wrapping_add), launch.global);
         let inside = global_idx.x < size.x && global_idx.y < size.y && global_idx.z < size.z;
         inside.then(|| Thread {
-            geometry,
+            launch,
             block_idx,
             thread_idx,
             global_idx,
@@ -171,13 +195,12 @@ impl Thread<'_> {
     }
 
     pub unsafe fn slice_mut<T>(&self, buffer: &BufferArg<T>) -> &mut [T] {
-        // SAFETY: the launch's caller promised that threads keep to different elements, and such a
-        // kernel has no barrier, so a thread ends before the next starts unless it spins.
+        // SAFETY: the launch's caller promised that threads keep to different elements.
         unsafe { slice::from_raw_parts_mut(start(buffer), buffer.len) }
     }
 
     pub unsafe fn slots<T>(&self, buffer: &BufferArg<T>) -> &[Slot<T>] {
-        // SAFETY: a slot is a transparent cell, and all threads run on this host thread.
+        // SAFETY: a slot is a transparent cell, and every access through one is atomic.
         unsafe { slice::from_raw_parts(start(buffer).cast(), buffer.len) }
     }
 
@@ -199,7 +222,7 @@ impl Thread<'_> {
     }
 
     pub unsafe fn strided<T>(&self, buffer: &BufferArg<T>) -> Strided<'_, T> {
-        let stride = self.geometry.threads;
+        let stride = self.launch.threads;
         let len = buffer.len.saturating_sub(self.index).div_ceil(stride);
         // SAFETY: those elements are in bounds, and no other thread's indices have this remainder.
         unsafe { Strided::new(start(buffer).wrapping_add(self.index), stride, len) }
