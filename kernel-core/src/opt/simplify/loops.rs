@@ -1,75 +1,94 @@
-//! Simplifies loops. One walk learns how each parameter changes, and the next relies on it.
+//! Simplifies loops, using what earlier walks of the function proved about their parameters.
+//!
+//! A forward walk meets a loop's parameters before its back edges, so on the first walk it knows
+//! nothing about them. At each back edge it records a [`Recurrence`] for each parameter, and the
+//! next walk starts the loop from that. It can then remove a parameter that never changes, merge
+//! congruent induction variables, and bound a monotonic one by its start.
+//!
+//! ```text
+//! loop (i = s, j = s, k = c) {                 loop (i = s) {
+//!     if i >= n { break }                          if i >= n { break }
+//!     if j < s { panic }                 =>        use(i, c)
+//!     use(j, k)                                    continue (i + 1)
+//!     continue (i + 1, j + 1, k)               }
+//! }
+//! ```
+//!
+//! Strides are matched by the induction variable analysis, but one back edge at a time. Its
+//! `LoopInfo` needs a whole loop, and here the body is only half rebuilt. The other properties
+//! depend on the conditions that hold at the back edge, which only the simplifier knows.
 
 use rustc_hash::FxHashMap;
 
 use super::control::{Construct, Open};
 use super::facts::Facts;
 use super::{Simplifier, shape};
-use crate::analysis::{Interval, is_bounded};
+use crate::analysis::{Interval, Stride, is_bounded};
 use crate::ir::*;
 use crate::opt::edit;
 
 const SIGNS: [Sign; 2] = [Sign::Unsigned, Sign::Signed];
 
-/// What earlier walks of a function showed of its loops' parameters.
+/// What earlier walks of a function proved about its loops' parameters.
 #[derive(Default)]
-pub struct Trends(FxHashMap<Value, Trend>);
+pub struct Recurrences(FxHashMap<Value, Recurrence>);
 
-/// How every `Continue` changes a parameter.
+/// How the back edges of a loop update one parameter.
 #[derive(Clone, Copy)]
-struct Trend {
+struct Recurrence {
+    /// The bounds of the values that they pass.
     bounds: Option<Interval>,
-    habits: Habits,
+    properties: Properties,
 }
 
+/// What holds on every back edge.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Habits {
-    keeps_value: bool,
+struct Properties {
+    is_invariant: bool,
     keeps_origin: bool,
     /// For each of [`SIGNS`].
-    never_falls: [bool; 2],
-    never_rises: [bool; 2],
-    /// The constant that is added to it.
-    step: Option<u128>,
+    never_decreases: [bool; 2],
+    never_increases: [bool; 2],
+    /// Only a constant stride is recorded.
+    stride: Option<Stride>,
 }
 
-impl Trend {
-    fn of(facts: &Facts, param: Value, init: Operand, next: Operand) -> Trend {
+impl Recurrence {
+    /// Describes one back edge, which passes `next` to a parameter that started as `init`.
+    fn of(facts: &Facts, param: Value, init: Operand, next: Operand) -> Recurrence {
+        let stride = (facts.definition(next))
+            .and_then(|update| Stride::of_update(param, update))
+            .filter(|stride| matches!(stride.amount, Operand::Const(..)));
         let (ty, param) = (facts.function.values[param], Operand::Value(param));
         let is_number = ty.is_integer() && is_bounded(ty);
-        let step = match facts.definition(next) {
-            Some(&Op::Binary(BinaryOp::Add, from, Operand::Const(_, step))) if from == param => {
-                Some(step)
-            }
-            _ => None,
-        };
-        let habits = Habits {
-            keeps_value: next == param || next == init,
+        let properties = Properties {
+            is_invariant: next == param || next == init,
             keeps_origin: ty == Type::Ptr
                 && [facts.origin(param), facts.origin(init)].contains(&facts.origin(next)),
-            never_falls: SIGNS.map(|sign| is_number && facts.proves(sign, param, 0, next)),
-            never_rises: SIGNS.map(|sign| is_number && facts.proves(sign, next, 0, param)),
-            step,
+            never_decreases: SIGNS.map(|sign| is_number && facts.proves(sign, param, 0, next)),
+            never_increases: SIGNS.map(|sign| is_number && facts.proves(sign, next, 0, param)),
+            stride,
         };
-        Trend {
+        Recurrence {
             bounds: facts.bounds(next),
-            habits,
+            properties,
         }
     }
 
-    fn merge(self, other: Trend, ty: Type) -> Trend {
-        let (a, b) = (self.habits, other.habits);
+    /// Keeps what holds on both back edges.
+    fn merge(self, other: Recurrence, ty: Type) -> Recurrence {
+        let (a, b) = (self.properties, other.properties);
         let both = |a: [bool; 2], b: [bool; 2]| [a[0] && b[0], a[1] && b[1]];
-        let habits = Habits {
-            keeps_value: a.keeps_value && b.keeps_value,
+        let properties = Properties {
+            is_invariant: a.is_invariant && b.is_invariant,
             keeps_origin: a.keeps_origin && b.keeps_origin,
-            never_falls: both(a.never_falls, b.never_falls),
-            never_rises: both(a.never_rises, b.never_rises),
-            step: a.step.filter(|_| a.step == b.step),
+            never_decreases: both(a.never_decreases, b.never_decreases),
+            never_increases: both(a.never_increases, b.never_increases),
+            stride: a.stride.filter(|_| a.stride == b.stride),
         };
-        Trend {
+        Recurrence {
             bounds: Interval::union(self.bounds, other.bounds, ty),
-            habits,
+            properties,
         }
     }
 }
@@ -78,8 +97,8 @@ pub struct OpenLoop {
     label: Label,
     params: Vec<Value>,
     init: Vec<Operand>,
-    /// For each parameter; `None` before the first `Continue`.
-    trends: Option<Vec<Trend>>,
+    /// For each parameter; `None` before the first back edge.
+    recurrences: Option<Vec<Recurrence>>,
 }
 
 impl Simplifier<'_> {
@@ -104,7 +123,7 @@ impl Simplifier<'_> {
                 label,
                 params,
                 init,
-                trends: None,
+                recurrences: None,
             }),
         });
         self.region(body);
@@ -113,7 +132,7 @@ impl Simplifier<'_> {
                 Construct::Loop(OpenLoop {
                     params,
                     init,
-                    trends,
+                    recurrences,
                     ..
                 }),
             ..
@@ -122,18 +141,19 @@ impl Simplifier<'_> {
             unreachable!("constructs close in order");
         };
         let mut body = self.close(start);
-        let Some(trends) = trends else {
+        let Some(recurrences) = recurrences else {
             self.out
                 .push(edit::bind(self.facts.function, params, init, site));
             self.out.extend(body);
             self.unsettled = true;
             return false;
         };
-        for (&param, trend) in params.iter().zip(trends) {
-            // Bounds can shrink by one at each walk for ever, so only having any counts as news.
-            let news = |trend: Trend| (trend.habits, trend.bounds.is_some());
-            let old = self.trends.0.insert(param, trend);
-            self.unsettled |= old.map(news).unwrap_or_default() != news(trend);
+        for (&param, recurrence) in params.iter().zip(recurrences) {
+            // Bounds can shrink by one on every walk, so a change in them alone asks for no more walks.
+            let summary =
+                |recurrence: Recurrence| (recurrence.properties, recurrence.bounds.is_some());
+            let old = self.recurrences.0.insert(param, recurrence);
+            self.unsettled |= old.map(summary).unwrap_or_default() != summary(recurrence);
         }
         shape::bring_jump_last(&mut body, label);
         self.out.push(edit::statement(
@@ -148,38 +168,38 @@ impl Simplifier<'_> {
         false
     }
 
-    /// Defines the last of `params`.
+    /// Defines the last of `params`, which may be congruent to an earlier one.
     fn define_param(&mut self, params: &[Value], inits: &[Operand]) {
         let (&param, earlier) = params.split_last().expect("at least one");
         let (init, ty) = (inits[earlier.len()], self.facts.function.values[param]);
-        let Some(&Trend { bounds, habits }) = self.trends.0.get(&param) else {
+        let Some(&Recurrence { bounds, properties }) = self.recurrences.0.get(&param) else {
             return self.facts.define(param);
         };
         let bounds = Interval::union(bounds, self.facts.bounds(init), ty);
         self.facts.define_within(
             param,
             bounds,
-            habits.keeps_origin.then(|| self.facts.origin(init)),
+            properties.keeps_origin.then(|| self.facts.origin(init)),
         );
-        let in_step = |&(other, &start): &(&Value, &Operand)| {
-            habits.step.is_some()
+        let is_congruent = |&(other, &start): &(&Value, &Operand)| {
+            properties.stride.is_some()
                 && start == init
                 && self
-                    .trends
+                    .recurrences
                     .0
                     .get(other)
-                    .is_some_and(|other| other.habits.step == habits.step)
+                    .is_some_and(|other| other.properties.stride == properties.stride)
         };
-        if habits.keeps_value {
+        if properties.is_invariant {
             self.replace(param, init);
-        } else if let Some((&twin, _)) = earlier.iter().zip(inits).find(in_step) {
-            self.replace(param, self.rename(twin.into()));
+        } else if let Some((&congruent, _)) = earlier.iter().zip(inits).find(is_congruent) {
+            self.replace(param, self.rename(congruent.into()));
         } else if !matches!(init, Operand::Undef(_)) {
             for (position, sign) in SIGNS.into_iter().enumerate() {
-                if habits.never_falls[position] {
+                if properties.never_decreases[position] {
                     self.facts.assume_at_most(sign, init, 0, param.into());
                 }
-                if habits.never_rises[position] {
+                if properties.never_increases[position] {
                     self.facts.assume_at_most(sign, param.into(), 0, init);
                 }
             }
@@ -198,19 +218,19 @@ impl Simplifier<'_> {
             });
         let target = target.expect("a continue names an enclosing loop");
         let facts = &self.facts;
-        let trend = |(position, &arg): (usize, &Operand)| {
+        let recurrence = |(position, &arg): (usize, &Operand)| {
             let param = target.params[position];
             let next = if matches!(arg, Operand::Undef(_)) {
                 param.into()
             } else {
                 arg
             };
-            let new = Trend::of(facts, param, target.init[position], next);
-            target.trends.as_ref().map_or(new, |old| {
+            let new = Recurrence::of(facts, param, target.init[position], next);
+            target.recurrences.as_ref().map_or(new, |old| {
                 old[position].merge(new, facts.function.values[param])
             })
         };
-        target.trends = Some(args.iter().enumerate().map(trend).collect());
+        target.recurrences = Some(args.iter().enumerate().map(recurrence).collect());
         self.out
             .push(edit::statement(Op::Continue { label, args }, self.site));
         false

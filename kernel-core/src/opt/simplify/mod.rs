@@ -17,7 +17,7 @@ mod order;
 mod shape;
 
 pub use calls::CallFolder;
-pub use loops::Trends;
+pub use loops::Recurrences;
 
 use super::Settings;
 use crate::analysis::{changes_memory, constant_result};
@@ -49,7 +49,11 @@ impl<'a> Context<'a> {
 }
 
 /// Says whether another walk may find more.
-pub fn simplify(function: &mut Function, context: &mut Context, trends: &mut Trends) -> bool {
+pub fn simplify(
+    function: &mut Function,
+    context: &mut Context,
+    recurrences: &mut Recurrences,
+) -> bool {
     let body = std::mem::take(&mut function.body);
     let Some(site) = body.first().map(|inst| inst.site) else {
         return false;
@@ -60,7 +64,7 @@ pub fn simplify(function: &mut Function, context: &mut Context, trends: &mut Tre
         replaced: vec![None; function.values.len()],
         facts: Facts::new(function, context.settings, context.params),
         memory: Contents::default(),
-        trends,
+        recurrences,
         out: Region::with_capacity(body.len()),
         open: Vec::new(),
         site,
@@ -76,7 +80,7 @@ struct Simplifier<'a> {
     calls: Option<&'a mut CallFolder>,
     facts: Facts<'a>,
     memory: Contents,
-    trends: &'a mut Trends,
+    recurrences: &'a mut Recurrences,
     /// What stands for each value of the old code that is gone.
     replaced: Vec<Option<Operand>>,
     /// The new code of all open regions. A region takes its part when it ends.

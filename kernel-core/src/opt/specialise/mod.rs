@@ -9,7 +9,6 @@ mod narrow;
 mod sizes;
 mod solver;
 mod tune;
-mod turn;
 
 use super::clean::clean;
 use super::edit::with_function;

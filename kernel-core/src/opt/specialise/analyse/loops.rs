@@ -1,10 +1,9 @@
 //! Guesses how a loop's parameters behave, and confirms each guess at every `Continue`.
 
 use super::{Analyst, narrow_range};
-use crate::analysis::Interval;
+use crate::analysis::{Interval, LoopInfo};
 use crate::ir::*;
 use crate::opt::specialise::solver::{Atom, Basis, Poly, Risk};
-use crate::opt::specialise::turn::Turn;
 
 /// A counter that starts and stays within 32 bits takes no more steps than this.
 const MAX_STEPS: i128 = 1 << 32;
@@ -38,22 +37,6 @@ struct Param {
     guesses: Vec<Guess>,
 }
 
-/// What seems to be added to or subtracted from a parameter to give `next`.
-fn likely_step(turn: &Turn, position: usize, next: Operand) -> Option<(BinaryOp, Operand)> {
-    match *turn.definition(next)? {
-        // A stepped range stops at an overflow.
-        Op::Select(test, a, b) => match *turn.definition(test)? {
-            Op::Overflows(..) => turn.step_to(position, b),
-            Op::Compare(_, x, y) => [a, b]
-                .into_iter()
-                .filter(|sum| [x, y].contains(sum))
-                .find_map(|sum| turn.step_to(position, sum)),
-            _ => None,
-        },
-        _ => turn.step_to(position, next),
-    }
-}
-
 impl Analyst<'_> {
     fn may_guess(&self, param: Value, guess: Guess) -> bool {
         self.refuted
@@ -68,18 +51,19 @@ impl Analyst<'_> {
         init: &[Operand],
         body: &mut [Inst],
     ) -> bool {
-        let turn = Turn::new(label, values, init, body);
-        let nexts = turn.continues.first().copied().unwrap_or_default();
+        let info = LoopInfo::new(label, values, init, body);
+        let nexts = info.back_edges.first().copied().unwrap_or_default();
         let mut params = Vec::new();
-        for (position, (&value, &next)) in values.iter().zip(nexts).enumerate() {
+        for (position, &value) in values.iter().enumerate().take(nexts.len()) {
             if matches!(self.function.values[value], Type::I32 | Type::I64)
                 && self.sizes.contains(value)
             {
-                let step = likely_step(&turn, position, next)
+                let step = info
+                    .likely_stride(position)
                     .filter(|_| self.may_guess(value, Guess::Steps));
-                let step = step.map(|(op, step)| match op {
-                    BinaryOp::Sub => self.form(step).negated(),
-                    _ => self.form(step),
+                let step = step.map(|stride| match stride.op {
+                    BinaryOp::Sub => self.form(stride.amount).negated(),
+                    _ => self.form(stride.amount),
                 });
                 params.push(Param {
                     value,

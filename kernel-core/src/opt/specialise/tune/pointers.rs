@@ -2,10 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::contains;
+use crate::analysis::{LoopInfo, contains};
 use crate::ir::*;
 use crate::opt::edit::{Builder, Copier, each_loop};
-use crate::opt::specialise::turn::Turn;
 
 /// Each takes two registers for the whole loop.
 const MAX_POINTERS: usize = 8;
@@ -43,7 +42,7 @@ fn visit(
             out: region,
             site: inst.site,
         };
-        let pointers = Turn::new(*label, params, init, body).pointers(&mut before, steady);
+        let pointers = LoopInfo::new(*label, params, init, body).pointers(&mut before, steady);
         let (from, to): (Vec<_>, Vec<_>) = (pointers.iter())
             .flat_map(|pointer| {
                 pointer
@@ -95,7 +94,7 @@ struct Line {
 
 const ZERO: Operand = Operand::Const(Type::I32, 0);
 
-impl Turn<'_> {
+impl LoopInfo<'_> {
     fn pointers(&self, before: &mut Builder, steady: &mut FxHashSet<Value>) -> Vec<Pointer> {
         let mut groups: Vec<(Stream, Vec<Value>)> = Vec::new();
         walk(self.body, &mut |inst| {
@@ -175,11 +174,10 @@ impl Turn<'_> {
                 step: ZERO,
             });
         }
-        if let Some(position) = self.position(operand) {
-            let (op, by) = self.step(position)?;
+        if let Some(variable) = self.induction_variable(operand) {
             return Some(Line {
-                start: self.init[position],
-                step: arithmetic(before, op, ZERO, by),
+                start: variable.start,
+                step: arithmetic(before, variable.stride.op, ZERO, variable.stride.amount),
             });
         }
         *budget = budget.checked_sub(1)?;

@@ -5,11 +5,12 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{as_guard, constant_offset, contains, is_speculable, may_leave};
+use crate::analysis::{
+    ExitTest, LoopInfo, Stride, constant_offset, contains, is_speculable, may_leave,
+};
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::*;
 use crate::opt::edit::{self, Builder, Copier};
-use crate::opt::specialise::turn::Turn;
 
 /// The turns at a time for a body of up to so many instructions.
 const FACTORS: [(usize, u32); 3] = [(8, 8), (56, 4), (100, 2)];
@@ -39,10 +40,10 @@ pub fn run(function: &mut Function, read_only: &[Value]) -> bool {
             init,
             body,
         } => {
-            let turn = Turn::new(*label, params, init, body);
+            let turn = LoopInfo::new(*label, params, init, body);
             for (position, &param) in params.iter().enumerate() {
                 let advances = |args: &&[Operand]| matches!(turn.definition(args[position]), Some(Op::Offset { base, .. }) if *base == param.into());
-                if unchanging.contains(&init[position]) && turn.continues.iter().all(advances) {
+                if unchanging.contains(&init[position]) && turn.back_edges.iter().all(advances) {
                     unchanging.insert(param.into());
                 }
             }
@@ -68,58 +69,31 @@ struct Unroller<'a> {
     growth: usize,
 }
 
-/// A guard at the top level of a loop that lets it go on while `counter` has not reached `end`.
+/// An exit test whose variable moves toward its bound.
 struct Test {
-    /// Its place in the body.
-    at: usize,
-    counter: usize,
-    end: Operand,
-    sign: Sign,
-    /// Whether the counter may equal `end`.
-    is_inclusive: bool,
-    rises: bool,
-    /// How far the counter moves in a turn.
+    exit: ExitTest,
+    /// How far the variable moves in an iteration.
     step: Operand,
 }
 
-fn test(turn: &Turn, at: usize) -> Option<Test> {
-    let guard = as_guard(&turn.body[at].op)?;
-    let (sign, is_inclusive, low, high) = match (turn.definition(guard.condition)?, guard.truth) {
-        (&Op::Compare(Comparison::Less(sign), a, b), false) => (sign, false, a, b),
-        (&Op::Compare(Comparison::LessEqual(sign), a, b), false) => (sign, true, a, b),
-        (&Op::Compare(Comparison::Less(sign), a, b), true) => (sign, true, b, a),
-        (&Op::Compare(Comparison::LessEqual(sign), a, b), true) => (sign, false, b, a),
-        _ => return None,
-    };
-    let rises = turn.is_invariant(high);
-    let (counter, end) = if rises { (low, high) } else { (high, low) };
-    let counter = turn.position(counter).filter(|_| turn.is_invariant(end))?;
-    let step = match turn.step(counter)? {
-        (op, Operand::Const(ty @ (Type::I32 | Type::I64), bits)) => {
-            let forward = if (op == BinaryOp::Add) == rises {
-                1
-            } else {
-                -1
-            };
-            let distance = forward * ty.sign_extend(bits);
+fn test(exit: ExitTest) -> Option<Test> {
+    let Stride { op, amount } = exit.variable.stride;
+    let approaches = (op == BinaryOp::Add) == exit.is_upper;
+    let step = match amount {
+        Operand::Const(ty @ (Type::I32 | Type::I64), bits) => {
+            let distance = ty.sign_extend(bits) * if approaches { 1 } else { -1 };
             (1..1 << 24)
                 .contains(&distance)
                 .then(|| Operand::constant(ty, distance as u128))?
         }
-        (BinaryOp::Add, step @ Operand::Value(_)) if rises && sign == Unsigned && !is_inclusive => {
-            step
+        Operand::Value(_)
+            if approaches && exit.is_upper && exit.sign == Unsigned && !exit.is_inclusive =>
+        {
+            amount
         }
         _ => return None,
     };
-    Some(Test {
-        at,
-        counter,
-        end,
-        sign,
-        is_inclusive,
-        rises,
-        step,
-    })
+    Some(Test { exit, step })
 }
 
 /// The instructions that a turn still costs once it is unrolled.
@@ -149,21 +123,11 @@ impl Unroller<'_> {
         else {
             return None;
         };
-        let turn = Turn::new(*label, params, init, body);
-        // A guard that restarts the loop is no test of its end.
-        let leaves = |at: &usize| {
-            !contains(
-                &body[*at..=*at],
-                &|op| matches!(op, Op::Continue { label: own, .. } if own == label),
-            )
-        };
-        let tests: Vec<_> = (0..body.len())
-            .filter(leaves)
-            .filter_map(|at| test(&turn, at))
-            .collect();
+        let exits = LoopInfo::new(*label, params, init, body).exit_tests();
+        let tests: Vec<_> = exits.into_iter().filter_map(test).collect();
         let (first, cost) = (tests.first()?, cost(body));
         if let (Operand::Const(ty, start), Operand::Const(_, end), Operand::Const(_, step)) =
-            (init[first.counter], first.end, first.step)
+            (first.exit.variable.start, first.exit.bound, first.step)
             && let turns = ty
                 .sign_extend(end.wrapping_sub(start) & ty.truncate(u128::MAX))
                 .abs()
@@ -193,9 +157,12 @@ impl Unroller<'_> {
             _ => factor.min(MAX_STRIDED_FACTOR),
         };
         let growth = self.growth + (cost + 3) * factor as usize;
-        let is_countable = tests
-            .iter()
-            .all(|test| matches!(self.function.type_of(test.end), Type::I32 | Type::I64));
+        let is_countable = tests.iter().all(|test| {
+            matches!(
+                self.function.type_of(test.exit.bound),
+                Type::I32 | Type::I64
+            )
+        });
         if contains(body, &stays_single) || growth > MAX_GROWTH || !is_countable {
             return None;
         }
@@ -214,7 +181,7 @@ impl Unroller<'_> {
             site,
         ));
         let untested: Region = (body.iter().enumerate())
-            .filter(|(at, _)| tests.iter().all(|test| test.at != *at))
+            .filter(|(at, _)| tests.iter().all(|test| test.exit.at != *at))
             .map(|(_, inst)| inst.clone())
             .collect();
         let (mut values, mut copies) = (edit::operands(&own_params), Region::new());
@@ -267,17 +234,18 @@ impl Unroller<'_> {
         for test in tests {
             let (limit, ty) = (
                 limit(&mut builder, test, factor),
-                builder.function.type_of(test.end),
+                builder.function.type_of(test.exit.bound),
             );
             match limits.iter_mut().find(|(other, _)| {
-                (other.counter, other.sign) == (test.counter, test.sign)
-                    && other.rises == test.rises
+                (other.exit.variable.position, other.exit.sign)
+                    == (test.exit.variable.position, test.exit.sign)
+                    && other.exit.is_upper == test.exit.is_upper
             }) {
                 Some((_, nearest)) => {
-                    let nearer = if test.rises {
-                        BinaryOp::Min(test.sign)
+                    let nearer = if test.exit.is_upper {
+                        BinaryOp::Min(test.exit.sign)
                     } else {
-                        BinaryOp::Max(test.sign)
+                        BinaryOp::Max(test.exit.sign)
                     };
                     *nearest = builder.value(ty, Op::Binary(nearer, *nearest, limit));
                 }
@@ -288,15 +256,15 @@ impl Unroller<'_> {
         limits
             .into_iter()
             .fold(Operand::bool(true), |all, (test, limit)| {
-                let counter = params[test.counter].into();
-                let (low, high) = if test.rises {
+                let counter = params[test.exit.variable.position].into();
+                let (low, high) = if test.exit.is_upper {
                     (counter, limit)
                 } else {
                     (limit, counter)
                 };
                 let passes = builder.value(
                     Type::Bool,
-                    Op::Compare(Comparison::Less(test.sign), low, high),
+                    Op::Compare(Comparison::Less(test.exit.sign), low, high),
                 );
                 builder.value(Type::Bool, Op::Binary(BinaryOp::And, all, passes))
             })
@@ -378,15 +346,15 @@ impl Unroller<'_> {
 
 /// What the counter must not have reached for `factor` more turns to pass a test. Nothing wraps.
 fn limit(builder: &mut Builder, test: &Test, factor: u32) -> Operand {
-    let ty = builder.function.type_of(test.end);
+    let ty = builder.function.type_of(test.exit.bound);
     let constant = |value: u128| Operand::constant(ty, value);
-    let (least, most) = match test.sign {
+    let (least, most) = match test.exit.sign {
         Unsigned => (0, ty.truncate(u128::MAX)),
         Signed => (1 << (ty.bits() - 1), ty.truncate(u128::MAX) >> 1),
     };
     let mut binary = |op, a, b| builder.value(ty, Op::Binary(op, a, b));
     let span = binary(BinaryOp::Mul, test.step, constant(u128::from(factor) - 1));
-    let mut span = binary(BinaryOp::Sub, span, constant(test.is_inclusive.into()));
+    let mut span = binary(BinaryOp::Sub, span, constant(test.exit.is_inclusive.into()));
     if matches!(test.step, Operand::Value(_)) {
         let fits = Op::Compare(
             Comparison::Less(Unsigned),
@@ -397,16 +365,21 @@ fn limit(builder: &mut Builder, test: &Test, factor: u32) -> Operand {
         span = builder.value(ty, Op::Select(fits, span, constant(most)));
     }
     let mut binary = |op, a, b| builder.value(ty, Op::Binary(op, a, b));
-    let (back, forward, clamp, edge) = match test.rises {
+    let (back, forward, clamp, edge) = match test.exit.is_upper {
         true => (
             BinaryOp::Sub,
             BinaryOp::Add,
-            BinaryOp::Max(test.sign),
+            BinaryOp::Max(test.exit.sign),
             least,
         ),
-        false => (BinaryOp::Add, BinaryOp::Sub, BinaryOp::Min(test.sign), most),
+        false => (
+            BinaryOp::Add,
+            BinaryOp::Sub,
+            BinaryOp::Min(test.exit.sign),
+            most,
+        ),
     };
     let nearest_end = binary(forward, constant(edge), span);
-    let end = binary(clamp, test.end, nearest_end);
+    let end = binary(clamp, test.exit.bound, nearest_end);
     binary(back, end, span)
 }

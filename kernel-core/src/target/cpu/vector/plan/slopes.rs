@@ -5,6 +5,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Divergence;
+use crate::analysis::{LoopInfo, Stride};
 use crate::ir::*;
 
 /// The most operations that are followed for one address.
@@ -19,52 +20,32 @@ pub enum Motion {
 /// What a function's values are made from.
 pub struct Definitions {
     pub pure: FxHashMap<Value, Op>,
-    /// Loop parameters that go up by something from outside their loop.
-    counters: FxHashMap<Value, (Label, Operand)>,
+    /// Each induction variable, with its loop and its likely stride.
+    strides: FxHashMap<Value, (Label, Stride)>,
 }
 
 impl Definitions {
     pub fn new(function: &Function) -> Definitions {
-        let (mut pure, mut counters) = (FxHashMap::default(), FxHashMap::default());
-        // The values that come before each loop have lower ranks than it.
-        let (mut ranks, mut loops) = (FxHashMap::default(), FxHashMap::default());
-        walk(&function.body, &mut |inst| {
-            let rank = ranks.len();
-            ranks.extend(inst.results.iter().map(|&value| (value, rank)));
-            match &inst.op {
-                Op::Loop { label, params, .. } => {
-                    ranks.extend(params.iter().map(|&value| (value, rank)));
-                    loops.insert(*label, (params, rank));
+        let (mut pure, mut strides) = (FxHashMap::default(), FxHashMap::default());
+        walk(&function.body, &mut |inst| match &inst.op {
+            Op::Loop {
+                label,
+                params,
+                init,
+                body,
+            } if !params.is_empty() => {
+                let info = LoopInfo::new(*label, params, init, body);
+                for (position, &param) in params.iter().enumerate() {
+                    strides.extend(
+                        info.likely_stride(position)
+                            .map(|stride| (param, (*label, stride))),
+                    );
                 }
-                Op::Continue { label, args } => {
-                    let (params, rank) = loops[label];
-                    let is_outside = |step: &Operand| match step {
-                        Operand::Value(value) => ranks.get(value).is_none_or(|&own| own < rank),
-                        _ => true,
-                    };
-                    for (&param, &arg) in params.iter().zip(args) {
-                        let step = step(&pure, param, arg).filter(is_outside);
-                        counters.extend(step.map(|step| (param, (*label, step))));
-                    }
-                }
-                op if op.is_pure() => drop(pure.insert(inst.results[0], op.clone())),
-                _ => {}
             }
+            op if op.is_pure() => drop(pure.insert(inst.results[0], op.clone())),
+            _ => {}
         });
-        Definitions { pure, counters }
-    }
-}
-
-fn step(pure: &FxHashMap<Value, Op>, param: Value, next: Operand) -> Option<Operand> {
-    let Operand::Value(next) = next else {
-        return None;
-    };
-    match *pure.get(&next)? {
-        Op::Binary(BinaryOp::Add, x, y) if x == param.into() => Some(y),
-        Op::Binary(BinaryOp::Add, x, y) if y == param.into() => Some(x),
-        // A stepped range jumps to its end when the step would overflow.
-        Op::Select(_, usual, _) => step(pure, param, usual),
-        _ => None,
+        Definitions { pure, strides }
     }
 }
 
@@ -98,10 +79,11 @@ impl Slope<'_> {
             _ => return Some(STILL),
         };
         *steps += 1;
-        if let Some(&(label, step)) = self.definitions.counters.get(&value)
+        if let Some(&(label, stride)) = self.definitions.strides.get(&value)
             && self.motion == Motion::Round(label)
         {
-            return self.widen(step);
+            let amount = self.widen(stride.amount)?;
+            return Some(self.binary(stride.op, STILL, amount));
         }
         let Some(op) = self.definitions.pure.get(&value) else {
             return Some(STILL);
