@@ -1,36 +1,20 @@
-//! What a launch costs the host, beside a bare `cuLaunchKernel` of the same function.
+//! Measures what a launch costs the host, compared with a bare `cuLaunchKernel` of the same function.
 //!
 //! `cargo bench --bench launch`. With no GPU it loads the simulated driver with its launches turned
 //! off, which leaves the runtime's own work and says nothing of NVIDIA's.
 
-use std::ffi::{CString, c_char, c_void};
 use std::hint::black_box;
-use std::ptr::null_mut;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use cuda_driver::Function;
 use kernel_rt::prelude::*;
 use libloading::Library;
 
-/// Fewer than a driver queues before it makes its caller wait.
+/// The launches in a batch. A driver queues more than this before it makes its caller wait.
 const BATCH: usize = 500;
-const ROUNDS: usize = 200;
+const BATCHES: usize = 200;
 const THREADS: usize = 32;
-
-type Handle = *mut c_void;
-type LaunchKernel = unsafe extern "system" fn(
-    Handle,
-    u32,
-    u32,
-    u32,
-    u32,
-    u32,
-    u32,
-    u32,
-    Handle,
-    *mut Handle,
-    *mut Handle,
-) -> u32;
 
 #[kernel(always_inline)]
 fn saxpy(a: f32, x: &[f32], y: &mut f32) {
@@ -40,7 +24,7 @@ fn saxpy(a: f32, x: &[f32], y: &mut f32) {
 /// The quickest batch, in nanoseconds a launch. The wait for its kernels is not counted.
 fn time(device: &Device, mut launch: impl FnMut() -> Result<()>) -> Result<f64> {
     let mut best = f64::MAX;
-    for _ in 0..ROUNDS {
+    for _ in 0..BATCHES {
         let start = Instant::now();
         (0..BATCH).try_for_each(|_| launch())?;
         best = best.min(start.elapsed().as_nanos() as f64 / BATCH as f64);
@@ -49,7 +33,7 @@ fn time(device: &Device, mut launch: impl FnMut() -> Result<()>) -> Result<f64> 
     Ok(best)
 }
 
-/// The driver, and whether it is the null one.
+/// Loads NVIDIA's driver, or else the simulated one, and says whether it is the latter.
 fn driver() -> Result<(Library, bool)> {
     // SAFETY: neither library asks anything of its loader, and there is no other thread yet.
     unsafe {
@@ -61,31 +45,8 @@ fn driver() -> Result<(Library, bool)> {
     }
 }
 
-/// Makes the device's context current, and loads the PTX that its last launch ran.
-fn load_again(driver: &Library, device: &Device) -> Result<Handle> {
-    let version = device.last_launch().context("nothing was launched")?;
-    let (ptx, entry) = (CString::new(version.ptx())?, CString::new(version.entry())?);
-    let context = device.raw_handles().context("not a GPU")?.context;
-    let (mut module, mut function) = (null_mut(), null_mut());
-    type SetCurrent = unsafe extern "system" fn(Handle) -> u32;
-    type LoadData = unsafe extern "system" fn(*mut Handle, *const c_char) -> u32;
-    type GetFunction = unsafe extern "system" fn(*mut Handle, Handle, *const c_char) -> u32;
-    // SAFETY: the types are those of `cuda.h`.
-    let status = unsafe {
-        driver.get::<SetCurrent>(b"cuCtxSetCurrent")?(context)
-            | driver.get::<LoadData>(b"cuModuleLoadData")?(&mut module, ptx.as_ptr())
-            | driver.get::<GetFunction>(b"cuModuleGetFunction")?(
-                &mut function,
-                module,
-                entry.as_ptr(),
-            )
-    };
-    ensure!(status == 0, "the driver did not load the kernel");
-    Ok(function)
-}
-
 fn main() -> Result<()> {
-    let (driver, is_null) = driver()?;
+    let (_driver, is_null) = driver()?;
     let device = Device::named("cuda")?;
     match is_null {
         true => println!("No GPU: these are times against a null driver."),
@@ -100,11 +61,14 @@ fn main() -> Result<()> {
     };
     let (on_device, on_stream) = (ours(&device)?, ours(&stream)?);
 
-    let (function, record) = (load_again(&driver, &device)?, device.zeros::<u8>(4096)?);
-    let raw_stream = device.raw_handles().context("not a GPU")?.stream;
+    let handles = device.raw_handles().context("not a GPU")?;
+    let version = device.last_launch().context("nothing was launched")?;
+    // SAFETY: the context is that of `device`, which is open.
+    let function = unsafe { Function::load(handles.context, version.ptx(), version.entry(), 0)? };
+    let record = device.zeros::<u8>(4096)?;
     // The header, then `a`, and each buffer's address and length.
     let (n, a) = (THREADS as u64, 2f32.to_bits().into());
-    let mut words = [
+    let words = [
         record.address(),
         0,
         n,
@@ -116,30 +80,11 @@ fn main() -> Result<()> {
         y.address(),
         n,
     ];
-    let mut params = words.each_mut().map(|word| std::ptr::from_mut(word).cast());
-    // SAFETY: the type is that of `cuda.h`.
-    let launch = *unsafe { driver.get::<LaunchKernel>(b"cuLaunchKernel")? };
-    let bare = time(&device, || {
-        let params = params.as_mut_ptr();
-        // SAFETY: these are the parameters that the runtime passed.
-        let status = unsafe {
-            launch(
-                function,
-                1,
-                1,
-                1,
-                THREADS as u32,
-                1,
-                1,
-                0,
-                raw_stream,
-                params,
-                null_mut(),
-            )
-        };
-        ensure!(status == 0, "cuLaunchKernel gave {status}");
-        Ok(())
-    })?;
+    let params = words.each_ref().map(|word| std::ptr::from_ref(word).cast());
+    let block = [THREADS as u32, 1, 1];
+    // SAFETY: these are the parameters and the grid that the runtime passed, and the buffers are alive.
+    let launch = || unsafe { function.launch([1; 3], block, handles.stream, &params) };
+    let bare = time(&device, launch)?;
 
     println!("cuLaunchKernel      {bare:6.0} ns");
     for (name, time) in [("device", on_device), ("stream", on_stream)] {

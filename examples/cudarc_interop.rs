@@ -2,7 +2,7 @@
 //! take the same buffers, stream and addresses.
 //!
 //! `cargo run --features cudarc --example cudarc_interop`; without a GPU, put
-//! `scripts/with-simulated-driver` in front.
+//! `tools/with-simulated-driver` in front.
 
 use std::error::Error;
 

@@ -1,7 +1,7 @@
 //! Launches a kernel on cust's stream, with cust's buffers.
 //!
 //! `cargo run --features cust --example cust_interop`; without a GPU, put
-//! `scripts/with-simulated-driver` in front.
+//! `tools/with-simulated-driver` in front.
 
 use std::error::Error;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! Launching on cudarc's buffers. It needs a driver; `scripts/with-simulated-driver` provides one.
+//! Launching on cudarc's buffers. It needs a driver; `tools/with-simulated-driver` provides one.
 
 use std::error::Error;
 

@@ -1,4 +1,4 @@
-//! Launching through cust. It needs a driver; `scripts/with-simulated-driver` provides one.
+//! Launching through cust. It needs a driver; `tools/with-simulated-driver` provides one.
 
 use kernel_rt::cust::memory::{AsyncCopyDestination, CopyDestination, DeviceBuffer};
 use kernel_rt::cust::stream::{Stream, StreamFlags};

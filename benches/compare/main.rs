@@ -1,15 +1,12 @@
-//! Our kernels beside their peers. `docs/performance.md` has the method.
+//! Compares the kernels of `benches/kernels` with their CUDA baselines and their CPU peers.
 
-mod buffers;
+mod baseline;
 mod counts;
 mod cpu;
 mod gpu;
 mod options;
-mod race;
 mod report;
-mod twin;
-mod workload;
-mod workloads;
+mod timing;
 
 use anyhow::{Result, ensure};
 
@@ -20,10 +17,10 @@ fn main() -> Result<()> {
     unsafe { cpu::find_loader() };
     let options = Options::from_arguments()?;
     ensure!(
-        !cfg!(debug_assertions),
+        !bench_kernels::HAS_DEBUG_ASSERTIONS,
         "the kernels were built with debug checks; run `cargo compare` or `cargo bench --bench compare`"
     );
-    let mut kernels = workloads::all();
+    let mut kernels = bench_kernels::ALL.to_vec();
     kernels.retain(|kernel| options.wants(kernel.name));
     ensure!(!kernels.is_empty(), "no kernel has such a name");
     for part in &options.parts {
@@ -32,7 +29,7 @@ fn main() -> Result<()> {
             Part::Gpu => gpu::run(&kernels, &options)?,
             Part::List => gpu::list(&kernels)?,
             Part::Once => gpu::launch_once(&kernels, &options)?,
-            Part::Twins => gpu::prepare(&kernels, &options)?,
+            Part::Baselines => gpu::prepare(&kernels, &options)?,
             Part::Cpu => cpu::run(&kernels, &options)?,
         }
     }

@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-
-use crate::workload::Size;
+use bench_kernels::Size;
 
 const USAGE: &str = "\
 usage: compare [PART..] [KERNEL..] [OPTION..]
@@ -12,8 +11,8 @@ usage: compare [PART..] [KERNEL..] [OPTION..]
 PART is `counts`, `gpu` or `cpu`; with none, all three run. These parts run only when they are named:
 
   list             name the GPU, then each kernel that it can run
-  once             launch each kernel and then its twin once on the GPU, as in `counts`, for a profiler
-  twins            compile the twins for every GPU
+  once             launch each kernel and then its CUDA baseline once on the GPU, as in `counts`, for a profiler
+  baselines        compile the CUDA baselines for every GPU
 
 KERNEL is any piece of a kernel's name.
 
@@ -25,7 +24,7 @@ KERNEL is any piece of a kernel's name.
   --cpu NAME       our device in the `cpu` part, such as cpu:avx2
   --alone          leave the peers out of the `cpu` part
   --times FILE     add the times of the `gpu` part to FILE, and print all that it holds
-  --twins DIR      where the twins' PTX is kept; nvcc makes what is missing";
+  --baselines DIR  where the CUDA baselines' PTX is kept; nvcc makes what is missing";
 
 /// One kind of comparison.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +34,7 @@ pub enum Part {
     Cpu,
     List,
     Once,
-    Twins,
+    Baselines,
 }
 
 const PARTS: [(&str, Part); 6] = [
@@ -44,12 +43,12 @@ const PARTS: [(&str, Part); 6] = [
     ("cpu", Part::Cpu),
     ("list", Part::List),
     ("once", Part::Once),
-    ("twins", Part::Twins),
+    ("baselines", Part::Baselines),
 ];
 
 /// What to do with the recorded counts.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Guard {
+pub enum CountsAction {
     Check,
     Record,
 }
@@ -57,8 +56,8 @@ pub enum Guard {
 pub struct Options {
     pub parts: Vec<Part>,
     pub listings: Option<PathBuf>,
-    pub guard: Option<Guard>,
-    pub twins: PathBuf,
+    pub counts_action: Option<CountsAction>,
+    pub baselines: PathBuf,
     /// Where the `gpu` part collects its times, so that each kernel can have a process of its own.
     pub times: Option<PathBuf>,
     /// The name of our device in the `cpu` part.
@@ -76,15 +75,19 @@ impl Options {
         let mut arguments = pico_args::Arguments::from_env();
         // Cargo passes this to every benchmark.
         arguments.contains("--bench");
-        let guards = [("--check", Guard::Check), ("--record", Guard::Record)];
-        let guard = guards
+        let actions = [
+            ("--check", CountsAction::Check),
+            ("--record", CountsAction::Record),
+        ];
+        let action = actions
             .into_iter()
             .find(|(flag, _)| arguments.contains(*flag));
         let mut options = Options {
             parts: Vec::new(),
             listings: arguments.opt_value_from_str("--listings")?,
-            guard: guard.map(|(_, guard)| guard),
-            twins: (arguments.opt_value_from_str("--twins")?).unwrap_or_else(|| scratch("twins")),
+            counts_action: action.map(|(_, action)| action),
+            baselines: (arguments.opt_value_from_str("--baselines")?)
+                .unwrap_or_else(|| temporary("baselines")),
             times: arguments.opt_value_from_str("--times")?,
             cpu: (arguments.opt_value_from_str("--cpu")?).unwrap_or_else(|| "cpu".to_owned()),
             is_alone: arguments.contains("--alone"),
@@ -104,7 +107,7 @@ impl Options {
         if options.parts.is_empty() {
             options.parts = vec![Part::Counts, Part::Gpu, Part::Cpu];
         }
-        if options.is_tiny && options.guard.is_some() {
+        if options.is_tiny && options.counts_action.is_some() {
             bail!("the recorded counts are not those of `--tiny`");
         }
         Ok(options)
@@ -122,7 +125,7 @@ impl Options {
 }
 
 /// A path under Cargo's target folder.
-pub fn scratch(name: &str) -> PathBuf {
+pub fn temporary(name: &str) -> PathBuf {
     [env!("CARGO_TARGET_TMPDIR"), "compare", name]
         .iter()
         .collect()

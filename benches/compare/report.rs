@@ -3,8 +3,7 @@
 use std::{env, fmt};
 
 use anyhow::{Result, ensure};
-
-use crate::workload::Kernel;
+use bench_kernels::Benchmark;
 
 pub struct Table(Vec<Vec<String>>);
 
@@ -13,7 +12,7 @@ impl Table {
         Table(vec![headings.iter().map(|&text| text.into()).collect()])
     }
 
-    pub fn row(&mut self, kernel: &Kernel, cells: impl IntoIterator<Item = String>) {
+    pub fn row(&mut self, kernel: &Benchmark, cells: impl IntoIterator<Item = String>) {
         let note = if kernel.is_extra { " (extra)" } else { "" };
         self.named_row(format!("`{}`{note}", kernel.name), cells);
     }
@@ -80,7 +79,7 @@ pub struct Ratios {
 }
 
 impl Ratios {
-    pub fn new<'a>(what: &str, ratios: impl IntoIterator<Item = (&'a Kernel, f64)>) -> Ratios {
+    pub fn new<'a>(what: &str, ratios: impl IntoIterator<Item = (&'a Benchmark, f64)>) -> Ratios {
         let counted = ratios.into_iter().filter(|(kernel, _)| !kernel.is_extra);
         Ratios {
             what: what.to_owned(),
@@ -120,7 +119,7 @@ pub fn verdict(is_met: bool) -> &'static str {
     if is_met { "Met" } else { "**Missed**" }
 }
 
-/// Says that something is left out for want of a tool, which is an error if `KERNEL_REQUIRE_TOOLS=1`.
+/// Says that something is left out because a tool is missing. That is an error if `KERNEL_REQUIRE_TOOLS=1`.
 pub fn skip(what: &str, why: impl fmt::Display) -> Result<()> {
     let is_required = env::var_os("KERNEL_REQUIRE_TOOLS").is_some_and(|value| value == "1");
     ensure!(!is_required, "{what} cannot run: {why}");

@@ -5,6 +5,7 @@ mod exports;
 mod totals;
 
 #[test]
+#[ignore = "needs ptxas"]
 fn ptxas_accepts_every_kernel() {
     kernel_suite::assert_ptxas_accepts_every_kernel(15);
 }

@@ -108,9 +108,12 @@ fn a_kernel_is_compiled_again_only_when_it_may_differ() {
 
 #[test]
 fn builds_give_the_same_bytes_cached_or_not_and_in_any_folder() {
-    let sample = include_str!("../../benches/kernels/softmax_rows/main.rs");
+    let program = concat!(
+        include_str!("../../benches/kernels/softmax_rows/kernel.rs"),
+        "fn main() { std::hint::black_box(softmax_rows::image()); }",
+    );
     let build = |project: &Project, megabytes: &str| {
-        project.write("src/main.rs", sample);
+        project.write("src/main.rs", program);
         let mut cargo = project.command("build");
         cargo
             .env("CARGO_INCREMENTAL", "0")

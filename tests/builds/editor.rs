@@ -169,16 +169,9 @@ impl Drop for Editor {
 }
 
 #[test]
+#[ignore = "needs rust-analyzer"]
 fn bodies_and_launches_keep_their_types_while_they_are_typed() {
-    let Some(server) = env::var_os("RUST_ANALYZER") else {
-        let message = "this test needs rust-analyzer, and RUST_ANALYZER is not set";
-        assert!(
-            env::var_os("KERNEL_REQUIRE_TOOLS").is_none_or(|value| value != "1"),
-            "{message}"
-        );
-        // Written directly, as the harness hides what a passing test prints.
-        return writeln!(std::io::stderr(), "skipped: {message}").unwrap();
-    };
+    let server = env::var_os("RUST_ANALYZER").expect("RUST_ANALYZER names the server");
     let project = Project::new("edited", DEPENDENCIES);
     project.write("src/main.rs", PROGRAM);
     let (mut server, dump) = (project.tool(server), project.folder.join("dump"));

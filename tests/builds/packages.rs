@@ -65,13 +65,10 @@ fn a_program_builds_from_the_packaged_crates() {
         "[dependencies]\nkernel-algorithms = \"{VERSION}\"\nkernel-rt = \"{VERSION}\"\n[patch.crates-io]\n{patches}"
     );
     let project = Project::new("packaged", &dependencies);
-    project.write(
-        "src/main.rs",
-        include_str!("../../benches/kernels/reduce_sum/main.rs"),
-    );
+    project.write("src/main.rs", include_str!("../../examples/matmul.rs"));
     succeeded(
         project
-            .command("run")
+            .command("run -- 40")
             .env("CARGO_INCREMENTAL", "0")
             .output()
             .unwrap(),

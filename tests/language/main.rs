@@ -259,10 +259,7 @@ harness::cases! {
 
 #[test]
 fn every_case_is_mounted() {
-    let Ok(folder) = std::fs::read_dir("tests/language/cases") else {
-        return println!("skipped: the sources are not here");
-    };
-    for file in folder {
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/language/cases")).unwrap() {
         let path = file.unwrap().path();
         let name = path.file_stem().unwrap().to_str().unwrap();
         assert!(
@@ -273,6 +270,7 @@ fn every_case_is_mounted() {
 }
 
 #[test]
+#[ignore = "needs ptxas"]
 fn ptxas_accepts_every_kernel() {
     kernel_suite::assert_ptxas_accepts_every_kernel(MOUNTED.len());
 }

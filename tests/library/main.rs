@@ -21,6 +21,7 @@ mod intrinsics;
 mod math;
 
 #[test]
+#[ignore = "needs ptxas"]
 fn ptxas_accepts_every_kernel() {
     kernel_suite::assert_ptxas_accepts_every_kernel(5);
 }

@@ -10,7 +10,6 @@ mod early_returns;
 mod float_bits;
 mod generics;
 mod gpu_limits;
-mod hoisting;
 mod hooks;
 mod indirect;
 mod overflow;
@@ -22,7 +21,6 @@ mod parameters;
 mod placement;
 mod shapes;
 mod streams;
-mod tendency;
 mod type_info;
 mod unchecked;
 mod versions;
@@ -30,6 +28,7 @@ mod waiting;
 mod warps;
 
 #[test]
+#[ignore = "needs ptxas"]
 fn ptxas_accepts_every_kernel() {
     kernel_suite::assert_ptxas_accepts_every_kernel(50);
 }

@@ -5,7 +5,6 @@ mod operations;
 mod panics;
 mod properties;
 mod shapes;
-mod softmax;
 mod values;
 
 use std::fmt::Debug;
@@ -32,6 +31,7 @@ fn agreed<T: PartialEq + Debug>(mut test: impl FnMut(&Device) -> Result<Vec<T>, 
 }
 
 #[test]
+#[ignore = "needs ptxas"]
 fn ptxas_accepts_every_kernel() {
     kernel_suite::assert_ptxas_accepts_every_kernel(40);
 }

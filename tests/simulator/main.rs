@@ -10,6 +10,7 @@ fn sim() -> kernel_rt::Device {
 }
 
 #[test]
+#[ignore = "needs ptxas"]
 fn ptxas_accepts_every_kernel() {
     kernel_suite::assert_ptxas_accepts_every_kernel(12);
 }

@@ -4,12 +4,12 @@ mod architectures;
 mod checks;
 mod copies;
 mod inline_ptx;
-mod matmul;
 mod products;
 
 use kernel_suite::panic_of;
 
 #[test]
+#[ignore = "needs ptxas"]
 fn ptxas_accepts_every_kernel() {
     kernel_suite::assert_ptxas_accepts_every_kernel(15);
 }

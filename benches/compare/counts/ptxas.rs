@@ -1,4 +1,4 @@
-//! What ptxas makes of some PTX.
+//! Assembles PTX with ptxas, and takes static counts of the machine code.
 
 use std::fs;
 use std::ops::RangeInclusive;
@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use sass_interpreter::{Instruction, Listing};
 
-use crate::twin::{cuda_tool, output};
+use crate::baseline::{cuda_tool, output};
 
 pub struct Assembled {
     /// The machine code, as nvdisasm prints it.

@@ -1,4 +1,4 @@
-//! The counts as Markdown, in the form that `docs/performance.md` holds them.
+//! Prints the counts as Markdown tables.
 
 use sass_interpreter::ARCH;
 
@@ -57,7 +57,7 @@ fn executed(rows: &[Row]) -> Table {
     ]);
     for row in rows {
         let both = |figure: &dyn Fn(&Side) -> f64| {
-            format!("{:.2} / {:.2}", figure(&row.ours), figure(&row.twin))
+            format!("{:.2} / {:.2}", figure(&row.ours), figure(&row.baseline))
         };
         let cells = [
             row.pair(EXECUTED),
@@ -72,9 +72,9 @@ fn executed(rows: &[Row]) -> Table {
     table
 }
 
-/// That of the side with more instructions, so that a kernel is memory-bound only if both sides are.
+/// The limit of the side with more instructions, so that a kernel is memory-bound only if both sides are.
 fn limit(row: &Row) -> Limit {
-    let instructions = row.ours.executed_sass.max(row.twin.executed_sass);
+    let instructions = row.ours.executed_sass.max(row.baseline.executed_sass);
     Limit::of(issue_over_memory(instructions, row.floor_bytes))
 }
 

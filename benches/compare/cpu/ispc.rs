@@ -1,17 +1,17 @@
-//! Builds and loads `benches/peers/ispc`, for each target that may be the best here.
+//! Builds and loads each benchmark's `ispc.ispc`, for each target that may be the best here.
 
 use std::fs;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use bench_kernels::{Loaded, RawArgument, source};
 use libloading::Library;
 use rayon::prelude::*;
 
-use super::{Peer, installed, source};
-use crate::buffers::{Loaded, Passed};
-use crate::options::scratch;
-use crate::race::Entrant;
-use crate::twin::output;
+use super::{Peer, installed};
+use crate::baseline::output;
+use crate::options::temporary;
+use crate::timing::Implementation;
 
 const PARTS_PER_THREAD: usize = 16;
 
@@ -62,13 +62,13 @@ pub fn open() -> Result<Box<dyn Peer>> {
 
 fn build(kernel: &str, target: &str) -> Result<Library> {
     let (code, stem) = (
-        source(&format!("ispc/{kernel}.ispc")),
-        scratch(&format!("ispc/{kernel}-{target}")),
+        source(kernel, "ispc.ispc"),
+        temporary(&format!("ispc/{kernel}-{target}")),
     );
     let (object, library) = (stem.with_extension("o"), stem.with_extension("so"));
     let changed = |path| fs::metadata(path).and_then(|file| file.modified()).ok();
-    if changed(&library) < changed(&code).max(changed(&source("ispc/part.isph"))) {
-        fs::create_dir_all(scratch("ispc"))?;
+    if changed(&library) < changed(&code).max(changed(&source("support", "part.isph"))) {
+        fs::create_dir_all(temporary("ispc"))?;
         let flags = [
             "-O3",
             "--pic",
@@ -89,15 +89,15 @@ fn build(kernel: &str, target: &str) -> Result<Library> {
 }
 
 /// The arguments as a C struct.
-fn pack(arguments: &[Passed]) -> Result<Vec<u64>> {
+fn pack(arguments: &[RawArgument]) -> Result<Vec<u64>> {
     let mut packed = Vec::new();
     for argument in arguments {
         match argument {
-            Passed::Value(value) => {
+            RawArgument::Value(value) => {
                 ensure!(value.len() % 4 == 0, "values are made of 32-bit numbers");
                 packed.extend(*value);
             }
-            Passed::Buffer { address, .. } => {
+            RawArgument::Buffer { address, .. } => {
                 packed.resize(packed.len().next_multiple_of(8), 0);
                 packed.extend(address.to_ne_bytes());
             }
@@ -115,28 +115,32 @@ impl Peer for Ispc {
         )
     }
 
-    fn entrants<'a>(&'a self, kernel: &str, loaded: &Loaded<'a>) -> Result<Vec<Entrant<'a>>> {
-        if !source(&format!("ispc/{kernel}.ispc")).exists() {
+    fn implementations<'a>(
+        &'a self,
+        kernel: &str,
+        loaded: &Loaded<'a>,
+    ) -> Result<Vec<Implementation<'a>>> {
+        if !source(kernel, "ispc.ispc").exists() {
             return Ok(Vec::new());
         }
         let parts = (PARTS_PER_THREAD * rayon::current_num_threads()) as i32;
-        let entrant = |target: &&str| {
+        let implementation = |target: &&str| {
             let (library, arguments) = (build(kernel, target)?, pack(&loaded.arguments())?);
             let run = Box::new(move || {
                 // SAFETY: `part.isph` gives it this type.
                 let run = *unsafe { library.get::<Run>(b"run")? };
-                // SAFETY: these are the twin's arguments, the race keeps the buffers alive and
+                // SAFETY: these are the baseline's arguments, the caller keeps the buffers alive and
                 // idle, and each part writes its own share.
                 (0..parts)
                     .into_par_iter()
                     .for_each(|part| unsafe { run(arguments.as_ptr(), part, parts) });
                 Ok(())
             });
-            Ok(Entrant {
+            Ok(Implementation {
                 name: format!("ISPC for {target}"),
                 run,
             })
         };
-        self.targets.iter().map(entrant).collect()
+        self.targets.iter().map(implementation).collect()
     }
 }

@@ -8,21 +8,24 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use bench_kernels::{Benchmark, Loaded, Size};
 use kernel_rt::Device;
 
 pub use self::opencl::find_loader;
-use crate::buffers::Loaded;
 use crate::options::Options;
-use crate::race::{Entrant, milliseconds, race};
 use crate::report::{Bound::AtLeast, Ratios, Table, skip, verdict};
-use crate::workload::{Kernel, Size};
+use crate::timing::{Implementation, best_times, milliseconds};
 
 /// Another way to run the kernels on this processor.
 trait Peer {
     fn description(&self) -> String;
 
-    /// Its ways to run a kernel, of which the fastest counts. There are none if it lacks the kernel.
-    fn entrants<'a>(&'a self, kernel: &str, loaded: &Loaded<'a>) -> Result<Vec<Entrant<'a>>>;
+    /// Its implementations of a kernel, of which the fastest counts. There are none if it lacks the kernel.
+    fn implementations<'a>(
+        &'a self,
+        kernel: &str,
+        loaded: &Loaded<'a>,
+    ) -> Result<Vec<Implementation<'a>>>;
 }
 
 type OpenPeer = fn() -> Result<Box<dyn Peer>>;
@@ -34,7 +37,7 @@ const PEERS: [(&str, OpenPeer); 3] = [
 ];
 
 struct Row<'a> {
-    kernel: &'a Kernel,
+    kernel: &'a Benchmark,
     ours: Duration,
     /// In the order of [`PEERS`].
     peers: Vec<Option<Duration>>,
@@ -46,19 +49,12 @@ impl Row<'_> {
     }
 }
 
-/// A file under `benches/peers`.
-fn source(path: &str) -> PathBuf {
-    [env!("CARGO_MANIFEST_DIR"), "benches/peers", path]
-        .iter()
-        .collect()
-}
-
 /// A file of the tools that `.ci/cpu-peers` installed, if `CPU_PEERS` names their folder.
 fn installed(path: &str) -> Option<PathBuf> {
     Some(PathBuf::from(std::env::var_os("CPU_PEERS")?).join(path))
 }
 
-pub fn run(kernels: &[Kernel], options: &Options) -> Result<()> {
+pub fn run(kernels: &[Benchmark], options: &Options) -> Result<()> {
     let device = Device::named(&options.cpu)?;
     println!("On `{}`, {}.\n", device.name(), device.description());
     let mut peers = Vec::new();
@@ -75,13 +71,13 @@ pub fn run(kernels: &[Kernel], options: &Options) -> Result<()> {
         peers.push(peer.ok());
     }
     let measure = |kernel| measure(kernel, &device, &peers, options).context(kernel.name);
-    let samples = kernels.iter().filter(|kernel| !kernel.is_extra);
-    print(&samples.map(measure).collect::<Result<Vec<_>>>()?);
+    let compared = kernels.iter().filter(|kernel| !kernel.is_extra);
+    print(&compared.map(measure).collect::<Result<Vec<_>>>()?);
     print_launch_time(&device)
 }
 
 fn measure<'a>(
-    kernel: &'a Kernel,
+    kernel: &'a Benchmark,
     device: &Device,
     peers: &[Option<Box<dyn Peer>>],
     options: &Options,
@@ -89,18 +85,18 @@ fn measure<'a>(
     let size = options.size(Size::Cpu);
     let workload = (kernel.workload)(size);
     let mut loaded = Loaded::new(device, &workload)?;
-    let (mut entrants, mut owners) = (Vec::new(), Vec::new());
+    let (mut implementations, mut owners) = (Vec::new(), Vec::new());
     for (number, peer) in peers.iter().enumerate() {
         if let Some(peer) = peer {
-            entrants.extend(peer.entrants(kernel.name, &loaded)?);
-            owners.resize(entrants.len(), number);
+            implementations.extend(peer.implementations(kernel.name, &loaded)?);
+            owners.resize(implementations.len(), number);
         }
     }
     let clock = |run: &mut dyn FnMut() -> Result<()>| {
         let start = Instant::now();
         run().map(|()| start.elapsed())
     };
-    let (ours, times) = race(&mut loaded, &entrants, size, &clock)?;
+    let (ours, times) = best_times(&mut loaded, &implementations, size, &clock)?;
     let best = |peer| {
         let its = times
             .iter()

@@ -1,8 +1,9 @@
-//! Runs `benches/peers/opencl` on PoCL's CPU device.
+//! Runs each benchmark's `opencl.cl` on PoCL's CPU device.
 
 use std::{fs, ptr};
 
 use anyhow::{Context as _, Result, anyhow};
+use bench_kernels::{Loaded, RawArgument, source};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::device::{CL_DEVICE_TYPE_CPU, Device};
@@ -11,9 +12,8 @@ use opencl3::memory::{Buffer, CL_MEM_USE_HOST_PTR, ClMem};
 use opencl3::platform::get_platforms;
 use opencl3::program::Program;
 
-use super::{Peer, installed, source};
-use crate::buffers::{Loaded, Passed};
-use crate::race::Entrant;
+use super::{Peer, installed};
+use crate::timing::Implementation;
 
 struct Pocl {
     version: String,
@@ -28,7 +28,7 @@ struct Pocl {
 /// The process has one thread.
 pub unsafe fn find_loader() {
     if let Some(loader) = installed("lib/libOpenCL.so.1") {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that no other thread reads the environment.
         unsafe { std::env::set_var("OPENCL_DYLIB_PATH", loader) };
     }
 }
@@ -71,15 +71,15 @@ impl Pocl {
     fn bind(&self, program: &Program, name: &str, loaded: &Loaded) -> Result<Bound> {
         let (kernel, mut buffers) = (Kernel::create(program, name)?, Vec::new());
         for (at, argument) in (0..).zip(loaded.arguments()) {
-            // SAFETY: these are the twin's arguments, and the race keeps the buffers alive. PoCL's
+            // SAFETY: these are the baseline's arguments, and the caller keeps the buffers alive. PoCL's
             // CPU device works in host memory, so it needs no mapping.
             unsafe {
                 match argument {
-                    Passed::Value(value) => {
+                    RawArgument::Value(value) => {
                         set_kernel_arg(kernel.get(), at, value.len(), value.as_ptr().cast())
                             .map_err(|code| anyhow!("argument {at} is refused with {code}"))?
                     }
-                    Passed::Buffer { address, bytes } => {
+                    RawArgument::Buffer { address, bytes } => {
                         let start = ptr::with_exposed_provenance_mut(address as usize);
                         let buffer =
                             Buffer::create(&self.context, CL_MEM_USE_HOST_PTR, bytes, start)?;
@@ -117,27 +117,31 @@ impl Peer for Pocl {
         self.version.clone()
     }
 
-    /// A kernel that fixes its work-group has the twin's blocks. Any other has a work-item for
-    /// each point and no guard, in the twin's blocks if they fit, and in those that PoCL picks.
-    fn entrants<'a>(&'a self, kernel: &str, loaded: &Loaded<'a>) -> Result<Vec<Entrant<'a>>> {
-        let code = fs::read_to_string(source(&format!("opencl/{kernel}.cl")))?;
+    /// A kernel that fixes its work-group has the baseline's blocks. Any other has a work-item for
+    /// each point and no range check, in the baseline's blocks if they fit, and in those that PoCL picks.
+    fn implementations<'a>(
+        &'a self,
+        kernel: &str,
+        loaded: &Loaded<'a>,
+    ) -> Result<Vec<Implementation<'a>>> {
+        let code = fs::read_to_string(source(kernel, "opencl.cl"))?;
         let program = Program::create_and_build_from_source(&self.context, &code, "-cl-mad-enable");
         let program = program.map_err(|log| anyhow!("{log}"))?;
-        let cover = &loaded.workload.shape;
-        let block = cover.blocks.block.map(|threads| threads as usize);
-        let whole = [0, 1, 2].map(|axis| block[axis] * cover.blocks.grid[axis] as usize);
-        let (items, groups) = match [cover.area[0], cover.area[1], 1] {
+        let tiling = &loaded.workload.tiling;
+        let block = tiling.blocks.block.map(|threads| threads as usize);
+        let whole = [0, 1, 2].map(|axis| block[axis] * tiling.blocks.grid[axis] as usize);
+        let (items, groups) = match [tiling.area[0], tiling.area[1], 1] {
             _ if code.contains("reqd_work_group_size") => (whole, vec![Some(block)]),
             points if points == whole => (points, vec![Some(block), None]),
             points => (points, vec![None]),
         };
-        let entrant = |group| {
+        let implementation = |group| {
             let bound = self.bind(&program, kernel, loaded)?;
-            Ok(Entrant {
+            Ok(Implementation {
                 name: format!("PoCL in groups of {group:?}"),
                 run: Box::new(move || self.launch(&bound, items, group)),
             })
         };
-        groups.into_iter().map(entrant).collect()
+        groups.into_iter().map(implementation).collect()
     }
 }

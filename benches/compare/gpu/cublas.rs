@@ -1,20 +1,18 @@
 //! cuBLAS as a peer of the tensor-core matrix product.
 
-use std::ffi::c_void;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::ptr::null_mut;
 
 use anyhow::{Result, bail, ensure};
+use bench_kernels::{Loaded, RawArgument};
+use cuda_driver::{Handle, succeeds};
 use kernel_rt::RawHandles;
 use libloading::Library;
 
-use super::driver::succeeds;
-use crate::buffers::{Loaded, Passed};
-use crate::race::Entrant;
-use crate::twin::output;
+use crate::baseline::output;
+use crate::timing::Implementation;
 
-type Handle = *mut c_void;
 type Create = unsafe extern "system" fn(*mut Handle) -> u32;
 type SetStream = unsafe extern "system" fn(Handle, Handle) -> u32;
 #[rustfmt::skip]
@@ -33,7 +31,7 @@ const DEFAULT_ALGORITHM: i32 = -1;
 /// Looks on the loader's path, in the toolkit, and in the Python packages that PyTorch brings.
 fn find() -> Option<Library> {
     let load = |folder: PathBuf| {
-        // SAFETY: it asks nothing of its loader.
+        // SAFETY: loading cuBLAS has no preconditions.
         let load = |name| unsafe { Library::new(folder.join(name)) }.ok();
         ["libcublas.so.13", "libcublas.so.12"]
             .into_iter()
@@ -79,8 +77,8 @@ impl Cublas {
     }
 
     /// The product of the matrices of `tensor_matmul`.
-    pub fn entrant<'a>(&'a self, loaded: &Loaded<'a>) -> Result<Entrant<'a>> {
-        use Passed::{Buffer, Value};
+    pub fn implementation<'a>(&'a self, loaded: &Loaded<'a>) -> Result<Implementation<'a>> {
+        use RawArgument::{Buffer, Value};
         let [
             Value(m),
             Value(n),
@@ -96,7 +94,7 @@ impl Cublas {
         ensure!(n % 8 == 0 && k % 8 == 0, "the matrices' rows are padded");
         let run = Box::new(move || {
             // cuBLAS reads by columns, so it is asked for the transpose, which is B's times A's.
-            // SAFETY: the matrices have these sizes, and the race keeps them alive and on this stream.
+            // SAFETY: the matrices have these sizes, and the caller keeps them alive and on this stream.
             #[rustfmt::skip]
             let status = unsafe {
                 (self.gemm)(
@@ -107,7 +105,7 @@ impl Cublas {
             };
             succeeds("cublasGemmEx", status)
         });
-        Ok(Entrant {
+        Ok(Implementation {
             name: "cuBLAS".to_owned(),
             run,
         })

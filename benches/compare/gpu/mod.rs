@@ -1,41 +1,40 @@
-//! Times our kernels and their twins on a GPU, by events.
+//! Times our kernels and their CUDA baselines on a GPU, with events.
 
 mod cublas;
-mod driver;
 mod times;
 
 use std::cell::RefCell;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use bench_kernels::{Benchmark, Loaded, RawArgument, Size};
+use cuda_driver::Function;
 use kernel_rt::{Buffer, Device, Error, RawHandles};
 use rayon::prelude::*;
 
 use self::cublas::Cublas;
-use self::driver::Driver;
 use self::times::Times;
-use crate::buffers::Loaded;
+use crate::baseline;
 use crate::options::Options;
-use crate::race::{Entrant, check_agreement, milliseconds, race};
-use crate::workload::{Kernel, Size};
-use crate::workloads::TENSOR_MATMUL;
+use crate::timing::{Implementation, best_times, check_agreement, milliseconds};
 
-/// The twins are compiled for the newest of these that the GPU runs. Its driver then finishes both sides alike.
+/// The baselines are compiled for the newest of these that the GPU runs. The driver then compiles both sides' PTX.
 const ARCHS: [u32; 5] = [120, 100, 90, 80, 75];
 
-/// Compiles each twin for every GPU, for a machine that has no nvcc.
-pub fn prepare(kernels: &[Kernel], options: &Options) -> Result<()> {
+/// Compiles each baseline for every GPU, for a machine that has no nvcc.
+pub fn prepare(kernels: &[Benchmark], options: &Options) -> Result<()> {
     ARCHS.into_par_iter().try_for_each(|arch| {
-        let mut twins = kernels
+        let mut baselines = kernels
             .iter()
-            .map(|kernel| kernel.twin)
-            .filter(|twin| twin.min_arch <= arch);
-        twins.try_for_each(|twin| twin.ptx(arch, &options.twins).map(drop))
+            .map(|kernel| kernel.baseline)
+            .filter(|baseline| baseline.min_arch <= arch);
+        baselines
+            .try_for_each(|baseline| baseline::ptx(baseline, arch, &options.baselines).map(drop))
     })
 }
 
 /// Names the GPU, and then each kernel that it can run, one on a line.
-pub fn list(kernels: &[Kernel]) -> Result<()> {
+pub fn list(kernels: &[Benchmark]) -> Result<()> {
     let gpu = Gpu::new(Device::named("cuda")?)?;
     println!("{}", gpu.device.description());
     for kernel in gpu.runnable(kernels) {
@@ -44,19 +43,19 @@ pub fn list(kernels: &[Kernel]) -> Result<()> {
     Ok(())
 }
 
-/// Launches each kernel and then its twin once, at the size of the counts, and compares their results.
-pub fn launch_once(kernels: &[Kernel], options: &Options) -> Result<()> {
+/// Launches each kernel and then its baseline once, at the size of the counts, and compares their results.
+pub fn launch_once(kernels: &[Benchmark], options: &Options) -> Result<()> {
     let gpu = Gpu::new(Device::named("cuda")?)?;
     gpu.for_each(kernels, |kernel| {
         let workload = (kernel.workload)(options.size(Size::Sim));
         let mut loaded = Loaded::new(&gpu.device, &workload)?;
-        let twin = gpu.twin(kernel, &loaded, options)?;
-        check_agreement(&mut loaded, &[twin])
+        let baseline = gpu.baseline(kernel, &loaded, options)?;
+        check_agreement(&mut loaded, &[baseline])
     })
 }
 
-/// Prints the times of the kernels that agree with their twins, and then fails if any did not.
-pub fn run(kernels: &[Kernel], options: &Options) -> Result<()> {
+/// Prints the times of the kernels that agree with their baselines, and then fails if any did not.
+pub fn run(kernels: &[Benchmark], options: &Options) -> Result<()> {
     let gpu = match Device::named("cuda") {
         Err(Error::NoGpu { .. }) if !options.needs_gpu => {
             println!("Skipped the GPU's times: there is no GPU.\n");
@@ -78,7 +77,7 @@ pub fn run(kernels: &[Kernel], options: &Options) -> Result<()> {
     }
     if is_simulated {
         println!(
-            "{} kernels agree with their twins on the simulated driver, whose times mean nothing.\n",
+            "{} kernels agree with their baselines on the simulated driver, whose times mean nothing.\n",
             rows.len()
         );
     } else {
@@ -87,11 +86,10 @@ pub fn run(kernels: &[Kernel], options: &Options) -> Result<()> {
     outcome
 }
 
-/// Our device, and the way to launch twins on its stream.
+/// Our device, with what is needed to launch CUDA baselines on its stream.
 struct Gpu {
     device: Device,
     handles: RawHandles,
-    driver: Driver,
     arch: u32,
 }
 
@@ -101,57 +99,78 @@ impl Gpu {
         let runs = |&arch: &u32| Some(arch) <= device.info().arch;
         Ok(Gpu {
             arch: ARCHS.into_iter().find(runs).context("the GPU is too old")?,
-            driver: Driver::open(handles)?,
             handles,
             device,
         })
     }
 
-    fn runnable<'a>(&self, kernels: &'a [Kernel]) -> impl Iterator<Item = &'a Kernel> {
+    fn runnable<'a>(&self, kernels: &'a [Benchmark]) -> impl Iterator<Item = &'a Benchmark> {
         kernels
             .iter()
-            .filter(|kernel| kernel.twin.min_arch <= self.arch)
+            .filter(|kernel| kernel.baseline.min_arch <= self.arch)
     }
 
     /// Gives each kernel that can run here to `work`, and reports the failures at the end.
     fn for_each(
         &self,
-        kernels: &[Kernel],
-        mut work: impl FnMut(&Kernel) -> Result<()>,
+        kernels: &[Benchmark],
+        mut work: impl FnMut(&Benchmark) -> Result<()>,
     ) -> Result<()> {
-        let failure = |kernel: &Kernel| Some(format!("{}: {:#}", kernel.name, work(kernel).err()?));
+        let failure =
+            |kernel: &Benchmark| Some(format!("{}: {:#}", kernel.name, work(kernel).err()?));
         let failures: Vec<String> = self.runnable(kernels).filter_map(failure).collect();
         ensure!(failures.is_empty(), failures.join("\n"));
         Ok(())
     }
 
-    fn twin<'a>(
-        &'a self,
-        kernel: &Kernel,
+    /// Loads the kernel's CUDA baseline, to run on the buffers of `loaded` and on our device's stream.
+    fn baseline<'a>(
+        &self,
+        kernel: &Benchmark,
         loaded: &Loaded<'a>,
         options: &Options,
-    ) -> Result<Entrant<'a>> {
-        let ptx = kernel.twin.ptx(self.arch, &options.twins)?;
-        self.driver.entrant(&ptx, kernel.twin.entry, loaded)
+    ) -> Result<Implementation<'a>> {
+        let ptx = baseline::ptx(kernel.baseline, self.arch, &options.baselines)?;
+        let (shape, arguments) = (loaded.workload.tiling.blocks, loaded.arguments());
+        let (context, stream) = (self.handles.context, self.handles.stream);
+        // SAFETY: the context is that of our device, which is open.
+        let function =
+            unsafe { Function::load(context, &ptx, kernel.baseline.entry, shape.shared_bytes)? };
+        let run = Box::new(move || {
+            let pointer = |argument: &RawArgument| match argument {
+                RawArgument::Value(bytes) => bytes.as_ptr().cast(),
+                RawArgument::Buffer { address, .. } => std::ptr::from_ref(address).cast(),
+            };
+            let params = Vec::from_iter(arguments.iter().map(pointer));
+            // SAFETY: these are the baseline's arguments and blocks. The caller keeps the buffers
+            // alive, and uses them only on this stream.
+            unsafe { function.launch(shape.grid, shape.block, stream, &params) }
+        });
+        let name = "the CUDA baseline".to_owned();
+        Ok(Implementation { name, run })
     }
 }
 
 struct Bench<'a> {
     gpu: &'a Gpu,
     size: Size,
-    /// Two buffers that are larger than any cache.
-    ballast: RefCell<[Buffer<u32>; 2]>,
+    /// Two buffers that are larger than any cache, so that a copy between them flushes it.
+    flush_buffers: RefCell<[Buffer<u32>; 2]>,
 }
 
 impl Bench<'_> {
     fn new(gpu: &Gpu, size: Size) -> Result<Bench<'_>> {
         let words = if size == Size::Tiny { 1 << 10 } else { 1 << 26 };
-        let ballast = RefCell::new([gpu.device.zeros(words)?, gpu.device.zeros(words)?]);
-        Ok(Bench { gpu, size, ballast })
+        let flush_buffers = RefCell::new([gpu.device.zeros(words)?, gpu.device.zeros(words)?]);
+        Ok(Bench {
+            gpu,
+            size,
+            flush_buffers,
+        })
     }
 
     fn copy(&self) -> Result<()> {
-        let [from, to] = &mut *self.ballast.borrow_mut();
+        let [from, to] = &mut *self.flush_buffers.borrow_mut();
         Ok(self.gpu.device.copy(from, to)?)
     }
 
@@ -169,23 +188,26 @@ impl Bench<'_> {
         for _ in 0..21 {
             best = best.min(self.time(&mut || self.copy())?);
         }
-        Ok((2 * size_of::<u32>() * self.ballast.borrow()[0].len()) as f64 / best.as_secs_f64())
+        Ok(
+            (2 * size_of::<u32>() * self.flush_buffers.borrow()[0].len()) as f64
+                / best.as_secs_f64(),
+        )
     }
 
     /// The best times of our kernel and of `peer`.
-    fn race(&self, loaded: &mut Loaded, peer: Entrant) -> Result<[Duration; 2]> {
-        let (ours, peers) = race(loaded, &[peer], self.size, &|work| self.time(work))?;
+    fn best_times(&self, loaded: &mut Loaded, peer: Implementation) -> Result<[Duration; 2]> {
+        let (ours, peers) = best_times(loaded, &[peer], self.size, &|work| self.time(work))?;
         Ok([ours, peers[0]])
     }
 
     /// Adds the kernel's row, which a failure of cuBLAS does not lose.
-    fn measure(&self, kernel: &Kernel, options: &Options, rows: &mut Vec<Times>) -> Result<()> {
+    fn measure(&self, kernel: &Benchmark, options: &Options, rows: &mut Vec<Times>) -> Result<()> {
         let workload = (kernel.workload)(self.size);
         let mut loaded = Loaded::new(&self.gpu.device, &workload)?;
-        let twin = self.gpu.twin(kernel, &loaded, options)?;
-        let [ours, twin] = self.race(&mut loaded, twin)?;
+        let baseline = self.gpu.baseline(kernel, &loaded, options)?;
+        let [ours, baseline] = self.best_times(&mut loaded, baseline)?;
         let copy_bandwidth = self.copy_bandwidth()?;
-        let cublas = if kernel.name == TENSOR_MATMUL.name && self.size == Size::Gpu {
+        let cublas = if kernel.name == "tensor_matmul" && self.size == Size::Gpu {
             self.time_cublas(&mut loaded)
         } else {
             Ok(String::new())
@@ -195,7 +217,7 @@ impl Bench<'_> {
             bytes_moved: workload.bytes_moved,
             copy_bandwidth,
             ours,
-            twin,
+            baseline,
             cublas: cublas.as_deref().unwrap_or("**failed**").to_owned(),
         });
         cublas.map(drop)
@@ -205,7 +227,7 @@ impl Bench<'_> {
         let Some(cublas) = Cublas::open(self.gpu.handles)? else {
             return Ok("skipped: not installed".to_owned());
         };
-        let peer = cublas.entrant(loaded)?;
-        Ok(milliseconds(self.race(loaded, peer)?[1]))
+        let peer = cublas.implementation(loaded)?;
+        Ok(milliseconds(self.best_times(loaded, peer)?[1]))
     }
 }

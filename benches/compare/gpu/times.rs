@@ -9,9 +9,8 @@ use std::{fmt, fs};
 
 use anyhow::{Error, Result, bail};
 
-use crate::race::milliseconds;
 use crate::report::{Bound::AtMost, Ratios, Table};
-use crate::workloads;
+use crate::timing::milliseconds;
 
 /// One kernel's row. As text it is a line of a `--times` file.
 pub struct Times {
@@ -20,18 +19,18 @@ pub struct Times {
     /// The bytes that a copy read and wrote in a second, just afterwards.
     pub copy_bandwidth: f64,
     pub ours: Duration,
-    pub twin: Duration,
+    pub baseline: Duration,
     /// The cell for cuBLAS: its time, or why a kernel that should have one has none.
     pub cublas: String,
 }
 
 impl fmt::Display for Times {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [ours, twin] = [self.ours, self.twin].map(|time| time.as_nanos());
+        let [ours, baseline] = [self.ours, self.baseline].map(|time| time.as_nanos());
         let (kernel, bytes, bandwidth) = (&self.kernel, self.bytes_moved, self.copy_bandwidth);
         write!(
             f,
-            "{kernel},{bytes},{bandwidth},{ours},{twin},{}",
+            "{kernel},{bytes},{bandwidth},{ours},{baseline},{}",
             self.cublas
         )
     }
@@ -41,7 +40,8 @@ impl FromStr for Times {
     type Err = Error;
 
     fn from_str(line: &str) -> Result<Times> {
-        let [kernel, bytes, bandwidth, ours, twin, cublas] = Vec::from_iter(line.split(','))[..]
+        let [kernel, bytes, bandwidth, ours, baseline, cublas] =
+            Vec::from_iter(line.split(','))[..]
         else {
             bail!("`{line}` is not a row of times");
         };
@@ -50,7 +50,7 @@ impl FromStr for Times {
             bytes_moved: bytes.parse()?,
             copy_bandwidth: bandwidth.parse()?,
             ours: Duration::from_nanos(ours.parse()?),
-            twin: Duration::from_nanos(twin.parse()?),
+            baseline: Duration::from_nanos(baseline.parse()?),
             cublas: cublas.to_owned(),
         })
     }
@@ -77,19 +77,19 @@ pub fn print(gpu: &str, rows: &[Times]) {
         "share of copy bandwidth",
         "cuBLAS, ms",
     ]);
-    let (kernels, mut ratios) = (workloads::all(), Vec::new());
-    for kernel in &kernels {
+    let mut ratios = Vec::new();
+    for kernel in bench_kernels::ALL {
         let Some(row) = rows.iter().rfind(|row| row.kernel == kernel.name) else {
             continue;
         };
-        let ratio = row.ours.div_duration_f64(row.twin);
+        let ratio = row.ours.div_duration_f64(row.baseline);
         let share =
             |time: Duration| 100.0 * row.bytes_moved as f64 / time.as_secs_f64() / bandwidth;
         let cells = [
             milliseconds(row.ours),
-            milliseconds(row.twin),
+            milliseconds(row.baseline),
             format!("{ratio:.3}"),
-            format!("{:.0}% / {:.0}%", share(row.ours), share(row.twin)),
+            format!("{:.0}% / {:.0}%", share(row.ours), share(row.baseline)),
             row.cublas.clone(),
         ];
         table.row(kernel, cells);

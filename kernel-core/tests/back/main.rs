@@ -15,3 +15,11 @@ mod seeds;
 mod tiers;
 
 use seeds::seeds;
+
+/// Runs the other tests again, with ptxas assembling all the PTX that they compile.
+#[test]
+#[ignore = "needs ptxas"]
+fn ptxas_accepts_the_ptx_of_every_test() {
+    let mut tests = std::process::Command::new(std::env::current_exe().unwrap());
+    cuda_tools::stdout(tests.env(harness::USE_PTXAS, "1"));
+}

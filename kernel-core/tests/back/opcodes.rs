@@ -10,7 +10,7 @@ use kernel_core::{
 
 /// The best version of a sample's kernel, as a release build with `always_inline` and `fma` has it.
 fn best_ptx(name: &str, block: &[&str], param_kinds: &[ParamKind]) -> String {
-    let path = format!("../benches/kernels/{name}/main.rs");
+    let path = format!("../benches/kernels/{name}/kernel.rs");
     let mut source = MemorySource::new(std::fs::read_to_string(path).unwrap());
     source.settings.overflow_checks = false;
     let job = Job {

@@ -1,5 +1,5 @@
 //! What the toolchain's std has, and the device library lacks, never yields to a user's item unnoticed.
-//! `scripts/platform-check newer-std` tries the same on a real newer release.
+//! `tools/platform-check newer-std` tries the same on a real newer release.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};

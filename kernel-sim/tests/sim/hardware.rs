@@ -16,22 +16,13 @@ macro_rules! call {
 }
 
 impl Hardware {
-    /// The first GPU, or `None` after saying why the test is skipped.
+    /// Opens the first GPU. If it is too old for these instructions, this prints a line that the GPU check reports as a skip.
     pub fn open() -> Option<Hardware> {
-        let is_required = std::env::var("KERNEL_REQUIRE_GPU").is_ok_and(|value| value == "1");
         // SAFETY: the types are those of `cuda.h`, and the pointers are to locals.
         unsafe {
-            let library = Library::new("libcuda.so.1")
-                .ok()
-                .map(|library| &*Box::leak(Box::new(library)));
-            let starts = |library: &&Library| {
-                library.get::<extern "C" fn(u32) -> u32>(b"cuInit").unwrap()(0) == 0
-            };
-            let Some(library) = library.filter(starts) else {
-                assert!(!is_required, "a GPU is required, and there is none");
-                eprintln!("skipped: this test needs a GPU");
-                return None;
-            };
+            let library = Library::new("libcuda.so.1").expect("this test needs a GPU's driver");
+            let library = &*Box::leak(Box::new(library));
+            call!(library, cuInit(0 => u32));
             let (mut major, mut context) = (0, 0);
             call!(library, cuDeviceGetAttribute(&mut major => *mut i32, CAPABILITY_MAJOR => i32, 0 => i32));
             if major < 9 {

@@ -1,7 +1,7 @@
 //! Corner cases of single instructions, with results worked out from the PTX ISA manual.
 
 use crate::hardware::Hardware;
-use crate::support::{module, output, run, scratch_file};
+use crate::support::{module, run};
 
 /// Each case as a body that stores its result at `%out`, and the bits expected there.
 fn cases() -> impl Iterator<Item = (String, u64)> {
@@ -33,6 +33,7 @@ fn corner_cases_follow_the_manual() {
 }
 
 #[test]
+#[ignore = "needs a GPU"]
 fn corner_cases_hold_on_a_gpu() {
     if let Some(gpu) = Hardware::open() {
         check_cases(|body| gpu.first_word(&module("", body)));
@@ -48,24 +49,15 @@ fn check_cases(result: impl Fn(&str) -> u64) {
 }
 
 #[test]
+#[ignore = "needs ptxas"]
 fn corner_cases_are_ptx_that_nvidia_accepts() {
-    let Some(mut ptxas) = crate::tools::cuda_tool("ptxas").map(std::process::Command::new) else {
-        return;
-    };
     let body: String = cases().map(|(body, _)| body + "\n").collect();
-    let file = scratch_file("corner_cases.ptx");
-    std::fs::write(&file, module("", &body)).unwrap();
-    output(
-        ptxas
-            .args(["-arch=sm_90", "-o"])
-            .arg(file.with_extension("cubin"))
-            .arg(&file),
-    );
+    cuda_tools::ptxas(&module("", &body), 90, &[]).unwrap();
 }
 
 /// The manual allows these results, and a GPU may give others.
 #[test]
-fn what_the_manual_leaves_open_is_not_what_one_would_hope() {
+fn unspecified_results_are_chosen_to_expose_code_that_relies_on_them() {
     for (body, want) in [
         ("neg.f32 %r0, 0fffc01234", 0x7fff_ffff),
         ("abs.f32 %r0, 0f7fc01234", 0x7fff_ffff),

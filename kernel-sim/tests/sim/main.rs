@@ -12,7 +12,4 @@ mod ordering;
 mod rounding;
 mod support;
 mod tensor;
-#[path = "../../../src/tools.rs"]
-mod tools;
-mod twins;
 mod warps;

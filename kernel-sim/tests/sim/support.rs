@@ -1,10 +1,7 @@
 //! What the tests share.
 
-use crate::tools::cuda_tool;
 use bytemuck::Pod;
 use kernel_sim::{Counters, Error, Fault, Gpu, Kernel, Shape};
-use std::path::{Path, PathBuf};
-use std::process::Command;
 
 pub const HEADER: &str = ".version 8.1 .target sm_90 .address_size 64";
 
@@ -125,38 +122,4 @@ impl Random {
     pub fn below(&mut self, limit: usize) -> usize {
         (self.bits() % limit as u64) as usize
     }
-
-    pub fn floats(&mut self, count: usize, low: f32, high: f32) -> Vec<f32> {
-        (0..count)
-            .map(|_| low + (high - low) * self.below(1 << 23) as f32 / (1 << 23) as f32)
-            .collect()
-    }
-}
-
-/// The standard output of a command that must succeed.
-pub fn output(command: &mut Command) -> String {
-    let output = command
-        .output()
-        .unwrap_or_else(|error| panic!("{command:?}: {error}"));
-    assert!(
-        output.status.success(),
-        "{command:?}: {}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    String::from_utf8(output.stdout).unwrap()
-}
-
-/// The PTX of a file, given relative to this crate.
-pub fn nvcc(file: &str, options: &[&str]) -> Option<String> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
-    Some(output(
-        Command::new(cuda_tool("nvcc")?)
-            .args(["-ptx", "-o", "-"])
-            .args(options)
-            .arg(path),
-    ))
-}
-
-pub fn scratch_file(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join(name)
 }

@@ -1,6 +1,7 @@
 //! Matrix instructions and asynchronous copies: on what nvcc emits, and their checks and counts.
 
-use crate::support::{Random, Rig, arguments, fault, launch, line, module, nvcc, run};
+use crate::support::{Random, Rig, arguments, fault, launch, line, module, run};
+use cuda_tools::nvcc;
 use kernel_sim::{Checks, Error, FaultKind, Shape};
 
 /// The bits of an `f16` that is a whole number from -2 to 2.
@@ -9,7 +10,8 @@ fn half(number: i32) -> u16 {
 }
 
 #[test]
-fn the_matrix_product_twin_matches_the_host() {
+#[ignore = "needs nvcc"]
+fn the_cuda_matrix_product_matches_the_host() {
     let (m, n, k) = (133usize, 264, 168);
     let mut random = Random(1);
     let mut numbers = |count| Vec::from_iter((0..count).map(|_| random.below(5) as i32 - 2));
@@ -17,9 +19,10 @@ fn the_matrix_product_twin_matches_the_host() {
     let dot = |at: usize| (0..k).map(|i| a[at / n * k + i] * b[i * n + at % n]).sum();
     let want: Vec<f32> = (0..m * n).map(dot).map(|sum: i32| sum as f32).collect();
     for arch in ["-arch=sm_80", "-arch=sm_120"] {
-        let Some(ptx) = nvcc("../examples/tensor_matmul/twin.cu", &["-O3", arch]) else {
-            return;
-        };
+        let ptx = nvcc(
+            "../benches/kernels/tensor_matmul/baseline.cu",
+            &["-O3", arch],
+        );
         let mut rig = Rig::new(&ptx, "tensor_matmul").unwrap();
         let [a, b] = [&a, &b].map(|all| rig.upload(&Vec::from_iter(all.iter().map(|&x| half(x)))));
         let c = rig.upload(&vec![f32::NAN; m * n]);
@@ -33,10 +36,9 @@ fn the_matrix_product_twin_matches_the_host() {
 }
 
 #[test]
+#[ignore = "needs nvcc"]
 fn the_copies_of_cudas_header_arrive() {
-    let Some(ptx) = nvcc("tests/sim/pipeline.cu", &["-O3", "-arch=sm_80"]) else {
-        return;
-    };
+    let ptx = nvcc("tests/sim/pipeline.cu", &["-O3", "-arch=sm_80"]);
     assert_eq!(ptx.matches("shared.global").count(), 5);
     let mut rig = Rig::new(&ptx, "pipeline").unwrap();
     let bytes: Vec<u8> = (0..32 * 48).map(|i| (i % 255 + 1) as u8).collect();

@@ -1,4 +1,4 @@
-//! How long builds take. `docs/building.md` has the method.
+//! Measures how long builds take.
 //!
 //! Arguments choose among `cold`, `new`, `unchanged`, `scaling`, `large` and `crates`; the default is all.
 
@@ -14,10 +14,10 @@ use std::{env, fmt, fs};
 
 use crate::project::{DEPENDENCIES, Project, checkout};
 use crate::sources::{
-    CRATES, host_module, kernels, kernels_with_crates, sample_as_library, without_kernels,
+    CRATES, FIRST_PROGRAM, host_module, kernels, kernels_with_crates, without_kernels,
 };
 
-const ROUNDS: usize = 3;
+const REPETITIONS: usize = 3;
 
 /// What a command and its children took.
 #[derive(Clone, Copy)]
@@ -59,9 +59,9 @@ impl Cost {
         }
     }
 
-    fn best(round: impl FnMut(usize) -> Cost) -> Cost {
-        let rounds = (0..ROUNDS).map(round);
-        rounds.reduce(|a, b| a.combine(b, f64::min)).unwrap()
+    fn best(repetition: impl FnMut(usize) -> Cost) -> Cost {
+        let repetitions = (0..REPETITIONS).map(repetition);
+        repetitions.reduce(|a, b| a.combine(b, f64::min)).unwrap()
     }
 
     fn less(self, other: Cost) -> Cost {
@@ -114,31 +114,28 @@ impl Bench {
 
     /// What the kernels add to a rebuild after `number` has been changed in the text.
     fn rebuild(&self, text: &str, number: u32) -> Cost {
-        added_by_kernels(text, |text, round| {
+        added_by_kernels(text, |text, repetition| {
             self.build_library(text);
             // The process's number keeps an earlier run's cache from having the answer.
-            let fresh = format!("{}{round}", std::process::id());
+            let fresh = format!("{}{repetition}", std::process::id());
             self.build_library(&text.replace(&number.to_string(), &fresh))
         })
     }
 }
 
-/// The two texts take turns, so that a machine whose speed drifts treats them alike.
+/// The two texts are built alternately, so that a machine whose speed drifts treats them alike.
 fn added_by_kernels(text: &str, build: impl Fn(&str, usize) -> Cost) -> Cost {
     let mut without = Vec::new();
-    let with = Cost::best(|round| {
-        without.push(build(&without_kernels(text), round));
-        build(text, round)
+    let with = Cost::best(|repetition| {
+        without.push(build(&without_kernels(text), repetition));
+        build(text, repetition)
     });
-    with.less(Cost::best(|round| without[round]))
+    with.less(Cost::best(|repetition| without[repetition]))
 }
 
 fn cold() {
     let bench = Bench::new("cold");
-    bench.0.write(
-        "src/main.rs",
-        include_str!("../../../benches/kernels/saxpy/main.rs"),
-    );
+    bench.0.write("src/main.rs", FIRST_PROGRAM);
     bench.0.cargo("fetch");
     let _ = fs::remove_dir_all(target());
     println!("first program, from cold: {}", bench.build());
@@ -149,22 +146,23 @@ fn new() {
         format!("{DEPENDENCIES}\nbytemuck = {{ version = \"1\", features = [\"derive\"] }}");
     let bench = Bench(Project::with_default_profile("new", &dependencies));
     let tools = env::var_os("CUDA_TOOLS").expect("CUDA_TOOLS names a CUDA toolkit");
-    let samples = fs::read_dir(checkout().join("benches/kernels")).unwrap();
-    let mut samples: Vec<_> = samples.map(|entry| entry.unwrap().path()).collect();
-    samples.sort();
-    for sample in samples {
-        let ours = bench.new_kernels(&sample_as_library(
-            &fs::read_to_string(sample.join("main.rs")).unwrap(),
-        ));
+    let folders = fs::read_dir(checkout().join("benches/kernels")).unwrap();
+    let mut folders: Vec<_> = folders.map(|entry| entry.unwrap().path()).collect();
+    folders.sort();
+    for folder in folders {
+        let Ok(kernel) = fs::read_to_string(folder.join("kernel.rs")) else {
+            continue;
+        };
+        let ours = bench.new_kernels(&format!("#![allow(warnings)]\n{kernel}"));
         let [object, ptx] = ["-c", "-ptx"].map(|stage| {
             let mut nvcc = Command::new(Path::new(&tools).join("bin/nvcc"));
-            nvcc.args([stage, "-o", "twin.out"])
-                .arg(sample.join("twin.cu"));
+            nvcc.args([stage, "-o", "baseline.out"])
+                .arg(folder.join("baseline.cu"));
             Cost::best(|_| Cost::of(nvcc.current_dir(&bench.0.folder))).seconds
         });
         println!(
             "new kernel, {:18} {ours}: {:.2} of nvcc -c ({object:.2} s), {:.2} of nvcc -ptx ({ptx:.2} s)",
-            sample.file_name().unwrap().to_string_lossy(),
+            folder.file_name().unwrap().to_string_lossy(),
             ours.seconds / object,
             ours.seconds / ptx,
         );

@@ -5,15 +5,17 @@ pub fn without_kernels(text: &str) -> String {
     text.replace("#[kernel", "// #[kernel")
 }
 
-/// A sample program as a library that exports its kernel.
-pub fn sample_as_library(program: &str) -> String {
-    let (before, after) = program
-        .split_once("#[kernel")
-        .expect("a sample has a kernel");
-    let after = after.replacen("\nfn ", "\npub fn ", 1);
-    let library = format!("{before}#[kernel{after}").replace("fn main(", "#[cfg(any())]\nfn main(");
-    format!("#![allow(warnings)]\n{library}")
-}
+/// A program that launches one small kernel.
+pub const FIRST_PROGRAM: &str = concat!(
+    include_str!("../../../benches/kernels/saxpy/kernel.rs"),
+    "fn main() -> Result<(), kernel_rt::Error> {
+        let device = Device::open()?;
+        let (x, mut y) = (device.upload(&[1.0; 1000])?, device.zeros(1000)?);
+        saxpy::launch(&device, 1000, 2.0, &x, &mut y)?;
+        assert_eq!(y.to_vec()?, [2.0; 1000]);
+        Ok(())
+    }",
+);
 
 /// `count` kernels, each with a helper of its own, then a host function.
 pub fn kernels(count: usize) -> String {

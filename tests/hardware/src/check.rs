@@ -21,7 +21,7 @@ const MAX_PROCESSES: usize = 4;
 pub struct Check {
     pack: PathBuf,
     folder: PathBuf,
-    scratch: TempDir,
+    temporary: TempDir,
     runner: Runner,
     gpu: Result<Gpu, String>,
     start: Instant,
@@ -44,7 +44,7 @@ impl Check {
     ) -> Result<Check> {
         let start = Instant::now();
         let version = fs::read_to_string(pack.join("version.txt"))
-            .context("this program runs from the archive that `scripts/gpu-check pack` makes")?;
+            .context("this program runs from the archive that `tools/gpu-check pack` makes")?;
         let runner = fs::create_dir_all(folder)
             .and_then(|()| Runner::new(&folder.join("log.txt")))
             .with_context(|| format!("cannot write to {}", folder.display()))?;
@@ -66,7 +66,7 @@ impl Check {
         Ok(Check {
             pack,
             folder: path::absolute(folder)?,
-            scratch: TempDir::new()?,
+            temporary: TempDir::new()?,
             runner,
             gpu,
             start,
@@ -116,8 +116,8 @@ impl StepRun<'_> {
     }
 
     /// A folder that lasts for this run.
-    pub fn scratch(&self) -> &Path {
-        self.check.scratch.path()
+    pub fn temporary(&self) -> &Path {
+        self.check.temporary.path()
     }
 
     /// The GPU, for a step that cannot do without knowing it.

@@ -1,4 +1,4 @@
-//! Runs the programs that `scripts/gpu-check pack` put beside this one. `docs/gpu-check.md` is its manual.
+//! Runs the programs that `tools/gpu-check pack` put beside this one.
 
 mod check;
 mod machine;

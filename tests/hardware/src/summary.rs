@@ -13,7 +13,7 @@ pub enum Problem {
     Failed(String),
     /// It cannot run on this machine. That is not a pass, but does not fail the check.
     Skipped(String),
-    /// The step's time was up before its turn.
+    /// The step's time was up before it could start.
     NotRun,
 }
 

@@ -22,7 +22,7 @@ impl Machine {
     fn new() -> Machine {
         let folder = TempDir::with_prefix_in("gpu check", env!("CARGO_TARGET_TMPDIR"));
         let machine = Machine(folder.unwrap());
-        for folder in ["bin", "pack/tests", "pack/twins"] {
+        for folder in ["bin", "pack/tests", "pack/baselines"] {
             fs::create_dir_all(machine.path(folder)).unwrap();
         }
         // The check looks for the pack where a symbolic link would lead.
@@ -285,9 +285,9 @@ fn what_cannot_run_is_skipped_and_never_passed() {
     for tool in ["bin/ncu", "bin/compute-sanitizer"] {
         fs::remove_file(machine.path(tool)).unwrap();
     }
-    fs::remove_dir(machine.path("pack/twins")).unwrap();
+    fs::remove_dir(machine.path("pack/baselines")).unwrap();
     let reasons = [
-        "the pack has no twins",
+        "the pack has no baselines",
         "ncu is not installed",
         "compute-sanitizer is not installed",
     ];

@@ -2,5 +2,3 @@
 
 mod counts;
 mod results;
-#[path = "../../../../src/tools.rs"]
-mod tools;

@@ -2,13 +2,10 @@
 //! They must agree in every bit that the PTX manual specifies.
 
 use std::path::Path;
-use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use kernel_sim::{Gpu, Shape};
 use sass_interpreter::{ARCH, Listing, Memory, run};
-
-use crate::tools::cuda_tool;
 
 /// Edge cases both as integers and as floats. A thread takes each triple of them.
 const WORDS: [u32; 16] = [
@@ -33,23 +30,15 @@ const THREADS: usize = WORDS.len().pow(3);
 const MOST_ROWS: usize = 48;
 
 #[test]
+#[ignore = "needs nvcc, ptxas and nvdisasm"]
 fn machine_code_gives_the_results_of_its_ptx() -> Result<()> {
-    let [Some(nvcc), Some(ptxas), Some(nvdisasm)] = ["nvcc", "ptxas", "nvdisasm"].map(cuda_tool)
-    else {
-        return Ok(());
-    };
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sass/operations.cu");
-    let ptx_file = Path::new(env!("CARGO_TARGET_TMPDIR")).join("operations.ptx");
-    let (cubin, arch) = (ptx_file.with_extension("cubin"), format!("-arch=sm_{ARCH}"));
-    // Or ptxas may fuse operations that the simulator rounds apart.
-    let flags = [source, &arch, "-fmad=false", "-ptx", "-o"];
-    stdout(Command::new(nvcc).args(flags).arg(&ptx_file))?;
-    let ptx = std::fs::read_to_string(&ptx_file)?;
+    let cubin = Path::new(env!("CARGO_TARGET_TMPDIR")).join("operations.cubin");
+    // Without `-fmad=false`, ptxas may fuse operations that the simulator rounds separately.
+    let options = [&format!("-arch=sm_{ARCH}"), "-fmad=false"];
+    let ptx = cuda_tools::nvcc("tests/sass/operations.cu", &options);
     let exact = ["integers", "wide_integers", "floats", "cooperation"].map(|entry| (entry, 0));
     for (entry, ulps) in exact.into_iter().chain([("approximations", 1)]) {
-        let flags = [&arch, "--entry", entry, "-o"];
-        stdout(Command::new(&ptxas).args(flags).args([&cubin, &ptx_file]))?;
-        let listing = stdout(Command::new(&nvdisasm).arg("--print-code").arg(&cubin))?;
+        let (_, listing) = cuda_tools::disassemble(&ptx, ARCH, &["--entry", entry], &cubin);
         compare(&ptx, entry, &listing, ulps)?;
     }
     Ok(())
@@ -88,11 +77,4 @@ fn compare(ptx: &str, entry: &str, listing: &str, ulps: u32) -> Result<()> {
         );
     }
     Ok(())
-}
-
-fn stdout(command: &mut Command) -> Result<String> {
-    let output = command.output()?;
-    let log = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "{command:?}:\n{log}");
-    Ok(String::from_utf8(output.stdout)?)
 }

@@ -5,8 +5,6 @@ mod launch;
 mod native;
 mod shape;
 mod simulator;
-#[path = "../../../../src/tools.rs"]
-mod tools;
 mod versions;
 
 use std::process::Command;
@@ -61,13 +59,15 @@ impl Case {
         self
     }
 
-    /// The PTX, once ptxas has taken it.
+    /// The PTX, which ptxas must accept if [`USE_PTXAS`] is set.
     pub fn ptx(&self) -> Ptx {
         let ptx = self
             .gpu
             .compile(&self.kernel, &self.settings, &mut Report::default());
         let ptx = ptx.unwrap_or_else(|error| panic!("{error}\n{}", self.kernel));
-        assemble_ptx(&ptx.text, self.gpu.arch);
+        if std::env::var_os(USE_PTXAS).is_some() {
+            assemble_ptx(&ptx.text, self.gpu.arch);
+        }
         ptx
     }
 
@@ -93,16 +93,17 @@ fn succeed(command: &mut Command, input: &str) {
     assert!(output.status.success(), "{errors}\n{input}");
 }
 
+/// The variable that makes [`Case::ptx`] pass its result to ptxas.
+pub const USE_PTXAS: &str = "KERNEL_TEST_USE_PTXAS";
+
 fn assemble_ptx(text: &str, min_arch: u32) {
-    let Some(ptxas) = tools::cuda_tool("ptxas") else {
-        return;
-    };
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("kernel.ptx"), text).unwrap();
-    for arch in [75, 90, 120].into_iter().filter(|&arch| arch >= min_arch) {
-        let mut ptxas = Command::new(&ptxas);
-        ptxas.args([&format!("-arch=sm_{arch}"), "-lineinfo", "kernel.ptx"]);
-        succeed(ptxas.current_dir(&folder), text);
+    for arch in cuda_tools::ARCHS
+        .into_iter()
+        .filter(|&arch| arch >= min_arch)
+    {
+        if let Err(log) = cuda_tools::ptxas(text, arch, &["-lineinfo"]) {
+            panic!("{log}\n{text}");
+        }
     }
 }
 

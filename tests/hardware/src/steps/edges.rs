@@ -19,7 +19,7 @@ pub fn command(step: &StepRun, device: &str) -> Command {
     edges.arg(step.packed("rocket.jpg"));
     edges
         .env("KERNEL_DEVICE", device)
-        .current_dir(step.scratch());
+        .current_dir(step.temporary());
     edges
 }
 
@@ -34,7 +34,7 @@ pub fn run(step: &StepRun) -> Outcome {
 
 fn run_on(step: &StepRun, device: &str, on_cpu: &mut Option<Vec<u8>>) -> Outcome {
     let (written, name) = (
-        step.scratch().join("edges.png"),
+        step.temporary().join("edges.png"),
         format!("edges-{device}.png"),
     );
     // An earlier run's picture must not pass for this one's. There is usually none.

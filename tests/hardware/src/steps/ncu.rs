@@ -84,7 +84,7 @@ fn cells(kernel: &str, report: &str, recorded: Option<&Row>) -> Outcome<Vec<Stri
     let records = (report.lines()).filter_map(|line| line.strip_prefix('"')?.strip_suffix('"'));
     let launches = rows(records.map(|record| record.split("\",\"").collect()));
     // The first row has the units.
-    let [_, .., ours, twin] = &launches[..] else {
+    let [_, .., ours, baseline] = &launches[..] else {
         return Err(Problem::Failed(
             "ncu did not report both launches".to_owned(),
         ));
@@ -98,8 +98,8 @@ fn cells(kernel: &str, report: &str, recorded: Option<&Row>) -> Outcome<Vec<Stri
             recorded.unwrap_or(&"none")
         ));
     }
-    let (ours, twin) = (sum(ours, INSTRUCTIONS)?, sum(twin, INSTRUCTIONS)?);
-    cells.extend([twin.to_string(), format!("{:.3}", ours / twin)]);
+    let (ours, baseline) = (sum(ours, INSTRUCTIONS)?, sum(baseline, INSTRUCTIONS)?);
+    cells.extend([baseline.to_string(), format!("{:.3}", ours / baseline)]);
     Ok(cells)
 }
 

@@ -1,6 +1,6 @@
 //! Runs the packed tests on `cuda`, with `reference` as their oracle.
 //!
-//! They run in batches, as opening a GPU is slow. One fault or hang takes its whole process with it,
+//! They run in batches, as opening a GPU is slow. A bad access or a hang ends the whole process,
 //! so each test of a batch that fails runs again alone.
 
 use std::fs;
@@ -17,23 +17,18 @@ fn filter(suite: &str) -> &'static [&'static str] {
         "language" => &["--skip=every_case_is_mounted"],
         "runtime" => &["--skip=cpu::"],
         "sim" => &["on_a_gpu"],
-        "simd" => &["--skip=softmax::"],
         "simulator" => &["--skip=faults::", "--skip=counters::"],
-        "tensor" => &["--skip=without_spills"],
         _ => &[],
     }
 }
 
-/// A test program, set to use `cuda` and to need none of NVIDIA's tools.
+/// A test program, set to use `cuda`.
 pub fn command(step: &StepRun, suite: &str) -> Command {
     let mut tests = Command::new(step.packed("tests").join(suite));
-    tests.args(["--nocapture", "--skip=ptxas_accepts"]);
     tests
+        .arg("--nocapture")
         .env("KERNEL_TEST_DEVICES", "cuda")
         .env("KERNEL_REQUIRE_GPU", "1");
-    tests
-        .env_remove("CUDA_TOOLS")
-        .env_remove("KERNEL_REQUIRE_TOOLS");
     tests
 }
 
@@ -60,18 +55,23 @@ pub fn run(step: &StepRun) -> Outcome {
             Err(problem) => step.record(&suite, Err(problem)),
         }
     }
-    // The suites take turns, so that each has begun if the time runs out.
+    // The suites are interleaved, so that each has begun if the time runs out.
     batches.sort_by(|a, b| (a.number, &a.suite).cmp(&(b.number, &b.suite)));
     step.in_parallel(&batches, |batch| run_batch(step, batch));
     Ok(())
 }
 
+/// The tests to run. Ignored ones need NVIDIA's tools and are left out, unless all that they need is a GPU.
 fn list(step: &StepRun, suite: &str) -> Outcome<Vec<String>> {
-    let listing = step.succeed(command(step, suite).arg("--list").args(filter(suite)), 10)?;
-    let names = listing
-        .lines()
-        .filter_map(|line| line.strip_suffix(": test"));
-    let names: Vec<String> = names.map(str::to_owned).collect();
+    let names_of = |flags: &[&str]| -> Outcome<Vec<String>> {
+        let listing = step.succeed(command(step, suite).args(flags).args(filter(suite)), 10)?;
+        let names = listing
+            .lines()
+            .filter_map(|line| line.strip_suffix(": test"));
+        Ok(names.map(str::to_owned).collect())
+    };
+    let (mut names, ignored) = (names_of(&["--list"])?, names_of(&["--ignored", "--list"])?);
+    names.retain(|name| name.ends_with("on_a_gpu") || !ignored.contains(name));
     match names.is_empty() {
         true => Err(Problem::Failed("it has no tests".to_owned())),
         false => Ok(names),
@@ -107,7 +107,12 @@ fn run_batch(
 
 /// It passes only if every one of `tests` ran and passed.
 fn run_tests(step: &StepRun, suite: &str, tests: &[String], seconds: u32) -> Outcome {
-    let output = step.succeed(command(step, suite).arg("--exact").args(tests), seconds)?;
+    let output = step.succeed(
+        command(step, suite)
+            .args(["--include-ignored", "--exact"])
+            .args(tests),
+        seconds,
+    )?;
     if let Some((_, why)) = output.lines().find_map(|line| line.split_once("skipped: ")) {
         return Err(Problem::Skipped(why.to_owned()));
     }

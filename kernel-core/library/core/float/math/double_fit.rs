@@ -1,4 +1,4 @@
-//! Constants and polynomials for `f64`, written by fit.py.
+//! Constants and polynomials for `f64`, written by tools/fit_maths.py.
 
 use super::Wide;
 use crate::intrinsics::mul_add as fma;

@@ -1,4 +1,4 @@
-//! The digits that reduce huge angles, written by fit.py.
+//! The digits that reduce huge angles, written by tools/fit_maths.py.
 
 /// π/2 times 2^63.
 pub const QUARTER_TURN: u64 = 0xc90f_daa2_2168_c234;

@@ -1,0 +1,13 @@
+//! The parts that workloads are made of.
+
+mod buffers;
+mod random;
+mod simulate;
+mod verify;
+mod workload;
+
+pub use buffers::{Loaded, RawArgument, Role};
+pub use random::{random, random_words};
+pub use simulate::Recording;
+pub use verify::{Agreement, Contents, assert_close, verify};
+pub use workload::{Size, Workload, input, int, launch, line, output, tiles, updated, value};

@@ -1,0 +1,87 @@
+//! Collects each benchmark's `rayon.rs` into a library, which `compare` builds for its own processor and loads.
+//!
+//! The peers keep our kernels' arithmetic and tiles. Where a kernel strides only so that a GPU's accesses
+//! coalesce, its peer walks memory in order.
+
+mod argument;
+
+use std::array::from_fn;
+
+use argument::{Argument, Bytes};
+
+/// The number of elements in one task of a pointwise loop.
+const PIECE: usize = 1 << 14;
+
+/// The tile of a matrix whose corner is at `top` and `left`, with zeros past the matrix.
+fn tile<const ROWS: usize, const COLUMNS: usize>(
+    matrix: &[f32],
+    columns: usize,
+    (top, left): (usize, usize),
+) -> [[f32; COLUMNS]; ROWS] {
+    let mut tile = [[0.0; COLUMNS]; ROWS];
+    for (to, row) in tile.iter_mut().zip(matrix[top * columns..].chunks(columns)) {
+        match row[left..].first_chunk() {
+            Some(whole) => *to = *whole,
+            None => to[..columns - left].copy_from_slice(&row[left..]),
+        }
+    }
+    tile
+}
+
+/// Folds `values` in 32 lanes, as a warp does, which lets the loop use vectors.
+fn fold_in_lanes(
+    values: &[f32],
+    start: f32,
+    term: impl Fn(f32) -> f32,
+    fold: impl Fn(f32, f32) -> f32,
+) -> f32 {
+    let (whole, rest) = values.as_chunks::<32>();
+    let step = |lanes: [f32; 32], values: &[f32; 32]| from_fn(|i| fold(lanes[i], term(values[i])));
+    let lanes = whole.iter().fold([start; 32], step);
+    lanes
+        .into_iter()
+        .chain(rest.iter().map(|&value| term(value)))
+        .fold(start, &fold)
+}
+
+/// Mounts each benchmark's `rayon.rs`, and exports its function with the C calling convention.
+macro_rules! export {
+    ($($name:ident($($argument:ident),*);)*) => {
+        #[path = "../kernels"]
+        mod kernels {
+            $(pub mod $name { pub mod rayon; })*
+        }
+
+        $(
+            /// Runs a kernel.
+            ///
+            /// # Safety
+            ///
+            /// `arguments` lists the CUDA baseline's arguments, whose memory nothing else uses meanwhile.
+            #[unsafe(no_mangle)]
+            pub unsafe extern "C" fn $name(arguments: &[Bytes; [$(stringify!($argument)),*].len()]) {
+                let [$($argument),*] = *arguments;
+                // SAFETY: the caller passes arguments of the right types, and does not use them meanwhile.
+                unsafe { kernels::$name::rayon::$name($(Argument::from_bytes($argument)),*) }
+            }
+        )*
+    };
+}
+
+export! {
+    black_scholes(n, market, spot, strike, years, call, put);
+    column_advection(n, x, w, face_jacobian, cell_jacobian, y);
+    column_thomas(columns, levels, lower, diagonal, upper, ratio, x);
+    fused_broadcast(n, dz, rho, rho_e, u, v, pressure);
+    heat_2d(width, height, alpha, cells, next);
+    histogram(n, words, counts);
+    mandelbrot(width, height, corner, step, limit, times);
+    matmul_naive(m, n, k, a, b, c);
+    matmul_tiled(m, n, k, a, b, c);
+    nbody(n, softening, bodies, acceleration);
+    reduce_sum(n, x, total);
+    saxpy(n, a, x, y);
+    softmax_rows(rows, columns, x, y);
+    spectral_laplacian(d, geometry, p, out);
+    transpose(width, height, input, output);
+}

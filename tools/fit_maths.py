@@ -1,0 +1,145 @@
+#!/usr/bin/env python3
+"""Derives the polynomials and split constants of the device library's maths functions.
+
+It needs mpmath, and rewrites kernel-core/library/core/float/math/*_fit.rs.
+"""
+
+import struct
+from pathlib import Path
+
+import mpmath as m
+from mpmath import mpf
+
+m.mp.dps = 90
+NODES = 120
+HALF_LN_2 = m.log(2) / 2 * 1.001
+EIGHTH_TURN = m.pi / 4 * 1.01
+ATANH_LIMIT = (3 - 2 * m.sqrt(2)) * 1.001
+
+
+def odd_tail(f, limit):
+    """`p` for f(x) = x + x³ p(x²), with the weight that makes its error a relative error of f."""
+    return (0, limit**2, lambda z: (f(m.sqrt(z)) - m.sqrt(z)) / z**1.5, lambda z: z**1.5 / f(m.sqrt(z)))
+
+
+def polynomials(bits):
+    """Name, description, error allowed in bits beyond the format's, interval, function and weight."""
+    root = m.sqrt
+    erf_limit = 4 if bits == 24 else 6
+    return [
+        ("exp_tail", "`exp(x) = 1 + x + x² p(x)`", 3.5, -HALF_LN_2, HALF_LN_2,
+         lambda x: (m.expm1(x) - x) / x**2, lambda x: x**2 / m.exp(x)),
+        ("exp_m1_tail", "`exp(x) - 1 = x + x² p(x)`", 3, -HALF_LN_2, HALF_LN_2,
+         lambda x: (m.expm1(x) - x) / x**2, lambda x: x**2 / abs(m.expm1(x))),
+        ("exp2_tail", "`2^x = 1 + x p(x)`", 2, -0.5, 0.5, lambda x: (2**x - 1) / x, lambda x: abs(x) / 2**x),
+        ("ln_tail", "`ln(1 + x) = x + x² p(x)`", 1, root(0.5) - 1, root(2) - 1,
+         lambda x: (m.log1p(x) - x) / x**2, lambda x: x**2 / abs(m.log1p(x))),
+        ("atanh_tail", "`atanh(x) = x + x³ / 3 + x⁵ p(x²)`", 11, 0, ATANH_LIMIT**2,
+         lambda z: (m.atanh(root(z)) - root(z) - z**1.5 / 3) / z**2.5, lambda z: z**2),
+        ("sin_tail", "`sin(x) = x + x³ p(x²)`", 3, *odd_tail(m.sin, EIGHTH_TURN)),
+        ("cos_tail", "`cos(x) = 1 - x² / 2 + x⁴ p(x²)`", 3, 0, EIGHTH_TURN**2,
+         lambda z: (m.cos(root(z)) - 1 + z / 2) / z**2, lambda z: z**2 / m.cos(root(z))),
+        ("asin_tail", "`asin(x) = x + x³ p(x²)`", 2.5, *odd_tail(m.asin, mpf(0.5))),
+        ("atan_tail", "`atan(x) = x + x³ p(x²)`", 2.5, *odd_tail(m.atan, mpf(1))),
+        ("sinh_tail", "`sinh(x) = x + x³ p(x²)`", 2, *odd_tail(m.sinh, mpf(1.5))),
+        ("tanh_tail", "`tanh(x) = x + x³ p(x²)`", 2, *odd_tail(m.tanh, mpf(0.625))),
+        ("erf_near", "`erf(x) = x + x p(x²)`", 2, 0, 1,
+         lambda z: m.erf(root(z)) / root(z) - 1, lambda z: root(z) / m.erf(root(z))),
+        ("erf_far", "`erf(1 + x) = 1 - exp(p(x))`", 1.5, 0, erf_limit - 1,
+         lambda x: m.log(m.erfc(1 + x)), lambda x: m.erfc(1 + x) + mpf(2) ** (-bits + 8)),
+        ("inverse_cbrt_guess", "`1 / cbrt(x)`, roughly", 6 - bits, 1, 8, lambda x: 1 / m.cbrt(x), m.cbrt),
+    ]
+
+
+def rounded(value, bits):
+    with m.workprec(bits):
+        return +mpf(value)
+
+
+def fit(points, count, bits):
+    """Weighted least squares, pushed towards minimax by Lawson's rule. Coefficients are then rounded from the
+    lowest up, and the others are fitted again each time to make up for it."""
+    powers = [[x**k for k in range(2 * count)] for x, _, _ in points]
+    emphasis = [mpf(1)] * len(points)
+
+    def errors(coefficients):
+        return [abs(m.fdot(coefficients, row) - y) * w for row, (_, y, w) in zip(powers, points)]
+
+    def solve(fixed):
+        weights = [e * w * w for e, (_, _, w) in zip(emphasis, points)]
+        moments = [m.fdot(weights, column) for column in zip(*powers)]
+        left = [w * (y - m.fdot(fixed, row)) for w, row, (_, y, _) in zip(weights, powers, points)]
+        free = range(len(fixed), count)
+        matrix = m.matrix([[moments[i + j] for j in free] for i in free])
+        return fixed + list(m.lu_solve(matrix, [m.fdot(left, [row[i] for row in powers]) for i in free]))
+
+    for _ in range(8):
+        found = errors(solve([]))
+        worst = max(found)
+        emphasis = [e * (error / worst + 0.01) for e, error in zip(emphasis, found)]
+    fixed = []
+    while len(fixed) < count:
+        fixed.append(rounded(solve(fixed)[len(fixed)], bits))
+    return fixed, max(errors(fixed))
+
+
+def shortest_fit(low, high, f, weight, allowed, bits):
+    nodes = [(low + high + (high - low) * m.cos(m.pi * (i + 0.5) / NODES)) / 2 for i in range(NODES)]
+    points = [(x, f(x), weight(x)) for x in nodes]
+    count = 2
+    while count < 32:
+        coefficients, error = fit(points, count, bits)
+        if error <= allowed:
+            return coefficients, error
+        count += max(1, int(m.log(error / allowed, 2) / 12))
+    raise ValueError("no polynomial is accurate enough")
+
+
+def literal(value, bits):
+    value = float(value)
+    for digits in range(1, 10 if bits == 24 else 1):
+        if struct.pack("f", float(f"{value:.{digits}g}")) == struct.pack("f", value):
+            return repr(float(f"{value:.{digits}g}"))
+    return repr(value)
+
+
+def split(value, parts, bits):
+    """Floats that add up to `value`, the greatest first."""
+    found = []
+    for _ in range(parts):
+        found.append(rounded(value - sum(found), bits))
+    return [literal(part, bits) for part in found]
+
+
+def source(name, bits):
+    lines = [f"//! Constants and polynomials for `{name}`, written by tools/fit_maths.py.", ""]
+    lines += ["use super::Wide;", "use crate::intrinsics::mul_add as fma;", ""]
+    constants = dict(LN_2=m.log(2), LOG2_E=1 / m.log(2), LOG10_E=1 / m.log(10), LOG10_2=m.log10(2), THIRD=mpf(1) / 3)
+    for constant, value in {**constants, "QUARTER_TURN": m.pi / 2}.items():
+        high, low = split(value, 2, bits)
+        lines += [f"pub const {constant}: Wide = Wide {{", f"    high: {high},", f"    low: {low},", "};"]
+    lines += ["/// What `QUARTER_TURN` lacks.", f"pub const QUARTER_TURN_REST: {name} = {split(m.pi / 2, 3, bits)[2]};"]
+    lines += [f"pub const QUARTERS_PER_RADIAN: {name} = {split(2 / m.pi, 1, bits)[0]};"]
+    for function, description, extra, low, high, f, weight in polynomials(bits):
+        coefficients, error = shortest_fit(mpf(low), mpf(high), f, weight, mpf(2) ** -(bits + extra), bits)
+        first, *middle, last = [literal(c, bits) for c in reversed(coefficients)]
+        lines += ["", f"/// {description}, to {float(-m.log(error, 2)):.1f} bits."]
+        lines += [f"pub fn {function}(x: {name}) -> {name} {{", f"    let p: {name} = {first};"]
+        lines += [f"    let p = fma(p, x, {c});" for c in middle] + [f"    fma(p, x, {last})", "}"]
+    return "\n".join(lines) + "\n"
+
+
+def turn_table():
+    with m.workprec(1400):
+        words = [int(2 / m.pi * mpf(2) ** (64 * i)) % 2**64 for i in range(20)]
+        quarter = int(m.pi / 2 * 2**63)
+    lines = ["//! The digits that reduce huge angles, written by tools/fit_maths.py.", "", "/// π/2 times 2^63."]
+    lines += [f"pub const QUARTER_TURN: u64 = {quarter:#_x};", "", "/// 2/π in base 2^64, from its whole part on."]
+    lines += ["pub static QUARTERS_PER_RADIAN: [u64; 20] = ["] + [f"    {word:#021_x}," for word in words] + ["];"]
+    return "\n".join(lines) + "\n"
+
+
+FOLDER = Path(__file__).parent.parent / "kernel-core/library/core/float/math"
+(FOLDER / "turn_fit.rs").write_text(turn_table())
+(FOLDER / "single_fit.rs").write_text(source("f32", 24))
+(FOLDER / "double_fit.rs").write_text(source("f64", 53))
