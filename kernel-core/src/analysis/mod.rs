@@ -3,21 +3,27 @@
 mod buffer_use;
 mod call_graph;
 mod code;
+mod definitions;
 mod dependence;
 mod flow;
 mod frames;
 mod induction;
 mod interval;
 mod known;
+mod known_bits;
+mod provenance;
 mod waiting_loops;
 
 pub use buffer_use::BufferUses;
 pub use call_graph::CallGraph;
 pub use code::*;
+pub use definitions::Definitions;
 pub use dependence::dependent_branches;
 pub use flow::Flow;
 pub use frames::*;
 pub use induction::{ExitTest, LoopInfo, Stride};
 pub use interval::{Interval, NON_NULL, is_bounded};
 pub use known::{Known, KnownValues, constant_result};
+pub use known_bits::{KnownBits, Transfer};
+pub use provenance::{Flat, Memory, MemorySet, Provenance, derived_from};
 pub use waiting_loops::{Waiting, WaitingLoops, observes_atomics, spins, waiting_loops};

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::constant_offset;
+use crate::analysis::{Definitions, Flat, Provenance, derived_from};
 use crate::ir::*;
 use crate::opt::edit::Builder;
 
@@ -31,32 +31,28 @@ struct Usage {
     writes: Writes,
 }
 
-/// Which slot a pointer is into.
-#[derive(Clone, Copy, PartialEq)]
-enum Target {
-    Slot(SlotId),
-    Other,
-}
-
 /// Says whether anything changed.
 pub fn run(module: &mut Module, function: &mut Function, params: &[KernelParam]) -> bool {
     if function.slots.is_empty() {
         return false;
     }
+    let provenance = Provenance::new(module, function, params);
     let mut survey = Survey {
         module,
         function,
         params,
+        provenance: &provenance,
+        definitions: Definitions::new(function),
         usages: vec![Usage::default(); function.slots.len()],
-        targets: FxHashMap::default(),
-        offsets: FxHashMap::default(),
-        loads: FxHashMap::default(),
     };
-    survey.trace_pointers();
+    // A stack slot escapes if a pointer may be into either it or another object.
+    for &(to, from) in provenance.derivations() {
+        if provenance.object(to.into()) == Flat::Several {
+            survey.update(from, |usage| usage.escapes = true);
+        }
+    }
     walk(&function.body, &mut |inst| survey.note(inst));
-    let Survey {
-        usages, targets, ..
-    } = survey;
+    let usages = survey.usages;
 
     let mut body = std::mem::take(&mut function.body);
     let mut prologue = Region::new();
@@ -87,7 +83,7 @@ pub fn run(module: &mut Module, function: &mut Function, params: &[KernelParam])
     }
     remove_writes(
         &mut body,
-        &|address| matches!(target_of(&targets, address), Some(Target::Slot(slot)) if gone.contains_key(&slot)),
+        &|address| matches!(provenance.object(address), Flat::One(Operand::Slot(slot)) if gone.contains_key(&slot)),
     );
     walk_mut(&mut body, &mut |inst| {
         inst.op.for_each_operand_mut(|operand| {
@@ -110,102 +106,46 @@ fn remove_writes(region: &mut Region, is_gone: &impl Fn(Operand) -> bool) {
     });
 }
 
-/// `None` for a pointer that nothing is read or written through.
-fn target_of(targets: &FxHashMap<Value, Target>, pointer: Operand) -> Option<Target> {
-    match pointer {
-        Operand::Slot(slot) => Some(Target::Slot(slot)),
-        Operand::Value(value) => targets.get(&value).copied(),
-        Operand::Undef(_) | Operand::Const(_, 0) => None,
-        _ => Some(Target::Other),
-    }
-}
-
 struct Survey<'a> {
     module: &'a Module,
     function: &'a Function,
     params: &'a [KernelParam],
     usages: Vec<Usage>,
-    targets: FxHashMap<Value, Target>,
-    /// The pointers that are a constant offset from another.
-    offsets: FxHashMap<Value, (Operand, u64)>,
-    /// The address that each loaded value came from.
-    loads: FxHashMap<Value, Operand>,
+    provenance: &'a Provenance,
+    definitions: Definitions<'a>,
 }
 
 impl Survey<'_> {
-    /// Finds each pointer's target. A slot escapes if a pointer may be into it or something else.
-    fn trace_pointers(&mut self) {
-        let function = self.function;
-        let mut flows: Vec<(Operand, Value)> = Vec::new();
-        walk_merges(function, |to, from| flows.push((from, to)));
-        self.targets
-            .extend(function.params.iter().map(|&param| (param, Target::Other)));
-        walk(&function.body, &mut |inst| match &inst.op {
-            Op::Offset { base, .. } => flows.push((*base, inst.results[0])),
-            Op::Select(_, a, b) => flows.extend([(*a, inst.results[0]), (*b, inst.results[0])]),
-            Op::Block { .. } => {}
-            _ => self
-                .targets
-                .extend(inst.results.iter().map(|&result| (result, Target::Other))),
-        });
-        flows.retain(|&(_, to)| function.values[to] == Type::Ptr);
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            for &(from, to) in &flows {
-                let Some(new) = target_of(&self.targets, from) else {
-                    continue;
-                };
-                let old = self.targets.get(&to).copied();
-                let merged = if old.is_none_or(|old| old == new) {
-                    new
-                } else {
-                    Target::Other
-                };
-                changed |= self.targets.insert(to, merged) != Some(merged);
-            }
-        }
-        for (from, to) in flows {
-            if self.targets.get(&to) == Some(&Target::Other) {
-                self.update(from, |usage| usage.escapes = true);
-            }
-        }
-    }
-
     fn update(&mut self, pointer: Operand, change: impl FnOnce(&mut Usage)) {
-        if let Some(Target::Slot(slot)) = target_of(&self.targets, pointer) {
+        if let Flat::One(Operand::Slot(slot)) = self.provenance.object(pointer) {
             change(&mut self.usages[index(slot)]);
         }
     }
 
     fn note(&mut self, inst: &Inst) {
         match inst.op {
-            Op::Offset { .. } => self
-                .offsets
-                .extend(constant_offset(&inst.op).map(|offset| (inst.results[0], offset))),
-            Op::Select(..) | Op::Loop { .. } | Op::Break { .. } | Op::Continue { .. } => {}
+            Op::Loop { .. } | Op::Break { .. } | Op::Continue { .. } => {}
+            ref op if derived_from(op).is_some() => {}
             Op::Compare(_, a, b) => {
                 // Two slots with equal contents would become one place.
-                let differ = target_of(&self.targets, a)
-                    .zip(target_of(&self.targets, b))
-                    .is_some_and(|(a, b)| a != b);
+                let differ =
+                    self.provenance.object(a).join(self.provenance.object(b)) == Flat::Several;
                 [a, b]
                     .into_iter()
                     .for_each(|pointer| self.update(pointer, |usage| usage.escapes |= differ));
             }
-            Op::Load { address, .. } => {
-                self.update(address, |usage| usage.read = true);
-                self.loads.insert(inst.results[0], address);
-            }
+            Op::Load { address, .. } => self.update(address, |usage| usage.read = true),
             Op::Store { address, value, .. } => {
                 self.update(value, |usage| usage.escapes = true);
                 let written = match value {
                     Operand::Const(ty, bits) => {
                         self.constant(address, &bits.to_le_bytes()[..ty.size() as usize])
                     }
-                    Operand::Value(value) => self
-                        .loads
-                        .get(&value)
-                        .and_then(|&from| self.copy(address, from)),
+                    _ if let Some(&Op::Load { address: from, .. }) =
+                        self.definitions.get(value) =>
+                    {
+                        self.copy(address, from)
+                    }
                     _ => None,
                 };
                 self.write(address, written);
@@ -220,15 +160,8 @@ impl Survey<'_> {
         }
     }
 
-    fn split(&self, address: Operand) -> (Operand, u64) {
-        match address {
-            Operand::Value(value) => self.offsets.get(&value).copied().unwrap_or((address, 0)),
-            _ => (address, 0),
-        }
-    }
-
     fn constant(&self, address: Operand, bytes: &[u8]) -> Option<Writes> {
-        let (Operand::Slot(slot), at) = self.split(address) else {
+        let (Operand::Slot(slot), at) = self.definitions.split_address(address) else {
             return None;
         };
         let size =
@@ -248,10 +181,10 @@ impl Survey<'_> {
 
     /// The source must hold as many bytes as the slot, aligned as well.
     fn copy(&self, to: Operand, from: Operand) -> Option<Writes> {
-        let (Operand::Slot(id), at) = self.split(to) else {
+        let (Operand::Slot(id), at) = self.definitions.split_address(to) else {
             return None;
         };
-        let (base, source_at) = self.split(from);
+        let (base, source_at) = self.definitions.split_address(from);
         let position = self
             .function
             .params

@@ -5,8 +5,7 @@
 //! seen. A lane that would panic makes it fail, and the loop then panics at the right element.
 
 use super::code::{self, Code, word};
-use super::origins::Origins;
-use crate::analysis::{CallGraph, contains, size};
+use crate::analysis::{CallGraph, MemorySet, Provenance, contains, size};
 use crate::ir::*;
 use crate::opt::Settings;
 use crate::opt::clean::clean;
@@ -56,9 +55,11 @@ pub fn run(kernel: &mut Kernel, graph: &CallGraph, settings: &Settings, remarks:
 }
 
 fn has_no_effect(module: &Module, function: &Function) -> bool {
-    let origins = Origins::alone(module, function);
+    let provenance = Provenance::new(module, function, &[]);
     !contains(&function.body, &|op| match *op {
-        Op::Store { address: to, .. } | Op::Copy { to, .. } => origins.of(module, to).common,
+        Op::Store { address: to, .. } | Op::Copy { to, .. } => provenance
+            .memory(to)
+            .intersects(MemorySet::WRITABLE_OFF_STACK),
         Op::Load { access, .. } => access == Access::Atomic,
         Op::Simd(op, _) => !matches!(op, SimdOp::Row(_) | SimdOp::Lane),
         Op::Block { .. } | Op::If { .. } => false,

@@ -5,19 +5,18 @@
 //! that a race could make differ among the lanes is taken from lane 0, so that they never part.
 
 use super::code::{Code, in_memory, number, word};
-use super::origins::{Memories, Origins};
-use crate::analysis::contains;
+use crate::analysis::{Memory, MemorySet, Provenance, contains};
 use crate::ir::*;
 use crate::opt::edit::with_function;
 use crate::opt::remarks::Remarks;
 
 pub fn run(kernel: &mut Kernel, remarks: &mut Remarks) {
-    let (all, entry) = (Origins::all(kernel), kernel.entry);
+    let (all, entry) = (Provenance::of_kernel(kernel), kernel.entry);
     for id in kernel.module.reachable_functions(kernel.entry) {
         with_function(kernel, id, |module, function, _| {
             let mut warp = Warp {
                 module,
-                origins: &all[&id],
+                provenance: &all[&id],
                 remarks,
                 is_reading: id != entry,
             };
@@ -38,15 +37,21 @@ pub fn run(kernel: &mut Kernel, remarks: &mut Remarks) {
 
 struct Warp<'a> {
     module: &'a Module,
-    origins: &'a Origins,
+    provenance: &'a Provenance,
     remarks: &'a mut Remarks,
     /// Whether common memory may have been read since the last barrier.
     is_reading: bool,
 }
 
 impl Warp<'_> {
-    fn memories(&self, address: Operand) -> Memories {
-        self.origins.of(self.module, address)
+    fn may_be_common(&self, address: Operand) -> bool {
+        self.provenance
+            .memory(address)
+            .intersects(MemorySet::WRITABLE_OFF_STACK)
+    }
+
+    fn may_be_private(&self, address: Operand) -> bool {
+        self.provenance.memory(address).intersects(Memory::Stack)
     }
 
     fn reads(&self, op: &Op) -> bool {
@@ -57,7 +62,7 @@ impl Warp<'_> {
             Op::Simd(SimdOp::Extract(_) | SimdOp::Row(_) | SimdOp::Load { .. }, args) => args[0],
             _ => return false,
         };
-        self.memories(address).common
+        self.may_be_common(address)
     }
 
     fn region(&mut self, function: &mut Function, region: &mut Region) {
@@ -92,7 +97,7 @@ impl Warp<'_> {
             }
             Op::Load {
                 address, access, ..
-            } if access != Access::Plain && self.memories(address).common => {
+            } if access != Access::Plain && self.may_be_common(address) => {
                 let own = code.typed(code.function.values[inst.results[0]], inst.op);
                 let value = code.broadcast(own);
                 code.define(inst.results, value);
@@ -136,11 +141,10 @@ impl Warp<'_> {
         private: impl FnOnce(&mut Code),
         common: impl FnOnce(&mut Code),
     ) {
-        let memories = self.memories(address);
-        if !memories.common {
+        if !self.may_be_common(address) {
             return private(code);
         }
-        if !memories.private {
+        if !self.may_be_private(address) {
             self.finish_reads(code);
             return common(code);
         }
@@ -174,8 +178,7 @@ impl Warp<'_> {
         may_clash: bool,
         in_turn: impl FnOnce(&mut Code),
     ) {
-        let memories = self.memories(base);
-        if memories.private && !memories.common {
+        if self.may_be_private(base) && !self.may_be_common(base) {
             let message = "a GPU keeps this vector in every lane's memory, which is slow to write";
             self.remarks
                 .note(self.module, "simd", code.site, message.to_owned());
@@ -207,7 +210,7 @@ impl Warp<'_> {
         let index = code.position(row);
         let active = exists(code, index);
         self.write_each(code, [base, index, value, active], false, in_turn);
-        if self.memories(base).common {
+        if self.may_be_common(base) {
             code.sync();
         }
     }

@@ -22,7 +22,6 @@ mod elements;
 mod geometry;
 mod homes;
 mod native;
-mod origins;
 mod rows;
 
 pub use geometry::{add_block_params, physical_block};

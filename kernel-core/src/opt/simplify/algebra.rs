@@ -26,7 +26,16 @@ impl Simplifier<'_> {
             return Some(rewrite);
         }
         match *op {
-            _ if self.takes_only_zeros(op) => Some(Is(Const(ty, 0))),
+            Op::Binary(BinaryOp::And, a, Const(_, mask))
+                if self.facts.known_bits(a).are_zero(mask) =>
+            {
+                Some(Is(Const(ty, 0)))
+            }
+            Op::Binary(BinaryOp::Rem(_), a, Const(_, by))
+                if by.is_power_of_two() && self.facts.known_bits(a).are_zero(by - 1) =>
+            {
+                Some(Is(Const(ty, 0)))
+            }
             Op::Binary(op, a, b) => self.binary(op, a, b, ty),
             Op::Overflows(op, sign, a, b) => self.overflows(op, sign, a, b),
             Op::Compare(comparison, a, b) => self.compare(comparison, a, b),

@@ -2,9 +2,14 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Interval, NON_NULL, constant_offset, is_bounded};
+use crate::analysis::{
+    Interval, KnownBits, Memory, NON_NULL, constant_offset, derived_from, is_bounded,
+};
 use crate::ir::*;
 use crate::opt::Settings;
+
+/// How many definitions one query for known bits may look at.
+const MAX_KNOWN_BITS_STEPS: u32 = 48;
 
 /// The value that has this fact, plus `gap`, is at most `limit`.
 #[derive(Clone, Copy)]
@@ -32,6 +37,7 @@ enum Undo {
 }
 
 pub struct Facts<'a> {
+    module: &'a Module,
     pub function: &'a mut Function,
     pub settings: &'a Settings,
     params: &'a [KernelParam],
@@ -45,12 +51,14 @@ pub struct Facts<'a> {
 
 impl<'a> Facts<'a> {
     pub fn new(
+        module: &'a Module,
         function: &'a mut Function,
         settings: &'a Settings,
         params: &'a [KernelParam],
     ) -> Facts<'a> {
         let places = vec![0; function.values.len()];
         let mut facts = Facts {
+            module,
             function,
             settings,
             params,
@@ -134,12 +142,9 @@ impl<'a> Facts<'a> {
 
     /// Brings in the result of an operation that always gives the same.
     pub fn define_as(&mut self, value: Value, op: &Op, bounds: Option<Interval>) {
-        let origin = match *op {
-            Op::Offset { base, .. } => Some(self.origin(base)),
-            Op::Select(_, a, b) => Some(self.origin(a))
-                .filter(|&origin| self.type_of(a) == Type::Ptr && origin == self.origin(b)),
-            _ => None,
-        };
+        let sources = derived_from(op).filter(|_| self.function.values[value] == Type::Ptr);
+        let origin =
+            sources.and_then(|[a, b]| Some(self.origin(a)).filter(|&a| a == self.origin(b)));
         self.define_within(value, bounds, origin);
         self.of_mut(value).definition = Some(op.clone());
         self.results
@@ -240,14 +245,32 @@ impl<'a> Facts<'a> {
             .unwrap_or((address, 0))
     }
 
-    /// Which of the function's parameters an operand is.
-    pub fn param_position(&self, operand: Operand) -> Option<usize> {
-        self.birth(operand)
-            .checked_sub(1)
-            .filter(|&position| position < self.function.params.len())
+    /// The kind of memory that an address is in.
+    pub fn memory(&self, address: Operand) -> Memory {
+        Memory::of(
+            self.origin(address),
+            self.module,
+            self.function,
+            self.params,
+        )
     }
 
-    pub fn kernel_param(&self, operand: Operand) -> Option<KernelParam> {
-        self.params.get(self.param_position(operand)?).copied()
+    /// The known bits of an integer or address, from a bounded search of its definitions.
+    pub fn known_bits(&self, operand: Operand) -> KnownBits {
+        self.search_known_bits(operand, &mut { MAX_KNOWN_BITS_STEPS })
+    }
+
+    fn search_known_bits(&self, operand: Operand, steps: &mut u32) -> KnownBits {
+        match (operand, self.definition(operand)) {
+            (Operand::Const(_, bits), _) => KnownBits::multiple_of(bits),
+            (Operand::Global(_), _) if self.memory(operand) == Memory::Shared => {
+                KnownBits::multiple_of(SHARED_ALIGN.into())
+            }
+            (_, Some(op)) if *steps > 0 => {
+                *steps -= 1;
+                KnownBits::of_result(op, |operand| self.search_known_bits(operand, steps))
+            }
+            _ => KnownBits::UNKNOWN,
+        }
     }
 }

@@ -64,7 +64,7 @@ impl Simplifier<'_> {
         };
         let result = inst.results[0];
         let ty = self.facts.function.values[result];
-        let unchanging = self.is_read_only(self.facts.origin(address));
+        let unchanging = self.facts.memory(address).is_read_only();
         let known = if unchanging {
             self.read_constant(address, ty)
                 .or_else(|| self.facts.find(&inst.op, ty).map(Operand::from))
@@ -114,22 +114,6 @@ impl Simplifier<'_> {
         self.out.push(inst);
     }
 
-    fn is_read_only(&self, origin: Operand) -> bool {
-        match origin {
-            Operand::Global(global) => matches!(self.module.globals[global], Global::Constant(_)),
-            _ => matches!(
-                self.facts.kernel_param(origin),
-                Some(
-                    KernelParam::Bytes { .. }
-                        | KernelParam::Buffer {
-                            sharing: Sharing::ReadOnly,
-                            ..
-                        }
-                )
-            ),
-        }
-    }
-
     /// Whether two accesses, each an address and a value, may share a byte.
     fn may_overlap(&self, a: (Operand, Operand), b: (Operand, Operand)) -> bool {
         let facts = &self.facts;
@@ -138,28 +122,7 @@ impl Simplifier<'_> {
             return at_b.wrapping_sub(at_a) < facts.type_of(a.1).size()
                 || at_a.wrapping_sub(at_b) < facts.type_of(b.1).size();
         }
-        let (a, b) = (facts.origin(a.0), facts.origin(b.0));
-        a == b || !(self.is_apart_from(a, b) || self.is_apart_from(b, a))
-    }
-
-    /// Whether the origin `a` names an allocation that the different origin `b` is not in.
-    fn is_apart_from(&self, a: Operand, b: Operand) -> bool {
-        let is_named = matches!(b, Operand::Slot(_) | Operand::Global(_))
-            || self.facts.kernel_param(b).is_some();
-        match a {
-            Operand::Slot(_) => is_named || self.facts.param_position(b).is_some(),
-            Operand::Global(_) => is_named,
-            _ => {
-                is_named
-                    && matches!(
-                        self.facts.kernel_param(a),
-                        Some(KernelParam::Buffer {
-                            sharing: Sharing::Partitioned,
-                            ..
-                        })
-                    )
-            }
-        }
+        facts.origin(a.0) == facts.origin(b.0) || facts.memory(a.0).may_alias(facts.memory(b.0))
     }
 
     fn read_constant(&mut self, address: Operand, ty: Type) -> Option<Operand> {

@@ -4,7 +4,6 @@
 //! The code that it leaves is as flat as it can be. An `If` with an arm that exits has no other
 //! arm, and a `Block` starts at the first instruction that can leave it.
 
-mod addresses;
 mod algebra;
 mod bounds;
 mod calls;
@@ -62,7 +61,7 @@ pub fn simplify(
         module: context.module,
         calls: context.calls.as_deref_mut(),
         replaced: vec![None; function.values.len()],
-        facts: Facts::new(function, context.settings, context.params),
+        facts: Facts::new(context.module, function, context.settings, context.params),
         memory: Contents::default(),
         recurrences,
         out: Region::with_capacity(body.len()),
@@ -148,7 +147,7 @@ impl Simplifier<'_> {
             Op::Gpu {
                 op: GpuOp::InSpace(space),
                 ref args,
-            } if let Some(is_in) = self.is_in_space(args[0], space) => {
+            } if let Some(is_in) = self.facts.memory(args[0]).is_in(space) => {
                 self.replace(inst.results[0], Operand::bool(is_in))
             }
             Op::Call { .. } => self.call(inst),

@@ -15,7 +15,7 @@ use super::edit::with_function;
 use super::remarks::Remarks;
 use super::simplify::Context;
 use super::{Settings, properties, verify};
-use crate::analysis::size;
+use crate::analysis::{Provenance, size};
 use crate::ir::*;
 use crate::{Diagnostic, GuardStep, Remark, Report, abi};
 use addends::Addends;
@@ -66,7 +66,7 @@ pub fn specialise(
         let cooperates = needs.uses_barrier || needs.uses_warp;
         let wide = (!cooperates).then(|| widen(&guarded, settings)).flatten();
         tune(&mut guarded.kernel, settings);
-        versions.extend(align(wide.unwrap_or_else(|| guarded.clone())));
+        versions.extend(align(wide.unwrap_or_else(|| guarded.clone()), settings));
         versions.push(guarded);
     } else {
         report.remarks.push(Remark {
@@ -112,22 +112,10 @@ fn remove_checks(general: &Kernel, settings: &Settings) -> Option<Specialised> {
 }
 
 fn tune(kernel: &mut Kernel, settings: &Settings) {
-    let params = kernel
-        .params
-        .iter()
-        .zip(&kernel.module.functions[kernel.entry].params);
-    let read_only = params.filter(|(kind, _)| {
-        matches!(
-            kind,
-            KernelParam::Buffer {
-                sharing: Sharing::ReadOnly,
-                ..
-            }
-        )
-    });
-    let read_only: Vec<_> = read_only.map(|(_, &param)| param).collect();
     change_entry(kernel, settings, share::run);
-    change_entry(kernel, settings, |entry| unroll::run(entry, &read_only));
+    let entry = &kernel.module.functions[kernel.entry];
+    let provenance = Provenance::new(&kernel.module, entry, &kernel.params);
+    change_entry(kernel, settings, |entry| unroll::run(entry, &provenance));
     let entry = &mut kernel.module.functions[kernel.entry];
     branches::run(entry);
     steps::run(entry);
@@ -142,7 +130,12 @@ fn widen(guarded: &Specialised, settings: &Settings) -> Option<Specialised> {
     let (module, params) = (&guarded.kernel.module, &guarded.kernel.params[..]);
     clean(&mut streaming, &mut Context::new(module, settings, params));
     let mut entry = entry.clone();
-    let threads_each = widen::run(&mut entry, &streaming, &ends)?;
+    let threads_each = widen::run(
+        &mut entry,
+        &streaming,
+        &ends,
+        settings.target.vector_access_bytes?,
+    )?;
     let mut wide = guarded.clone();
     wide.launch.threads_each = threads_each;
     change_entry(&mut wide.kernel, settings, |old| {
@@ -153,12 +146,13 @@ fn widen(guarded: &Specialised, settings: &Settings) -> Option<Specialised> {
 }
 
 /// The version with wide accesses, if it has any, for launches whose addresses allow them.
-fn align(mut version: Specialised) -> Option<Specialised> {
+fn align(mut version: Specialised, settings: &Settings) -> Option<Specialised> {
     let kernel = &mut version.kernel;
     let multiples = align::run(
         &mut kernel.module.functions[kernel.entry],
         &kernel.params,
         version.launch.threads_each,
+        settings.target.vector_access_bytes?,
     );
     let (offsets, _) = abi::param_offsets(&kernel.params);
     for (&position, &factor) in &multiples {

@@ -1,35 +1,48 @@
-//! Finds what must be true of the arguments for neighbouring accesses to make one wide access.
+//! Raises the alignment of neighbouring accesses, so that LLVM can merge them into a vector access.
+//!
+//! The accesses of a region are grouped by their base pointer. If a group would fill a vector, the
+//! base is proved to be aligned by running the known-bits [`Transfer`] functions backwards, from the
+//! base to the kernel's parameters. What the parameters must be multiples of goes in the guard.
+//!
+//! ```text
+//! %p = offset %in, %start, 4      ; aligned to 8 if %in is, and %start is even
+//! %q = offset %p, 4, 1
+//! %a: f32 = load %p               ; becomes `load %p align 8`
+//! %b: f32 = load %q
+//! ```
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
 use crate::GuardStep;
-use crate::analysis::constant_offset;
+use crate::analysis::{Definitions, Transfer};
 use crate::ir::*;
 
-/// The widest access of a GPU.
-pub const MAX_ACCESS_BYTES: u64 = 16;
+/// The greatest alignment that a guard can test, since it reads only a parameter's low byte.
+const MAX_ALIGN: u64 = 256;
 /// The most values that are looked at for one address.
 const MAX_EFFORT: u32 = 200;
 
 /// For some parameters, by position, a power of two that must divide them.
 pub type Multiples = BTreeMap<usize, u64>;
 
-/// Raises the alignment of accesses, and gives what that relies on. `index()` is a multiple of `threads_each`.
-pub fn run(function: &mut Function, params: &[KernelParam], threads_each: u32) -> Multiples {
+/// Raises the alignment of accesses, up to `vector_bytes`, and returns what that relies on.
+/// `index()` is a multiple of `threads_each`.
+pub fn run(
+    function: &mut Function,
+    params: &[KernelParam],
+    threads_each: u32,
+    vector_bytes: u64,
+) -> Multiples {
     let mut sources = Sources {
         function,
         params,
         threads_each,
-        definitions: FxHashMap::default(),
+        max_align: vector_bytes.min(MAX_ALIGN),
+        definitions: Definitions::new(function),
         merges: FxHashMap::default(),
     };
-    walk(&function.body, &mut |inst| {
-        if inst.op.is_pure() {
-            sources.definitions.insert(inst.results[0], &inst.op);
-        }
-    });
     walk_merges(function, |target, arg| {
         sources.merges.entry(target).or_default().push(arg)
     });
@@ -63,7 +76,8 @@ struct Sources<'a> {
     function: &'a Function,
     params: &'a [KernelParam],
     threads_each: u32,
-    definitions: FxHashMap<Value, &'a Op>,
+    max_align: u64,
+    definitions: Definitions<'a>,
     /// What each block result and loop parameter may be given.
     merges: FxHashMap<Value, Vec<Operand>>,
 }
@@ -109,7 +123,7 @@ impl Sources<'_> {
                 } if access != Access::Atomic => (address, align, value, true),
                 _ => continue,
             };
-            let (root, at) = self.split(address);
+            let (root, at) = self.definitions.split_address(address);
             let position = *positions.entry((root, is_store)).or_insert_with(|| {
                 groups.push(((root, is_store), Vec::new()));
                 groups.len() - 1
@@ -122,7 +136,7 @@ impl Sources<'_> {
             });
         }
         for ((root, _), group) in groups {
-            let widths = (1..=MAX_ACCESS_BYTES.ilog2()).rev().map(|power| 1 << power);
+            let widths = (1..=self.max_align.ilog2()).rev().map(|power| 1 << power);
             let found = widths
                 .filter(|&width| group.iter().any(|first| gains(&group, first, width)))
                 .find_map(|width| {
@@ -142,19 +156,6 @@ impl Sources<'_> {
                 );
             }
         }
-    }
-
-    fn split(&self, address: Operand) -> (Operand, u64) {
-        let (mut root, mut at) = (address, 0u64);
-        while let Operand::Value(value) = root
-            && let Some((base, bytes)) = self
-                .definitions
-                .get(&value)
-                .and_then(|op| constant_offset(op))
-        {
-            (root, at) = (base, at.wrapping_add(bytes));
-        }
-        (root, at)
     }
 
     /// Succeeds if `factor` divides the operand, given the proof's multiples, which it may add to.
@@ -193,51 +194,28 @@ impl Sources<'_> {
                 .iter()
                 .try_for_each(|&arg| self.divides(factor, arg, proof, effort));
         }
-        let besides = |known: u64| factor >> (known | factor).trailing_zeros();
-        let mut all = |parts: &[(u64, Operand)]| {
-            parts
-                .iter()
-                .try_for_each(|&(factor, part)| self.divides(factor, part, proof, effort))
-        };
-        match **self.definitions.get(&value)? {
-            Op::Query(Query::Index | Query::GlobalIdx(Axis::X)) => {
-                (besides(self.threads_each.into()) == 1).then_some(())
+        let op = self.definitions.get(operand)?;
+        if let Op::Query(Query::Index | Query::GlobalIdx(Axis::X)) = op {
+            return u64::from(self.threads_each)
+                .is_multiple_of(factor)
+                .then_some(());
+        }
+        let before_shift = |by| factor.unbounded_shr(by).max(1);
+        match Transfer::of(op)? {
+            Transfer::Shifted(a, by) => self.divides(before_shift(by), a, proof, effort),
+            Transfer::Min(a, b, by) => {
+                self.divides(factor, a, proof, effort)?;
+                self.divides(before_shift(by), b, proof, effort)
             }
-            Op::Cast(Cast::Truncate | Cast::Extend(_), a)
-                if self.function.type_of(a) != Type::Bool =>
-            {
-                all(&[(factor, a)])
-            }
-            Op::Offset {
-                base,
-                index,
-                stride,
-                ..
-            } => all(&[(factor, base), (besides(stride), index)]),
-            Op::Binary(
-                BinaryOp::Add | BinaryOp::Sub | BinaryOp::Min(_) | BinaryOp::Max(_),
-                a,
-                b,
-            )
-            | Op::Select(_, a, b) => all(&[(factor, a), (factor, b)]),
-            Op::Binary(BinaryOp::Mul, a, Operand::Const(_, by)) => all(&[(besides(by as u64), a)]),
-            Op::Binary(BinaryOp::Shl, a, Operand::Const(ty, by))
-                if by < ty.bits().min(64).into() =>
-            {
-                all(&[(besides(1 << by), a)])
-            }
-            Op::Binary(BinaryOp::Mul | BinaryOp::And, a, b) => {
-                [b, a].into_iter().find_map(|side| {
-                    let mut attempt = Proof {
-                        multiples: proof.multiples.clone(),
-                        assumed: proof.assumed.clone(),
-                    };
-                    self.divides(factor, side, &mut attempt, effort)?;
-                    *proof = attempt;
-                    Some(())
-                })
-            }
-            _ => None,
+            Transfer::Max(a, b) | Transfer::Sum(a, b) => [b, a].into_iter().find_map(|side| {
+                let mut attempt = Proof {
+                    multiples: proof.multiples.clone(),
+                    assumed: proof.assumed.clone(),
+                };
+                self.divides(factor, side, &mut attempt, effort)?;
+                *proof = attempt;
+                Some(())
+            }),
         }
     }
 }

@@ -6,7 +6,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{
-    ExitTest, LoopInfo, Stride, constant_offset, contains, is_speculable, may_leave,
+    ExitTest, LoopInfo, Memory, Provenance, Stride, constant_offset, contains, is_speculable,
+    may_leave,
 };
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::*;
@@ -26,30 +27,13 @@ const MAX_BYTES_AHEAD: u64 = 32;
 /// The most instructions that one function gains.
 const MAX_GROWTH: usize = 6000;
 
-/// Says whether anything changed. `read_only` are the buffers that nobody writes.
-pub fn run(function: &mut Function, read_only: &[Value]) -> bool {
+/// Says whether anything changed.
+pub fn run(function: &mut Function, provenance: &Provenance) -> bool {
     let mut body = std::mem::take(&mut function.body);
-    let mut unchanging: FxHashSet<Operand> = edit::operands(read_only).into_iter().collect();
-    walk(&body, &mut |inst| match &inst.op {
-        Op::Offset { base, .. } if unchanging.contains(base) => {
-            unchanging.insert(inst.results[0].into());
-        }
-        Op::Loop {
-            label,
-            params,
-            init,
-            body,
-        } => {
-            let turn = LoopInfo::new(*label, params, init, body);
-            for (position, &param) in params.iter().enumerate() {
-                let advances = |args: &&[Operand]| matches!(turn.definition(args[position]), Some(Op::Offset { base, .. }) if *base == param.into());
-                if unchanging.contains(&init[position]) && turn.back_edges.iter().all(advances) {
-                    unchanging.insert(param.into());
-                }
-            }
-        }
-        _ => {}
-    });
+    let values = function.values.iter().map(|(value, _)| value.into());
+    let unchanging = values
+        .filter(|&value| provenance.memory(value).is_within(Memory::ReadOnlyBuffer))
+        .collect();
     let mut unroller = Unroller {
         function,
         unchanging,

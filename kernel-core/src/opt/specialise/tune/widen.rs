@@ -5,7 +5,6 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::align::MAX_ACCESS_BYTES;
 use crate::analysis::{constant_offset, contains, size};
 use crate::ir::*;
 use crate::opt::edit::{self, Builder, Copier};
@@ -137,7 +136,12 @@ pub fn assume_in_range(function: &mut Function) -> Option<Vec<Operand>> {
 
 /// Widens `function`, given its `streaming` copy and that copy's `ends`, once it has been cleaned.
 /// Says how many threads each GPU thread stands for.
-pub fn run(function: &mut Function, streaming: &Function, ends: &[Operand]) -> Option<u32> {
+pub fn run(
+    function: &mut Function,
+    streaming: &Function,
+    ends: &[Operand],
+    vector_bytes: u64,
+) -> Option<u32> {
     let (
         Inst {
             op: Op::Return(_),
@@ -149,7 +153,7 @@ pub fn run(function: &mut Function, streaming: &Function, ends: &[Operand]) -> O
     else {
         return None;
     };
-    let (survey, threads_each) = plan(streaming, code)?;
+    let (survey, threads_each) = plan(streaming, code, vector_bytes)?;
     let site = *site;
     let single = std::mem::take(&mut function.body);
     let (mut body, mut together) = (Region::new(), Region::new());
@@ -238,7 +242,7 @@ fn answer_index(code: &mut [Inst], index: Operand) {
 }
 
 /// Succeeds if every thread makes the same accesses, each to its own element or to one that all share.
-fn plan(function: &Function, code: &[Inst]) -> Option<(Survey, u32)> {
+fn plan(function: &Function, code: &[Inst], vector_bytes: u64) -> Option<(Survey, u32)> {
     let (mut survey, mut strides) = (Survey::default(), Vec::new());
     let mut in_parameters: FxHashSet<_> = edit::operands(&function.params).into_iter().collect();
     for inst in code {
@@ -263,7 +267,7 @@ fn plan(function: &Function, code: &[Inst]) -> Option<(Survey, u32)> {
             _ => {}
         }
     }
-    let threads_each = (MAX_ACCESS_BYTES / strides.iter().max()?).min(MAX_THREADS_EACH);
+    let threads_each = (vector_bytes / strides.iter().max()?).min(MAX_THREADS_EACH);
     let pays = threads_each > 1 && size(code) <= strides.len() * MAX_SIZE_PER_ACCESS;
     pays.then_some((survey, threads_each as u32))
 }

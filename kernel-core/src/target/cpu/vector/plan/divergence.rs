@@ -7,6 +7,7 @@ use la_arena::ArenaMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Declined, Division, Origins, Role, Shape};
+use crate::analysis::KnownBits;
 use crate::ir::*;
 
 /// What the analysis starts from.
@@ -135,7 +136,7 @@ impl<'f> Pass<'_, 'f> {
             Operand::Value(value) => self.found.shape(value),
             Operand::Const(_, bits) => Shape::Linear {
                 stride: 0,
-                zeros: bits.trailing_zeros().min(64),
+                known: KnownBits::multiple_of(bits),
             },
             Operand::Slot(slot) => {
                 Shape::linear(facts.origins.slot_stride(facts.function, slot) as i64)
@@ -303,7 +304,7 @@ impl Facts<'_> {
     fn query(&self, query: Query) -> Shape {
         let counting = |aligned: bool| Shape::Linear {
             stride: 1,
-            zeros: if aligned { self.width.ilog2() } else { 0 },
+            known: KnownBits::multiple_of(if aligned { self.width.into() } else { 1 }),
         };
         match query {
             Query::ThreadIdx(Axis::X) | Query::GlobalIdx(Axis::X) => counting(self.aligned),

@@ -1,18 +1,21 @@
-//! What each pointer may point into.
+//! Chooses which stack slots are interleaved across lanes, and classifies each pointer's memory.
 //!
-//! Pointers that derive from or meet each other form a class. If a class holds only locals, all
-//! reached in pieces of one size, then the lanes' copies are interleaved piece by piece, and the
-//! same index in every lane is one vector.
+//! In an interleaved stack slot the lanes' copies alternate element by element, so that the same
+//! index in every lane is one vector. That scales every offset, so all pointers that are derived
+//! from or compared with each other must agree on it. Union-find puts them in one class. A class is
+//! interleaved if its [`Provenance`] is only stack slots, and all its accesses have one size.
 
 use rustc_hash::FxHashMap;
 
 use super::Role;
+use crate::analysis::{Flat, Memory, MemorySet, Provenance, derived_from};
 use crate::ir::*;
 use crate::target::lower::Survey;
 
+/// The memory that a pointer is in, as far as it changes the code of an access.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
-    /// Locals whose lanes are `element` bytes apart, so that offsets grow by the gang's width.
+    /// Stack slots whose lanes are `element` bytes apart, so that offsets grow by the gang's width.
     Interleaved {
         element: u64,
     },
@@ -28,47 +31,22 @@ impl Origin {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Memory {
-    Local,
-    Shared,
-    ReadOnly,
-    Other,
-}
-
-/// One value, or that there were none or several.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Sole<T> {
-    #[default]
-    None,
-    One(T),
-    Several,
-}
-
-impl<T: PartialEq> Sole<T> {
-    fn merge(self, other: Sole<T>) -> Sole<T> {
-        match (self, other) {
-            (Sole::None, only) | (only, Sole::None) => only,
-            (first, second) if first == second => first,
-            _ => Sole::Several,
-        }
-    }
-}
-
+/// A node of the union-find forest. Only a root's `memory` and `element` speak for its class.
 #[derive(Clone, Copy)]
 struct Class {
     parent: usize,
-    memory: Sole<Memory>,
-    /// The size of its accesses. `Several` also stands for an address that is seen as a number.
-    element: Sole<u64>,
+    memory: MemorySet,
+    /// The size of its accesses. `Several` also stands for an address that escapes.
+    element: Flat<u64>,
 }
 
-/// The class of each pointer of a function.
+/// The [`Origin`] of each pointer of a function.
 #[derive(Default)]
 pub struct Origins {
+    provenance: Provenance,
     numbers: FxHashMap<Operand, usize>,
     classes: Vec<Class>,
-    /// The size of one lane's locals.
+    /// The size of one lane's stack slots.
     pub slot_bytes: u64,
 }
 
@@ -77,48 +55,50 @@ impl Origins {
         let mut origins = Origins::ignoring_copies(survey, function, role);
         walk(&function.body, &mut |inst| {
             if let Op::Copy { to, from, .. } = inst.op {
-                origins.access(to, Sole::Several);
-                origins.access(from, Sole::Several);
+                origins.access(to, Flat::Several);
+                origins.access(from, Flat::Several);
             }
         });
         origins
     }
 
+    /// What the origins would be if each `Copy` were split into accesses of the right size.
     pub(super) fn ignoring_copies(survey: &Survey, function: &Function, role: Role) -> Origins {
-        let mut origins = Origins::default();
-        for (at, &value) in function.params.iter().enumerate() {
-            let memory = match (role, survey.kernel.params.get(at)) {
-                (Role::Callee(_), _) => Memory::Other,
-                (_, Some(KernelParam::Buffer { sharing, .. })) if *sharing != Sharing::ReadOnly => {
-                    Memory::Other
-                }
-                _ => Memory::ReadOnly,
-            };
-            origins.root(value.into(), memory);
+        let params = match role {
+            Role::Entry => &survey.kernel.params[..],
+            Role::Callee(_) => &[],
+        };
+        let mut origins = Origins {
+            provenance: Provenance::new(&survey.kernel.module, function, params),
+            ..Origins::default()
+        };
+        for (to, from) in origins.provenance.derivations().to_vec() {
+            origins.unite(to.into(), from);
         }
-        let mut targets = FxHashMap::default();
-        walk(&function.body, &mut |inst| {
-            inst.op
-                .for_each_operand(|&operand| origins.meet(survey, function, operand));
-            origins.follow(function, inst, &mut targets);
-        });
+        walk(&function.body, &mut |inst| origins.add_uses(function, inst));
+        let used_slots = function.slots.iter();
+        let used_slots =
+            used_slots.filter(|&(id, _)| origins.numbers.contains_key(&Operand::Slot(id)));
+        origins.slot_bytes = used_slots.map(|(_, slot)| slot.size).sum();
         origins
     }
 
     pub fn of(&self, pointer: Operand) -> Origin {
-        let class = self
-            .numbers
-            .get(&pointer)
-            .map(|&number| self.classes[self.find(number)]);
-        match class.map(|class| (class.memory, class.element)) {
-            Some((Sole::One(Memory::Local), Sole::One(element))) => Origin::Interleaved { element },
-            Some((Sole::One(Memory::Shared), _)) => Origin::Shared,
-            Some((Sole::One(Memory::ReadOnly), _)) => Origin::ReadOnly,
+        let class = self.numbers.get(&pointer);
+        if let Some(class) = class.map(|&number| self.classes[self.find(number)])
+            && let Flat::One(element) = class.element
+            && class.memory.is_within(Memory::Stack)
+        {
+            return Origin::Interleaved { element };
+        }
+        match self.provenance.memory(pointer) {
+            memory if memory.is_within(Memory::Shared) => Origin::Shared,
+            memory if memory.is_within(MemorySet::READ_ONLY) => Origin::ReadOnly,
             _ => Origin::Unknown,
         }
     }
 
-    /// Bytes from one lane's copy of a slot to the next.
+    /// Bytes from one lane's copy of a stack slot to the next.
     pub fn slot_stride(&self, function: &Function, slot: SlotId) -> u64 {
         let Slot { size, align } = function.slots[slot];
         match self.of(Operand::Slot(slot)) {
@@ -127,74 +107,35 @@ impl Origins {
         }
     }
 
-    /// Notes a slot or global when it is first seen.
-    fn meet(&mut self, survey: &Survey, function: &Function, operand: Operand) {
-        match operand {
-            Operand::Slot(slot) if !self.numbers.contains_key(&operand) => {
-                self.slot_bytes += function.slots[slot].size;
-                self.root(operand, Memory::Local);
-            }
-            Operand::Global(global) => match survey.kernel.module.globals[global] {
-                Global::Constant(_) => self.root(operand, Memory::ReadOnly),
-                _ => self.root(operand, Memory::Shared),
-            },
-            _ => {}
-        }
-    }
-
-    fn follow<'f>(
-        &mut self,
-        function: &Function,
-        inst: &'f Inst,
-        targets: &mut FxHashMap<Label, &'f [Value]>,
-    ) {
-        let is_pointer = |operand: &Operand| function.type_of(*operand) == Type::Ptr;
-        let sized = |ty: Type, align| {
-            if align < ty.size() {
-                Sole::Several
-            } else {
-                Sole::One(ty.size())
-            }
+    /// Records what an instruction does with its pointer operands, other than deriving from them.
+    fn add_uses(&mut self, function: &Function, inst: &Inst) {
+        let aligned = |ty: Type, align| match align < ty.size() {
+            true => Flat::Several,
+            false => Flat::One(ty.size()),
         };
-        let mut flow = |values: &[Value], args: &[Operand]| {
-            let pointers = values.iter().zip(args).filter(|(_, arg)| is_pointer(arg));
-            pointers.for_each(|(&value, &arg)| self.unite(value.into(), arg));
+        let (first, others) = match inst.op {
+            Op::Compare(_, left, right) if function.type_of(left) == Type::Ptr => {
+                self.unite(left, right);
+                (Flat::None, Flat::None)
+            }
+            Op::Load { align, .. } => {
+                (aligned(function.values[inst.results[0]], align), Flat::None)
+            }
+            Op::Store { value, align, .. } => {
+                (aligned(function.type_of(value), align), Flat::Several)
+            }
+            Op::Loop { .. } | Op::Break { .. } | Op::Continue { .. } | Op::Copy { .. } => {
+                (Flat::None, Flat::None)
+            }
+            ref op if derived_from(op).is_some() => return,
+            _ => (Flat::Several, Flat::Several),
         };
-        match &inst.op {
-            Op::Block { label, .. } => drop(targets.insert(*label, &inst.results)),
-            Op::Loop {
-                label,
-                params,
-                init,
-                ..
-            } => {
-                targets.insert(*label, params);
-                flow(params, init);
+        let mut element = first;
+        inst.op.for_each_operand(|&operand| {
+            if function.type_of(operand) == Type::Ptr {
+                self.access(operand, std::mem::replace(&mut element, others));
             }
-            Op::Break { label, args } | Op::Continue { label, args } => flow(targets[label], args),
-            &Op::Offset { base, .. } => flow(&inst.results, &[base]),
-            &Op::Select(_, yes, no) => [yes, no]
-                .into_iter()
-                .for_each(|arg| flow(&inst.results, &[arg])),
-            &Op::Compare(_, left, right) if is_pointer(&left) => self.unite(left, right),
-            Op::Copy { .. } => {}
-            op => {
-                let mut pointers = Vec::new();
-                op.for_each_operand(|operand| pointers.extend(Some(*operand).filter(is_pointer)));
-                let mut sizes = match *op {
-                    Op::Load { align, .. } => Some(sized(function.values[inst.results[0]], align)),
-                    Op::Store { value, align, .. } => Some(sized(function.type_of(value), align)),
-                    _ => None,
-                };
-                for pointer in pointers {
-                    self.access(pointer, sizes.take().unwrap_or(Sole::Several));
-                }
-                let results = inst.results.iter().map(|&value| Operand::Value(value));
-                results
-                    .filter(is_pointer)
-                    .for_each(|result| self.root(result, Memory::Other));
-            }
-        }
+        });
     }
 
     fn find(&self, mut number: usize) -> usize {
@@ -210,21 +151,16 @@ impl Origins {
         if number == fresh {
             self.classes.push(Class {
                 parent: fresh,
-                memory: Sole::None,
-                element: Sole::None,
+                memory: self.provenance.memory(pointer),
+                element: Flat::None,
             });
         }
         self.find(number)
     }
 
-    fn root(&mut self, pointer: Operand, memory: Memory) {
+    fn access(&mut self, pointer: Operand, element: Flat<u64>) {
         let number = self.class(pointer);
-        self.classes[number].memory = self.classes[number].memory.merge(Sole::One(memory));
-    }
-
-    fn access(&mut self, pointer: Operand, element: Sole<u64>) {
-        let number = self.class(pointer);
-        self.classes[number].element = self.classes[number].element.merge(element);
+        self.classes[number].element = self.classes[number].element.join(element);
     }
 
     /// Null and dangling pointers reach nothing, so they join no class.
@@ -235,11 +171,10 @@ impl Origins {
         }
         let (first, second) = (self.class(first), self.class(second));
         let (old, young) = (first.min(second), first.max(second));
-        let Class {
-            memory, element, ..
-        } = self.classes[young];
+        let merged = self.classes[young];
         self.classes[young].parent = old;
         let class = &mut self.classes[old];
-        (class.memory, class.element) = (class.memory.merge(memory), class.element.merge(element));
+        class.memory = class.memory | merged.memory;
+        class.element = class.element.join(merged.element);
     }
 }

@@ -1,16 +1,17 @@
 //! How a value differs from lane to lane.
 
 use super::{Origin, Origins};
+use crate::analysis::KnownBits;
 use crate::ir::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
-    /// Each running lane holds `base + lane * stride`, wrapping, where `base` has at least `zeros`
-    /// trailing zero bits. The operation that makes such a value gives its base when it is
+    /// Each running lane holds `base + lane * stride`, wrapping, where `known` holds of `base`.
+    /// The operation that makes such a value gives its base when it is
     /// applied to the bases of its operands.
     Linear {
         stride: i64,
-        zeros: u32,
+        known: KnownBits,
     },
     Varying,
 }
@@ -19,7 +20,10 @@ impl Shape {
     pub const UNIFORM: Shape = Shape::linear(0);
 
     pub const fn linear(stride: i64) -> Shape {
-        Shape::Linear { stride, zeros: 0 }
+        Shape::Linear {
+            stride,
+            known: KnownBits::UNKNOWN,
+        }
     }
 
     pub fn stride(self) -> Option<i64> {
@@ -33,10 +37,10 @@ impl Shape {
         self.stride() == Some(0)
     }
 
-    fn zeros(self) -> u32 {
+    fn known_bits(self) -> KnownBits {
         match self {
-            Shape::Linear { zeros, .. } => zeros,
-            Shape::Varying => 0,
+            Shape::Linear { known, .. } => known,
+            Shape::Varying => KnownBits::UNKNOWN,
         }
     }
 
@@ -45,13 +49,13 @@ impl Shape {
         match self.stride() {
             Some(stride) if other.stride() == Some(stride) => {
                 // Coarse steps keep the search for a fixed point short.
-                let least = self.zeros().min(other.zeros());
-                let zeros = if least < self.zeros() {
-                    least.min(8)
+                let least = self.known_bits().min(other.known_bits());
+                let known = if least < self.known_bits() {
+                    least.min(KnownBits::multiple_of(1 << 8))
                 } else {
                     least
                 };
-                Shape::Linear { stride, zeros }
+                Shape::Linear { stride, known }
             }
             _ => Shape::Varying,
         }
@@ -70,7 +74,7 @@ impl Shape {
         match stride.or_else(|| windowed_stride(op, args, width)) {
             Some(stride) => Shape::Linear {
                 stride,
-                zeros: zeros(op, args).min(64),
+                known: known_bits(op, args),
             },
             None => Shape::Varying,
         }
@@ -84,20 +88,16 @@ fn constant(operand: Operand) -> Option<u128> {
     }
 }
 
-fn zeros(op: &Op, args: &[Shape]) -> u32 {
-    let of = |at: usize| args[at].zeros();
-    match *op {
-        Op::Binary(BinaryOp::Add | BinaryOp::Sub | BinaryOp::Or | BinaryOp::Xor, ..) => {
-            of(0).min(of(1))
-        }
-        Op::Binary(BinaryOp::Rem(_), ..) => of(0).min(of(1)),
-        Op::Binary(BinaryOp::Mul, ..) => of(0) + of(1),
-        Op::Binary(BinaryOp::And, ..) => of(0).max(of(1)),
-        Op::Binary(BinaryOp::Shl, _, Operand::Const(ty, by)) => of(0) + by as u32 % ty.bits(),
-        Op::Cast(Cast::Truncate | Cast::Extend(_), _) => of(0),
-        Op::Select(..) => of(1).min(of(2)),
-        _ => 0,
-    }
+/// The known bits of a result's base. `args` are the shapes of the operands, in order.
+fn known_bits(op: &Op, args: &[Shape]) -> KnownBits {
+    KnownBits::of_result(op, |wanted| {
+        let (mut args, mut known) = (args.iter(), KnownBits::UNKNOWN);
+        op.for_each_operand(|&operand| match args.next() {
+            Some(arg) if operand == wanted => known = arg.known_bits(),
+            _ => {}
+        });
+        known
+    })
 }
 
 /// The stride of a result, where it follows from those of the operands whatever their values.
@@ -151,8 +151,8 @@ fn windowed_stride(op: &Op, args: &[Shape], width: u32) -> Option<i64> {
         .filter(|stride| (1..1 << 20).contains(stride))?;
     let low_bits = i64::BITS - (stride * i64::from(width - 1)).leading_zeros();
     let low = (1u128 << low_bits) - 1;
-    let is_multiple = other.zeros() >= low_bits;
-    if line.zeros() < low_bits {
+    let is_multiple = other.known_bits().are_zero(low);
+    if !line.known_bits().are_zero(low) {
         return None;
     }
     match *op {
