@@ -1,4 +1,4 @@
-//! What the macros do, in order.
+//! Expands the kernel attribute: parses it, compiles each instance, and emits the stub.
 
 use kernel_core::{Diagnostic, Job, KernelItem};
 use proc_macro2::{Span, TokenStream};
@@ -9,8 +9,8 @@ use crate::error::compile_error;
 use crate::kernel::{self, Description, Instance, Kernel, Options, Report};
 use crate::stub::{Outcome, Stub};
 
-/// Gives all that stands beside a kernel's function. After an error that is still a stub of the right
-/// signature, so that no other error follows from the first.
+/// Returns the items to add beside a kernel's function. Even after an error they include a stub with
+/// the right signature, so that the error does not cause others.
 pub fn kernel(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
     let mut errors = Vec::new();
     let kernel = match Kernel::parse(item, &mut errors) {
@@ -30,16 +30,16 @@ pub fn kernel(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
     }
     let description = description.filter(|_| errors.is_empty());
 
-    let subject = Subject {
+    let root = Root {
         item: KernelItem {
             name: kernel.name(),
             position: build::position(kernel.signature.ident.span()),
             body: Some(kernel.body.to_string()),
         },
         tokens: kernel.tokens.clone(),
-        turn: None,
+        ordinal: None,
     };
-    let (outcomes, report) = compile_all(build, &kernel, &options, &instances, &subject);
+    let (outcomes, report) = compile_all(build, &kernel, &options, &instances, &root);
     let is_compiled = |outcome: &Outcome| matches!(outcome, Outcome::Compiled(_));
     if !outcomes.iter().any(is_compiled)
         && let Some(Err(error)) = build.map(|build| kernel.require_free(build))
@@ -61,18 +61,19 @@ pub fn kernel(option_tokens: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// The function of this crate that the compiler starts from: a kernel, or what `instances!` made.
-pub struct Subject {
+pub struct Root {
     pub item: KernelItem,
-    /// The whole of it, for where the crate's source cannot be read.
+    /// The whole function, for use when the crate's source cannot be read.
     pub tokens: TokenStream,
-    /// If `instances!` made it, how many alike came before. Its name then means nothing to the user.
-    pub turn: Option<usize>,
+    /// If `instances!` made it, how many identical ones came before. Its name is then an internal
+    /// one, which diagnostics should not show.
+    pub ordinal: Option<usize>,
 }
 
-impl Subject {
+impl Root {
     fn reword(&self, mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
         let lost = format!("cannot find `{}` in the crate's source", self.item.name);
-        for diagnostic in diagnostics.iter_mut().filter(|_| self.turn.is_some()) {
+        for diagnostic in diagnostics.iter_mut().filter(|_| self.ordinal.is_some()) {
             diagnostic.message =
                 (diagnostic.message).replace(&lost, "cannot find this use in the crate's source");
         }
@@ -87,18 +88,18 @@ pub fn current_build(errors: &mut Vec<syn::Error>) -> Option<&'static Build> {
     })
 }
 
-/// Also gives the compiler's errors, and what tells cargo when to compile again.
+/// Compiles each instance. The tokens are the compiler's errors and cargo's rebuild triggers.
 pub fn compile_all(
     build: Option<&Build>,
     kernel: &Kernel,
     options: &Options,
     instances: &[Instance],
-    subject: &Subject,
+    root: &Root,
 ) -> (Vec<Outcome>, TokenStream) {
     let mut report = Report::new(kernel);
     let outcomes = (instances.iter())
         .map(|instance| match build {
-            Some(build) => match compile(build, kernel, options, instance, subject) {
+            Some(build) => match compile(build, kernel, options, instance, root) {
                 Ok(compiled) => Outcome::Compiled(Box::new(compiled)),
                 Err(diagnostics) => Outcome::Refused(report.add(instance, diagnostics)),
             },
@@ -118,7 +119,7 @@ fn compile(
     kernel: &Kernel,
     options: &Options,
     instance: &Instance,
-    subject: &Subject,
+    root: &Root,
 ) -> Result<kernel_core::Compiled, Vec<Diagnostic>> {
     let dump_folder = kernel::dump_folder(&instance.label(kernel));
     let mut config = options.config();
@@ -126,14 +127,14 @@ fn compile(
     config.symbol_prefix = build.fresh_symbol_prefix(&instance.label(kernel));
     config.keep_stages = dump_folder.is_some();
     let job = Job {
-        kernel: subject.item.clone(),
-        generic_args: (subject.turn)
-            .map_or_else(|| instance.texts(), |turn| vec![turn.to_string()]),
+        kernel: root.item.clone(),
+        generic_args: (root.ordinal)
+            .map_or_else(|| instance.texts(), |ordinal| vec![ordinal.to_string()]),
         param_kinds: kernel.params.iter().map(|param| param.kind).collect(),
         config,
     };
-    let compiled = (build.compile(job, options.newer_archs(), &subject.tokens))
-        .map_err(|diagnostics| subject.reword(diagnostics))?;
+    let compiled = (build.compile(job, options.newer_archs(), &root.tokens))
+        .map_err(|diagnostics| root.reword(diagnostics))?;
     if let Some(folder) = dump_folder {
         kernel::dump(&folder, &compiled).map_err(|error| {
             vec![Diagnostic::new(format!(

@@ -15,9 +15,9 @@ use syn::{
 };
 
 use crate::error::compile_error;
-use crate::expand::{self, Subject};
+use crate::expand::{self, Root};
 use crate::kernel::{Description, Instance};
-use crate::namesakes::Namesakes;
+use crate::name_counter::NameCounter;
 use crate::stub::Stub;
 
 /// One entry of `instances!`: the attribute's options in parentheses, then the function.
@@ -29,7 +29,7 @@ struct Site {
     visibility: Visibility,
     name: Ident,
     body: Group,
-    /// Without its arguments.
+    /// The kernel's path, without its generic arguments.
     kernel: Path,
     arguments: AngleBracketedGenericArguments,
 }
@@ -78,14 +78,14 @@ impl Site {
         format_ident!("__instance_{}", self.name.unraw())
     }
 
-    /// How many sites of this name and text have come before. The first step must ask, as rustc takes
-    /// that in the order of the source, and the second in no order that can be told.
-    fn take_turn(&self) -> usize {
-        static TURNS: Namesakes = Namesakes::new();
-        // The compiler does not count these in a body either.
+    /// How many sites with this name and text have come before. The first step must count them,
+    /// because rustc expands that step in source order, and the second in an unspecified order.
+    fn next_ordinal(&self) -> usize {
+        static SITES: NameCounter = NameCounter::new();
+        // The compiler also ignores these characters when it compares bodies.
         let is_ignored = |c: char| c.is_whitespace() || "$,;()[]{}".contains(c);
         let body = self.body.to_string().replace(is_ignored, "");
-        TURNS.count(&format!("{} {body}", self.name.unraw())) - 1
+        SITES.count(&format!("{} {body}", self.name.unraw())) - 1
     }
 }
 
@@ -94,8 +94,8 @@ pub fn is_site(options: &TokenStream) -> bool {
     matches!(options.clone().into_iter().next(), Some(TokenTree::Punct(first)) if first.as_char() == '@')
 }
 
-/// The first step.
-pub fn ask_for_description(
+/// The first step, which calls the kernel's own macro.
+pub fn request_description(
     options: TokenStream,
     function: TokenStream,
 ) -> syn::Result<TokenStream> {
@@ -109,7 +109,7 @@ pub fn ask_for_description(
         kernel,
         ..
     } = &site;
-    let turn = site.take_turn();
+    let ordinal = site.next_ordinal();
     let alias = site.is_named.then(|| {
         let marker = site.marker();
         code! {
@@ -131,16 +131,16 @@ pub fn ask_for_description(
             use #runtime::__not_exported as __kernel;
             const _: () = {
                 use #kernel as __kernel;
-                const _: () = { __kernel! { [#runtime::__private::compile_instance] #turn #tokens } };
+                const _: () = { __kernel! { [#runtime::__private::compile_instance] #ordinal #tokens } };
             };
         };
     })
 }
 
-/// The second step. Its input is the description in braces, the turn and the site.
+/// The second step. Its input is the description in braces, the ordinal and the site.
 pub fn compile(input: ParseStream<'_>) -> syn::Result<TokenStream> {
     let description = input.parse::<Group>()?.stream();
-    let (turn, site) = (
+    let (ordinal, site) = (
         input.parse::<syn::LitInt>()?.base10_parse()?,
         input.parse::<Site>()?,
     );
@@ -172,17 +172,16 @@ pub fn compile(input: ParseStream<'_>) -> syn::Result<TokenStream> {
     } else {
         code!(instance)
     };
-    let subject = Subject {
+    let root = Root {
         item: KernelItem {
             name: name.unraw().to_string(),
             position: crate::build::position(name.span()),
             body: Some(body.to_string()),
         },
         tokens: code!(#[kernel(@#kind)] fn #name() #body),
-        turn: Some(turn),
+        ordinal: Some(ordinal),
     };
-    let (outcomes, mut tokens) =
-        expand::compile_all(build, &kernel, &options, &instances, &subject);
+    let (outcomes, mut tokens) = expand::compile_all(build, &kernel, &options, &instances, &root);
     let stub = Stub {
         kernel: &kernel,
         options: &options,

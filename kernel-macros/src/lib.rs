@@ -12,7 +12,7 @@ mod error;
 mod expand;
 mod instances;
 mod kernel;
-mod namesakes;
+mod name_counter;
 mod overlay;
 mod stub;
 mod type_info;
@@ -44,7 +44,7 @@ use crate::error::compile_error;
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     let options = options.into();
     if instances::is_site(&options) {
-        let call = instances::ask_for_description(options, item.into());
+        let call = instances::request_description(options, item.into());
         return call.unwrap_or_else(compile_error).into();
     }
     let stub = expand::kernel(options, item.clone().into());

@@ -40,7 +40,6 @@ pub fn expand(original: TokenStream, item: TokenStream) -> syn::Result<TokenStre
         #function
         #[allow(dead_code, clippy::all)]
         const _: () = {
-
             fn __has_the_signature_of_its_original #generics () #clause { #check }
         };
     })

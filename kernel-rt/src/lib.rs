@@ -6,20 +6,21 @@
 mod host;
 mod in_kernel;
 
+pub use host::backend::info::DeviceInfo;
 pub use host::buffer::{Buffer, DeviceSlice, Loan, Pinned, View, ViewMut};
-pub use host::device::{Device, DeviceInfo, Event, RawHandles, Stream};
+pub use host::device::{Device, Event, RawHandles, Stream};
 pub use host::error::{Error, Panic};
-pub use host::image::{Image, Properties};
+pub use host::image::{Image, Version};
 pub use host::instance;
-pub use host::launch::{Extent, Grid, Shape};
-pub use host::version::Version;
+pub use host::shape::{Extent, Grid, Shape};
 pub use in_kernel::{hooks, tensor};
+pub use kernel_abi::Properties;
 pub use kernel_macros::device_library;
 pub use kernel_sim::{Counters, Fault, FaultKind, Site, SourceLine};
 pub use prelude::*;
 pub use {bytemuck, half};
 #[cfg(feature = "cust")]
-pub use {cust, host::device::CustDevice};
+pub use {cust, host::cust::CustDevice};
 
 /// The names that most programs and kernels need.
 pub mod prelude {
@@ -29,7 +30,7 @@ pub mod prelude {
     pub use crate::host::device::Device;
     pub use crate::host::image::Image;
     pub use crate::host::instance::Instance;
-    pub use crate::host::launch::Grid;
+    pub use crate::host::shape::Grid;
     pub use crate::in_kernel::block;
     pub use crate::in_kernel::hooks::with_scratch;
     pub use crate::in_kernel::index::{
@@ -49,14 +50,12 @@ pub mod prelude {
 /// What generated stubs call. Nothing here is stable.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::host::image::{
-        BufferUse, Code, Native, Refused, Schedule, Variant, Work, refuse,
-    };
+    pub use crate::host::image::{Code, MessageArgs, Native, ParamBlock, Refused, Variant, refuse};
     pub use crate::host::instance::export::{Compiled, Exported};
-    pub use crate::host::launch::{Launch, LengthRule, PanicArgs, ParamBlock, Spread};
-    pub use crate::host::version::{Stack, Step};
+    pub use crate::host::launch::{Launch, LengthRule};
     pub use crate::in_kernel::primitives::context::{BufferArg, Thread};
     pub use crate::in_kernel::ptx::{has_ptx, inline_ptx, operand};
+    pub use kernel_abi as abi;
     pub use kernel_macros::compile_instance;
     #[cfg(target_arch = "aarch64")]
     pub use std::arch::is_aarch64_feature_detected as has_feature;

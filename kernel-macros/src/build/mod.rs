@@ -24,7 +24,7 @@ pub use self::check::rustc_has_errors;
 use self::command_line::CommandLine;
 pub use self::manifest::Manifest;
 use self::source::DiskCrate;
-use crate::namesakes::Namesakes;
+use crate::name_counter::NameCounter;
 
 const DEFAULT_CACHE_MEGABYTES: u64 = 256;
 
@@ -127,7 +127,7 @@ impl Build {
     /// A name that no other instance in the program has, and that is the same in every build. Only a
     /// namesake can change it, so adding a kernel leaves the cached code of the others valid.
     pub fn fresh_symbol_prefix(&self, label: &str) -> String {
-        static USES: Namesakes = Namesakes::new();
+        static USES: NameCounter = NameCounter::new();
         let mut hash = DefaultHasher::new();
         (&self.source.settings.identity, label, USES.count(label)).hash(&mut hash);
         format!("kernel_{:016x}", hash.finish())

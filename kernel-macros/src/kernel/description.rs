@@ -9,13 +9,13 @@ use syn::{Error, GenericParam, LitStr};
 
 use super::{Kernel, Options};
 
-/// The parameters of the runtime's trait `Compiled`.
+/// How many generic arguments the runtime's trait `Compiled` has room for.
 const MAX_GENERIC_PARAMS: usize = 12;
 
 pub struct Description {
     outline: String,
     options: String,
-    /// Those of the kernel's own crate.
+    /// The default options of the kernel's own crate.
     defaults: Vec<String>,
 }
 

@@ -5,14 +5,14 @@ use std::{env, fs, io};
 
 use kernel_core::Compiled;
 
-use crate::namesakes::Namesakes;
+use crate::name_counter::NameCounter;
 
 /// File names may have at most 255 bytes, and a character at most 4.
 const MAX_LABEL_CHARACTERS: usize = 60;
 
-/// The folder for the instance `label`, if a dump is wanted. Namesakes in one crate are numbered.
+/// The folder for the instance `label`, if a dump is wanted. Instances with the same label are numbered.
 pub fn dump_folder(label: &str) -> Option<PathBuf> {
-    static USES: Namesakes = Namesakes::new();
+    static USES: NameCounter = NameCounter::new();
     let parent = PathBuf::from(env::var_os("KERNEL_DUMP").filter(|folder| !folder.is_empty())?);
     let portable = |c: char| {
         if r#"<>:"/\|?*"#.contains(c) || c.is_control() {

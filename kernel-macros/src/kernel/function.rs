@@ -1,4 +1,4 @@
-//! The function under the attribute. Its body is left as tokens, so it may be half typed.
+//! The function under the attribute. Its body is left as tokens, so it may be incomplete, as in an editor.
 
 use kernel_core::ParamKind;
 use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
@@ -19,7 +19,7 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// Fails only if there is no signature to make a stub from; other faults go to `errors`.
+    /// Fails only if there is no signature to make a stub from; other errors go to `errors`.
     pub fn parse(tokens: TokenStream, errors: &mut Vec<Error>) -> syn::Result<Kernel> {
         let parts = |input: ParseStream<'_>| {
             input.call(Attribute::parse_outer)?;
@@ -34,7 +34,7 @@ impl Kernel {
             parts
                 .parse2(with_raw_names(tokens.clone()))
                 .or_else(|error| {
-                    // An editor hands over a parameter that is half typed, and still wants the stub.
+                    // In an editor a parameter may be incomplete, and completion still needs the stub.
                     let mut shortened = without_one_parameter(&tokens).into_iter();
                     let found = shortened.find_map(|tokens| parts.parse2(tokens).ok());
                     found
@@ -73,7 +73,7 @@ impl Kernel {
         })
     }
 
-    /// Refuses a function in an impl or a trait, where no stub can stand.
+    /// Refuses a function in an impl or a trait, where the stub cannot be declared.
     pub fn require_free(&self, build: &Build) -> syn::Result<()> {
         // Where a macro makes it, one of the two may be in the macro's rules.
         let tokens = [self.signature.ident.span(), self.signature.fn_token.span];
@@ -91,7 +91,7 @@ impl Kernel {
         self.signature.ident.unraw().to_string()
     }
 
-    /// Whether the caller of `launch` has something to promise.
+    /// Whether `launch` is an `unsafe fn`.
     pub fn is_unsafe_to_launch(&self) -> bool {
         let unchecked = |param: &Param| {
             matches!(
@@ -138,7 +138,7 @@ fn with_raw_names(tokens: TokenStream) -> TokenStream {
     TokenStream::from_iter(tokens)
 }
 
-/// The item, for each way of leaving out what stands between two commas in its parentheses.
+/// Every version of the item that omits one comma-separated entry in its parentheses.
 fn without_one_parameter(item: &TokenStream) -> Vec<TokenStream> {
     let (item, mut versions) = (Vec::from_iter(item.clone()), Vec::new());
     for (at, token) in item.iter().enumerate() {

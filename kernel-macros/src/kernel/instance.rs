@@ -38,7 +38,7 @@ impl Instance {
                 arguments: arguments.cloned().collect(),
             };
             let given = instance.arguments.len();
-            let fault = if given != wanted {
+            let message = if given != wanted {
                 format!(
                     "kernel `{}` has {wanted} type and const parameters, and this instance gives {given}",
                     kernel.name()
@@ -52,7 +52,7 @@ impl Instance {
                 instances.push(instance);
                 continue;
             };
-            errors.push(Error::new_spanned(list, fault));
+            errors.push(Error::new_spanned(list, message));
             return Vec::new();
         }
         instances

@@ -1,4 +1,4 @@
-//! What the user wrote, and what the user is told.
+//! Parses a kernel and its options, and reports the compiler's results to the user.
 
 mod description;
 mod dump;

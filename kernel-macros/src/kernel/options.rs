@@ -50,7 +50,7 @@ pub struct Options {
     pub block: Option<Vec<Expr>>,
     overlays: Option<syn::Path>,
     inlining: Inlining,
-    /// From the oldest.
+    /// The GPUs to compile for, oldest first.
     archs: Vec<u32>,
     fma: bool,
     fast_math: bool,
@@ -58,7 +58,7 @@ pub struct Options {
     max_registers: Option<u32>,
 }
 
-/// One option, before its name is known to be right.
+/// One option as written, before its name is checked.
 struct Setting {
     name: Ident,
     value: Value,
@@ -103,7 +103,7 @@ impl Value {
         }
     }
 
-    fn switch(&self) -> Option<bool> {
+    fn flag(&self) -> Option<bool> {
         match (self, self.literal()) {
             (Value::None, _) => Some(true),
             (_, Some(Lit::Bool(on))) => Some(on.value),
@@ -187,7 +187,7 @@ impl Options {
                 self.inlining = Inlining::Force
             }
             ("always_inline", _) => {
-                self.inlining = if value.switch()? {
+                self.inlining = if value.flag()? {
                     Inlining::Always
                 } else {
                     Inlining::CostModel
@@ -234,9 +234,9 @@ impl Options {
                 };
                 self.overlays = Some((name == "overlays").then_some(module.path)?);
             }
-            ("export", _) => self.is_exported = value.switch()?,
-            ("fma", _) => self.fma = value.switch()?,
-            ("fast_math", _) => self.fast_math = value.switch()?,
+            ("export", _) => self.is_exported = value.flag()?,
+            ("fma", _) => self.fma = value.flag()?,
+            ("fast_math", _) => self.fast_math = value.flag()?,
             ("min_blocks", _) => self.min_blocks = Some(value.number(1..=32)?),
             ("max_registers", _) => self.max_registers = Some(value.number(16..=255)?),
             _ => return None,

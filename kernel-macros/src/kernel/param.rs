@@ -1,4 +1,4 @@
-//! Tells a parameter's kind from the spelling of its type.
+//! Classifies each parameter by its type as written. Type aliases are not resolved.
 
 use kernel_core::ParamKind;
 use syn::ext::IdentExt;

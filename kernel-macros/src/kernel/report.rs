@@ -11,14 +11,14 @@ use crate::error::compile_error;
 pub struct Report<'a> {
     kernel: &'a Kernel,
     /// Each distinct diagnostic, with the names of the generic instances that have it.
-    faults: Vec<(Diagnostic, Vec<String>)>,
+    errors: Vec<(Diagnostic, Vec<String>)>,
 }
 
 impl<'a> Report<'a> {
     pub fn new(kernel: &'a Kernel) -> Report<'a> {
         Report {
             kernel,
-            faults: Vec::new(),
+            errors: Vec::new(),
         }
     }
 
@@ -32,23 +32,23 @@ impl<'a> Report<'a> {
                 None => format!("`{}<{}>`", self.kernel.name(), instance.texts().join(", ")),
             });
             match self
-                .faults
+                .errors
                 .iter_mut()
-                .find(|(known, _)| is_same_fault(known, &diagnostic))
+                .find(|(known, _)| is_same_error(known, &diagnostic))
             {
                 Some((_, instances)) => {
                     instances.extend(name.filter(|name| !instances.contains(name)))
                 }
-                None => self.faults.push((diagnostic, name.into_iter().collect())),
+                None => self.errors.push((diagnostic, name.into_iter().collect())),
             }
         }
         reason
     }
 
-    /// The errors, less those for which rustc has a better one. The stub of a refused instance fails any
+    /// The errors, except those for which rustc has a better one. The stub of a refused instance fails any
     /// build that generates code, whatever is left out here.
     pub fn emit(&self) -> TokenStream {
-        self.faults
+        self.errors
             .iter()
             .filter(|(diagnostic, _)| !(diagnostic.defers_to_rustc && build::rustc_has_errors()))
             .map(|(diagnostic, instances)| self.show(diagnostic, instances))
@@ -77,9 +77,9 @@ impl<'a> Report<'a> {
     }
 }
 
-/// Frames are compared by place, as their names differ between instances. Those in dependencies are
+/// Frames are compared by position, as their names differ between instances. Those in dependencies are
 /// left out, since the user can only change the call that leads there.
-fn is_same_fault(a: &Diagnostic, b: &Diagnostic) -> bool {
+fn is_same_error(a: &Diagnostic, b: &Diagnostic) -> bool {
     fn places(diagnostic: &Diagnostic) -> impl Iterator<Item = &Position> {
         let own = diagnostic
             .frames

@@ -1,4 +1,4 @@
-//! What an exported kernel has besides: a way for other crates to add instances.
+//! The extra items of an exported kernel's stub, through which other crates add instances.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -51,7 +51,8 @@ impl Stub<'_> {
         }
     }
 
-    /// A macro of the kernel's name, and so found by any path to it, which hands over its description.
+    /// A macro that passes the kernel's description to a callback. It has the kernel's name, so any
+    /// path to the kernel also finds it.
     pub fn describing_macro(&self, description: &Description) -> TokenStream {
         // Exported macros share the crate's root.
         static COUNT: AtomicU32 = AtomicU32::new(0);

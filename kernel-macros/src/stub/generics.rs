@@ -56,8 +56,8 @@ impl Stub<'_> {
         parts.collect()
     }
 
-    /// The generics of `launch`. rustc checks the kernel's bounds for each instance, so callers are
-    /// spared them, unless a parameter's type may need them to make sense, as `T::Item` does.
+    /// The generics of `launch`. rustc checks the kernel's bounds for each instance, so they are
+    /// left out, unless a parameter's type may need them to be well formed, as `T::Item` does.
     pub(super) fn caller_generics(&self) -> Generics {
         let mut generics = self.kernel.signature.generics.clone();
         let mut names: Vec<_> = generics

@@ -1,4 +1,4 @@
-//! `launch` and `image`.
+//! The stub's methods, `launch` and `image`.
 
 use kernel_core::ParamKind;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -55,7 +55,8 @@ impl Stub<'_> {
         }
     }
 
-    /// The kernel's own names where they are free, as editors and rustdoc show them.
+    /// The names of the parameters of `launch`. Editors and rustdoc show them, so they are the
+    /// kernel's own unless those clash.
     fn param_names(&self) -> Vec<Ident> {
         let mut taken = vec![
             "device".to_owned(),

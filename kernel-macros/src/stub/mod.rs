@@ -1,10 +1,11 @@
-//! The code that stands beside a kernel: a type of its name, with `launch` and `image`.
+//! The stub that the attribute adds beside a kernel: a type of the same name, with `launch` and `image`.
 //!
 //! `launch` checks its arguments and gathers them in a tuple. Each instance's image holds functions
 //! that take the tuple's address and know its concrete type, so generic callers need no bounds for them.
 
 mod assumption;
 mod export;
+mod expr;
 mod generics;
 mod image;
 mod launch;
@@ -18,7 +19,7 @@ use proc_macro2::TokenStream;
 
 use crate::kernel::{Instance, Kernel, Options};
 
-/// What became of one instance.
+/// The result of compiling one instance.
 pub enum Outcome {
     Compiled(Box<Compiled>),
     /// There is no code, for this reason.
@@ -30,14 +31,15 @@ pub struct Stub<'a> {
     pub options: &'a Options,
     /// The path of `kernel-rt`.
     pub runtime: TokenStream,
-    /// Names the kernel's function and its type.
+    /// The path of the kernel, which names both its function and its stub's type.
     pub path: TokenStream,
-    /// For an exported kernel, whose instances these are: `()`, or the marker of a named one.
+    /// For an exported kernel, the `Site` of these instances: `()`, or a named instance's marker type.
     pub site: Option<TokenStream>,
 }
 
 impl Stub<'_> {
-    /// With no instances, as after an error in the signature or options, it accepts any generic arguments.
+    /// The whole stub. If there are no instances, as after an error in the signature or the options,
+    /// it accepts any generic arguments, so that no further errors follow.
     pub fn emit<'a>(
         &self,
         instances: impl Iterator<Item = (&'a Instance, &'a Outcome)>,
@@ -62,16 +64,20 @@ impl Stub<'_> {
             }
         };
         let doc = format!("Launches the kernel `{}`.", self.kernel.name());
-        let (methods, instances, quiet) = (self.methods(), self.emit_instances(instances), quiet());
+        let (methods, instances, allow_lints) = (
+            self.methods(),
+            self.emit_instances(instances),
+            allow_lints(),
+        );
         code! {
             #[doc = #doc]
             #[allow(non_camel_case_types, dead_code)]
             #visibility enum #name {}
 
-            #quiet
+            #allow_lints
             impl #name { #methods #helpers }
 
-            #quiet
+            #allow_lints
             const _: () = { #others };
 
             #instances
@@ -84,8 +90,8 @@ impl Stub<'_> {
         instances: impl Iterator<Item = (&'a Instance, &'a Outcome)>,
     ) -> TokenStream {
         let impls = instances.map(|(instance, outcome)| self.instance(instance, outcome));
-        let quiet = quiet();
-        code!(#(#quiet const _: () = { #impls };)*)
+        let allow_lints = allow_lints();
+        code!(#(#allow_lints const _: () = { #impls };)*)
     }
 
     fn instance(&self, instance: &Instance, outcome: &Outcome) -> TokenStream {
@@ -133,8 +139,8 @@ impl Stub<'_> {
     }
 }
 
-/// The user's types and expressions are repeated in a stub, and have been linted where they were written.
-fn quiet() -> TokenStream {
+/// Silences lints. A stub repeats the user's types and expressions, which were linted where they were written.
+fn allow_lints() -> TokenStream {
     code! {
         #[allow(dead_code, deprecated, non_local_definitions, private_bounds, private_interfaces, unused_braces, unused_parens)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery)]

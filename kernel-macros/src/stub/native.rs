@@ -1,11 +1,10 @@
 //! Embeds the CPU code, which rustc assembles with the rest of the crate.
 
 use kernel_core::Native;
-use kernel_core::abi::Schedule;
 use proc_macro2::TokenStream;
 
 use super::Stub;
-use super::image::number;
+use super::expr::struct_expr;
 
 impl Stub<'_> {
     /// An expression of the runtime's type `Native`.
@@ -19,7 +18,7 @@ impl Stub<'_> {
                     entry: {
                         unsafe extern "C" {
                             #[link_name = #symbol]
-                            fn entry(params: *const ::core::primitive::u8, work: *const #private::Work);
+                            fn entry(params: *const ::core::primitive::u8, work: *const #private::abi::NativeWork);
                         }
                         entry
                     },
@@ -28,27 +27,17 @@ impl Stub<'_> {
                 }
             }
         });
-        let schedule = match native.schedule {
-            Schedule::Threads => code!(Threads),
-            Schedule::Blocks => code!(Blocks),
-        };
-        let [per_block, per_thread, stack_bytes] = [
-            native.workspace.per_block,
-            native.workspace.per_thread,
-            native.stack_bytes,
-        ]
-        .map(number);
+        let description = struct_expr!(runtime, code!(#private::Native), {
+            variants: Vec::from_iter(variants),
+            schedule: native.schedule,
+            workspace: native.workspace,
+            stack_bytes: native.stack_bytes,
+        });
         code!({
             mod __kernel_native {
                 #private::native_code!(#assembly);
             }
-            #private::Native {
-                variants: &[#(#variants),*],
-                schedule: #private::Schedule::#schedule,
-                scratch_per_block: #per_block,
-                scratch_per_thread: #per_thread,
-                stack_bytes: #stack_bytes,
-            }
+            #description
         })
     }
 }

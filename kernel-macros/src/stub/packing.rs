@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Index, Member};
 
 use super::Stub;
-use super::image::number;
+use super::expr::number;
 
 impl Stub<'_> {
     /// Statements that write the tuple `arguments` to `block`. Their calls carry the bounds that

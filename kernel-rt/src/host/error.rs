@@ -128,26 +128,15 @@ pub struct Panic {
 
 impl PartialEq for Panic {
     fn eq(&self, other: &Panic) -> bool {
-        (
-            self.kernel,
-            &self.message,
-            &self.file,
-            self.line,
-            self.column,
-            self.thread,
-        ) == (
-            other.kernel,
-            &other.message,
-            &other.file,
-            other.line,
-            other.column,
-            other.thread,
-        )
+        let location = |panic: &Panic| (panic.kernel, panic.line, panic.column, panic.thread);
+        location(self) == location(other)
+            && self.file == other.file
+            && self.message == other.message
     }
 }
 
 impl Panic {
-    /// Stands for the file when a panic's place is lost.
+    /// The file of a panic whose location was lost.
     pub(crate) const UNKNOWN_FILE: &str = "<unknown>";
 }
 
@@ -170,8 +159,8 @@ impl fmt::Display for Error {
         match self {
             Error::UnknownDevice { name } => write!(
                 f,
-                "there is no device named `{name}`; the names are {}",
-                crate::host::device::NAMES
+                "there is no device named `{name}`; the names are `cuda`, `cuda:N`, `cpu`, `cpu:avx2`, \
+                 `cpu:baseline`, `cpu:rustc`, `sim`, `sim:sm_N` and `reference`"
             ),
             Error::NoGpu { reason } => write!(f, "no CUDA GPU is available: {reason}"),
             Error::Driver { call, message, .. } => {
@@ -235,6 +224,21 @@ impl fmt::Display for Error {
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
+    }
+}
+
+impl Error {
+    pub(crate) fn unsupported(reason: impl Into<String>) -> Error {
+        let reason = reason.into();
+        Error::Unsupported { reason }
+    }
+
+    /// The driver's result code, if the driver failed.
+    pub(crate) fn driver_code(&self) -> Option<u32> {
+        match *self {
+            Error::Driver { code, .. } => Some(code),
+            _ => None,
+        }
     }
 }
 

@@ -11,8 +11,8 @@ use std::{ptr, slice};
 
 use bytemuck::{Pod, Zeroable};
 
-use super::memory_sizes::SCRATCH_BYTES;
 use super::primitives::context;
+use kernel_abi::SCRATCH_BYTES;
 
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]

@@ -5,7 +5,6 @@ pub mod block;
 pub mod hooks;
 pub mod index;
 pub mod math;
-pub mod memory_sizes;
 mod number;
 pub mod portion;
 pub mod primitives;

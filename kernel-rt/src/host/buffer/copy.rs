@@ -4,9 +4,11 @@ use std::ops::RangeBounds;
 
 use bytemuck::Pod;
 
-use super::{DeviceSlice, Pinned};
-use crate::host::device::{Device, Transfer, pointer};
+use super::pinned::Pinned;
+use super::slice::DeviceSlice;
+use crate::host::device::Device;
 use crate::host::error::Error;
+use crate::host::memory::{Transfer, pointer};
 
 /// These use the stream that made the buffer.
 impl<T: Pod> DeviceSlice<T> {
@@ -192,7 +194,7 @@ impl Device {
     }
 }
 
-/// A fill with `pattern` as one call of the driver, if the pattern repeats soon enough.
+/// A fill with `pattern` as one call of the driver, if the pattern repeats every byte or every word.
 fn as_memset(pattern: &[u8], to: u64) -> Option<Transfer> {
     let value = pattern[0];
     if pattern.iter().all(|&byte| byte == value) {

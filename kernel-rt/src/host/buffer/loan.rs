@@ -3,9 +3,12 @@
 use std::ffi::c_void;
 use std::fmt;
 
-use super::DeviceSlice;
-use crate::host::device::{Access, Device, Lent, pointer};
+use super::slice::DeviceSlice;
+use crate::host::device::Device;
 use crate::host::error::Error;
+use crate::host::memory::pointer;
+use crate::host::panics::Lent;
+use crate::host::uses::Access;
 
 /// A buffer's address, for work that another library queues on the lending stream.
 ///

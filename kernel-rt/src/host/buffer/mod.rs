@@ -19,7 +19,8 @@ pub use slice::DeviceSlice;
 use span::Span;
 pub use view::{View, ViewMut};
 
-use crate::host::device::{Device, Spare};
+use crate::host::cache::Allocation;
+use crate::host::device::Device;
 use crate::host::error::Error;
 
 /// An array in a device's memory. Its methods are those of [`DeviceSlice`].
@@ -76,8 +77,9 @@ impl<T: Pod> Buffer<T> {
             bytes: len.saturating_mul(size_of::<T>()),
         };
         let layout = Layout::array::<T>(len).map_err(too_large)?;
-        let span = match is_temporary.then(|| device.take_spare(layout)).flatten() {
-            Some(Spare { address, uses, .. }) => Span {
+        let cache = device.cache().filter(|_| is_temporary);
+        let span = match cache.and_then(|cache| cache.take(layout)) {
+            Some(Allocation { address, uses, .. }) => Span {
                 device: device.clone(),
                 uses,
                 address,
@@ -99,16 +101,24 @@ impl<T> Drop for Buffer<T> {
         if let Ok(layout) = Layout::array::<T>(self.span.len)
             && layout.size() != 0
         {
-            let (address, uses) = (self.span.address, self.span.uses.clone());
-            let spare = Spare {
+            let Span {
+                device,
                 address,
-                layout,
                 uses,
+                ..
+            } = &self.span;
+            let allocation = Allocation {
+                address: *address,
+                layout,
+                uses: uses.clone(),
             };
-            match self.is_temporary {
-                true => self.span.device.keep_spare(spare),
-                false => self.span.device.free(spare),
-            }
+            let unwanted = match device.cache().filter(|_| self.is_temporary) {
+                Some(cache) => cache.insert(allocation),
+                None => Some(allocation),
+            };
+            unwanted
+                .into_iter()
+                .for_each(|allocation| device.free(allocation));
         }
     }
 }

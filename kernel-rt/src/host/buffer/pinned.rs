@@ -1,4 +1,4 @@
-//! Host memory that copies can use while the host goes on.
+//! Host memory that copies can use asynchronously.
 
 use std::alloc::Layout;
 use std::marker::PhantomData;
@@ -9,12 +9,14 @@ use std::{fmt, slice};
 use bytemuck::Pod;
 
 use super::span::Span;
-use crate::host::device::{Device, Uses, pointer};
+use crate::host::device::Device;
 use crate::host::error::Error;
+use crate::host::memory::pointer;
+use crate::host::uses::Uses;
 
 /// An array in page-locked host memory, for [`Device::copy_to_device`] and [`Device::copy_to_host`].
 ///
-/// Looking at elements waits for the copies that use them, and so does dropping it.
+/// Borrowing elements waits for the copies that use them, and so does dropping it.
 pub struct Pinned<T> {
     pub(super) span: Span,
     element: PhantomData<T>,

@@ -5,14 +5,14 @@ use std::ops::RangeBounds;
 use std::{fmt, ptr};
 
 use super::span::Span;
-use super::view::{View, ViewMut};
-use crate::host::device::{Access, Device};
+use crate::host::device::Device;
+use crate::host::uses::Access;
 
 /// Elements in a device's memory: what a buffer and its views dereference to, and `launch` takes.
 #[repr(transparent)]
 pub struct DeviceSlice<T> {
     element: PhantomData<T>,
-    /// Always one. Being unsized stops `mem::swap` from moving a span between owners.
+    /// There is always exactly one. Being unsized stops `mem::swap` from moving a span between owners.
     span: [Span],
 }
 
@@ -49,54 +49,20 @@ impl<T> DeviceSlice<T> {
         self.span[0].address
     }
 
-    /// A view of some of the elements.
-    ///
-    /// # Panics
-    ///
-    /// If the range is out of bounds, as slices do.
-    #[track_caller]
-    pub fn slice(&self, range: impl RangeBounds<usize>) -> View<'_, T> {
-        View::new(self.part(range))
-    }
-
-    /// A view through which some of the elements can be written.
-    ///
-    /// # Panics
-    ///
-    /// If the range is out of bounds, as slices do.
-    #[track_caller]
-    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> ViewMut<'_, T> {
-        ViewMut::new(self.part(range))
-    }
-
-    /// Views of the elements before `mid`, and of the rest.
-    ///
-    /// # Panics
-    ///
-    /// If `mid > len`.
-    #[track_caller]
-    pub fn split_at_mut(&mut self, mid: usize) -> (ViewMut<'_, T>, ViewMut<'_, T>) {
-        assert!(mid <= self.len(), "mid > len");
-        (
-            ViewMut::new(self.part(..mid)),
-            ViewMut::new(self.part(mid..)),
-        )
-    }
-
-    /// What reading the elements is, to the work that uses them.
+    /// The access that work makes when it reads the elements.
     #[doc(hidden)]
     pub fn reading(&self) -> Access<'_> {
         self.span[0].access::<T>(false)
     }
 
-    /// The same for writing them.
+    /// The access that work makes when it writes the elements.
     #[doc(hidden)]
     pub fn writing(&self) -> Access<'_> {
         self.span[0].access::<T>(true)
     }
 
     #[track_caller]
-    fn part(&self, range: impl RangeBounds<usize>) -> Span {
+    pub(super) fn part(&self, range: impl RangeBounds<usize>) -> Span {
         self.span[0].part::<T>(range)
     }
 }

@@ -1,15 +1,16 @@
-//! A run of elements in an allocation.
+//! A range of elements in an allocation.
 
 use std::ops::{Bound, Range, RangeBounds};
 use std::sync::Arc;
 
-use crate::host::device::{Access, Device, Uses};
+use crate::host::device::Device;
+use crate::host::uses::{Access, Uses};
 
-/// A run of elements, of a type that its holder knows.
+/// A range of elements. Only its owner knows their type.
 pub(super) struct Span {
-    /// With the stream that made the allocation.
+    /// The device, with the stream that made the allocation.
     pub device: Device,
-    /// Of the whole allocation.
+    /// The uses of the whole allocation.
     pub uses: Arc<Uses>,
     pub address: u64,
     pub len: usize,
@@ -42,7 +43,7 @@ impl Span {
     }
 }
 
-/// Lets a real slice, of nothing, judge the range and word the panic.
+/// Checks the range by indexing a slice of `()`, so that a panic has std's own message.
 #[track_caller]
 fn checked_range(range: impl RangeBounds<usize>, len: usize) -> Range<usize> {
     let all = &[(); usize::MAX][..len];

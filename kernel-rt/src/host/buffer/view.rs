@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, RangeBounds};
 
 use super::slice::DeviceSlice;
 use super::span::Span;
@@ -18,6 +18,42 @@ pub struct View<'a, T> {
 pub struct ViewMut<'a, T> {
     span: Span,
     borrow: PhantomData<&'a mut [T]>,
+}
+
+impl<T> DeviceSlice<T> {
+    /// A view of some of the elements.
+    ///
+    /// # Panics
+    ///
+    /// If the range is out of bounds, as slices do.
+    #[track_caller]
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> View<'_, T> {
+        View::new(self.part(range))
+    }
+
+    /// A view through which some of the elements can be written.
+    ///
+    /// # Panics
+    ///
+    /// If the range is out of bounds, as slices do.
+    #[track_caller]
+    pub fn slice_mut(&mut self, range: impl RangeBounds<usize>) -> ViewMut<'_, T> {
+        ViewMut::new(self.part(range))
+    }
+
+    /// Views of the elements before `mid`, and of the rest.
+    ///
+    /// # Panics
+    ///
+    /// If `mid > len`.
+    #[track_caller]
+    pub fn split_at_mut(&mut self, mid: usize) -> (ViewMut<'_, T>, ViewMut<'_, T>) {
+        assert!(mid <= self.len(), "mid > len");
+        (
+            ViewMut::new(self.part(..mid)),
+            ViewMut::new(self.part(mid..)),
+        )
+    }
 }
 
 macro_rules! readable_view {

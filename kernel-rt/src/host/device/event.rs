@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use super::Device;
-use super::gpu::{Gpu, Marker};
+use crate::host::backend::gpu::{Gpu, Marker};
 use crate::host::error::Error;
 
 /// A point in a stream's work. It happens once all that was queued before it has ended.
@@ -79,10 +79,9 @@ impl Event {
                 gpu.elapsed(start, end)
             }
             (_, Point::Past(end), Point::Past(start)) if is_comparable => Ok(*end - *start),
-            _ => Err(Error::Unsupported {
-                reason: "two devices have no common clock; time each with its own events"
-                    .to_owned(),
-            }),
+            _ => Err(Error::unsupported(
+                "two devices have no common clock; time each with its own events",
+            )),
         }
     }
 }

@@ -1,53 +1,36 @@
 //! What devices there are, and what each is.
 
-use super::gpu::{Cuda, Sim};
 use super::{Backend, Device};
+use crate::host::backend::gpu::{Cuda, Sim};
+use crate::host::backend::info::{DeviceInfo, HOST_MAX_SHARED_BYTES};
+use crate::host::backend::native::InstructionSet;
+use crate::host::backend::workers;
 use crate::host::error::Error;
 
-/// The most that any GPU gives a block.
-pub(super) const HOST_MAX_SHARED_BYTES: usize = 227 * 1024;
+/// Whether the compiler generates native code for the target that this crate is built for.
+const HAS_NATIVE_BACK_END: bool = cfg!(all(
+    target_pointer_width = "64",
+    any(
+        all(
+            target_os = "linux",
+            any(target_arch = "x86_64", target_arch = "aarch64")
+        ),
+        all(target_os = "android", target_arch = "x86_64"),
+    ),
+));
 
-/// What a device is and has.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DeviceInfo {
-    /// What [`Device::named`] takes to open it.
-    pub name: String,
-    /// For people: a GPU's model, or the CPU's thread count.
-    pub description: String,
-    /// 90 for `sm_90`. Only a real GPU has one, or a `sim` that was named with one.
-    pub arch: Option<u32>,
-    /// A GPU's multiprocessors; elsewhere, the host threads that a launch can use.
-    pub multiprocessors: usize,
-    /// All of its memory, unless it uses the host's.
-    pub memory_bytes: Option<usize>,
-    /// A GPU's second-level cache.
-    pub l2_cache_bytes: Option<usize>,
-    /// The most shared memory, static and dynamic together, that a block can have.
-    pub max_shared_bytes: usize,
-}
-
-impl DeviceInfo {
-    pub(super) fn of_host(name: &str, description: String, threads: usize) -> DeviceInfo {
-        DeviceInfo {
-            name: name.to_owned(),
-            description,
-            arch: None,
-            multiprocessors: threads,
-            memory_bytes: None,
-            l2_cache_bytes: None,
-            max_shared_bytes: HOST_MAX_SHARED_BYTES,
+fn describe(name: &str, backend: &Backend) -> DeviceInfo {
+    let (code, note) = match backend {
+        Backend::Gpu(gpu) => return gpu.driver.info().clone(),
+        Backend::Reference => {
+            return DeviceInfo::of_host(name, "rustc's build on one thread".to_owned(), 1);
         }
-    }
-
-    fn of_cpu(name: &str) -> DeviceInfo {
-        let threads = rayon_core::current_num_threads();
-        DeviceInfo::of_host(name, format!("native code on {threads} threads"), threads)
-    }
-
-    fn of_reference() -> DeviceInfo {
-        DeviceInfo::of_host("reference", "rustc's build on one thread".to_owned(), 1)
-    }
+        Backend::Cpu(_) if HAS_NATIVE_BACK_END => ("native code", ""),
+        Backend::Cpu(_) => ("rustc's build", ", as this target has no native back end"),
+        Backend::CpuRustc => ("rustc's build", ""),
+    };
+    let threads = workers::available();
+    DeviceInfo::of_host(name, format!("{code} on {threads} threads{note}"), threads)
 }
 
 impl Device {
@@ -60,23 +43,19 @@ impl Device {
             gpus => gpus?,
         };
         all.extend([
-            DeviceInfo::of_cpu("cpu"),
+            describe("cpu", &Backend::Cpu(InstructionSet::Best)),
             Sim::describe(),
-            DeviceInfo::of_reference(),
+            describe("reference", &Backend::Reference),
         ]);
         Ok(all)
     }
 
     /// What the device is and has.
     pub fn info(&self) -> DeviceInfo {
-        match self.backend() {
-            Backend::Gpu(gpu) => gpu.driver.info().clone(),
-            Backend::Cpu(_) => DeviceInfo::of_cpu(self.name()),
-            Backend::Reference => DeviceInfo::of_reference(),
-        }
+        describe(self.name(), self.backend())
     }
 
-    /// What the device is, for people: a GPU's model, or the CPU's thread count.
+    /// What the device is, for people: a GPU's model, or what code the CPU runs and on how many threads.
     pub fn description(&self) -> String {
         self.info().description
     }

@@ -1,67 +1,57 @@
-//! The places where kernels run.
+//! The public handle on a back end. The child modules add its streams, events and memory.
 
-mod cpu;
-#[cfg(feature = "cust")]
-mod cust;
 mod event;
-mod gpu;
 mod info;
-mod memory;
-mod panics;
-mod reference;
-mod spares;
 mod stream;
-mod uses;
 mod work;
 
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use kernel_sim::Counters;
 
-use self::cpu::InstructionSet;
-#[cfg(feature = "cust")]
-pub use self::cust::CustDevice;
 pub use self::event::Event;
-use self::gpu::{Cuda, Gpu, Queue, Sim};
-pub use self::info::DeviceInfo;
-pub(crate) use self::memory::{Transfer, pointer};
-pub(crate) use self::panics::Lent;
-use self::panics::{Operands, Panics};
-pub(crate) use self::spares::Spare;
-use self::stream::Lease;
 pub use self::stream::{RawHandles, Stream};
-pub use self::uses::Access;
-pub(crate) use self::uses::Uses;
-use crate::host::error::Error;
-use crate::host::launch::Launch;
-use crate::host::version::Version;
-
-/// The names that [`Device::named`] takes, for error messages.
-pub(crate) const NAMES: &str =
-    "`cuda`, `cuda:N`, `cpu`, `cpu:avx2`, `cpu:baseline`, `sim`, `sim:sm_N` and `reference`";
+use super::backend::gpu::{Cuda, Gpu, Queue, Sim};
+use super::backend::native::{self, InstructionSet};
+use super::backend::{reference, workers};
+use super::dispatch::Dispatch;
+use super::error::Error;
+use super::image::{Image, Version};
+use super::panics::Panics;
 
 /// Something that runs kernels and holds their buffers.
 ///
-/// Its launches, copies and frees happen in order; a [`Stream`] gives it another order beside that.
+/// Its launches, copies and frees happen in order; a [`Stream`] adds another, independent order.
 /// Any host thread may use it. A clone is the same device, and so is what a stream dereferences to.
 /// Opening a name twice gives two devices, each with its own buffers and its own order.
 #[derive(Clone)]
 pub struct Device {
     opened: Arc<Opened>,
-    /// Where work goes, if not to a GPU's main queue.
+    /// The queue that work goes to, unless that is a GPU's main queue.
     lease: Option<Arc<Lease>>,
 }
 
+/// What a device and its streams share.
 struct Opened {
     name: String,
     backend: Backend,
     panics: Arc<Panics>,
 }
 
-enum Backend {
+/// A stream's exclusive use of a queue, which ends when this is dropped.
+struct Lease {
+    queue: Arc<Queue>,
+    opened: Arc<Opened>,
+}
+
+pub(crate) enum Backend {
     Gpu(Gpu),
+    /// Native code on all cores, or rustc's build if the kernel has no native code.
     Cpu(InstructionSet),
+    /// rustc's build on all cores.
+    CpuRustc,
+    /// rustc's build on the calling thread.
     Reference,
 }
 
@@ -86,6 +76,7 @@ impl Device {
     /// | `cuda`, `cuda:1` | the embedded PTX, on the first or the numbered GPU |
     /// | `cpu` | the embedded native code, on all cores |
     /// | `cpu:avx2`, `cpu:baseline` | the same without AVX-512, or without any optional instruction |
+    /// | `cpu:rustc` | rustc's own build of the function, on all cores; `cpu` is this on a target with no native back end |
     /// | `sim` | the embedded PTX, interpreted on the calling thread and checked for races and bad addresses |
     /// | `sim:sm_80` | the same as that GPU, which decides the version of a kernel that runs |
     /// | `reference` | rustc's own build of the function, on the calling thread |
@@ -99,6 +90,7 @@ impl Device {
             "cpu" => Backend::Cpu(InstructionSet::Best),
             "cpu:avx2" => Backend::Cpu(InstructionSet::WithoutAvx512),
             "cpu:baseline" => Backend::Cpu(InstructionSet::Baseline),
+            "cpu:rustc" => Backend::CpuRustc,
             "reference" => Backend::Reference,
             "sim" => sim(None)?,
             _ if let Some(arch) = name.strip_prefix("sim:sm_") => {
@@ -115,7 +107,7 @@ impl Device {
         Ok(Device::new(name, backend))
     }
 
-    fn new(name: &str, backend: Backend) -> Device {
+    pub(crate) fn new(name: &str, backend: Backend) -> Device {
         let name = name.to_owned();
         let panics = match &backend {
             Backend::Gpu(gpu) => gpu.panics.clone(),
@@ -150,8 +142,8 @@ impl Device {
         ))
     }
 
-    fn cuda(&self) -> Option<&Cuda> {
-        self.gpu()?.0.driver.as_cuda()
+    pub(crate) fn cuda(&self) -> Option<&Cuda> {
+        self.gpu()?.0.driver_as()
     }
 
     /// The name that opens this device; `cust` for one that cust opened.
@@ -176,7 +168,7 @@ impl Device {
     ///
     /// Only `sim` counts. It gives `None` before its first launch, and after one that failed a check.
     pub fn counters(&self) -> Option<Counters> {
-        self.gpu()?.0.driver.counters()
+        self.gpu()?.0.driver_as::<Sim>()?.counters()
     }
 
     /// The GPU code that the last launch ran, of those that had any thread. The CPU devices give `None`.
@@ -186,7 +178,7 @@ impl Device {
 
     /// Which of a kernel's native variants this device runs, and how many this processor could.
     #[doc(hidden)]
-    pub fn native_variant(&self, image: &crate::Image) -> Option<(usize, usize)> {
+    pub fn native_variant(&self, image: &Image) -> Option<(usize, usize)> {
         let Backend::Cpu(set) = self.backend() else {
             return None;
         };
@@ -196,39 +188,38 @@ impl Device {
     /// The shape and the parameter bytes of the last launch on `sim`, for a tool that replays it.
     #[doc(hidden)]
     pub fn last_arguments(&self) -> Option<(kernel_sim::Shape, Vec<u8>)> {
-        self.gpu()?.0.driver.last_arguments()
+        self.gpu()?.0.driver_as::<Sim>()?.last_arguments()
     }
 
+    /// Runs a dispatch, or queues it on this stream.
+    ///
     /// # Safety
     ///
-    /// As for [`Launch::run`].
-    pub(crate) unsafe fn run(
-        &self,
-        launch: &Launch<'_>,
-        args: *const (),
-        accesses: &[Access<'_>],
-    ) -> Result<(), Error> {
-        // SAFETY: the caller's promise. Both host devices keep buffers in host memory.
+    /// Its buffers must belong to this device.
+    pub(crate) unsafe fn run(&self, dispatch: &Dispatch<'_>) -> Result<(), Error> {
+        // SAFETY: the buffers are where the back end expects: on this GPU, or else in host memory.
         let outcome = unsafe {
-            match (self.gpu(), self.backend(), &launch.image.code.native) {
-                (Some((gpu, queue)), ..) => return gpu.run(queue, launch, args, accesses),
-                (_, Backend::Cpu(set), Some(native)) => cpu::run(launch, native, *set, args),
-                _ => reference::run(launch, args),
+            match (self.gpu(), self.backend(), &dispatch.image.code.native) {
+                (Some((gpu, queue)), ..) => return gpu.run(queue, dispatch),
+                (_, Backend::Cpu(set), Some(code)) => native::run(dispatch, code, *set),
+                (_, Backend::Reference, _) => reference::run(dispatch, 1),
+                _ => reference::run(dispatch, workers::available()),
             }
         };
-        // SAFETY: the caller's promise.
-        let operands = || unsafe { Operands::new(launch, args, accesses) };
         if let Err(Error::Panic(panic)) = outcome {
-            return Err(self.panics().panicked(*panic, operands()));
+            return Err(self.panics().panicked(*panic, dispatch));
         }
-        self.panics().launched(operands);
+        self.panics().launched(dispatch);
         outcome
     }
 }
 
-/// What a device keeps behind locks stays whole when a caller unwinds.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+impl Drop for Lease {
+    fn drop(&mut self) {
+        if let Backend::Gpu(gpu) = &self.opened.backend {
+            gpu.release(&self.queue);
+        }
+    }
 }
 
 impl PartialEq for Device {
@@ -239,7 +230,7 @@ impl PartialEq for Device {
 
 impl Eq for Device {}
 
-// A driver's state is behind a lock, and stays whole when a caller unwinds.
+// A driver's state is behind a lock, and stays consistent when a caller unwinds.
 impl std::panic::UnwindSafe for Opened {}
 impl std::panic::RefUnwindSafe for Opened {}
 

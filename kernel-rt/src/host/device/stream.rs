@@ -1,30 +1,23 @@
-//! More orders of work on one device.
+//! Streams: independent sequences of work on one device.
 
 use std::ffi::c_void;
 use std::ops::Deref;
 use std::ptr;
 use std::sync::Arc;
 
-use super::gpu::Queue;
-use super::memory::StreamHandle;
-use super::{Backend, Device, Opened};
+use super::{Device, Lease};
 use crate::host::error::Error;
+use crate::host::memory::StreamHandle;
 
-/// An order of work on a device, which may overlap with the device's other work.
+/// A sequence of work on a device, which may overlap with the device's other work.
 ///
 /// It dereferences to a [`Device`] whose work goes to this stream, so `&stream` goes wherever
-/// `&device` goes. A device's buffers serve on all its streams. Uses of one element keep the order in
+/// `&device` goes. A device's buffers work on all its streams. Uses of one element keep the order in
 /// which they were asked for, unless both only read it.
 ///
 /// Dropping a stream does not stop its work. Only a GPU overlaps work; the other devices do it at once.
 #[derive(Clone, Debug)]
 pub struct Stream(Device);
-
-/// A stream's hold on its queue.
-pub(super) struct Lease {
-    pub queue: Arc<Queue>,
-    opened: Arc<Opened>,
-}
 
 /// The driver's handles for a GPU, as other libraries take them. They last while the [`Device`] or
 /// [`Stream`] that gave them does.
@@ -75,14 +68,13 @@ impl Stream {
     /// The stream must outlive the result, its clones, and the buffers, views and events made through them.
     pub unsafe fn from_raw(device: &Device, stream: *mut c_void) -> Result<Stream, Error> {
         let Some(cuda) = device.cuda() else {
-            let reason = format!(
-                "`{}` is not a GPU, so it has no CUDA streams",
-                device.name()
-            );
-            return Err(Error::Unsupported { reason });
+            let name = device.name();
+            return Err(Error::unsupported(format!(
+                "`{name}` is not a GPU, so it has no CUDA streams"
+            )));
         };
         let handle = StreamHandle(stream.expose_provenance());
-        // SAFETY: the caller's promise.
+        // SAFETY: the stream must outlive the result, so it is alive now.
         unsafe { cuda.check_stream(handle)? };
         let stream = device.new_stream()?;
         if let Some((gpu, queue)) = stream.gpu() {
@@ -97,13 +89,5 @@ impl Deref for Stream {
 
     fn deref(&self) -> &Device {
         &self.0
-    }
-}
-
-impl Drop for Lease {
-    fn drop(&mut self) {
-        if let Backend::Gpu(gpu) = &self.opened.backend {
-            gpu.release(&self.queue);
-        }
     }
 }
