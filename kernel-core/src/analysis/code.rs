@@ -45,14 +45,14 @@ pub fn may_leave(inst: &Inst) -> bool {
 
 /// An `If` with one arm, which exits.
 #[derive(Clone, Copy)]
-pub struct Guard<'a> {
+pub struct ConditionalExit<'a> {
     pub condition: Operand,
     /// The value of the condition that takes the arm.
     pub truth: bool,
     pub arm: &'a Region,
 }
 
-pub fn as_guard(op: &Op) -> Option<Guard<'_>> {
+pub fn as_conditional_exit(op: &Op) -> Option<ConditionalExit<'_>> {
     let Op::If {
         condition,
         then,
@@ -63,7 +63,7 @@ pub fn as_guard(op: &Op) -> Option<Guard<'_>> {
     };
     let truth = otherwise.is_empty();
     let arm = if truth { then } else { otherwise };
-    ((truth || then.is_empty()) && exits(arm)).then_some(Guard {
+    ((truth || then.is_empty()) && exits(arm)).then_some(ConditionalExit {
         condition: *condition,
         truth,
         arm,
@@ -71,7 +71,7 @@ pub fn as_guard(op: &Op) -> Option<Guard<'_>> {
 }
 
 /// Whether the operation may run where it would not have.
-pub fn is_speculable(op: &Op) -> bool {
+pub fn is_speculatable(op: &Op) -> bool {
     match *op {
         Op::Binary(BinaryOp::Div(_) | BinaryOp::Rem(_), _, divisor) => {
             matches!(divisor, Operand::Const(ty, bits) if bits != 0 && ty.sign_extend(bits) != -1)
@@ -93,7 +93,7 @@ pub fn is_removable(op: &Op) -> bool {
 }
 
 /// Whether a load after the operation itself may see something else than one before it.
-pub fn changes_memory(op: &Op) -> bool {
+pub fn may_clobber_memory(op: &Op) -> bool {
     op.is_convergent()
         || matches!(op, Op::Gpu { op, .. } if op.writes())
         || matches!(

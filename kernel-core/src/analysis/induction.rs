@@ -17,7 +17,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{as_guard, contains};
+use super::{as_conditional_exit, contains};
 use crate::ir::*;
 
 /// How an iteration changes an induction variable.
@@ -144,7 +144,7 @@ impl<'a> LoopInfo<'a> {
     }
 
     fn exit_test(&self, at: usize) -> Option<ExitTest> {
-        let exit = as_guard(&self.body[at].op)?;
+        let exit = as_conditional_exit(&self.body[at].op)?;
         // The loop goes on while `low < high`, or `low <= high` if the test is inclusive.
         let (sign, is_inclusive, low, high) = match (self.definition(exit.condition)?, exit.truth) {
             (&Op::Compare(Comparison::Less(sign), a, b), false) => (sign, false, a, b),

@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{CallGraph, Flow, as_guard, contains, dependent_branches, jumps_to};
+use super::{CallGraph, Flow, as_conditional_exit, contains, dependent_branches, jumps_to};
 use crate::ir::*;
 
 /// How a loop learns what other threads do.
@@ -144,7 +144,7 @@ fn is_lock_free(own_loop: &Op) -> bool {
     let repeats = |region: &[Inst]| contains(region, &|op| jumps_to(op, *label));
     // The address and expected value of the swap on whose success a guard leaves.
     let swap_of = |inst: &Inst| {
-        let guard = as_guard(&inst.op).filter(|guard| guard.truth)?;
+        let guard = as_conditional_exit(&inst.op).filter(|guard| guard.truth)?;
         let Op::Compare(Comparison::Equal, a, b) = definition(guard.condition)?.op else {
             return None;
         };

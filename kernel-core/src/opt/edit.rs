@@ -142,7 +142,7 @@ pub fn bind(
 }
 
 /// Makes a copy of a loop's body break, where it restarted the loop, to the label that this gives.
-pub fn end_turn(function: &mut Function, own_loop: Label, turn: &mut [Inst]) -> Label {
+pub fn end_iteration(function: &mut Function, own_loop: Label, turn: &mut [Inst]) -> Label {
     let end = function.new_label();
     walk_mut(turn, &mut |inst| match &mut inst.op {
         Op::Continue { label, args } if *label == own_loop => {

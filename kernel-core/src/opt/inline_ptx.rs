@@ -3,8 +3,9 @@
 //! This looks at folded code before inlining. So a test of `arch()` can keep an instruction from an
 //! older GPU, and no inlining mode changes the answer.
 
+use super::canonicalise::sroa;
 use super::remarks::Remarks;
-use super::{Settings, fold, promote};
+use super::{Settings, fold};
 use crate::Diagnostic;
 use crate::analysis::CallChains;
 use crate::ir::*;
@@ -31,7 +32,7 @@ pub fn required_ptx_arch(source: &Kernel, settings: &Settings) -> Option<u32> {
     // Most kernels have no such instruction at all, and need not be folded here.
     most_demanding(source, &settings.target)?;
     let mut kernel = source.clone();
-    promote::run(&mut kernel);
+    sroa::run_on_kernel(&mut kernel);
     fold::run(&mut kernel, settings, &mut Remarks::new(source.entry));
     most_demanding(&kernel, &settings.target).map(|(.., ptx)| ptx.min_arch)
 }

@@ -1,27 +1,21 @@
 //! Everything between the front end and the back ends.
 
-mod clean;
+mod canonicalise;
 mod convergence;
-mod dead_code;
-mod devirtualise;
 mod edit;
 mod fold;
 mod inline;
 mod inline_ptx;
-mod optimise;
-mod promote;
+mod late;
 mod properties;
-mod recursion;
 mod remarks;
 mod simd;
-mod simplify;
 mod specialise;
-mod thread_jumps;
 mod validate;
 
 pub use inline::MAX_INLINED_SIZE;
 pub use inline_ptx::required_ptx_arch;
-pub use recursion::MAX_RECURSION_DEPTH;
+pub use late::recursion::MAX_RECURSION_DEPTH;
 pub use simd::{add_block_params, physical_block};
 pub use specialise::{SmallLaunch, Specialised, specialise};
 
@@ -51,8 +45,8 @@ pub fn run(
     let mut remarks = Remarks::new(kernel.entry);
     verify(kernel, "the front end")?;
 
-    promote::run(kernel);
-    keep_stage(kernel, "promote", report)?;
+    canonicalise::sroa::run_on_kernel(kernel);
+    keep_stage(kernel, "sroa", report)?;
     fold::run(kernel, settings, &mut remarks);
     keep_stage(kernel, "fold", report)?;
     validate::run(kernel, settings)?;
@@ -69,11 +63,11 @@ pub fn run(
         keep_stage(kernel, "simd", report)?;
     }
     let settings = &settings;
-    optimise::run(kernel, settings);
+    late::run(kernel, settings);
     class.iter().for_each(|class| class.finish(kernel));
     decisions.account(kernel, &mut remarks)?;
-    recursion::limit_depth(kernel);
-    recursion::limit_spinning(kernel);
+    late::recursion::limit_depth(kernel);
+    late::recursion::limit_spinning(kernel);
     keep_stage(kernel, "optimise", report)?;
 
     verify(kernel, "the passes")?;

@@ -2,7 +2,7 @@
 //!
 //! The whole program is known, so a function's or a vtable's address is only a symbol, and an
 //! indirect call is a call of a dispatcher: a function that compares the address with each symbol
-//! that could fit, and makes a direct call. `opt::devirtualise` removes the cases that a call
+//! that could fit, and makes a direct call. Devirtualisation removes the cases that a call
 //! cannot take, before any of them counts as an error.
 
 use super::emit::{Lowered, Value, leaf_types};

@@ -8,14 +8,13 @@ use rustc_hash::FxHashMap;
 use super::is_warp_operation;
 use super::uniformity::Uniformity;
 use crate::Diagnostic;
-use crate::analysis::{CallGraph, Flow, constant_result, frames_along, user_position};
+use crate::analysis::{CallGraph, Flow, constant_fold, frames_along, user_position};
 use crate::ir::*;
 use crate::opt::Settings;
-use crate::opt::clean::clean;
+use crate::opt::canonicalise::{Context, canonicalise};
 use crate::opt::edit::with_function;
 use crate::opt::inline::{Expander, Reason};
 use crate::opt::remarks::Remarks;
-use crate::opt::simplify::Context;
 
 /// Later warps are left for the check at run time.
 const MAX_WARPS: u32 = 8;
@@ -29,7 +28,7 @@ pub fn run(mut kernel: Kernel, settings: &Settings) -> Result<(), Vec<Diagnostic
     with_function(&mut kernel, entry, |module, function, params| {
         let choose = |callee, _: &[Operand]| waits[index(callee)].then_some(Reason::Cooperates);
         Expander::new(module, &mut Remarks::new(entry), &choose).expand(function);
-        clean(function, &mut Context::new(module, settings, params));
+        canonicalise(function, &mut Context::new(module, settings, params));
     });
     let uniformity = Uniformity::new(&kernel, Scope::Warp, settings.block);
     let conflicts = Vec::from_iter(uniformity.conflicts());
@@ -112,7 +111,7 @@ impl<'a> Warp<'a> {
         let function = self.uniformity.flow.function;
         let bits = self.for_lanes(|lane| match *op {
             Op::Query(query) => answer(query, self.threads[lane], block).map(u128::from),
-            _ => constant_result(function, op, function.values[result], |one| {
+            _ => constant_fold(function, op, function.values[result], |one| {
                 self.bits(one, lane)
             }),
         })?;

@@ -14,9 +14,8 @@ mod diagnose;
 mod uniformity;
 
 use super::Settings;
-use super::clean::clean;
+use super::canonicalise::{Context, canonicalise};
 use super::edit::with_function;
-use super::simplify::Context;
 use crate::Diagnostic;
 use crate::analysis::{CallGraph, contains};
 use crate::ir::*;
@@ -51,7 +50,7 @@ pub fn run(
                 inst.op = Op::Binary(BinaryOp::Or, word, Operand::Const(Type::I32, 0));
             }
         });
-        clean(function, &mut Context::new(module, settings, params));
+        canonicalise(function, &mut Context::new(module, settings, params));
     });
     Ok(())
 }
@@ -62,7 +61,7 @@ fn add_checks(kernel: &mut Kernel, scope: Scope, settings: &Settings) -> bool {
     if !checks.is_empty() {
         with_function(kernel, kernel.entry, |module, function, params| {
             checks::insert(module, function, scope, &checks);
-            clean(function, &mut Context::new(module, settings, params));
+            canonicalise(function, &mut Context::new(module, settings, params));
         });
     }
     !checks.is_empty()
@@ -100,7 +99,7 @@ fn fold_known_whole(kernel: &mut Kernel, settings: &Settings) {
                     inst.op = Op::Binary(BinaryOp::Or, answer, answer);
                 }
             });
-            clean(function, &mut Context::new(module, settings, params));
+            canonicalise(function, &mut Context::new(module, settings, params));
         });
         let assumed = whole.len();
         whole.retain(|&scope| !Uniformity::new(kernel, scope, settings.block).may_lose_threads());

@@ -11,10 +11,9 @@ pub use expand::Expander;
 pub use policy::{Reason, cooperates, is_small_helper};
 
 use super::Settings;
-use super::clean::clean;
+use super::canonicalise::{Context, canonicalise};
 use super::edit::with_function;
 use super::remarks::Remarks;
-use super::simplify::Context;
 use crate::analysis::{
     CallChains, CallGraph, frames_along, is_library, size, spins, waiting_loops,
 };
@@ -118,7 +117,7 @@ impl Decisions {
         self.sizes[index(id)] = with_function(kernel, id, |module, function, params| {
             Expander::new(module, remarks, &|callee, _| self.reason_to_inline(callee))
                 .expand(function);
-            clean(function, &mut Context::new(module, settings, params));
+            canonicalise(function, &mut Context::new(module, settings, params));
             size(&function.body)
         });
     }

@@ -8,11 +8,10 @@ use super::code::{self, Code, word};
 use crate::analysis::{CallGraph, MemorySet, Provenance, contains, size};
 use crate::ir::*;
 use crate::opt::Settings;
-use crate::opt::clean::clean;
+use crate::opt::canonicalise::{Context, canonicalise};
 use crate::opt::edit::{self, with_function};
 use crate::opt::inline::{Expander, Reason};
 use crate::opt::remarks::Remarks;
-use crate::opt::simplify::Context;
 
 /// The most instructions of an element's code, with all that it calls.
 const MAX_SIZE: usize = 50_000;
@@ -44,7 +43,7 @@ pub fn run(kernel: &mut Kernel, graph: &CallGraph, settings: &Settings, remarks:
             let is_whole = !is_recursive[index(id)] && sizes[index(id)] <= MAX_SIZE;
             if is_whole {
                 Expander::new(module, remarks, &|_, _| Some(Reason::Lanes)).expand(function);
-                clean(function, &mut Context::new(module, settings, params));
+                canonicalise(function, &mut Context::new(module, settings, params));
             }
             match is_whole && has_no_effect(module, function) {
                 true => allow(function, attempt.site),

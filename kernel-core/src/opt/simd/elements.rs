@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::code::in_memory;
-use crate::analysis::as_guard;
+use crate::analysis::as_conditional_exit;
 use crate::ir::*;
-use crate::opt::dead_code;
+use crate::opt::canonicalise::dce;
 
 /// An address that has other uses stays, and keeps its vector in memory.
 pub fn run(function: &mut Function) {
@@ -13,7 +13,7 @@ pub fn run(function: &mut Function) {
     let found = fuse(function, &mut body);
     function.body = body;
     if found {
-        dead_code::remove(function);
+        dce::run(function);
     }
 }
 
@@ -47,7 +47,7 @@ fn fuse(function: &Function, region: &mut Region) -> bool {
             }
             _ => {
                 let panics = |arm: &Region| matches!(arm[arm.len() - 1].op, Op::Panic { .. });
-                let is_check = as_guard(&inst.op).is_some_and(|guard| panics(guard.arm));
+                let is_check = as_conditional_exit(&inst.op).is_some_and(|guard| panics(guard.arm));
                 inst.op.for_each_region_mut(|inner| {
                     found |= fuse(function, inner);
                     if !is_check {

@@ -26,11 +26,10 @@ mod rows;
 
 pub use geometry::{add_block_params, physical_block};
 
-use super::clean::clean;
+use super::canonicalise::{Context, canonicalise};
 use super::edit::with_function;
 use super::remarks::Remarks;
-use super::simplify::Context;
-use super::{Settings, optimise, properties};
+use super::{Settings, late, properties};
 use crate::abi::Spread;
 use crate::analysis::CallGraph;
 use crate::ir::*;
@@ -94,14 +93,14 @@ impl Class {
         };
         each_function(kernel, settings, |function, context| {
             attempts::give_up(function, context.module, remarks);
-            clean(function, context);
+            canonicalise(function, context);
             for _ in 0..SPLIT_ROUNDS {
-                optimise::unroll_loops(function, context);
+                late::unroll_loops(function, context);
                 elements::run(function);
                 if !rows::run(function) && !arrays::run(function) {
                     break;
                 }
-                clean(function, context);
+                canonicalise(function, context);
             }
         });
         effects::run(kernel, remarks);
@@ -110,7 +109,7 @@ impl Class {
             block: physical_block(spread, settings.block),
             ..*settings
         };
-        each_function(kernel, &physical, clean);
+        each_function(kernel, &physical, canonicalise);
         physical
     }
 

@@ -10,10 +10,9 @@ mod sizes;
 mod solver;
 mod tune;
 
-use super::clean::clean;
+use super::canonicalise::{Context, canonicalise};
 use super::edit::with_function;
 use super::remarks::Remarks;
-use super::simplify::Context;
 use super::{Settings, properties, verify};
 use crate::analysis::{Provenance, size};
 use crate::ir::*;
@@ -128,7 +127,7 @@ fn widen(guarded: &Specialised, settings: &Settings) -> Option<Specialised> {
     let mut streaming = entry.clone();
     let ends = widen::assume_in_range(&mut streaming)?;
     let (module, params) = (&guarded.kernel.module, &guarded.kernel.params[..]);
-    clean(&mut streaming, &mut Context::new(module, settings, params));
+    canonicalise(&mut streaming, &mut Context::new(module, settings, params));
     let mut entry = entry.clone();
     let threads_each = widen::run(
         &mut entry,
@@ -169,7 +168,7 @@ fn change_entry(
 ) {
     with_function(kernel, kernel.entry, |module, function, params| {
         if pass(function) {
-            clean(function, &mut Context::new(module, settings, params));
+            canonicalise(function, &mut Context::new(module, settings, params));
         }
     });
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Diagnostic;
 use crate::analysis::{
-    CallGraph, as_guard, contains, exits, frames_along, is_library, user_position,
+    CallGraph, as_conditional_exit, contains, exits, frames_along, is_library, user_position,
 };
 use crate::ir::*;
 
@@ -206,7 +206,7 @@ impl<'a> Checker<'a> {
             } => {
                 let others_end = |arm| self.ends_without_waiting(body, arm);
                 let waits_alone = || {
-                    as_guard(&inst.op)
+                    as_conditional_exit(&inst.op)
                         .is_some_and(|guard| self.contains_wait(guard.arm) && others_end(rest))
                 };
                 let source = body

@@ -1,7 +1,7 @@
 //! Joins tests that follow one another, so that ptxas can predicate what they guard and start its
 //! loads early.
 
-use crate::analysis::{exits, is_speculable};
+use crate::analysis::{exits, is_speculatable};
 use crate::ir::*;
 use crate::opt::edit::{Builder, branch};
 
@@ -33,7 +33,7 @@ fn one_armed(inst: &Inst) -> Option<(Operand, bool, &Region)> {
 fn is_cheap(function: &Function, inst: &Inst) -> bool {
     let is_test_of_numbers =
         matches!(inst.op, Op::Compare(_, a, _) if function.type_of(a) != Type::Ptr);
-    is_speculable(&inst.op) && (is_test_of_numbers || matches!(inst.op, Op::Binary(..)))
+    is_speculatable(&inst.op) && (is_test_of_numbers || matches!(inst.op, Op::Binary(..)))
 }
 
 fn visit(function: &mut Function, region: &mut Region) {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::{constant_offset, is_speculable};
+use crate::analysis::{constant_offset, is_speculatable};
 use crate::ir::*;
 
 /// Says whether anything moved. The copies that are left are then redundant.
@@ -13,7 +13,7 @@ pub fn run(function: &mut Function) -> bool {
         let is_index = matches!(inst.op, Op::Binary(..) | Op::Cast(Cast::Extend(_), _));
         let is_address =
             matches!(inst.op, Op::Offset { .. }) && constant_offset(&inst.op).is_none();
-        if (is_index || is_address) && is_speculable(&inst.op) {
+        if (is_index || is_address) && is_speculatable(&inst.op) {
             let (mut op, result) = (inst.op.clone(), inst.results[0]);
             op.for_each_operand_mut(|operand| {
                 if let Operand::Value(value) = operand {

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{
-    ExitTest, LoopInfo, Memory, Provenance, Stride, constant_offset, contains, is_speculable,
+    ExitTest, LoopInfo, Memory, Provenance, Stride, constant_offset, contains, is_speculatable,
     may_leave,
 };
 use crate::ir::Sign::{Signed, Unsigned};
@@ -288,7 +288,7 @@ impl Unroller<'_> {
             return args.clone();
         }
         let (end, results) = (
-            edit::end_turn(self.function, label, &mut turn),
+            edit::end_iteration(self.function, label, &mut turn),
             edit::fresh_values(self.function, params),
         );
         out.push(edit::block(end, turn, results.clone(), site));
@@ -306,7 +306,7 @@ impl Unroller<'_> {
                 Op::Offset { .. }
                 | Op::Binary(..)
                 | Op::Cast(Cast::Extend(_) | Cast::Truncate, _) => {
-                    !may_have_left && is_speculable(&inst.op)
+                    !may_have_left && is_speculatable(&inst.op)
                 }
                 _ => false,
             };

@@ -9,9 +9,11 @@
 //!
 //! An `If` at the start of another block gets there by sinking `'b` into that block first.
 
-use super::edit::{self, Copier};
-use crate::analysis::{Guard, KnownValues, as_guard, contains, exits, size};
+use crate::analysis::{
+    ConditionalExit, ConstantPropagation, as_conditional_exit, contains, exits, size,
+};
 use crate::ir::*;
+use crate::opt::edit::{self, Copier};
 
 /// The most instructions between the block and the `If`.
 const MAX_BETWEEN: usize = 16;
@@ -67,7 +69,9 @@ impl Threader<'_> {
                     });
                     done.push(inst);
                 }
-                Some(plan) if as_guard(&inst.op).is_some() => self.thread(&mut done, plan, inst),
+                Some(plan) if as_conditional_exit(&inst.op).is_some() => {
+                    self.thread(&mut done, plan, inst)
+                }
                 Some(plan) => {
                     let block = self.as_block(inst, plan.truth);
                     self.sink(&mut done, plan.block, block);
@@ -105,7 +109,7 @@ impl Threader<'_> {
             } if target == label => outcomes.push(self.outcome(results, args, between, condition)),
             _ => {}
         });
-        let guard = as_guard(branch);
+        let guard = as_conditional_exit(branch);
         let truth = guard.map_or(outcomes.contains(&Some(false)), |guard| guard.truth);
         let undecided = outcomes.contains(&None);
         let skips = outcomes.contains(&Some(!truth));
@@ -138,7 +142,7 @@ impl Threader<'_> {
         between: &[Inst],
         condition: Operand,
     ) -> Option<bool> {
-        let mut known = KnownValues::default();
+        let mut known = ConstantPropagation::default();
         for (&result, &arg) in results.iter().zip(args) {
             known.set(result, known.get(self.function, arg));
         }
@@ -182,7 +186,7 @@ impl Threader<'_> {
         if plan.arm == ArmFate::MovedWithTest {
             body.extend(copier.copy(self.function, std::slice::from_ref(&branch)));
             body.push(edit::break_to(*label, passed, *site));
-        } else if let Some(Guard { arm, .. }) = as_guard(&branch.op) {
+        } else if let Some(ConditionalExit { arm, .. }) = as_conditional_exit(&branch.op) {
             body.extend(copier.copy(self.function, arm));
         }
         if plan.arm == ArmFate::Copied {
@@ -268,7 +272,7 @@ fn first_branch(inst: &Inst) -> Option<&Op> {
 /// Whether the instruction may stand between the block and the `If`: its results, if it has any,
 /// can be computed again.
 fn is_copyable(inst: &Inst) -> bool {
-    let ends_thread = |guard: Guard| {
+    let ends_thread = |guard: ConditionalExit| {
         matches!(
             guard.arm[..],
             [Inst {
@@ -279,7 +283,7 @@ fn is_copyable(inst: &Inst) -> bool {
     };
     inst.op.is_pure()
         || matches!(inst.op, Op::Store { .. })
-        || as_guard(&inst.op).is_some_and(ends_thread)
+        || as_conditional_exit(&inst.op).is_some_and(ends_thread)
 }
 
 fn is_small(arm: &Region) -> bool {

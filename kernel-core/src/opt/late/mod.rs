@@ -1,16 +1,16 @@
 //! Takes inlined code to plain loops over values, as the CPU's vectoriser works on it before LLVM.
 
-mod hoist;
-mod selects;
-mod slots;
-mod unroll;
+mod full_unroll;
+mod if_conversion;
+mod licm;
+pub mod recursion;
+mod stack_slots;
 mod whole_warps;
 
 use super::Settings;
-use super::clean::clean;
+use super::canonicalise::{Context, canonicalise};
 use super::edit::with_function;
-use super::simplify::Context;
-use crate::analysis::as_guard;
+use crate::analysis::as_conditional_exit;
 use crate::ir::*;
 
 /// A round unrolls one level of a nest, and may fix the counts of other loops.
@@ -33,20 +33,20 @@ fn optimise(
     // Cleans the function if the pass changed it, and says whether it did.
     let settle = |changed: bool, module: &Module, function: &mut Function| {
         if changed {
-            clean(function, &mut Context::new(module, settings, params));
+            canonicalise(function, &mut Context::new(module, settings, params));
         }
         changed
     };
     unroll_loops(function, &mut Context::new(module, settings, params));
-    settle(slots::run(module, function, params), module, function);
+    settle(stack_slots::run(module, function, params), module, function);
     settle(
-        hoist::invariants(function) | hoist::checks_and_loads(function),
+        licm::invariants(function) | licm::checks_and_loads(function),
         module,
         function,
     );
     settle(drop_assumptions(&mut function.body), module, function);
     settle(
-        selects::run(function) | hoist::invariants(function),
+        if_conversion::run(function) | licm::invariants(function),
         module,
         function,
     );
@@ -56,18 +56,19 @@ fn optimise(
 /// Unrolls what it can of every nest of loops.
 pub fn unroll_loops(function: &mut Function, context: &mut Context) {
     for _ in 0..UNROLL_ROUNDS {
-        if !unroll::run(function) {
+        if !full_unroll::run(function) {
             break;
         }
-        clean(function, context);
+        canonicalise(function, context);
     }
 }
 
 /// Removes each `if c { unreachable }`, which has told `simplify` all that it can.
 fn drop_assumptions(region: &mut Region) -> bool {
     let length = region.len();
-    region
-        .retain(|inst| !as_guard(&inst.op).is_some_and(|guard| guard.arm[0].op == Op::Unreachable));
+    region.retain(|inst| {
+        !as_conditional_exit(&inst.op).is_some_and(|guard| guard.arm[0].op == Op::Unreachable)
+    });
     let mut changed = region.len() < length;
     for inst in region {
         inst.op

@@ -4,27 +4,27 @@
 //! The code that it leaves is as flat as it can be. An `If` with an arm that exits has no other
 //! arm, and a `Block` starts at the first instruction that can leave it.
 
-mod algebra;
-mod bounds;
+mod branches;
 mod calls;
 mod casts;
-mod control;
-mod facts;
+mod constraints;
+mod forwarding;
 mod loops;
-mod memory;
-mod order;
-mod shape;
+mod peephole;
+mod ranges;
+mod restructure;
+mod value_table;
 
 pub use calls::CallFolder;
 pub use loops::Recurrences;
 
-use super::Settings;
-use crate::analysis::{changes_memory, constant_result};
+use crate::analysis::{constant_fold, may_clobber_memory};
 use crate::ir::*;
-use algebra::Rewrite;
-use control::Open;
-use facts::Facts;
-use memory::Contents;
+use crate::opt::Settings;
+use branches::Open;
+use forwarding::Contents;
+use peephole::Rewrite;
+use value_table::ValueTable;
 
 /// What is known outside the function.
 pub struct Context<'a> {
@@ -61,23 +61,23 @@ pub fn simplify(
         module: context.module,
         calls: context.calls.as_deref_mut(),
         replaced: vec![None; function.values.len()],
-        facts: Facts::new(context.module, function, context.settings, context.params),
+        table: ValueTable::new(context.module, function, context.settings, context.params),
         memory: Contents::default(),
         recurrences,
         out: Region::with_capacity(body.len()),
         open: Vec::new(),
         site,
-        unsettled: false,
+        may_find_more: false,
     };
     simplifier.region(body);
-    simplifier.facts.function.body = simplifier.out;
-    simplifier.unsettled
+    simplifier.table.function.body = simplifier.out;
+    simplifier.may_find_more
 }
 
 struct Simplifier<'a> {
     module: &'a Module,
     calls: Option<&'a mut CallFolder>,
-    facts: Facts<'a>,
+    table: ValueTable<'a>,
     memory: Contents,
     recurrences: &'a mut Recurrences,
     /// What stands for each value of the old code that is gone.
@@ -87,7 +87,7 @@ struct Simplifier<'a> {
     open: Vec<Open>,
     /// The site of the instruction at hand.
     site: SiteId,
-    unsettled: bool,
+    may_find_more: bool,
 }
 
 impl Simplifier<'_> {
@@ -98,21 +98,21 @@ impl Simplifier<'_> {
             self.site = inst.site;
             let goes_on = match inst.op {
                 Op::Block { label, body } => {
-                    self.block(label, body, inst.results, insts.as_slice().first())
+                    self.visit_block(label, body, inst.results, insts.as_slice().first())
                 }
                 Op::Loop {
                     label,
                     params,
                     init,
                     body,
-                } => self.repeat(label, params, init, body),
+                } => self.visit_loop(label, params, init, body),
                 Op::If {
                     condition,
                     then,
                     otherwise,
-                } => self.branch(condition, then, otherwise),
-                Op::Break { label, args } => self.leave(label, args),
-                Op::Continue { label, args } => self.restart(label, args),
+                } => self.visit_if(condition, then, otherwise),
+                Op::Break { label, args } => self.visit_break(label, args),
+                Op::Continue { label, args } => self.visit_continue(label, args),
                 _ => self.straight(inst),
             };
             if !goes_on {
@@ -129,7 +129,7 @@ impl Simplifier<'_> {
             _ if inst.op.is_pure() => {
                 let result = inst.results[0];
                 let operand =
-                    self.compute(inst.op, self.facts.function.values[result], Some(result));
+                    self.compute(inst.op, self.table.function.values[result], Some(result));
                 self.replace(result, operand);
             }
             Op::Load {
@@ -147,7 +147,7 @@ impl Simplifier<'_> {
             Op::Gpu {
                 op: GpuOp::InSpace(space),
                 ref args,
-            } if let Some(is_in) = self.facts.memory(args[0]).is_in(space) => {
+            } if let Some(is_in) = self.table.memory(args[0]).is_in(space) => {
                 self.replace(inst.results[0], Operand::bool(is_in))
             }
             Op::Call { .. } => self.call(inst),
@@ -158,12 +158,12 @@ impl Simplifier<'_> {
 
     /// Appends an instruction whose results are unknown, and says whether control goes on.
     fn keep(&mut self, inst: Inst) -> bool {
-        if changes_memory(&inst.op) {
+        if may_clobber_memory(&inst.op) {
             self.memory.forget_all();
         }
         inst.results
             .iter()
-            .for_each(|&result| self.facts.define(result));
+            .for_each(|&result| self.table.define(result));
         let goes_on = !inst.op.is_terminator();
         self.out.push(inst);
         goes_on
@@ -189,8 +189,8 @@ impl Simplifier<'_> {
     /// Its new name, or the constant or side of a `Select` that it is here.
     fn resolve(&self, operand: Operand) -> Operand {
         let operand = self.rename(operand);
-        self.facts.sharpen(match self.facts.definition(operand) {
-            Some(&Op::Select(condition, a, b)) => match self.facts.sharpen(condition) {
+        self.table.sharpen(match self.table.definition(operand) {
+            Some(&Op::Select(condition, a, b)) => match self.table.sharpen(condition) {
                 Operand::Const(_, 0) => b,
                 Operand::Const(..) => a,
                 _ => operand,
@@ -206,24 +206,24 @@ impl Simplifier<'_> {
                 Operand::Const(_, bits) => Some(bits),
                 _ => None,
             };
-            if let Some(bits) = constant_result(self.facts.function, &op, ty, bits) {
+            if let Some(bits) = constant_fold(self.table.function, &op, ty, bits) {
                 return Operand::Const(ty, bits);
             }
             match self.rewrite(&op, ty) {
-                Some(Rewrite::Is(operand)) => return self.facts.sharpen(operand),
+                Some(Rewrite::Is(operand)) => return self.table.sharpen(operand),
                 Some(Rewrite::Becomes(simpler)) => op = simpler,
                 None => break,
             }
         }
-        let bounds = self.facts.bounds_of_result(&op, ty);
+        let bounds = self.table.bounds_of_result(&op, ty);
         if let Some(constant) = bounds.and_then(|bounds| bounds.as_constant(ty)) {
             return constant;
         }
-        if let Some(earlier) = self.facts.find(&op, ty) {
-            return self.facts.sharpen(earlier.into());
+        if let Some(earlier) = self.table.find(&op, ty) {
+            return self.table.sharpen(earlier.into());
         }
-        let result = name.unwrap_or_else(|| self.facts.new_value(ty));
-        self.facts.define_as(result, &op, bounds);
+        let result = name.unwrap_or_else(|| self.table.new_value(ty));
+        self.table.define_as(result, &op, bounds);
         self.out.push(Inst {
             op,
             results: vec![result],

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::{Known, KnownValues, constant_offset, contains, size};
+use crate::analysis::{Constant, ConstantPropagation, constant_offset, contains, size};
 use crate::ir::*;
+use crate::opt::canonicalise::sroa::MAX_PROMOTED_BYTES;
 use crate::opt::edit::{self, Copier};
-use crate::opt::promote::MAX_PROMOTED_BYTES;
 
 /// The most turns of a loop, and the most instructions that they may leave after folding.
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ pub fn run(function: &mut Function) -> bool {
 struct Unroller<'a> {
     function: &'a mut Function,
     /// The values so far that are a constant offset from a pointer.
-    offsets: FxHashMap<Value, Known>,
+    offsets: FxHashMap<Value, Constant>,
     copied: usize,
 }
 
@@ -53,7 +53,7 @@ impl Unroller<'_> {
         for inst in region.iter_mut() {
             if let Some((base, bytes)) = constant_offset(&inst.op) {
                 self.offsets
-                    .insert(inst.results[0], Known::Address(base, bytes));
+                    .insert(inst.results[0], Constant::Address(base, bytes));
             }
             let before = self.copied;
             inst.op.for_each_region_mut(|inner| self.region(inner));
@@ -91,7 +91,7 @@ impl Unroller<'_> {
         let mut values = init.clone();
         for _ in 0..turns {
             let mut turn = Copier::replacing(params, &values).copy(self.function, body);
-            let end = edit::end_turn(self.function, *label, &mut turn);
+            let end = edit::end_iteration(self.function, *label, &mut turn);
             let results = edit::fresh_values(self.function, params);
             values = edit::operands(&results);
             unrolled.push(edit::block(end, turn, results, *site));
@@ -117,7 +117,7 @@ impl Unroller<'_> {
         }
         let mut trial = Trial {
             function: self.function,
-            known: KnownValues::default(),
+            known: ConstantPropagation::default(),
             jumps: FxHashMap::default(),
             cost: 0,
             decided: false,
@@ -162,9 +162,9 @@ impl Unroller<'_> {
 /// Follows a loop's turns with only its constants.
 struct Trial<'a> {
     function: &'a Function,
-    known: KnownValues,
+    known: ConstantPropagation,
     /// What all jumps so far pass to each label.
-    jumps: FxHashMap<Label, Vec<Option<Known>>>,
+    jumps: FxHashMap<Label, Vec<Option<Constant>>>,
     /// The instructions that would not fold.
     cost: usize,
     /// Whether constants decided a branch in this turn.
@@ -173,15 +173,15 @@ struct Trial<'a> {
 }
 
 impl Trial<'_> {
-    fn values(&self, operands: &[Operand]) -> Vec<Option<Known>> {
+    fn values(&self, operands: &[Operand]) -> Vec<Option<Constant>> {
         operands
             .iter()
             .map(|&operand| self.known.get(self.function, operand))
             .collect()
     }
 
-    fn is_in_small_slot(&self, known: Option<Known>) -> bool {
-        matches!(known, Some(Known::Address(Operand::Slot(slot), _)) if self.function.slots[slot].size <= MAX_PROMOTED_BYTES)
+    fn is_in_small_slot(&self, known: Option<Constant>) -> bool {
+        matches!(known, Some(Constant::Address(Operand::Slot(slot), _)) if self.function.slots[slot].size <= MAX_PROMOTED_BYTES)
     }
 
     /// Says whether control can reach the end.

@@ -1,6 +1,6 @@
 //! Learns from conditions how integers are ordered, and decides later tests from that.
 
-use super::facts::{Facts, Limit};
+use super::value_table::{Limit, ValueTable};
 use crate::analysis::{Interval, is_bounded};
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::*;
@@ -23,7 +23,7 @@ pub fn inverse(comparison: Comparison, a: Operand, b: Operand) -> Option<Op> {
     })
 }
 
-impl Facts<'_> {
+impl ValueTable<'_> {
     /// Learns that a `Bool` is `truth`.
     pub fn assume(&mut self, condition: Operand, truth: bool) {
         self.assume_to_depth(condition, truth, CONDITION_DEPTH);

@@ -20,9 +20,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::control::{Construct, Open};
-use super::facts::Facts;
-use super::{Simplifier, shape};
+use super::branches::{Construct, Open};
+use super::value_table::ValueTable;
+use super::{Simplifier, restructure};
 use crate::analysis::{Interval, Stride, is_bounded};
 use crate::ir::*;
 use crate::opt::edit;
@@ -45,7 +45,7 @@ struct Recurrence {
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Properties {
     is_invariant: bool,
-    keeps_origin: bool,
+    keeps_object: bool,
     /// For each of [`SIGNS`].
     never_decreases: [bool; 2],
     never_increases: [bool; 2],
@@ -55,22 +55,26 @@ struct Properties {
 
 impl Recurrence {
     /// Describes one back edge, which passes `next` to a parameter that started as `init`.
-    fn of(facts: &Facts, param: Value, init: Operand, next: Operand) -> Recurrence {
-        let stride = (facts.definition(next))
+    fn of(table: &ValueTable, param: Value, init: Operand, next: Operand) -> Recurrence {
+        let stride = (table.definition(next))
             .and_then(|update| Stride::of_update(param, update))
             .filter(|stride| matches!(stride.amount, Operand::Const(..)));
-        let (ty, param) = (facts.function.values[param], Operand::Value(param));
+        let (ty, param) = (table.function.values[param], Operand::Value(param));
         let is_number = ty.is_integer() && is_bounded(ty);
         let properties = Properties {
             is_invariant: next == param || next == init,
-            keeps_origin: ty == Type::Ptr
-                && [facts.origin(param), facts.origin(init)].contains(&facts.origin(next)),
-            never_decreases: SIGNS.map(|sign| is_number && facts.proves(sign, param, 0, next)),
-            never_increases: SIGNS.map(|sign| is_number && facts.proves(sign, next, 0, param)),
+            keeps_object: ty == Type::Ptr
+                && [
+                    table.underlying_object(param),
+                    table.underlying_object(init),
+                ]
+                .contains(&table.underlying_object(next)),
+            never_decreases: SIGNS.map(|sign| is_number && table.proves(sign, param, 0, next)),
+            never_increases: SIGNS.map(|sign| is_number && table.proves(sign, next, 0, param)),
             stride,
         };
         Recurrence {
-            bounds: facts.bounds(next),
+            bounds: table.interval(next),
             properties,
         }
     }
@@ -81,7 +85,7 @@ impl Recurrence {
         let both = |a: [bool; 2], b: [bool; 2]| [a[0] && b[0], a[1] && b[1]];
         let properties = Properties {
             is_invariant: a.is_invariant && b.is_invariant,
-            keeps_origin: a.keeps_origin && b.keeps_origin,
+            keeps_object: a.keeps_object && b.keeps_object,
             never_decreases: both(a.never_decreases, b.never_decreases),
             never_increases: both(a.never_increases, b.never_increases),
             stride: a.stride.filter(|_| a.stride == b.stride),
@@ -102,7 +106,7 @@ pub struct OpenLoop {
 }
 
 impl Simplifier<'_> {
-    pub(super) fn repeat(
+    pub(super) fn visit_loop(
         &mut self,
         label: Label,
         params: Vec<Value>,
@@ -143,9 +147,9 @@ impl Simplifier<'_> {
         let mut body = self.close(start);
         let Some(recurrences) = recurrences else {
             self.out
-                .push(edit::bind(self.facts.function, params, init, site));
+                .push(edit::bind(self.table.function, params, init, site));
             self.out.extend(body);
-            self.unsettled = true;
+            self.may_find_more = true;
             return false;
         };
         for (&param, recurrence) in params.iter().zip(recurrences) {
@@ -153,9 +157,9 @@ impl Simplifier<'_> {
             let summary =
                 |recurrence: Recurrence| (recurrence.properties, recurrence.bounds.is_some());
             let old = self.recurrences.0.insert(param, recurrence);
-            self.unsettled |= old.map(summary).unwrap_or_default() != summary(recurrence);
+            self.may_find_more |= old.map(summary).unwrap_or_default() != summary(recurrence);
         }
-        shape::bring_jump_last(&mut body, label);
+        restructure::bring_jump_last(&mut body, label);
         self.out.push(edit::statement(
             Op::Loop {
                 label,
@@ -171,15 +175,17 @@ impl Simplifier<'_> {
     /// Defines the last of `params`, which may be congruent to an earlier one.
     fn define_param(&mut self, params: &[Value], inits: &[Operand]) {
         let (&param, earlier) = params.split_last().expect("at least one");
-        let (init, ty) = (inits[earlier.len()], self.facts.function.values[param]);
+        let (init, ty) = (inits[earlier.len()], self.table.function.values[param]);
         let Some(&Recurrence { bounds, properties }) = self.recurrences.0.get(&param) else {
-            return self.facts.define(param);
+            return self.table.define(param);
         };
-        let bounds = Interval::union(bounds, self.facts.bounds(init), ty);
-        self.facts.define_within(
+        let bounds = Interval::union(bounds, self.table.interval(init), ty);
+        self.table.define_with(
             param,
             bounds,
-            properties.keeps_origin.then(|| self.facts.origin(init)),
+            properties
+                .keeps_object
+                .then(|| self.table.underlying_object(init)),
         );
         let is_congruent = |&(other, &start): &(&Value, &Operand)| {
             properties.stride.is_some()
@@ -197,16 +203,16 @@ impl Simplifier<'_> {
         } else if !matches!(init, Operand::Undef(_)) {
             for (position, sign) in SIGNS.into_iter().enumerate() {
                 if properties.never_decreases[position] {
-                    self.facts.assume_at_most(sign, init, 0, param.into());
+                    self.table.assume_at_most(sign, init, 0, param.into());
                 }
                 if properties.never_increases[position] {
-                    self.facts.assume_at_most(sign, param.into(), 0, init);
+                    self.table.assume_at_most(sign, param.into(), 0, init);
                 }
             }
         }
     }
 
-    pub(super) fn restart(&mut self, label: Label, mut args: Vec<Operand>) -> bool {
+    pub(super) fn visit_continue(&mut self, label: Label, mut args: Vec<Operand>) -> bool {
         args.iter_mut().for_each(|arg| *arg = self.rename(*arg));
         let target = self
             .open
@@ -217,7 +223,7 @@ impl Simplifier<'_> {
                 _ => None,
             });
         let target = target.expect("a continue names an enclosing loop");
-        let facts = &self.facts;
+        let table = &self.table;
         let recurrence = |(position, &arg): (usize, &Operand)| {
             let param = target.params[position];
             let next = if matches!(arg, Operand::Undef(_)) {
@@ -225,9 +231,9 @@ impl Simplifier<'_> {
             } else {
                 arg
             };
-            let new = Recurrence::of(facts, param, target.init[position], next);
+            let new = Recurrence::of(table, param, target.init[position], next);
             target.recurrences.as_ref().map_or(new, |old| {
-                old[position].merge(new, facts.function.values[param])
+                old[position].merge(new, table.function.values[param])
             })
         };
         target.recurrences = Some(args.iter().enumerate().map(recurrence).collect());

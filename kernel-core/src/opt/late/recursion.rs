@@ -1,8 +1,8 @@
 //! Makes recursion panic before it can overflow a device's stack, or wait for ever on a CPU.
 
-use super::edit::{self, Builder};
 use crate::analysis::{CallGraph, Waiting, waiting_loops};
 use crate::ir::*;
+use crate::opt::edit::{self, Builder};
 
 /// The most calls of recursive functions that a thread may have open at once.
 pub const MAX_RECURSION_DEPTH: u32 = 256;

@@ -1,7 +1,7 @@
 //! Identities of casts, including those that undo the packing of pieces into a wider value.
 
 use super::Simplifier;
-use super::algebra::Rewrite::{self, Becomes, Is};
+use super::peephole::Rewrite::{self, Becomes, Is};
 use crate::analysis::{Interval, is_bounded};
 use crate::ir::Operand::Const;
 use crate::ir::Sign::{Signed, Unsigned};
@@ -12,22 +12,22 @@ const FIELD_DEPTH: u32 = 10;
 
 impl Simplifier<'_> {
     pub(super) fn cast(&self, cast: Cast, a: Operand, ty: Type) -> Option<Rewrite> {
-        let facts = &self.facts;
-        let from = facts.type_of(a);
+        let table = &self.table;
+        let from = table.type_of(a);
         if cast == Cast::Truncate
             && let Some(field) = self.field(a, 0, ty, FIELD_DEPTH)
         {
             return Some(Is(field));
         }
-        if cast == Cast::Extend(Signed) && facts.range(a, Signed).low >= 0 {
+        if cast == Cast::Extend(Signed) && table.range(a, Signed).low >= 0 {
             return Some(Becomes(Op::Cast(Cast::Extend(Unsigned), a)));
         }
-        let &Op::Cast(inner, x) = facts.definition(a)? else {
+        let &Op::Cast(inner, x) = table.definition(a)? else {
             return None;
         };
-        let first = facts.type_of(x);
+        let first = table.type_of(x);
         let survives =
-            |sign| is_bounded(first) && facts.range(x, sign).is_within(Interval::full(from, sign));
+            |sign| is_bounded(first) && table.range(x, sign).is_within(Interval::full(from, sign));
         Some(match (cast, inner) {
             (Cast::Bits, Cast::Bits) | (Cast::Truncate, Cast::Extend(_)) if first == ty => Is(x),
             (Cast::Truncate, Cast::Extend(_)) if first.bits() < ty.bits() => {
@@ -44,7 +44,7 @@ impl Simplifier<'_> {
 
     /// The existing operand of type `ty` that fills `whole` from bit `at`.
     fn field(&self, whole: Operand, at: u32, ty: Type, depth: u32) -> Option<Operand> {
-        let wide = self.facts.type_of(whole);
+        let wide = self.table.type_of(whole);
         if at + ty.bits() > wide.bits() {
             return None;
         }
@@ -54,7 +54,7 @@ impl Simplifier<'_> {
             _ => {}
         }
         let depth = depth.checked_sub(1)?;
-        match *self.facts.definition(whole)? {
+        match *self.table.definition(whole)? {
             Op::Cast(Cast::Extend(_) | Cast::Truncate, x) => self.field(x, at, ty, depth),
             Op::Binary(BinaryOp::Shl, x, Const(_, by)) if by <= at.into() => {
                 self.field(x, at - by as u32, ty, depth)
@@ -76,11 +76,11 @@ impl Simplifier<'_> {
 
     /// The bits of an integer that may be set.
     fn possible_ones(&self, operand: Operand, depth: u32) -> u128 {
-        let ty = self.facts.type_of(operand);
+        let ty = self.table.type_of(operand);
         ty.truncate(
             match (
                 operand,
-                self.facts.definition(operand).filter(|_| depth > 0),
+                self.table.definition(operand).filter(|_| depth > 0),
             ) {
                 (Const(_, bits), _) => bits,
                 (_, Some(&Op::Cast(Cast::Extend(Unsigned), x))) => self.possible_ones(x, depth - 1),

@@ -2,13 +2,13 @@
 //!
 //! Small helpers are inlined here, as a constant often passes through them by reference.
 
+mod devirtualise;
+
 use super::Settings;
-use super::clean::clean;
-use super::devirtualise;
+use super::canonicalise::{CallFolder, Context, canonicalise};
 use super::edit::with_function;
 use super::inline::{self, Expander};
 use super::remarks::Remarks;
-use super::simplify::{CallFolder, Context};
 use crate::analysis::CallGraph;
 use crate::ir::*;
 
@@ -37,7 +37,7 @@ fn fold(kernel: &mut Kernel, settings: &Settings, remarks: &mut Remarks) {
                         .then_some(inline::Reason::Small)
                 };
                 Expander::new(module, remarks, &choose).expand(function);
-                clean(
+                canonicalise(
                     function,
                     &mut Context {
                         module,

@@ -1,8 +1,8 @@
 //! Simplifies branches and blocks.
 
-use super::facts::Facts;
 use super::loops::OpenLoop;
-use super::{Simplifier, shape};
+use super::value_table::ValueTable;
+use super::{Simplifier, restructure};
 use crate::analysis::{Interval, exits};
 use crate::ir::*;
 use crate::opt::edit;
@@ -11,7 +11,7 @@ use crate::opt::edit;
 #[derive(Clone, Copy)]
 pub struct Checkpoint {
     code: usize,
-    facts: usize,
+    table: usize,
     memory: usize,
     /// Values born before this are defined outside the construct.
     time: usize,
@@ -49,12 +49,12 @@ struct Arrivals {
 }
 
 impl Arrivals {
-    fn of(facts: &Facts, name: Operand) -> Arrivals {
-        let is_pointer = facts.type_of(name) == Type::Ptr;
+    fn of(table: &ValueTable, name: Operand) -> Arrivals {
+        let is_pointer = table.type_of(name) == Type::Ptr;
         Arrivals {
             name: Some(name),
-            bounds: facts.bounds(name),
-            origin: is_pointer.then(|| facts.origin(name)),
+            bounds: table.interval(name),
+            origin: is_pointer.then(|| table.underlying_object(name)),
         }
     }
 
@@ -71,26 +71,26 @@ impl Simplifier<'_> {
     pub(super) fn checkpoint(&self) -> Checkpoint {
         Checkpoint {
             code: self.out.len(),
-            facts: self.facts.mark(),
+            table: self.table.mark(),
             memory: self.memory.mark(),
-            time: self.facts.now(),
+            time: self.table.now(),
         }
     }
 
     /// Takes the code since `start`, and forgets what it taught.
     pub(super) fn close(&mut self, start: Checkpoint) -> Region {
-        self.facts.restore(start.facts);
+        self.table.restore(start.table);
         self.memory.restore(start.memory);
         self.out.split_off(start.code)
     }
 
-    pub(super) fn branch(&mut self, condition: Operand, then: Region, otherwise: Region) -> bool {
+    pub(super) fn visit_if(&mut self, condition: Operand, then: Region, otherwise: Region) -> bool {
         let (condition, site) = (self.resolve(condition), self.site);
-        match (condition, self.facts.definition(condition)) {
+        match (condition, self.table.definition(condition)) {
             (Operand::Const(_, 1), _) => return self.region(then),
             (Operand::Const(..) | Operand::Undef(_), _) => return self.region(otherwise),
             (_, Some(&Op::Binary(BinaryOp::Xor, inner, Operand::Const(_, 1)))) => {
-                return self.branch(inner, otherwise, then);
+                return self.visit_if(inner, otherwise, then);
             }
             _ => {}
         }
@@ -109,7 +109,7 @@ impl Simplifier<'_> {
         let (second, second_goes_on) = self.arm(condition, !truth, second);
         if !second_goes_on {
             self.guard(condition, !truth, second, site);
-            self.unsettled |= !first.is_empty();
+            self.may_find_more |= !first.is_empty();
             self.out.extend(first);
         } else if !(first.is_empty() && second.is_empty()) {
             self.out
@@ -121,7 +121,7 @@ impl Simplifier<'_> {
     fn guard(&mut self, condition: Operand, truth: bool, arm: Region, site: SiteId) {
         self.out
             .push(edit::branch(condition, truth, arm, Region::new(), site));
-        self.facts.assume(condition, !truth);
+        self.table.assume(condition, !truth);
     }
 
     fn arm(&mut self, condition: Operand, truth: bool, region: Region) -> (Region, bool) {
@@ -135,14 +135,14 @@ impl Simplifier<'_> {
         });
         // A panic's arguments gain nothing from being sharpened, and most arms are just that.
         if !matches!(region[0].op, Op::Panic { .. } | Op::Unreachable) {
-            self.facts.assume(condition, truth);
+            self.table.assume(condition, truth);
         }
         let goes_on = self.region(region);
         self.open.pop();
         (self.close(start), goes_on)
     }
 
-    pub(super) fn block(
+    pub(super) fn visit_block(
         &mut self,
         label: Label,
         body: Region,
@@ -177,14 +177,14 @@ impl Simplifier<'_> {
         let mut body = self.close(start);
         let was_trivial = body.len() == 1 && matches!(body[0].op, Op::Break { .. });
         if let Some(values) =
-            shape::dissolve_block(&mut body, label, block.breaks, block.results.is_empty())
+            restructure::dissolve_block(&mut body, label, block.breaks, block.results.is_empty())
         {
             block
                 .results
                 .iter()
                 .zip(values)
                 .for_each(|(&result, value)| self.replace(result, value));
-            self.unsettled |= !was_trivial;
+            self.may_find_more |= !was_trivial;
             self.out.extend(body);
         } else {
             for (&result, arrivals) in block.results.iter().zip(block.arrivals) {
@@ -202,15 +202,15 @@ impl Simplifier<'_> {
             origin,
         }) = arrivals
         else {
-            return self.replace(result, Operand::Undef(self.facts.function.values[result]));
+            return self.replace(result, Operand::Undef(self.table.function.values[result]));
         };
-        match name.filter(|&name| self.facts.birth(name) < start.time) {
+        match name.filter(|&name| self.table.birth(name) < start.time) {
             Some(name) => self.replace(result, name),
-            None => self.facts.define_within(result, bounds, origin),
+            None => self.table.define_with(result, bounds, origin),
         }
     }
 
-    pub(super) fn leave(&mut self, label: Label, mut args: Vec<Operand>) -> bool {
+    pub(super) fn visit_break(&mut self, label: Label, mut args: Vec<Operand>) -> bool {
         args.iter_mut().for_each(|arg| *arg = self.rename(*arg));
         let is_target =
             |open: &Open| matches!(&open.kind, Construct::Block(block) if block.label == label);
@@ -237,16 +237,16 @@ impl Simplifier<'_> {
                 position.map_or(operand, |position| args[position])
             };
             let (next, args) = (*next, template.iter().map(passed).collect());
-            return self.leave(next, args);
+            return self.visit_break(next, args);
         }
         start.get_or_insert_with(|| inner.iter().find_map(|open| open.start).unwrap_or(here));
         block.breaks += 1;
         for (arrivals, arg) in block.arrivals.iter_mut().zip(&mut args) {
             if !matches!(arg, Operand::Undef(_)) {
-                let new = Arrivals::of(&self.facts, *arg);
+                let new = Arrivals::of(&self.table, *arg);
                 *arrivals =
-                    Some(arrivals.map_or(new, |old| old.merge(new, self.facts.type_of(*arg))));
-                *arg = self.facts.sharpen(*arg);
+                    Some(arrivals.map_or(new, |old| old.merge(new, self.table.type_of(*arg))));
+                *arg = self.table.sharpen(*arg);
             }
         }
         self.out.push(edit::break_to(label, args, self.site));

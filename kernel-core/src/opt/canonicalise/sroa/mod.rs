@@ -18,14 +18,14 @@ use accesses::Accesses;
 /// Slots that are larger, in bytes, stay in memory.
 pub const MAX_PROMOTED_BYTES: u64 = 2048;
 
-pub fn run(kernel: &mut Kernel) {
+pub fn run_on_kernel(kernel: &mut Kernel) {
     for id in kernel.module.reachable_functions(kernel.entry) {
-        promote(&mut kernel.module.functions[id]);
+        run(&mut kernel.module.functions[id]);
     }
 }
 
 /// Promotes all that it can, and says whether there was any.
-pub fn promote(function: &mut Function) -> bool {
+pub fn run(function: &mut Function) -> bool {
     let mut promoted = false;
     // A slot whose address was held in another is free once that one is gone.
     while !function.slots.is_empty() {

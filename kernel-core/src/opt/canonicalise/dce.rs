@@ -4,7 +4,7 @@ use crate::analysis::is_removable;
 use crate::ir::*;
 
 /// Says whether the shape of the code changed, which may let `simplify` do more.
-pub fn remove(function: &mut Function) -> bool {
+pub fn run(function: &mut Function) -> bool {
     let mut marker = Marker {
         newest_need: vec![NONE; function.values.len()],
         needs: Vec::new(),

@@ -1,7 +1,7 @@
 //! Identities of integers, pointers and choices. Float arithmetic is left exactly as written.
 
 use super::Simplifier;
-use super::order::inverse;
+use super::constraints::inverse;
 use crate::analysis::{Interval, constant_offset, is_bounded};
 use crate::eval::scalar;
 use crate::ir::Operand::{Const, Undef};
@@ -27,12 +27,12 @@ impl Simplifier<'_> {
         }
         match *op {
             Op::Binary(BinaryOp::And, a, Const(_, mask))
-                if self.facts.known_bits(a).are_zero(mask) =>
+                if self.table.known_bits(a).are_zero(mask) =>
             {
                 Some(Is(Const(ty, 0)))
             }
             Op::Binary(BinaryOp::Rem(_), a, Const(_, by))
-                if by.is_power_of_two() && self.facts.known_bits(a).are_zero(by - 1) =>
+                if by.is_power_of_two() && self.table.known_bits(a).are_zero(by - 1) =>
             {
                 Some(Is(Const(ty, 0)))
             }
@@ -57,12 +57,12 @@ impl Simplifier<'_> {
         match (a, b) {
             (_, Const(..)) => false,
             (Const(..), _) => true,
-            _ => self.facts.birth(a) > self.facts.birth(b),
+            _ => self.table.birth(a) > self.table.birth(b),
         }
     }
 
     fn as_binary(&self, operand: Operand, wanted: BinaryOp) -> Option<(Operand, Operand)> {
-        match *self.facts.definition(operand)? {
+        match *self.table.definition(operand)? {
             Op::Binary(op, a, b) if op == wanted => Some((a, b)),
             _ => None,
         }
@@ -78,9 +78,9 @@ impl Simplifier<'_> {
         {
             return Some(rewrite);
         }
-        let facts = &self.facts;
-        let at_most = |sign, a, gap, b| is_bounded(ty) && facts.proves(sign, a, gap, b);
-        let is_natural = |operand| is_bounded(ty) && facts.range(operand, Signed).low >= 0;
+        let table = &self.table;
+        let at_most = |sign, a, gap, b| is_bounded(ty) && table.proves(sign, a, gap, b);
+        let is_natural = |operand| is_bounded(ty) && table.range(operand, Signed).low >= 0;
         Some(match op {
             Sub | Xor if a == b => Is(Const(ty, 0)),
             And | Or | Min(_) | Max(_) if a == b => Is(a),
@@ -123,11 +123,11 @@ impl Simplifier<'_> {
             (And, _)
                 if is_bounded(ty)
                     && (bits + 1).is_power_of_two()
-                    && self.facts.range(a, Unsigned).high <= bits as i128 =>
+                    && self.table.range(a, Unsigned).high <= bits as i128 =>
             {
                 Is(a)
             }
-            _ => match (op, self.facts.definition(a)?) {
+            _ => match (op, self.table.definition(a)?) {
                 (Xor, &Op::Compare(comparison, x, y)) => Becomes(inverse(comparison, x, y)?),
                 (Add | Mul | And | Or | Xor, &Op::Binary(inner, x, Const(_, first)))
                     if inner == op =>
@@ -152,8 +152,8 @@ impl Simplifier<'_> {
 
     fn difference(&mut self, a: Operand, b: Operand, ty: Type) -> Option<Rewrite> {
         let sum = |operand| self.as_binary(operand, BinaryOp::Add);
-        let address = |operand| match *self.facts.definition(operand)? {
-            Op::Cast(Cast::Bits, pointer) if self.facts.type_of(pointer) == Type::Ptr => {
+        let address = |operand| match *self.table.definition(operand)? {
+            Op::Cast(Cast::Bits, pointer) if self.table.type_of(pointer) == Type::Ptr => {
                 Some(pointer)
             }
             _ => None,
@@ -173,9 +173,9 @@ impl Simplifier<'_> {
         }
         let (end, start) = (address(a)?, address(b)?);
         match (
-            self.facts.split_address(end),
-            self.facts.split_address(start),
-            self.facts.definition(end),
+            self.table.split_address(end),
+            self.table.split_address(start),
+            self.table.definition(end),
         ) {
             ((x, far), (y, near), _) if x == y => {
                 Some(Is(Const(ty, far.wrapping_sub(near).into())))
@@ -198,10 +198,10 @@ impl Simplifier<'_> {
     }
 
     fn fits(&self, op: OverflowOp, sign: Sign, a: Operand, b: Operand) -> bool {
-        let ty = self.facts.type_of(a);
+        let ty = self.table.type_of(a);
         is_bounded(ty)
             && self
-                .facts
+                .table
                 .exact_bounds(op, sign, a, b)
                 .is_some_and(|exact| exact.is_within(Interval::full(ty, sign)))
     }
@@ -222,12 +222,12 @@ impl Simplifier<'_> {
         if equality && self.is_reversed(a, b) {
             return Some(Becomes(Op::Compare(comparison, b, a)));
         }
-        if let Some(truth) = self.facts.decide(comparison, a, b) {
+        if let Some(truth) = self.table.decide(comparison, a, b) {
             return Some(Is(Operand::bool(truth)));
         }
-        let ty = self.facts.type_of(a);
-        if let (Some(&Op::Select(condition, x, y)), Const(..)) = (self.facts.definition(a), b)
-            && let [Some(x), Some(y)] = [x, y].map(|arm| self.facts.decide(comparison, arm, b))
+        let ty = self.table.type_of(a);
+        if let (Some(&Op::Select(condition, x, y)), Const(..)) = (self.table.definition(a), b)
+            && let [Some(x), Some(y)] = [x, y].map(|arm| self.table.decide(comparison, arm, b))
         {
             return Some(Becomes(Op::Select(
                 condition,
@@ -236,7 +236,7 @@ impl Simplifier<'_> {
             )));
         }
         if ty == Type::Ptr && equality {
-            let ((x, near), (y, far)) = (self.facts.split_address(a), self.facts.split_address(b));
+            let ((x, near), (y, far)) = (self.table.split_address(a), self.table.split_address(b));
             return (x == y).then(|| {
                 Is(Operand::bool(scalar::compare(
                     comparison,
@@ -246,7 +246,7 @@ impl Simplifier<'_> {
                 )))
             });
         }
-        Some(match (self.facts.definition(a), b) {
+        Some(match (self.table.definition(a), b) {
             (_, Const(Type::Bool, bits)) if equality => {
                 if (bits != 0) == (comparison == Comparison::Equal) {
                     Is(a)
@@ -255,15 +255,15 @@ impl Simplifier<'_> {
                 }
             }
             (Some(&Op::Cast(cast @ Cast::Extend(_), x)), _) if equality => {
-                let narrow = self.facts.type_of(x);
-                let y = match (b, self.facts.definition(b)) {
+                let narrow = self.table.type_of(x);
+                let y = match (b, self.table.definition(b)) {
                     (Const(_, bits), _)
                         if scalar::cast(cast, narrow, ty, narrow.truncate(bits)) == bits =>
                     {
                         Operand::constant(narrow, bits)
                     }
                     (_, Some(&Op::Cast(other, y)))
-                        if other == cast && self.facts.type_of(y) == narrow =>
+                        if other == cast && self.table.type_of(y) == narrow =>
                     {
                         y
                     }
@@ -285,7 +285,7 @@ impl Simplifier<'_> {
             (_, Const(_, 1), Const(_, 0)) if ty.is_integer() => {
                 Becomes(Op::Cast(Cast::Extend(Unsigned), condition))
             }
-            _ => match *self.facts.definition(condition)? {
+            _ => match *self.table.definition(condition)? {
                 Op::Binary(BinaryOp::Xor, inner, Const(_, 1)) => Becomes(Op::Select(inner, b, a)),
                 Op::Compare(Comparison::Less(sign) | Comparison::LessEqual(sign), x, y)
                     if ty.is_integer() =>
@@ -308,7 +308,7 @@ impl Simplifier<'_> {
         stride: u64,
         in_bounds: bool,
     ) -> Option<Rewrite> {
-        let inner = self.facts.definition(base);
+        let inner = self.table.definition(base);
         Some(match inner.and_then(constant_offset) {
             _ if bytes == 0 => Is(base),
             Some((root, first)) => {

@@ -1,22 +1,28 @@
 //! Runs the basic passes on a function until it settles. Folding, inlining and optimising share it.
 
-use super::simplify::{Context, Recurrences, simplify};
-use super::{dead_code, promote, thread_jumps};
+pub mod dce;
+mod jump_threading;
+mod simplify;
+pub mod sroa;
+
+pub use simplify::{CallFolder, Context};
+
 use crate::ir::Function;
+use simplify::{Recurrences, simplify};
 
 /// Every round leaves correct code, so this only bounds the effort.
 const MAX_ROUNDS: usize = 24;
 
-pub fn clean(function: &mut Function, context: &mut Context) {
+pub fn canonicalise(function: &mut Function, context: &mut Context) {
     let mut recurrences = Recurrences::default();
     let mut unsettled = true;
     for round in 1..=MAX_ROUNDS {
-        unsettled |= promote::promote(function);
+        unsettled |= sroa::run(function);
         if !unsettled {
             break;
         }
         unsettled = simplify(function, context, &mut recurrences);
-        unsettled |= dead_code::remove(function);
-        unsettled |= round < MAX_ROUNDS && thread_jumps::run(function);
+        unsettled |= dce::run(function);
+        unsettled |= round < MAX_ROUNDS && jump_threading::run(function);
     }
 }

@@ -1,6 +1,6 @@
 //! The bounds of an operation's result, from those of its operands and of a launch.
 
-use super::facts::Facts;
+use super::value_table::ValueTable;
 use crate::abi::{MAX_BLOCK, MAX_GRID};
 use crate::analysis::{Interval, NON_NULL, is_bounded};
 use crate::ir::Sign::{Signed, Unsigned};
@@ -9,7 +9,7 @@ use crate::ir::*;
 /// The runtime holds every device to this.
 const MAX_THREADS: i128 = i64::MAX as i128;
 
-impl Facts<'_> {
+impl ValueTable<'_> {
     pub fn bounds_of_result(&self, op: &Op, ty: Type) -> Option<Interval> {
         if !is_bounded(ty) {
             return None;
@@ -24,8 +24,8 @@ impl Facts<'_> {
             Op::Offset {
                 in_bounds: true, ..
             } => NON_NULL,
-            Op::Cast(Cast::Truncate, a) => self.bounds(a)?,
-            Op::Select(_, a, b) => Interval::union(self.bounds(a), self.bounds(b), ty)?,
+            Op::Cast(Cast::Truncate, a) => self.interval(a)?,
+            Op::Select(_, a, b) => Interval::union(self.interval(a), self.interval(b), ty)?,
             _ => return None,
         };
         exact.wrapped(ty)
@@ -81,7 +81,7 @@ impl Facts<'_> {
         b: Operand,
         ty: Type,
     ) -> Option<Interval> {
-        let wrapping = || arithmetic(op, self.bounds(a)?, self.bounds(b)?)?.wrapped(ty);
+        let wrapping = || arithmetic(op, self.interval(a)?, self.interval(b)?)?.wrapped(ty);
         let clamped = |sign, least: i128| {
             let full = Interval::full(ty, sign);
             self.exact_bounds(op, sign, a, b)?
@@ -141,7 +141,7 @@ impl Facts<'_> {
             }
             BinaryOp::Shl => {
                 let by = shifts()?;
-                self.bounds(a)?
+                self.interval(a)?
                     .times(Interval::new(1 << by.low, 1 << by.high))?
             }
             BinaryOp::Shr(sign) => {

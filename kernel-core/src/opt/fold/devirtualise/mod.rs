@@ -16,10 +16,10 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::edit::with_function;
-use super::inline::{Expander, Reason};
-use super::remarks::Remarks;
 use crate::ir::*;
+use crate::opt::edit::with_function;
+use crate::opt::inline::{Expander, Reason};
+use crate::opt::remarks::Remarks;
 use points_to::Context;
 
 /// Says whether it changed the kernel.

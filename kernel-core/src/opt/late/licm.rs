@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{as_guard, contains, is_removable, is_speculable, size};
+use crate::analysis::{as_conditional_exit, contains, is_removable, is_speculatable, size};
 use crate::ir::*;
 use crate::opt::edit::{Copier, each_loop};
 
@@ -41,7 +41,7 @@ impl Varying {
             })
         );
         for mut inst in std::mem::take(region) {
-            if !is_cold && is_speculable(&inst.op) && !self.is_used_by(&inst.op) {
+            if !is_cold && is_speculatable(&inst.op) && !self.is_used_by(&inst.op) {
                 hoisted.push(inst);
                 continue;
             }
@@ -106,5 +106,6 @@ fn is_repeatable(op: &Op, own_loop: Label) -> bool {
     let stays_single = |op: &Op| {
         op.is_convergent() || matches!(op, Op::Continue { label, .. } if *label == own_loop)
     };
-    is_removable(op) || as_guard(op).is_some_and(|guard| !contains(guard.arm, &stays_single))
+    is_removable(op)
+        || as_conditional_exit(op).is_some_and(|guard| !contains(guard.arm, &stays_single))
 }

@@ -1,6 +1,6 @@
 //! Rearranges finished regions so that fewer jumps are needed.
 
-use crate::analysis::{as_guard, contains, exits, jumps_to};
+use crate::analysis::{as_conditional_exit, contains, exits, jumps_to};
 use crate::ir::*;
 
 /// The most breaks that become nested branches.
@@ -35,7 +35,7 @@ pub fn bring_jump_last(body: &mut Region, label: Label) {
     let holds_jump = |inst: &Inst| contains(std::slice::from_ref(inst), &|op| jumps_to(op, label));
     while exits(body)
         && let Some(position) = body.iter().rposition(holds_jump)
-        && as_guard(&body[position].op).is_some()
+        && as_conditional_exit(&body[position].op).is_some()
     {
         let rest = body.split_off(position + 1);
         let (arm, empty) = guard_arms(&mut body[position]);
@@ -64,14 +64,16 @@ fn guard_arms(guard: &mut Inst) -> (&mut Region, &mut Region) {
 fn tail_breaks(region: &[Inst], label: Label) -> usize {
     let in_guards = region
         .iter()
-        .filter_map(|inst| as_guard(&inst.op))
+        .filter_map(|inst| as_conditional_exit(&inst.op))
         .map(|guard| tail_breaks(guard.arm, label));
     let at_end = match region.last().map(|last| &last.op) {
         Some(
             op @ Op::If {
                 then, otherwise, ..
             },
-        ) if as_guard(op).is_none() => tail_breaks(then, label) + tail_breaks(otherwise, label),
+        ) if as_conditional_exit(op).is_none() => {
+            tail_breaks(then, label) + tail_breaks(otherwise, label)
+        }
         Some(op) => jumps_to(op, label).into(),
         None => 0,
     };
@@ -79,8 +81,9 @@ fn tail_breaks(region: &[Inst], label: Label) -> usize {
 }
 
 fn remove_tail_breaks(region: &mut Region, label: Label) {
-    let leaves =
-        |inst: &Inst| as_guard(&inst.op).is_some_and(|guard| tail_breaks(guard.arm, label) > 0);
+    let leaves = |inst: &Inst| {
+        as_conditional_exit(&inst.op).is_some_and(|guard| tail_breaks(guard.arm, label) > 0)
+    };
     if let Some(position) = region.iter().position(leaves) {
         let rest = region.split_off(position + 1);
         *guard_arms(&mut region[position]).1 = rest;

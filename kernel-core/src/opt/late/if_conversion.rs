@@ -1,6 +1,6 @@
 //! Turns a branch that only picks between cheap values into a `Select`.
 
-use crate::analysis::{as_guard, is_speculable};
+use crate::analysis::{as_conditional_exit, is_speculatable};
 use crate::ir::*;
 use crate::opt::edit::{self, Builder};
 
@@ -36,7 +36,7 @@ fn is_cheap(function: &Function, inst: &Inst) -> bool {
             | Op::Float(FloatOp::Div, ..)
             | Op::Unary(UnaryOp::Sqrt(_), _)
     );
-    is_speculable(&inst.op) && !slow && !reads_address
+    is_speculatable(&inst.op) && !slow && !reads_address
 }
 
 fn as_jump(inst: &Inst) -> Option<(Option<Label>, &[Operand])> {
@@ -58,7 +58,7 @@ fn merge_last_jumps(function: &mut Function, region: &mut Region) -> Option<()> 
         .take_while(|inst| is_cheap(function, inst))
         .count();
     let position = before.len().checked_sub(cheap + 1)?;
-    let guard = as_guard(&before[position].op)?;
+    let guard = as_conditional_exit(&before[position].op)?;
     let (jump, arm) = guard.arm.split_last()?;
     let (_, earlier_args) = as_jump(jump).filter(|&(other, _)| other == target)?;
     let pairs: Vec<(Operand, Operand)> = earlier_args

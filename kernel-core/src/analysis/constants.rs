@@ -6,7 +6,7 @@ use crate::eval::scalar;
 use crate::ir::*;
 
 /// The result of an arithmetic operation of type `ty`, if `bits` knows enough of its operands.
-pub fn constant_result(
+pub fn constant_fold(
     function: &Function,
     op: &Op,
     ty: Type,
@@ -36,7 +36,7 @@ pub fn constant_result(
 
 /// What is known of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Known {
+pub enum Constant {
     Bits(u128),
     /// So many bytes past a pointer.
     Address(Operand, u64),
@@ -44,18 +44,18 @@ pub enum Known {
 
 /// Assumptions, and what follows from them. A pointer without an entry stands for itself.
 #[derive(Default)]
-pub struct KnownValues(FxHashMap<Value, Option<Known>>);
+pub struct ConstantPropagation(FxHashMap<Value, Option<Constant>>);
 
-impl KnownValues {
-    pub fn set(&mut self, value: Value, known: Option<Known>) {
+impl ConstantPropagation {
+    pub fn set(&mut self, value: Value, known: Option<Constant>) {
         self.0.insert(value, known);
     }
 
-    pub fn get(&self, function: &Function, operand: Operand) -> Option<Known> {
+    pub fn get(&self, function: &Function, operand: Operand) -> Option<Constant> {
         let itself =
-            || (function.type_of(operand) == Type::Ptr).then_some(Known::Address(operand, 0));
+            || (function.type_of(operand) == Type::Ptr).then_some(Constant::Address(operand, 0));
         match operand {
-            Operand::Const(_, bits) => Some(Known::Bits(bits)),
+            Operand::Const(_, bits) => Some(Constant::Bits(bits)),
             Operand::Value(value) => self.0.get(&value).copied().unwrap_or_else(itself),
             Operand::Undef(_) => None,
             _ => itself(),
@@ -64,7 +64,7 @@ impl KnownValues {
 
     pub fn truth(&self, function: &Function, condition: Operand) -> Option<bool> {
         self.get(function, condition)
-            .map(|known| known != Known::Bits(0))
+            .map(|known| known != Constant::Bits(0))
     }
 
     /// Works out an instruction's results, and says whether it has one that is known.
@@ -79,8 +79,8 @@ impl KnownValues {
         known.is_some()
     }
 
-    fn result(&self, function: &Function, op: &Op, ty: Type) -> Option<Known> {
-        use Known::{Address, Bits};
+    fn result(&self, function: &Function, op: &Op, ty: Type) -> Option<Constant> {
+        use Constant::{Address, Bits};
         let get = |operand| self.get(function, operand);
         match *op {
             Op::Offset {
@@ -115,6 +115,6 @@ impl KnownValues {
             Bits(bits) => Some(bits),
             Address(..) => None,
         };
-        constant_result(function, op, ty, bits).map(Bits)
+        constant_fold(function, op, ty, bits).map(Bits)
     }
 }

@@ -36,7 +36,7 @@ enum Undo {
     Limit(Value),
 }
 
-pub struct Facts<'a> {
+pub struct ValueTable<'a> {
     module: &'a Module,
     pub function: &'a mut Function,
     pub settings: &'a Settings,
@@ -49,15 +49,15 @@ pub struct Facts<'a> {
     undo: Vec<Undo>,
 }
 
-impl<'a> Facts<'a> {
+impl<'a> ValueTable<'a> {
     pub fn new(
         module: &'a Module,
         function: &'a mut Function,
         settings: &'a Settings,
         params: &'a [KernelParam],
-    ) -> Facts<'a> {
+    ) -> ValueTable<'a> {
         let places = vec![0; function.values.len()];
-        let mut facts = Facts {
+        let mut table = ValueTable {
             module,
             function,
             settings,
@@ -67,11 +67,11 @@ impl<'a> Facts<'a> {
             results: FxHashMap::default(),
             undo: Vec::new(),
         };
-        for param in facts.function.params.clone() {
-            let is_address = !params.is_empty() && facts.function.values[param] == Type::Ptr;
-            facts.define_within(param, is_address.then_some(NON_NULL), None);
+        for param in table.function.params.clone() {
+            let is_address = !params.is_empty() && table.function.values[param] == Type::Ptr;
+            table.define_with(param, is_address.then_some(NON_NULL), None);
         }
-        facts
+        table
     }
 
     fn of(&self, value: Value) -> &Known {
@@ -121,15 +121,10 @@ impl<'a> Facts<'a> {
 
     /// Brings in a value of which nothing is known yet.
     pub fn define(&mut self, value: Value) {
-        self.define_within(value, None, None);
+        self.define_with(value, None, None);
     }
 
-    pub fn define_within(
-        &mut self,
-        value: Value,
-        bounds: Option<Interval>,
-        origin: Option<Operand>,
-    ) {
+    pub fn define_with(&mut self, value: Value, bounds: Option<Interval>, origin: Option<Operand>) {
         self.places[index(value)] = self.known.len();
         self.known.push(Known {
             definition: None,
@@ -143,9 +138,10 @@ impl<'a> Facts<'a> {
     /// Brings in the result of an operation that always gives the same.
     pub fn define_as(&mut self, value: Value, op: &Op, bounds: Option<Interval>) {
         let sources = derived_from(op).filter(|_| self.function.values[value] == Type::Ptr);
-        let origin =
-            sources.and_then(|[a, b]| Some(self.origin(a)).filter(|&a| a == self.origin(b)));
-        self.define_within(value, bounds, origin);
+        let origin = sources.and_then(|[a, b]| {
+            Some(self.underlying_object(a)).filter(|&a| a == self.underlying_object(b))
+        });
+        self.define_with(value, bounds, origin);
         self.of_mut(value).definition = Some(op.clone());
         self.results
             .insert((op.clone(), self.function.values[value]), value);
@@ -184,7 +180,7 @@ impl<'a> Facts<'a> {
         operand
     }
 
-    pub fn bounds(&self, operand: Operand) -> Option<Interval> {
+    pub fn interval(&self, operand: Operand) -> Option<Interval> {
         match operand {
             Operand::Const(ty, bits) if is_bounded(ty) => Some(Interval::exactly(bits as i128)),
             Operand::Value(value) => self.of(value).bounds,
@@ -196,7 +192,7 @@ impl<'a> Facts<'a> {
     /// The least and greatest that an operand of a bounded type can be.
     pub fn range(&self, operand: Operand, sign: Sign) -> Interval {
         let ty = self.type_of(operand);
-        match self.bounds(operand) {
+        match self.interval(operand) {
             Some(bounds) => bounds.read_as(ty, sign),
             None => Interval::full(ty, sign),
         }
@@ -231,7 +227,7 @@ impl<'a> Facts<'a> {
     }
 
     /// The pointer whose allocation an address is in.
-    pub fn origin(&self, address: Operand) -> Operand {
+    pub fn underlying_object(&self, address: Operand) -> Operand {
         match address {
             Operand::Value(value) => self.of(value).origin.unwrap_or(address),
             _ => address,
@@ -248,7 +244,7 @@ impl<'a> Facts<'a> {
     /// The kind of memory that an address is in.
     pub fn memory(&self, address: Operand) -> Memory {
         Memory::of(
-            self.origin(address),
+            self.underlying_object(address),
             self.module,
             self.function,
             self.params,

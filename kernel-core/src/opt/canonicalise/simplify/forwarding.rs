@@ -1,7 +1,7 @@
 //! Spares loads whose result is already known.
 
 use super::Simplifier;
-use crate::analysis::{changes_memory, contains};
+use crate::analysis::{contains, may_clobber_memory};
 use crate::ir::*;
 use crate::opt::edit::byte_offset;
 
@@ -39,7 +39,7 @@ impl Contents {
 
     /// Forgets what an earlier turn of a loop may have changed.
     pub fn enter_loop(&mut self, body: &Region) {
-        if !self.entries.is_empty() && contains(body, &changes_memory) {
+        if !self.entries.is_empty() && contains(body, &may_clobber_memory) {
             self.forget_all();
         }
     }
@@ -63,14 +63,14 @@ impl Simplifier<'_> {
             unreachable!("only loads come here")
         };
         let result = inst.results[0];
-        let ty = self.facts.function.values[result];
-        let unchanging = self.facts.memory(address).is_read_only();
+        let ty = self.table.function.values[result];
+        let unchanging = self.table.memory(address).is_read_only();
         let known = if unchanging {
             self.read_constant(address, ty)
-                .or_else(|| self.facts.find(&inst.op, ty).map(Operand::from))
+                .or_else(|| self.table.find(&inst.op, ty).map(Operand::from))
         } else {
             let same =
-                |entry: &&Entry| entry.address == address && self.facts.type_of(entry.value) == ty;
+                |entry: &&Entry| entry.address == address && self.table.type_of(entry.value) == ty;
             let entry = self.memory.entries.iter().find(same);
             (entry.map(|entry| entry.value)).or_else(|| self.part_of_constant(address, ty))
         };
@@ -78,9 +78,9 @@ impl Simplifier<'_> {
             return self.replace(result, known);
         }
         if unchanging {
-            self.facts.define_as(result, &inst.op, None);
+            self.table.define_as(result, &inst.op, None);
         } else {
-            self.facts.define(result);
+            self.table.define(result);
             self.memory.learn(address, result.into());
         }
         self.out.push(inst);
@@ -88,12 +88,12 @@ impl Simplifier<'_> {
 
     /// The value at `address`, if a wider constant was stored over it, as a struct's copy does.
     fn part_of_constant(&self, address: Operand, ty: Type) -> Option<Operand> {
-        let (base, start) = self.facts.split_address(address);
+        let (base, start) = self.table.split_address(address);
         self.memory.entries.iter().find_map(|entry| {
             let Operand::Const(whole, bits) = entry.value else {
                 return None;
             };
-            let (whole_base, whole_start) = self.facts.split_address(entry.address);
+            let (whole_base, whole_start) = self.table.split_address(entry.address);
             let skipped = start.wrapping_sub(whole_start);
             (whole_base == base && skipped <= whole.size().checked_sub(ty.size())?)
                 .then(|| Operand::constant(ty, bits >> (8 * skipped)))
@@ -116,17 +116,18 @@ impl Simplifier<'_> {
 
     /// Whether two accesses, each an address and a value, may share a byte.
     fn may_overlap(&self, a: (Operand, Operand), b: (Operand, Operand)) -> bool {
-        let facts = &self.facts;
-        let ((base_a, at_a), (base_b, at_b)) = (facts.split_address(a.0), facts.split_address(b.0));
+        let table = &self.table;
+        let ((base_a, at_a), (base_b, at_b)) = (table.split_address(a.0), table.split_address(b.0));
         if base_a == base_b {
-            return at_b.wrapping_sub(at_a) < facts.type_of(a.1).size()
-                || at_a.wrapping_sub(at_b) < facts.type_of(b.1).size();
+            return at_b.wrapping_sub(at_a) < table.type_of(a.1).size()
+                || at_a.wrapping_sub(at_b) < table.type_of(b.1).size();
         }
-        facts.origin(a.0) == facts.origin(b.0) || facts.memory(a.0).may_alias(facts.memory(b.0))
+        table.underlying_object(a.0) == table.underlying_object(b.0)
+            || table.memory(a.0).may_alias(table.memory(b.0))
     }
 
     fn read_constant(&mut self, address: Operand, ty: Type) -> Option<Operand> {
-        let (Operand::Global(global), start) = self.facts.split_address(address) else {
+        let (Operand::Global(global), start) = self.table.split_address(address) else {
             return None;
         };
         let Global::Constant(data) = &self.module.globals[global] else {

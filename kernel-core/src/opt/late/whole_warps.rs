@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{as_guard, contains};
+use crate::analysis::{as_conditional_exit, contains};
 use crate::ir::*;
 
 /// Says whether anything changed. After inlining, only the entry has such questions.
@@ -52,7 +52,7 @@ fn merge_in(region: &mut Region, alike: &Alike) -> bool {
     let mut answers: Vec<Operand> = Vec::new();
     for inst in region {
         (inst.op).for_each_region_mut(|inner| changed |= merge_in(inner, alike));
-        match as_guard(&inst.op) {
+        match as_conditional_exit(&inst.op) {
             Some(guard) if !guard.truth && answers.contains(&guard.condition) => is_whole = true,
             Some(guard) if alike.has(guard.condition) => {}
             _ if is_question(&inst.op) => {
