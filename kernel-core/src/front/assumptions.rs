@@ -1,15 +1,17 @@
-//! What is relied on to be absent from the output of a macro that cannot be expanded.
+//! Negative assumptions: what a macro that cannot be expanded is assumed not to have defined.
 //!
-//! Such a macro may write any impl for a type of its crate, and define any name in its module. Code that is
-//! right only if it did not still compiles, and the kernel's stub has rustc confirm each absence.
+//! Such a macro may write any impl for a type of its crate, and define any name in its module.
+//! Refusing every kernel near one would refuse too much. So code that is right only if, say, a
+//! failed derive wrote no `Drop` impl still compiles, and the kernel's stub has rustc confirm the
+//! assumption. rustc has no counterpart, because it can expand every macro.
 
 use super::intern::{DeferredError, Name};
-use super::names::{DefId, FailedMacro};
+use super::names::{AssumedName, DefId, FailedMacro};
 use super::program::Program;
 use super::types::{Head, Mutability, Ty};
 use crate::{MissingItem, NegativeAssumption};
 
-/// What a type is taken to lack.
+/// Something that a type is assumed not to have.
 #[derive(Clone, Copy, PartialEq)]
 pub enum TypeAssumption {
     /// An impl of this trait, which has no parameters.
@@ -19,15 +21,15 @@ pub enum TypeAssumption {
 }
 
 impl Program {
-    /// A macro that may have given `ty` impls that are not known.
+    /// An unexpanded macro that may have written impls for `ty`.
     pub fn unexpanded_macro_of(&self, ty: Ty) -> Option<FailedMacro> {
         match ty.head() {
-            Head::Adt(adt) => self.unseen_impls(adt),
+            Head::Adt(adt) => self.unexpanded_macro_near(adt),
             _ => None,
         }
     }
 
-    /// The error of an impl or member that none of `types` is seen to have.
+    /// The error for an impl or associated item that none of `types` is known to have.
     pub fn not_implemented(&self, message: String, types: &[Ty]) -> DeferredError {
         let cause = types.iter().find_map(|&ty| self.unexpanded_macro_of(ty));
         DeferredError::unseen_impl(match cause {
@@ -36,7 +38,8 @@ impl Program {
         })
     }
 
-    /// Notes that code relies on this, where [`Program::unexpanded_macro_of`] leaves it in doubt.
+    /// Records that compiled code relies on `assumed`, for a type that has an
+    /// [`Program::unexpanded_macro_of`].
     pub fn assume(&self, ty: Ty, assumed: TypeAssumption) {
         let mut all = self.caches.assumed.borrow_mut();
         if !all.contains(&(ty, assumed)) {
@@ -44,20 +47,22 @@ impl Program {
         }
     }
 
-    /// Whether any kernel so far has relied on an absence. Only the first to do so has it confirmed.
+    /// Whether any kernel so far has relied on an assumption. Only the first kernel to rely on one
+    /// has it confirmed.
     pub fn has_assumed(&self) -> bool {
-        !self.caches.assumed.borrow().is_empty() || !self.assumed_names.borrow().is_empty()
+        !self.caches.assumed.borrow().is_empty() || !self.assumed_names().is_empty()
     }
 
-    /// What has been assumed since the last call, for a stub in `module` to confirm.
+    /// The assumptions made since the last call, written so that a stub in `module` can confirm
+    /// them.
     pub(super) fn new_assumptions(
         &self,
         module: DefId,
     ) -> Result<Vec<NegativeAssumption>, DeferredError> {
         let assumed = self.caches.assumed.borrow().clone();
-        let names = self.assumed_names.borrow().clone();
+        let names = self.assumed_names();
         let (old, old_names) = self.caches.confirmed.replace((assumed.len(), names.len()));
-        let name_assumption = |(owner, missing, cause): &(DefId, MissingItem, DeferredError)| {
+        let name_assumption = |(owner, missing, cause): &AssumedName| {
             Some(NegativeAssumption {
                 owner: self.path_from(module, *owner)?,
                 missing: missing.clone(),
@@ -65,7 +70,9 @@ impl Program {
             })
         };
         let assumption = |&(ty, assumed): &(Ty, TypeAssumption)| {
-            let failed = self.unexpanded_macro_of(ty).expect("it was in doubt");
+            let failed = self
+                .unexpanded_macro_of(ty)
+                .expect("an assumption has its macro");
             let (what, missing) = match assumed {
                 TypeAssumption::NoImpl(of) => (
                     format!("an impl of `{}`", self.def(of).name),
@@ -98,7 +105,8 @@ impl Program {
         assumed[old..].iter().map(assumption).chain(names).collect()
     }
 
-    /// `ty` as source text in `module`, with its lifetimes left out.
+    /// Writes `ty` as source text that is valid in `module`, without its lifetimes. Fails if it
+    /// cannot be named there.
     fn spelling(&self, module: DefId, ty: Ty) -> Option<String> {
         let args = ty.args().iter().map(|&arg| self.spelling(module, arg));
         let args: Vec<_> = args.collect::<Option<_>>()?;

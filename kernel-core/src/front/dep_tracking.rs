@@ -1,7 +1,17 @@
-//! Which parts of the local crate's module files the front end has depended on.
+//! Tracks which regions of the local crate's module files the front end has depended on.
 //!
-//! A file is a skeleton, which always counts, and parts that count only once their [`Key`] has been
-//! asked for. `names/unread.rs` reads nothing of a file without noting its key here.
+//! The purpose is that of rustc's dependency graph (`rustc_middle::dep_graph`), but the nodes are
+//! pieces of text. A file is split into regions along its item tree. Some are unconditional. Each
+//! of the others has a [`DepKey`], and counts only if that key was looked up:
+//!
+//! ```text
+//! mod shapes;             // unconditional
+//! use shapes::*;          // the key "scope of main.rs"
+//! fn helper() { .. }      // the key "helper"
+//! ```
+//!
+//! `names::lazy_items` records the key before it loads anything, even when no item has that key, so
+//! adding such an item is noticed too. `driver::cache` fingerprints the regions.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,37 +25,38 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::intern::{DeferredError, Name};
 use super::syntax::files::cannot_read;
 use super::syntax::hygiene::normalised;
-use super::syntax::item_tree::{Chunk, CrateOrigin, Demand, Excerpt, Outline, words};
+use super::syntax::item_tree::{CrateOrigin, ItemEntry, ItemTree, TextRange, Trigger, words};
 use super::syntax::items::ItemKind;
 use super::syntax::source_file::SourceFile;
 use crate::CrateSource;
 
-/// A question about the crate, whose answer is all the parts that have this key.
+/// Identifies a lookup in the local crate. Its result depends on all the regions that have this
+/// key.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Key(Name);
+pub struct DepKey(Name);
 
-impl Key {
-    pub(super) fn name(name: Name) -> Key {
-        Key(name)
+impl DepKey {
+    pub(super) fn name(name: Name) -> DepKey {
+        DepKey(name)
     }
 
-    /// The imports and traits in a file.
-    pub(super) fn scope(file: &SourceFile) -> Key {
-        Key::parse(&format!("scope of {}", file.name))
+    /// The key of a file's imports and traits.
+    pub(super) fn scope(file: &SourceFile) -> DepKey {
+        DepKey::parse(&format!("scope of {}", file.name))
     }
 
-    /// The braces after this head.
-    pub(super) fn body(file: &SourceFile, head: Excerpt) -> Key {
-        Key::parse(&format!("body of {}", &file.text[head.range()]))
+    /// The key of the braces that follow this item header.
+    pub(super) fn body(file: &SourceFile, head: TextRange) -> DepKey {
+        DepKey::parse(&format!("body of {}", &file.text[head.range()]))
     }
 
-    /// The items that use a macro by this path.
-    pub(super) fn callers(file: &SourceFile, path: Excerpt) -> Key {
-        Key::parse(&format!("callers of {}", &file.text[path.range()]))
+    /// The key of the items that invoke a macro by this path.
+    pub(super) fn callers(file: &SourceFile, path: TextRange) -> DepKey {
+        DepKey::parse(&format!("callers of {}", &file.text[path.range()]))
     }
 
-    pub fn parse(text: &str) -> Key {
-        Key(Name::new(text))
+    pub fn parse(text: &str) -> DepKey {
+        DepKey(Name::new(text))
     }
 
     pub fn as_str(self) -> &'static str {
@@ -53,17 +64,18 @@ impl Key {
     }
 }
 
-/// Each name that `text` may use.
-pub fn mentions(text: &str) -> impl Iterator<Item = Key> {
-    words(text).map(|word| Key(normalised(word)))
+/// The key of each name that `text` may use.
+pub fn mentions(text: &str) -> impl Iterator<Item = DepKey> {
+    words(text).map(|word| DepKey(normalised(word)))
 }
 
-/// The module files of the local crate. Each is read once, so that all see the same text.
+/// The module files of the local crate, and the keys that were looked up in them. Each file is read
+/// once, so that the front end and the cache see the same text.
 pub struct LocalModules {
     source: Arc<dyn CrateSource>,
     files: RefCell<FxHashMap<String, Result<Rc<SourceFile>, DeferredError>>>,
     opened: RefCell<BTreeSet<String>>,
-    asked: RefCell<FxHashSet<Key>>,
+    asked: RefCell<FxHashSet<DepKey>>,
 }
 
 impl LocalModules {
@@ -91,17 +103,17 @@ impl LocalModules {
         self.file(path)
     }
 
-    pub(super) fn note(&self, key: Key) {
+    pub(super) fn note(&self, key: DepKey) {
         self.asked.borrow_mut().insert(key);
     }
 
-    /// The paths that the front end has tried, with or without success.
+    /// The paths that the front end has tried to open, with or without success.
     pub fn opened(&self) -> Vec<String> {
         self.opened.borrow().iter().cloned().collect()
     }
 
-    /// The questions that it has asked.
-    pub fn asked(&self) -> Vec<Key> {
+    /// The keys that the front end has looked up.
+    pub fn asked(&self) -> Vec<DepKey> {
         self.asked.borrow().iter().copied().collect()
     }
 
@@ -110,37 +122,37 @@ impl LocalModules {
         (files.map(|file| (file.path.clone(), file.text.clone()))).collect()
     }
 
-    /// The parts of a file, if it can be read. Together they cover all of its code.
-    pub fn parts(&self, path: &str) -> Option<Vec<Part>> {
+    /// Splits a file into regions, if it can be read. Together they cover all of its code.
+    pub fn regions(&self, path: &str) -> Option<Vec<Region>> {
         let file = self.file(path.as_ref()).ok()?;
         let mut splitter = Splitter {
             file: &file,
-            scope: Key::scope(&file),
+            scope: DepKey::scope(&file),
             place: 0,
-            parts: Vec::new(),
+            regions: Vec::new(),
         };
-        match file.outline() {
-            Some(outline) => splitter.module(outline),
-            None => splitter.skeleton(ItemKind::MacroCall, file.code()),
+        match file.item_tree() {
+            Some(item_tree) => splitter.module(item_tree),
+            None => splitter.unconditional(ItemKind::MacroCall, file.code()),
         }
-        Some(splitter.parts)
+        Some(splitter.regions)
     }
 }
 
-/// Some text of a file. Its hash covers all that the front end can learn from it.
-pub struct Part {
-    /// `None` in the skeleton.
-    pub key: Option<Key>,
+/// A piece of a file. Its hash covers all that the front end can learn from it.
+pub struct Region {
+    /// `None` if every kernel depends on it.
+    pub key: Option<DepKey>,
     file: Rc<SourceFile>,
-    excerpt: Excerpt,
+    text_range: TextRange,
     kind: ItemKind,
-    /// How much of the skeleton comes before it, which decides its module and the macros in scope.
+    /// Its place among the unconditional regions, which decides its module and the macros in scope.
     place: u32,
 }
 
-impl Part {
+impl Region {
     fn text(&self) -> &str {
-        &self.file.text[self.excerpt.range()]
+        &self.file.text[self.text_range.range()]
     }
 
     /// Whether it is a function, constant or static, which matters only to code that names it.
@@ -149,7 +161,8 @@ impl Part {
         is_named && matches!(self.kind, ItemKind::Fn | ItemKind::Const | ItemKind::Static)
     }
 
-    /// Its text, if through it a value may be used by code that does not name that value itself.
+    /// The text to search for the names of values. A `use` counts only if it renames, because code
+    /// must otherwise still name the value itself.
     pub fn text_that_uses_values(&self) -> &str {
         match self.kind {
             ItemKind::Module => "",
@@ -158,7 +171,8 @@ impl Part {
         }
     }
 
-    /// Whether its position can reach compiled code, by a panic, a line table or `line!()`.
+    /// Whether its line and column can reach compiled code, through a panic, a line table or
+    /// `line!()`.
     fn is_located(&self) -> bool {
         use ItemKind::*;
         let has_code = || {
@@ -175,71 +189,75 @@ impl Part {
     }
 }
 
-impl Hash for Part {
+impl Hash for Region {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (&self.file.name, self.place, self.text()).hash(state);
         if self.is_located() {
-            (self.excerpt.line, self.excerpt.line_before(&self.file.text)).hash(state);
+            (
+                self.text_range.line,
+                self.text_range.line_before(&self.file.text),
+            )
+                .hash(state);
         }
     }
 }
 
 struct Splitter<'a> {
     file: &'a Rc<SourceFile>,
-    scope: Key,
+    scope: DepKey,
     place: u32,
-    parts: Vec<Part>,
+    regions: Vec<Region>,
 }
 
 impl Splitter<'_> {
-    fn add(&mut self, key: Option<Key>, kind: ItemKind, excerpt: Excerpt) {
-        self.parts.push(Part {
+    fn add(&mut self, key: Option<DepKey>, kind: ItemKind, text_range: TextRange) {
+        self.regions.push(Region {
             key,
             file: self.file.clone(),
-            excerpt,
+            text_range,
             kind,
             place: self.place,
         });
     }
 
-    fn skeleton(&mut self, kind: ItemKind, excerpt: Excerpt) {
+    fn unconditional(&mut self, kind: ItemKind, text_range: TextRange) {
         self.place += 1;
-        self.add(None, kind, excerpt);
+        self.add(None, kind, text_range);
         self.place += 1;
     }
 
-    fn module(&mut self, outline: &Outline) {
-        for &attr in &outline.inner_attrs {
-            self.skeleton(ItemKind::Module, attr);
+    fn module(&mut self, item_tree: &ItemTree) {
+        for &attr in &item_tree.inner_attrs {
+            self.unconditional(ItemKind::Module, attr);
         }
-        outline.chunks.iter().for_each(|chunk| self.chunk(chunk));
-        // Marks its end.
-        self.skeleton(ItemKind::Module, Excerpt::default());
+        item_tree.entries.iter().for_each(|entry| self.entry(entry));
+        // An empty region marks the end of the module.
+        self.unconditional(ItemKind::Module, TextRange::default());
     }
 
-    fn chunk(&mut self, chunk: &Chunk) {
-        let (file, kind) = (self.file, chunk.kind);
-        match chunk.demand {
-            Demand::Scope => self.add(Some(self.scope), kind, chunk.head),
-            Demand::Name(name) | Demand::ImplsOf(name) => {
-                self.add(Some(Key(name)), kind, chunk.head)
+    fn entry(&mut self, entry: &ItemEntry) {
+        let (file, kind) = (self.file, entry.kind);
+        match entry.trigger {
+            Trigger::Scope => self.add(Some(self.scope), kind, entry.head),
+            Trigger::Name(name) | Trigger::ImplsOf(name) => {
+                self.add(Some(DepKey(name)), kind, entry.head)
             }
-            Demand::AtOnce | Demand::Mention(_) | Demand::Neighbour | Demand::TraitImpl(..) => {
-                self.skeleton(kind, chunk.head)
+            Trigger::Eager | Trigger::AnyName(_) | Trigger::Sibling | Trigger::TraitImpl(..) => {
+                self.unconditional(kind, entry.head)
             }
         }
-        if let Some(body) = chunk.body {
-            self.add(Some(Key::body(file, chunk.head)), kind, body);
+        if let Some(body) = entry.body {
+            self.add(Some(DepKey::body(file, entry.head)), kind, body);
         }
-        for &name in &chunk.functions {
-            self.add(Some(Key(name)), kind, chunk.whole());
+        for &name in &entry.functions {
+            self.add(Some(DepKey(name)), kind, entry.whole());
         }
-        for &path in chunk.calls.iter().chain(&chunk.attribute_macros) {
-            // That the macro is called here decides whether the front end looks at it.
+        for &path in entry.calls.iter().chain(&entry.attribute_macros) {
+            // The path is unconditional, because a new call makes the front end examine that macro.
             self.add(None, ItemKind::Module, path);
-            self.add(Some(Key::callers(file, path)), kind, chunk.whole());
+            self.add(Some(DepKey::callers(file, path)), kind, entry.whole());
         }
-        if let Some(children) = &chunk.children {
+        if let Some(children) = &entry.children {
             self.module(children);
         }
     }

@@ -1,6 +1,7 @@
-//! Interning, which makes names and types `Copy` and their comparison a pointer's.
+//! Interned names and deferred errors, which are `Copy` and cheap to compare. A [`Name`] is rustc's
+//! `Symbol`.
 //!
-//! The tables belong to the process, so they grow with the distinct values seen, not with the
+//! The tables belong to the process, so they grow with the number of distinct values, not with the
 //! number of compilations.
 
 use std::borrow::Borrow;
@@ -20,7 +21,8 @@ impl<T: ?Sized + Eq + Hash> Interner<T> {
         Interner(LazyLock::new(Mutex::default))
     }
 
-    /// The one copy of `value`, which `store` makes if there is none yet.
+    /// Returns the single stored copy of `value`, and calls `store` to make it if there is none
+    /// yet.
     pub fn intern(&self, value: &T, store: impl FnOnce() -> Box<T>) -> &'static T {
         let mut set = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         set.get::<T>(value.borrow()).copied().unwrap_or_else(|| {
@@ -76,7 +78,8 @@ impl fmt::Debug for Name {
     }
 }
 
-/// Why some code cannot be compiled. It travels with that code until folding decides if it counts.
+/// The reason why some code cannot be compiled. It stays attached to that code, and is reported
+/// only if the code survives constant folding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DeferredError(pub &'static Problem);
 
@@ -91,34 +94,36 @@ impl DeferredError {
         DeferredError(ERRORS.intern(&problem, || Box::new(problem.clone())))
     }
 
-    /// Valid Rust that a device cannot run.
+    /// An error for valid Rust that a device cannot run.
     pub fn device(message: impl Into<String>, help: impl Into<String>) -> DeferredError {
         DeferredError::new(message.into(), Some(help.into()), Blame::Device)
     }
 
-    /// Valid Rust that only the host can run.
+    /// An error for valid Rust that only the host can run.
     pub fn host_only(message: impl Into<String>) -> DeferredError {
         DeferredError::device(message, "do this on the host, or under `if !is_device()`")
     }
 
-    /// Code that is past one of the compiler's limits.
+    /// An error for code that exceeds one of the compiler's limits.
     pub fn limit(message: impl Into<String>) -> DeferredError {
         DeferredError::new(message.into(), None, Blame::Device)
     }
 
-    /// Code that rustc probably rejects too.
+    /// An error for code that rustc probably rejects too.
     pub fn invalid(message: impl Into<String>) -> DeferredError {
         let help = "spelling out the types or paths here may help";
         DeferredError::new(message.into(), Some(help.to_owned()), Blame::Rustc)
     }
 
-    /// A name with several meanings. rustc refuses nearly all of those, and guesses at the rest.
+    /// An error for a name with several meanings. rustc rejects nearly all of those, and picks one
+    /// arbitrarily for the rest.
     pub fn ambiguous(message: String) -> DeferredError {
         let help = "import the one that you mean by its name";
         DeferredError::new(message, Some(help.to_owned()), Blame::Rustc)
     }
 
-    /// A missing impl or method: rustc rejects the code too, or sees more than the compiler can.
+    /// An error for a missing impl or method. Either rustc rejects the code too, or it knows of an
+    /// impl that this compiler does not.
     pub fn unseen_impl(message: String) -> DeferredError {
         let help = "it may be a part of std with no device version, or come from a macro or a crate \
                     that cannot be read";
@@ -130,7 +135,7 @@ impl DeferredError {
         DeferredError::new(self.0.message.clone(), self.0.help.clone(), Blame::Rustc)
     }
 
-    /// The same error, as the cause of trouble further on.
+    /// The same error, marked as a consequence of one that is reported elsewhere.
     pub fn consequence(self) -> DeferredError {
         DeferredError::new(
             self.0.message.clone(),

@@ -1,4 +1,9 @@
-//! Finding a job's function in the crate's own source.
+//! Finds a job's function in the crate's own source.
+//!
+//! rustc gives an attribute macro the tokens of its item, but not the module that it is in. So the
+//! function is found by its name, and then by its body and position. One macro may make several
+//! kernels that agree in all three, and those are told apart by the order in which they are
+//! requested.
 
 use std::path::Path;
 
@@ -6,20 +11,20 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 
 use super::intern::{DeferredError, Name};
-use super::names::{CrateId, DefId, DefKind};
+use super::names::{CrateId, DefId};
 use super::program::Program;
 use super::syntax::attrs::Attr;
 use super::syntax::hygiene::name_of;
-use super::syntax::tokens::fingerprint;
+use super::syntax::tokens::canonical_text;
 use crate::{Job, KernelItem, Origin};
 
-fn fingerprint_of(tokens: TokenStream) -> String {
+fn canonical_text_of(tokens: TokenStream) -> String {
     let mut text = String::new();
-    fingerprint(tokens, &mut text);
+    canonical_text(tokens, &mut text);
     text
 }
 
-fn lost(name: Name, why: &str) -> DeferredError {
+fn not_found(name: Name, why: &str) -> DeferredError {
     DeferredError::device(
         format!("the kernel compiler cannot find `{name}` in the crate's source{why}"),
         "write a kernel as a free function, outside `vec!` and any macro that the compiler cannot expand",
@@ -27,20 +32,29 @@ fn lost(name: Name, why: &str) -> DeferredError {
 }
 
 impl Program {
-    /// The job's function; and, if it is one of several alike, what rustc must confirm of it.
+    /// Finds the job's function. If several are identical, this also returns what the stub must
+    /// confirm about the choice.
     pub(super) fn find_kernel(&self, job: &Job) -> Result<(DefId, Option<Origin>), DeferredError> {
-        let (mut found, mut turn) = (self.candidates(&job.kernel)?, None);
+        let (mut found, mut index) = (self.candidates(&job.kernel)?, None);
         if self.is_site(found[0]) {
-            // Its turn is among all that are alike, wherever they stand. If one of those is hidden, as
-            // in a `vec!`, the last finds none left, and so no build takes another's code for it.
+            // The job gives this function's index among all identical ones, wherever they are. If
+            // one of those is hidden from us, as inside `vec!`, the last index is out of range. The
+            // build then fails, and no function gets another's code.
             let anywhere = KernelItem {
                 position: None,
                 ..job.kernel.clone()
             };
             let all = self.candidates(&anywhere)?;
-            let given = job.generic_args.first().and_then(|turn| turn.parse().ok());
-            let hidden = || lost(self.def(all[0]).name, ", or one that reads the same");
-            turn = Some(given.filter(|&turn| turn < all.len()).ok_or_else(hidden)?);
+            let given = job
+                .generic_args
+                .first()
+                .and_then(|index| index.parse().ok());
+            let hidden = || not_found(self.def(all[0]).name, ", or one that reads the same");
+            index = Some(
+                given
+                    .filter(|&index| index < all.len())
+                    .ok_or_else(hidden)?,
+            );
             if found.len() > 1 {
                 found = all;
             }
@@ -48,27 +62,28 @@ impl Program {
         let (def, origin) = match found[..] {
             [def] => (def, None),
             _ => self
-                .next_twin(found, job, turn)
+                .pick_duplicate(found, job, index)
                 .map(|(def, origin)| (def, Some(origin)))?,
         };
         self.confirm_attributes(def)?;
         Ok((def, origin))
     }
 
-    /// Reads the code and expands the macros whose text has a function called `name`.
+    /// Loads every item and body, and expands every macro, whose text has a function called `name`.
     fn read_functions(&self, name: Name) {
-        self.read_everywhere(name);
+        self.load_everywhere(name);
         while self.queue_holders_of(name) {
             self.read_bodies();
-            self.read_everywhere(name);
+            self.load_everywhere(name);
         }
     }
 
-    /// The functions that the item could be: at least one.
+    /// The functions that match `item`. The list is never empty.
     fn candidates(&self, item: &KernelItem) -> Result<Vec<DefId>, DeferredError> {
         let ident = syn::parse2(self.lex_option(&format!("r#{}", item.name))?);
         let name = ident.map_or(Name::new(&item.name), |ident| name_of(&ident));
-        // A name that a macro's own text gives has no position here, as it takes the call's.
+        // A name that is written in a macro's definition never matches, because here it takes the
+        // position of the call.
         let is_there = |&def: &DefId| {
             item.position.as_ref().is_some_and(|wanted| {
                 let own = self.position(self.def(def).pos);
@@ -82,22 +97,17 @@ impl Program {
             self.read_functions(name);
         }
         let Some(mut found) = self.functions_called(name) else {
-            return Err(self
-                .errors
-                .borrow()
-                .first()
-                .copied()
-                .unwrap_or_else(|| lost(name, "")));
+            let cause = self.collection_errors().first().copied();
+            return Err(cause.unwrap_or_else(|| not_found(name, "")));
         };
         if let Some(text) = &item.body {
-            let wanted = fingerprint_of(self.lex_option(text)?);
-            let originals = self.bodies_under_kernel.borrow();
-            found.retain(|def| match &self.def(*def).kind {
-                DefKind::Fn {
-                    body: Some(body), ..
-                } => fingerprint_of(originals.get(def).unwrap_or(body).to_token_stream()) == wanted,
-                _ => false,
-            });
+            let wanted = canonical_text_of(self.lex_option(text)?);
+            let text_of = |def| {
+                Some(canonical_text_of(
+                    self.original_body(def)?.to_token_stream(),
+                ))
+            };
+            found.retain(|&def| text_of(def).as_ref() == Some(&wanted));
         }
         let tests: [&dyn Fn(&DefId) -> bool; 2] =
             [&is_there, &|&def| self.def(def).attrs.has("kernel")];
@@ -107,57 +117,44 @@ impl Program {
             }
         }
         if found.is_empty() {
-            Err(lost(name, " with the body that rustc gave it"))
+            Err(not_found(name, " with the body that rustc gave it"))
         } else {
             Ok(found)
         }
     }
 
-    /// Picks among kernels that one macro made alike. rustc expands them in the order of the text,
-    /// which nothing promises, so the stub checks the choice. Without a `turn`, it counts the requests.
-    fn next_twin(
+    /// Chooses among identical kernels that one macro made. rustc expands them in source order, but
+    /// does not promise to, so the stub confirms the choice. Without an `index`, the nth request
+    /// gets the nth kernel.
+    fn pick_duplicate(
         &self,
-        mut twins: Vec<DefId>,
+        mut duplicates: Vec<DefId>,
         job: &Job,
-        turn: Option<usize>,
+        index: Option<usize>,
     ) -> Result<(DefId, Origin), DeferredError> {
         let place = |def: DefId| {
-            let modules = self
-                .ancestors(self.def(def).scope.module)
-                .collect::<Vec<_>>();
+            let modules = Vec::from_iter(self.ancestors(self.def(def).scope.module));
             let outer = modules.into_iter().rev().skip(1).chain([def]);
-            outer
-                .map(|def| {
-                    (
-                        self.position(self.def(def).pos).line,
-                        self.position(self.def(def).pos).column,
-                        def,
-                    )
-                })
-                .collect::<Vec<_>>()
+            let key = |def| (self.def(def).pos.line(), self.def(def).pos.column(), def);
+            Vec::from_iter(outer.map(key))
         };
-        twins.sort_by_cached_key(|&def| place(def));
-        let module = |def: DefId| {
-            let named = self
-                .ancestors(self.def(def).scope.module)
-                .filter(|&m| self.def(m).as_module().is_some_and(|m| !m.is_block));
-            let mut names: Vec<_> = named.map(|module| self.def(module).name.as_str()).collect();
-            names.reverse();
-            names.join("::")
-        };
+        duplicates.sort_by_cached_key(|&def| place(def));
+        let module = |def: DefId| self.module_path(self.def(def).scope.module);
         let mut requests = self.caches.twin_requests.borrow_mut();
         let count = requests
-            .entry((twins[0], job.generic_args.clone()))
+            .entry((duplicates[0], job.generic_args.clone()))
             .or_default();
-        let def = twins[turn.unwrap_or(*count) % twins.len()];
+        let def = duplicates[index.unwrap_or(*count) % duplicates.len()];
         *count += 1;
         let line = |def: DefId| self.position(self.def(def).pos).line;
-        let neighbours: Vec<_> = twins
+        let in_same_module: Vec<_> = duplicates
             .iter()
             .filter(|&&other| other != def && module(other) == module(def))
             .collect();
         if job.kernel.position.is_none()
-            || neighbours.iter().any(|&&other| line(other) == line(def))
+            || in_same_module
+                .iter()
+                .any(|&&other| line(other) == line(def))
         {
             let message = format!(
                 "several functions called `{}` are alike, and cannot be told apart",
@@ -165,29 +162,26 @@ impl Program {
             );
             return Err(DeferredError::device(message, "give each its own name"));
         }
-        Ok((
-            def,
-            Origin {
-                module: module(def),
-                line: (!neighbours.is_empty()).then(|| line(def)),
-            },
-        ))
+        let origin = Origin {
+            module: module(def),
+            line: (!in_same_module.is_empty()).then(|| line(def)),
+        };
+        Ok((def, origin))
     }
 
-    /// Refuses a kernel that another attribute macro may change after ours has run.
+    /// Refuses a kernel if an attribute macro that cannot be expanded comes after `#[kernel]`, as
+    /// it may change the function.
     fn confirm_attributes(&self, def: DefId) -> Result<(), DeferredError> {
         let item = self.def(def);
-        // If ours has been renamed, it is the first that is not built in.
-        let is_ours =
-            |attr: &&Attr| attr.name == "kernel" || !item.attrs.has("kernel") && attr.is_foreign();
-        let mut after = item
-            .attrs
-            .0
-            .iter()
-            .skip_while(|attr| !is_ours(attr))
-            .skip(1);
+        // If `kernel` was imported under another name, it is taken to be the first attribute that
+        // is not built in.
+        let is_ours = |attr: &&Attr| {
+            attr.name == "kernel" || !item.attrs.has("kernel") && attr.may_be_other_macro()
+        };
+        let attrs = item.attrs.0.iter();
+        let mut after = attrs.skip_while(|attr| !is_ours(attr)).skip(1);
         item.attr_macro_error
-            .filter(|_| after.any(|attr| attr.is_foreign()))
+            .filter(|_| after.any(|attr| attr.may_be_other_macro()))
             .map_or(Ok(()), Err)
     }
 }

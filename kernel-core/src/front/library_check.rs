@@ -71,10 +71,11 @@ fn all_defs(program: &Program) -> impl Iterator<Item = DefId> {
     (0..).map(DefId).take_while(|&id| program.exists(id))
 }
 
-/// Reads the whole library, and lists the impls that a question about them might not have brought in.
+/// Loads the whole library, and reports each impl that a query about its trait or type might not
+/// have loaded.
 fn read_whole_library(program: &Program) -> Vec<String> {
     let modules = all_defs(program).filter(|&id| program.def(id).as_module().is_some());
-    let mut impls: Vec<_> = modules.flat_map(|id| program.read_all(id)).collect();
+    let mut impls: Vec<_> = modules.flat_map(|id| program.load_all(id)).collect();
     impls.retain(|(id, names)| {
         let of = program
             .impl_trait(*id)
@@ -98,14 +99,9 @@ fn read_whole_library(program: &Program) -> Vec<String> {
 fn every_body_of_the_library_has_types() {
     let check = |program: &Program| {
         let (mut report, mut bodies) = (BTreeSet::from_iter(read_whole_library(program)), 0);
-        report.extend(
-            program
-                .errors
-                .borrow()
-                .iter()
-                .map(|error| error.0.message.clone()),
-        );
-        // Checking a definition adds those inside it.
+        let failures = program.collection_errors().into_iter();
+        report.extend(failures.map(|error| error.0.message.clone()));
+        // Checking a definition adds the definitions inside it, which the loop then visits too.
         for id in all_defs(program) {
             program.assoc_items(id);
             bodies += usize::from(matches!(
@@ -129,7 +125,8 @@ fn every_body_of_the_library_has_types() {
     assert!(bodies > 1000, "only {bodies} bodies were found");
 }
 
-/// The public members of what `std_names.txt` calls `owner`; none if the library does not model it.
+/// The public associated items of what `std_names.txt` calls `owner`, or `None` if the library does
+/// not model it.
 fn members_of(program: &Program, owner: &str) -> Option<Vec<DefId>> {
     let heads = match owner {
         "array" => vec![Head::Array],
@@ -234,7 +231,7 @@ fn std_has_each_public_path() {
     let errors = Toolchain::own("rustc".into())
         .errors(&library, &Default::default())
         .unwrap();
-    // Some are unstable, and `_` stays unknown.
+    // Some paths are unstable, and the `_` arguments cannot be inferred.
     let is_expected = |line: &&str| {
         ["E0658", "E0282", "E0283", "E0284", "aborting"]
             .iter()

@@ -11,6 +11,7 @@ mod report;
 mod request;
 mod signature;
 mod source;
+mod token;
 mod toolchain;
 
 pub use config::*;
@@ -24,4 +25,5 @@ pub use report::*;
 pub use request::*;
 pub use signature::*;
 pub use source::*;
+pub use token::*;
 pub use toolchain::*;

@@ -1,4 +1,4 @@
-//! All that the compiler knows of the world: a crate's settings, files and dependencies.
+//! The compiler's whole view of the outside world: a crate's settings, files and dependencies.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
@@ -17,29 +17,29 @@ pub trait CrateSource: Send + Sync {
     fn read_bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
         self.read(path).map(String::into_bytes)
     }
-    /// The crate that it knows as `name`, other than `core`, `alloc` and `std`.
+    /// The dependency that this crate knows as `name`. It is never asked for `core`, `alloc` or
+    /// `std`.
     fn dependency(&self, name: &str) -> Option<Dependency>;
-    /// The flags, each one word, with which rustc loads its dependency `name`.
-    fn rustc_flags(&self, _name: &str) -> Vec<String> {
-        Vec::new()
-    }
-    /// What `env!(name)` gives in it, if that is known.
+
+    /// The value of `env!(name)` in this crate, if that is known.
     fn env(&self, _name: &str) -> Option<String> {
         None
     }
-    /// Whether a variable that [`CrateSource::env`] lacks was not set.
+    /// Whether a `None` from [`CrateSource::env`] means that the variable was not set.
     fn knows_environment(&self) -> bool {
         false
     }
-    /// A number that changes whenever one of its files or variables does, if it has one.
+    /// A number that changes whenever one of its files or variables does, if there is such a
+    /// number.
     fn revision(&self) -> Option<u64> {
         None
     }
-    /// For a dependency, what procedural macros saw while it was built, if that is known.
+    /// For a dependency, the environment in which its procedural macros ran, if that is known.
     fn macro_environment(&self) -> Option<MacroEnvironment> {
         None
     }
-    /// The toolchain that builds it. With none, std is taken to be just what the device library has.
+    /// The toolchain that builds it. Without one, std is assumed to be exactly what the device
+    /// library has.
     fn toolchain(&self) -> Option<Toolchain> {
         None
     }
@@ -54,12 +54,18 @@ pub enum Dependency {
     Library(Arc<dyn CrateSource>),
     /// A crate of procedural macros.
     ProcMacro(Arc<dyn MacroCrate>),
-    /// Any other crate, with the reason as a clause, such as "cargo did not build it".
-    Unreadable(String),
+    /// A crate whose source cannot be read.
+    Unreadable {
+        /// The reason, as a clause such as "cargo did not build it".
+        reason: String,
+        /// The flags, one word each, with which rustc can load it to answer questions about it.
+        rustc_flags: Vec<String>,
+    },
 }
 
 impl Dependency {
-    /// A name for `kernel-rt` as the host has it, whose own dependencies are then in reach.
+    /// A pseudo-name that opens the host's `kernel-rt` as an ordinary library, in order to reach
+    /// its own dependencies.
     pub const RUNTIME_SOURCE: &str = "$runtime";
 
     pub(crate) fn library(self) -> Option<Arc<dyn CrateSource>> {
@@ -75,7 +81,7 @@ impl Dependency {
 pub struct CrateSettings {
     /// The crate's own name.
     pub name: String,
-    /// The same for two sources only if they are one crate of the build.
+    /// A text that two sources share only if they are the same crate of the build.
     pub identity: String,
     /// The version of its package.
     pub version: Option<String>,
@@ -87,7 +93,7 @@ pub struct CrateSettings {
     pub cfg: BTreeSet<(String, Option<String>)>,
     /// Whether integer overflow panics.
     pub overflow_checks: bool,
-    /// How its paths, and those of its dependencies, appear in its kernels.
+    /// How its paths, and those of its dependencies, are rewritten in its kernels.
     pub remapping: super::Remapping,
 }
 
@@ -142,10 +148,8 @@ impl CrateSource for MemorySource {
     }
 
     fn read(&self, path: &Path) -> io::Result<String> {
-        self.files
-            .get(path)
-            .cloned()
-            .ok_or_else(|| io::ErrorKind::NotFound.into())
+        let text = self.files.get(path).ok_or(io::ErrorKind::NotFound)?;
+        Ok(text.clone())
     }
 
     fn dependency(&self, name: &str) -> Option<Dependency> {

@@ -47,15 +47,15 @@ fn assembly_may_hold_only_comments() {
 }
 
 #[test]
-fn a_namesake_of_a_popular_crate_keeps_its_own_code() {
+fn a_crate_with_a_popular_crates_name_keeps_its_own_code() {
     for name in ["libm", "half"] {
-        let mut namesake = MemorySource::new("pub fn sqrt(x: f64) -> f64 { x + 12345.0 }");
-        namesake.settings.name = name.to_owned();
-        namesake.settings.identity = name.to_owned();
-        namesake.settings.version = Some("0.2.16".to_owned());
+        let mut other = MemorySource::new("pub fn sqrt(x: f64) -> f64 { x + 12345.0 }");
+        other.settings.name = name.to_owned();
+        other.settings.identity = name.to_owned();
+        other.settings.version = Some("0.2.16".to_owned());
         let mut source = source("", &format!("*out = {name}::sqrt(x as f64) as u64;"));
-        let namesake = kernel_core::Dependency::Library(Arc::new(namesake));
-        source.dependencies.insert(name.to_owned(), namesake);
+        let other = Dependency::Library(Arc::new(other));
+        source.dependencies.insert(name.to_owned(), other);
         let ptx = accepted(source).ptx.text;
         assert!(ptx.contains(&format!("{:X}", 12345f64.to_bits())) && !ptx.contains("sqrt.rn"));
     }

@@ -5,7 +5,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use kernel_core::{CrateSettings, CrateSource, Dependency};
+use kernel_core::{CrateSettings, CrateSource};
 use tempfile::TempDir;
 
 use super::*;
@@ -110,7 +110,8 @@ impl World {
         self
     }
 
-    /// Compiles `first`, whose inputs the front end then remembers, and gives what follows for `k`.
+    /// Compiles `first`, whose inputs the front end then remembers, and returns the result of
+    /// compiling `k` after it.
     fn build(&self, compiler: Compiler) -> String {
         compiler.compile(job("first")).unwrap();
         let compiled = compiler.compile(self.job.clone()).unwrap();
@@ -295,7 +296,7 @@ fn damaged_entries_are_made_again() {
 #[test]
 fn a_folder_that_cannot_be_written_is_no_error() {
     let (folder, expected) = (TempDir::new().unwrap(), World::new().fresh());
-    // This stops even a user whom permissions do not.
+    // A file in place of the folder stops even a user who ignores permissions.
     fs::write(folder.path().join("file"), "").unwrap();
     assert!(World::new().cached(&folder.path().join("file/cache")) == expected);
     fs::remove_file(folder.path().join("file")).unwrap();
@@ -331,10 +332,10 @@ fn it_keeps_to_its_size_and_clears_what_killed_builds_left() {
     let open = |bytes| Compiler::with_cache(source.clone(), folder.path().to_owned(), bytes);
     open(u64::MAX).compile(job(&name(0))).unwrap();
     let entry = entries(folder.path()).into_keys().next().unwrap();
-    let most_bytes = 40 * entry.metadata().unwrap().len();
-    let compiler = open(most_bytes);
+    let max_bytes = 40 * entry.metadata().unwrap().len();
+    let compiler = open(max_bytes);
     let draft = entry.with_file_name("draft-0");
-    fs::write(&draft, vec![0; most_bytes as usize]).unwrap();
+    fs::write(&draft, vec![0; max_bytes as usize]).unwrap();
     fs::write(&entry, "").unwrap();
     for number in 0..60 {
         compiler.compile(job(&name(number))).unwrap();
@@ -345,7 +346,7 @@ fn it_keeps_to_its_size_and_clears_what_killed_builds_left() {
         .map(|path| path.metadata().unwrap().len())
         .sum();
     assert!(
-        bytes <= most_bytes && (8..60).contains(&files.len()),
+        bytes <= max_bytes && (8..60).contains(&files.len()),
         "{bytes} bytes in {files:?}"
     );
     assert!(!draft.exists());

@@ -1,10 +1,8 @@
 //! A dependency is read on demand, and nothing in it is missed for that.
 
-use kernel_core::Dependency;
-
 use super::*;
 
-/// Like `cfg_if!`. A call by its path waits until it is needed.
+/// A macro like `cfg_if!`. A call by its path is not expanded until it is needed.
 const PASS_ON: &str = "#[macro_export] macro_rules! pass_on { ($($item:item)*) => { $($item)* } }";
 
 /// A crate that depends on `dep`, which has `PASS_ON` and these files. The first is its root.

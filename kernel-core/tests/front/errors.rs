@@ -39,39 +39,25 @@ fn each_host_only_feature_is_named_and_forgiven_in_dead_code() {
 
 #[test]
 fn a_dead_branch_may_give_a_value_or_never_return() {
-    accepted(source(
-        "",
+    for body in [
         "*out = if is_device() { x } else { std::env::args().count() as u64 };",
-    ));
-    accepted(source(
-        "",
         "*out = match is_device() { false => std::process::exit(1), true => x };",
-    ));
-    accepted(source(
-        "",
         "*out = if !is_device() { std::process::abort(); } else { x };",
-    ));
-    accepted(source(
-        "",
         "if is_device() { *out = x; return; } let s = String::new(); *out = s.len() as u64;",
-    ));
+    ] {
+        accepted(source("", body));
+    }
 }
 
 #[test]
-fn one_build_shows_every_fault_with_its_calls() {
+fn one_build_shows_every_error_with_its_calls() {
     let items = "fn outer(x: u64) -> u64 {\n    inner(x)\n}\nfn inner(x: u64) -> u64 {\n    *Box::new(x)\n}";
     let errors = compile(source(items, "*out = outer(x);\nstd::thread::yield_now();")).unwrap_err();
-    let chains: Vec<Vec<_>> = errors
-        .iter()
-        .map(|error| {
-            error
-                .frames
-                .iter()
-                .map(|frame| format!("{} {}", frame.function, frame.position))
-                .collect()
-        })
-        .collect();
-    let mut chains: Vec<_> = chains.iter().map(|chain| chain.join(", ")).collect();
+    let chain = |error: &Diagnostic| {
+        let frames = error.frames.iter();
+        Vec::from_iter(frames.map(|it| format!("{} {}", it.function, it.position))).join(", ")
+    };
+    let mut chains = Vec::from_iter(errors.iter().map(chain));
     chains.sort();
     assert_eq!(
         chains,
@@ -118,7 +104,26 @@ fn a_size_that_may_differ_from_rustcs_is_refused() {
 
 #[test]
 fn shared_memory_made_twice_by_one_macro_is_refused() {
-    let items = "";
     let body = "macro_rules! two { () => { (shared::<u64, 4>(), shared::<u64, 4>()) } } let (a, b) = two!(); a[0].set(x); *out = b[0].get();";
-    refused(source(items, body), "one source position");
+    refused(source("", body), "one source position");
+}
+
+#[test]
+fn an_impl_with_the_wrong_result_is_left_to_rustc() {
+    let items = "struct S; impl core::ops::Deref for S { type Target = (u64,); fn deref(&self) -> u64 { 1 } }";
+    let error = refused(source(items, "*out = (*S).0;"), "its trait declares");
+    assert!(error.defers_to_rustc);
+}
+
+#[test]
+fn an_array_split_on_one_of_several_ways_out_is_refused() {
+    let items = "struct G; impl Drop for G { fn drop(&mut self) {} }";
+    let with = |split: &str| {
+        source(
+            items,
+            &format!("let all = [G, G, G]; if x == 0 {{ {split} return; }}"),
+        )
+    };
+    refused(with("let [_, _middle, _] = all;"), "irregular");
+    accepted(with("let own = all; let [_, _middle, _] = own;"));
 }

@@ -2,37 +2,29 @@
 
 use super::*;
 
+/// A kernel that stores the value of `expr`.
+fn storing(expr: String) -> MemorySource {
+    source("", &format!("*out = {expr};"))
+}
+
 fn nested(open: &str, core: &str, close: &str, depth: usize) -> String {
     format!("{}{core}{}", open.repeat(depth), close.repeat(depth))
 }
 
 #[test]
 fn brackets() {
-    accepted(source(
-        "",
-        &format!("*out = {};", nested("({", "x", "})", 450)),
-    ));
-    refused(
-        source("", &format!("*out = {};", nested("(", "x", ")", 100_000))),
-        "brackets nest more than 2048",
-    );
+    accepted(storing(nested("({", "x", "})", 450)));
+    let deep = storing(nested("(", "x", ")", 100_000));
+    refused(deep, "brackets nest more than 2048");
 }
 
 #[test]
 fn long_expressions() {
-    accepted(source(
-        "",
-        &format!("*out = x{};", " ^ (x >> 1)".repeat(3_000)),
-    ));
-    accepted(source("", &format!("*out = {}x;", "!".repeat(5_000))));
-    refused(
-        source("", &format!("*out = {}x;", "!".repeat(29_000))),
-        "expressions nest more than 15000",
-    );
-    refused(
-        source("", &format!("*out = {}x;", "!".repeat(1_000_000))),
-        "more than 30000 tokens",
-    );
+    let negated = |count| storing("!".repeat(count) + "x");
+    accepted(storing(format!("x{}", " ^ (x >> 1)".repeat(3_000))));
+    accepted(negated(5_000));
+    refused(negated(29_000), "expressions nest more than 15000");
+    refused(negated(1_000_000), "more than 30000 tokens");
 }
 
 #[test]
@@ -43,13 +35,8 @@ fn macro_expansion() {
         "",
         &format!("{count} *out = count!({});", "a ".repeat(120)),
     ));
-    refused(
-        source(
-            "",
-            "macro_rules! again { () => { again!() } } *out = again!();",
-        ),
-        "more than 1024 levels",
-    );
+    let endless = "macro_rules! again { () => { again!() } } *out = again!();";
+    refused(source("", endless), "more than 1024 levels");
     let doubling = "macro_rules! grow { ($($t:tt)*) => { grow!($($t)*, $($t)*) } }";
     refused(
         source("", &format!("{doubling} *out = grow!(a);")),
@@ -81,7 +68,7 @@ fn constant_evaluation() {
 }
 
 #[test]
-fn alternatives_under_a_guard() {
+fn alternatives_under_a_match_guard() {
     let arm = |count| {
         format!(
             "*out = match [x; {count}] {{ [{}] if x > 1 => 1, _ => 2 }};",
@@ -104,8 +91,5 @@ fn globs_that_wait_for_each_other_do_not_take_exponential_time() {
 fn long_iterator_chains_do_not_take_exponential_time() {
     let chain =
         ".map(|v| v ^ 1).filter(|v| *v != 7).enumerate().map(|(i, v)| v ^ i as u64)".repeat(12);
-    accepted(source(
-        "",
-        &format!("*out = (0..x){chain}.fold(0, |a, b| a ^ b);"),
-    ));
+    accepted(storing(format!("(0..x){chain}.fold(0, |a, b| a ^ b)")));
 }

@@ -1,23 +1,28 @@
-//! The front end's refusals. What it accepts is compared with rustc in the workspace's `tests/language`.
+//! Tests of what the front end refuses. What it accepts is compared with rustc in the workspace's
+//! `tests/language`.
 
 mod arch;
+// Other hosts have no cache.
+#[cfg(unix)]
 mod cache;
 mod dependencies;
 mod errors;
 mod indirect;
-mod irregular;
+
 mod jobs;
 mod limits;
 mod overlays;
-mod procedural;
+mod proc_macros;
 mod sources;
+// These wrap rustc in shell scripts.
+#[cfg(unix)]
 mod toolchain;
-mod unseen;
+mod unavailable;
 
 use std::sync::Arc;
 
 use kernel_core::{
-    Compiled, Compiler, Config, Diagnostic, Job, KernelItem, MemorySource, ParamKind,
+    Compiled, Compiler, Config, Dependency, Diagnostic, Job, KernelItem, MemorySource, ParamKind,
 };
 
 /// The job for `fn name(x: u64, out: &mut u64)`, for the GPU alone.
@@ -39,6 +44,17 @@ fn source(items: &str, body: &str) -> MemorySource {
     MemorySource::new(format!(
         "use kernel_rt::prelude::*; fn k(x: u64, out: &mut u64) {{\n{body}\n}}\n{items}"
     ))
+}
+
+/// A crate like that of [`source`] that also depends on `other`, whose source cannot be read.
+fn beside_other(items: &str, body: &str) -> MemorySource {
+    let mut source = source(items, body);
+    let other = Dependency::Unreadable {
+        reason: "cargo did not build it".to_owned(),
+        rustc_flags: Vec::new(),
+    };
+    source.dependencies.insert("other".to_owned(), other);
+    source
 }
 
 fn compile(source: MemorySource) -> Result<Compiled, Vec<Diagnostic>> {

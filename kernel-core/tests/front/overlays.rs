@@ -1,17 +1,11 @@
 //! Tables that are refused, and the cost of hooks that are not used.
 
-use kernel_core::Dependency;
-
 use super::*;
 
 fn with_table(table: &str, body: &str, path: &str) -> Result<Compiled, Vec<Diagnostic>> {
     let items =
         format!("fn f(x: u64) -> u64 {{ x }} mod table {{ use kernel_rt::prelude::*; {table} }}");
-    let (mut source, mut job) = (source(&items, body), job("k"));
-    source.dependencies.insert(
-        "other".to_owned(),
-        Dependency::Unreadable("cargo did not build it".to_owned()),
-    );
+    let (source, mut job) = (beside_other(&items, body), job("k"));
     job.config.overlays = Some(path.to_owned()).filter(|path| !path.is_empty());
     Compiler::new(Arc::new(source)).compile(job)
 }

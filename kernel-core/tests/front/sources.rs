@@ -97,3 +97,17 @@ fn every_cfg_that_was_used_is_given_to_rustc_to_confirm() {
         ]
     );
 }
+
+#[test]
+fn identical_kernels_are_told_apart_by_the_text_of_module_path() {
+    let text = "macro_rules! make { () => { fn k(x: u64, out: &mut u64) { *out = x; } } }
+        mod r#type { make!(); } mod other { make!(); }";
+    let mut job = job("k");
+    job.kernel.position = Some(kernel_core::Position {
+        file: "main.rs".to_owned(),
+        line: 1,
+        column: 32,
+    });
+    let compiled = Compiler::new(Arc::new(MemorySource::new(text))).compile(job);
+    assert_eq!(compiled.unwrap().origin.unwrap().module, "main::r#type");
+}

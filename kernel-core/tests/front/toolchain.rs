@@ -18,7 +18,7 @@ fn built_by(rustc: impl Into<PathBuf>, items: &str, body: &str) -> MemorySource 
     source
 }
 
-/// Today's rustc, with unstable features allowed and with these flags.
+/// A script that runs the installed rustc, with unstable features allowed and with these flags.
 fn unstable_rustc(folder: &Path, flags: &str) -> PathBuf {
     let path = folder.join("rustc");
     // Another thread's child could inherit a file that this process is writing, and keep it busy.
@@ -84,7 +84,7 @@ fn a_method_that_std_has_gained_is_refused() {
         assert!(error.message.contains(owner), "{error}");
         assert!(error.help.unwrap().contains(advice), "{call}");
     }
-    // An unstable method loses.
+    // An unstable method of std loses to the user's.
     accepted(built_by("rustc", RIVALS, "*out = (0..x).intersperse();"));
 }
 

@@ -1,4 +1,7 @@
-//! A dependency that cargo built, read from the files that it was built from.
+//! A dependency that cargo built, read from the source files that it was built from.
+//!
+//! Those files may have been edited since. So each is checked against the hash in the crate's
+//! metadata before it is used.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -8,9 +11,9 @@ use std::{env, fs, io};
 
 use kernel_core::{CrateSettings, CrateSource, Dependency, MacroEnvironment, Remapping};
 
-use super::cargo::{Built, UnitRef, modified};
+use super::cargo::{BuiltLibrary, UnitRef, modified};
 use super::metadata::FileRecord;
-use super::{settings, source};
+use super::{artifact, settings};
 
 pub struct CargoCrate {
     settings: CrateSettings,
@@ -19,19 +22,19 @@ pub struct CargoCrate {
     files: BTreeSet<PathBuf>,
     env: BTreeMap<String, String>,
     externs: BTreeMap<String, UnitRef>,
-    compiled: Compiled,
+    sources: SourceHashes,
     revision: u64,
     macro_environment: MacroEnvironment,
 }
 
-/// Tells whether a file is still what rustc compiled.
-struct Compiled {
+/// What is needed to tell whether a file is still the one that rustc compiled.
+struct SourceHashes {
     records: Vec<FileRecord>,
     started: Option<SystemTime>,
     remapping: Remapping,
 }
 
-impl Compiled {
+impl SourceHashes {
     /// The hashes of the file that rustc knew as `name`.
     fn hashes(&self, name: &Path) -> Vec<[u8; 16]> {
         let (name, Remapping { macros, debuginfo }) = (name.to_string_lossy(), &self.remapping);
@@ -46,7 +49,8 @@ impl Compiled {
         modified(path) > self.started
     }
 
-    /// The contents of the file `name`, from `folder`. One with no hash is judged as cargo does, by its date.
+    /// Reads the file `name` from `folder`, and fails if it has changed. A file with no hash is
+    /// judged by its modification time, as cargo does.
     fn read(&self, folder: &Path, name: &Path) -> io::Result<Vec<u8>> {
         let path = folder.join(name);
         let (bytes, hashes) = (fs::read(&path), self.hashes(name));
@@ -59,8 +63,8 @@ impl Compiled {
         (is_unchanged.then_some(bytes)).ok_or_else(|| io::Error::other(changed()))
     }
 
-    /// The folder that rustc ran in, which has the `root` file. Under cargo it is the current one. The
-    /// project may have moved, so the recorded paths are tried last.
+    /// Finds the folder that rustc ran in, to which `root` is relative. Under cargo it is the
+    /// current folder. The recorded paths are tried last, because the project may have moved.
     fn working_folder(&self, root: &Path, artifact: &Path) -> Result<PathBuf, String> {
         let current = env::current_dir().unwrap_or_default();
         let artifact = current.join(artifact);
@@ -80,38 +84,35 @@ impl Compiled {
 }
 
 impl CargoCrate {
-    /// The crate in the rlib or rmeta `artifact`, which holds `metadata`.
+    /// Opens the crate in the rlib or rmeta `artifact`, whose contents are `metadata`.
     pub fn open(artifact: &Path, metadata: &[u8]) -> Result<CargoCrate, String> {
-        let built = Built::of(artifact)?;
-        let mut compiled = Compiled {
+        let built = BuiltLibrary::of(artifact)?;
+        let mut sources = SourceHashes {
             records: FileRecord::find_all(metadata),
             started: built.started(),
             remapping: Remapping::default(),
         };
         let root = &built.inputs.files[0];
-        let folder = compiled.working_folder(root, artifact)?;
+        let folder = sources.working_folder(root, artifact)?;
         let invocation = built.invocation(&folder.join(root))?;
         let (settings, _) = settings::ask_rustc(&invocation.command)?;
-        compiled.remapping = settings.remapping.clone();
-        // An edited file is refused here even if no kernel reads it. `read` also catches one with an old date.
+        sources.remapping = settings.remapping.clone();
+        // An edited file is refused here even if no kernel reads it. `read` also catches an edit
+        // that kept an old modification time.
         let files = built.inputs.files;
-        for name in files
-            .iter()
-            .filter(|name| compiled.is_newer(&folder.join(name)))
-        {
-            if !compiled.hashes(name).is_empty() {
-                compiled
-                    .read(&folder, name)
-                    .map_err(|why| why.to_string())?;
+        for name in &files {
+            if sources.is_newer(&folder.join(name)) && !sources.hashes(name).is_empty() {
+                (sources.read(&folder, name)).map_err(|why| why.to_string())?;
             }
         }
         let hasher = BuildHasherDefault::<DefaultHasher>::new();
-        let revision = hasher.hash_one((compiled.started, &compiled.records));
+        let revision = hasher.hash_one((sources.started, &sources.records));
         Ok(CargoCrate {
             macro_environment: MacroEnvironment {
                 variables: invocation.variables,
-                package: Some(invocation.manifest_folder.clone()).zip(compiled.started),
-                // Cargo gives a workspace's members relative paths, and builds any other in its own folder.
+                package: Some(invocation.manifest_folder.clone()).zip(sources.started),
+                // Cargo passes relative paths for a workspace's members, and builds any other
+                // package in its own folder.
                 directory: match files[0].is_relative() {
                     true => folder.clone(),
                     false => invocation.manifest_folder,
@@ -127,7 +128,7 @@ impl CargoCrate {
             env: built.inputs.env,
             externs: invocation.externs,
             revision,
-            compiled,
+            sources,
         })
     }
 }
@@ -143,7 +144,7 @@ impl CrateSource for CargoCrate {
 
     fn read_bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
         let name = self.files.get(path).ok_or(io::ErrorKind::NotFound)?;
-        self.compiled.read(&self.folder, name)
+        self.sources.read(&self.folder, name)
     }
 
     fn knows_environment(&self) -> bool {
@@ -155,19 +156,7 @@ impl CrateSource for CargoCrate {
     }
 
     fn dependency(&self, name: &str) -> Option<Dependency> {
-        Some(
-            self.externs
-                .get(name)?
-                .artifact()
-                .map_or_else(Dependency::Unreadable, source::open),
-        )
-    }
-
-    fn rustc_flags(&self, name: &str) -> Vec<String> {
-        source::rustc_flags(
-            name,
-            self.externs.get(name).and_then(|unit| unit.artifact().ok()),
-        )
+        Some(artifact::open(name, self.externs.get(name)?.artifact()))
     }
 
     fn macro_environment(&self) -> Option<MacroEnvironment> {

@@ -1,4 +1,6 @@
-//! A macro runs inside the compiler, so the process's arguments say how the crate is being built.
+//! Parses rustc's command line, as `rustc_session::config` does.
+//!
+//! A macro runs inside rustc, so the arguments of this process say how the crate is being built.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -32,13 +34,9 @@ impl CommandLine {
     pub fn parse(args: impl IntoIterator<Item = String>) -> CommandLine {
         let mut args = args.into_iter().flat_map(expand_argument_file);
         let program = PathBuf::from(args.next().unwrap_or_default());
-        let tool = program
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
+        let tool = program.file_stem().unwrap_or_default();
         let mut command = CommandLine {
-            tool,
+            tool: tool.to_string_lossy().into_owned(),
             ..CommandLine::default()
         };
         while let Some(arg) = args.next() {
@@ -47,15 +45,11 @@ impl CommandLine {
                 command.input = Some(arg.into());
                 continue;
             }
-            let (flag, attached) = match arg.starts_with("--") {
-                true => arg
-                    .split_once('=')
-                    .map_or((&*arg, None), |(flag, value)| (flag, Some(value))),
-                false => match arg.split_at_checked(2) {
-                    Some((flag, value)) if !value.is_empty() => (flag, Some(value)),
-                    _ => (&*arg, None),
-                },
+            let parts = match arg.starts_with("--") {
+                true => arg.split_once('='),
+                false => arg.split_at_checked(2).filter(|parts| !parts.1.is_empty()),
             };
+            let (flag, attached) = parts.map_or((&*arg, None), |(flag, value)| (flag, Some(value)));
             let takes_value = VALUE_FLAGS.split_whitespace().any(|known| known == flag);
             let value = takes_value
                 .then(|| attached.map(str::to_owned).or_else(|| args.next()))
@@ -91,7 +85,12 @@ impl CommandLine {
             .filter_map(|(_, value)| value.as_deref())
     }
 
-    /// The values of one `-C` option, in order; a bare one gives `yes`.
+    /// The value of the last occurrence of `flag`, which is the one that rustc uses.
+    pub fn last<'a>(&'a self, flag: &'a str) -> Option<&'a str> {
+        self.values(flag).next_back()
+    }
+
+    /// The values of one `-C` option, in order. An option without a value gives `yes`.
     pub fn codegen<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a str> {
         self.values("-C").filter_map(move |setting| {
             let (name, value) = setting.split_once('=').unwrap_or((setting, "yes"));
@@ -102,15 +101,11 @@ impl CommandLine {
     /// The file name of each dependency, by the name that the crate uses.
     pub fn externs(&self) -> BTreeMap<String, String> {
         let entries = self.values("--extern").map(|entry| {
-            let (name, path) = entry
-                .split_once('=')
-                .map_or((entry, None), |(name, path)| (name, Some(path)));
+            let (name, path) = entry.split_once('=').unwrap_or((entry, ""));
             let name = name.rsplit(':').next().unwrap_or(name);
-            let file = path.and_then(|path| Path::new(path).file_name()?.to_str());
-            (
-                name.to_owned(),
-                file.map_or_else(|| format!("lib{name}.rlib"), str::to_owned),
-            )
+            let file = Path::new(path).file_name().and_then(|file| file.to_str());
+            let file = file.map_or_else(|| format!("lib{name}.rlib"), str::to_owned);
+            (name.to_owned(), file)
         });
         entries.collect()
     }
@@ -129,19 +124,26 @@ impl CommandLine {
         beside_externs.chain(searched).collect()
     }
 
+    /// The flags with which another run of rustc loads the crate in `artifact` as `name`.
+    pub fn flags_to_load(&self, name: &str, artifact: &Path) -> Vec<String> {
+        let folders = self.library_folders().into_iter();
+        let targets = self.values("--target");
+        (folders.map(|folder| format!("-Ldependency={}", Path::new(".").join(folder).display())))
+            .chain(targets.map(|to| format!("--target={to}")))
+            .chain([format!("--extern={name}={}", artifact.display())])
+            .collect()
+    }
+
     /// How rustc rewrites the source paths that it puts into the program.
     pub fn remapping(&self) -> Remapping {
-        let scopes = self.values("--remap-path-scope").next_back();
+        let scopes = self.last("--remap-path-scope");
         let prefixes = |scope| {
             let covers = |named| [scope, "object", "all"].contains(&named);
             let mappings = (self.values("--remap-path-prefix"))
                 .filter(|_| scopes.is_none_or(|scopes| scopes.split(',').any(covers)))
                 .filter_map(|mapping| mapping.rsplit_once('='));
-            Prefixes(
-                mappings
-                    .map(|(from, to)| (from.into(), to.into()))
-                    .collect(),
-            )
+            let mappings = mappings.map(|(from, to)| (from.into(), to.into()));
+            Prefixes(mappings.collect())
         };
         Remapping {
             macros: prefixes("macro"),
@@ -150,12 +152,10 @@ impl CommandLine {
     }
 }
 
-/// `@path` stands for the lines of that file.
+/// Replaces an argument `@path` by the lines of that file.
 fn expand_argument_file(arg: String) -> Vec<String> {
-    match arg
-        .strip_prefix('@')
-        .and_then(|path| std::fs::read_to_string(path).ok())
-    {
+    let path = arg.strip_prefix('@');
+    match path.and_then(|path| std::fs::read_to_string(path).ok()) {
         Some(text) => text.lines().map(str::to_owned).collect(),
         None => vec![arg],
     }

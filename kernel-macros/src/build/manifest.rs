@@ -1,19 +1,21 @@
-//! What the crate's `Cargo.toml` says to the macros.
+//! Reads the kernel defaults, and the name of the runtime crate, from the crate's `Cargo.toml`.
 
 use std::path::{Path, PathBuf};
 
-use toml::de::{DeTable, DeValue};
+use toml::de::DeValue;
+
+use super::toml_tree::{entries, parse_toml, string};
 
 #[derive(Default)]
 pub struct Manifest {
-    /// The entries of `[package.metadata.kernel]`, each as the attribute would spell it.
+    /// The entries of `[package.metadata.kernel]`, each written as an option of the attribute.
     pub defaults: Vec<String>,
     /// The name that the crate gives `kernel-rt`, if it renames it.
     pub runtime_name: Option<String>,
 }
 
 impl Manifest {
-    /// `None` in a build without cargo.
+    /// The path of the manifest, or `None` in a build without cargo.
     pub fn path() -> Option<PathBuf> {
         let folder = std::env::var("CARGO_MANIFEST_DIR").ok()?;
         Some(Path::new(&folder).join("Cargo.toml")).filter(|path| path.is_file())
@@ -34,9 +36,8 @@ impl Manifest {
             .map(|(key, value)| format!("{key} = {}", spell(value)));
         let mut dependencies =
             entries(&root, &["dependencies"]).chain(entries(&root, &["dev-dependencies"]));
-        let renamed = dependencies.find(|(_, entry)| {
-            lookup(entry, &["package"]).and_then(DeValue::as_str) == Some("kernel-rt")
-        });
+        let renamed =
+            dependencies.find(|(_, entry)| string(entry, &["package"]) == Some("kernel-rt"));
         Ok(Manifest {
             defaults: defaults.collect(),
             runtime_name: renamed.map(|(name, _)| name.replace('-', "_")),
@@ -44,40 +45,17 @@ impl Manifest {
     }
 }
 
-pub fn parse_toml(text: &str) -> Result<DeValue<'_>, String> {
-    let table = DeTable::parse(text).map_err(|error| error.to_string())?;
-    Ok(DeValue::Table(table.into_inner()))
-}
-
-pub fn lookup<'a, 'text>(value: &'a DeValue<'text>, path: &[&str]) -> Option<&'a DeValue<'text>> {
-    path.iter()
-        .try_fold(value, |value, key| Some(value.get(*key)?.get_ref()))
-}
-
-pub fn entries<'a, 'text>(
-    value: &'a DeValue<'text>,
-    path: &[&str],
-) -> impl Iterator<Item = (&'a str, &'a DeValue<'text>)> + use<'a, 'text> {
-    let table = lookup(value, path).and_then(DeValue::as_table);
-    table
-        .into_iter()
-        .flatten()
-        .map(|(key, value)| (&**key.get_ref(), value.get_ref()))
-}
-
-/// A value as Rust. No option takes the other kinds, so they all become `()` and are refused later.
+/// Writes a TOML value as Rust. No option takes the other kinds of value, so they become `()` and
+/// are refused later.
 fn spell(value: &DeValue<'_>) -> String {
     match value {
         DeValue::Boolean(value) => value.to_string(),
         DeValue::Integer(value) => value.to_string(),
         DeValue::String(value) => format!("{value:?}"),
-        DeValue::Array(items) => format!(
-            "[{}]",
-            items
-                .iter()
-                .map(|item| spell(item.get_ref()) + ",")
-                .collect::<String>()
-        ),
+        DeValue::Array(items) => {
+            let items = items.iter().map(|item| spell(item.get_ref()) + ",");
+            format!("[{}]", String::from_iter(items))
+        }
         _ => "()".to_owned(),
     }
 }

@@ -1,28 +1,25 @@
-//! Works out a crate's settings. The command line lacks most `cfg`s, so rustc is asked for them.
+//! Works out a crate's settings from its command line. That lacks most `cfg` options, so rustc is
+//! asked to print them.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::env;
-use std::path::PathBuf;
-use std::process::Command;
+
 use std::sync::{Mutex, PoisonError};
 
-use kernel_core::{CrateSettings, Edition};
+use kernel_core::CrateSettings;
 
 use super::command_line::CommandLine;
+use super::environment::toolchain;
 
-/// The `-C` options that can change a `cfg`, besides those for checks.
+/// The `-C` options that can change a `cfg`, besides `debug-assertions` and `overflow-checks`.
 const CFG_OPTIONS: [&str; 4] = ["panic", "relocation-model", "target-cpu", "target-feature"];
 
-/// Gives the settings, and the target's triple.
+/// Returns the settings of the crate that `command` compiles, and the target's triple.
 pub fn ask_rustc(command: &CommandLine) -> Result<(CrateSettings, String), String> {
     let is_on = |option| {
         let value = command.codegen(option).last();
         value.map(|value| matches!(value, "y" | "yes" | "on" | "true"))
     };
-    let is_optimised = command
-        .codegen("opt-level")
-        .last()
-        .is_some_and(|level| level != "0");
+    let is_optimised = command.codegen("opt-level").last().unwrap_or("0") != "0";
     let debug_assertions = is_on("debug-assertions").unwrap_or(!is_optimised);
     let overflow_checks = is_on("overflow-checks").unwrap_or(debug_assertions);
 
@@ -31,37 +28,18 @@ pub fn ask_rustc(command: &CommandLine) -> Result<(CrateSettings, String), Strin
         format!("-Coverflow-checks={overflow_checks}"),
     ];
     for flag in ["--target", "--sysroot", "-Z"] {
-        flags.extend(
-            command
-                .values(flag)
-                .flat_map(|value| [flag, value].map(str::to_owned)),
-        );
+        let values = command.values(flag);
+        flags.extend(values.flat_map(|value| [flag, value].map(str::to_owned)));
     }
     for option in CFG_OPTIONS {
-        flags.extend(
-            command
-                .codegen(option)
-                .map(|value| format!("-C{option}={value}")),
-        );
+        let values = command.codegen(option);
+        flags.extend(values.map(|value| format!("-C{option}={value}")));
     }
     let printed = print_host_and_cfg(flags)
         .map_err(|why| format!("cannot run `rustc --print cfg`: {why}"))?;
     let (host, cfg) = printed.split_once('\n').unwrap_or((&printed, ""));
-    let triple = command
-        .values("--target")
-        .next_back()
-        .unwrap_or(host.trim_end())
-        .to_owned();
-    let cfg = cfg.lines().map(|line| match line.split_once('=') {
-        Some((name, quoted)) => {
-            let value = quoted
-                .strip_prefix('"')
-                .and_then(|rest| rest.strip_suffix('"'));
-            (name.to_owned(), Some(value.unwrap_or(quoted).to_owned()))
-        }
-        None => (line.to_owned(), None),
-    });
-    let mut cfg: BTreeSet<_> = cfg.collect();
+    let triple = command.last("--target").unwrap_or(host.trim_end());
+    let mut cfg = BTreeSet::from_iter(cfg.lines().filter_map(parse_cfg));
     for text in command.values("--cfg") {
         cfg.insert(parse_cfg(text).ok_or_else(|| format!("cannot read `--cfg {text}`"))?);
     }
@@ -79,30 +57,20 @@ pub fn ask_rustc(command: &CommandLine) -> Result<(CrateSettings, String), Strin
     }
 
     let root = command.input.clone().unwrap_or_default();
-    let name = match command.values("--crate-name").next_back() {
-        Some(name) => name.to_owned(),
-        None => root
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .replace('-', "_"),
-    };
+    let stem = root.file_stem().unwrap_or_default().to_string_lossy();
+    let name = (command.last("--crate-name")).map_or_else(|| stem.replace('-', "_"), str::to_owned);
     let settings = CrateSettings {
-        identity: command
-            .codegen("metadata")
+        identity: (command.codegen("metadata"))
             .fold(name.clone(), |identity, part| identity + "-" + part),
         name,
         root,
-        edition: command
-            .values("--edition")
-            .next_back()
-            .map_or(Ok(Edition::E2015), str::parse)?,
+        edition: command.last("--edition").unwrap_or("2015").parse()?,
         version: None,
         overflow_checks,
         cfg,
         remapping: command.remapping(),
     };
-    Ok((settings, triple))
+    Ok((settings, triple.to_owned()))
 }
 
 /// Reads `name` or `name = "value"`.
@@ -114,19 +82,20 @@ fn parse_cfg(text: &str) -> Option<(String, Option<String>)> {
     Some((name.trim().trim_start_matches("r#").to_owned(), value))
 }
 
-/// This also runs on the compiler's thread, where `syn` cannot make tokens. JSON has the usual escapes.
+/// Parses a string literal as JSON, which has the usual escapes. This also runs on the compiler's
+/// thread, where `syn` cannot make tokens.
 fn unquote(literal: &str) -> Option<String> {
     jzon::parse(literal).ok()?.take_string()
 }
 
-/// Most crates of a build have the same flags, so rustc runs once.
+/// Runs `rustc --print`. Most crates of a build have the same flags, so the output is memoised.
 fn print_host_and_cfg(flags: Vec<String>) -> Result<String, String> {
     static PRINTED: Mutex<BTreeMap<Vec<String>, String>> = Mutex::new(BTreeMap::new());
     let mut printed = PRINTED.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(text) = printed.get(&flags) {
         return Ok(text.clone());
     }
-    let output = tool(rustc_path())
+    let output = (toolchain().command())
         .args(["--print", "host-tuple", "--print", "cfg"])
         .args(&flags)
         .output();
@@ -138,42 +107,16 @@ fn print_host_and_cfg(flags: Vec<String>) -> Result<String, String> {
     Ok(printed.entry(flags).or_insert(text).clone())
 }
 
-/// A command that runs a compiler.
-pub fn tool(program: PathBuf) -> Command {
-    let mut command = Command::new(program);
-    // These name cargo's job server, whose descriptors the child may not inherit.
-    command
-        .env_remove("CARGO_MAKEFLAGS")
-        .env_remove("MAKEFLAGS");
-    command
-}
-
-/// The rustc beside the running tool is of the same toolchain, whatever the path holds.
-pub fn rustc_path() -> PathBuf {
-    let beside = env::current_exe()
-        .map(|tool| tool.with_file_name(format!("rustc{}", env::consts::EXE_SUFFIX)));
-    let named = || {
-        env::var_os("RUSTC")
-            .unwrap_or_else(|| "rustc".into())
-            .into()
-    };
-    beside
-        .ok()
-        .filter(|path| path.is_file())
-        .unwrap_or_else(named)
-}
-
 #[cfg(test)]
 mod tests {
+    use kernel_core::Edition;
+
     use super::*;
 
     fn settings(flags: &str) -> CrateSettings {
         let line = format!("rustc my-tool.rs {flags}");
-        ask_rustc(&CommandLine::parse(
-            line.split_whitespace().map(str::to_owned),
-        ))
-        .unwrap()
-        .0
+        let command = CommandLine::parse(line.split_whitespace().map(str::to_owned));
+        ask_rustc(&command).unwrap().0
     }
 
     #[test]
@@ -197,12 +140,8 @@ mod tests {
             ("feature", Some("fast")),
             ("target_endian", Some("little")),
         ] {
-            assert!(
-                settings
-                    .cfg
-                    .contains(&(name.to_owned(), value.map(str::to_owned))),
-                "{name}"
-            );
+            let option = (name.to_owned(), value.map(str::to_owned));
+            assert!(settings.cfg.contains(&option), "{name}");
         }
     }
 }

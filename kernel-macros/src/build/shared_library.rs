@@ -1,15 +1,15 @@
-//! Reads sections of a shared library, without the megabytes of debug information around them.
+//! Reads sections of an ELF shared library, without reading the megabytes of debug information
+//! around them.
 
 use std::fs::{self, File};
-use std::io;
-use std::os::unix::fs::FileExt;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use super::metadata::after_each;
+use super::search::contains;
 
 pub struct SharedLibrary {
     path: PathBuf,
-    /// `None` unless it is an ELF file.
+    /// The section headers, or `None` if it is not an ELF file.
     sections: Option<Vec<Section>>,
 }
 
@@ -30,8 +30,9 @@ fn string(table: &[u8], offset: usize) -> &[u8] {
 }
 
 fn read(path: &Path, offset: usize, length: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = vec![0; length];
-    File::open(path)?.read_exact_at(&mut bytes, offset as u64)?;
+    let (mut file, mut bytes) = (File::open(path)?, vec![0; length]);
+    file.seek(SeekFrom::Start(offset as u64))?;
+    file.read_exact(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -52,10 +53,6 @@ fn sections(path: &Path) -> Option<Vec<Section>> {
     Some(headers.iter().map(section).collect())
 }
 
-pub fn contains(bytes: &[u8], text: &str) -> bool {
-    after_each(bytes, text.as_bytes()).next().is_some()
-}
-
 impl SharedLibrary {
     pub fn open(path: &Path) -> SharedLibrary {
         SharedLibrary {
@@ -64,7 +61,8 @@ impl SharedLibrary {
         }
     }
 
-    /// A section, which is empty if there is none. In a format other than ELF, the whole file stands for each.
+    /// Reads a section, which is empty if it does not exist. In a format other than ELF, this
+    /// returns the whole file.
     pub fn section(&self, name: &str) -> Result<Vec<u8>, String> {
         let bytes = match &self.sections {
             Some(sections) => (sections.iter().find(|it| it.name == name.as_bytes()))
@@ -79,7 +77,7 @@ impl SharedLibrary {
         (self.section(".dynstr")).is_ok_and(|names| contains(&names, "__rustc_proc_macro_decls_"))
     }
 
-    /// The names of its private symbols too, unless it has been stripped of those.
+    /// The string table of all its symbols, private ones included, unless it has been stripped.
     pub fn symbol_names(&self) -> Option<Vec<u8>> {
         self.sections.as_ref()?;
         (self.section(".strtab").ok()).filter(|names| contains(names, "proc_macro6bridge"))
@@ -93,7 +91,7 @@ impl SharedLibrary {
         let writable = Vec::from_iter(self.sections.iter().flatten().map(is_writable));
         let symbols = self.section(".symtab")?;
         Ok((symbols.as_chunks::<24>().0.iter())
-            .filter(|symbol| writable.get(symbol[6] as usize) == Some(&true))
+            .filter(|symbol| writable.get(number(&symbol[6..8])) == Some(&true))
             .map(|symbol| String::from_utf8_lossy(string(names, number(&symbol[..4]))).into())
             .collect())
     }

@@ -1,38 +1,41 @@
-//! Expansions of procedural macros, and how a kernel depends on them.
+//! Records the expansions of procedural macros, and how a kernel depends on them.
 //!
-//! A dependency's macros ran when it was built, so their output is stored for as long as that build
-//! lasts. rustc runs those of the crate being built every time, and they may read any file or variable.
-//! So nothing is stored for them: they run again, and a cached kernel holds only if they give the same.
-//! A macro that remembers other uses must see them all and in order, so it is neither stored nor run alone.
+//! A dependency's macros ran when it was built, so their output is stored until it is built again.
+//! rustc runs the local crate's macros in every build, and they may read any file or variable. So
+//! their output is not stored: they run again, and a cached kernel is valid only if they give the
+//! same output. A macro that keeps state must see all its invocations in order, so it is never
+//! stored or run alone.
 
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
-use super::digest;
+use super::fingerprint;
 use super::recorder::Recorder;
 use crate::stored::Stored;
 use crate::{
     Invocation, MacroCrate, MacroCrateSettings, MacroEnvironment, MacroKind, Token, TokenKind,
 };
 
-/// A crate of procedural macros that `dependent` knows as `name`.
+/// A crate of procedural macros whose expansions are recorded. The crate `dependent` knows it as
+/// `name`.
 pub struct RecordedMacros {
     pub library: Arc<dyn MacroCrate>,
     pub dependent: Recorder,
     pub name: String,
-    /// Each expansion asks, so the store is read once.
+    /// Every expansion needs this, so it is read from the store only once.
     pub has_state: OnceLock<bool>,
 }
 
 impl RecordedMacros {
-    /// What `ask` gives, or gave for `question` in an earlier build.
+    /// Returns the result that an earlier build stored for `query`, or else calls `ask` and stores
+    /// its result.
     fn stored<T: Stored>(
         &self,
-        question: impl Hash,
+        query: impl Hash,
         ask: impl FnOnce() -> Result<T, String>,
     ) -> Result<T, String> {
         let store = &self.dependent.store;
-        let key = digest((store.compiler, self.settings(), question));
+        let key = fingerprint((store.compiler, self.settings(), query));
         if let Some(answer) = store.read(key).and_then(|entry| T::read(&mut &entry[..])) {
             return Ok(answer);
         }
@@ -47,7 +50,7 @@ impl RecordedMacros {
 fn add_names(tokens: &[Token], text: &mut String) {
     for token in tokens {
         match &token.kind {
-            // A format string may name a value.
+            // Literals count too, because a format string may name a value.
             TokenKind::Ident(word) | TokenKind::Literal(word) => text.extend([word, " "]),
             TokenKind::Group(_, inside) => add_names(inside, text),
             TokenKind::Punct(..) => {}
@@ -92,9 +95,10 @@ impl MacroCrate for RecordedMacros {
         let mut names = String::new();
         add_names(output.as_deref().unwrap_or_default(), &mut names);
         if caller.is_none() {
-            (self.dependent).record_expansion(&self.name, invocation, digest(&output));
+            (self.dependent).record_expansion(&self.name, invocation, fingerprint(&output));
         }
-        // Only a macro of a dependency can name the local crate's values.
+        // A macro that ran in a dependency can name the local crate's values only through a
+        // `macro_rules!` that it defined.
         if caller.is_none() || names.contains("macro_rules") {
             self.dependent.record_text(names);
         }

@@ -1,71 +1,75 @@
-//! A crate that remembers what it and its dependencies were asked, and can ask again.
+//! A [`CrateSource`] that records each query made of a crate or of its dependencies, and can repeat
+//! it in a later build.
 
 use std::collections::BTreeMap;
 use std::io;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::digest;
+use super::fingerprint;
 use super::macros::RecordedMacros;
 use super::store::Store;
 use crate::stored::Stored;
 use crate::{CrateSettings, CrateSource, Dependency, Invocation, MacroEnvironment};
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Stored)]
-pub struct Question {
-    /// The names that lead from the local crate to the one that was asked.
-    route: Vec<String>,
-    subject: Subject,
+pub struct Query {
+    /// The extern names that lead from the local crate to the crate that was queried.
+    crate_path: Vec<String>,
+    kind: QueryKind,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Stored)]
-enum Subject {
+enum QueryKind {
     File(String),
     Bytes(String),
     Variable(String),
     Dependency(String),
     MacroEnvironment,
-    /// What a library of macros remembers, which any item of the crate may change.
+    /// The state that a library of macros keeps between invocations. Any item of the crate may
+    /// change it.
     MacroState,
-    /// What a macro of this dependency gives the local crate.
+    /// The output of a macro of the named dependency, when the local crate invokes it.
     Expansion(String, Invocation),
 }
 
-impl Question {
-    /// Whether its answer takes running a macro.
+impl Query {
+    /// Whether a procedural macro must run to answer this query.
     pub fn is_expansion(&self) -> bool {
-        matches!(self.subject, Subject::Expansion(..))
+        matches!(self.kind, QueryKind::Expansion(..))
     }
 }
 
-/// Stands for two different answers to one question, and so matches neither.
+/// The fingerprint of a query that had two different answers in one build, so that it matches
+/// neither.
 const UNSTABLE: u64 = 0;
 
 #[derive(Default)]
 struct Log {
-    /// A digest of each answer that the front end got.
-    recorded: BTreeMap<Question, u64>,
-    /// The text of each file among those answers.
+    /// The fingerprint of each answer that the front end was given.
+    recorded: BTreeMap<Query, u64>,
+    /// The texts that may name the local crate's values: the files that were read, and the output
+    /// of macros.
     texts: Vec<String>,
-    /// The same for questions that entries of the cache brought up.
-    checked: BTreeMap<Question, u64>,
+    /// The current fingerprints of the queries that were repeated to validate cache entries.
+    checked: BTreeMap<Query, u64>,
 }
 
 #[derive(Clone)]
 pub struct Recorder {
     pub store: Arc<Store>,
     source: Arc<dyn CrateSource>,
-    route: Vec<String>,
+    crate_path: Vec<String>,
     log: Arc<Mutex<Log>>,
 }
 
-fn digest_dependency(dependency: &Option<Dependency>) -> u64 {
+fn fingerprint_dependency(dependency: &Option<Dependency>) -> u64 {
     let contents = match dependency {
-        Some(Dependency::Library(library)) => digest((library.settings(), library.revision())),
-        Some(Dependency::ProcMacro(library)) => digest(library.settings()),
+        Some(Dependency::Library(library)) => fingerprint((library.settings(), library.revision())),
+        Some(Dependency::ProcMacro(library)) => fingerprint(library.settings()),
         _ => 0,
     };
-    digest((dependency.as_ref().map(std::mem::discriminant), contents))
+    fingerprint((dependency.as_ref().map(std::mem::discriminant), contents))
 }
 
 impl Recorder {
@@ -73,7 +77,7 @@ impl Recorder {
         Recorder {
             store,
             source,
-            route: Vec::new(),
+            crate_path: Vec::new(),
             log: Arc::default(),
         }
     }
@@ -82,31 +86,32 @@ impl Recorder {
         self.log.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn record(&self, subject: Subject, answer: u64) {
-        // A crate's revision stands for its files and variables, so a hit need not read them again.
+    fn record(&self, kind: QueryKind, answer: u64) {
+        // A crate's revision covers its files and variables, so a cache hit need not read them
+        // again.
         if self.source.revision().is_some()
-            && !matches!(subject, Subject::Dependency(_) | Subject::Expansion(..))
+            && !matches!(kind, QueryKind::Dependency(_) | QueryKind::Expansion(..))
         {
             return;
         }
-        let (route, mut log) = (self.route.clone(), self.log());
-        let recorded = (log.recorded.entry(Question { route, subject })).or_insert(answer);
+        let (crate_path, mut log) = (self.crate_path.clone(), self.log());
+        let recorded = (log.recorded.entry(Query { crate_path, kind })).or_insert(answer);
         if *recorded != answer {
             *recorded = UNSTABLE;
         }
     }
 
-    /// Notes what a macro of the dependency `name` gave the local crate.
+    /// Records the fingerprint of the output that a macro of the dependency `name` gave the local
+    /// crate.
     pub fn record_expansion(&self, name: &str, invocation: &Invocation, output: u64) {
-        self.record(
-            Subject::Expansion(name.to_owned(), invocation.clone()),
-            output,
-        );
+        let kind = QueryKind::Expansion(name.to_owned(), invocation.clone());
+        self.record(kind, output);
     }
 
-    /// Notes that a macro with state has run, so that the local crate's entries match no later build.
+    /// Records that a stateful macro has run, so that no later build reuses the entries that are
+    /// stored from here on.
     pub fn record_macro_state(&self) {
-        self.record(Subject::MacroState, UNSTABLE);
+        self.record(QueryKind::MacroState, UNSTABLE);
     }
 
     /// Adds to the texts that may name the local crate's values.
@@ -114,45 +119,42 @@ impl Recorder {
         self.log().texts.push(text);
     }
 
-    pub fn recorded(&self) -> BTreeMap<Question, u64> {
+    pub fn recorded(&self) -> BTreeMap<Query, u64> {
         self.log().recorded.clone()
     }
 
-    /// The files that were read, but for the first `count`.
+    /// The recorded texts, without the first `count`.
     pub fn texts_after(&self, count: usize) -> Vec<String> {
         self.log().texts[count..].to_vec()
     }
 
-    /// A digest of the answer that the front end would get in this build.
-    pub fn answer_now(&self, question: &Question) -> u64 {
+    /// Repeats `query` in this build, and returns the fingerprint of its answer.
+    pub fn current_fingerprint(&self, query: &Query) -> u64 {
         let ask = || {
             let mut source = self.source.clone();
-            for name in &question.route {
+            for name in &query.crate_path {
                 match source.dependency(name) {
                     Some(Dependency::Library(library)) => source = library,
-                    _ => return digest(question.route.len()),
+                    _ => return fingerprint(query.crate_path.len()),
                 }
             }
-            match &question.subject {
-                Subject::File(path) => digest(source.read(path.as_ref()).ok()),
-                Subject::Bytes(path) => digest(source.read_bytes(path.as_ref()).ok()),
-                Subject::Variable(name) => digest(source.env(name)),
-                Subject::Dependency(name) => digest_dependency(&source.dependency(name)),
-                Subject::MacroEnvironment => digest(source.macro_environment()),
-                Subject::MacroState => !UNSTABLE,
-                Subject::Expansion(name, invocation) => match source.dependency(name) {
+            match &query.kind {
+                QueryKind::File(path) => fingerprint(source.read(path.as_ref()).ok()),
+                QueryKind::Bytes(path) => fingerprint(source.read_bytes(path.as_ref()).ok()),
+                QueryKind::Variable(name) => fingerprint(source.env(name)),
+                QueryKind::Dependency(name) => fingerprint_dependency(&source.dependency(name)),
+                QueryKind::MacroEnvironment => fingerprint(source.macro_environment()),
+                QueryKind::MacroState => !UNSTABLE,
+                QueryKind::Expansion(name, invocation) => match source.dependency(name) {
                     Some(Dependency::ProcMacro(library)) => {
-                        digest(library.expand(invocation, None))
+                        fingerprint(library.expand(invocation, None))
                     }
                     _ => UNSTABLE,
                 },
             }
         };
-        *self
-            .log()
-            .checked
-            .entry(question.clone())
-            .or_insert_with(ask)
+        let checked = &mut self.log().checked;
+        *checked.entry(query.clone()).or_insert_with(ask)
     }
 }
 
@@ -163,21 +165,17 @@ impl CrateSource for Recorder {
 
     fn read(&self, path: &Path) -> io::Result<String> {
         let text = self.source.read(path);
-        let subject = Subject::File(path.to_string_lossy().into_owned());
-        self.record(subject, digest(text.as_ref().ok()));
+        let kind = QueryKind::File(path.to_string_lossy().into_owned());
+        self.record(kind, fingerprint(text.as_ref().ok()));
         self.log().texts.extend(text.as_ref().ok().cloned());
         text
     }
 
     fn read_bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
         let bytes = self.source.read_bytes(path);
-        let subject = Subject::Bytes(path.to_string_lossy().into_owned());
-        self.record(subject, digest(bytes.as_ref().ok()));
+        let kind = QueryKind::Bytes(path.to_string_lossy().into_owned());
+        self.record(kind, fingerprint(bytes.as_ref().ok()));
         bytes
-    }
-
-    fn rustc_flags(&self, name: &str) -> Vec<String> {
-        self.source.rustc_flags(name)
     }
 
     fn knows_environment(&self) -> bool {
@@ -186,35 +184,33 @@ impl CrateSource for Recorder {
 
     fn env(&self, name: &str) -> Option<String> {
         let value = self.source.env(name);
-        self.record(Subject::Variable(name.to_owned()), digest(&value));
+        self.record(QueryKind::Variable(name.to_owned()), fingerprint(&value));
         value
     }
 
     fn macro_environment(&self) -> Option<MacroEnvironment> {
         let environment = self.source.macro_environment();
-        self.record(Subject::MacroEnvironment, digest(&environment));
+        self.record(QueryKind::MacroEnvironment, fingerprint(&environment));
         environment
     }
 
     fn dependency(&self, name: &str) -> Option<Dependency> {
         let dependency = self.source.dependency(name);
-        let subject = Subject::Dependency(name.to_owned());
-        self.record(subject, digest_dependency(&dependency));
-        match dependency? {
-            Dependency::Library(source) => Some(Dependency::Library(Arc::new(Recorder {
+        let kind = QueryKind::Dependency(name.to_owned());
+        self.record(kind, fingerprint_dependency(&dependency));
+        Some(match dependency? {
+            Dependency::Library(source) => Dependency::Library(Arc::new(Recorder {
                 source,
-                route: [&self.route[..], &[name.to_owned()]].concat(),
+                crate_path: [&self.crate_path[..], &[name.to_owned()]].concat(),
                 ..self.clone()
-            }))),
-            Dependency::ProcMacro(library) => {
-                Some(Dependency::ProcMacro(Arc::new(RecordedMacros {
-                    library,
-                    dependent: self.clone(),
-                    name: name.to_owned(),
-                    has_state: Default::default(),
-                })))
-            }
-            other => Some(other),
-        }
+            })),
+            Dependency::ProcMacro(library) => Dependency::ProcMacro(Arc::new(RecordedMacros {
+                library,
+                dependent: self.clone(),
+                name: name.to_owned(),
+                has_state: Default::default(),
+            })),
+            other => other,
+        })
     }
 }

@@ -1,4 +1,8 @@
-//! The syntax that is particular to `core::arch`.
+//! The syntax that is particular to `core::arch`: legacy const arguments, `asm!`, and feature
+//! detection.
+//!
+//! The first mirrors `lower_legacy_const_generics` in `rustc_ast_lowering::expr`. The other two are
+//! supported only as far as a device can.
 
 use proc_macro2::{Group, Ident, TokenStream};
 use syn::ext::IdentExt;
@@ -9,7 +13,7 @@ use crate::front::names::{CrateId, Namespace, Res};
 use crate::front::syntax::hygiene::name_of;
 use crate::front::syntax::tokens::{split_commas, string_value};
 
-/// Whether some lines of assembly hold nothing to run.
+/// Whether some lines of assembly are only comments.
 fn is_comment(text: &str) -> bool {
     text.lines().map(str::trim).all(|line| {
         let is_block = line.starts_with("/*") && line.find("*/") == Some(line.len() - 2);
@@ -17,7 +21,7 @@ fn is_comment(text: &str) -> bool {
     })
 }
 
-impl Lowerer<'_> {
+impl LoweringContext<'_> {
     /// Rewrites `_mm_slli_epi32(a, 7)` as `_mm_slli_epi32::<{ 7 }>(a)`, as rustc does for a function
     /// with `rustc_legacy_const_generics`. No other function of std takes extra arguments.
     pub(super) fn without_legacy_const_args(&self, call: &syn::ExprCall) -> Option<syn::ExprCall> {
@@ -25,13 +29,12 @@ impl Lowerer<'_> {
         while let syn::Expr::Group(syn::ExprGroup { expr, .. }) = callee {
             callee = expr;
         }
-        let syn::Expr::Path(syn::ExprPath {
-            qself: None, path, ..
-        }) = callee
-        else {
-            return None;
+        let path = match callee {
+            syn::Expr::Path(callee) if callee.qself.is_none() => &callee.path,
+            _ => return None,
         };
-        // Resolving a path twice is slow, and most are of associated functions.
+        // Resolving a path twice is slow. Most calls are of associated functions, which these tests
+        // rule out cheaply.
         let mut names = path.segments.iter().map(|segment| name_of(&segment.ident));
         if call.args.len() < 2
             || names.any(|name| name.as_str().starts_with(char::is_uppercase))
@@ -43,29 +46,25 @@ impl Lowerer<'_> {
             return None;
         };
         let def = Some(self.map.def(def)).filter(|def| def.krate == CrateId::CORE)?;
-        let (count, constants) = (
-            def.signature()?.inputs.len(),
-            def.generics()?.const_params().count(),
-        );
+        let count = def.signature()?.inputs.len();
+        let constants = def.generics()?.const_params().count();
         if constants == 0 || call.args.len() != count + constants {
             return None;
         }
         let (mut path, constants) = (path.clone(), call.args.iter().skip(count));
         path.segments.last_mut()?.arguments =
             syn::PathArguments::AngleBracketed(parse_quote!(::<#({ #constants }),*>));
+        let (attrs, qself) = (Vec::new(), None);
         Some(syn::ExprCall {
             attrs: Vec::new(),
-            func: Box::new(syn::Expr::Path(syn::ExprPath {
-                attrs: Vec::new(),
-                qself: None,
-                path,
-            })),
+            func: Box::new(syn::ExprPath { attrs, qself, path }.into()),
             paren_token: call.paren_token,
             args: call.args.iter().take(count).cloned().collect(),
         })
     }
 
-    /// An `asm!` of comments alone only hides values from the optimiser. Gives code that evaluates them.
+    /// Accepts an `asm!` whose template has only comments, as such code just hides values from the
+    /// optimiser. Returns code that evaluates its operands.
     pub(super) fn empty_asm(&self, input: &TokenStream) -> Result<TokenStream, DeferredError> {
         let refusal = DeferredError::device(
             "`asm!` holds the host's instructions, which a device cannot run",
@@ -96,12 +95,13 @@ impl Lowerer<'_> {
         Ok(quote!({ #(let _ = #values;)* }))
     }
 
-    /// `is_x86_feature_detected!` and its like. A device has what the target is compiled for, and no more.
+    /// Lowers `is_x86_feature_detected!` and similar macros. A device has exactly the features that
+    /// the host target is compiled for.
     pub(super) fn feature_detected(&self, input: &TokenStream) -> Result<ExprKind, DeferredError> {
         let name = split_commas(input.clone()).into_iter().next();
         let name = (name.and_then(string_value))
             .ok_or_else(|| DeferredError::invalid("expected the name of a feature"))?;
-        // std has other names for some of rustc's.
+        // std's names for some features differ from those of `target_feature`.
         let feature = match name.as_str() {
             "abm" => "lzcnt",
             "asimd" | "fp" => "neon",

@@ -1,8 +1,18 @@
-//! Blocks: their items first, as those are visible throughout, then their statements.
+//! Lowers blocks. This mirrors `rustc_ast_lowering::block`, together with the expansion of
+//! statement macros.
 //!
-//! A macro that is called as a statement may make items, and may itself be named by one further on.
-//! So the items of a list of statements are collected before its calls are expanded, and a call
-//! whose macro is not found waits for the others.
+//! A block's items are visible throughout it, and a statement macro may both define items and be
+//! named by a later one. So a block takes two passes. The first collects the items and expands the
+//! statement macros, retrying any whose path does not resolve until there is no more progress. Its
+//! result is a list of [`Step`]s, which the second pass lowers in order.
+//!
+//! ```text
+//! {
+//!     make!();                    // is expanded after the import below is collected
+//!     f();                        // sees the `f` that `make!` defines
+//!     use crate::macros::make;
+//! }
+//! ```
 
 use std::borrow::Cow;
 
@@ -12,7 +22,7 @@ use syn::parse::Parser;
 use super::expr::attributes;
 use super::macros::parse_expansion;
 use super::*;
-use crate::front::names::{Call, Collector, MacroScope, MacroTarget};
+use crate::front::names::{DefCollector, MacroCall, MacroRes, MacroRulesScope};
 use crate::front::syntax::hygiene::DefinitionSite;
 use crate::front::syntax::std_macros::is_std_macro;
 
@@ -21,38 +31,39 @@ use crate::front::syntax::std_macros::is_std_macro;
     reason = "nearly every step is a statement"
 )]
 enum Step<'s> {
-    Statement(Cow<'s, syn::Stmt>, MacroScope, Budget),
+    Statement(Cow<'s, syn::Stmt>, MacroRulesScope, Budget),
     MacroDefinition(DefinitionSite),
-    /// The steps of a macro's output, by the index of their list.
+    /// The output of a macro, as the index of its list of steps.
     Expansion(usize),
     Error(DeferredError, Pos),
 }
 
 /// A statement that calls a macro.
-struct Pending {
-    call: Call,
+struct StmtMacro {
+    call: MacroCall,
     semicolon: Option<syn::Token![;]>,
-    /// Whether it is the expression that ends a block, where `{ 1 } - 1` is not two statements.
+    /// Whether it is the block's tail expression. An output such as `{ 1 } - 1` is then one
+    /// expression, not two statements.
     is_tail: bool,
-    /// Its list, and its index there.
+    /// The index of its list of steps, and its index in that list.
     place: (usize, usize),
-    before: MacroScope,
-    after: MacroScope,
+    before: MacroRulesScope,
+    after: MacroRulesScope,
     budget: Budget,
 }
 
-/// A block after its statement macros are expanded and its items collected.
-struct Outline<'a, 's> {
+/// The state of the first pass over a block, which expands statement macros and collects items.
+struct BlockItems<'a, 's> {
     pos: Pos,
-    collector: Option<Collector<'a>>,
+    collector: Option<DefCollector<'a>>,
     /// The block's own steps, then those of each expansion.
     lists: Vec<Vec<Step<'s>>>,
-    /// The calls whose macros have not been found.
-    waiting: Vec<Pending>,
+    /// The calls whose macros have not been resolved yet.
+    waiting: Vec<StmtMacro>,
 }
 
-impl<'s> Outline<'_, 's> {
-    /// Moves the steps of a list to `steps`, with each expansion in its place.
+impl<'s> BlockItems<'_, 's> {
+    /// Moves the steps of a list to `steps`, and replaces each expansion by its own steps.
     fn flatten(&mut self, list: usize, steps: &mut Vec<Step<'s>>) {
         for step in std::mem::take(&mut self.lists[list]) {
             match step {
@@ -79,31 +90,31 @@ fn statement_call(statement: &syn::Stmt) -> Option<(&syn::Macro, Option<syn::Tok
     }
 }
 
-impl<'a> Lowerer<'a> {
+impl<'a> LoweringContext<'a> {
     pub(super) fn block(&mut self, block: &syn::Block, label: Option<&syn::Label>) -> ExprId {
         let brace = block.brace_token.span.open();
         let (pos, edition) = (self.pos(brace), self.map.files.edition(brace));
         let (outer, budget) = (self.scope.clone(), self.budget.clone());
-        let mut outline = Outline {
+        let mut items = BlockItems {
             pos,
             collector: None,
             lists: Vec::new(),
             waiting: Vec::new(),
         };
         let statements = block.stmts.iter().map(Cow::Borrowed).collect();
-        self.outline(statements, true, &budget, &mut outline);
+        self.collect_items(statements, true, &budget, &mut items);
         loop {
             let mut progress = false;
-            for pending in std::mem::take(&mut outline.waiting) {
-                progress |= self.expand_statement(pending, &mut outline);
+            for stmt in std::mem::take(&mut items.waiting) {
+                progress |= self.expand_statement(stmt, &mut items);
             }
             if !progress {
                 break;
             }
         }
-        let module = outline.collector.take().map(|_| self.scope.module);
+        let module = items.collector.take().map(|_| self.scope.module);
         let mut steps = Vec::new();
-        outline.flatten(0, &mut steps);
+        items.flatten(0, &mut steps);
         let kind = self.scoped(|this| {
             let label = label.map(|label| this.locals.push_target(Some(label), false));
             if let Some(module) = module {
@@ -124,9 +135,8 @@ impl<'a> Lowerer<'a> {
                     Step::Expansion(_) => {}
                 }
             }
-            let tail = match statements
-                .pop_if(|last| matches!(last, Statement::Expr(_)) && !ends_in_item)
-            {
+            let is_tail = |last: &mut _| matches!(last, Statement::Expr(_)) && !ends_in_item;
+            let tail = match statements.pop_if(is_tail) {
                 Some(Statement::Expr(tail)) => Some(tail),
                 _ => None,
             };
@@ -141,22 +151,22 @@ impl<'a> Lowerer<'a> {
         self.add(kind, pos)
     }
 
-    /// Adds a list for `statements`, and gives the textual scope at their end. `has_tail` says that a
-    /// last call with no semicolon is an expression.
-    fn outline<'s>(
+    /// Runs the first pass over `statements`, adding a list of steps for them. Returns the
+    /// `macro_rules!` scope at their end. With `has_tail`, a last macro call without a semicolon is
+    /// an expression.
+    fn collect_items<'s>(
         &mut self,
         statements: Vec<Cow<'s, syn::Stmt>>,
         has_tail: bool,
         budget: &Budget,
-        outline: &mut Outline<'a, 's>,
-    ) -> MacroScope {
-        let (list, mut steps, mut calls) = (outline.lists.len(), Vec::new(), Vec::new());
+        items: &mut BlockItems<'a, 's>,
+    ) -> MacroRulesScope {
+        let (list, mut steps, mut calls) = (items.lists.len(), Vec::new(), Vec::new());
         for statement in statements {
             let attrs = match &*statement {
                 syn::Stmt::Item(item) => {
-                    steps.push(Step::MacroDefinition(
-                        self.inner_item(item, budget, outline),
-                    ));
+                    let site = self.inner_item(item, budget, items);
+                    steps.push(Step::MacroDefinition(site));
                     continue;
                 }
                 syn::Stmt::Local(local) => &local.attrs,
@@ -168,8 +178,8 @@ impl<'a> Lowerer<'a> {
             }
             let before = self.scope.macros.clone();
             if let Some((call, semicolon)) = statement_call(&statement) {
-                self.scope.macros = before.with_call(self.scope.module);
-                calls.push(Pending {
+                self.scope.macros = before.with_invocation(self.scope.module);
+                calls.push(StmtMacro {
                     call: call.into(),
                     semicolon,
                     is_tail: has_tail && matches!(*statement, syn::Stmt::Expr(_, None)),
@@ -181,61 +191,62 @@ impl<'a> Lowerer<'a> {
             }
             steps.push(Step::Statement(statement, before, budget.clone()));
         }
-        outline.lists.push(steps);
+        items.lists.push(steps);
         let end = self.scope.macros.clone();
-        for pending in calls {
-            self.expand_statement(pending, outline);
+        for stmt in calls {
+            self.expand_statement(stmt, items);
         }
         end
     }
 
-    /// Puts the output of a macro in the place of its call, and says whether it did.
-    fn expand_statement(&mut self, pending: Pending, outline: &mut Outline<'a, '_>) -> bool {
-        let (call, (list, at)) = (&pending.call, pending.place);
-        self.scope.macros = pending.before.clone();
-        let def = match self.map.resolve_macro(&self.scope, &call.path) {
-            _ if self.map.is_undetermined(&self.scope, &call.path) => {
-                outline.waiting.push(pending);
-                return false;
-            }
-            MacroTarget::Defined(def) => def,
-            // rustc lets no expansion shadow one of these.
-            MacroTarget::BuiltIn(name)
-                if call.path.get_ident().is_some() && is_std_macro(name.as_str()) =>
+    /// Replaces a statement macro by its output, or queues it if its path does not resolve yet.
+    /// Returns whether it was expanded.
+    fn expand_statement(&mut self, stmt: StmtMacro, items: &mut BlockItems<'a, '_>) -> bool {
+        let (call, (list, at)) = (&stmt.call, stmt.place);
+        self.scope.macros = stmt.before.clone();
+        let target = self.map.resolve_macro(&self.scope, &call.path);
+        let is_determined = !self.map.is_undetermined(&self.scope, &call.path);
+        let def = match target {
+            MacroRes::Def(def) if is_determined => def,
+            // rustc forbids an expansion to shadow a macro of std, so this resolution is final.
+            MacroRes::BuiltIn(name)
+                if is_determined
+                    && call.path.get_ident().is_some()
+                    && is_std_macro(name.as_str()) =>
             {
-                pending.after.fill(&pending.before);
+                stmt.after.fill(&stmt.before);
                 return false;
             }
             _ => {
-                outline.waiting.push(pending);
+                items.waiting.push(stmt);
                 return false;
             }
         };
-        let expansion = self.map.expand(def, call, &self.scope, &pending.budget);
+        let expansion = self.map.expand(def, call, &self.scope, &stmt.budget);
         let parsed = expansion.and_then(|(tokens, budget)| {
-            let statements = match pending.is_tail.then(|| parse_expansion(tokens.clone())) {
+            let statements = match stmt.is_tail.then(|| parse_expansion(tokens.clone())) {
                 Some(Ok(tail)) => vec![syn::Stmt::Expr(tail, None)],
                 _ => syn::Block::parse_within.parse2(tokens)?,
             };
             Ok((statements, budget))
         });
-        outline.lists[list][at] = match parsed {
+        items.lists[list][at] = match parsed {
             Ok((mut statements, budget)) => {
                 match statements.last_mut() {
-                    Some(syn::Stmt::Expr(_, end)) => *end = end.or(pending.semicolon),
+                    Some(syn::Stmt::Expr(_, end)) => *end = end.or(stmt.semicolon),
                     Some(syn::Stmt::Macro(last)) => {
-                        last.semi_token = last.semi_token.or(pending.semicolon)
+                        last.semi_token = last.semi_token.or(stmt.semicolon)
                     }
-                    None if pending.semicolon.is_some() => {
+                    None if stmt.semicolon.is_some() => {
                         let empty = syn::Expr::Verbatim(Default::default());
-                        statements.push(syn::Stmt::Expr(empty, pending.semicolon))
+                        statements.push(syn::Stmt::Expr(empty, stmt.semicolon))
                     }
                     _ => {}
                 }
                 let (inner, statements) =
-                    (outline.lists.len(), statements.into_iter().map(Cow::Owned));
-                let end = self.outline(statements.collect(), pending.is_tail, &budget, outline);
-                pending.after.fill(&end);
+                    (items.lists.len(), statements.into_iter().map(Cow::Owned));
+                let end = self.collect_items(statements.collect(), stmt.is_tail, &budget, items);
+                stmt.after.fill(&end);
                 Step::Expansion(inner)
             }
             Err(error) => Step::Error(error, self.pos(self.map.call_span(call))),
@@ -247,10 +258,10 @@ impl<'a> Lowerer<'a> {
         &mut self,
         item: &syn::Item,
         budget: &Budget,
-        outline: &mut Outline<'a, '_>,
+        items: &mut BlockItems<'a, '_>,
     ) -> DefinitionSite {
-        let new = || Collector::for_block(self.map, &self.scope, outline.pos, budget.clone());
-        let collector = outline.collector.get_or_insert_with(new);
+        let new = || DefCollector::for_block(self.map, &self.scope, items.pos, budget.clone());
+        let collector = items.collector.get_or_insert_with(new);
         let site = self.locals.announce_macro(self.owner);
         collector.move_to(self.scope.macros.clone(), budget.clone());
         collector.collect(item.to_token_stream(), site);
@@ -261,7 +272,7 @@ impl<'a> Lowerer<'a> {
     fn statement(&mut self, statement: &syn::Stmt) -> Option<Statement> {
         let (expr, semicolon) = match statement {
             syn::Stmt::Item(_) => return None,
-            // A lone semicolon.
+            // `syn` parses a lone semicolon as an empty verbatim expression.
             syn::Stmt::Expr(syn::Expr::Verbatim(tokens), semicolon) if tokens.is_empty() => {
                 (self.expr(&syn::parse_quote!(())), semicolon)
             }
@@ -270,9 +281,7 @@ impl<'a> Lowerer<'a> {
             syn::Stmt::Local(local) => {
                 let init = local.init.as_ref();
                 let value = init.map(|init| self.expr(&init.expr));
-                let otherwise = init
-                    .and_then(|init| init.diverge.as_ref())
-                    .map(|(_, e)| self.expr(e));
+                let otherwise = init.and_then(|init| Some(self.expr(&init.diverge.as_ref()?.1)));
                 let (pat, ty) = self.annotated_pat(&local.pat);
                 return Some(Statement::Let {
                     pat,
@@ -282,10 +291,9 @@ impl<'a> Lowerer<'a> {
                 });
             }
         };
-        Some(if semicolon.is_some() {
-            Statement::Semi(expr)
-        } else {
-            Statement::Expr(expr)
+        Some(match semicolon {
+            Some(_) => Statement::Semi(expr),
+            None => Statement::Expr(expr),
         })
     }
 }

@@ -1,14 +1,13 @@
-//! Expressions.
+//! Lowers expressions. This mirrors `rustc_ast_lowering::expr`.
 
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 
 use super::*;
-use crate::front::intern::Name;
 use crate::front::limits::EXPRESSION_DEPTH;
 use crate::front::syntax::hygiene::{name_of, split_text};
 
-/// The attributes before an expression, which the parser gives to its leftmost operand.
+/// The attributes before an expression. `syn` attaches them to its leftmost operand.
 pub(super) fn attributes(expr: &syn::Expr) -> &[syn::Attribute] {
     macro_rules! own {
         ($($variant:ident)*) => {
@@ -26,6 +25,30 @@ pub(super) fn attributes(expr: &syn::Expr) -> &[syn::Attribute] {
         Unary Unsafe While)
 }
 
+/// The token that gives an expression its position, for those that do not start with an operand or a path.
+fn leading_span(expr: &syn::Expr) -> Span {
+    use syn::Expr as S;
+    match expr {
+        S::Array(e) => e.bracket_token.span.open(),
+        S::Break(e) => e.break_token.span,
+        S::Closure(e) if e.asyncness.is_none() => e.or1_token.span,
+        S::Const(e) => e.const_token.span,
+        S::Continue(e) => e.continue_token.span,
+        S::If(e) => e.if_token.span,
+        S::Let(e) => e.let_token.span,
+        S::Lit(e) => e.lit.span(),
+        S::Loop(e) => e.loop_token.span,
+        S::Match(e) => e.match_token.span,
+        S::RawAddr(e) => e.and_token.span,
+        S::Reference(e) => e.and_token.span,
+        S::Repeat(e) => e.bracket_token.span.open(),
+        S::Return(e) => e.return_token.span,
+        S::Tuple(e) => e.paren_token.span.open(),
+        S::Unary(e) => e.op.span(),
+        _ => (expr.to_token_stream().into_iter().next()).map_or(Span::call_site(), |t| t.span()),
+    }
+}
+
 pub(super) fn member_name(member: &syn::Member) -> Name {
     match member {
         syn::Member::Named(ident) => name_of(ident),
@@ -33,7 +56,7 @@ pub(super) fn member_name(member: &syn::Member) -> Name {
     }
 }
 
-/// The operator, and whether it assigns.
+/// The binary operator, and whether it is a compound assignment. `&&` and `||` give `None`.
 fn operator(op: &syn::BinOp) -> Option<(BinaryOp, bool)> {
     use syn::BinOp as S;
     Some(match op {
@@ -68,19 +91,16 @@ fn operator(op: &syn::BinOp) -> Option<(BinaryOp, bool)> {
 }
 
 fn literal(literal: &syn::Lit) -> Result<ExprKind, DeferredError> {
-    let suffix = Some(split_text(literal.suffix()).0)
-        .filter(|suffix| !suffix.is_empty())
-        .map(Name::new);
+    let suffix = split_text(literal.suffix()).0;
+    let mut suffix = (!suffix.is_empty()).then(|| Name::new(suffix));
     let value = match literal {
         syn::Lit::Bool(value) => Literal::Bool(value.value),
         syn::Lit::Char(value) => Literal::Char(value.value()),
         syn::Lit::Str(value) => Literal::Str(value.value().into()),
         syn::Lit::ByteStr(value) => Literal::Bytes(value.value().into()),
         syn::Lit::Byte(value) => {
-            return Ok(ExprKind::Literal(
-                Literal::Int(value.value().into()),
-                Some(Name::new("u8")),
-            ));
+            suffix = Some(Name::new("u8"));
+            Literal::Int(value.value().into())
         }
         syn::Lit::Float(value) => Literal::Float(Name::new(value.base10_digits())),
         syn::Lit::Int(value) if literal.suffix().starts_with('f') => {
@@ -99,7 +119,7 @@ fn literal(literal: &syn::Lit) -> Result<ExprKind, DeferredError> {
     Ok(ExprKind::Literal(value, suffix))
 }
 
-impl Lowerer<'_> {
+impl LoweringContext<'_> {
     pub(super) fn expr(&mut self, expr: &syn::Expr) -> ExprId {
         if self.depth >= EXPRESSION_DEPTH {
             let message = format!("expressions nest more than {EXPRESSION_DEPTH} deep");
@@ -113,15 +133,13 @@ impl Lowerer<'_> {
 
     fn exprs<P>(&mut self, exprs: &Punctuated<syn::Expr, P>) -> Vec<ExprId> {
         let cfg = self.cfg;
-        exprs
-            .iter()
-            .filter(|expr| cfg.keeps(attributes(expr)))
-            .map(|expr| self.expr(expr))
-            .collect()
+        let kept = exprs.iter().filter(|expr| cfg.keeps(attributes(expr)));
+        kept.map(|expr| self.expr(expr)).collect()
     }
 
-    /// Adds an expression that starts where `first` does, unless a macro wrote its token `own`.
-    fn led_by(&mut self, first: ExprId, own: proc_macro2::Span, kind: ExprKind) -> ExprId {
+    /// Adds an expression at the position of its operand `first`. If a macro wrote its operator
+    /// token `own`, it takes that token's position instead.
+    fn led_by(&mut self, first: ExprId, own: Span, kind: ExprKind) -> ExprId {
         match self.map.files.is_from_expansion(own) {
             true => self.add(kind, self.pos(own)),
             false => self.add(kind, self.tree.exprs[first].pos),
@@ -130,7 +148,7 @@ impl Lowerer<'_> {
 
     fn nested_expr(&mut self, expr: &syn::Expr) -> ExprId {
         use syn::Expr as S;
-        let (span, kind) = match expr {
+        let kind = match expr {
             S::Group(e) => return self.expr(&e.expr),
             S::Paren(e) => {
                 let inner = self.expr(&e.expr);
@@ -163,108 +181,58 @@ impl Lowerer<'_> {
                 ..
             }) => {
                 let (bytes, pos) = (text.value().into_bytes_with_nul(), self.pos(text.span()));
-                let bytes = self.add(ExprKind::Literal(Literal::Bytes(bytes.into()), None), pos);
-                return self.call_core(
-                    "ffi::CStr::from_bytes_with_nul_unchecked",
-                    vec![bytes],
-                    pos,
-                );
+                let bytes = vec![self.literal(Literal::Bytes(bytes.into()), pos)];
+                return self.call_core("ffi::CStr::from_bytes_with_nul_unchecked", bytes, pos);
             }
-            S::Lit(e) => (
-                e.lit.span(),
-                literal(&e.lit).unwrap_or_else(|f| ExprKind::Error(f, Vec::new())),
-            ),
-            S::Tuple(e) => (
-                e.paren_token.span.open(),
-                ExprKind::Tuple(self.exprs(&e.elems)),
-            ),
-            S::Array(e) => (
-                e.bracket_token.span.open(),
-                ExprKind::Array(self.exprs(&e.elems)),
-            ),
-            S::Repeat(e) => (
-                e.bracket_token.span.open(),
-                ExprKind::Repeat(self.expr(&e.expr), self.written(&e.len)),
-            ),
+            S::Lit(e) => literal(&e.lit).unwrap_or_else(|error| ExprKind::Error(error, Vec::new())),
+            S::Tuple(e) => ExprKind::Tuple(self.exprs(&e.elems)),
+            S::Array(e) => ExprKind::Array(self.exprs(&e.elems)),
+            S::Repeat(e) => ExprKind::Repeat(self.expr(&e.expr), self.ast((*e.len).clone())),
             S::Reference(e) => {
                 let mutability = Mutability::of(e.mutability);
-                (
-                    e.and_token.span,
-                    ExprKind::Borrow(Pointer::Reference, mutability, self.expr(&e.expr)),
-                )
+                ExprKind::Borrow(Pointer::Reference, mutability, self.expr(&e.expr))
             }
             S::RawAddr(e) => {
                 let mutability = match e.mutability {
                     syn::PointerMutability::Const(_) => Mutability::Shared,
                     syn::PointerMutability::Mut(_) => Mutability::Mut,
                 };
-                (
-                    e.and_token.span,
-                    ExprKind::Borrow(Pointer::Raw, mutability, self.expr(&e.expr)),
-                )
+                ExprKind::Borrow(Pointer::Raw, mutability, self.expr(&e.expr))
             }
             S::Unary(e) => self.unary(e),
-            S::Const(e) => (
-                e.const_token.span,
-                ExprKind::ConstBlock(self.block(&e.block, None)),
-            ),
+            S::Const(e) => ExprKind::ConstBlock(self.block(&e.block, None)),
             S::If(e) => {
                 let (condition, then) =
                     self.scoped(|t| (t.expr(&e.cond), t.block(&e.then_branch, None)));
                 let otherwise = e.else_branch.as_ref().map(|(_, branch)| self.expr(branch));
-                let edition = self.edition(e.if_token.span, e);
-                (
-                    e.if_token.span,
-                    ExprKind::If(condition, then, otherwise, edition),
-                )
+                ExprKind::If(condition, then, otherwise, self.edition(e.if_token.span, e))
             }
             S::Let(e) => {
                 let value = self.expr(&e.expr);
-                (e.let_token.span, ExprKind::Let(self.pat(&e.pat), value))
+                ExprKind::Let(self.pat(&e.pat), value)
             }
-            S::Match(e) => (e.match_token.span, self.match_expr(e)),
+            S::Match(e) => self.match_expr(e),
             S::Loop(e) => self.scoped(|this| {
                 let label = this.locals.push_target(e.label.as_ref(), true);
-                (
-                    e.loop_token.span,
-                    ExprKind::Loop(label, this.block(&e.body, None)),
-                )
+                ExprKind::Loop(label, this.block(&e.body, None))
             }),
             S::Break(e) => {
                 let value = e.expr.as_ref().map(|value| self.expr(value));
-                (
-                    e.break_token.span,
-                    self.jump(e.label.as_ref(), |label| ExprKind::Break(label, value)),
-                )
+                self.jump(e.label.as_ref(), |label| ExprKind::Break(label, value))
             }
-            S::Continue(e) => (
-                e.continue_token.span,
-                self.jump(e.label.as_ref(), ExprKind::Continue),
-            ),
-            S::Return(e) => (
-                e.return_token.span,
-                ExprKind::Return(e.expr.as_ref().map(|v| self.expr(v))),
-            ),
-            S::Closure(e) if e.asyncness.is_none() => (e.or1_token.span, self.closure(e)),
+            S::Continue(e) => self.jump(e.label.as_ref(), ExprKind::Continue),
+            S::Return(e) => ExprKind::Return(e.expr.as_ref().map(|value| self.expr(value))),
+            S::Closure(e) if e.asyncness.is_none() => self.closure(e),
+            S::Async(_) | S::Await(_) | S::Closure(_) => {
+                let error = DeferredError::host_only("`async` code cannot run on a device");
+                self.error_expr(error, expr.to_token_stream())
+            }
             _ => {
-                let error = match expr {
-                    S::Async(_) | S::Await(_) | S::Closure(_) => {
-                        DeferredError::host_only("`async` code cannot run on a device")
-                    }
-                    _ => DeferredError::invalid(
-                        "the kernel compiler does not know this kind of expression",
-                    ),
-                };
-                let tokens = expr.to_token_stream();
-                let span = tokens
-                    .clone()
-                    .into_iter()
-                    .next()
-                    .map_or(proc_macro2::Span::call_site(), |t| t.span());
-                (span, self.opaque(error, tokens))
+                let message = "the kernel compiler does not know this kind of expression";
+                self.error_expr(DeferredError::invalid(message), expr.to_token_stream())
             }
         };
-        self.add(kind, self.pos(span))
+        self.add(kind, self.pos(leading_span(expr)))
     }
 
     fn postfix_or_infix(&mut self, expr: &syn::Expr) -> ExprId {
@@ -294,17 +262,13 @@ impl Lowerer<'_> {
             },
             S::Call(e) => ExprKind::Call(first, self.exprs(&e.args)),
             S::MethodCall(e) => {
-                let arguments = e
-                    .turbofish
-                    .clone()
-                    .map_or(syn::PathArguments::None, syn::PathArguments::AngleBracketed);
-                let method = self.written(&syn::PathSegment {
-                    ident: e.method.clone(),
-                    arguments,
-                });
+                let mut method = syn::PathSegment::from(e.method.clone());
+                if let Some(arguments) = &e.turbofish {
+                    method.arguments = syn::PathArguments::AngleBracketed(arguments.clone());
+                }
                 let args = [vec![first], self.exprs(&e.args)].concat();
                 ExprKind::Method {
-                    method,
+                    method: self.ast(method),
                     name_pos: self.pos(e.method.span()),
                     args,
                 }
@@ -314,15 +278,12 @@ impl Lowerer<'_> {
                 name: member_name(&e.member),
                 scope: self.scope.clone(),
             },
-            S::Index(e) => {
-                let bracket = self.pos(e.bracket_token.span.open());
-                ExprKind::Index {
-                    base: first,
-                    index: self.expr(&e.index),
-                    bracket,
-                }
-            }
-            S::Cast(e) => ExprKind::Cast(first, self.written(&e.ty)),
+            S::Index(e) => ExprKind::Index {
+                base: first,
+                index: self.expr(&e.index),
+                bracket: self.pos(e.bracket_token.span.open()),
+            },
+            S::Cast(e) => ExprKind::Cast(first, self.ast((*e.ty).clone())),
             _ => return first,
         };
         let own = match expr {
@@ -338,30 +299,22 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn path_expr(&mut self, qself: &Option<syn::QSelf>, path: &syn::Path) -> ExprId {
-        let local = path
-            .get_ident()
-            .filter(|_| qself.is_none())
-            .and_then(|ident| self.variable(ident));
+        let name = path.get_ident().filter(|_| qself.is_none());
+        let local = name.and_then(|name| self.variable(name));
         let kind = local.map_or_else(|| ExprKind::Path(self.path(qself, path)), ExprKind::Local);
         self.add(kind, self.path_pos(qself, path))
     }
 
-    fn unary(&mut self, expr: &syn::ExprUnary) -> (proc_macro2::Span, ExprKind) {
+    fn unary(&mut self, expr: &syn::ExprUnary) -> ExprKind {
         let operand = self.expr(&expr.expr);
-        match &expr.op {
-            syn::UnOp::Deref(star) => (star.span, ExprKind::Deref(operand)),
-            syn::UnOp::Not(bang) => (bang.span, ExprKind::Unary(UnaryOp::Not, operand)),
-            op => {
-                let span = op.span();
-                // `-128i8` is one constant, and does not overflow.
-                match (&self.tree.exprs[operand].kind, is_bare_literal(&expr.expr)) {
-                    (ExprKind::Literal(Literal::Int(value), suffix), true) => (
-                        span,
-                        ExprKind::Literal(Literal::Int(value.wrapping_neg()), *suffix),
-                    ),
-                    _ => (span, ExprKind::Unary(UnaryOp::Neg, operand)),
-                }
+        match (&expr.op, &self.tree.exprs[operand].kind) {
+            (syn::UnOp::Deref(_), _) => ExprKind::Deref(operand),
+            (syn::UnOp::Not(_), _) => ExprKind::Unary(UnaryOp::Not, operand),
+            // `-128i8` is one constant, and does not overflow.
+            (_, ExprKind::Literal(Literal::Int(value), suffix)) if is_bare_literal(&expr.expr) => {
+                ExprKind::Literal(Literal::Int(value.wrapping_neg()), *suffix)
             }
+            _ => ExprKind::Unary(UnaryOp::Neg, operand),
         }
     }
 
@@ -370,28 +323,23 @@ impl Lowerer<'_> {
         label: Option<&syn::Lifetime>,
         jump: impl FnOnce(LabelId) -> ExprKind,
     ) -> ExprKind {
-        let lost = || {
-            ExprKind::Error(
-                DeferredError::invalid("there is no such loop or label here"),
-                Vec::new(),
-            )
+        let Some(target) = self.target(label) else {
+            let error = DeferredError::invalid("there is no such loop or label here");
+            return ExprKind::Error(error, Vec::new());
         };
-        self.target(label).map_or_else(lost, jump)
+        jump(target)
     }
 
     fn match_expr(&mut self, expr: &syn::ExprMatch) -> ExprKind {
         let (value, cfg) = (self.expr(&expr.expr), self.cfg);
-        let arms = expr
-            .arms
-            .iter()
-            .filter(|arm| cfg.keeps(&arm.attrs))
-            .map(|arm| {
-                self.scoped(|this| Arm {
-                    pat: this.pat(&arm.pat),
-                    guard: arm.guard.as_ref().map(|(_, guard)| this.expr(guard)),
-                    body: this.expr(&arm.body),
-                })
-            });
+        let kept = expr.arms.iter().filter(|arm| cfg.keeps(&arm.attrs));
+        let arms = kept.map(|arm| {
+            self.scoped(|this| Arm {
+                pat: this.pat(&arm.pat),
+                guard: arm.guard.as_ref().map(|(_, guard)| this.expr(guard)),
+                body: this.expr(&arm.body),
+            })
+        });
         ExprKind::Match(value, arms.collect())
     }
 
@@ -410,7 +358,8 @@ impl Lowerer<'_> {
         self.add(kind, self.path_pos(&expr.qself, &expr.path))
     }
 
-    /// The variables before `first_local` that the expressions from `first_expr` on mention.
+    /// The variables declared before `first_local` that are mentioned by the expressions from
+    /// `first_expr` on.
     fn mentioned_since(&self, first_expr: usize, first_local: u32) -> Vec<LocalId> {
         let exprs = self.tree.exprs.values().skip(first_expr);
         let mentions = exprs.flat_map(|expr| match &expr.kind {
@@ -427,7 +376,7 @@ impl Lowerer<'_> {
         let first = expr.capture.map_or(expr.or1_token.span, |word| word.span);
         let result = match &expr.output {
             syn::ReturnType::Default => None,
-            syn::ReturnType::Type(_, ty) => Some(self.written(&**ty)),
+            syn::ReturnType::Type(_, ty) => Some(self.ast((**ty).clone())),
         };
         let is_kept = |input: &&syn::Pat| match input {
             syn::Pat::Type(syn::PatType { attrs, .. })
@@ -437,10 +386,7 @@ impl Lowerer<'_> {
         };
         let inputs: Vec<_> = expr.inputs.iter().filter(is_kept).collect();
         self.scoped(|this| {
-            let params = inputs
-                .into_iter()
-                .map(|input| this.annotated_pat(input))
-                .collect();
+            let params = Vec::from_iter(inputs.iter().map(|input| this.annotated_pat(input)));
             let (is_move, body) = (expr.capture.is_some(), this.expr(&expr.body));
             let whole_variables = match this.edition(first, &expr.body) < Edition::E2021 {
                 true => this.mentioned_since(first_expr, first_local),

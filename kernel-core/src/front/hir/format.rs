@@ -1,36 +1,39 @@
-//! Format strings with their arguments, and `format_args!`.
+//! Lowers format strings with their arguments, and `format_args!`.
+//!
+//! This mirrors `rustc_builtin_macros::format` and `rustc_ast_lowering::format`. rustc builds an
+//! array of function pointers. Here the pieces form a nested tuple, so that each is formatted by a
+//! direct call.
 
 use proc_macro2::Ident;
 
 use super::*;
-use crate::front::intern::Name;
 use crate::front::syntax::format::{self, Argument, Count, Part, Spec, Style};
-use crate::front::syntax::hygiene::{Mark, name_of, split_text};
+use crate::front::syntax::hygiene::{SyntaxContext, name_of, split_text};
 use crate::front::syntax::tokens::ungrouped;
 
 /// A format string, and references to its arguments.
 #[derive(Clone, Default)]
-pub(super) struct Formatted {
+pub(super) struct FormatArgs {
     pub parts: Vec<Part>,
     pub args: Vec<ExprId>,
 }
 
-impl Formatted {
-    pub(super) fn text(text: impl Into<String>) -> Formatted {
-        Formatted {
+impl FormatArgs {
+    pub(super) fn text(text: impl Into<String>) -> FormatArgs {
+        FormatArgs {
             parts: vec![Part::Text(text.into())],
             args: Vec::new(),
         }
     }
 
-    pub(super) fn value(reference: ExprId, style: Style) -> Formatted {
-        Formatted {
+    pub(super) fn value(reference: ExprId, style: Style) -> FormatArgs {
+        FormatArgs {
             parts: vec![Part::Value(0, style.into())],
             args: vec![reference],
         }
     }
 
-    /// Adds a part, whose arguments' indices become what `index` makes of them.
+    /// Appends a part, and maps the indices of its arguments through `index`.
     fn push(&mut self, part: Part, index: impl Fn(usize) -> usize) {
         match (part, self.parts.last_mut()) {
             (Part::Text(text), Some(Part::Text(last))) => last.push_str(&text),
@@ -42,7 +45,7 @@ impl Formatted {
         }
     }
 
-    pub(super) fn then(mut self, next: Formatted) -> Formatted {
+    pub(super) fn then(mut self, next: FormatArgs) -> FormatArgs {
         let first = self.args.len();
         self.args.extend(next.args);
         for part in next.parts {
@@ -52,15 +55,15 @@ impl Formatted {
     }
 }
 
-/// What rustc can merge into the format string that an argument belongs to. A writer can tell that
-/// it has, and so can `Arguments::as_str`.
+/// An argument that rustc can inline into the format string. This is observable, through the calls
+/// that a writer receives and through `Arguments::as_str`.
 enum Inlined {
     Literal(String),
-    Nested(Formatted),
+    Nested(FormatArgs),
 }
 
-/// Merges arguments into the format string where rustc does.
-fn flatten(Formatted { parts, args }: Formatted, inlined: &[Option<Inlined>]) -> Formatted {
+/// Inlines arguments into the format string in the cases where rustc does.
+fn flatten(FormatArgs { parts, args }: FormatArgs, inlined: &[Option<Inlined>]) -> FormatArgs {
     let nested = |index: usize| {
         let Some(Some(Inlined::Nested(nested))) = inlined.get(index) else {
             return None;
@@ -68,7 +71,7 @@ fn flatten(Formatted { parts, args }: Formatted, inlined: &[Option<Inlined>]) ->
         let uses = |part: &&Part| matches!(part, Part::Value(at, _) if *at == index);
         (parts.iter().filter(uses).count() == 1).then_some(nested)
     };
-    let (mut flat, mut starts) = (Formatted::default(), Vec::new());
+    let (mut flat, mut starts) = (FormatArgs::default(), Vec::new());
     for (index, arg) in args.into_iter().enumerate() {
         starts.push(flat.args.len());
         match nested(index) {
@@ -95,18 +98,16 @@ fn flatten(Formatted { parts, args }: Formatted, inlined: &[Option<Inlined>]) ->
     flat
 }
 
-/// The greatest value of an integer literal with this suffix.
+/// The greatest value that an integer literal with this suffix can have.
 fn greatest(suffix: Option<Name>) -> u128 {
     let (sign, bits) = suffix.map_or("i32", Name::as_str).split_at(1);
     u128::MAX >> (128 - bits.parse().unwrap_or(64) + u32::from(sign == "i"))
 }
 
-impl Lowerer<'_> {
-    pub(super) fn borrow(&mut self, value: ExprId) -> ExprId {
-        self.add(
-            ExprKind::Borrow(Pointer::Reference, Mutability::Shared, value),
-            self.tree.exprs[value].pos,
-        )
+impl LoweringContext<'_> {
+    /// An expression that panics with `formatted`, or prints it.
+    pub(super) fn message(&mut self, to: Destination, formatted: FormatArgs, pos: Pos) -> ExprId {
+        self.add(ExprKind::Message(to, formatted.parts, formatted.args), pos)
     }
 
     /// Lowers a format string and its arguments.
@@ -114,14 +115,12 @@ impl Lowerer<'_> {
         &mut self,
         arguments: &[syn::Expr],
         pos: Pos,
-    ) -> Result<Formatted, DeferredError> {
+    ) -> Result<FormatArgs, DeferredError> {
         let Some((template, values)) = arguments.split_first() else {
-            return Ok(Formatted::default());
+            return Ok(FormatArgs::default());
         };
         let written = ungrouped(template.to_token_stream());
-        let mark = written
-            .first()
-            .map_or(Mark::default(), |token| split_text(&token.to_string()).1);
+        let ctxt = written.first().map(|it| split_text(&it.to_string()).1);
         let template = self.map.literal_text(&self.scope, template, &self.budget)?;
         let (mut args, mut names, mut inlined) = (Vec::new(), Vec::new(), Vec::new());
         for value in values {
@@ -142,7 +141,7 @@ impl Lowerer<'_> {
             Argument::Named(name) => {
                 let name = Name::new(name);
                 if !names.contains(&Some(name)) {
-                    let captured = self.captured(name, mark, pos)?;
+                    let captured = self.captured(name, ctxt.unwrap_or_default(), pos)?;
                     args.push(self.borrow(captured));
                     names.push(Some(name));
                 }
@@ -151,10 +150,10 @@ impl Lowerer<'_> {
         });
         let parts =
             parts.ok_or_else(|| DeferredError::invalid("this format string is not valid"))?;
-        Ok(flatten(Formatted { parts, args }, &inlined))
+        Ok(flatten(FormatArgs { parts, args }, &inlined))
     }
 
-    /// `value` is the lowered `syntax`.
+    /// How an argument can be inlined, if at all. `value` is the lowered form of `syntax`.
     fn inlined(&self, syntax: &syn::Expr, value: ExprId) -> Option<Inlined> {
         use syn::{Expr, Lit};
         match (syntax, &self.tree.exprs[value].kind) {
@@ -163,13 +162,8 @@ impl Lowerer<'_> {
             (Expr::Reference(borrow), ExprKind::Borrow(.., inner)) => {
                 self.inlined(&borrow.expr, *inner)
             }
-            (
-                Expr::Unary(_)
-                | Expr::Lit(syn::ExprLit {
-                    lit: Lit::Byte(_), ..
-                }),
-                _,
-            ) => None,
+            (Expr::Unary(_), _) => None,
+            (Expr::Lit(literal), _) if matches!(literal.lit, Lit::Byte(_)) => None,
             (_, ExprKind::Literal(Literal::Str(text), _)) => {
                 Some(Inlined::Literal(text.to_string()))
             }
@@ -182,22 +176,20 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The value that `{name}` shows.
-    fn captured(&mut self, name: Name, mark: Mark, pos: Pos) -> Option<ExprId> {
-        let mark = if name == "self" {
-            Mark::default()
-        } else {
-            mark
-        };
-        let kind = match self.marked_variable(name, mark) {
+    /// The expression for an implicitly captured argument, such as `{name}`.
+    fn captured(&mut self, name: Name, ctxt: SyntaxContext, pos: Pos) -> Option<ExprId> {
+        // `self` is a keyword, and so is never marked.
+        let ctxt = Some(ctxt).filter(|_| name != "self").unwrap_or_default();
+        let kind = match self.marked_variable(name, ctxt) {
             Some(local) => ExprKind::Local(local),
             None => ExprKind::Path(self.path(&None, &syn::parse_str(&format!("r#{name}")).ok()?)),
         };
         Some(self.add(kind, pos))
     }
 
-    /// An `Arguments`, in the form that the library's `fmt/template.rs` shows.
-    pub(super) fn arguments_value(&mut self, formatted: Formatted, pos: Pos) -> ExprId {
+    /// Builds a `fmt::Arguments`, in the form that the device library's `fmt/template.rs`
+    /// describes.
+    pub(super) fn arguments_value(&mut self, formatted: FormatArgs, pos: Pos) -> ExprId {
         let constant = match &formatted.parts[..] {
             [] => Some(""),
             [Part::Text(text)] => Some(text.as_str()),
@@ -206,51 +198,36 @@ impl Lowerer<'_> {
         let (text, pieces) = match constant {
             Some(text) => {
                 let [text, piece] = [(); 2].map(|()| self.literal(Literal::Str(text.into()), pos));
-                (
-                    self.call_core("option::Option::Some", vec![text], pos),
-                    piece,
-                )
+                let text = self.call_core("option::Option::Some", vec![text], pos);
+                (text, piece)
             }
-            None => (
-                self.add(ExprKind::Path(PathRef::Core("option::Option::None")), pos),
-                self.template(&formatted, pos),
-            ),
+            None => {
+                let text = self.core_path("option::Option::None", pos);
+                (text, self.template(&formatted, pos))
+            }
         };
         let fields = [("text", text), ("pieces", self.borrow(pieces))];
-        let value = ExprKind::Struct {
-            path: PathRef::Core("fmt::Arguments"),
-            fields: fields.map(|(name, value)| (Name::new(name), value)).into(),
-            base: None,
-        };
-        let value = self.add(value, pos);
+        let fields = fields.map(|(name, value)| (Name::new(name), value));
+        let value = self.core_struct("fmt::Arguments", fields.into(), pos);
         self.format_args.insert(value, formatted);
         value
     }
 
-    fn literal(&mut self, literal: Literal, pos: Pos) -> ExprId {
-        self.add(ExprKind::Literal(literal, None), pos)
-    }
-
-    fn template(&mut self, Formatted { parts, args }: &Formatted, pos: Pos) -> ExprId {
+    fn template(&mut self, FormatArgs { parts, args }: &FormatArgs, pos: Pos) -> ExprId {
         let (items, locals): (Vec<_>, Vec<_>) = args.iter().map(|_| self.temporary(pos)).unzip();
         let pieces = self.pieces(parts, &locals, pos);
-        let arm = Arm {
-            pat: self.add_pat(PatKind::Tuple(PatList { items, rest: None }), pos),
-            guard: None,
-            body: self.call_core("fmt::template::Template", vec![pieces], pos),
-        };
-        let references = self.add(ExprKind::Tuple(args.clone()), pos);
-        self.add(ExprKind::Match(references, vec![arm]), pos)
+        let body = self.call_core("fmt::template::Template", vec![pieces], pos);
+        self.match_tuple(args.clone(), items, body, pos)
     }
 
-    /// A balanced tree of pairs, with a leaf for each of one or more parts.
+    /// Builds a balanced tree of pairs, with a leaf for each part. `parts` must not be empty.
     fn pieces(&mut self, parts: &[Part], args: &[LocalId], pos: Pos) -> ExprId {
         match parts {
             [Part::Text(text)] => self.literal(Literal::Str(text.as_str().into()), pos),
             &[Part::Value(index, spec)] => {
                 let operands = vec![
-                    self.add(ExprKind::Local(args[index]), pos),
-                    self.add(ExprKind::Path(PathRef::Core(spec.style.method())), pos),
+                    self.local(args[index], pos),
+                    self.core_path(spec.style.method(), pos),
                     self.options(spec, args, pos),
                 ];
                 self.call_core("fmt::template::placeholder", operands, pos)
@@ -275,7 +252,7 @@ impl Lowerer<'_> {
             let count = match count {
                 Count::Literal(count) => self.literal(Literal::Int(count.into()), pos),
                 Count::Argument(index) => {
-                    let argument = self.add(ExprKind::Local(args[index]), pos);
+                    let argument = self.local(args[index], pos);
                     self.call_core("fmt::template::count", vec![argument], pos)
                 }
             };

@@ -1,22 +1,32 @@
-//! Hygienic lookup of variables and labels.
+//! Resolves local variables and labels hygienically. This mirrors the ribs of
+//! `rustc_resolve::late`, kept as one flat stack.
+//!
+//! A use refers to the innermost variable that has the same name and syntax context. When the
+//! search passes the definition of a `macro_rules!`, that macro's mark is removed from the use:
+//!
+//! ```text
+//! let x = 1;
+//! macro_rules! get { () => { x } }
+//! let x = 2;
+//! get!()    // is 1: the marked `x` skips the second variable, and matches the first once unmarked
+//! ```
 
 use proc_macro2::Ident;
 use rustc_hash::FxHashMap;
 
 use super::*;
-use crate::front::intern::Name;
 use crate::front::names::Namespace;
-use crate::front::syntax::hygiene::{DefinitionSite, Mark, split};
+use crate::front::syntax::hygiene::{DefinitionSite, SyntaxContext, split};
 
-/// What is in scope. Each entry has a depth: the number of entries before it.
+/// The stack of what is in scope. The depth of an entry is its index in that stack.
 #[derive(Default)]
 pub(super) struct Locals {
     entries: Vec<Entry>,
-    variables: FxHashMap<Name, Vec<(usize, Mark, LocalId)>>,
-    /// Blocks that have items.
+    variables: FxHashMap<Name, Vec<(usize, SyntaxContext, LocalId)>>,
+    /// The anonymous modules of the enclosing blocks that have items.
     modules: Vec<(usize, DefId)>,
     targets: Vec<(usize, Target)>,
-    /// The depth at each `macro_rules!` of this body.
+    /// The depth at which each `macro_rules!` of this body is defined.
     macro_depths: Vec<usize>,
     label_count: u32,
 }
@@ -27,10 +37,10 @@ enum Entry {
     Target,
 }
 
-/// Something to jump to.
+/// A loop or labelled block that `break` or `continue` can refer to.
 struct Target {
     id: LabelId,
-    label: Option<(Name, Mark)>,
+    label: Option<(Name, SyntaxContext)>,
     is_loop: bool,
 }
 
@@ -39,7 +49,7 @@ impl Locals {
         self.entries.len()
     }
 
-    /// Ends the scope of all that came after `depth`.
+    /// Pops every entry from `depth` on.
     pub fn truncate(&mut self, depth: usize) {
         for entry in self.entries.drain(depth..) {
             match entry {
@@ -50,11 +60,9 @@ impl Locals {
         }
     }
 
-    pub fn push_variable(&mut self, (name, mark): (Name, Mark), local: LocalId) {
-        self.variables
-            .entry(name)
-            .or_default()
-            .push((self.entries.len(), mark, local));
+    pub fn push_variable(&mut self, (name, ctxt): (Name, SyntaxContext), local: LocalId) {
+        let shadowed = self.variables.entry(name).or_default();
+        shadowed.push((self.entries.len(), ctxt, local));
         self.entries.push(Entry::Variable(name));
     }
 
@@ -73,7 +81,9 @@ impl Locals {
         id
     }
 
-    /// The site of a macro that is defined ahead of the text that has been lowered.
+    /// Reserves the definition site of a block's item, which may be a macro. Items are collected
+    /// before the statements around them are lowered, so [`Locals::reach_macro`] sets its depth
+    /// later.
     pub fn announce_macro(&mut self, owner: DefId) -> DefinitionSite {
         self.macro_depths.push(self.depth());
         DefinitionSite {
@@ -83,57 +93,48 @@ impl Locals {
         }
     }
 
-    /// Notes that lowering has reached that macro's definition.
+    /// Records that lowering has reached the definition at `site`.
     pub fn reach_macro(&mut self, site: DefinitionSite) {
         self.macro_depths[site.index] = self.depth();
     }
 }
 
-impl Lowerer<'_> {
-    /// The mark that a use needs in order to see something at `depth`: outside a macro's
-    /// definition, its identifiers mean what they would there.
-    fn mark_at(&self, mut mark: Mark, depth: usize) -> Mark {
-        while let Some((outer, site)) = self.map.marks.peel(mark)
+impl LoweringContext<'_> {
+    /// The syntax context that a name with `ctxt` has when it is compared with an entry at `depth`.
+    /// The mark of each macro that was defined after that entry is removed, so that the macro sees
+    /// what was in scope at its definition.
+    fn context_at(&self, mut ctxt: SyntaxContext, depth: usize) -> SyntaxContext {
+        while let Some((outer, site)) = self.map.hygiene.outer_expansion(ctxt)
             && site.body == self.owner.0
-            && self
-                .locals
-                .macro_depths
-                .get(site.index)
-                .is_some_and(|&defined| depth < defined)
+            && let Some(&defined) = self.locals.macro_depths.get(site.index)
+            && depth < defined
         {
-            mark = outer;
+            ctxt = outer;
         }
-        mark
+        ctxt
     }
 
     pub(super) fn variable(&self, ident: &Ident) -> Option<LocalId> {
-        let (name, mark) = split(ident);
-        self.marked_variable(name, mark)
+        let (name, ctxt) = split(ident);
+        self.marked_variable(name, ctxt)
     }
 
-    pub(super) fn marked_variable(&self, name: Name, mark: Mark) -> Option<LocalId> {
+    pub(super) fn marked_variable(&self, name: Name, ctxt: SyntaxContext) -> Option<LocalId> {
         let mut candidates = self.locals.variables.get(&name)?.iter().rev();
-        let &(depth, _, local) = candidates.find(|entry| entry.1 == self.mark_at(mark, entry.0))?;
-        let mut inner = self
-            .locals
-            .modules
-            .iter()
-            .rev()
-            .take_while(|entry| entry.0 > depth);
+        let &(depth, _, local) =
+            candidates.find(|entry| entry.1 == self.context_at(ctxt, entry.0))?;
+        let modules = self.locals.modules.iter().rev();
+        let mut inner = modules.take_while(|entry| entry.0 > depth);
         (!inner.any(|entry| self.map.declares(entry.1, name, Namespace::Value))).then_some(local)
     }
 
     pub(super) fn target(&self, label: Option<&syn::Lifetime>) -> Option<LabelId> {
         let label = label.map(|label| split(&label.ident));
-        let found = self
-            .locals
-            .targets
-            .iter()
-            .rev()
-            .find(|(depth, target)| match label {
-                Some((name, mark)) => target.label == Some((name, self.mark_at(mark, *depth))),
-                None => target.is_loop,
-            });
+        let mut targets = self.locals.targets.iter().rev();
+        let found = targets.find(|(depth, target)| match label {
+            Some((name, ctxt)) => target.label == Some((name, self.context_at(ctxt, *depth))),
+            None => target.is_loop,
+        });
         found.map(|(_, target)| target.id)
     }
 

@@ -1,36 +1,51 @@
-//! Function bodies with macros expanded, `cfg` applied, local names resolved and sugar removed.
+//! Lowers a body from `syn`'s AST to the HIR, with macros expanded, `cfg` applied, variables
+//! resolved, and loops and `?` desugared.
+//!
+//! This mirrors `rustc_ast_lowering`. rustc expands macros and resolves names
+//! (`rustc_resolve::late`) in earlier passes over the whole crate. Here one pass does all three,
+//! for one body at a time. Types and paths to items stay as AST with their scope, and type checking
+//! resolves them.
+//!
+//! `tree` defines the HIR. Lowering starts in `block`, and descends through `expr` and `pat`, while
+//! `locals` tracks what is in scope. `desugar` and `assign` rewrite the constructs that the HIR
+//! lacks. `macros` expands macro calls, and hands some of std's to `format`, `panic` and `arch`.
+//! `build` has the constructors that they share.
 
 mod arch;
 mod assign;
 mod block;
+mod build;
+mod desugar;
 mod expr;
 mod format;
 mod locals;
 mod macros;
+mod panic;
 mod pat;
-mod sugar;
 mod tree;
 
+use proc_macro2::Span;
 use quote::{ToTokens, quote, quote_spanned};
 use rustc_hash::FxHashMap;
 use syn::parse::{ParseStream, Parser};
 
 use self::locals::Locals;
 pub use self::tree::*;
-use super::intern::DeferredError;
+use super::intern::{DeferredError, Name};
 use super::names::{Budget, DefId, DefKind, DefMap, Scope};
-use super::syntax::attrs::Cfg;
 use super::syntax::built_in_overlays::built_in_overlay;
+use super::syntax::cfg::Cfg;
 use super::syntax::files::Pos;
 use crate::Edition;
 
-/// The edition of the code that sugar and std's macros stand for.
+/// The edition of desugared code and of the expansions of std's macros.
 const STD_EDITION: Edition = Edition::E2024;
 
-/// Lowers the code of a function or constant. Items inside it join `map`, so call this once.
+/// Lowers the body of a function or constant. This adds the items inside it to `map`, so call it
+/// only once for each.
 pub fn lower(map: &DefMap, owner: DefId) -> Result<Body, DeferredError> {
     let def = map.def(owner);
-    let mut lowerer = Lowerer {
+    let mut cx = LoweringContext {
         map,
         owner,
         cfg: map.cfg(owner),
@@ -57,25 +72,23 @@ pub fn lower(map: &DefMap, owner: DefId) -> Result<Body, DeferredError> {
                     None => body.to_token_stream(),
                 },
             )?;
-            params = kept_params(signature, lowerer.cfg)
-                .map(|param| lowerer.param(param))
-                .collect();
-            lowerer.block(&block, None)
+            params.extend(kept_params(signature, cx.cfg).map(|param| cx.param(param)));
+            cx.block(&block, None)
         }
         DefKind::Const(item) | DefKind::Static(item) => {
-            lowerer.expr(item.get()?.value.as_ref().ok_or_else(no_code)?)
+            cx.expr(item.get()?.value.as_ref().ok_or_else(no_code)?)
         }
-        DefKind::AnonConst(value) => lowerer.expr(value),
+        DefKind::AnonConst(value) => cx.expr(value),
         _ => return Err(no_code()),
     };
     Ok(Body {
-        tree: lowerer.tree,
+        tree: cx.tree,
         params,
         root,
     })
 }
 
-/// A function's braces, past the inner attributes, which are the item's.
+/// Parses a function's block. Its inner attributes are skipped, as they belong to the item.
 fn parse_body(input: ParseStream) -> syn::Result<syn::Block> {
     let inside;
     let brace_token = syn::braced!(inside in input);
@@ -95,7 +108,7 @@ pub fn kept_params<'a>(
     })
 }
 
-struct Lowerer<'a> {
+struct LoweringContext<'a> {
     map: &'a DefMap,
     owner: DefId,
     cfg: &'a Cfg,
@@ -105,54 +118,32 @@ struct Lowerer<'a> {
     /// How many expressions enclose the current one.
     depth: usize,
     tree: Tree,
-    /// What each `format_args!` was made from, for an outer one to merge.
-    format_args: FxHashMap<ExprId, format::Formatted>,
+    /// The parts of each `format_args!`, kept so that an enclosing one can inline it.
+    format_args: FxHashMap<ExprId, format::FormatArgs>,
 }
 
-impl Lowerer<'_> {
-    fn pos(&self, span: proc_macro2::Span) -> Pos {
+impl LoweringContext<'_> {
+    fn pos(&self, span: Span) -> Pos {
         self.map.files.pos(span)
     }
 
     /// The edition of the expression that starts with the token `first` and ends in `rest`.
-    fn edition(&self, first: proc_macro2::Span, rest: &impl ToTokens) -> Edition {
+    fn edition(&self, first: Span, rest: &impl ToTokens) -> Edition {
         let files = &self.map.files;
         let may_differ = self.budget.is_in_expansion() && !files.is_from_expansion(first);
         let last = may_differ.then(|| rest.to_token_stream().into_iter().last());
-        files.edition(
-            last.flatten()
-                .map_or(first, |last| files.leading(first, last.span())),
-        )
+        let leading = last.flatten().map(|last| files.leading(first, last.span()));
+        files.edition(leading.unwrap_or(first))
     }
 
-    fn add(&mut self, kind: ExprKind, pos: Pos) -> ExprId {
-        self.tree.exprs.alloc(Expr { kind, pos })
-    }
-
-    fn add_pat(&mut self, kind: PatKind, pos: Pos) -> PatId {
-        self.tree.pats.alloc(Pat { kind, pos })
-    }
-
-    fn error(&mut self, error: DeferredError, pos: Pos) -> ExprId {
-        self.add(ExprKind::Error(error, Vec::new()), pos)
-    }
-
-    fn written<T: Clone>(&self, syntax: &T) -> Box<Ast<T>> {
-        Box::new(Ast {
-            syntax: syntax.clone(),
-            scope: self.scope.clone(),
-        })
+    fn ast<T>(&self, syntax: T) -> Box<Ast<T>> {
+        let scope = self.scope.clone();
+        Box::new(Ast { syntax, scope })
     }
 
     fn path(&self, qself: &Option<syn::QSelf>, path: &syn::Path) -> PathRef {
-        let syntax = syn::TypePath {
-            qself: qself.clone(),
-            path: path.clone(),
-        };
-        PathRef::Ast(Box::new(Ast {
-            syntax,
-            scope: self.scope.clone(),
-        }))
+        let (qself, path) = (qself.clone(), path.clone());
+        PathRef::Ast(self.ast(syn::TypePath { qself, path }))
     }
 
     fn path_pos(&self, qself: &Option<syn::QSelf>, path: &syn::Path) -> Pos {

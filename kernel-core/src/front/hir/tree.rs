@@ -1,4 +1,5 @@
-//! The tree of a body.
+//! The HIR of one body. It follows `rustc_hir`, but keeps its nodes in arenas as rust-analyzer
+//! does.
 
 use std::rc::Rc;
 
@@ -14,7 +15,7 @@ pub type ExprId = Idx<Expr>;
 pub type PatId = Idx<Pat>;
 pub type LocalId = Idx<Local>;
 
-/// Names a loop or a labelled block.
+/// Identifies a loop or a labelled block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LabelId(pub u32);
 
@@ -43,10 +44,10 @@ pub struct Tree {
     pub locals: Arena<Local>,
 }
 
-/// A variable. Those of an enclosing body have lower ids than a closure's own.
+/// A local variable. Those of an enclosing body have lower ids than a closure's own.
 pub struct Local;
 
-/// Syntax whose meaning depends on types, and the scope that it is written in.
+/// A piece of AST that only type checking can resolve, with the scope that it is written in.
 pub struct Ast<T> {
     pub syntax: T,
     pub scope: Scope,
@@ -54,7 +55,7 @@ pub struct Ast<T> {
 
 pub enum PathRef {
     Ast(Box<Ast<syn::TypePath>>),
-    /// A path in the device's `core`.
+    /// A path in the device library's `core`, which plays the part of rustc's lang items.
     Core(&'static str),
 }
 
@@ -62,9 +63,9 @@ pub enum PathRef {
 pub enum Literal {
     Bool(bool),
     Char(char),
-    /// In two's complement.
+    /// A negative value is in two's complement.
     Int(u128),
-    /// Decimal text, so that it is rounded once, to its own type.
+    /// The decimal text is kept, so that the value is rounded only once, to its inferred type.
     Float(Name),
     Str(Rc<str>),
     Bytes(Rc<[u8]>),
@@ -151,23 +152,23 @@ pub enum Stream {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Destination {
     Panic,
-    /// A panic before 2021 with one argument, which may have any type.
+    /// A panic with a single argument before Rust 2021. The argument may have any type.
     Payload,
     Print(Stream),
 }
 
 pub struct Expr {
     pub kind: ExprKind,
-    /// Where it starts.
+    /// The position of its first token.
     pub pos: Pos,
 }
 
 pub enum ExprKind {
-    /// Code that cannot be typed, and the variables that it mentions.
+    /// Code that cannot be type-checked, and the variables that it mentions.
     Error(DeferredError, Vec<LocalId>),
-    /// `format!`: host-only, but its arguments are typed as anywhere else.
+    /// A `format!`. It cannot run on a device, but its arguments are type-checked as usual.
     Format(DeferredError, Vec<ExprId>),
-    /// With its suffix.
+    /// A literal and its suffix.
     Literal(Literal, Option<Name>),
     Local(LocalId),
     Path(PathRef),
@@ -180,7 +181,7 @@ pub enum ExprKind {
         base: Option<ExprId>,
     },
     Call(ExprId, Vec<ExprId>),
-    /// The receiver is the first argument.
+    /// A method call. The receiver is the first argument.
     Method {
         method: Box<Ast<syn::PathSegment>>,
         name_pos: Pos,
@@ -218,7 +219,7 @@ pub enum ExprKind {
     Continue(LabelId),
     Return(Option<ExprId>),
     Closure(Closure),
-    /// The arguments are references.
+    /// A panic or a print, with its format string and references to its arguments.
     Message(Destination, Vec<Part>, Vec<ExprId>),
     OffsetOf(Box<Ast<syn::Type>>, Vec<Name>),
 }
@@ -227,9 +228,10 @@ pub type Annotation = Option<Box<Ast<syn::Type>>>;
 
 pub struct Closure {
     pub is_move: bool,
-    /// Variables with lower ids are captures.
+    /// The id of its first own variable. Any variable with a lower id is a capture.
     pub first_local: u32,
-    /// What it captures whole: before 2021, every variable that it mentions.
+    /// The variables that it captures whole. Before Rust 2021, that is every variable that it
+    /// mentions.
     pub whole_variables: Vec<LocalId>,
     pub params: Vec<(PatId, Annotation)>,
     pub result: Annotation,
@@ -249,9 +251,9 @@ pub enum Statement {
         value: Option<ExprId>,
         otherwise: Option<ExprId>,
     },
-    /// With a semicolon.
+    /// An expression with a semicolon.
     Semi(ExprId),
-    /// Without one, so of type `()`.
+    /// An expression without a semicolon, which must have the type `()`.
     Expr(ExprId),
 }
 
@@ -260,7 +262,7 @@ pub struct Pat {
     pub pos: Pos,
 }
 
-/// Patterns in order, and the index before which a `..` stands.
+/// The patterns of a tuple or tuple struct, and the index of any `..` among them.
 pub struct PatList {
     pub items: Vec<PatId>,
     pub rest: Option<usize>,

@@ -1,96 +1,113 @@
-//! Turns items into definitions.
+//! Turns items into definitions, and binds their names in their module.
+//!
+//! This mirrors `def_collector` and `build_reduced_graph` in `rustc_resolve`. rustc visits the
+//! whole crate once. Here a collector's state can be saved as an [`ItemContext`], so that an item
+//! or a macro call is collected later, just as it would have been in its place.
 
-use std::rc::Rc;
+use proc_macro2::TokenStream;
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use super::attr_macros::AttrHistory;
 
-use super::attributes::Rewriting;
-use super::expand::{Budget, Call};
-use super::modules::Folder;
-use super::pending::Work;
+use super::invocations::InvocationKind;
+use super::modules::ModuleDirs;
 use super::*;
 use crate::front::syntax::built_in_overlays::built_in_overlay;
-use crate::front::syntax::hygiene::{DefinitionSite, name_of};
-use crate::front::syntax::items::{Item, ItemKind, Lazy, RawVisibility, split_items};
+use crate::front::syntax::hygiene::DefinitionSite;
+use crate::front::syntax::items::{Item, ItemKind, Lazy, RawVisibility, kept_items};
 use crate::front::syntax::macro_rules::MacroRules;
-use crate::front::syntax::tokens::{LazyTokens, as_group, as_name, split_commas, substitute};
+use crate::front::syntax::tokens::LazyTokens;
 
-/// What the items at one place in the text have in common.
+/// The state that all collectors share.
+#[derive(Default)]
+pub(super) struct CollectionState {
+    /// How many collectors are running. While any is, the result of a lookup may still change.
+    running: Cell<u32>,
+    /// Whether [`DefMap::expand_before`] is running.
+    pub is_catching_up: Cell<bool>,
+    errors: RefCell<Vec<DeferredError>>,
+}
+
+/// The state of collection at one place in the source. It is saved with each item that is loaded
+/// later.
 #[derive(Clone)]
-pub(super) struct Context {
+pub(super) struct ItemContext {
     pub scope: Scope,
-    pub folder: Folder,
+    pub dirs: ModuleDirs,
     pub attr_macro_error: Option<DeferredError>,
-    pub rewriting: Rewriting,
+    pub attr_history: AttrHistory,
     pub budget: Budget,
 }
 
-/// Adds items to a module, in the order of the text.
-pub struct Collector<'a> {
+/// Adds items to a module, in source order.
+pub struct DefCollector<'a> {
     pub(super) map: &'a DefMap,
-    pub(super) context: Context,
+    pub(super) context: ItemContext,
 }
 
-impl Drop for Collector<'_> {
+impl Drop for DefCollector<'_> {
     fn drop(&mut self) {
-        self.map.collecting.set(self.map.collecting.get() - 1);
+        self.map.collection.running.update(|count| count - 1);
     }
 }
 
-impl<'a> Collector<'a> {
-    pub(super) fn new(map: &'a DefMap, scope: Scope, folder: Folder, budget: Budget) -> Self {
-        let context = Context {
+impl<'a> DefCollector<'a> {
+    pub(super) fn new(map: &'a DefMap, scope: Scope, dirs: ModuleDirs, budget: Budget) -> Self {
+        let context = ItemContext {
             scope,
-            folder,
+            dirs,
             attr_macro_error: None,
-            rewriting: Rewriting::default(),
+            attr_history: AttrHistory::default(),
             budget,
         };
-        Collector::resume(map, context)
+        DefCollector::resume(map, context)
     }
 
-    pub(super) fn resume(map: &'a DefMap, context: Context) -> Self {
-        map.collecting.set(map.collecting.get() + 1);
-        Collector { map, context }
+    pub(super) fn resume(map: &'a DefMap, context: ItemContext) -> Self {
+        map.collection.running.update(|count| count + 1);
+        DefCollector { map, context }
     }
 
-    /// A collector for a block at `pos`, in a new module inside `outer`.
+    /// Makes a collector for the block at `pos`, whose items go in a new anonymous module inside
+    /// `outer`.
     pub fn for_block(map: &'a DefMap, outer: &Scope, pos: Pos, budget: Budget) -> Self {
         let module = DefKind::Module(Module {
             is_block: true,
             ..Module::default()
         });
-        let module = map.add(
-            map.def(outer.module)
-                .child(outer.module, outer.clone(), pos, module),
-        );
+        let module = map
+            .def(outer.module)
+            .child(outer.module, outer.clone(), pos, module);
+        let module = map.add(module);
         let scope = Scope {
             module,
             ..outer.clone()
         };
-        Collector::new(map, scope, Folder::beside(map.files.path(pos)), budget)
+        DefCollector::new(map, scope, ModuleDirs::beside(map.files.path(pos)), budget)
     }
 
-    /// The scope after the items so far.
+    /// The scope just after the items that have been added.
     pub fn scope(&self) -> &Scope {
         &self.context.scope
     }
 
-    /// Moves to another place in a block.
-    pub fn move_to(&mut self, macros: MacroScope, budget: Budget) {
+    /// Moves the collector to another statement of its block.
+    pub fn move_to(&mut self, macros: MacroRulesScope, budget: Budget) {
         (self.context.scope.macros, self.context.budget) = (macros, budget);
     }
 
-    /// Adds the items in `tokens`. Macros among them are defined at `site`.
+    /// Adds the items in `tokens`. Any `macro_rules!` among them has the definition site `site`.
     pub fn collect(&mut self, tokens: TokenStream, site: DefinitionSite) {
-        let items = split_items(tokens, self.map.cfg(self.context.scope.module));
-        for item in items.into_iter().flat_map(|(_, items)| items) {
+        for item in kept_items(tokens, self.cfg()) {
             self.item(item, site);
         }
     }
 
     pub(super) fn module(&self) -> &'a Module {
         self.map.module(self.context.scope.module)
+    }
+
+    pub(super) fn cfg(&self) -> &'a Cfg {
+        self.map.cfg(self.context.scope.module)
     }
 
     pub(super) fn krate(&self) -> CrateId {
@@ -110,42 +127,38 @@ impl<'a> Collector<'a> {
         )
     }
 
-    pub(super) fn bind(&self, name: Name, namespace: Namespace, res: Res, visibility: Visibility) {
+    /// Binds `name` in the current module, with the visibility of `item`.
+    pub(super) fn bind_item(&self, item: &Item, name: Name, namespace: Namespace, res: Res) {
         self.module()
-            .items
-            .borrow_mut()
-            .insert((name, namespace), (res, visibility));
+            .bind(name, namespace, (res, self.visibility(item.visibility)));
     }
 
+    /// Adds a definition, and binds its name in the current module.
     pub(super) fn define(&self, def: Def, namespace: Namespace) -> DefId {
         let (name, visibility) = (def.name, def.visibility);
         let id = self.map.add(def);
-        self.bind(name, namespace, Res::Def(id), visibility);
+        self.module()
+            .bind(name, namespace, (Res::Def(id), visibility));
         id
     }
 
-    /// Binds the item's name to an explanation of why it cannot be used.
+    /// Binds the item's name to an error, which is reported if a kernel uses the name.
     pub(super) fn define_error(&self, item: &Item, namespace: Namespace, error: DeferredError) {
-        if let Some(name) = item.name.as_ref().map(name_of) {
+        if let Some(name) = item.name {
             let res = Res::Unavailable(Unavailable::Error(error), name);
-            self.bind(name, namespace, res, self.visibility(item.visibility));
+            self.bind_item(item, name, namespace, res);
         }
     }
 
     pub(super) fn item(&mut self, item: Item, site: DefinitionSite) {
         match item.attrs.may_have_macro() && !self.krate().is_library() {
-            true => self.postpone(Work::Attributes(item, site)),
+            true => self.queue_invocation(InvocationKind::Attr(item, site)),
             false => self.plain_item(&item, site),
         }
     }
 
-    /// Adds an item that is under no attribute macro.
+    /// Adds an item that has no attribute macro left to run.
     pub(super) fn plain_item(&mut self, item: &Item, site: DefinitionSite) {
-        let body = item
-            .body
-            .as_ref()
-            .map(|body| body.stream())
-            .unwrap_or_default();
         match item.kind {
             ItemKind::Adt => self.adt(item),
             ItemKind::Module => self.submodule(item, None),
@@ -153,71 +166,56 @@ impl<'a> Collector<'a> {
             ItemKind::ExternCrate => self.extern_crate(item),
             ItemKind::MacroCall => self.macro_call(item),
             ItemKind::MacroRules => self.macro_rules(item, site),
-            ItemKind::Impl => self.impls(item, &body),
+            ItemKind::Impl => self.impls(item),
             ItemKind::Trait => {
-                let kind =
-                    DefKind::Trait(Lazy::new(item.outline()), AssocItems::new(item.inside()));
+                let kind = DefKind::Trait(Lazy::new(item.header()), AssocItems::new(item.inside()));
                 let id = self.define(self.def(item, kind), Namespace::Type);
-                self.map.note_body(id, || body);
+                self.map.note_body(id, || item.lexed_inside());
             }
-            ItemKind::ExternBlock => self.extern_block(body),
+            ItemKind::ExternBlock => self.extern_block(item.lexed_inside()),
             ItemKind::Fn if self.krate().is_library() && item.attrs.has("each") => {
                 self.function_family(item)
             }
-            ItemKind::Alias | ItemKind::Const | ItemKind::Fn | ItemKind::Static => {
-                let Some(kind) = members::leaf_kind(item) else {
-                    return;
-                };
-                let is_type = item.kind == ItemKind::Alias;
-                let namespace = if is_type {
-                    Namespace::Type
-                } else {
-                    Namespace::Value
-                };
-                let (mut def, original) = (self.def(item, kind), self.body_under_kernel(item));
-                if original.is_some() {
-                    let kernel = self
-                        .map
-                        .cfg(self.context.scope.module)
-                        .attrs([quote::quote!(kernel)]);
-                    def.attrs.0.splice(..0, kernel.unwrap_or_default().0);
-                }
-                let id = self.define(def, namespace);
-                (self.map.bodies_under_kernel.borrow_mut()).extend(original.map(|body| (id, body)));
-                self.map.note_body(id, || members::code(item));
-                if item.kind == ItemKind::Fn && item.attrs.has("overlay") {
-                    self.map.overlays.borrow_mut().push(id);
-                }
-                if item.kind == ItemKind::Fn && self.krate() == CrateId::LOCAL {
-                    let mut functions = self.map.functions.borrow_mut();
-                    functions.entry(self.map.def(id).name).or_default().push(id);
-                }
-            }
+            ItemKind::Alias | ItemKind::Const | ItemKind::Fn | ItemKind::Static => self.leaf(item),
         }
     }
 
-    /// Adds a copy of the function for each row of its `#[each]`. The first entry also replaces the `T` in `name_T`.
-    fn function_family(&mut self, item: &Item) {
-        let (head, body) = (&item.head, &item.body);
-        let function = quote::quote!(pub #(#head)* #body);
-        for row in each_rows(item.attrs.get("each").unwrap_or_default()) {
-            let suffix = format!("_{}", row[0].1);
-            let replacement = |name: Name| match row.iter().find(|entry| entry.0 == name) {
-                Some(entry) => Some(entry.1.clone()),
-                None => name.as_str().split('_').any(|word| word == "T").then(|| {
-                    let name = name.as_str().replace("_T", &suffix);
-                    TokenTree::from(Ident::new(&name, item.span)).into()
-                }),
+    /// Adds a function, constant, static or type alias.
+    fn leaf(&self, item: &Item) {
+        let Some(kind) = assoc_items::leaf_kind(item) else {
+            return;
+        };
+        let namespace = kind.leaf_namespace();
+        let (mut def, original) = (self.def(item, kind), self.body_under_kernel(item));
+        if original.is_some() {
+            // The macro's output has lost `#[kernel]`, which the search for the kernel goes by.
+            let kernel = self.cfg().attrs([quote::quote!(kernel)]);
+            def.attrs.0.splice(..0, kernel.unwrap_or_default().0);
+        }
+        let id = self.define(def, namespace);
+        self.map.note_body(id, || assoc_items::code(item));
+        if item.kind == ItemKind::Fn {
+            self.map.index_function(id, original);
+        }
+    }
+
+    fn impls(&self, item: &Item) {
+        let header = Rc::new(Lazy::new(item.header()));
+        for aliases in self.impl_copies(item) {
+            let kind = Impl {
+                header: header.clone(),
+                items: AssocItems::new(item.inside()),
+                aliases,
             };
-            let copy = substitute(function.clone(), &replacement);
-            self.collect(copy, DefinitionSite::default());
+            let id = self.map.add(self.def(item, DefKind::Impl(kind)));
+            self.map.defer(self.krate(), ImplSource::Impl(id));
+            self.map.note_body(id, || item.lexed_inside());
         }
     }
 
     fn extern_block(&self, body: TokenStream) {
-        let items = split_items(body, self.map.cfg(self.context.scope.module));
-        for item in items.iter().flat_map(|(_, items)| items) {
-            let Some(name) = item.name.as_ref().map(name_of) else {
+        for item in &kept_items(body, self.cfg()) {
+            let Some(name) = item.name else {
                 continue;
             };
             let message = format!(
@@ -228,36 +226,8 @@ impl<'a> Collector<'a> {
         }
     }
 
-    fn extern_crate(&self, item: &Item) {
-        let (Some(name), Some(alias)) =
-            (item.name.as_ref().map(name_of), as_name(item.head.last()))
-        else {
-            return;
-        };
-        let krate = self.map.krate(self.krate());
-        let res = match name.as_str() {
-            "self" => Some(Res::Def(krate.root)),
-            _ => self.map.extern_crate(self.krate(), name),
-        };
-        let res = res.unwrap_or_else(|| Unavailable::of_crate(name, "it is no dependency"));
-        self.bind(
-            alias,
-            Namespace::Type,
-            res,
-            self.visibility(item.visibility),
-        );
-        if self.context.scope.module == krate.root {
-            let names = |list: TokenStream| list.into_iter().filter_map(|t| as_name(Some(&t)));
-            krate.externs.borrow_mut().push(ExternCrate {
-                name: alias,
-                res,
-                macro_use: (item.attrs.get("macro_use")).map(|list| names(list).collect()),
-            });
-        }
-    }
-
     fn macro_rules(&mut self, item: &Item, site: DefinitionSite) {
-        let (Some(name), Some(rules)) = (item.name.as_ref().map(name_of), Call::input(item)) else {
+        let (Some(name), Some(rules)) = (item.name, MacroCall::input(item)) else {
             return;
         };
         let written = item.unlexed.clone().unwrap_or_else(|| rules.into());
@@ -269,10 +239,7 @@ impl<'a> Collector<'a> {
         });
         let (krate, edition) = (self.krate().0, self.map.files.edition(item.head[0].span()));
         // `local_inner_macros` is the only argument that the attribute takes.
-        let has_argument = item
-            .attrs
-            .all("macro_export")
-            .any(|arguments| !arguments.is_empty());
+        let has_argument = item.attrs.has_with_arguments("macro_export");
         let site = DefinitionSite {
             inner_macros: has_argument.then_some(krate),
             ..site
@@ -281,65 +248,27 @@ impl<'a> Collector<'a> {
         let id = self.map.add(self.def(item, kind));
         self.context.scope.macros = self.context.scope.macros.with(name, id);
         if item.attrs.has("macro_export") {
-            let root = self.map.module(self.map.krate(self.krate()).root);
             let binding = (Res::Def(id), Visibility::Public);
-            root.items
-                .borrow_mut()
-                .insert((name, Namespace::Macro), binding);
+            self.map.module(root).bind(name, Namespace::Macro, binding);
         }
     }
-
-    fn impls(&self, item: &Item, body: &TokenStream) {
-        let header = Rc::new(Lazy::new(item.outline()));
-        let mut copies = vec![Vec::new()];
-        for each in item.attrs.all("each").filter(|_| self.krate().is_library()) {
-            let alias = |(name, ty)| (name, Rc::new(Lazy::new(ty)));
-            let aliases = |row: Vec<_>| Vec::from_iter(row.into_iter().map(alias));
-            let rows = Vec::from_iter(each_rows(each.clone()).into_iter().map(aliases));
-            let extend = |copy: &Vec<_>| {
-                rows.iter()
-                    .map(|row| [&copy[..], row].concat())
-                    .collect::<Vec<_>>()
-            };
-            copies = copies.iter().flat_map(extend).collect();
-        }
-        for aliases in copies {
-            let kind = Impl {
-                header: header.clone(),
-                members: AssocItems::new(item.inside()),
-                aliases,
-            };
-            let id = self.map.add(self.def(item, DefKind::Impl(kind)));
-            self.map.defer(self.krate(), ImplSource::Impl(id));
-            self.map.note_body(id, || body.clone());
-        }
-    }
-}
-
-/// Reads `T in [a, b]` or `(T, U) in [(a, b), (c, d)]`.
-fn each_rows(tokens: TokenStream) -> Vec<Vec<(Name, TokenStream)>> {
-    let tokens: Vec<_> = tokens.into_iter().collect();
-    let several = as_group(tokens.first(), Delimiter::Parenthesis);
-    let names: Vec<_> = match several {
-        Some(group) => group
-            .stream()
-            .into_iter()
-            .filter_map(|t| as_name(Some(&t)))
-            .collect(),
-        None => as_name(tokens.first()).into_iter().collect(),
-    };
-    let rows = as_group(tokens.last(), Delimiter::Bracket).map(|list| split_commas(list.stream()));
-    let row = |row: TokenStream| {
-        let types = match row.clone().into_iter().next() {
-            Some(TokenTree::Group(group)) if several.is_some() => split_commas(group.stream()),
-            _ => vec![row],
-        };
-        names.iter().copied().zip(types).collect()
-    };
-    rows.into_iter().flatten().map(row).collect()
 }
 
 impl DefMap {
+    /// Whether definitions are being added, so that a lookup must not be memoised yet.
+    pub(super) fn is_collecting(&self) -> bool {
+        self.collection.running.get() > 0
+    }
+
+    pub(super) fn note_error(&self, error: DeferredError) {
+        self.collection.errors.borrow_mut().push(error);
+    }
+
+    /// The errors of the module files and macros that failed to load or expand. One may explain a missing item.
+    pub fn collection_errors(&self) -> Vec<DeferredError> {
+        self.collection.errors.borrow().clone()
+    }
+
     pub(super) fn module(&self, id: DefId) -> &Module {
         self.def(id).as_module().expect("a scope is a module")
     }
@@ -360,7 +289,7 @@ impl DefMap {
     ) -> Def {
         let krate = self.def(scope.module).krate;
         Def {
-            name: item.name.as_ref().map_or(Name::new("impl"), name_of),
+            name: item.name.unwrap_or_else(|| Name::new("impl")),
             krate,
             parent: None,
             scope: scope.clone(),

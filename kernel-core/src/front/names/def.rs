@@ -1,42 +1,41 @@
-//! What is known of a definition before any type is.
-
-use std::cell::{OnceCell, RefCell};
-use std::rc::Rc;
+//! Definitions, with all that is known about them before type checking.
+//!
+//! The kinds follow `rustc_hir::def::DefKind`. There is no HIR for items: each definition keeps its
+//! tokens, and parses them on first use.
 
 use proc_macro2::{Group, Span};
-use rustc_hash::FxHashMap;
+
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Token, ext::IdentExt};
 
 use super::imports::Import;
-use super::macro_scope::MacroScope;
-use super::pending::PendingMacros;
-use super::unread::UnreadItems;
-use super::unseen::Unexpanded;
-use super::{CrateId, Namespace, Res};
-use crate::front::intern::{DeferredError, Name};
-use crate::front::syntax::attrs::Attrs;
-use crate::front::syntax::files::Pos;
+
+use super::invocations::Invocations;
+use super::lazy_items::LazyItems;
+use super::unexpanded::UnexpandedMacro;
+use super::*;
 use crate::front::syntax::items::Lazy;
 use crate::front::syntax::macro_rules::MacroRules;
 use crate::front::syntax::tokens::LazyTokens;
 
-/// Names a definition.
+/// Identifies a definition in the [`DefMap`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct DefId(pub u32);
 
 pub struct Def {
     pub name: Name,
     pub krate: CrateId,
-    /// For a module, the one around it. Otherwise what it takes generic parameters or `Self` from.
+    /// For a module, the enclosing module. For any other definition, the one whose generic
+    /// parameters and `Self` it inherits.
     pub parent: Option<DefId>,
-    /// Where its own text is resolved.
+    /// The scope in which the paths inside it are resolved.
     pub scope: Scope,
     pub visibility: Visibility,
     pub pos: Pos,
     pub attrs: Attrs,
-    /// Why an attribute macro on it or around it cannot be expanded. Its text then cannot be trusted.
+    /// The error of an attribute macro on it, or on an enclosing item, that could not be expanded.
+    /// Its source may then differ from what rustc compiles.
     pub attr_macro_error: Option<DeferredError>,
     pub kind: DefKind,
 }
@@ -50,10 +49,10 @@ pub enum DefKind {
     Fn {
         signature: Lazy<syn::Signature>,
         body: Option<Group>,
-        /// Its first token after the attributes.
+        /// The span of its first token after the attributes.
         start: Span,
     },
-    /// A member of std that the device library declares by name alone.
+    /// An associated item of std that the device library declares only by name.
     HostOnlyAssocItem,
     Const(Lazy<ValueItem>),
     Static(Lazy<ValueItem>),
@@ -67,6 +66,16 @@ pub enum DefKind {
     ProcMacro(crate::MacroKind),
 }
 
+impl DefKind {
+    /// The namespace of a function, constant, static or type alias.
+    pub(super) fn leaf_namespace(&self) -> Namespace {
+        match self {
+            DefKind::Alias(_) => Namespace::Type,
+            _ => Namespace::Value,
+        }
+    }
+}
+
 pub type Bounds = Punctuated<syn::TypeParamBound, Token![+]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,19 +84,19 @@ pub enum Visibility {
     Within(DefId),
 }
 
-/// Where a path is written.
+/// The place where a path is written. rustc calls this a `ParentScope`.
 #[derive(Clone)]
 pub struct Scope {
     pub module: DefId,
-    pub macros: MacroScope,
-    /// The nearest impl around it, whose trait needs no import, even in nested items.
+    pub macros: MacroRulesScope,
+    /// The nearest enclosing impl. Its trait is in scope without an import, even in nested items.
     pub within_impl: Option<DefId>,
 }
 
 impl Scope {
-    /// The same place, with no `macro_rules!` above it.
+    /// The same scope without any `macro_rules!`.
     pub(super) fn without_macros(&self) -> Scope {
-        let macros = MacroScope::default();
+        let macros = MacroRulesScope::default();
         Scope { macros, ..*self }
     }
 }
@@ -96,12 +105,25 @@ impl Scope {
 #[derive(Default)]
 pub struct Module {
     pub is_block: bool,
-    pub(super) items: RefCell<FxHashMap<(Name, Namespace), (Res, Visibility)>>,
+    pub(super) items: RefCell<FxHashMap<(Name, Namespace), Binding>>,
     pub(super) imports: RefCell<FxHashMap<Name, Vec<Rc<Import>>>>,
     pub(super) globs: RefCell<Vec<Rc<Import>>>,
-    pub(super) pending: PendingMacros,
-    pub(super) unexpanded: RefCell<Vec<Unexpanded>>,
-    pub(super) unread: UnreadItems,
+    pub(super) invocations: Invocations,
+    pub(super) unexpanded: RefCell<Vec<UnexpandedMacro>>,
+    pub(super) lazy: LazyItems,
+    /// Whether it belongs to a real crate, and defines a type that a shim replaces.
+    pub(super) has_shimmed_type: Cell<bool>,
+}
+
+impl Module {
+    pub(super) fn bind(&self, name: Name, namespace: Namespace, binding: Binding) {
+        self.items.borrow_mut().insert((name, namespace), binding);
+    }
+
+    /// The item with this name, among those that are loaded.
+    pub(super) fn item(&self, name: Name, namespace: Namespace) -> Option<Binding> {
+        self.items.borrow().get(&(name, namespace)).copied()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,11 +136,12 @@ pub enum AdtKind {
 pub struct Adt {
     pub kind: AdtKind,
     pub generics: Box<syn::Generics>,
-    /// Its variants are the definitions right after it.
-    pub variant_count: u32,
+    /// Its variants have the `DefId`s that directly follow its own.
+    pub(super) variant_count: u32,
+    pub(super) derives: OnceCell<Box<derives::Derives>>,
 }
 
-/// The brackets around a variant's fields.
+/// Which brackets a variant has around its fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VariantShape {
     Named,
@@ -134,7 +157,7 @@ pub struct Variant {
 }
 
 pub struct Field {
-    /// Its name, or its number.
+    /// Its name, or its index in a tuple variant.
     pub name: Name,
     pub visibility: Visibility,
     pub ty: syn::Type,
@@ -142,15 +165,25 @@ pub struct Field {
 
 pub struct Impl {
     pub header: Rc<Lazy<syn::ItemImpl>>,
-    pub members: AssocItems,
-    /// The types that the library's `#[each]` binds.
-    pub aliases: Vec<(Name, Rc<Lazy<syn::Type>>)>,
+    pub items: AssocItems,
+    /// The type aliases that the device library's `#[each]` binds for this copy of the impl.
+    pub aliases: Aliases,
 }
 
-/// The inside of a trait or impl.
+pub type Aliases = Vec<(Name, Rc<Lazy<syn::Type>>)>;
+
+/// The associated items of a trait or impl, which are collected on first use.
 pub struct AssocItems {
     pub(super) tokens: LazyTokens,
     pub(super) defs: OnceCell<Vec<DefId>>,
+    /// The error of the first macro among them that could not be expanded.
+    pub(super) unexpanded: OnceCell<DeferredError>,
+}
+
+/// Parses the optional `= ..` of a constant or a type alias.
+fn parse_initialiser<T: Parse>(input: ParseStream) -> syn::Result<Option<T>> {
+    let equals: Option<Token![=]> = input.parse()?;
+    equals.map(|_| input.parse()).transpose()
 }
 
 /// A `const` or `static`.
@@ -168,10 +201,7 @@ impl Parse for ValueItem {
         }
         input.parse::<Token![:]>()?;
         let ty = input.parse()?;
-        let value = input
-            .parse::<Option<Token![=]>>()?
-            .map(|_| input.parse())
-            .transpose()?;
+        let value = parse_initialiser(input)?;
         input.parse::<Token![;]>()?;
         Ok(ValueItem {
             is_mutable,
@@ -201,10 +231,7 @@ impl Parse for AliasItem {
             }
         }
         generics.where_clause = input.parse()?;
-        let ty = input
-            .parse::<Option<Token![=]>>()?
-            .map(|_| input.parse())
-            .transpose()?;
+        let ty = parse_initialiser(input)?;
         generics.where_clause = generics.where_clause.or(input.parse()?);
         input.parse::<Token![;]>()?;
         Ok(AliasItem {
@@ -217,34 +244,30 @@ impl Parse for AliasItem {
 
 impl Def {
     pub fn as_module(&self) -> Option<&Module> {
-        if let DefKind::Module(module) = &self.kind {
-            Some(module)
-        } else {
-            None
+        match &self.kind {
+            DefKind::Module(module) => Some(module),
+            _ => None,
         }
     }
 
     pub fn as_adt(&self) -> Option<&Adt> {
-        if let DefKind::Adt(adt) = &self.kind {
-            Some(adt)
-        } else {
-            None
+        match &self.kind {
+            DefKind::Adt(adt) => Some(adt),
+            _ => None,
         }
     }
 
     pub fn as_variant(&self) -> Option<&Variant> {
-        if let DefKind::Variant(variant) = &self.kind {
-            Some(variant)
-        } else {
-            None
+        match &self.kind {
+            DefKind::Variant(variant) => Some(variant),
+            _ => None,
         }
     }
 
     pub fn signature(&self) -> Option<&syn::Signature> {
-        if let DefKind::Fn { signature, .. } = &self.kind {
-            signature.get().ok()
-        } else {
-            None
+        match &self.kind {
+            DefKind::Fn { signature, .. } => signature.get().ok(),
+            _ => None,
         }
     }
 
@@ -273,7 +296,8 @@ impl Def {
         }
     }
 
-    /// A nameless definition written inside this one, whose id is `id`.
+    /// Makes a definition that is nested in this one, whose own id is `id`. It inherits the name
+    /// and visibility.
     pub fn child(&self, id: DefId, scope: Scope, pos: Pos, kind: DefKind) -> Def {
         let (name, krate, visibility) = (self.name, self.krate, self.visibility);
         let attrs = Attrs::default();

@@ -1,52 +1,59 @@
-//! What globs bring into a module.
+//! Looks a name up through glob imports.
 //!
-//! Globs may form cycles, and may lead to one item by several routes of different visibility. So a
-//! lookup first finds the graph of the modules that it can reach. It then passes bindings back along
-//! the globs until nothing changes. Each module keeps the most visible form of what it is given:
+//! `rustc_resolve::imports` copies every binding of a module into each module that glob-imports it,
+//! until nothing changes. Here the same fixed point is computed for one name at a time.
+//!
+//! Globs may form cycles, and may reach one item by several routes of different visibility. So a
+//! lookup first builds the graph of the modules that it can reach, stopping at any that defines the
+//! name itself. A worklist then passes those bindings back along the globs. A binding crosses a
+//! glob only if it is visible to the importer, and becomes no more visible than the glob. Each
+//! module keeps the widest visibility that it is given, and two different definitions make the name
+//! ambiguous.
 //!
 //! ```text
 //! mod a { pub fn f() {} }
-//! mod b { use crate::a::*; }                        // has `f`, in private
-//! mod c { pub use crate::a::*; }                    // has `f`, in public
-//! mod d { pub use crate::{b::*, c::*, d::*}; }      // has `f` from `c` alone, in public
+//! mod b { use crate::a::*; }                     // has a private `f`
+//! mod c { pub use crate::a::*; }                 // has a public `f`
+//! mod d { pub use crate::{b::*, c::*, d::*}; }   // has a public `f`, through `c` alone
 //! ```
 
-use super::resolve::{Binding, Search};
 use super::*;
 
-/// The modules and enums that globs lead to from one module.
+/// The modules and enums that can be reached from one module through glob imports.
 pub(super) struct GlobGraph {
-    /// That module, then the others.
+    /// The starting module comes first.
     pub nodes: Vec<DefId>,
-    /// For each node, the module and visibility of each glob that imports from it.
+    /// For each node, the module and the visibility of each glob that imports from it.
     importers: FxHashMap<DefId, Vec<(DefId, Visibility)>>,
 }
 
-/// What a module's globs make of one name.
+/// What a module's glob imports make of one name.
 #[derive(Clone, Copy, PartialEq)]
-enum Meaning {
+enum GlobRes {
     One(Res),
     Ambiguous,
 }
 
-impl Meaning {
-    /// What is out of sight yields to a definition: if both existed, rustc would refuse the name.
-    fn merge(self, other: Meaning) -> Meaning {
+impl GlobRes {
+    /// A definition wins over an unavailable name. If both really existed, rustc would reject the
+    /// name as ambiguous.
+    fn merge(self, other: GlobRes) -> GlobRes {
         match (self, other) {
-            (_, Meaning::One(Res::Unavailable(..))) => self,
-            (Meaning::One(Res::Unavailable(..)), _) => other,
+            (_, GlobRes::One(Res::Unavailable(..))) => self,
+            (GlobRes::One(Res::Unavailable(..)), _) => other,
             _ if self == other => self,
-            _ => Meaning::Ambiguous,
+            _ => GlobRes::Ambiguous,
         }
     }
 }
 
-impl Search<'_> {
-    /// The graph from `module`. It follows the globs of another node only if `goes_on` says so.
+impl Resolver<'_> {
+    /// Builds the graph that starts at `module`. The globs of any other node are followed only if
+    /// `descends` accepts it.
     pub fn glob_graph(
         &mut self,
         module: DefId,
-        mut goes_on: impl FnMut(&mut Self, DefId) -> bool,
+        mut descends: impl FnMut(&mut Self, DefId) -> bool,
     ) -> GlobGraph {
         let mut graph = GlobGraph {
             nodes: vec![module],
@@ -57,7 +64,7 @@ impl Search<'_> {
             let Some(data) = self.map.def(importer).as_module() else {
                 continue;
             };
-            self.map.read_scope(importer);
+            self.map.load_scope(importer);
             self.expand_invocations(importer);
             let globs = data.globs.borrow().clone();
             for glob in globs {
@@ -68,7 +75,7 @@ impl Search<'_> {
                 importers.push((importer, glob.visibility));
                 if importers.len() == 1 && source != module {
                     graph.nodes.push(source);
-                    queue.extend(goes_on(self, source).then_some(source));
+                    queue.extend(descends(self, source).then_some(source));
                 }
             }
         }
@@ -77,67 +84,62 @@ impl Search<'_> {
 }
 
 impl DefMap {
-    /// What reaches the first node of `graph`, if each of `origins` has its binding of `name`.
+    /// Propagates the bindings of `name` in `origins` through `graph`, and returns the one that
+    /// reaches its first node.
     pub(super) fn through_globs(
         &self,
         graph: &GlobGraph,
         name: Name,
         origins: Vec<(DefId, Binding)>,
     ) -> Option<Binding> {
-        let mut known: FxHashMap<DefId, (Meaning, Visibility)> = FxHashMap::default();
+        let mut known: FxHashMap<DefId, (GlobRes, Visibility)> = FxHashMap::default();
         let mut queue: Vec<_> = (origins.into_iter())
-            .map(|(node, (res, visibility))| (node, Meaning::One(res), visibility))
+            .map(|(node, (res, visibility))| (node, GlobRes::One(res), visibility))
             .collect();
-        while let Some((source, meaning, visibility)) = queue.pop() {
+        while let Some((source, glob_res, visibility)) = queue.pop() {
             for &(importer, limit) in graph.importers.get(&source).into_iter().flatten() {
                 if !self.is_visible(visibility, importer) {
                     continue;
                 }
-                let mut new = (meaning, self.narrower(visibility, limit));
+                let mut new = (glob_res, self.narrower(visibility, limit));
                 let old = known.get(&importer).copied();
                 if let Some(old) = old {
                     new = (old.0.merge(new.0), self.wider(old.1, new.1));
                 }
                 if old != Some(new) {
                     known.insert(importer, new);
-                    let (meaning, visibility) = self.unless_shadowed(importer, name, new);
-                    queue.push((importer, meaning, visibility));
+                    let (glob_res, visibility) = self.unless_shadowed(importer, name, new);
+                    queue.push((importer, glob_res, visibility));
                 }
             }
         }
         let module = graph.nodes[0];
-        Some(
-            match self.unless_shadowed(module, name, *known.get(&module)?) {
-                (Meaning::One(res), visibility) => (res, visibility),
-                (Meaning::Ambiguous, visibility) => {
-                    let error =
-                        DeferredError::ambiguous(format!("several globs import a `{name}`"));
-                    (
-                        Res::Unavailable(Unavailable::Error(error), name),
-                        visibility,
-                    )
-                }
-            },
-        )
+        let (glob_res, visibility) = self.unless_shadowed(module, name, *known.get(&module)?);
+        let res = match glob_res {
+            GlobRes::One(res) => res,
+            GlobRes::Ambiguous => {
+                let error = DeferredError::ambiguous(format!("several globs import a `{name}`"));
+                Res::Unavailable(Unavailable::Error(error), name)
+            }
+        };
+        Some((res, visibility))
     }
 
-    /// A call in `module` that cannot be expanded may define any name of the user's.
+    /// Replaces `found` by an error if an unexpanded macro call in `module` could define `name`,
+    /// which would shadow the glob. Names from the device library are exempt.
     fn unless_shadowed(
         &self,
         module: DefId,
         name: Name,
-        found: (Meaning, Visibility),
-    ) -> (Meaning, Visibility) {
+        found: (GlobRes, Visibility),
+    ) -> (GlobRes, Visibility) {
         let unexpanded = self.module(module).unexpanded.borrow();
-        match (
-            found.0,
-            unexpanded.iter().find(|call| call.likely.is_some()),
-        ) {
-            (Meaning::One(res), Some(call))
-                if name != "_" && self.is_users(res) && !self.is_macro(res) =>
+        let call = unexpanded.iter().find(|call| call.likely_names.is_some());
+        match (found.0, call) {
+            (GlobRes::One(res), Some(call))
+                if name != "_" && self.is_user_defined(res) && !self.is_macro(res) =>
             {
-                let ambiguity = call.ambiguity(name);
-                (Meaning::One(ambiguity), Visibility::Public)
+                (GlobRes::One(call.ambiguity(name)), Visibility::Public)
             }
             _ => found,
         }

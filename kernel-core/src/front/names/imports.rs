@@ -1,11 +1,11 @@
-//! `use` items.
-
-use std::rc::Rc;
+//! Flattens `use` trees into single imports, as `rustc_resolve::build_reduced_graph` does.
+//!
+//! Nothing is resolved here. `resolve` resolves an import when a lookup reaches it.
 
 use proc_macro2::{Delimiter, Ident, TokenStream};
 use quote::quote;
 
-use super::resolve::PathStart;
+use super::paths::PathStart;
 use super::*;
 use crate::front::syntax::hygiene::name_of;
 use crate::front::syntax::items::Item;
@@ -17,19 +17,20 @@ pub(super) struct Import {
     pub start: PathStart,
     pub path: Vec<Ident>,
     pub visibility: Visibility,
-    /// Whether it is `path::{self}`, which imports no value or macro.
+    /// Whether it imports only from the type namespace, as `path::{self}` does.
     pub types_only: bool,
-    /// What a glob's path refers to, once that is settled.
-    pub source: std::cell::OnceCell<Res>,
+    /// For a glob, the resolution of its path, once that is final.
+    pub source: OnceCell<Res>,
 }
 
-impl Collector<'_> {
+impl DefCollector<'_> {
     pub(super) fn imports(&self, item: &Item) {
         let tree = item.head.iter().skip(1).cloned().collect();
         self.outer_tree(tree, self.visibility(item.visibility));
     }
 
-    /// Takes apart `{::a, {::b}}`, as `syn` allows `::` only before a whole tree.
+    /// Splits a tree such as `{::a, {::b}}` first, because `syn` allows `::` only before a whole
+    /// tree.
     fn outer_tree(&self, tree: TokenStream, visibility: Visibility) {
         if let [only] = &Vec::from_iter(tree.clone())[..]
             && let Some(list) = as_group(Some(only), Delimiter::Brace)
@@ -70,10 +71,8 @@ impl Collector<'_> {
                 return self.use_tree(&step.tree, item, path, visibility);
             }
             syn::UseTree::Group(group) => {
-                return group
-                    .items
-                    .iter()
-                    .for_each(|tree| self.use_tree(tree, item, path.clone(), visibility));
+                let add = |tree| self.use_tree(tree, item, path.clone(), visibility);
+                return group.items.iter().for_each(add);
             }
             syn::UseTree::Glob(_) => {
                 return self.module().globs.borrow_mut().push(import(path, true));
@@ -86,12 +85,9 @@ impl Collector<'_> {
             path.push(last.clone());
         }
         if let Some(name) = alias.or(path.last()).map(name_of) {
-            self.module()
-                .imports
-                .borrow_mut()
-                .entry(name)
-                .or_default()
-                .push(import(path, types_only));
+            let mut imports = self.module().imports.borrow_mut();
+            let import = import(path, types_only);
+            imports.entry(name).or_default().push(import);
         }
     }
 }

@@ -1,4 +1,8 @@
-//! The textual scope of `macro_rules!`.
+//! The textual scope of `macro_rules!`. This mirrors `MacroRulesScope` in `rustc_resolve::macros`.
+//!
+//! A scope is a persistent linked list that runs backwards through the source. An unexpanded
+//! invocation is a placeholder in it. Filling that in makes the macros in its output visible to
+//! every scope that was already built on it.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -6,57 +10,59 @@ use std::rc::Rc;
 use super::DefId;
 use crate::front::intern::Name;
 
-/// The `macro_rules!` above a place in the text, latest first.
+/// The `macro_rules!` definitions that are in textual scope at some place, as a list with the
+/// latest first.
 #[derive(Clone, Default)]
-pub struct MacroScope(Option<Rc<Link>>);
+pub struct MacroRulesScope(Option<Rc<Link>>);
 
 enum Link {
-    Definition(Name, DefId, MacroScope),
-    /// A macro call, which may define macros.
-    Call {
-        /// The module that it stands in.
+    Definition(Name, DefId, MacroRulesScope),
+    /// An invocation, whose output may define macros.
+    Invocation {
+        /// The module that contains it.
         module: DefId,
-        before: MacroScope,
+        before: MacroRulesScope,
         /// The scope at the end of its output, once it is expanded.
-        after: OnceCell<MacroScope>,
+        after: OnceCell<MacroRulesScope>,
     },
 }
 
-impl MacroScope {
-    pub fn with(&self, name: Name, def: DefId) -> MacroScope {
-        MacroScope(Some(Rc::new(Link::Definition(name, def, self.clone()))))
+impl MacroRulesScope {
+    pub fn with(&self, name: Name, def: DefId) -> MacroRulesScope {
+        MacroRulesScope(Some(Rc::new(Link::Definition(name, def, self.clone()))))
     }
 
-    /// The scope after a call that is expanded later. [`MacroScope::fill`] completes it.
-    pub fn with_call(&self, module: DefId) -> MacroScope {
+    /// The scope after an invocation that is expanded later. [`MacroRulesScope::fill`] completes
+    /// it.
+    pub fn with_invocation(&self, module: DefId) -> MacroRulesScope {
         let (before, after) = (self.clone(), OnceCell::new());
-        MacroScope(Some(Rc::new(Link::Call {
+        MacroRulesScope(Some(Rc::new(Link::Invocation {
             module,
             before,
             after,
         })))
     }
 
-    /// Says that the output of the call which this scope follows ends in the scope `end`.
-    pub fn fill(&self, mut end: &MacroScope) {
-        // Skipping expanded calls keeps lookups short in a long run of them.
-        while let Some(Link::Call { after, .. }) = end.0.as_deref()
+    /// Completes the scope after an invocation, given the scope `end` at the end of its output.
+    pub fn fill(&self, mut end: &MacroRulesScope) {
+        // Path compression keeps lookups short after a long run of invocations.
+        while let Some(Link::Invocation { after, .. }) = end.0.as_deref()
             && let Some(next) = after.get()
         {
             end = next;
         }
-        if let Some(Link::Call { after, .. }) = self.0.as_deref() {
+        if let Some(Link::Invocation { after, .. }) = self.0.as_deref() {
             after.get_or_init(|| end.clone());
         }
     }
 
-    /// The modules of the calls that have not been expanded.
+    /// The modules of the invocations in this scope that have not been expanded.
     pub fn waiting_modules(&self) -> Vec<DefId> {
         let (mut scope, mut modules) = (self, Vec::new());
         while let Some(link) = scope.0.as_deref() {
             scope = match link {
                 Link::Definition(.., before) => before,
-                Link::Call {
+                Link::Invocation {
                     module,
                     before,
                     after,
@@ -76,7 +82,7 @@ impl MacroScope {
             scope = match scope.0.as_deref()? {
                 Link::Definition(own, def, _) if *own == name => return Some(*def),
                 Link::Definition(.., before) => before,
-                Link::Call { before, after, .. } => after.get().unwrap_or(before),
+                Link::Invocation { before, after, .. } => after.get().unwrap_or(before),
             };
         }
     }

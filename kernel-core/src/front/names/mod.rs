@@ -1,34 +1,70 @@
-//! The definitions of every crate, and what each path refers to.
+//! Name resolution and macro expansion: the definitions of every crate, and what each path refers
+//! to.
 //!
-//! Nothing here knows about types. Crates, members and imports are worked out on first use.
+//! This mirrors `rustc_resolve` and the driver loop of `rustc_expand::expand`. Nothing here knows
+//! about types or local variables.
+//!
+//! rustc expands every macro and resolves every import of a crate, to a fixed point, before it
+//! looks at any body. That would be too slow for each kernel, and dependencies would need it too,
+//! because they are read from source. So everything here is lazy: a lookup loads the items, expands
+//! the macros and resolves the imports that could affect its result, and no others. This relies on
+//! rustc compiling the same code, and rejecting any whose meaning would depend on the order of that
+//! work.
+//!
+//! Some definitions that rustc has are *unavailable* here: a part of std that the device library
+//! lacks, a crate whose source cannot be read, or the output of a macro that cannot be expanded. A
+//! name that may refer to one resolves to an error, never to a guess.
+//!
+//! | step | files |
+//! | --- | --- |
+//! | The data | `def`, `res`, `visibility`, `macro_scope` |
+//! | Opening crates and files | `crates`, `source_files`, `modules`, `shims` |
+//! | Turning items into definitions | `collect`, `adt`, `assoc_items`, `imports`, `each`, `functions` |
+//! | Deciding when to do that | `lazy_items`, `invocations`, `crate_impls`, `non_local` |
+//! | Expanding macros | `expand`, `built_in_macros`, `derives`, `attr_macros`, `proc_macros` |
+//! | Looking names up | `paths`, `resolve`, `globs`, `traits_in_scope` |
+//! | Unavailable definitions | `unresolved`, `unexpanded`, `std_globs`, `unreadable_crates` |
+//! | Naming a definition for rustc | `find_path` |
+//!
+//! Start with `paths` and `resolve`. The steps call one another in a cycle, as in rustc: a lookup
+//! may expand a macro, whose output is collected, which takes further lookups.
 
 mod adt;
-mod attributes;
-mod built_in;
+mod assoc_items;
+mod attr_macros;
+mod built_in_macros;
 mod collect;
 mod crate_impls;
+mod crates;
 mod def;
-mod definers;
+mod derives;
+mod each;
 mod expand;
+mod find_path;
+mod functions;
 mod globs;
 mod imports;
+mod invocations;
+mod lazy_items;
 mod macro_scope;
-mod members;
 mod modules;
-mod pending;
-mod procedural;
+mod non_local;
+mod paths;
+mod proc_macros;
 mod res;
 mod resolve;
-mod stand_ins;
+mod shims;
+mod source_files;
 mod std_globs;
 mod traits_in_scope;
-mod unread;
-mod unreadable;
-mod unseen;
+mod unexpanded;
+mod unreadable_crates;
+mod unresolved;
 mod visibility;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -36,145 +72,82 @@ use std::sync::Arc;
 use elsa::FrozenVec;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::built_in::thread_local_error;
-pub use self::collect::Collector;
+pub use self::built_in_macros::thread_local_error;
+pub use self::collect::DefCollector;
 pub use self::crate_impls::FailedMacro;
 use self::crate_impls::ImplSource;
+pub use self::crates::{Crate, CrateId};
 pub use self::def::*;
-pub use self::expand::{Budget, Call, MacroTarget, unexpandable};
-pub use self::macro_scope::MacroScope;
-use self::procedural::is_built_in_macro;
+pub use self::expand::{Budget, Expansion, MacroCall, MacroRes, unexpandable};
+pub use self::macro_scope::MacroRulesScope;
+use self::proc_macros::is_built_in_macro;
+use self::res::{Binding, public};
 pub use self::res::{Namespace, Res, Unavailable};
+use self::resolve::Resolver;
 pub use self::traits_in_scope::TraitInScope;
+pub use self::unexpanded::AssumedName;
 use super::dep_tracking::LocalModules;
 use super::intern::{DeferredError, Name};
 use super::probes::Probes;
-use super::syntax::attrs::{Attrs, Cfg};
+use super::syntax::attrs::Attrs;
+use super::syntax::cfg::Cfg;
 use super::syntax::files::{Files, Pos};
-use super::syntax::hygiene::Marks;
+use super::syntax::hygiene::HygieneData;
 use crate::{CrateSettings, CrateSource, Dependency, Edition, MemorySource};
 
 /// The device library's files.
 const LIBRARY: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/library.rs"));
 
-/// Names a crate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct CrateId(pub u32);
-
-impl CrateId {
-    /// The device's `core`, `alloc` and `std`.
-    pub const CORE: CrateId = CrateId(0);
-    /// The device's `kernel_rt`.
-    pub const RUNTIME: CrateId = CrateId(1);
-    /// The crate being compiled.
-    pub const LOCAL: CrateId = CrateId(2);
-
-    pub fn is_library(self) -> bool {
-        self.0 < CrateId::LOCAL.0
-    }
-
-    pub fn is_dependency(self) -> bool {
-        self.0 > CrateId::LOCAL.0
-    }
-}
-
-pub struct Crate {
-    pub source: Arc<dyn CrateSource>,
-    pub cfg: Cfg,
-    pub root: DefId,
-    /// Where the local crate's module files come from, and their use is noted.
-    modules: Option<Rc<LocalModules>>,
-    /// The text of each file that was read for a macro such as `include!`.
-    texts: RefCell<BTreeMap<PathBuf, String>>,
-    /// The `extern crate` items of its root.
-    externs: RefCell<Vec<ExternCrate>>,
-    /// Its root's inner attributes.
-    attrs: OnceCell<Attrs>,
-    impls: crate_impls::CrateImpls,
-    /// The modules that have had pending macros.
-    macro_modules: RefCell<Vec<DefId>>,
-    macros: OnceCell<procedural::Macros>,
-}
-
-#[derive(Clone)]
-struct ExternCrate {
-    name: Name,
-    res: Res,
-    /// The names that its `#[macro_use]` lists. An empty list takes every macro.
-    macro_use: Option<Rc<[Name]>>,
-}
-
-impl Crate {
-    fn has_attr(&self, name: &str) -> bool {
-        self.attrs.get().is_some_and(|attrs| attrs.has(name))
-    }
-
-    pub fn edition(&self) -> Edition {
-        self.source.settings().edition
-    }
-}
-
-/// Every definition that has been seen.
+/// The crates and definitions that have been loaded so far, and the work that is left to load the rest.
 #[derive(Default)]
 pub struct DefMap {
     pub files: Rc<Files>,
-    pub marks: Marks,
+    pub hygiene: HygieneData,
     pub probes: Rc<Probes>,
     crates: FrozenVec<Box<Crate>>,
     defs: FrozenVec<Box<Def>>,
-    /// How many crates' impls are needed, and those of them that have something deferred.
-    pub needed_crates: Cell<usize>,
-    unfinished_crates: RefCell<Vec<CrateId>>,
-    /// Impls that nobody has indexed yet.
-    pub new_impls: RefCell<Vec<DefId>>,
-    /// Unread code that may hold impls or kernels, and modules whose pending macros may.
-    pub unread_bodies: RefCell<Vec<DefId>>,
-    /// The free functions of the local crate that have been read.
-    functions: RefCell<FxHashMap<Name, Vec<DefId>>>,
-    /// The code and modules of the local crate that may hold a function of each name.
-    function_holders: RefCell<FxHashMap<Name, Vec<DefId>>>,
-    /// For each kernel that a macro has rewritten, the body that `#[kernel]` saw.
-    pub bodies_under_kernel: RefCell<FxHashMap<DefId, proc_macro2::Group>>,
-    /// The paths of attributes and derives that are known to be built in, by module.
-    built_in_attributes: RefCell<FxHashSet<(DefId, Name)>>,
-    /// The local crate's modules that have items yet to be read.
-    lazy_modules: RefCell<Vec<DefId>>,
-    /// The library's unread impls, by each trait or type that they are for.
-    library_impls: unread::ByName,
-    /// The names whose impls in the library have been asked for.
-    sought_names: RefCell<FxHashSet<Name>>,
-    /// The unread impls of dependencies, by trait.
-    unread_impls: RefCell<FxHashMap<DefId, crate_impls::TraitImpls>>,
-    /// What the trait paths of those impls refer to, by module and text.
-    impl_traits: RefCell<FxHashMap<(DefId, Name), Option<Res>>>,
-    /// What the queued bodies of dependencies show, if they call macros; and what macros' rules do.
-    calling_bodies: RefCell<FxHashMap<DefId, definers::Definitions>>,
-    macro_definitions: RefCell<FxHashMap<DefId, Rc<definers::Definitions>>>,
-    derives: RefCell<FxHashMap<DefId, Rc<adt::Derives>>>,
-    /// The functions that have the `overlay` attribute.
-    pub overlays: RefCell<Vec<DefId>>,
-    /// The names that modules are taken to lack, each with the error of a macro there.
-    pub assumed_names: RefCell<Vec<(DefId, crate::MissingItem, DeferredError)>>,
-    /// What the local crate calls each dependency that it has named.
-    extern_names: RefCell<FxHashMap<CrateId, Name>>,
-    /// The modules of real crates that define a type which the device library replaces.
-    replaced_homes: RefCell<FxHashSet<DefId>>,
-    /// Whether macros are being expanded only because they precede one that has state.
-    is_catching_up: Cell<bool>,
-    /// Why parts of the local crate could not be read.
-    pub errors: RefCell<Vec<DeferredError>>,
-    /// How many collectors are at work. Until none is, a lookup's answer may change.
-    collecting: Cell<u32>,
-    lookups: RefCell<FxHashMap<(DefId, Name, Namespace), Option<Res>>>,
-    traits: RefCell<FxHashMap<DefId, Rc<[TraitInScope]>>>,
-    unreadable_imports: RefCell<FxHashMap<DefId, Rc<[unreadable::UnreadableImport]>>>,
-    std_paths: RefCell<FxHashMap<DefId, Option<Name>>>,
-    open_files: RefCell<FxHashSet<PathBuf>>,
-    dependency_files: RefCell<FxHashMap<PathBuf, CrateId>>,
+    collection: collect::CollectionState,
+    source_files: source_files::SourceFiles,
+    lazy_items: lazy_items::LazyItemIndex,
+    impl_queue: crate_impls::ImplQueue,
+    summaries: non_local::Summaries,
+    functions: functions::FunctionIndex,
+    memos: Memos,
+    assumed_names: RefCell<Vec<AssumedName>>,
+}
+
+/// The results of queries that are asked many times.
+#[derive(Default)]
+struct Memos {
+    names: Memo<(DefId, Name, Namespace), Option<Res>>,
+    traits_in_scope: Memo<DefId, Rc<[TraitInScope]>>,
+    unreadable_imports: Memo<DefId, Rc<[unreadable_crates::UnreadableImport]>>,
+    std_paths: Memo<DefId, Option<Name>>,
+}
+
+/// A memo table. It is not borrowed while a value is computed, so the computation may use it too.
+struct Memo<K, V>(RefCell<FxHashMap<K, V>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Memo(RefCell::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
+        let known = self.0.borrow().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let value = compute();
+            self.0.borrow_mut().insert(key, value.clone());
+            value
+        })
+    }
 }
 
 impl DefMap {
-    /// Reads the device library and the crate `source`, whose module files come from `local`.
+    /// Loads the roots of the device library and of the crate `source`, whose module files are read
+    /// through `local`.
     pub fn new(
         source: Arc<dyn CrateSource>,
         local: Rc<LocalModules>,
@@ -200,110 +173,6 @@ impl DefMap {
         map
     }
 
-    fn load_crate(
-        &self,
-        source: Arc<dyn CrateSource>,
-        modules: Option<Rc<LocalModules>>,
-    ) -> CrateId {
-        let settings = source.settings();
-        let loaded = self
-            .crates
-            .iter()
-            .position(|c| c.source.settings().identity == settings.identity);
-        if let Some(index) = loaded {
-            return CrateId(index as u32);
-        }
-        let krate = CrateId(self.crates.len() as u32);
-        let root = DefId(self.defs.len() as u32);
-        self.add(Def {
-            name: Name::new(&settings.name),
-            krate,
-            parent: None,
-            scope: Scope {
-                module: root,
-                macros: MacroScope::default(),
-                within_impl: None,
-            },
-            visibility: Visibility::Public,
-            pos: Pos::default(),
-            attrs: Attrs::default(),
-            attr_macro_error: None,
-            kind: DefKind::Module(Module::default()),
-        });
-        let (cfg, path) = (Cfg::new(settings.cfg.clone()), settings.root.clone());
-        let (texts, externs, attrs, impls, macro_modules, macros) = Default::default();
-        self.crates.push(Box::new(Crate {
-            source,
-            cfg,
-            root,
-            modules,
-            texts,
-            externs,
-            attrs,
-            impls,
-            macro_modules,
-            macros,
-        }));
-        Collector::collect_crate(self, root, &path);
-        krate
-    }
-
-    /// The root of the crate that `krate` knows as `name`.
-    fn extern_crate(&self, krate: CrateId, name: Name) -> Option<Res> {
-        let target = match name.as_str() {
-            "core" | "std" | "alloc" => CrateId::CORE,
-            _ => match self.krate(krate).source.dependency(name.as_str())? {
-                Dependency::Runtime => CrateId::RUNTIME,
-                Dependency::Library(source) => {
-                    let CrateSettings { name, version, .. } = source.settings();
-                    if let Some(stand_in) = self.stand_in_crate(name, version.as_deref()) {
-                        return Some(Res::Def(stand_in));
-                    }
-                    self.load_crate(source, None)
-                }
-                Dependency::ProcMacro(library) if library.settings().name == "kernel_macros" => {
-                    return Some(Res::Unavailable(Unavailable::Std, name));
-                }
-                Dependency::ProcMacro(library) => self.load_macro_crate(library),
-                Dependency::Unreadable(reason) => {
-                    let stand_in = self.stand_in_crate(name.as_str(), None).map(Res::Def);
-                    let flags = self.krate(krate).source.rustc_flags(name.as_str());
-                    self.probes.add_crate(flags);
-                    return stand_in.or_else(|| Some(Unavailable::of_crate(name, &reason)));
-                }
-            },
-        };
-        let dependencies = &self.krate(krate).impls.dependencies;
-        dependencies.borrow_mut().insert(target);
-        if krate == CrateId::LOCAL {
-            self.extern_names.borrow_mut().insert(target, name);
-        }
-        Some(Res::Def(self.krate(target).root))
-    }
-
-    pub fn krate(&self, id: CrateId) -> &Crate {
-        &self.crates[id.0 as usize]
-    }
-
-    /// The `#![feature]` attributes of the crates that have been read.
-    pub fn features(&self) -> String {
-        let attrs = self.crates.iter().filter_map(|krate| krate.attrs.get());
-        let lists = attrs.flat_map(|attrs| attrs.all("feature"));
-        lists.map(|list| format!("#![feature({list})]")).collect()
-    }
-
-    /// The dependency that has read `file`.
-    pub fn dependency_holding(&self, file: &str) -> Option<&CrateSettings> {
-        let krate = *self.dependency_files.borrow().get(Path::new(file))?;
-        Some(self.krate(krate).source.settings())
-    }
-
-    /// How the path of `file` appears in the program that is being built.
-    pub fn remapping(&self, file: &str) -> &crate::Remapping {
-        let local = self.krate(CrateId::LOCAL).source.settings();
-        &self.dependency_holding(file).unwrap_or(local).remapping
-    }
-
     pub fn def(&self, id: DefId) -> &Def {
         &self.defs[id.0 as usize]
     }
@@ -318,35 +187,34 @@ impl DefMap {
         (id.0 as usize) < self.defs.len()
     }
 
-    /// The configuration of the crate that holds `def`.
+    /// The `cfg` options of the crate that contains `def`.
     pub fn cfg(&self, def: DefId) -> &Cfg {
         &self.krate(self.def(def).krate).cfg
     }
 
-    /// The edition of the crate that holds `def`. Most rules go by [`Files::edition`] instead.
+    /// The edition of the crate that contains `def`. Most rules depend on a token's
+    /// [`Files::edition`] instead.
     pub fn edition(&self, def: DefId) -> Edition {
         self.krate(self.def(def).krate).edition()
     }
 
-    /// `module`, then each module around it.
+    /// Yields `module`, then each enclosing module.
     pub fn ancestors(&self, module: DefId) -> impl Iterator<Item = DefId> {
         std::iter::successors(Some(module), |&module| self.def(module).parent)
     }
 
-    /// `module`, then each scope around it up to the nearest that is not a block.
+    /// Yields `module`, then each enclosing scope up to the nearest module that is not a block.
     fn scopes(&self, module: DefId) -> impl Iterator<Item = DefId> {
         let outer = |&scope: &DefId| {
-            self.def(scope)
-                .parent
-                .filter(|_| self.module(scope).is_block)
+            self.module(scope)
+                .is_block
+                .then_some(self.def(scope).parent?)
         };
         std::iter::successors(Some(module), outer)
     }
 
     pub fn is_union(&self, def: DefId) -> bool {
-        self.def(def)
-            .as_adt()
-            .is_some_and(|adt| adt.kind == AdtKind::Union)
+        matches!(&self.def(def).kind, DefKind::Adt(adt) if adt.kind == AdtKind::Union)
     }
 
     /// The variants of an enum, or the single one of a struct or union.
@@ -358,11 +226,7 @@ impl DefMap {
     /// The variant `index` of an ADT.
     pub fn variant(&self, adt: DefId, index: usize) -> (DefId, &Variant) {
         let id = DefId(adt.0 + 1 + index as u32);
-        (
-            id,
-            self.def(id)
-                .as_variant()
-                .expect("an ADT's variants follow it"),
-        )
+        let variant = self.def(id).as_variant();
+        (id, variant.expect("an ADT's variants follow it"))
     }
 }

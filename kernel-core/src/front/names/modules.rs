@@ -1,189 +1,123 @@
-//! Modules, and the files that they live in.
-
-use std::io;
-use std::path::{Path, PathBuf};
+//! Defines modules, and finds the files of out-of-line ones by the rules of `rustc_expand::module`.
+//!
+//! A dependency's module is defined at once, but its file is scanned only when a path enters it.
 
 use proc_macro2::TokenStream;
 
-use super::res::unreadable_help;
 use super::*;
 use crate::front::limits::EXPANSION_DEPTH;
-use crate::front::syntax::files::{FileId, cannot_read};
-use crate::front::syntax::hygiene::{DefinitionSite, name_of};
-use crate::front::syntax::item_tree::{Chunk, CrateOrigin, Outline, has_inner_attrs};
+use crate::front::syntax::files::FileId;
+use crate::front::syntax::hygiene::DefinitionSite;
+use crate::front::syntax::item_tree::{ItemEntry, ItemTree, has_inner_attrs};
 use crate::front::syntax::items::{Item, split_items};
-use crate::front::syntax::source_file::SourceFile;
+
 use crate::front::syntax::tokens::string_value;
 
-/// Where the files of a module's children are.
+/// The directories in which the files of a module's submodules are looked up.
 #[derive(Clone)]
-pub(super) struct Folder {
-    /// For `mod name;`.
+pub(super) struct ModuleDirs {
+    /// The directory for `mod name;`.
     children: Rc<Path>,
-    /// For `#[path]`.
+    /// The directory that a `#[path]` is relative to.
     paths: Rc<Path>,
 }
 
-impl Folder {
-    fn at(folder: PathBuf) -> Folder {
-        let folder: Rc<Path> = folder.into();
-        Folder {
-            children: folder.clone(),
-            paths: folder,
+impl ModuleDirs {
+    fn at(dirs: PathBuf) -> ModuleDirs {
+        let dirs: Rc<Path> = dirs.into();
+        ModuleDirs {
+            children: dirs.clone(),
+            paths: dirs,
         }
     }
 
-    pub fn beside(file: &Path) -> Folder {
-        Folder::at(file.parent().map(Path::to_owned).unwrap_or_default())
+    pub fn beside(file: &Path) -> ModuleDirs {
+        ModuleDirs::at(file.parent().map(Path::to_owned).unwrap_or_default())
     }
 }
 
-/// What is inside a module.
+/// The contents of a module.
 pub(super) enum Contents<'a> {
     Tokens(TokenStream),
-    Outline(FileId, &'a Outline),
-    /// A file of a dependency, which is skimmed when something in it is first needed.
+    ItemTree(FileId, &'a ItemTree),
+    /// The file of a dependency's module, which is scanned when something in it is first needed.
     Later(FileId),
 }
 
-/// A module's items, lexed or not.
-enum Entries<'a> {
-    Items(Vec<Item>),
-    Chunks(FileId, &'a [Rc<Chunk>]),
+/// The contents of a module without its inner attributes.
+enum ModuleItems<'a> {
+    Lexed(Vec<Item>),
+    Entries(FileId, &'a [Rc<ItemEntry>]),
     Later(FileId),
 }
 
 impl DefMap {
-    /// The text of a file of `krate`.
-    pub fn read(&self, krate: CrateId, path: &Path) -> Result<String, DeferredError> {
-        let Crate { source, texts, .. } = self.krate(krate);
-        let text = (source.read(path)).map_err(|why| self.read_failure(krate, path, why))?;
-        if krate == CrateId::LOCAL {
-            texts.borrow_mut().insert(path.to_owned(), text.clone());
-        } else if krate.is_dependency() {
-            self.dependency_files
-                .borrow_mut()
-                .insert(path.to_owned(), krate);
-        }
-        Ok(text)
-    }
-
-    /// A file that rustc compiled into a dependency may hold any impl, so no kernel can do without it.
-    pub(super) fn read_failure(
-        &self,
-        krate: CrateId,
-        path: &Path,
-        why: io::Error,
-    ) -> DeferredError {
-        if !krate.is_dependency() || why.kind() == io::ErrorKind::NotFound {
-            return cannot_read(path, &why);
-        }
-        let settings = self.krate(krate).source.settings();
-        let message = format!("the crate {} cannot be read: {why}", settings.label());
-        let error = DeferredError::device(message, unreadable_help(&settings.name));
-        self.files.fatal_error.set(Some(error));
-        error
-    }
-
-    /// The text of each file of the local crate that has been read.
-    pub fn local_texts(&self) -> BTreeMap<PathBuf, String> {
-        let Crate { modules, texts, .. } = self.krate(CrateId::LOCAL);
-        let modules = modules.iter().flat_map(|modules| modules.texts());
-        modules.chain(texts.borrow().clone()).collect()
-    }
-
-    fn source_file(&self, krate: CrateId, path: &Path) -> Result<Rc<SourceFile>, DeferredError> {
-        let dialect = match krate {
-            CrateId::LOCAL => CrateOrigin::Local,
-            _ if krate.is_library() => CrateOrigin::DeviceLibrary,
-            _ => CrateOrigin::Dependency,
-        };
-        Ok(Rc::new(SourceFile::new(
-            path,
-            self.read(krate, path)?,
-            dialect,
-        )))
-    }
-
-    /// The tokens of a file of `krate`.
-    pub fn lex(&self, krate: CrateId, path: &Path) -> Result<TokenStream, DeferredError> {
-        let file = self.source_file(krate, path)?;
-        self.files
-            .lex_whole(self.files.add(file, self.krate(krate).edition()))
-    }
-
-    fn module_file(&self, krate: CrateId, path: &Path) -> Result<FileId, DeferredError> {
-        let file = match &self.krate(krate).modules {
-            Some(modules) => modules.open(path)?,
-            None => self.source_file(krate, path)?,
-        };
-        Ok(self.files.add(file, self.krate(krate).edition()))
-    }
-
     fn contents(&self, file: FileId) -> Result<Contents<'_>, DeferredError> {
-        match self.files.get(file).outline() {
-            Some(outline) => Ok(Contents::Outline(file, outline)),
+        match self.files.get(file).item_tree() {
+            Some(item_tree) => Ok(Contents::ItemTree(file, item_tree)),
             None => self.files.lex_whole(file).map(Contents::Tokens),
         }
     }
 
-    /// Adds the items of a module whose file was left for later.
-    pub(super) fn read_contents(&self, module: DefId) {
-        let Some((file, context)) = self.module(module).unread.contents.take() else {
+    /// Scans the file of a dependency's module and adds its items, unless that has been done.
+    pub(super) fn load_contents(&self, module: DefId) {
+        let Some((file, context)) = self.module(module).lazy.contents.take() else {
             return;
         };
-        let mut collector = Collector::resume(self, context);
+        let mut collector = DefCollector::resume(self, context);
         match (self.contents(file)).map(|contents| collector.split(contents)) {
-            Ok(Some((_, entries))) => collector.entries(entries),
+            Ok(Some((_, items))) => collector.add_items(items),
             Ok(None) => {}
-            Err(error) => self.errors.borrow_mut().push(error),
+            Err(error) => self.note_error(error),
         }
     }
 }
 
-impl<'a> Collector<'a> {
+impl<'a> DefCollector<'a> {
     pub(super) fn collect_crate(map: &DefMap, root: DefId, path: &Path) {
         let scope = map.def(root).scope.clone();
-        let mut collector = Collector::new(map, scope, Folder::beside(path), Budget::default());
+        let mut collector =
+            DefCollector::new(map, scope, ModuleDirs::beside(path), Budget::default());
         let file = map.module_file(collector.krate(), path);
         match file.and_then(|file| map.contents(file)) {
             Ok(contents) => {
-                if let Some((attrs, entries)) = collector.split(contents) {
+                if let Some((attrs, items)) = collector.split(contents) {
                     map.krate(collector.krate()).attrs.get_or_init(|| attrs);
-                    collector.entries(entries);
+                    collector.add_items(items);
                 }
             }
-            Err(error) => map.errors.borrow_mut().push(error),
+            Err(error) => map.note_error(error),
         }
     }
 
-    /// The inner attributes and the items; `None` if `cfg` removes the whole.
-    fn split<'c>(&self, contents: Contents<'c>) -> Option<(Attrs, Entries<'c>)> {
-        let cfg = self.map.cfg(self.context.scope.module);
+    /// Separates the inner attributes from the items. Returns `None` if an inner `cfg` removes the
+    /// module.
+    fn split<'c>(&self, contents: Contents<'c>) -> Option<(Attrs, ModuleItems<'c>)> {
+        let cfg = self.cfg();
         match contents {
             Contents::Tokens(tokens) => {
                 let (attrs, items) = split_items(tokens, cfg)?;
-                Some((attrs, Entries::Items(items)))
+                Some((attrs, ModuleItems::Lexed(items)))
             }
-            Contents::Outline(file, outline) => {
+            Contents::ItemTree(file, item_tree) => {
                 let lex = |&attr| self.map.files.lex_part(file, attr, "");
-                let (attrs, _) = split_items(outline.inner_attrs.iter().map(lex).collect(), cfg)?;
-                Some((attrs, Entries::Chunks(file, &outline.chunks)))
+                let (attrs, _) = split_items(item_tree.inner_attrs.iter().map(lex).collect(), cfg)?;
+                Some((attrs, ModuleItems::Entries(file, &item_tree.entries)))
             }
-            Contents::Later(file) => Some((Attrs::default(), Entries::Later(file))),
+            Contents::Later(file) => Some((Attrs::default(), ModuleItems::Later(file))),
         }
     }
 
-    fn entries(&mut self, entries: Entries) {
-        match entries {
-            Entries::Items(items) => {
+    fn add_items(&mut self, items: ModuleItems) {
+        match items {
+            ModuleItems::Lexed(items) => {
                 for item in items {
                     self.item(item, DefinitionSite::default());
                 }
             }
-            Entries::Chunks(file, chunks) => self.chunks(file, chunks),
-            Entries::Later(file) => {
-                let contents = &self.module().unread.contents;
+            ModuleItems::Entries(file, entries) => self.entries(file, entries),
+            ModuleItems::Later(file) => {
+                let contents = &self.module().lazy.contents;
                 contents.set(Some((file, self.context.clone())));
                 let module = ImplSource::Module(self.context.scope.module);
                 self.map.defer(self.krate(), module);
@@ -191,53 +125,46 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// The file of the module `name`, and where its children are.
+    /// Finds the file of the module `name`, and the directories of its submodules.
     fn find_file(
         &self,
         name: Name,
         explicit: Option<PathBuf>,
-    ) -> Result<(FileId, Folder), DeferredError> {
-        let outer = &self.context.folder;
+    ) -> Result<(FileId, ModuleDirs), DeferredError> {
+        let outer = &self.context.dirs;
         let open = |path: &Path| self.map.module_file(self.krate(), path);
         if let Some(path) = explicit {
-            return Ok((open(&path)?, Folder::beside(&path)));
+            return Ok((open(&path)?, ModuleDirs::beside(&path)));
         }
         let own = outer.children.join(name.as_str());
-        match open(&outer.children.join(format!("{name}.rs"))) {
-            Ok(file) => Ok((
-                file,
-                Folder {
-                    children: own.into(),
-                    paths: outer.children.clone(),
-                },
-            )),
-            Err(_) => Ok((open(&own.join("mod.rs"))?, Folder::at(own))),
-        }
+        let Ok(file) = open(&outer.children.join(format!("{name}.rs"))) else {
+            return Ok((open(&own.join("mod.rs"))?, ModuleDirs::at(own)));
+        };
+        let (children, paths) = (own.into(), outer.children.clone());
+        Ok((file, ModuleDirs { children, paths }))
     }
 
-    /// What is in a module, its file if it has one, and where its children are.
+    /// Returns a module's contents, its file if it has one, and the directories of its submodules.
     fn open<'c>(
         &self,
         item: &Item,
         name: Name,
         inline: Option<Contents<'c>>,
-    ) -> Result<(Contents<'c>, Option<PathBuf>, Folder), DeferredError>
+    ) -> Result<(Contents<'c>, Option<PathBuf>, ModuleDirs), DeferredError>
     where
         'a: 'c,
     {
-        let outer = &self.context.folder;
-        let explicit = item
-            .attrs
-            .get("path")
-            .and_then(string_value)
-            .map(|path| outer.paths.join(path));
+        let outer = &self.context.dirs;
+        let explicit = item.attrs.get("path").and_then(string_value);
+        let explicit = explicit.map(|path| outer.paths.join(path));
         if let Some(body) = &item.body {
-            let folder = explicit.unwrap_or_else(|| outer.children.join(name.as_str()));
+            let dirs = explicit.unwrap_or_else(|| outer.children.join(name.as_str()));
             let contents = inline.unwrap_or_else(|| Contents::Tokens(body.stream()));
-            return Ok((contents, None, Folder::at(folder)));
+            return Ok((contents, None, ModuleDirs::at(dirs)));
         }
-        let (file, folder) = self.find_file(name, explicit)?;
-        let (path, open) = (&self.map.files.get(file).path, self.map.open_files.borrow());
+        let (file, dirs) = self.find_file(name, explicit)?;
+        let path = &self.map.files.get(file).path;
+        let open = self.map.source_files.open.borrow();
         if open.len() > EXPANSION_DEPTH {
             let message = format!("modules nest more than {EXPANSION_DEPTH} deep");
             return Err(DeferredError::limit(message));
@@ -247,7 +174,8 @@ impl<'a> Collector<'a> {
                 "the module `{name}` contains itself"
             )));
         }
-        // Inner attributes may remove the module, or be `#![macro_use]`.
+        // A file with inner attributes cannot wait, because they may remove the module or include
+        // `#![macro_use]`.
         let can_wait = self.krate().is_dependency()
             && !item.attrs.has("macro_use")
             && !has_inner_attrs(&self.map.files.get(file).text);
@@ -255,23 +183,24 @@ impl<'a> Collector<'a> {
             true => Contents::Later(file),
             false => self.map.contents(file)?,
         };
-        Ok((contents, Some(path.clone()), folder))
+        Ok((contents, Some(path.clone()), dirs))
     }
 
-    /// Adds a module. If its braces were left empty, `inline` is what they hold.
+    /// Adds a module. If the braces of `item` were left empty to be lexed later, `inline` has their
+    /// contents.
     pub(super) fn submodule(&mut self, item: &Item, inline: Option<Contents>) {
-        let Some(name) = item.name.as_ref().map(name_of) else {
+        let Some(name) = item.name else {
             return;
         };
-        let (contents, file, folder) = match self.open(item, name, inline) {
+        let (contents, file, dirs) = match self.open(item, name, inline) {
             Ok(opened) => opened,
             Err(error) => {
-                self.map.errors.borrow_mut().push(error);
+                self.map.note_error(error);
                 return self.define_error(item, Namespace::Type, error);
             }
         };
         let outer = self.context.clone();
-        let Some((inner_attrs, entries)) = self.split(contents) else {
+        let Some((inner_attrs, items)) = self.split(contents) else {
             return;
         };
         let mut def = self.def(item, DefKind::Module(Module::default()));
@@ -280,14 +209,15 @@ impl<'a> Collector<'a> {
         let keeps_macros = def.attrs.has("macro_use");
         self.context.attr_macro_error = def.attr_macro_error;
         self.context.scope.module = self.define(def, Namespace::Type);
-        self.context.folder = folder;
+        self.context.dirs = dirs;
         if file.is_some() {
             self.context.budget = Budget::default();
         }
-        self.map.open_files.borrow_mut().extend(file.clone());
-        self.entries(entries);
+        let open = &self.map.source_files.open;
+        open.borrow_mut().extend(file.clone());
+        self.add_items(items);
         if let Some(file) = file {
-            self.map.open_files.borrow_mut().remove(&file);
+            open.borrow_mut().remove(&file);
         }
         let inner = std::mem::replace(&mut self.context, outer);
         if keeps_macros {

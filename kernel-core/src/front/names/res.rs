@@ -1,4 +1,7 @@
-//! What a name can refer to.
+//! Namespaces, and what a name can resolve to, as in `rustc_hir::def`.
+//!
+//! rustc's `Res::Err` follows an error that was already reported. [`Res::Unavailable`] instead
+//! carries its reason, which is reported only if a kernel depends on the name.
 
 use super::*;
 
@@ -9,20 +12,31 @@ pub enum Namespace {
     Macro,
 }
 
-/// What a name refers to.
+/// The resolution of a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Res {
     Def(DefId),
-    /// Something with this name whose definition is out of sight.
+    /// Something with this name exists for rustc, or may, but this compiler does not have its
+    /// definition.
     Unavailable(Unavailable, Name),
 }
 
-/// Why a definition is out of sight.
+impl Res {
+    pub(super) fn def(self) -> Option<DefId> {
+        match self {
+            Res::Def(def) => Some(def),
+            Res::Unavailable(..) => None,
+        }
+    }
+}
+
+/// The reason why a definition is unavailable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Unavailable {
     /// It is a part of std or the runtime that the device library lacks.
     Std,
-    /// It has this path, from the name of a crate that cannot be read for this reason.
+    /// It is in an unreadable crate. The fields are its path, which starts with the crate's name,
+    /// and the reason why the crate cannot be read.
     Crate(Name, Name),
     Error(DeferredError),
 }
@@ -33,7 +47,7 @@ impl Unavailable {
         Res::Unavailable(Unavailable::Crate(name, Name::new(reason)), name)
     }
 
-    /// What to say when a kernel uses such a definition, called `name`.
+    /// The error for a kernel that uses such a definition, whose name is `name`.
     pub fn error(self, name: Name) -> DeferredError {
         match self {
             Unavailable::Std => DeferredError::host_only(format!("`{name}` has no device version")),
@@ -48,7 +62,7 @@ impl Unavailable {
         }
     }
 
-    /// The same for something called `name` inside it.
+    /// The resolution of `name` inside the unavailable definition.
     pub(super) fn child(self, name: Name) -> Res {
         let why = match self {
             Unavailable::Crate(path, reason) => {
@@ -60,14 +74,21 @@ impl Unavailable {
     }
 }
 
-/// What to do about a crate whose source cannot be read.
+/// The help message for a crate whose source cannot be read.
 pub(super) fn unreadable_help(krate: &str) -> String {
     format!(
         "if that cannot be changed, add `kernel_rt::device_library!();` to the root of `{krate}`"
     )
 }
 
-/// The crate that a foreign path starts with.
+/// The name of the crate that `path` starts with.
 fn crate_of(path: Name) -> &'static str {
     path.as_str().split("::").next().unwrap_or_default()
+}
+
+/// A name's resolution in a module, and its visibility. rustc calls this a `NameBinding`.
+pub(super) type Binding = (Res, Visibility);
+
+pub(super) fn public(res: Res) -> Binding {
+    (res, Visibility::Public)
 }

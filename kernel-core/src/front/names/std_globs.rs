@@ -1,11 +1,15 @@
-//! Globs of std's modules, which may hold more than the device library's do.
+//! Glob imports from std, which may bring more names than the device library has.
+//!
+//! If `use std::panic::*` imports a `set_hook` that the device library lacks, a lookup here would
+//! pass over the glob and find some outer `set_hook`, unlike rustc. So whenever a lookup passes
+//! over such a glob, a probe asks rustc to confirm that the name is not in it.
 
-use super::resolve::Search;
 use super::*;
-use crate::front::syntax::hygiene::cannot_be_raw;
+use crate::front::syntax::keywords::cannot_be_raw;
 
-impl Search<'_> {
-    /// The paths of std's modules and enums that globs may bring into `module`.
+impl Resolver<'_> {
+    /// The paths of the modules and enums of std that `module` imports by glob, directly or through
+    /// other globs.
     fn std_globs(&mut self, module: DefId) -> Vec<Name> {
         let map = self.map;
         let graph = self.glob_graph(module, |_, node| !map.def(node).krate.is_library());
@@ -13,14 +17,16 @@ impl Search<'_> {
         sources.filter_map(|&node| map.std_path(node)).collect()
     }
 
-    /// Whether `name` looks like an intrinsic, and a glob in `module` brings those. Dead code names many
-    /// that the device library lacks, and a probe that found one would start the job again.
+    /// Whether `name` looks like an intrinsic and `module` has a glob of `std::arch`. Such names
+    /// are not probed: dead code names many that the device library lacks, and each failed probe
+    /// restarts the job.
     pub(super) fn may_be_intrinsic(&mut self, module: DefId, name: Name) -> bool {
         let is_arch = |source: &Name| source.as_str().starts_with("::std::arch::");
         name.as_str().starts_with(['_', 'v']) && self.std_globs(module).iter().any(is_arch)
     }
 
-    /// What `name` is if a glob in `module` brings it from std, though the device library lacks it.
+    /// Resolves `name` to an error if a glob in `module` imports it from std although the device
+    /// library lacks it.
     pub(super) fn only_in_std(
         &mut self,
         module: DefId,
@@ -42,7 +48,8 @@ impl Search<'_> {
 }
 
 impl DefMap {
-    /// Whether rustc finds no `name` in a glob of the module whose path is `source`.
+    /// Whether rustc finds no `name` in a glob import of the path `source`. The probe declares a
+    /// name of its own, which the glob would shadow.
     pub(super) fn glob_lacks(&self, source: &str, name: Name, namespace: Namespace) -> bool {
         let (fallback, mention) = match namespace {
             _ if cannot_be_raw(name) => return true,
@@ -54,7 +61,7 @@ impl DefMap {
                 format!("const r#{name}: Holds = self::HOLDS"),
                 format!("let () = r#{name}"),
             ),
-            // rustc refuses a macro from a glob that hides another.
+            // rustc forbids a glob to shadow another macro.
             Namespace::Macro => return true,
         };
         let probe = format!("fn probe() {{ {fallback}; {{ use {source}::*; {mention}; }} }}");
@@ -63,34 +70,8 @@ impl DefMap {
 
     /// The paths of the globs of std that are in scope in `module`.
     pub fn std_globs_in_scope(&self, module: DefId) -> Vec<Name> {
-        let mut search = Search::new(self);
-        (self
-            .scopes(module)
-            .flat_map(|scope| search.std_globs(scope)))
-        .collect()
-    }
-
-    /// The shortest path of an item of the device's `core`, which is the one that it has in std.
-    pub fn std_path(&self, def: DefId) -> Option<Name> {
-        let item = self.def(def);
-        if item.krate != CrateId::CORE {
-            return None;
-        }
-        if let Some(&known) = self.std_paths.borrow().get(&def) {
-            return known;
-        }
-        if def == self.krate(CrateId::CORE).root {
-            return Some(Name::new("::std"));
-        }
-        let exports = |&module: &DefId| {
-            let binding = Search::new(self).binding(module, item.name, Namespace::Type);
-            binding == Some((Res::Def(def), Visibility::Public))
-        };
-        let around = Vec::from_iter(self.ancestors(item.scope.module));
-        let parent =
-            (around.into_iter().rev().filter(exports)).find_map(|module| self.std_path(module));
-        let path = parent.map(|parent| Name::new(&format!("{parent}::{}", item.name)));
-        self.std_paths.borrow_mut().insert(def, path);
-        path
+        let mut resolver = Resolver::new(self);
+        let scopes = self.scopes(module);
+        scopes.flat_map(|scope| resolver.std_globs(scope)).collect()
     }
 }

@@ -1,61 +1,61 @@
-//! The traits whose methods can be called from a module.
+//! Lists the traits whose methods can be called from a module. This mirrors `traits_in_scope` in
+//! `rustc_resolve`.
+//!
+//! rustc computes a list for each method name. Here there is one for each module, which method
+//! lookup filters.
 
-use super::resolve::{Binding, Search};
 use super::*;
 
 /// A trait that is in scope, or may be.
 #[derive(Clone, Copy)]
 pub struct TraitInScope {
     pub def: DefId,
-    /// Why its name may stand for something else, which would keep it out.
+    /// If its name may resolve to something else, which would keep the trait out of scope, the
+    /// error for that.
     pub ambiguity: Option<DeferredError>,
 }
 
 impl DefMap {
-    /// The traits of `module`, of the scopes around it and of the prelude. One scope's names do not
-    /// hide another's traits.
+    /// The traits of `module`, of the enclosing blocks and of the prelude. A name in an inner scope
+    /// does not shadow a trait of an outer one.
     pub fn traits_in_scope(&self, module: DefId) -> Rc<[TraitInScope]> {
-        if let Some(traits) = self.traits.borrow().get(&module) {
-            return traits.clone();
-        }
-        let outer = match self.module(module).is_block {
-            true => self.def(module).parent,
-            false => self.prelude(module),
-        };
-        let mut traits = self.traits_of(module);
-        if let Some(outer) = outer {
-            traits.extend_from_slice(&self.traits_in_scope(outer));
-        }
-        traits.sort_by_key(|found| (found.def, found.ambiguity.is_some()));
-        traits.dedup_by_key(|found| found.def);
-        let traits: Rc<[_]> = traits.into();
-        self.traits.borrow_mut().insert(module, traits.clone());
-        traits
+        self.memos.traits_in_scope.get(module, || {
+            let outer = match self.module(module).is_block {
+                true => self.def(module).parent,
+                false => self.prelude(module),
+            };
+            let mut traits = self.traits_of(module);
+            if let Some(outer) = outer {
+                traits.extend_from_slice(&self.traits_in_scope(outer));
+            }
+            traits.sort_by_key(|found| (found.def, found.ambiguity.is_some()));
+            traits.dedup_by_key(|found| found.def);
+            traits.into()
+        })
     }
 
-    /// The traits that `module` defines or imports. A name of its own hides a trait from a glob.
+    /// The traits that `module` defines or imports. An item or a named import shadows a
+    /// glob-imported trait of the same name.
     fn traits_of(&self, module: DefId) -> Vec<TraitInScope> {
-        let mut search = Search::new(self);
-        let graph = search.glob_graph(module, |_, _| true);
+        let mut resolver = Resolver::new(self);
+        let graph = resolver.glob_graph(module, |_, _| true);
         let mut origins: FxHashMap<(Name, DefId), Vec<(DefId, Binding)>> = FxHashMap::default();
         for &node in &graph.nodes {
-            for (name, binding) in self.written_types(&mut search, node) {
+            for (name, binding) in self.written_types(&mut resolver, node) {
                 if let Res::Def(def) = binding.0
                     && self.def(def).is_trait()
                 {
-                    origins
-                        .entry((name, def))
-                        .or_default()
-                        .push((node, binding));
+                    let found = origins.entry((name, def)).or_default();
+                    found.push((node, binding));
                 }
             }
         }
         let in_scope = |((name, def), origins): ((Name, DefId), Vec<(DefId, Binding)>)| {
             let (res, _) = match origins.iter().find(|origin| origin.0 == module) {
                 Some(own) => own.1,
-                // Each `use Trait as _` counts as a name that nothing else has.
+                // Each `use Trait as _` acts as a unique name, so nothing shadows it.
                 None if name == "_" => self.through_globs(&graph, name, origins)?,
-                None => search.binding(module, name, Namespace::Type)?,
+                None => resolver.binding(module, name, Namespace::Type)?,
             };
             let ambiguity = match res {
                 Res::Unavailable(Unavailable::Error(error), _) => Some(error),
@@ -67,15 +67,19 @@ impl DefMap {
         origins.into_iter().filter_map(in_scope).collect()
     }
 
-    /// The named imports of `node` in the type namespace, and those of its items that have been read.
-    pub(super) fn written_types(&self, search: &mut Search, node: DefId) -> Vec<(Name, Binding)> {
+    /// The bindings of the loaded items of `node`, and of its named imports in the type namespace.
+    pub(super) fn written_types(
+        &self,
+        resolver: &mut Resolver,
+        node: DefId,
+    ) -> Vec<(Name, Binding)> {
         let Some(data) = self.def(node).as_module() else {
             return Vec::new();
         };
         let items = data.items.borrow().clone().into_iter();
         let mut found: Vec<_> = items.map(|(key, binding)| (key.0, binding)).collect();
         for (name, imports) in data.imports.borrow().clone() {
-            let bindings = (imports.iter()).filter_map(|i| search.import(i, Namespace::Type));
+            let bindings = (imports.iter()).filter_map(|i| resolver.import(i, Namespace::Type));
             found.extend(bindings.map(|binding| (name, binding)));
         }
         found

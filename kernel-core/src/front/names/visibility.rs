@@ -1,10 +1,10 @@
-//! Where a name can be seen from.
+//! Resolves and compares visibilities, which follow `rustc_middle::ty::Visibility`.
 
 use super::*;
 use crate::front::syntax::items::RawVisibility;
 
 impl DefMap {
-    /// The visibility that is written `raw` in `module`.
+    /// Resolves a visibility that is written in `module`.
     pub(super) fn visibility(&self, raw: RawVisibility, module: DefId) -> Visibility {
         let around = || (self.ancestors(module)).filter(|&module| !self.module(module).is_block);
         let levels_up = match raw {
@@ -30,12 +30,12 @@ impl DefMap {
         }
     }
 
-    /// The lesser of two visibilities that have some module in common.
+    /// The narrower of two visibilities, one of which must contain the other.
     pub(super) fn narrower(&self, a: Visibility, b: Visibility) -> Visibility {
         if self.covers(a, b) { b } else { a }
     }
 
-    /// The greater of them.
+    /// The wider of two such visibilities.
     pub(super) fn wider(&self, a: Visibility, b: Visibility) -> Visibility {
         if self.covers(a, b) { a } else { b }
     }

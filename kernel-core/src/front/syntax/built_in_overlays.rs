@@ -1,8 +1,9 @@
-//! Other bodies for the functions and macros of popular crates that only the host can run.
+//! Replacement bodies for those functions and macros of popular crates that only the host can run.
+//! rustc has no counterpart.
 //!
-//! An overlay applies only to an item with the very tokens that it was written for, so a namesake,
-//! a fork or a new release that changes the item keeps its own code. The new body is read in the
-//! scope of the old one. To list the hashes of the items in a file:
+//! An overlay applies only to an item with exactly the tokens that it was written for. Another
+//! crate of the same name, a fork, or a new release that changes the item keeps its own code. The
+//! new body is resolved in the scope of the old one. To list the hashes of the items in a file:
 //!
 //! ```text
 //! FILE=path cargo test -p kernel-core --lib hashes -- --ignored --nocapture
@@ -19,10 +20,11 @@ use super::source_file::SourceFile;
 use crate::Edition;
 use crate::front::intern::Name;
 
-/// An item's name; the hashes of its known forms; and its new statements, or a macro's new rules.
+/// An item's name, the hashes of its known versions, and its new statements or, for a macro, its
+/// new rules.
 type Overlay = (&'static str, &'static [u32], &'static str);
 
-/// These call C or assembly, or choose among functions that do.
+/// These functions call C or assembly, or choose among functions that do.
 const BLAKE3: &[Overlay] = &[
     (
         "compress_in_place",
@@ -48,7 +50,7 @@ const BLAKE3: &[Overlay] = &[
     ),
 ];
 
-/// These hide one instruction each in `asm!`, or set a mode of the processor.
+/// These functions each hide one instruction in `asm!`, or set a mode of the processor.
 const CONSTANT_TIME_EQ: &[Overlay] = &[
     ("cmpeq_epi8", &[0xcc0e_ff2a], "_mm_cmpeq_epi8(a, b)"),
     ("and_si128", &[0x85c4_fa3e], "_mm_and_si128(a, b)"),
@@ -67,7 +69,7 @@ const CONSTANT_TIME_EQ: &[Overlay] = &[
     ("with_dit", &[0xa017_c25c], "f()"),
 ];
 
-/// Its users then take their portable code, which suits a device best.
+/// With no feature detected, the crate's users take their portable code, which suits a device best.
 const CPUFEATURES: &[Overlay] = &[(
     "__unless_target_features",
     &[
@@ -80,7 +82,8 @@ const CPUFEATURES: &[Overlay] = &[(
     "($($any:tt)*) => { false };",
 )];
 
-/// These belong to the state for special instructions, of which a device makes none.
+/// These functions belong to the state that uses special instructions. A device never creates that
+/// state.
 const CRC32FAST: &[Overlay] = &[
     (
         "new",
@@ -102,7 +105,7 @@ const CRC32FAST: &[Overlay] = &[
     ),
 ];
 
-/// Each is one exactly rounded instruction.
+/// Each of these is one correctly rounded instruction.
 const LIBM: &[Overlay] = &[
     (
         "fma",
@@ -136,7 +139,7 @@ const LIBM: &[Overlay] = &[
     ),
 ];
 
-/// It keeps the function for this processor in a static.
+/// The original macro caches the best function for the processor in a static.
 const MEMCHR: &[Overlay] = &[(
     "unsafe_ifunc",
     &[0xf265_9c32],
@@ -152,8 +155,8 @@ fn hash(tokens: TokenStream) -> u32 {
     text.bytes().fold(0x811c_9dc5, step)
 }
 
-/// What replaces the body of the item `name` in `krate`. `original` gives a function's signature
-/// and braces, or a macro's rules.
+/// The replacement for the body of the item `name` in `krate`, if there is one. `original` returns
+/// a function's signature and block, or a macro's rules.
 pub fn built_in_overlay(
     files: &Files,
     krate: Name,

@@ -1,4 +1,8 @@
-//! The derives that are built into Rust, and the marker derives that kernels use.
+//! Generates the impls for Rust's built-in derives, and for the marker derives that kernels use.
+//!
+//! This mirrors `rustc_builtin_macros::deriving`, but produces tokens instead of AST. The generated
+//! code calls the fields' methods in the same order as rustc's, because those calls may have
+//! effects.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote_spanned};
@@ -8,7 +12,7 @@ use super::hygiene::{crate_root, name_of};
 use super::tokens::any_ident;
 
 /// A struct's fields, or one variant of an enum.
-pub struct Shape<'a> {
+pub struct VariantInfo<'a> {
     /// `None` for a struct.
     pub variant: Option<&'a Ident>,
     pub is_default: bool,
@@ -16,11 +20,12 @@ pub struct Shape<'a> {
 }
 
 /// The type that an impl is derived for.
-pub struct Subject<'a> {
+pub struct TypeDef<'a> {
     pub name: &'a Ident,
     pub generics: &'a syn::Generics,
-    pub shapes: Vec<Shape<'a>>,
-    /// Whether `Clone` copies: always for a union, and when `Copy` is derived with no type parameters.
+    pub variants: Vec<VariantInfo<'a>>,
+    /// Whether `Clone` is a plain copy. It is for a union, and when `Copy` is derived for a type
+    /// with no type parameters.
     pub clones_by_copy: bool,
     /// Whether its fields may be misaligned.
     pub is_packed: bool,
@@ -45,8 +50,8 @@ fn trait_module(name: &str) -> Option<&'static str> {
     })
 }
 
-/// The impl that `#[derive(name)]` makes. `crates` are the indices of `core` and the runtime.
-pub fn expand(name: &str, subject: &Subject, crates: [u32; 2], span: Span) -> TokenStream {
+/// Generates the impl for `#[derive(name)]`. `crates` are the indices of `core` and of the runtime.
+pub fn expand(name: &str, type_def: &TypeDef, crates: [u32; 2], span: Span) -> TokenStream {
     let [core, runtime] = crates.map(|index| crate_root(index, span));
     let ident = Ident::new(name, span);
     let path = match trait_module(name).map(|module| Ident::new(module, span)) {
@@ -55,35 +60,36 @@ pub fn expand(name: &str, subject: &Subject, crates: [u32; 2], span: Span) -> To
         None => quote_spanned!(span=> #runtime::bytemuck::#ident),
     };
     let deriver = Deriver {
-        subject,
+        type_def,
         core: core.clone(),
         span,
     };
-    let members = deriver.members(name);
-    let is_enum = subject.shapes.iter().any(|shape| shape.variant.is_some());
+    let method = deriver.method(name);
+    let is_enum = type_def.variants.iter().any(|info| info.variant.is_some());
     let bounded = if name == "Default" && is_enum {
         Vec::new()
     } else {
         deriver.bounded_types()
     };
-    let (parameters, arguments, clause) = subject.generics.split_for_impl();
+    let (parameters, arguments, clause) = type_def.generics.split_for_impl();
     let predicates = clause.into_iter().flat_map(|clause| &clause.predicates);
-    let subject = subject.name;
+    let type_def = type_def.name;
     quote_spanned! {span=>
         #[automatically_derived(#core)]
-        impl #parameters #path for #subject #arguments where #(#predicates,)* #(#bounded: #path,)* {
-            #members
+        impl #parameters #path for #type_def #arguments where #(#predicates,)* #(#bounded: #path,)* {
+            #method
         }
     }
 }
 
-/// Whether [`expand`] made the impl with these attributes. Anyone may write `automatically_derived`,
-/// but rustc lets no one give it an argument.
+/// Whether [`expand`] made the impl that has these attributes. Anyone may write
+/// `automatically_derived`, but rustc lets no one give it an argument.
 pub fn is_built_in(attrs: &Attrs) -> bool {
-    (attrs.all("automatically_derived")).any(|args| !args.is_empty())
+    attrs.has_with_arguments("automatically_derived")
 }
 
-/// Whether rustc's `PartialEq` compares a field of this type ahead of the others. It goes by spelling.
+/// Whether rustc's derived `PartialEq` compares a field of this type before the others. That
+/// depends on how the type is written, so aliases do not count.
 fn looks_scalar(ty: &syn::Type) -> bool {
     const NAMES: &str = "bool char f32 f64 i8 i16 i32 i64 i128 u8 u16 u32 u64 u128";
     match ty {
@@ -98,32 +104,25 @@ fn looks_scalar(ty: &syn::Type) -> bool {
 }
 
 struct Deriver<'a> {
-    subject: &'a Subject<'a>,
+    type_def: &'a TypeDef<'a>,
     core: Ident,
     span: Span,
 }
 
 impl Deriver<'_> {
-    /// The type parameters, and the fields whose type is a path from one.
+    /// The types that the impl must bound: the type parameters, and field types that project from
+    /// one, such as `T::Item`.
     fn bounded_types(&self) -> Vec<TokenStream> {
-        let parameters: Vec<_> = self
-            .subject
-            .generics
-            .type_params()
-            .map(|p| &p.ident)
-            .collect();
+        let parameters = Vec::from_iter(self.type_def.generics.type_params().map(|p| &p.ident));
         let is_parameter = |ident: &Ident| parameters.iter().any(|p| name_of(p) == name_of(ident));
-        let fields = self.subject.shapes.iter().flat_map(|shape| &shape.fields);
+        let fields = self.type_def.variants.iter().flat_map(|info| &info.fields);
         let projections = fields.map(|(_, ty)| ty.to_token_stream()).filter(|ty| {
             any_ident(ty.clone(), &mut |ident, next| {
                 is_parameter(ident) && super::tokens::is_punct(next, ':')
             })
         });
-        parameters
-            .iter()
-            .map(|p| p.to_token_stream())
-            .chain(projections)
-            .collect()
+        let parameters = parameters.iter().map(|p| p.to_token_stream());
+        parameters.chain(projections).collect()
     }
 
     fn binding(&self, side: &str, index: usize) -> Ident {
@@ -133,7 +132,7 @@ impl Deriver<'_> {
     /// A reference to the field that `pattern` bound, or to a copy if it is packed.
     fn field(&self, side: &str, index: usize) -> TokenStream {
         let (core, binding) = (&self.core, self.binding(side, index));
-        if self.subject.is_packed {
+        if self.type_def.is_packed {
             quote_spanned!(self.span=> &#core::intrinsics::read_unaligned(#binding))
         } else {
             binding.into_token_stream()
@@ -141,19 +140,19 @@ impl Deriver<'_> {
     }
 
     /// `Self::Variant { field: value(index), .. }`, as an expression or a pattern.
-    fn build(&self, shape: &Shape, value: impl Fn(usize) -> TokenStream) -> TokenStream {
-        let variant = shape.variant.into_iter();
-        let members = shape.fields.iter().map(|(member, _)| member);
-        let values = (0..shape.fields.len()).map(value);
+    fn build(&self, info: &VariantInfo, value: impl Fn(usize) -> TokenStream) -> TokenStream {
+        let variant = info.variant.into_iter();
+        let members = info.fields.iter().map(|(member, _)| member);
+        let values = (0..info.fields.len()).map(value);
         quote_spanned!(self.span=> Self #(::#variant)* { #(#members: #values),* })
     }
 
-    fn pattern(&self, shape: &Shape, side: &str) -> TokenStream {
-        self.build(shape, |index| self.binding(side, index).into_token_stream())
+    fn pattern(&self, info: &VariantInfo, side: &str) -> TokenStream {
+        self.build(info, |index| self.binding(side, index).into_token_stream())
     }
 
-    /// Runs `step` on each pair of fields if `self` and `other` have one variant, then gives `end`
-    /// of the two discriminants.
+    /// Generates a comparison. If `self` and `other` are the same variant, it runs `step` on each
+    /// pair of fields. It then evaluates `end`, with the discriminants in `__a` and `__b`.
     fn pairwise(
         &self,
         step: impl Fn(TokenStream, TokenStream) -> TokenStream,
@@ -161,28 +160,22 @@ impl Deriver<'_> {
         end: TokenStream,
     ) -> TokenStream {
         let core = &self.core;
-        let width = Ident::new(
-            if self.subject.has_wide_repr {
-                "i128"
-            } else {
-                "i64"
-            },
-            self.span,
-        );
-        let arms = self
-            .subject
-            .shapes
+        let width = match self.type_def.has_wide_repr {
+            true => Ident::new("i128", self.span),
+            false => Ident::new("i64", self.span),
+        };
+        let with_fields = self
+            .type_def
+            .variants
             .iter()
-            .filter(|shape| !shape.fields.is_empty())
-            .map(|shape| {
-                let (a, b) = (self.pattern(shape, "a"), self.pattern(shape, "b"));
-                let mut order: Vec<_> = (0..shape.fields.len()).collect();
-                order.sort_by_key(|&i| !goes_first(shape.fields[i].1));
-                let steps = order
-                    .into_iter()
-                    .map(|i| step(self.field("a", i), self.field("b", i)));
-                quote_spanned!(self.span=> (#a, #b) => { #(#steps)* })
-            });
+            .filter(|info| !info.fields.is_empty());
+        let arms = with_fields.map(|info| {
+            let (a, b) = (self.pattern(info, "a"), self.pattern(info, "b"));
+            let mut order: Vec<_> = (0..info.fields.len()).collect();
+            order.sort_by_key(|&i| !goes_first(info.fields[i].1));
+            let steps = (order.into_iter()).map(|i| step(self.field("a", i), self.field("b", i)));
+            quote_spanned!(self.span=> (#a, #b) => { #(#steps)* })
+        });
         quote_spanned! {self.span=>
             match (self, __other) { #(#arms)* _ => {} }
             let __a = #core::intrinsics::discriminant::<Self>(self) as #width;
@@ -192,15 +185,15 @@ impl Deriver<'_> {
     }
 
     /// Writes the variant whose fields `pattern` bound to the formatter `__f`.
-    fn debug(&self, shape: &Shape) -> TokenStream {
+    fn debug(&self, info: &VariantInfo) -> TokenStream {
         let (core, span) = (&self.core, self.span);
-        let name = name_of(shape.variant.unwrap_or(self.subject.name)).as_str();
-        let start = match shape.fields.first() {
+        let name = name_of(info.variant.unwrap_or(self.type_def.name)).as_str();
+        let start = match info.fields.first() {
             None => return quote_spanned!(span=> #core::fmt::Formatter::write_str(__f, #name)),
             Some((syn::Member::Named(_), _)) => quote_spanned!(span=> debug_struct),
             Some(_) => quote_spanned!(span=> debug_tuple),
         };
-        let fields = shape.fields.iter().enumerate().map(|(index, (member, _))| {
+        let fields = info.fields.iter().enumerate().map(|(index, (member, _))| {
             let label = match member {
                 syn::Member::Named(field) => Some(name_of(field).as_str()),
                 syn::Member::Unnamed(_) => None,
@@ -215,56 +208,49 @@ impl Deriver<'_> {
         }}
     }
 
-    fn members(&self, name: &str) -> TokenStream {
-        let (core, span, shapes) = (&self.core, self.span, &self.subject.shapes);
+    /// The method of the derived impl, if its trait has one.
+    fn method(&self, name: &str) -> TokenStream {
+        let (core, span, variants) = (&self.core, self.span, &self.type_def.variants);
         let ordering = quote_spanned!(span=> #core::cmp::Ordering);
         let option = quote_spanned!(span=> #core::option::Option);
         let by_variant = quote_spanned!(span=> #core::cmp::Ord::cmp(&__a, &__b));
-        let (signature, body) = match name {
-            "Clone" if self.subject.clones_by_copy => (
-                quote_spanned!(span=> clone(&self) -> Self),
-                quote_spanned!(span=> *self),
-            ),
+        let method = match name {
+            "Clone" if self.type_def.clones_by_copy => {
+                quote_spanned!(span=> clone(&self) -> Self { *self })
+            }
             "Clone" => {
-                let arms = shapes.iter().map(|shape| {
-                    let pattern = self.pattern(shape, "a");
-                    let value = self.build(shape, |index| {
+                let arms = variants.iter().map(|info| {
+                    let pattern = self.pattern(info, "a");
+                    let value = self.build(info, |index| {
                         let field = self.field("a", index);
                         quote_spanned!(span=> #core::clone::Clone::clone(#field))
                     });
                     quote_spanned!(span=> #pattern => #value,)
                 });
-                let body = quote_spanned!(span=> match self { #(#arms)* });
-                (quote_spanned!(span=> clone(&self) -> Self), body)
+                quote_spanned!(span=> clone(&self) -> Self { match self { #(#arms)* } })
             }
             "Default" => {
-                let chosen = shapes
+                let chosen = variants
                     .iter()
-                    .find(|shape| shape.variant.is_none() || shape.is_default);
+                    .find(|info| info.variant.is_none() || info.is_default);
                 let default = |_| quote_spanned!(span=> #core::default::Default::default());
-                let body = chosen.map(|shape| self.build(shape, default));
-                (
-                    quote_spanned!(span=> default() -> Self),
-                    body.unwrap_or_default(),
-                )
+                let body = chosen.map(|info| self.build(info, default));
+                quote_spanned!(span=> default() -> Self { #body })
             }
             "Debug" => {
-                let arms = shapes.iter().map(|shape| {
-                    let (pattern, written) = (self.pattern(shape, "a"), self.debug(shape));
+                let arms = variants.iter().map(|info| {
+                    let (pattern, written) = (self.pattern(info, "a"), self.debug(info));
                     quote_spanned!(span=> #pattern => #written,)
                 });
-                (
-                    quote_spanned!(span=> fmt(&self, __f: &mut #core::fmt::Formatter<'_>) -> #core::fmt::Result),
-                    quote_spanned!(span=> match self { #(#arms)* }),
-                )
+                let fmt = quote_spanned!(span=> #core::fmt);
+                quote_spanned!(span=> fmt(&self, __f: &mut #fmt::Formatter<'_>) -> #fmt::Result {
+                    match self { #(#arms)* }
+                })
             }
             "PartialEq" => {
                 let step = |a, b| quote_spanned!(span=> if !(*#a == *#b) { return false; });
                 let body = self.pairwise(step, looks_scalar, quote_spanned!(span=> __a == __b));
-                (
-                    quote_spanned!(span=> eq(&self, __other: &Self) -> bool),
-                    body,
-                )
+                quote_spanned!(span=> eq(&self, __other: &Self) -> bool { #body })
             }
             "PartialOrd" => {
                 let step = |a, b| {
@@ -273,15 +259,9 @@ impl Deriver<'_> {
                         __unequal => return __unequal,
                     })
                 };
-                let body = self.pairwise(
-                    step,
-                    |_| false,
-                    quote_spanned!(span=> #option::Some(#by_variant)),
-                );
-                (
-                    quote_spanned!(span=> partial_cmp(&self, __other: &Self) -> #option<#ordering>),
-                    body,
-                )
+                let end = quote_spanned!(span=> #option::Some(#by_variant));
+                let body = self.pairwise(step, |_| false, end);
+                quote_spanned!(span=> partial_cmp(&self, __other: &Self) -> #option<#ordering> { #body })
             }
             "Ord" => {
                 let step = |a, b| {
@@ -291,27 +271,23 @@ impl Deriver<'_> {
                     })
                 };
                 let body = self.pairwise(step, |_| false, by_variant);
-                (
-                    quote_spanned!(span=> cmp(&self, __other: &Self) -> #ordering),
-                    body,
-                )
+                quote_spanned!(span=> cmp(&self, __other: &Self) -> #ordering { #body })
             }
             "Hash" => {
                 let hash = |value| quote_spanned!(span=> #core::hash::Hash::hash(#value, __state););
                 let variant = quote_spanned!(span=> &#core::mem::discriminant(self));
-                let variant = (shapes.len() > 1).then(|| hash(variant));
-                let arms = shapes.iter().map(|shape| {
-                    let pattern = self.pattern(shape, "a");
-                    let fields = (0..shape.fields.len()).map(|index| hash(self.field("a", index)));
+                let variant = (variants.len() > 1).then(|| hash(variant));
+                let arms = variants.iter().map(|info| {
+                    let pattern = self.pattern(info, "a");
+                    let fields = (0..info.fields.len()).map(|index| hash(self.field("a", index)));
                     quote_spanned!(span=> #pattern => { #(#fields)* })
                 });
-                (
-                    quote_spanned!(span=> hash<__H: #core::hash::Hasher>(&self, __state: &mut __H)),
-                    quote_spanned!(span=> #variant match self { #(#arms)* }),
-                )
+                quote_spanned!(span=> hash<__H: #core::hash::Hasher>(&self, __state: &mut __H) {
+                    #variant match self { #(#arms)* }
+                })
             }
             _ => return TokenStream::new(),
         };
-        quote_spanned!(span=> #[inline] fn #signature { #body })
+        quote_spanned!(span=> #[inline] fn #method)
     }
 }

@@ -1,10 +1,14 @@
-//! Finds the item around a place in a file, from its tokens alone.
+//! Tells from a file's tokens whether a position is inside an impl or a trait.
+//!
+//! rustc does not tell an attribute macro where its item is, and `#[kernel]` needs this to explain
+//! that a method cannot be a kernel.
 
 use proc_macro2::{Delimiter, LineColumn, TokenStream, TokenTree};
 
 use super::tokens::is_punct;
 
-/// Whether the innermost braces around `place`, other than a macro call's, are an impl's or a trait's.
+/// Whether `place` is directly inside an impl or a trait. The brackets of macro calls are looked
+/// through.
 pub fn is_among_members(file: TokenStream, place: LineColumn) -> bool {
     let (mut tokens, mut is_member) = (Vec::from_iter(file), false);
     loop {

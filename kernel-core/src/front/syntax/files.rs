@@ -1,4 +1,9 @@
-//! The files of a compilation, their tokens, and the position and edition of each token.
+//! Lexes source files, and maps each token's span to a position and an edition.
+//!
+//! This is the counterpart of `rustc_span::source_map`, and of the editions in
+//! `rustc_span::hygiene`. A `proc_macro2` span only identifies a place in one lexed text, and files
+//! are lexed an item at a time. So a table records the origin of each text: where it starts, its
+//! edition, and whether it stands for a macro's output.
 
 use std::cell::{Cell, RefCell};
 use std::path::Path;
@@ -10,19 +15,19 @@ use proc_macro2::{Span, TokenStream};
 use rustc_hash::FxHashMap;
 use unicode_width::UnicodeWidthChar;
 
-use super::item_tree::{CrateOrigin, Excerpt};
+use super::item_tree::{CrateOrigin, TextRange};
 use super::prepare::{prepare, split_reserved_prefixes};
 use super::source_file::SourceFile;
-use super::tokens::check_nesting;
+use super::token_limits::check_nesting;
 use crate::Edition;
 use crate::front::intern::DeferredError;
 use crate::ir::Location;
 
-/// Names one of the [`Files`].
+/// Identifies one of the [`Files`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct FileId(u32);
 
-/// A place in a source file.
+/// A line and column in a source file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Pos {
     file: FileId,
@@ -31,7 +36,7 @@ pub struct Pos {
 }
 
 impl Pos {
-    /// Counted in characters, from 1.
+    /// The column, counted in characters from 1.
     pub fn column(self) -> u32 {
         self.column
     }
@@ -41,27 +46,29 @@ impl Pos {
     }
 }
 
-/// Where a text that the lexer was given comes from.
+/// The source of one text that was handed to the lexer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Origin {
     start: Pos,
     edition: Edition,
-    /// Whether it stands for the tokens that a macro writes.
+    /// Whether its span is the one given to the tokens that a macro writes.
     is_expansion: bool,
 }
 
-/// Every file that was opened.
+/// Every file that has been opened, and the meaning of every span.
 #[derive(Default)]
 pub struct Files {
     files: FrozenVec<Rc<SourceFile>>,
     /// The edition of each file's crate.
     editions: RefCell<Vec<Edition>>,
-    /// A user's file and one of the library may have the same name.
+    /// The key says whether the file is the device library's, because a user's file may have the
+    /// same name.
     by_name: RefCell<FxHashMap<(Arc<str>, bool), FileId>>,
-    /// The lexer names each text that it is given; this maps those names to their origins.
+    /// `proc_macro2` makes up a file name for each text that it lexes. This maps those names to
+    /// their origins.
     origins: RefCell<FxHashMap<String, Origin>>,
     expansion_spans: RefCell<FxHashMap<Origin, Span>>,
-    /// Why an item that was needed could not be lexed.
+    /// The first failure that left needed source missing, after which no result can be trusted.
     pub fatal_error: Cell<Option<DeferredError>>,
 }
 
@@ -73,10 +80,7 @@ pub fn cannot_read(path: &Path, why: &dyn std::fmt::Display) -> DeferredError {
 impl Files {
     pub fn add(&self, file: Rc<SourceFile>, edition: Edition) -> FileId {
         let id = FileId(self.files.len() as u32);
-        let key = (
-            file.name.clone(),
-            file.dialect == CrateOrigin::DeviceLibrary,
-        );
+        let key = (file.name.clone(), file.origin == CrateOrigin::DeviceLibrary);
         self.by_name.borrow_mut().insert(key, id);
         self.files.push(file);
         self.editions.borrow_mut().push(edition);
@@ -92,13 +96,14 @@ impl Files {
         Ok(self.prepare_source(file, tokens))
     }
 
-    /// The tokens of a part of a file, then those of `suffix`. A failure is kept in `unreadable`.
-    pub fn lex_part(&self, file: FileId, part: Excerpt, suffix: &str) -> TokenStream {
+    /// Lexes a part of a file followed by `suffix`, for the parser. A failure is recorded in
+    /// `fatal_error`.
+    pub fn lex_part(&self, file: FileId, part: TextRange, suffix: &str) -> TokenStream {
         self.prepare_source(file, self.lex_verbatim(file, part, suffix))
     }
 
-    /// The same for the rules of a macro, which are not for the parser.
-    pub fn lex_verbatim(&self, file: FileId, part: Excerpt, suffix: &str) -> TokenStream {
+    /// Lexes a part of a file without preparing it for the parser, as the rules of a macro need.
+    pub fn lex_verbatim(&self, file: FileId, part: TextRange, suffix: &str) -> TokenStream {
         self.lex(file, part, suffix).unwrap_or_else(|error| {
             self.fatal_error.set(self.fatal_error.get().or(Some(error)));
             TokenStream::new()
@@ -109,7 +114,7 @@ impl Files {
         self.editions.borrow()[file.0 as usize]
     }
 
-    /// Since 2021, source text is ready for the parser as it is.
+    /// Only source of an edition before 2021 needs to be prepared for the parser.
     fn prepare_source(&self, file: FileId, tokens: TokenStream) -> TokenStream {
         match self.file_edition(file) {
             edition if edition < Edition::E2021 => prepare(tokens, &|_| edition),
@@ -117,12 +122,17 @@ impl Files {
         }
     }
 
-    /// The output or input of a macro, ready for the parser.
+    /// Prepares the input or output of a macro for the parser.
     pub fn prepare(&self, tokens: TokenStream) -> TokenStream {
         prepare(tokens, &|span| self.edition(span))
     }
 
-    fn lex(&self, file: FileId, part: Excerpt, suffix: &str) -> Result<TokenStream, DeferredError> {
+    fn lex(
+        &self,
+        file: FileId,
+        part: TextRange,
+        suffix: &str,
+    ) -> Result<TokenStream, DeferredError> {
         let source = self.get(file);
         let text = source.text[part.range()].to_owned() + suffix;
         let mut tokens: TokenStream =
@@ -155,7 +165,7 @@ impl Files {
         self.origins.borrow().get(&span.file()).copied()
     }
 
-    /// Where a token starts.
+    /// The position at which a token starts.
     pub fn pos(&self, span: Span) -> Pos {
         let Some(Origin { start, .. }) = self.origin(span) else {
             return Pos {
@@ -172,20 +182,20 @@ impl Files {
         }
     }
 
-    /// The edition of a token: that of its crate or, for a macro's own token, that of the macro.
-    /// A token that the compiler made up has the latest.
+    /// The edition of a token. It is that of its crate or, if a macro wrote it, that of the macro.
+    /// A token that this compiler generated has the latest edition.
     pub fn edition(&self, span: Span) -> Edition {
         self.origin(span)
             .map_or(Edition::E2024, |origin| origin.edition)
     }
 
-    /// Whether a macro wrote the token, and did not just pass it on from the source.
+    /// Whether a macro wrote the token, as opposed to passing it on from its input.
     pub fn is_from_expansion(&self, span: Span) -> bool {
         self.origin(span).is_some_and(|origin| origin.is_expansion)
     }
 
-    /// Of two tokens, the one whose position and edition count for the code from `first` to `last`.
-    /// That is the first, unless only the last is a macro's own.
+    /// The token that gives the code from `first` to `last` its position and edition. That is
+    /// `first`, unless a macro wrote only `last`.
     pub fn leading(&self, first: Span, last: Span) -> Span {
         match self.is_from_expansion(last) && !self.is_from_expansion(first) {
             true => last,
@@ -193,26 +203,23 @@ impl Files {
         }
     }
 
-    /// The span for the tokens that a macro of this edition writes. It starts where `call` does, as
-    /// a panic in a macro is reported there.
+    /// The span for the tokens that a macro of this edition writes. It has the position of `call`,
+    /// because a panic inside a macro is reported there.
     pub fn expansion_span(&self, call: Span, edition: Edition) -> Span {
         let origin = Origin {
             start: self.pos(call),
             edition,
             is_expansion: true,
         };
-        // A span holds nothing but a place in a lexed text, so each origin takes a text of its own.
+        // A span can only point into a lexed text, so each origin needs a text of its own.
         let lex = || {
             let token = "_".parse::<TokenStream>().into_iter().flatten().next();
             let span = token.expect("`_` is a token").span();
             self.origins.borrow_mut().insert(span.file(), origin);
             span
         };
-        *self
-            .expansion_spans
-            .borrow_mut()
-            .entry(origin)
-            .or_insert_with(lex)
+        let mut spans = self.expansion_spans.borrow_mut();
+        *spans.entry(origin).or_insert_with(lex)
     }
 
     /// The file that holds `pos`.
@@ -226,11 +233,12 @@ impl Files {
             file: file.name.clone(),
             line: pos.line,
             column: pos.column,
-            in_library: file.dialect == CrateOrigin::DeviceLibrary,
+            in_library: file.origin == CrateOrigin::DeviceLibrary,
         }
     }
 
-    /// The column that a panic prints, in which tabs and wide characters count for more.
+    /// The column that a panic message prints, in which tabs and wide characters count for more
+    /// than one.
     pub fn display_column(&self, location: &Location) -> u32 {
         let key = (location.file.clone(), location.in_library);
         let file = self.by_name.borrow().get(&key).copied();
@@ -240,12 +248,9 @@ impl Files {
         let before = line
             .chars()
             .take(location.column.saturating_sub(1) as usize);
-        let width = |c: char| {
-            if c == '\t' {
-                4
-            } else {
-                c.width().unwrap_or(1) as u32
-            }
+        let width = |c: char| match c {
+            '\t' => 4,
+            _ => c.width().unwrap_or(1) as u32,
         };
         before.map(width).sum::<u32>() + 1
     }

@@ -1,4 +1,4 @@
-//! Format strings.
+//! Parses format strings, as `rustc_parse_format` does, and prints placeholders back as text.
 
 use std::fmt::Write;
 
@@ -17,7 +17,7 @@ pub enum Count {
     Argument(usize),
 }
 
-/// The letters that end a placeholder, and so choose a trait.
+/// The letters at the end of a placeholder, which choose a formatting trait.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Style {
     #[default]
@@ -92,7 +92,7 @@ impl From<Style> for Spec {
 }
 
 impl Spec {
-    /// As `Formatter::flags` gives them.
+    /// The flags, encoded as `Formatter::flags` returns them.
     pub fn flags(&self) -> u8 {
         let bits = [
             self.sign == Some('+'),
@@ -105,7 +105,7 @@ impl Spec {
         (bits.into_iter().rev()).fold(0, |flags, bit| flags << 1 | u8::from(bit))
     }
 
-    /// The same with these flags, if a format string can have them.
+    /// This spec with the given flags, if a format string can express them.
     pub fn with_flags(self, flags: u8) -> Option<Spec> {
         let has = |bit: u8| flags >> bit & 1 == 1;
         let spec = Spec {
@@ -134,7 +134,7 @@ impl Spec {
         width.into_iter().chain(precision)
     }
 
-    /// The same, with other indices for the arguments that it takes counts from.
+    /// This spec with the indices of its count arguments mapped through `index`.
     pub fn renumbered(mut self, mut index: impl FnMut(usize) -> usize) -> Spec {
         for count in [&mut self.width, &mut self.precision] {
             if let Some(Count::Argument(argument)) = count {
@@ -144,7 +144,7 @@ impl Spec {
         self
     }
 
-    /// The placeholder that shows the argument `index` like this.
+    /// The text of a placeholder that shows the argument `index` with this spec.
     pub fn placeholder(&self, index: usize) -> String {
         let marks = [
             self.fill,
@@ -175,7 +175,7 @@ pub enum Part {
     Value(usize, Spec),
 }
 
-/// The parts of a format string, if rustc accepts it. `index` finds each argument.
+/// Parses a format string, or returns `None` if rustc rejects it. `index` resolves each argument.
 pub fn parse(text: &str, index: impl FnMut(Argument) -> Option<usize>) -> Option<Vec<Part>> {
     let mut parser = Parser {
         rest: text,
@@ -216,7 +216,7 @@ impl<'a, F: FnMut(Argument) -> Option<usize>> Parser<'a, F> {
         &all[..all.len() - rest.len()]
     }
 
-    /// A number or a name, which may be empty.
+    /// Takes a number or a name, which may be empty.
     fn word(&mut self) -> &'a str {
         match self.take_while(|c| c.is_ascii_digit()) {
             "" => {
@@ -226,7 +226,8 @@ impl<'a, F: FnMut(Argument) -> Option<usize>> Parser<'a, F> {
         }
     }
 
-    /// The index of the argument that `word` names, or of the next if it is empty.
+    /// The index of the argument that `word` names, or of the next positional one if `word` is
+    /// empty.
     fn argument(&mut self, word: &str) -> Option<usize> {
         let argument = match word {
             "" => Argument::Position(self.next_position),
@@ -238,7 +239,7 @@ impl<'a, F: FnMut(Argument) -> Option<usize>> Parser<'a, F> {
         (self.index)(argument)
     }
 
-    /// Leaves the text as it is, if it has no count.
+    /// Takes a width or a precision. If there is none, nothing is consumed.
     fn count(&mut self) -> Option<Count> {
         let (start, word) = (self.rest, self.word());
         let count = match self.eat('$') {
@@ -274,7 +275,7 @@ impl<'a, F: FnMut(Argument) -> Option<usize>> Parser<'a, F> {
         Some(spec)
     }
 
-    /// What follows an opening brace.
+    /// Parses what follows an opening brace.
     fn placeholder(&mut self) -> Option<Part> {
         let word = self.take_while(|c| c != ':' && c != '}').trim();
         // A `.*` takes its argument before the value does.
@@ -292,7 +293,8 @@ impl<'a, F: FnMut(Argument) -> Option<usize>> Parser<'a, F> {
 mod tests {
     use super::*;
 
-    /// The format string with every argument by its index. A name's is ten times its length.
+    /// Prints the format string with each argument as an index. A name's index is ten times its
+    /// length.
     fn numbered(text: &str) -> Option<String> {
         let index = |argument: Argument| match argument {
             Argument::Position(index) => Some(index),

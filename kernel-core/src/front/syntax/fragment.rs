@@ -1,12 +1,16 @@
-//! What a metavariable such as `$e:expr` has matched, as one token that other macros cannot look into.
+//! The value of a metavariable such as `$e:expr`, as one token that other macros cannot look into.
+//!
+//! rustc wraps such a fragment in invisible delimiters that record its kind (`MetaVarKind` in
+//! `rustc_ast::token`). The invisible groups of `proc_macro2` record nothing, so the kind goes in a
+//! tag token inside the group.
 
 use proc_macro2::{Delimiter, Span, TokenTree};
 
-use super::hygiene::{Mark, marked, split};
+use super::hygiene::{SyntaxContext, marked, split};
 use super::tokens::{as_group, regroup};
 use crate::Edition;
 
-/// What follows the colon in `$name:kind`.
+/// A fragment specifier: what follows the colon in `$name:kind`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FragmentKind {
     Block,
@@ -52,15 +56,12 @@ impl FragmentKind {
             "pat" if edition < Edition::E2021 => "pat_param",
             specifier => specifier,
         };
-        KINDS
-            .iter()
-            .find(|kind| kind.0 == specifier)
-            .map(|kind| kind.1)
+        Some(KINDS.iter().find(|kind| kind.0 == specifier)?.1)
     }
 }
 
-/// An opaque fragment. As a token it is an invisible group, which starts with an identifier that has
-/// no name and the kind as its mark.
+/// A matched fragment. As a token it is an invisible group whose first token is a tag: an
+/// identifier with an empty name, and the kind in place of its syntax context.
 pub struct Fragment {
     pub kind: FragmentKind,
     pub tokens: Vec<TokenTree>,
@@ -73,20 +74,18 @@ impl Fragment {
         let TokenTree::Ident(tag) = group.stream().into_iter().next()? else {
             return None;
         };
-        let (name, Mark(index)) = split(&tag);
+        let (name, SyntaxContext(index)) = split(&tag);
         (name == "").then(|| KINDS[index as usize].1)
     }
 
     pub fn read(token: &TokenTree) -> Option<Fragment> {
-        let (kind, group) = (
-            Fragment::kind_of(token)?,
-            as_group(Some(token), Delimiter::None)?,
-        );
+        let kind = Fragment::kind_of(token)?;
+        let group = as_group(Some(token), Delimiter::None)?;
         let tokens = group.stream().into_iter().skip(1).collect();
         Some(Fragment { kind, tokens })
     }
 
-    /// The token for a fragment of this kind.
+    /// Wraps `tokens` as a fragment of this kind, unless they already are one.
     pub fn token(kind: FragmentKind, tokens: Vec<TokenTree>) -> TokenTree {
         if let [only] = &tokens[..]
             && Fragment::kind_of(only) == Some(kind)
@@ -94,11 +93,8 @@ impl Fragment {
             return only.clone();
         }
         let span = tokens.first().map_or_else(Span::call_site, TokenTree::span);
-        let tag = TokenTree::from(marked("", Mark(kind as u32), span));
-        regroup(
-            Delimiter::None,
-            [tag].into_iter().chain(tokens).collect(),
-            span,
-        )
+        let tag = TokenTree::from(marked("", SyntaxContext(kind as u32), span));
+        let inside = [tag].into_iter().chain(tokens).collect();
+        regroup(Delimiter::None, inside, span)
     }
 }

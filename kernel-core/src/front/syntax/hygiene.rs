@@ -1,4 +1,20 @@
-//! Hygiene that survives the parser: a macro's own identifiers carry a numbered suffix.
+//! Macro hygiene, as in `rustc_span::hygiene`.
+//!
+//! Each expansion applies a new mark to the identifiers that the macro itself writes, and the chain
+//! of marks on an identifier is its syntax context. rustc stores the context in the span. Our spans
+//! have no room for it, and it must survive a trip through `syn`, so it is appended to the
+//! identifier's text. With `~` for the separator:
+//!
+//! ```text
+//! macro_rules! double { ($e:expr) => { { let x = 2; x * $e } } }
+//! double!(x + 1)    // expands to { let x~1 = 2; x~1 * (x + 1) }
+//! ```
+//!
+//! `syn` sees an ordinary identifier. `hir::locals` compares both name and context, so the caller's
+//! `x` is not captured. Items are unhygienic, so all other code drops the suffix with [`name_of`].
+//!
+//! Keywords get no suffix, as `syn` would not recognise them. `$crate` becomes `crate` with the
+//! crate's index as its suffix.
 
 use std::cell::RefCell;
 
@@ -6,104 +22,60 @@ use proc_macro2::{Ident, Literal, Span};
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 
+use super::keywords::is_keyword;
 use crate::front::intern::Name;
 
-/// Two click letters, which an identifier may hold and no real one does.
+/// Two click letters from the Latin Extended-B block. They are valid in an identifier, but no real
+/// one has them.
 const SEPARATOR: &str = "\u{1c3}\u{1c2}";
 
-/// Whether no item can have this name, even with `r#`.
-pub fn cannot_be_raw(name: Name) -> bool {
-    matches!(name.as_str(), "_" | "Self" | "crate" | "self" | "super")
-}
-
-/// Whether the parser must always recognise this word, which therefore takes no mark.
-pub fn is_keyword(word: &str) -> bool {
-    matches!(
-        word,
-        "_" | "Self"
-            | "as"
-            | "break"
-            | "const"
-            | "continue"
-            | "crate"
-            | "else"
-            | "enum"
-            | "extern"
-            | "false"
-            | "fn"
-            | "for"
-            | "if"
-            | "impl"
-            | "in"
-            | "let"
-            | "loop"
-            | "macro_rules"
-            | "match"
-            | "mod"
-            | "move"
-            | "mut"
-            | "pub"
-            | "ref"
-            | "return"
-            | "self"
-            | "static"
-            | "struct"
-            | "super"
-            | "trait"
-            | "true"
-            | "type"
-            | "unsafe"
-            | "use"
-            | "where"
-            | "while"
-    )
-}
-
-/// Which expansions an identifier has been through. The default is none.
+/// Identifies the chain of expansions that an identifier has been through. The default is the root
+/// context, which has none.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Mark(pub u32);
+pub struct SyntaxContext(pub u32);
 
-/// Where a macro is defined, which decides the local variables that it can see: as the `index`th
-/// macro of a `body`. The default is outside all bodies.
+/// Where a macro is defined, which decides the local variables that it can see. It is the `index`th
+/// item of the function whose id is `body`. The default is outside all bodies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct DefinitionSite {
     pub body: u32,
     pub index: usize,
-    /// With `local_inner_macros`, the index of the crate whose root has the macros that it calls.
+    /// For a macro with `local_inner_macros`, the index of the crate whose root has the macros that
+    /// it calls.
     pub inner_macros: Option<u32>,
 }
 
-/// The history of every mark.
+/// For each syntax context but the root, its parent context and the site of the macro that extended
+/// it.
 #[derive(Default)]
-pub struct Marks(RefCell<Vec<(Mark, DefinitionSite)>>);
+pub struct HygieneData(RefCell<Vec<(SyntaxContext, DefinitionSite)>>);
 
-impl Marks {
-    /// The mark before the latest expansion, and where that macro was defined.
-    pub fn peel(&self, mark: Mark) -> Option<(Mark, DefinitionSite)> {
-        self.0
-            .borrow()
-            .get(mark.0.checked_sub(1)? as usize)
-            .copied()
+impl HygieneData {
+    /// The parent of `ctxt`, and the definition site of the last macro that was applied. The root
+    /// has neither.
+    pub fn outer_expansion(&self, ctxt: SyntaxContext) -> Option<(SyntaxContext, DefinitionSite)> {
+        let index = ctxt.0.checked_sub(1)? as usize;
+        self.0.borrow().get(index).copied()
     }
 }
 
-/// Marks the identifiers of one expansion.
+/// Applies the mark of one expansion to the tokens that it writes.
 pub struct Marker<'a> {
-    marks: &'a Marks,
+    hygiene: &'a HygieneData,
     site: DefinitionSite,
-    fresh: FxHashMap<Mark, Mark>,
+    fresh: FxHashMap<SyntaxContext, SyntaxContext>,
 }
 
 impl<'a> Marker<'a> {
-    pub fn new(marks: &'a Marks, site: DefinitionSite) -> Self {
+    pub fn new(hygiene: &'a HygieneData, site: DefinitionSite) -> Self {
         Marker {
-            marks,
+            hygiene,
             site,
             fresh: FxHashMap::default(),
         }
     }
 
-    pub fn mark(&mut self, ident: &Ident, span: Span) -> Ident {
+    pub fn mark_ident(&mut self, ident: &Ident, span: Span) -> Ident {
         marked_ident(ident, span, |old| self.after(old))
     }
 
@@ -111,20 +83,24 @@ impl<'a> Marker<'a> {
         marked_literal(literal, |old| self.after(old))
     }
 
-    /// The mark of a token that had `old` in the macro's definition.
-    pub fn after(&mut self, old: Mark) -> Mark {
+    /// The context, after this expansion, of a token that had `old` in the macro's definition.
+    pub fn after(&mut self, old: SyntaxContext) -> SyntaxContext {
         *self.fresh.entry(old).or_insert_with(|| {
-            let mut marks = self.marks.0.borrow_mut();
-            marks.push((old, self.site));
-            Mark(marks.len() as u32)
+            let mut contexts = self.hygiene.0.borrow_mut();
+            contexts.push((old, self.site));
+            SyntaxContext(contexts.len() as u32)
         })
     }
 }
 
-/// `ident` with the mark that `new` gives for its old one, unless it is a word that takes none.
-pub fn marked_ident(ident: &Ident, span: Span, new: impl FnOnce(Mark) -> Mark) -> Ident {
+/// Gives `ident` the context that `new` returns for its current one. Keywords are left unmarked.
+pub fn marked_ident(
+    ident: &Ident,
+    span: Span,
+    new: impl FnOnce(SyntaxContext) -> SyntaxContext,
+) -> Ident {
     let (name, old) = split(ident);
-    // These two use the mark for something else: `$crate`, and the tag of a fragment.
+    // `$crate` and the tag of a fragment use the suffix for something else.
     if name == "crate" || name == "" || is_keyword(name.as_str()) && !is_raw(ident) {
         let mut ident = ident.clone();
         ident.set_span(span);
@@ -137,8 +113,12 @@ pub fn marked_ident(ident: &Ident, span: Span, new: impl FnOnce(Mark) -> Mark) -
     }
 }
 
-/// The same for a string that may name variables, as a format string does. The mark is its suffix.
-pub fn marked_literal(literal: &Literal, new: impl FnOnce(Mark) -> Mark) -> Literal {
+/// Marks a string literal that may capture variables, as a format string does. The context becomes
+/// its suffix.
+pub fn marked_literal(
+    literal: &Literal,
+    new: impl FnOnce(SyntaxContext) -> SyntaxContext,
+) -> Literal {
     let text = literal.to_string();
     let (bare, old) = split_text(&text);
     let may_capture =
@@ -147,9 +127,10 @@ pub fn marked_literal(literal: &Literal, new: impl FnOnce(Mark) -> Mark) -> Lite
     marked.flatten().unwrap_or_else(|| literal.clone())
 }
 
-/// An identifier with this name and mark. The parser takes it for no keyword, even with the default mark.
-pub fn marked(name: &str, mark: Mark, span: Span) -> Ident {
-    Ident::new(&format!("{name}{SEPARATOR}{}", mark.0), span)
+/// An identifier with this name and context. It always has a suffix, so the parser never takes it
+/// for a keyword.
+pub fn marked(name: &str, ctxt: SyntaxContext, span: Span) -> Ident {
+    Ident::new(&format!("{name}{SEPARATOR}{}", ctxt.0), span)
 }
 
 /// Whether it is written with `r#`.
@@ -157,18 +138,18 @@ pub fn is_raw(ident: &Ident) -> bool {
     ident.to_string().starts_with("r#")
 }
 
-/// An identifier's name, as rustc normalises it, and its mark.
-pub fn split(ident: &Ident) -> (Name, Mark) {
+/// An identifier's name, normalised as rustc does, and its syntax context.
+pub fn split(ident: &Ident) -> (Name, SyntaxContext) {
     let text = ident.to_string();
     let text = text.strip_prefix("r#").unwrap_or(&text);
     if text.is_ascii() {
-        return (Name::new(text), Mark::default());
+        return (Name::new(text), SyntaxContext::default());
     }
-    let (name, mark) = split_text(text);
-    (normalised(name), mark)
+    let (name, ctxt) = split_text(text);
+    (normalised(name), ctxt)
 }
 
-/// The name that rustc takes an identifier's text for.
+/// An identifier's text in Unicode normal form C, which is how rustc compares names.
 pub fn normalised(text: &str) -> Name {
     if text.is_ascii() {
         Name::new(text)
@@ -177,12 +158,11 @@ pub fn normalised(text: &str) -> Name {
     }
 }
 
-/// A token's text without its mark, and that mark.
-pub fn split_text(text: &str) -> (&str, Mark) {
-    let marked = text
-        .rsplit_once(SEPARATOR)
-        .and_then(|(bare, mark)| Some((bare, Mark(mark.parse().ok()?))));
-    marked.unwrap_or((text, Mark::default()))
+/// Splits a token's text into the text as it was written and its syntax context.
+pub fn split_text(text: &str) -> (&str, SyntaxContext) {
+    let parts = text.rsplit_once(SEPARATOR);
+    let marked = parts.and_then(|(bare, ctxt)| Some((bare, SyntaxContext(ctxt.parse().ok()?))));
+    marked.unwrap_or((text, SyntaxContext::default()))
 }
 
 pub fn name_of(ident: &Ident) -> Name {
@@ -191,16 +171,16 @@ pub fn name_of(ident: &Ident) -> Name {
 
 /// What `$crate` becomes in a macro of the crate with this index.
 pub fn crate_root(index: u32, span: Span) -> Ident {
-    marked("crate", Mark(index + 1), span)
+    marked("crate", SyntaxContext(index + 1), span)
 }
 
 /// The index of the crate that `ident` stands for, if it came from `$crate`.
 pub fn as_crate_root(ident: &Ident) -> Option<u32> {
-    let (name, mark) = split(ident);
-    mark.0.checked_sub(1).filter(|_| name == "crate")
+    let (name, ctxt) = split(ident);
+    ctxt.0.checked_sub(1).filter(|_| name == "crate")
 }
 
-/// Printed tokens without their marks.
+/// Removes the context suffixes from printed tokens.
 pub fn unmarked(text: &str) -> String {
     let mut parts = text.split(SEPARATOR);
     let first = parts.next().unwrap_or_default();

@@ -1,16 +1,21 @@
-//! Splits tokens into items without parsing them, as most of a crate is never looked at.
+//! Splits tokens into items without parsing them.
+//!
+//! This takes the place of `rustc_parse::parser::item`. rustc parses every item, but most of a
+//! crate is never used by a kernel. So only an item's attributes, visibility, kind and name are
+//! read here, and the rest is parsed on first use through [`Lazy`].
 
 use std::cell::OnceCell;
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use syn::parse::Parse;
 
-use super::attrs::{Attrs, Cfg, WrittenAttr};
+use super::attrs::{Attrs, RawAttr};
+use super::cfg::Cfg;
 use super::hygiene::name_of;
 use super::tokens::{LazyTokens, any_ident, as_group, as_name, is_punct, regroup};
 use crate::front::intern::{DeferredError, Name};
 
-/// The keyword that an item has.
+/// The kind of an item, which its keyword shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ItemKind {
     Adt,
@@ -29,11 +34,11 @@ pub enum ItemKind {
 }
 
 impl ItemKind {
-    pub fn has_members(self) -> bool {
+    pub fn has_assoc_items(self) -> bool {
         matches!(self, ItemKind::Impl | ItemKind::Trait)
     }
 
-    /// Whether braces do not end it.
+    /// Whether it ends only at a semicolon, and not at a closing brace.
     pub fn needs_semicolon(self) -> bool {
         matches!(
             self,
@@ -42,18 +47,19 @@ impl ItemKind {
     }
 }
 
-/// A visibility. Its path can only name a module around the item, so a count of levels says which.
+/// A visibility before resolution. Its path can only name an enclosing module, so a number of
+/// levels identifies that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RawVisibility {
     Public,
-    /// Within the module this far above the item's own.
+    /// Visible within the module this many levels above the item's own.
     Up(usize),
-    /// Within the module this far below the crate's root.
+    /// Visible within the enclosing module this many levels below the crate's root.
     BelowRoot(usize),
 }
 
 impl RawVisibility {
-    /// Reads a visibility, and says how many tokens it has.
+    /// Parses the visibility at the start of `tokens`, and returns it with its number of tokens.
     pub fn read(tokens: &[TokenTree]) -> (RawVisibility, usize) {
         use RawVisibility::*;
         if !matches!(tokens.first(), Some(TokenTree::Ident(word)) if word == "pub") {
@@ -79,62 +85,60 @@ impl RawVisibility {
     }
 }
 
-/// An item that `cfg` keeps.
+/// An unparsed item that `cfg` keeps.
 #[derive(Clone)]
 pub struct Item {
     pub kind: ItemKind,
     pub attrs: Attrs,
-    /// For a procedural macro: the brackets of each outer attribute, with the span of its `#`.
-    pub written_attrs: Vec<Group>,
+    /// The square brackets of each outer attribute, with the span of its `#`. They are kept for
+    /// procedural macros.
+    pub raw_attrs: Vec<Group>,
     written_visibility: Vec<TokenTree>,
     pub visibility: RawVisibility,
     /// The identifier after the keyword.
-    pub name: Option<Ident>,
-    /// Its name, or else its first token.
+    pub name: Option<Name>,
+    /// The span of its name, or else of its first token.
     pub span: Span,
     /// Its tokens after the visibility, without the final braces or semicolon.
     pub head: Vec<TokenTree>,
     /// The final braces.
     pub body: Option<Group>,
-    /// What is in those braces, if they were left empty to be lexed later.
+    /// The contents of the final braces, if `body` was left empty so that they can be lexed later.
     pub unlexed: Option<LazyTokens>,
 }
 
 impl Item {
-    /// Its first token after the attributes.
+    /// The span of its first token after the attributes.
     pub fn start(&self) -> Span {
         let first = self.written_visibility.first().or(self.head.first());
         first.map_or(self.span, TokenTree::span)
     }
 
-    /// What is in its final braces.
+    /// The contents of its final braces.
     pub fn inside(&self) -> LazyTokens {
-        let lexed = || {
-            self.body
-                .as_ref()
-                .map(Group::stream)
-                .unwrap_or_default()
-                .into()
-        };
-        self.unlexed.clone().unwrap_or_else(lexed)
+        self.unlexed
+            .clone()
+            .unwrap_or_else(|| self.lexed_inside().into())
     }
 
-    /// The item with its braces emptied.
-    pub fn outline(&self) -> TokenStream {
-        self.with_end(
-            self.body
-                .as_ref()
-                .map(|_| Group::new(Delimiter::Brace, TokenStream::new())),
-        )
+    /// The contents of its final braces, or nothing if they were left to be lexed later.
+    pub fn lexed_inside(&self) -> TokenStream {
+        self.body.as_ref().map(Group::stream).unwrap_or_default()
     }
 
-    /// The whole item.
+    /// Its tokens after the visibility, with the final braces emptied.
+    pub fn header(&self) -> TokenStream {
+        let empty = |_| Group::new(Delimiter::Brace, TokenStream::new());
+        self.with_end(self.body.as_ref().map(empty))
+    }
+
+    /// Its tokens after the visibility.
     pub fn tokens(&self) -> TokenStream {
         self.with_end(self.body.clone())
     }
 
     /// The item as a procedural macro sees it, with these attributes.
-    pub fn with_attrs(&self, attrs: &[&WrittenAttr]) -> TokenStream {
+    pub fn with_attrs(&self, attrs: &[&RawAttr]) -> TokenStream {
         let (visibility, head) = (&self.written_visibility, &self.head);
         let end: TokenStream = match &self.body {
             Some(body) => regroup(Delimiter::Brace, self.inside().get(), body.span()).into(),
@@ -172,7 +176,8 @@ impl<T: Parse> Lazy<T> {
     }
 }
 
-/// The items among `tokens`, and the inner attributes: `None` if those remove the whole.
+/// Splits `tokens` into their inner attributes and their items. Returns `None` if an inner `cfg`
+/// removes them all.
 pub fn split_items(tokens: TokenStream, cfg: &Cfg) -> Option<(Attrs, Vec<Item>)> {
     let tokens: Vec<_> = tokens.into_iter().collect();
     let mut rest = tokens.as_slice();
@@ -193,21 +198,21 @@ pub fn split_items(tokens: TokenStream, cfg: &Cfg) -> Option<(Attrs, Vec<Item>)>
         let (kind, name) = kind_and_name(rest);
         let end = item_end(rest, kind);
         let body = as_group(rest.get(end), Delimiter::Brace).cloned();
-        let written_attrs = std::mem::take(&mut outer);
-        let code = (body.iter()).filter(|_| kind == ItemKind::Fn || kind.has_members());
-        let contents = written_attrs.iter().map(Group::stream);
+        let raw_attrs = std::mem::take(&mut outer);
+        let code = (body.iter()).filter(|_| kind == ItemKind::Fn || kind.has_assoc_items());
+        let contents = raw_attrs.iter().map(Group::stream);
         if let Some(attrs) = cfg.attrs(contents.chain(code.flat_map(inner_attributes)))
             && end > 0
         {
-            let span = name.as_ref().map_or(rest[0].span(), Ident::span);
+            let span = name.map_or(rest[0].span(), Ident::span);
             let head = rest[..end].to_vec();
             items.push(Item {
                 kind,
                 attrs,
-                written_attrs,
+                raw_attrs,
                 written_visibility,
                 visibility,
-                name,
+                name: name.map(name_of),
                 span,
                 head,
                 body,
@@ -219,31 +224,34 @@ pub fn split_items(tokens: TokenStream, cfg: &Cfg) -> Option<(Attrs, Vec<Item>)>
     Some((cfg.attrs(inner.iter().map(Group::stream))?, items))
 }
 
+/// The items among `tokens` that `cfg` keeps.
+pub fn kept_items(tokens: TokenStream, cfg: &Cfg) -> Vec<Item> {
+    split_items(tokens, cfg).map_or(Vec::new(), |(_, items)| items)
+}
+
 /// The contents of each `#![..]` that `body` starts with.
 fn inner_attributes(body: &Group) -> impl Iterator<Item = TokenStream> {
     let mut tokens = body.stream().into_iter();
     std::iter::from_fn(move || {
         let is_next =
             is_punct(tokens.next().as_ref(), '#') && is_punct(tokens.next().as_ref(), '!');
-        as_group(
-            tokens.next().as_ref().filter(|_| is_next),
-            Delimiter::Bracket,
-        )
-        .map(Group::stream)
+        let brackets = tokens.next().filter(|_| is_next);
+        as_group(brackets.as_ref(), Delimiter::Bracket).map(Group::stream)
     })
 }
 
-fn kind_and_name(tokens: &[TokenTree]) -> (ItemKind, Option<Ident>) {
+fn kind_and_name(tokens: &[TokenTree]) -> (ItemKind, Option<&Ident>) {
     let word = |at: usize| as_name(tokens.get(at)).map_or("", Name::as_str);
     let is_literal = |at: usize| matches!(tokens.get(at), Some(TokenTree::Literal(_)));
     let (kind, name) = classify(&word, &is_literal);
     match name.and_then(|at| tokens.get(at)) {
-        Some(TokenTree::Ident(ident)) => (kind, Some(ident.clone())),
+        Some(TokenTree::Ident(ident)) => (kind, Some(ident)),
         _ => (kind, None),
     }
 }
 
-/// An item's kind, and the index of its name. `word` gives each token that is one, and else nothing.
+/// An item's kind, and the index of its name among its tokens. `word` returns the token at an index
+/// if that is a word, and otherwise an empty string.
 pub fn classify<'a>(
     word: &dyn Fn(usize) -> &'a str,
     is_literal: &dyn Fn(usize) -> bool,

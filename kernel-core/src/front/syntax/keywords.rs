@@ -1,22 +1,65 @@
-//! The words that each edition reserves.
+//! Rust's keywords in each edition, as `rustc_span::symbol` classifies them.
 
-use proc_macro2::{Ident, Span};
-
-use super::hygiene::{is_keyword, is_raw, name_of};
 use crate::Edition;
+use crate::front::intern::Name;
 
-/// Gives the edition of a token.
-pub type EditionOf<'a> = &'a dyn Fn(Span) -> Edition;
+/// Whether no item can have this name, even with `r#`.
+pub fn cannot_be_raw(name: Name) -> bool {
+    matches!(name.as_str(), "_" | "Self" | "crate" | "self" | "super")
+}
 
-/// Whether `word` cannot be the name of anything.
-pub fn is_reserved(word: &Ident, edition: EditionOf) -> bool {
-    !is_raw(word)
-        && match name_of(word).as_str() {
-            "async" | "await" | "dyn" | "try" => edition(word.span()) >= Edition::E2018,
-            "gen" => edition(word.span()) >= Edition::E2024,
-            "abstract" | "become" | "box" | "do" | "final" | "macro" | "override" | "priv"
-            | "typeof" | "unsized" | "virtual" | "yield" => true,
-            "macro_rules" => false,
-            name => is_keyword(name),
-        }
+/// Whether `word` is a keyword in every edition, or is `macro_rules`. The parser must recognise
+/// these, so hygiene never marks them.
+pub fn is_keyword(word: &str) -> bool {
+    matches!(
+        word,
+        "_" | "Self"
+            | "as"
+            | "break"
+            | "const"
+            | "continue"
+            | "crate"
+            | "else"
+            | "enum"
+            | "extern"
+            | "false"
+            | "fn"
+            | "for"
+            | "if"
+            | "impl"
+            | "in"
+            | "let"
+            | "loop"
+            | "macro_rules"
+            | "match"
+            | "mod"
+            | "move"
+            | "mut"
+            | "pub"
+            | "ref"
+            | "return"
+            | "self"
+            | "static"
+            | "struct"
+            | "super"
+            | "trait"
+            | "true"
+            | "type"
+            | "unsafe"
+            | "use"
+            | "where"
+            | "while"
+    )
+}
+
+/// Whether `word` is a strict or reserved keyword. `edition` is called only for the few words where it matters.
+pub fn is_reserved(word: &str, edition: impl FnOnce() -> Edition) -> bool {
+    match word {
+        "async" | "await" | "dyn" | "try" => edition() >= Edition::E2018,
+        "gen" => edition() >= Edition::E2024,
+        "abstract" | "become" | "box" | "do" | "final" | "macro" | "override" | "priv"
+        | "typeof" | "unsized" | "virtual" | "yield" => true,
+        "macro_rules" => false,
+        _ => is_keyword(word),
+    }
 }

@@ -1,18 +1,29 @@
-//! Rewrites tokens so that `syn` parses them as rustc would. `syn` knows neither the older editions
-//! nor the kinds of fragments, and takes a marked keyword for an identifier.
+//! Rewrites tokens so that `syn` parses them as `rustc_parse` would.
 //!
-//! The input of a macro is left as it is, since a rule may match any of it.
+//! `syn` knows neither the older editions nor the kinds of fragments, and it takes a contextual
+//! keyword with a hygiene suffix for an identifier. For example:
+//!
+//! | token | rewritten as |
+//! | --- | --- |
+//! | `async` as a name in Rust 2015 | an identifier with a suffix |
+//! | `Box<Fn(u8)>` before Rust 2021 | `Box<dyn Fn(u8)>` |
+//! | a `pat` fragment with alternatives | the same in parentheses |
+//! | a `path` fragment `Vec<u8>` | `Vec::<u8>` |
+//!
+//! The input of a macro call is left unchanged, because a rule may match any of it.
 
 use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 
 use super::fragment::{Fragment, FragmentKind};
-use super::hygiene::{is_keyword, is_raw, marked, name_of, split};
-use super::keywords::{EditionOf, is_reserved};
-use super::tokens::{as_group, as_name, is_punct, regroup, ungrouped};
+use super::hygiene::{is_raw, marked, name_of, split};
+use super::keywords::is_keyword;
+use super::tokens::{
+    EditionOf, as_group, as_name, is_punct, is_reserved_ident, regroup, ungrouped,
+};
 use crate::Edition;
 
-/// `tokens`, ready to be parsed.
+/// Rewrites `tokens` for the parser.
 pub fn prepare(tokens: TokenStream, edition: EditionOf) -> TokenStream {
     let preparer = Preparer {
         edition,
@@ -21,8 +32,8 @@ pub fn prepare(tokens: TokenStream, edition: EditionOf) -> TokenStream {
     preparer.sequence(&Vec::from_iter(tokens))
 }
 
-/// One token for each of `tokens`, with a placeholder for each fragment. A parser stops in these
-/// where rustc would stop in `tokens`.
+/// Rewrites `tokens` one for one, with a placeholder for each fragment. `syn` then stops parsing at
+/// the same index as rustc would.
 pub fn with_placeholders(tokens: &[TokenTree], edition: EditionOf) -> TokenStream {
     let preparer = Preparer {
         edition,
@@ -31,9 +42,9 @@ pub fn with_placeholders(tokens: &[TokenTree], edition: EditionOf) -> TokenStrea
     preparer.sequence(tokens)
 }
 
-/// A token, and those around it in its group.
+/// A token's span, and the tokens before and after it in its group.
 #[derive(Clone, Copy)]
-struct Place<'t> {
+struct Cursor<'t> {
     before: &'t [TokenTree],
     span: Span,
     after: &'t [TokenTree],
@@ -42,7 +53,7 @@ struct Place<'t> {
 #[derive(PartialEq)]
 enum Purpose {
     Parse,
-    /// Only to find where a fragment ends.
+    /// The tokens are parsed only to find where a fragment ends.
     Match,
 }
 
@@ -55,7 +66,7 @@ impl Preparer<'_> {
     fn sequence(&self, tokens: &[TokenTree]) -> TokenStream {
         let (mut output, mut parameters) = (Vec::new(), None);
         for (at, token) in tokens.iter().enumerate() {
-            let place = Place {
+            let cursor = Cursor {
                 before: &tokens[..at],
                 span: token.span(),
                 after: &tokens[at + 1..],
@@ -63,30 +74,32 @@ impl Preparer<'_> {
             match token {
                 _ if let Some(fragment) = Fragment::read(token) => {
                     output.extend(match self.purpose {
-                        Purpose::Parse => self.contents(fragment, place),
-                        Purpose::Match => self.placeholder(fragment, place),
+                        Purpose::Parse => self.contents(fragment, cursor),
+                        Purpose::Match => self.placeholder(fragment, cursor),
                     })
                 }
-                TokenTree::Group(group) if !ends_in_macro_name(place.before) => {
+                TokenTree::Group(group) if !ends_in_macro_name(cursor.before) => {
                     let mut inside = self.sequence(&Vec::from_iter(group.stream()));
                     if parameters == Some(at) {
                         inside = name_parameters(inside);
                     }
-                    output.push(regroup(group.delimiter(), inside, place.span));
+                    output.push(regroup(group.delimiter(), inside, cursor.span));
                 }
                 TokenTree::Ident(word) if word == "fn" => {
-                    if as_name(place.after.first()).is_some()
-                        && (self.edition)(place.span) == Edition::E2015
+                    if as_name(cursor.after.first()).is_some()
+                        && (self.edition)(cursor.span) == Edition::E2015
                     {
                         let is_list =
                             |token| as_group(Some(token), Delimiter::Parenthesis).is_some();
-                        let list = outside_angles(place.after).find(|found| is_list(found.1));
+                        let list = outside_angles(cursor.after).find(|found| is_list(found.1));
                         parameters = list.map(|found| at + 1 + found.0);
                     }
                     output.push(token.clone());
                 }
-                TokenTree::Ident(word) if !is_raw(word) && !is_punct(place.before.last(), '\'') => {
-                    output.extend(self.word(word, place))
+                TokenTree::Ident(word)
+                    if !is_raw(word) && !is_punct(cursor.before.last(), '\'') =>
+                {
+                    output.extend(self.word(word, cursor))
                 }
                 _ => output.push(token.clone()),
             }
@@ -94,22 +107,23 @@ impl Preparer<'_> {
         output.into_iter().collect()
     }
 
-    /// Makes a word that is only sometimes a keyword bare where it is one, and an identifier elsewhere.
-    fn word(&self, word: &Ident, place: Place) -> TokenStream {
-        let (name, mark) = split(word);
-        let next = || as_name(place.after.first()).map_or("", |next| next.as_str());
-        let starts_path = || match place.after.first() {
-            Some(TokenTree::Ident(next)) => !is_reserved(next, self.edition),
+    /// Handles a contextual keyword, or one of a later edition. It loses its context suffix where
+    /// it is a keyword, and gains one where `syn` would wrongly take it for one.
+    fn word(&self, word: &Ident, cursor: Cursor) -> TokenStream {
+        let (name, ctxt) = split(word);
+        let next = || as_name(cursor.after.first()).map_or("", |next| next.as_str());
+        let starts_path = || match cursor.after.first() {
+            Some(TokenTree::Ident(next)) => !is_reserved_ident(next, self.edition),
             Some(next) => Fragment::kind_of(next) == Some(FragmentKind::Path),
             None => false,
         };
         let is_keyword = match name.as_str() {
-            "async" | "await" | "try" => is_reserved(word, self.edition),
+            "async" | "await" | "try" => is_reserved_ident(word, self.edition),
             "dyn" => {
-                is_reserved(word, self.edition)
+                is_reserved_ident(word, self.edition)
                     || starts_path()
                     || matches!(next(), "crate" | "for" | "self" | "super")
-                    || is_punct(place.after.first(), '\'')
+                    || is_punct(cursor.after.first(), '\'')
             }
             "raw" => matches!(next(), "const" | "mut"),
             "safe" => matches!(next(), "fn" | "static"),
@@ -117,34 +131,29 @@ impl Preparer<'_> {
             // `syn` lets no pattern start with `self (` or `self {`.
             "self"
                 if self.purpose == Purpose::Match
-                    && matches!(place.after.first(), Some(TokenTree::Group(_))) =>
+                    && matches!(cursor.after.first(), Some(TokenTree::Group(_))) =>
             {
                 return quote::quote!(name);
             }
-            "Fn" | "FnMut" | "FnOnce" if self.is_bare_trait_object(place) => {
+            "Fn" | "FnMut" | "FnOnce" if self.is_bare_trait_object(cursor) => {
                 return match self.purpose {
-                    Purpose::Parse => quote_spanned!(place.span=> dyn #word),
+                    Purpose::Parse => quote_spanned!(cursor.span=> dyn #word),
                     Purpose::Match => quote::quote!(fn),
                 };
             }
             _ => return word.to_token_stream(),
         };
         match name.as_str() {
-            name if is_keyword => Ident::new(name, place.span).into_token_stream(),
+            name if is_keyword => Ident::new(name, cursor.span).into_token_stream(),
             "raw" | "safe" | "union" => word.to_token_stream(),
-            name => marked(name, mark, place.span).into_token_stream(),
+            name => marked(name, ctxt, cursor.span).into_token_stream(),
         }
     }
 
-    /// Whether this is the `Fn` of a type such as `Box<Fn(u8)>` or `&'a mut Fn()`, or of an alias.
-    fn is_bare_trait_object(
-        &self,
-        Place {
-            before,
-            span,
-            after,
-        }: Place,
-    ) -> bool {
+    /// Whether this `Fn` starts a trait object without `dyn`, as in `Box<Fn(u8)>`, `&'a mut Fn()`
+    /// or a type alias.
+    fn is_bare_trait_object(&self, cursor: Cursor) -> bool {
+        let before = cursor.before;
         let starts_type = match before {
             [.., quote, _] if is_punct(Some(quote), '\'') => true,
             [.., TokenTree::Ident(word)] => word == "mut" || word == "const",
@@ -155,20 +164,13 @@ impl Preparer<'_> {
             _ => is_punct(before.last(), '<') || is_punct(before.last(), '&'),
         };
         starts_type
-            && as_group(after.first(), Delimiter::Parenthesis).is_some()
-            && (self.edition)(span) < Edition::E2021
+            && as_group(cursor.after.first(), Delimiter::Parenthesis).is_some()
+            && (self.edition)(cursor.span) < Edition::E2021
     }
 
-    /// The tokens of a fragment, in a form that keeps them together.
-    fn contents(
-        &self,
-        fragment: Fragment,
-        Place {
-            before,
-            span,
-            after,
-        }: Place,
-    ) -> TokenStream {
+    /// Opens a fragment, in a form that the parser keeps together.
+    fn contents(&self, fragment: Fragment, cursor: Cursor) -> TokenStream {
+        let (before, span, after) = (cursor.before, cursor.span, cursor.after);
         let (tokens, inside) = (&fragment.tokens[..], self.sequence(&fragment.tokens));
         let starts_with = |word: &str| {
             let is_attribute = |token: &&TokenTree| {
@@ -205,11 +207,11 @@ impl Preparer<'_> {
         }
     }
 
-    fn placeholder(&self, fragment: Fragment, place: Place) -> TokenStream {
+    fn placeholder(&self, fragment: Fragment, cursor: Cursor) -> TokenStream {
         let invisible = |tokens| Group::new(Delimiter::None, tokens).into_token_stream();
         match fragment.kind {
             FragmentKind::Literal
-                if as_name(place.before.last()).is_some_and(|word| word == "extern") =>
+                if as_name(cursor.before.last()).is_some_and(|word| word == "extern") =>
             {
                 quote::quote!("")
             }
@@ -217,7 +219,7 @@ impl Preparer<'_> {
                 quote::quote!(0)
             }
             // A match arm needs no comma after a block.
-            FragmentKind::Expr if is_punct(place.before.last(), '>') => quote::quote!({}),
+            FragmentKind::Expr if is_punct(cursor.before.last(), '>') => quote::quote!({}),
             FragmentKind::Block => quote::quote!({}),
             FragmentKind::Expr | FragmentKind::Item | FragmentKind::Stmt => {
                 invisible(quote::quote!(name! {}))
@@ -253,7 +255,7 @@ fn ends_in_macro_name(tokens: &[TokenTree]) -> bool {
     }
 }
 
-/// `Wrapper<u8>` as `Wrapper::<u8>`, which may stand in an expression as well as in a type.
+/// Rewrites `Wrapper<u8>` as `Wrapper::<u8>`, which is valid in an expression as well as in a type.
 fn with_turbofish(path: TokenStream) -> TokenStream {
     let Ok(mut parsed) = syn::parse2::<syn::Path>(path.clone()) else {
         return path;
@@ -276,7 +278,7 @@ fn outside_angles(tokens: &[TokenTree]) -> impl Iterator<Item = (usize, &TokenTr
     })
 }
 
-/// Puts `_:` before each parameter that is only a type, as those of a trait's methods may be in 2015.
+/// Inserts `_:` before each anonymous parameter, which Rust 2015 allows in a trait's methods.
 fn name_parameters(list: TokenStream) -> TokenStream {
     let tokens = Vec::from_iter(list);
     let commas = outside_angles(&tokens).filter(|found| is_punct(Some(found.1), ','));
@@ -309,7 +311,7 @@ fn name_parameters(list: TokenStream) -> TokenStream {
     output
 }
 
-/// Splits what only Rust 2021 and later lex as one token: `c"text"` and `'r#name`.
+/// Splits `c"text"` and `'r#name`, which editions before 2021 lex as several tokens.
 pub fn split_reserved_prefixes(tokens: TokenStream) -> TokenStream {
     let mut output = Vec::new();
     for token in tokens {

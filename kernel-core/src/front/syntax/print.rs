@@ -1,51 +1,85 @@
-//! Tokens as text, the way `stringify!` and `assert!` show them.
+//! Prints tokens as `stringify!` and `assert!` show them.
+//!
+//! This mirrors the token printer of `rustc_ast_pretty::pprust`, including its `space_between`, but
+//! never breaks lines.
 
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Spacing, Span, TokenStream, TokenTree};
 
 use super::fragment::Fragment;
-use super::hygiene::{is_keyword, name_of, unmarked};
-use super::tokens::{as_group, is_punct};
+use super::hygiene::split_text;
+use super::keywords::is_reserved;
+use crate::{Brackets, Edition, TokenKind};
 
-/// The tokens on one line, with a space wherever the source has any.
-pub fn source_text(tokens: TokenStream) -> String {
-    let mut text = String::new();
-    let mut previous: Option<TokenTree> = None;
-    for token in tokens {
-        if previous.is_some_and(|previous| is_spaced(&previous, &token)) {
-            text.push(' ');
+pub(super) const BRACKETS: [(Delimiter, Brackets); 4] = [
+    (Delimiter::None, Brackets::Invisible),
+    (Delimiter::Parenthesis, Brackets::Round),
+    (Delimiter::Brace, Brackets::Curly),
+    (Delimiter::Bracket, Brackets::Square),
+];
+
+/// The kind of `token` as a procedural macro sees it, without its syntax context or a group's contents.
+pub(super) fn token_kind(token: &TokenTree) -> TokenKind {
+    let text = || split_text(&token.to_string()).0.to_owned();
+    match token {
+        TokenTree::Group(group) => {
+            let pair = BRACKETS.iter().find(|pair| pair.0 == group.delimiter());
+            TokenKind::Group(pair.expect("each delimiter is listed").1, Vec::new())
         }
-        match &token {
-            TokenTree::Group(group) => {
-                let fragment = Fragment::read(&token).map(|fragment| fragment.tokens);
-                let inner = source_text(fragment.map_or(group.stream(), TokenStream::from_iter));
-                text.push_str(&match group.delimiter() {
-                    Delimiter::Parenthesis => format!("({inner})"),
-                    Delimiter::Bracket => format!("[{inner}]"),
-                    Delimiter::Brace if inner.is_empty() => "{}".to_owned(),
-                    Delimiter::Brace => format!("{{ {inner} }}"),
-                    Delimiter::None => inner,
-                });
-            }
-            token => text.push_str(&unmarked(&token.to_string())),
-        }
-        previous = Some(token);
+        TokenTree::Ident(_) => TokenKind::Ident(text()),
+        TokenTree::Literal(_) => TokenKind::Literal(text()),
+        TokenTree::Punct(p) => TokenKind::Punct(p.as_char() as u8, p.spacing() == Spacing::Joint),
     }
-    text
 }
 
-fn is_spaced(previous: &TokenTree, next: &TokenTree) -> bool {
-    let touches = |a: Span, b: Span| a.end() == b.start();
-    let is_joint =
-        matches!(previous, TokenTree::Punct(p) if p.spacing() == proc_macro2::Spacing::Joint);
-    let is_applied = match previous {
-        TokenTree::Ident(word) => {
-            let word = name_of(word).as_str();
-            let is_name = !is_keyword(word) || matches!(word, "Self" | "fn" | "pub");
-            is_name && as_group(Some(next), Delimiter::Parenthesis).is_some()
+impl TokenKind {
+    /// Whether rustc prints a space between this token and `next`, where the source's spacing is not known.
+    pub fn has_space_before(&self, next: &TokenKind) -> bool {
+        use TokenKind::*;
+        match (self, next) {
+            (Punct(_, is_joint), Punct(..)) => !is_joint,
+            (Punct(b'#', _), Group(Brackets::Square, _))
+            | (Punct(b'.', _) | Punct(_, true), _)
+            | (_, Punct(b',' | b';' | b'.', false)) => false,
+            (Ident(word), Group(Brackets::Round, _)) => {
+                !matches!(&**word, "Self" | "fn" | "pub") && is_reserved(word, || Edition::E2021)
+            }
+            _ => true,
         }
-        _ => is_punct(Some(previous), '#') && as_group(Some(next), Delimiter::Bracket).is_some(),
-    };
-    let hugs = ['.', ',', ';'].into_iter().any(|c| is_punct(Some(next), c))
-        || is_punct(Some(previous), '.');
-    !(is_joint || is_applied || hugs || touches(previous.span(), next.span()))
+    }
+}
+
+/// Prints the tokens on one line, with a space only where the source has one.
+pub fn source_text(tokens: TokenStream) -> String {
+    let mut text = String::new();
+    let mut previous: Option<(TokenKind, Span)> = None;
+    for token in tokens {
+        let (kind, span) = (token_kind(&token), token.span());
+        // The tokens that a macro writes share one span, which cannot show that `0..n` or `x?.y` had no spaces.
+        let is_tight = |before: &TokenKind| {
+            matches!(
+                (before, &kind),
+                (TokenKind::Punct(b'.', _), _) | (_, TokenKind::Punct(b',' | b';' | b'.', _))
+            )
+        };
+        if let Some((before, before_span)) = previous
+            && before.has_space_before(&kind)
+            && !is_tight(&before)
+            && before_span.end() != span.start()
+        {
+            text.push(' ');
+        }
+        match (&token, &kind) {
+            (TokenTree::Group(group), &TokenKind::Group(brackets, _)) => {
+                let fragment = Fragment::read(&token).map(|fragment| fragment.tokens);
+                let inner = source_text(fragment.map_or(group.stream(), TokenStream::from_iter));
+                let is_padded = brackets == Brackets::Curly && !inner.is_empty();
+                let ([open, close], pad) = (brackets.symbols(), if is_padded { " " } else { "" });
+                text.extend([open, pad, &inner, pad, close]);
+            }
+            (_, TokenKind::Ident(word) | TokenKind::Literal(word)) => text += word,
+            _ => text += &token.to_string(),
+        }
+        previous = Some((kind, span));
+    }
+    text
 }

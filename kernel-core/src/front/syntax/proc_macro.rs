@@ -1,8 +1,9 @@
-//! Turns our tokens into a procedural macro's input, and its output back into ours.
+//! Converts tokens to the input of a procedural macro, and its output back to tokens.
 //!
-//! Here a token's hygiene is a mark in its text, and its position and edition are in its span. A
-//! macro must see neither, so each token of the input gets a number as its span. A token of the
-//! output has the number of a token of the input, or of the call site, and takes that one's mark and span.
+//! This mirrors `rustc_expand::proc_macro_server`. Here a token's syntax context is in its text,
+//! and its position and edition are in its span. A macro must see neither, so each input token gets
+//! a number as its span. Each output token has the number of an input token or of the call site,
+//! and takes its context and span from there.
 
 use std::cell::Cell;
 
@@ -11,33 +12,45 @@ use rustc_hash::FxHashMap;
 
 use super::files::Files;
 use super::fragment::{Fragment, FragmentKind};
-use super::hygiene::{self, DefinitionSite, Mark, Marker, Marks};
-use super::tokens::{check_nesting, regroup, ungrouped};
+use super::hygiene::{self, DefinitionSite, HygieneData, Marker, SyntaxContext};
+use super::print::{BRACKETS, token_kind};
+use super::token_limits::{check_nesting, spend};
+use super::tokens::{regroup, ungrouped};
 use crate::front::intern::DeferredError;
 use crate::{Brackets, Edition, Token, TokenKind, TokenSpan};
 
-const BRACKETS: [(Delimiter, Brackets); 4] = [
-    (Delimiter::None, Brackets::Invisible),
-    (Delimiter::Parenthesis, Brackets::Round),
-    (Delimiter::Brace, Brackets::Curly),
-    (Delimiter::Bracket, Brackets::Square),
-];
-
-/// What a span's number stands for.
+/// The span and the hidden information that a token's number stands for.
 #[derive(Clone, Copy)]
 struct Source {
     span: Span,
     hidden: Hidden,
 }
 
-/// What is taken out of a token before a macro sees it.
+/// What is removed from a token before a macro sees it, and restored in the output.
 #[derive(Clone, Copy)]
 enum Hidden {
-    Mark(Mark),
+    SyntaxContext(SyntaxContext),
     /// The crate that `$crate` stands for.
     Crate(u32),
     Fragment(FragmentKind),
     Nothing,
+}
+
+impl Hidden {
+    fn of(token: &TokenTree) -> Hidden {
+        match token {
+            TokenTree::Group(_) => {
+                Fragment::kind_of(token).map_or(Hidden::Nothing, Hidden::Fragment)
+            }
+            TokenTree::Ident(ident) if let Some(krate) = hygiene::as_crate_root(ident) => {
+                Hidden::Crate(krate)
+            }
+            _ => match hygiene::split_text(&token.to_string()).1 {
+                SyntaxContext(0) => Hidden::Nothing,
+                ctxt => Hidden::SyntaxContext(ctxt),
+            },
+        }
+    }
 }
 
 /// The spans of one invocation.
@@ -46,78 +59,55 @@ pub struct SpanTable<'a> {
     sources: Vec<Source>,
     /// The span that gives the call its position.
     call: Span,
-    resolved: FxHashMap<TokenSpan, (Span, Mark)>,
+    resolved: FxHashMap<TokenSpan, (Span, SyntaxContext)>,
 }
 
 impl<'a> SpanTable<'a> {
-    /// The table for a macro of this edition, which `path` names in a call at `call`.
+    /// Makes the table for a macro of this edition, which is invoked by `path` at `call`.
     pub fn new(
         files: &'a Files,
-        marks: &Marks,
+        hygiene: &HygieneData,
         path: TokenStream,
         call: Span,
         edition: Edition,
     ) -> SpanTable<'a> {
         let span = files.expansion_span(call, edition);
-        let mixed = Marker::new(marks, DefinitionSite::default()).after(Mark::default());
-        let sources = [Hidden::Nothing, Hidden::Mark(mixed)].map(|hidden| Source { span, hidden });
+        let mixed = Marker::new(hygiene, DefinitionSite::default()).after(SyntaxContext::default());
+        let sources =
+            [Hidden::Nothing, Hidden::SyntaxContext(mixed)].map(|hidden| Source { span, hidden });
         let mut table = SpanTable {
             files,
             sources: sources.into(),
             call,
             resolved: FxHashMap::default(),
         };
-        // Its marks tell the hygiene of the call site.
+        // The contexts of the path's identifiers show the hygiene of the call site.
         table.export(path);
         table
     }
 
-    /// `tokens` as a macro sees them.
+    /// Converts `tokens` for a macro, and gives each a new number.
     pub fn export(&mut self, tokens: TokenStream) -> Vec<Token> {
         let export = |token: TokenTree| {
-            let (span, number) = (token.span(), self.sources.len());
-            let hidden = Hidden::Nothing;
+            let (span, number) = (token.span(), self.sources.len() as u32);
+            let (hidden, fragment) = (Hidden::of(&token), Fragment::read(&token));
             self.sources.push(Source { span, hidden });
-            let (kind, hidden) = self.export_token(token);
-            self.sources[number].hidden = hidden;
-            let span = TokenSpan::of(number as u32);
+            let kind = match (token_kind(&token), token) {
+                _ if let Hidden::Crate(_) = hidden => TokenKind::Ident("$crate".into()),
+                (TokenKind::Group(brackets, _), TokenTree::Group(group)) => {
+                    let inside =
+                        fragment.map_or(group.stream(), |it| it.tokens.into_iter().collect());
+                    TokenKind::Group(brackets, self.export(inside))
+                }
+                (kind, _) => kind,
+            };
+            let span = TokenSpan::of(number);
             Token { kind, span }
         };
         tokens.into_iter().map(export).collect()
     }
 
-    fn export_token(&mut self, token: TokenTree) -> (TokenKind, Hidden) {
-        if let Some(Fragment { kind, tokens }) = Fragment::read(&token) {
-            let inside = self.export(tokens.into_iter().collect());
-            let group = TokenKind::Group(Brackets::Invisible, inside);
-            return (group, Hidden::Fragment(kind));
-        }
-        let marked = |text: String, kind: fn(String) -> TokenKind| match hygiene::split_text(&text)
-        {
-            (bare, Mark(0)) => (kind(bare.to_owned()), Hidden::Nothing),
-            (bare, mark) => (kind(bare.to_owned()), Hidden::Mark(mark)),
-        };
-        match token {
-            TokenTree::Group(group) => {
-                let brackets = BRACKETS.iter().find(|pair| pair.0 == group.delimiter());
-                let brackets = brackets.expect("each delimiter is listed").1;
-                let group = TokenKind::Group(brackets, self.export(group.stream()));
-                (group, Hidden::Nothing)
-            }
-            TokenTree::Ident(ident) => match hygiene::as_crate_root(&ident) {
-                Some(krate) => (TokenKind::Ident("$crate".into()), Hidden::Crate(krate)),
-                None => marked(ident.to_string(), TokenKind::Ident),
-            },
-            TokenTree::Literal(literal) => marked(literal.to_string(), TokenKind::Literal),
-            TokenTree::Punct(punct) => {
-                let is_joint = punct.spacing() == Spacing::Joint;
-                let punct = TokenKind::Punct(punct.as_char() as u8, is_joint);
-                (punct, Hidden::Nothing)
-            }
-        }
-    }
-
-    /// A macro's output, ready for the parser. `budget` is the number of tokens that it may have.
+    /// Converts a macro's output for the parser. `budget` is the number of tokens that it may have.
     pub fn import(
         &mut self,
         tokens: &[Token],
@@ -133,24 +123,24 @@ impl<'a> SpanTable<'a> {
         tokens: &[Token],
         budget: &Cell<usize>,
     ) -> Result<Vec<TokenTree>, DeferredError> {
-        super::macro_rules::spend(budget, tokens.len())?;
+        spend(budget, tokens.len())?;
         let malformed = || DeferredError::invalid("its output has a malformed token");
         let mut output = Vec::with_capacity(tokens.len());
         for (at, token) in tokens.iter().enumerate() {
-            let (span, mark) = self.resolve(token.span).ok_or_else(malformed)?;
+            let (span, ctxt) = self.resolve(token.span).ok_or_else(malformed)?;
             let hidden = self.sources[token.span.position as usize].hidden;
             let mut imported: TokenTree = match (&token.kind, hidden) {
                 (TokenKind::Ident(text), Hidden::Crate(krate)) if text == "$crate" => {
                     hygiene::crate_root(krate, span).into()
                 }
                 (TokenKind::Ident(text), _) if text == "$crate" => return Err(malformed()),
-                (TokenKind::Ident(text), _) => ident(text, mark, span).into(),
+                (TokenKind::Ident(text), _) => ident(text, ctxt, span).into(),
                 (TokenKind::Literal(text), _) => {
                     if text.starts_with('-') {
                         output.extend(quote::quote_spanned!(span=> -));
                     }
                     let literal = text.trim_start_matches('-').parse::<Literal>();
-                    hygiene::marked_literal(&literal.map_err(|_| malformed())?, |_| mark).into()
+                    hygiene::marked_literal(&literal.map_err(|_| malformed())?, |_| ctxt).into()
                 }
                 (&TokenKind::Punct(c, is_joint), _) => punct(c, is_joint),
                 (TokenKind::Group(brackets, inside), hidden) => {
@@ -173,56 +163,55 @@ impl<'a> SpanTable<'a> {
         Ok(output)
     }
 
-    fn resolve(&mut self, span: TokenSpan) -> Option<(Span, Mark)> {
+    fn resolve(&mut self, span: TokenSpan) -> Option<(Span, SyntaxContext)> {
         if let Some(&known) = self.resolved.get(&span) {
             return Some(known);
         }
         let position = self.sources.get(span.position as usize)?.span;
         let context = self.sources.get(span.context as usize)?.span;
-        // A token from an expansion is reported at the call, wherever it is located.
+        // A token from an expansion is reported at the call, whichever token it took its position
+        // from.
         let is_expanded = |span| self.files.is_from_expansion(span);
         let own = match is_expanded(context) || is_expanded(position) {
             true => context,
             false => position,
         };
-        let resolved = (own, self.mark_of(span.context as usize));
+        let resolved = (own, self.context_of(span.context as usize));
         self.resolved.insert(span, resolved);
         Some(resolved)
     }
 
-    /// Keywords, punctuation and brackets carry no mark. That of a `macro_rules!` which wrote one is on
-    /// the nearest identifier that it also wrote, and which therefore has the same span.
-    fn mark_of(&self, number: usize) -> Mark {
-        let span = match self.sources[number] {
-            Source {
-                hidden: Hidden::Mark(mark),
-                ..
-            } => return mark,
+    /// The syntax context of the token with this number. Keywords, punctuation and brackets carry
+    /// none. If a `macro_rules!` wrote such a token, it takes the context of the nearest identifier
+    /// from the same expansion, which has the same span.
+    fn context_of(&self, number: usize) -> SyntaxContext {
+        let span = match self.sources[number].hidden {
+            Hidden::SyntaxContext(ctxt) => return ctxt,
             _ if number == TokenSpan::CALL_SITE.context as usize => self.call,
-            source => source.span,
+            _ => self.sources[number].span,
         };
         if !self.files.is_from_expansion(span) {
-            return Mark::default();
+            return SyntaxContext::default();
         }
         let (text, tokens) = (span.file(), TokenSpan::MIXED_SITE.context as usize + 1..);
         let mut nearest = Vec::from_iter(tokens.take_while(|&at| at < self.sources.len()));
         nearest.sort_by_key(|at| at.abs_diff(number));
-        let mark = |at: usize| match self.sources[at].hidden {
-            Hidden::Mark(mark) if self.sources[at].span.file() == text => Some(mark),
+        let ctxt = |at: usize| match self.sources[at].hidden {
+            Hidden::SyntaxContext(ctxt) if self.sources[at].span.file() == text => Some(ctxt),
             _ => None,
         };
-        nearest.into_iter().find_map(mark).unwrap_or_default()
+        nearest.into_iter().find_map(ctxt).unwrap_or_default()
     }
 }
 
-fn ident(text: &str, mark: Mark, span: Span) -> Ident {
+fn ident(text: &str, ctxt: SyntaxContext, span: Span) -> Ident {
     let bare = match text.strip_prefix("r#") {
         Some(name) => Ident::new_raw(name, span),
         None => Ident::new(text, span),
     };
-    match mark == Mark::default() {
+    match ctxt == SyntaxContext::default() {
         true => bare,
-        false => hygiene::marked_ident(&bare, span, |_| mark),
+        false => hygiene::marked_ident(&bare, span, |_| ctxt),
     }
 }
 
@@ -241,10 +230,11 @@ fn ambiguous_grouping() -> DeferredError {
     )
 }
 
-/// Whether the expression `inside` could parse otherwise without invisible brackets around it.
+/// Whether the expression `inside` could parse differently without the invisible brackets around
+/// it.
 ///
-/// rustc keeps those brackets only if the macro never iterates over the stream that holds them, which
-/// its output does not show. So with `$e` as `1 + 2`, the output `$e * 2` may be 6 or 5.
+/// rustc keeps those brackets only if the macro never iterates over the stream that holds them,
+/// which its output does not show. So with `$e` as `1 + 2`, the output `$e * 2` may be 6 or 5.
 fn grouping_matters(before: &[Token], inside: &[TokenTree], after: &[Token]) -> bool {
     let as_punct = |token: &Token| match token.kind {
         TokenKind::Punct(c, _) => Some(c as char),

@@ -1,4 +1,5 @@
-//! The template and the options of `ptx!`, which are all that a user writes of it as text.
+//! Parses the template and the options of `ptx!`, much as `rustc_builtin_macros::asm` does for
+//! `asm!`.
 
 use super::format::{self, Argument, Part, Spec};
 use crate::ir::{InlinePtx, MemoryUse};
@@ -15,7 +16,8 @@ pub struct Placeholder<'a> {
     pub text: String,
 }
 
-/// Makes the [`InlinePtx::text`] of a template. Braces around it keep its names to itself.
+/// Builds the [`InlinePtx::text`] of a template. The text is put in braces, so that the names it
+/// declares stay local.
 pub fn fill(template: &str, operands: &[Placeholder]) -> Read<String> {
     let mut missing = None;
     let parts = format::parse(template, |argument| {
@@ -57,8 +59,9 @@ pub fn fill(template: &str, operands: &[Placeholder]) -> Read<String> {
     }
 }
 
-/// Checks that the text cannot reach the code around it. ptxas takes only ASCII, even in a comment,
-/// so other characters are spelled out there.
+/// Checks that the braces, comments and strings in `text` are closed, so that it cannot affect the
+/// code around it. ptxas accepts only ASCII, even in a comment, so other characters in comments are
+/// escaped.
 fn contained(text: &str) -> Read<String> {
     let is_plain = |c: char| c.is_ascii_graphic() || matches!(c, ' ' | '\t' | '\n');
     let (mut out, mut depth, mut rest) = (String::new(), 0usize, text);
@@ -95,7 +98,7 @@ fn contained(text: &str) -> Read<String> {
     }
 }
 
-/// Reads what stands inside `options(..)`.
+/// Parses the contents of `options(..)`.
 pub fn options(text: &str) -> Read<InlinePtx> {
     let mut ptx = InlinePtx::default();
     let text: String = text.split_whitespace().collect();

@@ -1,23 +1,24 @@
-//! A file's text, as rustc reads it.
+//! The text of one source file, normalised like a `rustc_span::SourceFile`: no byte order mark, and
+//! no CRLF.
 
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::item_tree::{CrateOrigin, Excerpt, Outline};
+use super::item_tree::{CrateOrigin, ItemTree, TextRange};
 
 pub struct SourceFile {
     pub path: PathBuf,
-    /// Its path, as locations hold it.
+    /// Its path, in the form that a `Location` holds.
     pub name: Arc<str>,
     pub text: String,
-    pub dialect: CrateOrigin,
-    outline: OnceCell<Option<Outline>>,
+    pub origin: CrateOrigin,
+    item_tree: OnceCell<Option<ItemTree>>,
     line_starts: OnceCell<Vec<usize>>,
 }
 
 impl SourceFile {
-    pub fn new(path: &Path, mut text: String, dialect: CrateOrigin) -> SourceFile {
+    pub fn new(path: &Path, mut text: String, origin: CrateOrigin) -> SourceFile {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
@@ -28,30 +29,30 @@ impl SourceFile {
             path: path.to_owned(),
             name: path.to_string_lossy().into(),
             text,
-            dialect,
-            outline: OnceCell::new(),
+            origin,
+            item_tree: OnceCell::new(),
             line_starts: OnceCell::new(),
         }
     }
 
-    /// All of it but a first line such as `#!/usr/bin/env cargo`.
-    pub fn code(&self) -> Excerpt {
+    /// The whole text, without a shebang line such as `#!/usr/bin/env cargo`.
+    pub fn code(&self) -> TextRange {
         let (text, end) = (&self.text, self.text.len());
         let start = match text.strip_prefix("#!") {
             Some(rest) if !rest.trim_start().starts_with('[') => text.find('\n').unwrap_or(end),
             _ => 0,
         };
-        Excerpt {
+        TextRange {
             start,
             end,
             line: 1,
         }
     }
 
-    /// Its items, unless it must be lexed whole.
-    pub fn outline(&self) -> Option<&Outline> {
-        let skim = || Outline::of(&self.text, self.code().start, self.dialect);
-        self.outline.get_or_init(skim).as_ref()
+    /// Its item tree, or `None` if it must be lexed whole.
+    pub fn item_tree(&self) -> Option<&ItemTree> {
+        let build = || ItemTree::of(&self.text, self.code().start, self.origin);
+        self.item_tree.get_or_init(build).as_ref()
     }
 
     /// The text from the start of a line, which counts from 1.

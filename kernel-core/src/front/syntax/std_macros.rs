@@ -1,4 +1,7 @@
 //! The macros of std that cannot define an impl or a function by themselves.
+//!
+//! rustc expands every macro, and so needs no such list. Here it spares lexing the bodies that call
+//! only these.
 
 pub fn is_std_macro(name: &str) -> bool {
     matches!(

@@ -1,13 +1,17 @@
-//! Small questions about tokens.
+//! Small helpers for inspecting and building `proc_macro2` tokens.
 
 use std::cell::LazyCell;
 use std::rc::Rc;
 
-use proc_macro2::{Delimiter, Group, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 
-use super::hygiene::{name_of, split_text};
-use crate::front::intern::{DeferredError, Name};
-use crate::front::limits::{BRACKET_DEPTH, TOKEN_RUN};
+use super::hygiene::{is_raw, name_of, split_text};
+use super::keywords::is_reserved;
+use crate::Edition;
+use crate::front::intern::Name;
+
+/// Gives the edition of a token from its span.
+pub type EditionOf<'a> = &'a dyn Fn(Span) -> Edition;
 
 /// Tokens that may not have been lexed yet.
 #[derive(Clone)]
@@ -29,19 +33,9 @@ impl From<TokenStream> for LazyTokens {
     }
 }
 
-/// `tokens`, with each name that has a `replacement` replaced.
-pub fn substitute(
-    tokens: TokenStream,
-    replacement: &impl Fn(Name) -> Option<TokenStream>,
-) -> TokenStream {
-    let replace = |token| match token {
-        TokenTree::Group(group) => {
-            let inside = substitute(group.stream(), replacement);
-            regroup(group.delimiter(), inside, group.span()).into()
-        }
-        token => (as_name(Some(&token)).and_then(replacement)).unwrap_or_else(|| token.into()),
-    };
-    tokens.into_iter().map(replace).collect()
+/// Whether `word` is a keyword in its own edition, and so cannot name anything.
+pub fn is_reserved_ident(word: &Ident, edition: EditionOf) -> bool {
+    !is_raw(word) && is_reserved(name_of(word).as_str(), || edition(word.span()))
 }
 
 pub fn is_punct(token: Option<&TokenTree>, c: char) -> bool {
@@ -68,7 +62,7 @@ pub fn regroup(delimiter: Delimiter, inside: TokenStream, span: Span) -> TokenTr
     group.into()
 }
 
-/// The tokens, with the invisible groups that macros put around fragments opened.
+/// The tokens, with the invisible groups around macro fragments flattened.
 pub fn ungrouped(tokens: TokenStream) -> Vec<TokenTree> {
     let open = |token| match token {
         TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
@@ -79,7 +73,7 @@ pub fn ungrouped(tokens: TokenStream) -> Vec<TokenTree> {
     tokens.into_iter().flat_map(open).collect()
 }
 
-/// The runs of tokens between commas; a last empty one is left out.
+/// Splits tokens at their commas, and leaves out empty parts.
 pub fn split_commas(tokens: TokenStream) -> Vec<TokenStream> {
     let tokens: Vec<_> = tokens.into_iter().collect();
     let runs = tokens
@@ -90,15 +84,13 @@ pub fn split_commas(tokens: TokenStream) -> Vec<TokenStream> {
 
 /// The value of a lone string literal.
 pub fn string_value(tokens: TokenStream) -> Option<String> {
-    syn::parse2::<syn::LitStr>(tokens)
-        .ok()
-        .map(|literal| literal.value())
+    Some(syn::parse2::<syn::LitStr>(tokens).ok()?.value())
 }
 
-/// Whether `test` holds for any identifier, at any depth, and the token after it.
+/// Whether `test` holds for any identifier, at any depth. It also receives the token that follows.
 pub fn any_ident(
     tokens: TokenStream,
-    test: &mut impl FnMut(&proc_macro2::Ident, Option<&TokenTree>) -> bool,
+    test: &mut impl FnMut(&Ident, Option<&TokenTree>) -> bool,
 ) -> bool {
     let mut tokens = tokens.into_iter().peekable();
     while let Some(token) = tokens.next() {
@@ -114,13 +106,14 @@ pub fn any_ident(
     false
 }
 
-/// The tokens as text that ignores spacing, hygiene, attributes, and the brackets and separators that
-/// rustc or we may add or drop in the output of a macro.
-pub fn fingerprint(tokens: TokenStream, text: &mut String) {
+/// Appends a form of `tokens` in which they can be compared with those that rustc saw. It ignores
+/// spacing, hygiene, attributes, and the brackets and separators that macro expansion may add or
+/// drop.
+pub fn canonical_text(tokens: TokenStream, text: &mut String) {
     let mut tokens = tokens.into_iter().peekable();
     while let Some(token) = tokens.next() {
         match token {
-            TokenTree::Group(group) => fingerprint(group.stream(), text),
+            TokenTree::Group(group) => canonical_text(group.stream(), text),
             TokenTree::Ident(ident) => text.push_str(name_of(&ident).as_str()),
             TokenTree::Punct(punct) if punct.as_char() == '#' => {
                 tokens.next_if(|token| is_punct(Some(token), '!'));
@@ -132,61 +125,7 @@ pub fn fingerprint(tokens: TokenStream, text: &mut String) {
     }
 }
 
-/// Whether [`measure`] looks into the input of macro calls.
-#[derive(Clone, Copy, PartialEq)]
-pub enum MacroInputs {
-    Measured,
-    /// rustc has expanded them already. Some macros pass a long input on through dozens of others.
-    Trusted,
-}
-
-/// Refuses tokens that would take the recursive parser too deep.
-pub fn check_nesting(tokens: &TokenStream) -> Result<(), DeferredError> {
-    measure(tokens, MacroInputs::Measured, usize::MAX).map(drop)
-}
-
-/// The same, and counts them until there are more than `most`.
-pub fn measure(
-    tokens: &TokenStream,
-    inputs: MacroInputs,
-    most: usize,
-) -> Result<usize, DeferredError> {
-    let (mut count, mut follows_bang) = (0, false);
-    // Each open bracket, with the length of the run outside it and of its own.
-    let mut open = vec![(tokens.clone().into_iter(), 0, 0)];
-    while let Some((tokens, outer, run)) = open.last_mut().filter(|_| count <= most) {
-        *run += 1;
-        let (length, token) = (*outer + *run, tokens.next());
-        count += usize::from(token.is_some());
-        let is_input = std::mem::replace(&mut follows_bang, is_punct(token.as_ref(), '!'));
-        match token {
-            None => drop(open.pop()),
-            Some(TokenTree::Group(group)) => {
-                if group.delimiter() == Delimiter::Brace {
-                    *run = 0;
-                }
-                if !is_input || inputs == MacroInputs::Measured {
-                    open.push((group.stream().into_iter(), length, 0));
-                }
-            }
-            Some(TokenTree::Punct(punct)) if matches!(punct.as_char(), ',' | ';' | '#') => *run = 0,
-            Some(_) => {}
-        }
-        if open.len() > BRACKET_DEPTH {
-            return Err(DeferredError::limit(format!(
-                "brackets nest more than {BRACKET_DEPTH} deep"
-            )));
-        }
-        if length > TOKEN_RUN {
-            return Err(DeferredError::limit(format!(
-                "an expression has more than {TOKEN_RUN} tokens"
-            )));
-        }
-    }
-    Ok(count)
-}
-
-/// Stops a final punctuation mark from joining whatever comes next.
+/// Makes a final punctuation character stand alone, so that it does not join the next token.
 pub fn detach_last(tokens: &mut [TokenTree]) {
     if let Some(TokenTree::Punct(punct)) = tokens.last_mut() {
         let span = punct.span();

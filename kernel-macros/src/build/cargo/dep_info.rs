@@ -1,4 +1,4 @@
-//! The `.d` file in which rustc lists what it read.
+//! Parses a dep-info (`.d`) file, in which rustc lists the files and variables that it read.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ pub struct DepInfo {
 }
 
 impl DepInfo {
-    /// `None` if it lists no file.
+    /// Parses the file. Returns `None` if it lists no input.
     pub(super) fn parse(text: &str) -> Option<DepInfo> {
         let mut inputs = DepInfo::default();
         for line in text.lines() {

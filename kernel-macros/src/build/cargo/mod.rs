@@ -1,15 +1,24 @@
-//! Recovers how cargo had rustc compile a dependency, from the files that it keeps beside the result.
+//! Recovers how cargo had rustc compile a dependency, from the records that cargo keeps in the
+//! target folder.
 //!
-//! All knowledge of cargo's internals is in this folder. Any shape that is not understood is an error.
+//! All knowledge of cargo's internals is in this folder. A record that is not understood is an
+//! error, never a guess.
 //!
-//! | fact | where it is |
-//! | --- | --- |
-//! | the root file, the other files, the values of `env!` | the dep-info file that rustc wrote |
-//! | features, rustflags, the names of dependencies | the unit's fingerprint |
-//! | which unit each dependency is | the one whose stamp has the hash that the fingerprint lists |
-//! | `cfg`s from a build script | the script's output |
-//! | edition, version | the manifest |
-//! | overflow checks, debug assertions | a hash in the fingerprint, which `profile` inverts |
+//! The only starting point is an argument such as
+//! `--extern glam=target/debug/deps/libglam-1f2e.rmeta`. The hash `1f2e` identifies cargo's *unit*,
+//! which is one run of rustc. The rest follows from there:
+//!
+//! | fact | where it is | file |
+//! | --- | --- | --- |
+//! | The source files, and the values of `env!` | rustc's dep-info file, `deps/glam-1f2e.d` | `dep_info` |
+//! | Features, rustflags, names of dependencies | The fingerprint, in `.fingerprint/glam-1f2e` | `unit` |
+//! | Which unit each dependency is | The one whose fingerprint has the listed hash | `unit` |
+//! | `cfg` options from a build script | The output of the script's own unit | `unit` |
+//! | Edition, version, lints | The manifest above the root file | `package` |
+//! | Overflow checks, debug assertions | A hash of the profile, in the fingerprint | `profile` |
+//!
+//! These are assembled into a command line for rustc, which is then read just like that of the
+//! crate being built.
 
 mod dep_info;
 mod package;
@@ -28,14 +37,14 @@ pub use self::unit::UnitRef;
 use super::command_line::CommandLine;
 
 /// A library that cargo built.
-pub struct Built {
+pub struct BuiltLibrary {
     unit: &'static Unit,
     /// What rustc read.
     pub inputs: DepInfo,
 }
 
 /// How rustc was run on a library.
-pub struct Invocation {
+pub struct RustcInvocation {
     /// The arguments that can change the meaning of its code.
     pub command: CommandLine,
     /// The version of its package.
@@ -48,35 +57,34 @@ pub struct Invocation {
     pub externs: BTreeMap<String, UnitRef>,
 }
 
-impl Built {
-    /// The build that made `artifact`, which is an rlib or an rmeta.
-    pub fn of(artifact: &Path) -> Result<Built, String> {
+impl BuiltLibrary {
+    /// Finds the unit that built `artifact`, which is an rlib or an rmeta.
+    pub fn of(artifact: &Path) -> Result<BuiltLibrary, String> {
         let unit = Unit::that_made(artifact).ok_or("cargo did not build it")?;
         let dep_info = artifact.with_file_name(format!("{}.d", output_stem(artifact)));
-        Ok(Built {
+        Ok(BuiltLibrary {
             unit,
             inputs: DepInfo::parse(&read(&dep_info)?).ok_or_else(|| not_understood(&dep_info))?,
         })
     }
 
-    /// When cargo started rustc. Cargo takes a file that is older to be unchanged.
+    /// When cargo started rustc. Cargo assumes that any older file is unchanged.
     pub fn started(&self) -> Option<SystemTime> {
         self.unit.started()
     }
 
-    /// The edition of a crate whose source is not needed.
+    /// Finds only the edition, for a crate whose source is not needed.
     pub fn edition(&self) -> Result<String, String> {
-        let (root, current) = (
-            &self.inputs.files[0],
-            env::current_dir().unwrap_or_default(),
-        );
+        let current = env::current_dir().unwrap_or_default();
+        let root = &self.inputs.files[0];
         let mut roots = current.ancestors().map(|folder| folder.join(root));
         let package = roots.find_map(|root| Package::holding(&root, &self.unit.package).ok());
         Ok(package.ok_or("its manifest cannot be found")?.edition)
     }
 
-    /// `root` is where the root file is now. This waits for a build that is still generating code.
-    pub fn invocation(&self, root: &Path) -> Result<Invocation, String> {
+    /// Reconstructs the run of rustc, given where the root file is now. This waits for a unit that
+    /// is still generating code.
+    pub fn invocation(&self, root: &Path) -> Result<RustcInvocation, String> {
         let fingerprint = self.unit.fingerprint()?;
         let package = Package::holding(root, &self.unit.package)?;
         let local = CommandLine::current();
@@ -114,7 +122,7 @@ impl Built {
             }
         }
         variables.extend(self.inputs.env.clone());
-        Ok(Invocation {
+        Ok(RustcInvocation {
             command: CommandLine::parse(args),
             version: package.version,
             manifest_folder: package.folder,
@@ -124,7 +132,8 @@ impl Built {
     }
 }
 
-/// The original of a library that cargo has linked into the profile's folder, as `target/debug/libname.rlib`.
+/// If `artifact` is a library that cargo has uplifted, such as `target/debug/libname.rlib`, finds
+/// its original.
 pub fn original(artifact: &Path) -> Option<PathBuf> {
     let folder = artifact.parent()?;
     folder.join(".cargo-lock").is_file().then_some(())?;
@@ -136,7 +145,7 @@ pub fn original(artifact: &Path) -> Option<PathBuf> {
         .find(|path| output_stem(path).starts_with(name) && facts(path) == Some(wanted))
 }
 
-/// `name-hash`, of `libname-hash.rlib`.
+/// The `name-hash` part of `libname-hash.rlib`.
 pub fn output_stem(artifact: &Path) -> &str {
     let stem = artifact.file_stem().and_then(|stem| stem.to_str());
     let stem = stem.unwrap_or_default();

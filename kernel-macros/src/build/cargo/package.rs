@@ -1,4 +1,5 @@
-//! What a dependency's manifest says about how it is compiled.
+//! Reads what a dependency's manifest says about how it is compiled, including what it inherits
+//! from its workspace.
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
@@ -6,9 +7,10 @@ use std::path::{Path, PathBuf};
 use toml::de::DeValue;
 
 use super::{not_understood, read};
-use crate::build::manifest::{entries, lookup, parse_toml};
+use crate::build::toml_tree::{entries, lookup, parse_toml, string};
 
-/// The keys of `[package]` that cargo passes on as they are. It joins a list with colons.
+/// The keys of `[package]` that cargo passes on unchanged as variables. It joins a list with
+/// colons.
 const TEXT_FIELDS: [&str; 9] = [
     "authors",
     "description",
@@ -23,7 +25,7 @@ const TEXT_FIELDS: [&str; 9] = [
 
 pub struct Package {
     pub folder: PathBuf,
-    /// Those of cargo's variables that come from the manifest.
+    /// The variables that cargo derives from the manifest.
     pub variables: Vec<(String, String)>,
     pub edition: String,
     pub version: Option<String>,
@@ -32,7 +34,7 @@ pub struct Package {
 }
 
 impl Package {
-    /// The package `name`, whose manifest is in a folder above its `root` file.
+    /// Reads the manifest of the package `name`, which is in a folder above its `root` file.
     pub fn holding(root: &Path, name: &str) -> Result<Package, String> {
         for path in root.ancestors().map(|folder| folder.join("Cargo.toml")) {
             let Ok(text) = read(&path) else { continue };
@@ -56,7 +58,8 @@ impl Package {
         manifest: &DeValue<'text>,
         workspace: &DeValue<'text>,
     ) -> Option<Package> {
-        // The outer `None` is for a value that the workspace fails to give.
+        // The outer `None` means that the workspace lacks an inherited value, and the inner one
+        // that the key is not set.
         let field = |path: &[&str]| match lookup(manifest, path) {
             Some(value) if value.get("workspace").is_some() => {
                 lookup(workspace, &[&["workspace"], path].concat()).map(Some)
@@ -71,10 +74,8 @@ impl Package {
             let parts = value.and_then(DeValue::as_array).into_iter().flatten();
             let parts = value.into_iter().chain(parts.map(|part| part.get_ref()));
             let text = Vec::from_iter(parts.filter_map(DeValue::as_str)).join(":");
-            variables.push((
-                format!("CARGO_PKG_{}", key.to_uppercase().replace('-', "_")),
-                text,
-            ));
+            let name = key.to_uppercase().replace('-', "_");
+            variables.push((format!("CARGO_PKG_{name}"), text));
         }
         let folder = path.parent()?;
         let places = [
@@ -103,25 +104,18 @@ fn version_variables(version: &str) -> Vec<(String, String)> {
         .collect()
 }
 
-fn string<'a>(value: &'a DeValue<'_>, path: &[&str]) -> Option<&'a str> {
-    lookup(value, path)?.as_str()
-}
-
 /// The root manifest of the workspace, if the one at `path` inherits anything.
 fn workspace_text(path: &Path, manifest: &DeValue<'_>) -> Option<String> {
     let mut values =
         (entries(manifest, &["package"]).chain(entries(manifest, &[]))).map(|(_, value)| value);
-    values.find(|value| {
-        value
-            .get("workspace")
-            .is_some_and(|inherits| inherits.get_ref().is_bool())
-    })?;
+    values.find(|value| lookup(value, &["workspace"]).is_some_and(DeValue::is_bool))?;
     let folder = path.with_file_name(string(manifest, &["package", "workspace"]).unwrap_or("."));
     let mut texts = (folder.ancestors()).filter_map(|folder| read(&folder.join("Cargo.toml")).ok());
     texts.find(|text| parse_toml(text).is_ok_and(|root| root.get("workspace").is_some()))
 }
 
-/// Cargo's own spelling and order, since it hashes them with the profile.
+/// The flags for a `[lints]` table. They must have cargo's spelling and order, because it hashes
+/// them with the profile.
 fn lint_flags(tools: &DeValue<'_>) -> Option<Vec<String>> {
     let mut levels = Vec::new();
     for (tool, lints) in entries(tools, &[]).filter(|(tool, _)| *tool != "cargo") {

@@ -1,13 +1,16 @@
-//! Finds the profile that a dependency was built with, for its overflow checks and debug assertions.
+//! Finds the profile that a dependency was built with, which decides its overflow checks and debug
+//! assertions.
 //!
-//! Manifests, config files, variables and cargo's own arguments can all set a profile, for each package
-//! apart, and a macro cannot see all of them. The only record of the outcome is a 64-bit hash in the
-//! fingerprint. So this module guesses profiles until one has that hash, which proves the guess.
+//! Manifests, config files, variables and cargo's own arguments can all set a profile, separately
+//! for each package, and a macro cannot see all of them. The only record of the outcome is a 64-bit
+//! hash in the fingerprint. So this module tries profiles until one has that hash, which proves it
+//! right.
 //!
-//! It starts from the profile of the crate being built and from cargo's `dev` and `release`, and changes
-//! no field, then each one, then each two, and so on. A dependency from a registry usually differs from
-//! the crate being built only in not being incremental, and is found within a hundred guesses.
-//! One that is further away is sought around the profiles that manifests and config files spell out.
+//! The search starts from the profile of the crate being built, and from cargo's `dev` and
+//! `release`. It changes no field, then each single field, then each pair, and so on. A dependency
+//! from a registry usually differs from the crate being built only in not being incremental, and is
+//! found within a hundred tries. If two changes are not enough, the search also starts from the
+//! profiles that manifests and config files spell out.
 
 use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
@@ -20,12 +23,13 @@ use toml::de::DeValue;
 
 use super::package::Package;
 use crate::build::command_line::CommandLine;
-use crate::build::manifest::{entries, parse_toml};
+use crate::build::toml_tree::{entries, parse_toml};
 
 /// In how many fields a profile may differ from the nearest starting point.
-const MOST_CHANGES: usize = 4;
+const MAX_CHANGES: usize = 4;
 
-/// What cargo hashes, in its order, less the lints. Only the shapes of the types matter.
+/// The fields that cargo hashes before the lints, in its order. The types only need to hash as
+/// cargo's do.
 #[derive(Clone, Copy, PartialEq, Hash)]
 struct Profile {
     opt_level: &'static str,
@@ -127,7 +131,8 @@ const RELEASE: Profile = Profile {
     ..DEV
 };
 
-/// Each field that can be set, as a function that gives a profile with each of its values.
+/// For each field that can be set, a function that returns a profile with each of that field's
+/// values.
 const FIELDS: [fn(Profile) -> Vec<Profile>; 12] = {
     macro_rules! values {
         ($($field:ident),+ in $values:expr) => {
@@ -165,7 +170,8 @@ const FIELDS: [fn(Profile) -> Vec<Profile>; 12] = {
 };
 
 impl Profile {
-    /// A guess at the profile of the crate being built. Cargo's flags precede the user's.
+    /// Guesses the profile of the crate being built. Cargo's flags come before the user's, so the
+    /// first value of each counts.
     fn of(command: &'static CommandLine) -> Profile {
         let value = |option| command.codegen(option).next();
         let is_on = |option| value(option).map(|value| value != "off");
@@ -189,7 +195,7 @@ impl Profile {
         }
     }
 
-    /// This profile with the commonest settings of a table such as `[profile.dev]`.
+    /// This profile with the most common settings of a table such as `[profile.dev]` applied.
     fn with(mut self, table: &DeValue<'_>) -> Profile {
         for (key, value) in entries(table, &[]) {
             let number = value.as_integer().map(|number| number.as_str());
@@ -206,7 +212,8 @@ impl Profile {
         self
     }
 
-    /// A profile that passes `test`, and differs from this one in just `changes` of `fields`.
+    /// Finds a profile that passes `test`, and differs from this one in exactly `changes` of the
+    /// `fields`.
     fn nearby(
         self,
         changes: usize,
@@ -222,7 +229,8 @@ impl Profile {
         })
     }
 
-    /// Like cargo, this leaves out what rustc would assume, so rustflags have the same effect after it.
+    /// The flags for rustc. Like cargo, this omits rustc's defaults, so that the rustflags after
+    /// them have the same effect.
     fn flags(self) -> Vec<String> {
         let mut flags = vec![format!("-Copt-level={}", self.opt_level)];
         if self.debug_assertions != (self.opt_level == "0") {
@@ -238,7 +246,8 @@ impl Profile {
     }
 }
 
-/// Each of `bases` under each profile and override in the files that can apply to the package in `folder`.
+/// Applies to each of `bases` every profile and override in the manifests and config files that can
+/// affect the package in `folder`.
 fn written_profiles(bases: &[Profile], folder: &Path) -> Vec<Profile> {
     let current = env::current_dir().unwrap_or_default();
     let in_home = env::var_os("CARGO_HOME").map(|home| PathBuf::from(home).join("config.toml"));
@@ -263,7 +272,7 @@ fn written_profiles(bases: &[Profile], folder: &Path) -> Vec<Profile> {
     profiles
 }
 
-/// rustc's flags for the profile that cargo hashed, with the lints of `package`, to `hash`.
+/// The flags for the profile that, together with the lints of `package`, has this `hash`.
 pub fn flags(
     hash: u64,
     package: &Package,
@@ -286,7 +295,7 @@ pub fn flags(
             (starts.iter()).find_map(|start| start.nearby(changes, &FIELDS, &has_hash))
         })
     };
-    // Cargo's own arguments leave no trace, and may set any number.
+    // Cargo's own arguments leave no trace, and may set any number of codegen units.
     let with_any_units = || {
         let units = (1..=64).map(Some).map(|codegen_units| Profile {
             codegen_units,
@@ -296,7 +305,7 @@ pub fn flags(
     };
     let found = search(&starts, 0..=2)
         .or_else(|| search(&written_profiles(&starts, &package.folder), 0..=2))
-        .or_else(|| search(&starts, 3..=MOST_CHANGES))
+        .or_else(|| search(&starts, 3..=MAX_CHANGES))
         .or_else(|| search(&with_any_units(), 0..=2));
     let profile = found.ok_or(
         "its profile, which says whether overflow panics, is not recognised; \

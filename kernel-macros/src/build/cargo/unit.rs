@@ -1,4 +1,5 @@
-//! Cargo's units, each one run of rustc or of a build script, and their fingerprints.
+//! Finds cargo's units and reads their fingerprints. A unit is one run of rustc or of a build
+//! script.
 //!
 //! | | the classic layout | the newer layout |
 //! | --- | --- | --- |
@@ -6,8 +7,12 @@
 //! | the fingerprint | `.fingerprint/PACKAGE-HASH` | `build/PACKAGE/HASH/fingerprint` |
 //! | a build script's output | `build/PACKAGE-HASH/output` | `build/PACKAGE/HASH/run/stdout` |
 //!
-//! A fingerprint is a JSON file and a stamp, which holds its hash. Cargo empties the stamp before it runs
-//! a unit, and writes both afterwards. With pipelining, a crate's dependents start in between.
+//! A fingerprint is a JSON file, and a *hash file* that holds a hash of it. The JSON lists each
+//! dependency by that hash, which is not the one in the folder's name. So a dependency is found by
+//! reading the hash files of the candidate units.
+//!
+//! Cargo empties the hash file before it runs a unit, and writes both files afterwards. With
+//! pipelining, a crate's dependents start in between, so a reader may have to wait.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -23,7 +28,7 @@ use crate::build::command_line::CommandLine;
 /// How long a dependency may take to compile. Only one whose rustc has crashed should reach this.
 const LONGEST_BUILD: Duration = Duration::from_secs(600);
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
-/// Cargo writes the JSON within this time of the stamp.
+/// Cargo writes the JSON within this time of writing the hash file.
 const WRITING_TIME: Duration = Duration::from_secs(2);
 
 /// Every unit in the profile folders that rustc searches. Only folders are listed; no file is read.
@@ -42,7 +47,8 @@ enum Layout {
 }
 
 impl Layout {
-    /// The layout and the profile's folder, if `outputs` is where cargo has rustc write.
+    /// Given the folder that rustc writes its `outputs` to, returns the layout and the profile's
+    /// folder.
     fn around(outputs: &Path) -> Option<(Layout, &Path)> {
         match outputs.with_file_name("fingerprint").is_dir() {
             true => Some((Layout::Newer, outputs.ancestors().nth(4)?)),
@@ -62,10 +68,7 @@ impl Layout {
         };
         match self {
             Layout::Classic => names(profile.join(".fingerprint"))
-                .filter_map(|name| {
-                    name.rsplit_once('-')
-                        .map(|(package, hash)| unit(package, hash))
-                })
+                .filter_map(|name| name.rsplit_once('-').map(|it| unit(it.0, it.1)))
                 .collect(),
             Layout::Newer => names(profile.join("build"))
                 .flat_map(|package| {
@@ -85,11 +88,12 @@ pub struct Unit {
 }
 
 enum State {
-    /// Its stamp has this hash.
+    /// It has been built, and its fingerprint has this hash.
     Finished(u64),
     /// It has written its metadata, and is generating code.
     Running,
-    /// It failed, is yet to get that far, or is no library or run of a build script.
+    /// It failed, has not written its metadata yet, or is neither a library nor a run of a build
+    /// script.
     Unusable,
 }
 
@@ -109,10 +113,11 @@ impl Unit {
         let mut units = UNITS.iter().filter(|unit| unit.profile == profile);
         match output_stem(artifact).split_once('-') {
             Some((_, hash)) => units.find(|unit| unit.hash == hash),
-            // The outputs of a library that is a `dylib` or also a `cdylib` have no hash, so its last build made them.
+            // The outputs of a `dylib`, or of a library that is also a `cdylib`, have no hash in
+            // their names. Its latest unit made them.
             None => {
-                let stamp = format!("lib-{}", output_stem(artifact));
-                let units = units.filter(|unit| unit.folder().join(&stamp).is_file());
+                let hash_file = format!("lib-{}", output_stem(artifact));
+                let units = units.filter(|unit| unit.folder().join(&hash_file).is_file());
                 let is_it = |made: PathBuf| made.with_extension("") == artifact.with_extension("");
                 let unhashed = units.filter(|unit| unit.artifact().is_some_and(is_it));
                 unhashed.max_by_key(|unit| unit.started())
@@ -149,22 +154,17 @@ impl Unit {
         })
     }
 
-    fn stamp(&self) -> Option<PathBuf> {
+    fn hash_file(&self) -> Option<PathBuf> {
         self.file(&["lib-", "run-build-script-"])
     }
 
     fn crate_name(&self) -> Option<String> {
-        let stamp = self.stamp()?;
-        Some(
-            stamp
-                .file_name()?
-                .to_str()?
-                .strip_prefix("lib-")?
-                .replace('-', "_"),
-        )
+        let hash_file = self.hash_file()?;
+        let name = hash_file.file_name()?.to_str()?.strip_prefix("lib-")?;
+        Some(name.replace('-', "_"))
     }
 
-    /// What a finished library's dependents are given.
+    /// The file that the dependents of a finished library are given.
     fn artifact(&self) -> Option<PathBuf> {
         let (name, outputs) = (self.crate_name()?, self.outputs());
         let stems = [format!("lib{name}-{}", self.hash), format!("lib{name}")];
@@ -178,13 +178,13 @@ impl Unit {
         let is_recent = |time: Option<SystemTime>, limit| {
             time.is_some_and(|time| time.elapsed().is_ok_and(|age| age < limit))
         };
-        if let Some(stamp) = self.stamp()
-            && let Ok(Ok(hash)) = read(&stamp).map(|text| u64::from_str_radix(&text, 16))
+        if let Some(hash_file) = self.hash_file()
+            && let Ok(Ok(hash)) = read(&hash_file).map(|text| u64::from_str_radix(&text, 16))
         {
-            let (json, stamped) = (stamp.with_extension("json"), modified(&stamp));
+            let (json, written) = (hash_file.with_extension("json"), modified(&hash_file));
             let is_whole =
-                || modified(&json) >= stamped && read(&json).is_ok_and(|text| text.ends_with('}'));
-            return match is_recent(stamped, WRITING_TIME) && !is_whole() {
+                || modified(&json) >= written && read(&json).is_ok_and(|text| text.ends_with('}'));
+            return match is_recent(written, WRITING_TIME) && !is_whole() {
                 true => State::Running,
                 false => State::Finished(hash.swap_bytes()),
             };
@@ -218,7 +218,10 @@ impl Unit {
                 State::Unusable => return Err(unfinished()),
             }
         }
-        let path = self.stamp().ok_or_else(unfinished)?.with_extension("json");
+        let path = self
+            .hash_file()
+            .ok_or_else(unfinished)?
+            .with_extension("json");
         let json = jzon::parse(&read(&path)?).ok();
         (json.and_then(|json| self.parse(&json))).ok_or_else(|| not_understood(&path))
     }
@@ -229,13 +232,13 @@ impl Unit {
             items.map(|item| Some(item.as_str()?.to_owned())).collect()
         };
         let deps = json["deps"].as_array()?.iter().map(|dep| {
-            let [_, name, _, stamp] = &dep.as_array()?[..] else {
+            let [_, name, _, fingerprint] = &dep.as_array()?[..] else {
                 return None;
             };
             let unit = UnitRef {
                 name: name.as_str()?.to_owned(),
                 dependent: self.package.clone(),
-                stamp: stamp.as_u64()?,
+                fingerprint: fingerprint.as_u64()?,
             };
             Some((unit.name.clone(), unit))
         });
@@ -249,12 +252,12 @@ impl Unit {
     }
 }
 
-/// How a fingerprint names a unit that it depends on.
+/// A dependency as a fingerprint lists it.
 pub struct UnitRef {
     name: String,
-    /// The package whose fingerprint this is in.
+    /// The package whose fingerprint lists it.
     dependent: String,
-    stamp: u64,
+    fingerprint: u64,
 }
 
 impl UnitRef {
@@ -267,17 +270,20 @@ impl UnitRef {
             true => &self.dependent,
             false => &self.name,
         };
-        // A package mostly has its library's name, and then few stamps are read.
+        // A package usually has its library's name, so trying those units first reads few hash
+        // files.
         let spellings = [package.clone(), package.replace('_', "-")];
-        for is_namesake in [true, false] {
+        for has_same_name in [true, false] {
             let units = UNITS.iter();
             let mut units: Vec<_> =
-                (units.filter(|unit| spellings.contains(&unit.package) == is_namesake)).collect();
+                (units.filter(|unit| spellings.contains(&unit.package) == has_same_name)).collect();
             while !units.is_empty() {
                 let mut running = Vec::new();
                 for unit in units {
                     match unit.state() {
-                        State::Finished(stamp) if stamp == self.stamp => return Ok(unit),
+                        State::Finished(fingerprint) if fingerprint == self.fingerprint => {
+                            return Ok(unit);
+                        }
                         State::Running => running.push(unit),
                         _ => {}
                     }
@@ -288,9 +294,7 @@ impl UnitRef {
                 units = running;
             }
         }
-        let UnitRef {
-            name, dependent, ..
-        } = self;
+        let (name, dependent) = (&self.name, &self.dependent);
         Err(format!(
             "cargo has no record of the `{name}` that `{dependent}` was built with"
         ))
@@ -301,7 +305,7 @@ impl UnitRef {
         (self.find()?.artifact()).ok_or_else(|| "cargo's output for it is gone".to_owned())
     }
 
-    /// The folder that a build script's run was given for its files.
+    /// The `OUT_DIR` of a build script's run.
     pub(super) fn out_dir(&self) -> Result<PathBuf, String> {
         Ok(self.find()?.in_layout("build/*/out", "out"))
     }

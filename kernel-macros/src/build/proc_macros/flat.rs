@@ -26,7 +26,8 @@ const BRACKETS: [Brackets; 4] = [
     Brackets::Curly,
     Brackets::Square,
 ];
-/// The kind of literal that the server prints as it is. A macro sees only a literal's text.
+/// The kind of literal that the server prints unchanged. It suits any literal, because a macro sees
+/// only the text.
 const VERBATIM: u32 = 3;
 const NO_SUFFIX: u32 = u32::MAX;
 
@@ -54,7 +55,7 @@ pub fn request(path: &Path, invocation: &Invocation) -> JsonValue {
     }
 }
 
-/// Gives the index of a new span, of one byte at `start`.
+/// Adds a span of one byte at `start`, and returns its index.
 fn add_span(spans: &mut Vec<u32>, span: TokenSpan, start: u32) -> u32 {
     spans.extend([0, span.position, start, start + 1, span.context]);
     spans.len() as u32 / 5 - 1
@@ -166,7 +167,8 @@ impl Reader<'_> {
                 for &child in self.children.get(start as usize..end as usize)? {
                     self.add(child, &mut inside)?;
                 }
-                // Only a group of the input has two spans.
+                // Only a group from the input has different opening and closing spans. Any other
+                // invisible group is flattened, as rustc does.
                 if brackets == Brackets::Invisible && (open == close || index == 0) {
                     tokens.append(&mut inside);
                     return Some(());
@@ -188,7 +190,8 @@ impl Reader<'_> {
     }
 }
 
-/// A literal with its quotes. The second byte of `kind` counts a raw string's hashes.
+/// Restores the prefix and quotes of a literal. The second byte of `kind` is the number of a raw
+/// string's hashes.
 fn literal(text: &str, kind: u32) -> Option<String> {
     let (prefix, quote) = match kind & 0xff {
         1 => ("b", '\''),

@@ -1,18 +1,27 @@
 //! Runs other crates' procedural macros, in the server that the toolchain ships for rust-analyzer.
+//!
+//! The output must be exactly what rustc got, but the server differs from rustc in small ways, and
+//! a macro may be impure. Most of this folder detects those cases, and corrects or refuses them.
+//!
+//! - `server` is one server process. `flat` and `postcard` encode its messages.
+//! - `pool` runs each expansion in several processes, to check that the macro is pure. `effects`
+//!   tells it which checks a library needs, and `symlink_tree` hides changed files from a macro.
+//! - `text` and `spacing` correct for macros that print their input, which the server spaces
+//!   differently from rustc.
 
-mod abilities;
+mod effects;
 mod flat;
-mod mirror;
+mod pool;
 mod postcard;
-mod runners;
 mod server;
 mod spacing;
+mod symlink_tree;
 mod text;
 
 use std::collections::HashMap;
-use std::io::Write;
+
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use jzon::{JsonValue, object};
@@ -20,36 +29,37 @@ use kernel_core::{
     Edition, Invocation, MacroCrate, MacroCrateSettings, MacroEnvironment, MacroKind, Token,
 };
 
-use self::abilities::Abilities;
-use self::runners::Runners;
+use self::effects::Effects;
+use self::pool::ServerPool;
 use self::server::Role;
-use super::cargo::{Built, modified, output_stem};
+use super::cargo::{BuiltLibrary, modified, output_stem};
+
 use super::command_line::CommandLine;
+use super::environment::toolchain;
 use super::metadata::macro_edition;
-use super::settings::{rustc_path, tool};
 use super::shared_library::SharedLibrary;
 
 /// A shared library of procedural macros.
 pub struct MacroLibrary {
     path: PathBuf,
     settings: MacroCrateSettings,
-    /// Why none of its macros can be used.
-    obstacle: Option<String>,
-    abilities: OnceLock<Result<Abilities, String>>,
+    /// If none of its macros can be used, the reason.
+    unusable: Option<String>,
+    effects: OnceLock<Result<Effects, String>>,
 }
 
-fn with_runners<T>(caller: Option<&MacroEnvironment>, work: impl FnOnce(&mut Runners) -> T) -> T {
-    static RUNNERS: LazyLock<Mutex<HashMap<Option<MacroEnvironment>, Runners>>> =
+fn with_pool<T>(caller: Option<&MacroEnvironment>, work: impl FnOnce(&mut ServerPool) -> T) -> T {
+    static POOLS: LazyLock<Mutex<HashMap<Option<MacroEnvironment>, ServerPool>>> =
         LazyLock::new(Mutex::default);
-    let mut all = RUNNERS.lock().unwrap_or_else(PoisonError::into_inner);
-    work((all.entry(caller.cloned())).or_insert_with(|| Runners::new(caller)))
+    let mut all = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+    work((all.entry(caller.cloned())).or_insert_with(|| ServerPool::new(caller)))
 }
 
 impl MacroLibrary {
     pub fn open(file: &Path) -> MacroLibrary {
         let name = output_stem(file).split('-').next().unwrap_or_default();
         let recorded = || macro_edition(&SharedLibrary::open(file).section(".rustc").ok()?, name);
-        let edition = Built::of(file)
+        let edition = BuiltLibrary::of(file)
             .and_then(|built| built.edition()?.parse::<Edition>())
             .or_else(|why| recorded().ok_or(why));
         let path = std::path::absolute(file).unwrap_or(file.to_owned());
@@ -59,20 +69,20 @@ impl MacroLibrary {
                 identity: format!("{} {:?}", path.display(), modified(&path)),
                 edition: edition.clone().unwrap_or(Edition::E2024),
             },
-            obstacle: (edition.err())
+            unusable: (edition.err())
                 .map(|why| format!("the edition of `{name}` is not known: {why}")),
             path,
-            abilities: OnceLock::new(),
+            effects: OnceLock::new(),
         }
     }
 
-    fn abilities(&self) -> Result<&Abilities, &String> {
-        let find = || Abilities::of(&SharedLibrary::open(&self.path));
-        self.abilities.get_or_init(find).as_ref()
+    fn effects(&self) -> Result<&Effects, &String> {
+        let find = || Effects::of(&SharedLibrary::open(&self.path));
+        self.effects.get_or_init(find).as_ref()
     }
 }
 
-/// What is under `Ok` in a response.
+/// The `Ok` value of a response. `describe` turns an `Err` value into the message.
 fn result(response: &str, describe: impl Fn(&str) -> String) -> Result<JsonValue, String> {
     let mut json = jzon::parse(response).map_err(|_| server::NOT_UNDERSTOOD)?;
     let (_, result) = json.entries_mut().next().ok_or(server::NOT_UNDERSTOOD)?;
@@ -94,9 +104,9 @@ impl MacroCrate for MacroLibrary {
     }
 
     fn macros(&self) -> Result<Vec<(String, MacroKind)>, String> {
-        self.obstacle.clone().map_or(Ok(()), Err)?;
+        self.unusable.clone().map_or(Ok(()), Err)?;
         let request = object! { ListMacros: { dylib_path: &*self.path.to_string_lossy() } };
-        let response = with_runners(None, |runners| runners.ask(Role::Main, &request.dump()))?;
+        let response = with_pool(None, |pool| pool.ask(Role::Main, &request.dump()))?;
         let list = result(&response, str::to_owned)?;
         let entry = |entry: &JsonValue| {
             let kind = match entry[1].as_str()? {
@@ -113,37 +123,15 @@ impl MacroCrate for MacroLibrary {
         macros.ok_or_else(|| server::NOT_UNDERSTOOD.to_owned())
     }
 
-    /// The server does not tell, so rustc is asked whether it can find the attribute after that derive.
+    /// The server does not list helpers, so rustc is asked whether it can resolve the attribute
+    /// after that derive.
     fn has_helper(&self, derive: &str, attribute: &str) -> Result<bool, String> {
-        let mut rustc = tool(rustc_path());
-        rustc.args([
-            "-",
-            "--edition=2021",
-            "--crate-type=lib",
-            "--emit=metadata=-",
-        ]);
-        rustc.arg(format!("--extern=library={}", self.path.display()));
-        for folder in CommandLine::current().library_folders() {
-            rustc.arg(format!("-Ldependency={}", folder.display()));
-        }
-        rustc
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::piped());
-        let mut ask = || {
-            let mut child = rustc.spawn()?;
-            let mut input = child.stdin.take().expect("it is piped");
-            write!(
-                input,
-                "#[derive(library::r#{derive})] #[r#{attribute}] #[r#absent_attribute] struct Probe;"
-            )?;
-            drop(input);
-            child.wait_with_output()
-        };
-        let errors = ask()
-            .map_err(|why| format!("cannot run rustc: {why}"))?
-            .stderr;
-        let errors = String::from_utf8_lossy(&errors);
+        let probe = format!(
+            "#[derive(library::r#{derive})] #[r#{attribute}] #[r#absent_attribute] struct Probe;"
+        );
+        let flags = CommandLine::current().flags_to_load("library", &self.path);
+        let errors = toolchain().errors(&probe, &flags.into_iter().collect());
+        let errors = errors.map_err(|why| format!("cannot run rustc: {why}"))?;
         let lacks = |name| errors.contains(&format!("cannot find attribute `{name}`"));
         match lacks("absent_attribute") {
             true => Ok(!lacks(attribute)),
@@ -154,7 +142,7 @@ impl MacroCrate for MacroLibrary {
     }
 
     fn has_state(&self) -> bool {
-        self.abilities().is_ok_and(|abilities| abilities.has_state)
+        self.effects().is_ok_and(|effects| effects.has_state)
     }
 
     fn expand(
@@ -162,21 +150,21 @@ impl MacroCrate for MacroLibrary {
         invocation: &Invocation,
         caller: Option<&MacroEnvironment>,
     ) -> Result<Vec<Token>, String> {
-        let abilities = self.abilities()?;
+        let effects = self.effects()?;
         let request = |invocation: &Invocation| flat::request(&self.path, invocation);
-        with_runners(caller, |runners| {
-            let plain = output(&runners.expand(&request(invocation), abilities)?);
+        with_pool(caller, |pool| {
+            let plain = output(&pool.expand(&request(invocation), effects)?);
             let mut expand = |invocation: &Invocation| {
-                output(&runners.ask(Role::Spare, &request(invocation).dump())?)
+                output(&pool.ask(Role::Auxiliary, &request(invocation).dump())?)
             };
             if !plain.as_deref().is_ok_and(text::has_input_span)
-                && let Some([servers, rustcs]) = text::as_texts(invocation)
-                && expand(&servers) == plain
+                && let Some([by_server, by_rustc]) = text::as_texts(invocation)
+                && expand(&by_server) == plain
                 && text::without_spaces(invocation).is_none_or(|closed| expand(&closed) != plain)
             {
-                return expand(&rustcs);
+                return expand(&by_rustc);
             }
-            spacing::corrected(invocation, plain, &abilities.constants, expand)
+            spacing::corrected(invocation, plain, &effects.constants, expand)
         })
     }
 }

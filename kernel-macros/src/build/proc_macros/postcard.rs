@@ -1,20 +1,24 @@
-//! The server's binary protocol, in which it asks its client for each position that a macro wants.
+//! The server's binary protocol, in which it asks its client for each source position that a macro
+//! wants.
 //!
-//! In JSON it makes those up, so this shows which uses of a macro cannot be trusted. A message is in the
-//! postcard format, and is framed by COBS. Only the kind of a response is read.
+//! With the JSON protocol the server makes those positions up. So this one is used to detect the
+//! invocations that cannot be trusted. A message is in the postcard format, framed by consistent
+//! overhead byte stuffing (COBS). Only the kind of a response is read.
 
 use jzon::JsonValue;
 
 pub const FORMAT: &str = "bidirectional-postcard-prototype";
-/// The check of the version and the choice of spans, each with the frame of its response.
-pub const GREETINGS: [(&[u8], &[u8]); 2] = [
+/// The requests that check the version and choose the span mode, each with the frame of its
+/// expected response.
+pub const HANDSHAKE: [(&[u8], &[u8]); 2] = [
     (&[0, 2], &[4, RESPONSE, 2, 6]),
     (&[0, 3, 1], &[4, RESPONSE, 3, 1]),
 ];
 const RESPONSE: u8 = 1;
-const QUESTION: u8 = 2;
+const SUB_REQUEST: u8 = 2;
 
-/// A request from [`super::flat::request`], whose fields are in the order that the server declares.
+/// Encodes a request from [`super::flat::request`], whose fields are in the order that the server
+/// declares them.
 pub fn request(json: &JsonValue) -> Vec<u8> {
     let mut bytes = vec![0, 1];
     for (name, field) in json["ExpandMacro"].entries() {
@@ -42,7 +46,8 @@ fn write(value: &JsonValue, bytes: &mut Vec<u8>) {
     }
 }
 
-/// `message` without zeros: each run of up to 254 other bytes follows its length plus one.
+/// Removes the zeros from `message` by COBS: each run of up to 254 other bytes is preceded by its
+/// length plus one.
 pub fn frame(message: &[u8]) -> Vec<u8> {
     let mut frame = Vec::new();
     for run in message.split(|&byte| byte == 0) {
@@ -55,8 +60,9 @@ pub fn frame(message: &[u8]) -> Vec<u8> {
     frame
 }
 
-/// Whether a frame is an expansion, and not a question. Text that the macro printed may come first.
+/// Whether a frame is a response, as opposed to a request from the server. Text that the macro
+/// printed may come first.
 pub fn is_response(frame: &[u8]) -> bool {
     let mut bytes = frame.iter().copied();
-    bytes.find(|&byte| matches!(byte, RESPONSE | QUESTION)) == Some(RESPONSE)
+    bytes.find(|&byte| matches!(byte, RESPONSE | SUB_REQUEST)) == Some(RESPONSE)
 }

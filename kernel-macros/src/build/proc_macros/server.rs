@@ -1,4 +1,4 @@
-//! One process of `rust-analyzer-proc-macro-srv`, which answers each message with another.
+//! One process of `rust-analyzer-proc-macro-srv`, which answers each request with one response.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, Command, Stdio};
@@ -9,18 +9,19 @@ use std::{env, thread};
 use kernel_core::MacroEnvironment;
 
 use super::postcard;
-use crate::build::metadata::after_each;
-use crate::build::settings::rustc_path;
+use crate::build::environment::{number, toolchain};
+use crate::build::search::after_each;
 
 const PROGRAM: &str = "rust-analyzer-proc-macro-srv";
-/// The requests that start a session, each with the only response that will do. In rust-analyzer's
-/// own span mode, a macro can combine one token's position with another's hygiene.
-const GREETINGS: [(&[u8], &[u8]); 2] = [
+/// The requests that start a connection, each with the only acceptable response. They select
+/// rust-analyzer's own span mode, in which a macro can combine one token's position with another's
+/// hygiene.
+const HANDSHAKE: [(&[u8], &[u8]); 2] = [
     (br#"{"ApiVersionCheck":{}}"#, br#"{"ApiVersionCheck":6}"#),
     (SPAN_MODE, SPAN_MODE),
 ];
 const SPAN_MODE: &[u8] = br#"{"SetConfig":{"span_mode":"RustAnalyzer"}}"#;
-/// How each response starts. A macro prints to the same stream, and that is skipped.
+/// How each response starts. Whatever a macro prints to the same stream is skipped.
 const RESPONSES: [&str; 4] = [
     r#"{"ExpandMacroExtended":"#,
     r#"{"ListMacros":"#,
@@ -32,24 +33,25 @@ const DEFAULT_SECONDS: u64 = 20;
 pub const NOT_UNDERSTOOD: &str =
     "the toolchain's macro server gives an answer that is not understood";
 
-/// What a process is for.
+/// What a server process is used for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
-    /// It gives the outputs.
+    /// It produces the outputs.
     Main,
-    /// It runs each macro too, and for a dependency sees only the variables of cargo and the toolchain.
-    Witness,
-    /// It tells whether a macro asks for positions.
+    /// It repeats each expansion for comparison. For a dependency, it sees only the variables of
+    /// cargo and the toolchain.
+    Replica,
+    /// It detects whether a macro asks for source positions.
     Positions,
-    /// It takes any further run, so that the others see each use once.
-    Spare,
+    /// It runs any extra expansion, so that the other servers see each invocation exactly once.
+    Auxiliary,
 }
 
 impl Role {
-    fn greetings(self) -> [(&'static [u8], &'static [u8]); 2] {
+    fn handshake(self) -> [(&'static [u8], &'static [u8]); 2] {
         match self {
-            Role::Positions => postcard::GREETINGS,
-            _ => GREETINGS,
+            Role::Positions => postcard::HANDSHAKE,
+            _ => HANDSHAKE,
         }
     }
 
@@ -62,22 +64,16 @@ impl Role {
     }
 }
 
-/// It ends when this is dropped, or when its input closes with this process.
+/// A server process. It ends when this is dropped, or when this process exits and so closes its
+/// input.
 pub struct Server {
     role: Role,
     child: Child,
     input: ChildStdin,
     responses: Receiver<Vec<u8>>,
-    /// Whether the responses to the greetings have been checked.
-    is_greeted: bool,
-}
-
-fn time_limit() -> Result<u64, String> {
-    match env::var("KERNEL_MACRO_SECONDS") {
-        Ok(text) if !text.is_empty() => (text.parse())
-            .map_err(|_| format!("KERNEL_MACRO_SECONDS must be a whole number, and is `{text}`")),
-        _ => Ok(DEFAULT_SECONDS),
-    }
+    /// Whether the responses to the handshake have been checked. That is put off so that servers
+    /// start in parallel.
+    is_handshake_checked: bool,
 }
 
 /// Whether cargo sets this variable anew for each crate.
@@ -95,7 +91,7 @@ fn is_per_crate(name: &str) -> bool {
         )
 }
 
-/// Whether this variable serves to find or run the toolchain.
+/// Whether this variable is needed to find or run the toolchain.
 fn is_for_tools(name: &str) -> bool {
     let prefixes = ["CARGO", "RUST", "LD_", "DYLD_"];
     prefixes.iter().any(|prefix| name.starts_with(prefix))
@@ -103,9 +99,10 @@ fn is_for_tools(name: &str) -> bool {
 }
 
 impl Server {
-    /// A server in the environment of a dependency, or else in this process's.
+    /// Starts a server in the environment of the dependency `caller`, or else in that of this
+    /// process.
     pub fn start(role: Role, caller: Option<&MacroEnvironment>) -> Result<Server, String> {
-        let rustc = rustc_path();
+        let rustc = toolchain().rustc;
         let sysroot = rustc.ancestors().nth(2);
         let places = ["libexec", "lib"].map(|folder| Some(sysroot?.join(folder).join(PROGRAM)));
         let program = places.into_iter().flatten().find(|path| path.is_file());
@@ -114,7 +111,7 @@ impl Server {
         if let Some(caller) = caller {
             for (name, _) in env::vars_os() {
                 let text = name.to_string_lossy();
-                if is_per_crate(&text) || role == Role::Witness && !is_for_tools(&text) {
+                if is_per_crate(&text) || role == Role::Replica && !is_for_tools(&text) {
                     command.env_remove(name);
                 }
             }
@@ -155,9 +152,9 @@ impl Server {
             child,
             input,
             responses,
-            is_greeted: false,
+            is_handshake_checked: false,
         };
-        for (request, _) in role.greetings() {
+        for (request, _) in role.handshake() {
             server.send(request)?;
         }
         Ok(server)
@@ -172,10 +169,10 @@ impl Server {
         self.input.write_all(&message).map_err(|_| self.ended())
     }
 
-    /// The response to the oldest request that has had none.
+    /// Waits for the response to the oldest unanswered request.
     pub fn receive(&mut self) -> Result<Vec<u8>, String> {
-        if !std::mem::replace(&mut self.is_greeted, true) {
-            for (_, expected) in self.role.greetings() {
+        if !std::mem::replace(&mut self.is_handshake_checked, true) {
+            for (_, expected) in self.role.handshake() {
                 let response = self.receive()?;
                 if response != expected {
                     return Err(format!(
@@ -185,7 +182,7 @@ impl Server {
                 }
             }
         }
-        let seconds = time_limit()?;
+        let seconds = number("KERNEL_MACRO_SECONDS", "a whole number")?.unwrap_or(DEFAULT_SECONDS);
         match self.responses.recv_timeout(Duration::from_secs(seconds)) {
             Ok(response) => Ok(response),
             Err(RecvTimeoutError::Timeout) => Err(format!(

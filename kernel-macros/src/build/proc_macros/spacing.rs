@@ -1,59 +1,48 @@
-//! Macros that read a part of their input as a string.
+//! Corrects the output of macros that read a part of their input as a string.
 //!
-//! The server prints `[u8 ; 4]` where rustc prints `[u8; 4]`. Call such a run of tokens, here `u8; 4`, a
-//! phrase. There are two signs that its text matters, and each is acted on:
+//! The server prints `[u8 ; 4]` where rustc prints `[u8; 4]`. A [`TokenRun`] is a sequence of
+//! tokens, here `u8; 4`, that the two print differently. There are two signs that its text matters
+//! to a macro:
 //!
-//! - The library holds that text, and may compare a type with it. Then the phrase is passed as one
-//!   identifier, whose name the server prints as it is. If the server's text in that form leaves the
-//!   output as it was, the macro reads only the text, and is given rustc's.
-//!   rustc keeps the source's spacing unless the macro takes the tokens apart, which we cannot see. So
-//!   where those two spacings differ, the macro is refused.
-//! - A literal in the output holds the server's `u8 ;`. The macro may have put that space there itself,
-//!   so it runs again with `u8` in invisible brackets, after which the server prints none. If the space
-//!   then goes, the server had printed it, and the literal gets rustc's spacing.
+//! - The library's read-only data contains rustc's text, so the macro may compare a type with it.
+//!   The run is then passed as a single identifier, whose name the server prints unchanged. If
+//!   passing the server's text in that way leaves the output as it was, the macro reads only the
+//!   text, and it is given rustc's text instead. rustc keeps the source's spacing unless the macro
+//!   takes the tokens apart, which we cannot observe. So the macro is refused if those two spacings
+//!   differ.
+//! - A literal in the output contains the server's `u8 ;`. The macro may have added that space
+//!   itself, so it runs again with `u8` in invisible brackets, after which the server prints no
+//!   space. If the space disappears, it was the server's, and the literal gets rustc's spacing.
 
 use kernel_core::{Brackets, Invocation, Token, TokenKind};
 
 use super::text::{server_text, unspaced};
-use crate::build::shared_library::contains;
+use crate::build::search::contains;
 
 type Output = Result<Vec<Token>, String>;
 
-struct Phrase<'a> {
+struct TokenRun<'a> {
     tokens: &'a [Token],
-    servers: String,
-    rustcs: String,
+    by_server: String,
+    by_rustc: String,
 }
 
 fn is_punct(token: &Token, any_of: &[u8]) -> bool {
     matches!(token.kind, TokenKind::Punct(c, false) if any_of.contains(&c))
 }
 
-fn is_joint(token: &Token) -> bool {
-    matches!(token.kind, TokenKind::Punct(_, true))
-}
-
 /// Whether the server puts a space after a token.
 fn server_spaces(token: &Token) -> bool {
-    !is_joint(token) && !matches!(token.kind, TokenKind::Group(..))
+    !matches!(token.kind, TokenKind::Punct(_, true) | TokenKind::Group(..))
 }
 
 /// Whether rustc puts a space between two tokens that a macro has made.
 fn is_spaced(previous: &Token, next: &Token) -> bool {
-    use TokenKind::*;
-    match (&previous.kind, &next.kind) {
-        (Punct(..), Punct(..)) => !is_joint(previous),
-        (Punct(b'#', _), Group(Brackets::Square, _)) | (Punct(b'.', _) | Punct(_, true), _) => {
-            false
-        }
-        (Ident(word), Group(Brackets::Round, _)) => {
-            !matches!(&**word, "Self" | "fn" | "pub") && syn::parse_str::<syn::Ident>(word).is_err()
-        }
-        _ => !is_punct(next, b",;."),
-    }
+    previous.kind.has_space_before(&next.kind)
 }
 
-/// `None` with braces, in which rustc may break lines, and with `..`, which is not spaced as `.` is.
+/// The text that rustc prints for `tokens`. It is `None` if they have braces, in which rustc may
+/// break lines, or `..`, which is not spaced as `.` is.
 fn rustc_text(tokens: &[Token]) -> Option<String> {
     let mut text = String::new();
     for (at, token) in tokens.iter().enumerate() {
@@ -62,17 +51,16 @@ fn rustc_text(tokens: &[Token]) -> Option<String> {
         }
         text += &match &token.kind {
             TokenKind::Group(Brackets::Curly, _) | TokenKind::Punct(b'.', true) => return None,
-            TokenKind::Group(Brackets::Round, inside) => format!("({})", rustc_text(inside)?),
-            TokenKind::Group(Brackets::Square, inside) => format!("[{}]", rustc_text(inside)?),
-            TokenKind::Group(Brackets::Invisible, inside) => rustc_text(inside)?,
+            TokenKind::Group(brackets, inside) => brackets.symbols().join(&rustc_text(inside)?),
             _ => server_text(std::slice::from_ref(token)),
         };
     }
     Some(text)
 }
 
-/// Adds the phrases in `tokens`, each before those inside it.
-fn find_phrases<'a>(tokens: &'a [Token], phrases: &mut Vec<Phrase<'a>>) {
+/// Adds the token runs in `tokens` that the server and rustc print differently. Each comes before
+/// those nested in it.
+fn find_token_runs<'a>(tokens: &'a [Token], token_runs: &mut Vec<TokenRun<'a>>) {
     let belong_together = |previous: &Token, next: &Token| {
         is_spaced(previous, next) != server_spaces(previous)
             || is_punct(previous, b",;")
@@ -80,25 +68,25 @@ fn find_phrases<'a>(tokens: &'a [Token], phrases: &mut Vec<Phrase<'a>>) {
     };
     for tokens in tokens.chunk_by(belong_together) {
         if tokens.len() > 1
-            && let Some(rustcs) = rustc_text(tokens)
-            && let servers = server_text(tokens)
-            && servers != rustcs
+            && let Some(by_rustc) = rustc_text(tokens)
+            && let by_server = server_text(tokens)
+            && by_server != by_rustc
         {
-            phrases.push(Phrase {
+            token_runs.push(TokenRun {
                 tokens,
-                servers,
-                rustcs,
+                by_server,
+                by_rustc,
             });
         }
         for token in tokens {
             if let TokenKind::Group(_, inside) = &token.kind {
-                find_phrases(inside, phrases);
+                find_token_runs(inside, token_runs);
             }
         }
     }
 }
 
-/// `tokens`, with each run that is the first of a pair replaced by the second.
+/// Replaces each occurrence of the first half of a pair by its second half.
 fn replaced(mut tokens: &[Token], pairs: &[[&[Token]; 2]]) -> Vec<Token> {
     let mut result = Vec::new();
     while let Some(first) = tokens.first() {
@@ -119,22 +107,23 @@ fn replaced(mut tokens: &[Token], pairs: &[[&[Token]; 2]]) -> Vec<Token> {
     result
 }
 
-/// The output when each of `phrases` is passed as one identifier with this text.
+/// Expands the macro with each of `token_runs` passed as a single identifier with this text, and
+/// restores them in the output.
 fn with_texts(
     invocation: &Invocation,
-    phrases: &[&Phrase],
-    text: fn(&Phrase) -> String,
+    token_runs: &[&TokenRun],
+    text: fn(&TokenRun) -> String,
     expand: &mut impl FnMut(&Invocation) -> Output,
 ) -> Output {
-    let words = Vec::from_iter(phrases.iter().map(|phrase| {
-        let kind = TokenKind::Ident(text(phrase));
+    let words = Vec::from_iter(token_runs.iter().map(|token_run| {
+        let kind = TokenKind::Ident(text(token_run));
         [Token {
             kind,
-            ..phrase.tokens[0]
+            ..token_run.tokens[0]
         }]
     }));
-    let pairs = phrases.iter().zip(&words);
-    let mut pairs = Vec::from_iter(pairs.map(|(phrase, word)| [phrase.tokens, word]));
+    let pairs = token_runs.iter().zip(&words);
+    let mut pairs = Vec::from_iter(pairs.map(|(token_run, word)| [token_run.tokens, word]));
     let output = expand(&invocation.map_tokens(|tokens| replaced(tokens, &pairs)))?;
     pairs.iter_mut().for_each(|pair| pair.reverse());
     Ok(replaced(&output, &pairs))
@@ -151,18 +140,20 @@ fn each_literal(tokens: &mut [Token], visit: &mut impl FnMut(&mut String)) {
     }
 }
 
-/// A place between two tokens where the server and rustc space otherwise.
+/// A place between two tokens where only one of the server and rustc prints a space.
 struct Gap {
-    /// The text on both sides of it, as each prints that.
-    servers: String,
-    rustcs: String,
+    /// The two tokens as the server prints them, and as rustc does.
+    by_server: String,
+    by_rustc: String,
 }
 
-/// Adds the gaps in `tokens`, and gives the tokens with no space at those where only the server puts one.
+/// Adds the gaps in `tokens`. Returns the tokens in a form that the server prints without its extra
+/// spaces.
 fn find_gaps(tokens: &[Token], gaps: &mut Vec<Gap>) -> Vec<Token> {
     let edge = |token: &Token, side: usize| match token.kind {
-        TokenKind::Group(Brackets::Round, _) => Some(["(", ")"][side].to_owned()),
-        TokenKind::Group(Brackets::Square, _) => Some(["[", "]"][side].to_owned()),
+        TokenKind::Group(brackets @ (Brackets::Round | Brackets::Square), _) => {
+            Some(brackets.symbols()[side].to_owned())
+        }
         TokenKind::Group(..) | TokenKind::Punct(b'.', true) => None,
         _ => Some(server_text(std::slice::from_ref(token))),
     };
@@ -175,19 +166,23 @@ fn find_gaps(tokens: &[Token], gaps: &mut Vec<Gap>) -> Vec<Token> {
             && is_spaced(token, next) != server_spaces(token)
             && let (Some(left), Some(right)) = (edge(token, 1), edge(next, 0))
         {
-            let [mut servers, mut rustcs] = [" ", ""].map(|gap| format!("{left}{gap}{right}"));
+            let [mut by_server, mut by_rustc] = [" ", ""].map(|gap| format!("{left}{gap}{right}"));
             match server_spaces(token) {
                 true => closed = unspaced(closed),
-                false => std::mem::swap(&mut servers, &mut rustcs),
+                false => std::mem::swap(&mut by_server, &mut by_rustc),
             }
-            gaps.push(Gap { servers, rustcs });
+            gaps.push(Gap {
+                by_server,
+                by_rustc,
+            });
         }
         closed
     });
     closed.collect()
 }
 
-/// Gives rustc's spacing to the literals in which the macro is seen to have printed a run of its input.
+/// Gives rustc's spacing to each literal in which the macro is shown to have printed a part of its
+/// input.
 fn correct_literals(
     invocation: &Invocation,
     output: &mut [Token],
@@ -199,8 +194,8 @@ fn correct_literals(
     let mut index = 0;
     each_literal(output, &mut |literal| {
         let (spaced, joined): (Vec<&Gap>, _) = (gaps.iter())
-            .filter(|gap| contains(literal.as_bytes(), &gap.servers))
-            .partition(|gap| gap.servers.len() > gap.rustcs.len());
+            .filter(|gap| contains(literal.as_bytes(), &gap.by_server))
+            .partition(|gap| gap.by_server.len() > gap.by_rustc.len());
         index += 1;
         if spaced.is_empty() {
             return;
@@ -212,62 +207,62 @@ fn correct_literals(
         });
         let has_closed = |gap: &&Gap| {
             probed.get(index - 1).is_some_and(|probed| {
-                probed.matches(&gap.rustcs).count() > literal.matches(&gap.rustcs).count()
+                probed.matches(&gap.by_rustc).count() > literal.matches(&gap.by_rustc).count()
             })
         };
         let printed = Vec::from_iter(spaced.into_iter().filter(has_closed));
         if !printed.is_empty() {
             for gap in printed.into_iter().chain(joined) {
-                *literal = literal.replace(&gap.servers, &gap.rustcs);
+                *literal = literal.replace(&gap.by_server, &gap.by_rustc);
             }
         }
     });
 }
 
-/// What rustc gets from an invocation for which the server gives `plain`.
+/// The output that rustc gets from an invocation for which the server returned `plain`.
 pub fn corrected(
     invocation: &Invocation,
     plain: Output,
     constants: &[u8],
     mut expand: impl FnMut(&Invocation) -> Output,
 ) -> Output {
-    let mut phrases = Vec::new();
-    find_phrases(&invocation.input, &mut phrases);
-    find_phrases(
-        invocation.arguments.as_deref().unwrap_or_default(),
-        &mut phrases,
-    );
+    let mut token_runs = Vec::new();
+    for tokens in [&invocation.input].into_iter().chain(&invocation.arguments) {
+        find_token_runs(tokens, &mut token_runs);
+    }
     let is_in_source = |text: &str| invocation.texts.iter().any(|source| source.contains(text));
-    let refusal = |phrase: &Phrase| {
+    let refusal = |token_run: &TokenRun| {
         format!(
             "it reads `{}` as text, which rustc may space otherwise unless it is written just so",
-            phrase.rustcs
+            token_run.by_rustc
         )
     };
-    let mut run = |phrases: &[&Phrase], text| with_texts(invocation, phrases, text, &mut expand);
-    let [servers, rustcs]: [fn(&Phrase) -> String; 2] = [
-        |phrase| phrase.servers.clone(),
-        |phrase| phrase.rustcs.clone(),
+    let mut run =
+        |token_runs: &[&TokenRun], text| with_texts(invocation, token_runs, text, &mut expand);
+    let [by_server, by_rustc]: [fn(&TokenRun) -> String; 2] = [
+        |token_run| token_run.by_server.clone(),
+        |token_run| token_run.by_rustc.clone(),
     ];
 
     let mut as_text = Vec::new();
-    for phrase in phrases
+    for token_run in token_runs
         .iter()
-        .filter(|phrase| contains(constants, &phrase.rustcs))
+        .filter(|token_run| contains(constants, &token_run.by_rustc))
     {
-        let [old, new] = [servers, rustcs].map(|text| run(&[phrase], text));
-        let shown =
-            |output: &Output| format!("{output:?}").replace(&phrase.servers, &phrase.rustcs);
+        let [old, new] = [by_server, by_rustc].map(|text| run(&[token_run], text));
+        let shown = |output: &Output| {
+            format!("{output:?}").replace(&token_run.by_server, &token_run.by_rustc)
+        };
         if shown(&old) == shown(&new) {
             continue;
-        } else if old != plain || !is_in_source(&phrase.rustcs) {
-            return Err(refusal(phrase));
+        } else if old != plain || !is_in_source(&token_run.by_rustc) {
+            return Err(refusal(token_run));
         }
-        as_text.push(phrase);
+        as_text.push(token_run);
     }
     let mut output = match as_text.is_empty() {
         true => plain?,
-        false => run(&as_text, rustcs)?,
+        false => run(&as_text, by_rustc)?,
     };
     correct_literals(invocation, &mut output, expand);
     Ok(output)

@@ -1,12 +1,13 @@
-//! Macros that read their input as a string.
+//! Corrects the output of macros that read their whole input as a string.
 //!
-//! The server spaces tokens otherwise than rustc, so `input.to_string().replace("self.0", ..)` would
-//! miss there. But it prints a literal as it is. If a macro gives the same for one literal that holds the
-//! server's text as for the tokens, then it reads only that text, and can be handed rustc's in the same way.
+//! The server spaces tokens differently from rustc, so `input.to_string().replace("self.0", ..)`
+//! would find no match there. But the server prints a literal unchanged. So the macro is run again
+//! on a single literal that holds the server's text. If its output is the same, it reads only that
+//! text, and can be given rustc's text in the same way.
 
 use kernel_core::{Brackets, Invocation, Token, TokenKind, TokenSpan};
 
-/// What the server's `to_string` gives.
+/// The text that the server's `to_string` returns for `tokens`.
 pub fn server_text(tokens: &[Token]) -> String {
     let (mut text, mut gap) = (String::new(), "");
     for token in tokens {
@@ -18,12 +19,7 @@ pub fn server_text(tokens: &[Token]) -> String {
                 gap = if is_joint { "" } else { " " };
             }
             TokenKind::Group(brackets, inside) => {
-                let [open, close] = match brackets {
-                    Brackets::Invisible => ["", ""],
-                    Brackets::Round => ["(", ")"],
-                    Brackets::Curly => ["{", "}"],
-                    Brackets::Square => ["[", "]"],
-                };
+                let [open, close] = brackets.symbols();
                 text.extend([open, &server_text(inside), close]);
                 gap = "";
             }
@@ -32,7 +28,13 @@ pub fn server_text(tokens: &[Token]) -> String {
     text
 }
 
-/// A token in invisible brackets, after which the server prints no space.
+/// The server's text for the input and for the arguments.
+fn server_texts(invocation: &Invocation) -> [String; 2] {
+    let arguments = invocation.arguments.as_deref().unwrap_or_default();
+    [server_text(&invocation.input), server_text(arguments)]
+}
+
+/// Wraps a token in invisible brackets, after which the server prints no space.
 pub fn unspaced(token: Token) -> Token {
     Token {
         span: token.span,
@@ -40,23 +42,18 @@ pub fn unspaced(token: Token) -> Token {
     }
 }
 
-/// The invocation with no space between its outermost tokens, if the server prints any there. A macro
-/// that gives the same for this prints those tokens one by one, and spaces them itself.
+/// A version of the invocation that the server prints with no space between its outermost tokens,
+/// if that differs. A macro whose output is the same for this version prints the tokens one by one,
+/// and spaces them itself.
 pub fn without_spaces(invocation: &Invocation) -> Option<Invocation> {
-    let texts = |it: &Invocation| {
-        (
-            server_text(&it.input),
-            it.arguments.as_deref().map(server_text),
-        )
-    };
     let closed = invocation.map_tokens(|tokens| tokens.iter().cloned().map(unspaced).collect());
-    (texts(&closed) != texts(invocation)).then_some(closed)
+    (server_texts(&closed) != server_texts(invocation)).then_some(closed)
 }
 
-/// The invocation with its tokens as the server's text and as rustc's, if those differ.
+/// Two versions of the invocation in which the input is one literal: the server's text, and
+/// rustc's. Returns `None` if those are equal.
 pub fn as_texts(invocation: &Invocation) -> Option<[Invocation; 2]> {
-    let arguments = invocation.arguments.as_deref().unwrap_or_default();
-    let servers = [server_text(&invocation.input), server_text(arguments)];
+    let by_server = server_texts(invocation);
     let literal = |text: &String| {
         let (kind, span) = (TokenKind::Literal(text.clone()), TokenSpan::CALL_SITE);
         Vec::from_iter((!text.is_empty()).then_some(Token { kind, span }))
@@ -67,10 +64,11 @@ pub fn as_texts(invocation: &Invocation) -> Option<[Invocation; 2]> {
         arguments: invocation.arguments.as_ref().map(|_| literal(&texts[1])),
         texts: texts.clone(),
     };
-    (servers != invocation.texts).then(|| [with(&servers), with(&invocation.texts)])
+    (by_server != invocation.texts).then(|| [with(&by_server), with(&invocation.texts)])
 }
 
-/// Whether an output has a span from the input, which it cannot have got through a string.
+/// Whether an output has a span from the input. A macro that only reparses a string cannot produce
+/// one.
 pub fn has_input_span(tokens: &[Token]) -> bool {
     tokens.iter().any(|token| {
         token.span.position > TokenSpan::MIXED_SITE.position

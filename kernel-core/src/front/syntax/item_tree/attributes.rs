@@ -1,18 +1,21 @@
-//! Finds the paths in an attribute that may name procedural macros.
+//! Finds the paths in an attribute's text that may name procedural macros, looking inside `derive`
+//! and `cfg_attr`.
 
-use super::Excerpt;
+use super::TextRange;
 use super::scan::{Scanner, Token};
 use crate::front::syntax::attrs::{is_built_in, is_tool};
 
-/// Adds those paths to `found`. `scanner` is just inside the attribute's brackets.
-pub fn macro_paths(mut scanner: Scanner, found: &mut Vec<Excerpt>) {
+/// Adds to `found` the paths in an attribute that may name procedural macros. `scanner` is just
+/// inside its square brackets.
+pub fn macro_paths(mut scanner: Scanner, found: &mut Vec<TextRange>) {
     entry(&mut scanner, false, found);
 }
 
-/// Reads an attribute, or with `is_derive` a derive's path. Says whether a comma ends it.
-fn entry(scanner: &mut Scanner, is_derive: bool, found: &mut Vec<Excerpt>) -> bool {
+/// Scans one attribute or, with `is_derive`, one path of a derive list. Returns whether a comma
+/// follows it.
+fn entry(scanner: &mut Scanner, is_derive: bool, found: &mut Vec<TextRange>) -> bool {
     let (first, text) = (scanner.next(), scanner.text);
-    let (mut path, mut next) = (first.excerpt_to(first.start), first);
+    let (mut path, mut next) = (first.range_to(first.start), first);
     while let Token::Word | Token::RawWord | Token::Punct(b':') = next.token {
         (path.end, next) = (next.end, scanner.next());
     }
@@ -43,7 +46,7 @@ fn entry(scanner: &mut Scanner, is_derive: bool, found: &mut Vec<Excerpt>) -> bo
         match next.token {
             Token::Punct(b',') if depth == 0 => return true,
             Token::Close(_) if depth == 0 => return false,
-            Token::End | Token::Unreadable => return false,
+            Token::End | Token::Invalid => return false,
             Token::Open(_) => depth += 1,
             Token::Close(_) => depth -= 1,
             _ => {}

@@ -1,27 +1,29 @@
-//! The names in an impl's header, found without parsing it.
+//! Finds the trait and the type names in an impl's header, without parsing it.
 
-use super::Excerpt;
+use super::TextRange;
 use super::scan::{Spanned, Token};
 
-pub struct Header<'a> {
-    /// The last segment of its trait.
-    pub of: Option<&'a str>,
-    /// The path of its trait, without arguments.
-    pub path: Option<Excerpt>,
-    /// Its type, if that is one name with or without arguments, and no parameter; or else empty.
-    pub subject: &'a str,
-    /// The same for its type and then its trait's arguments, without their references.
+pub struct ImplHeader<'a> {
+    /// The last segment of the trait's path.
+    pub trait_name: Option<&'a str>,
+    /// The trait's path, without generic arguments.
+    pub path: Option<TextRange>,
+    /// The name of the self type, if that is a single name other than a generic parameter.
+    /// Otherwise it is empty.
+    pub self_ty: &'a str,
+    /// Such a name for the self type and then for each argument of the trait, looking through
+    /// references.
     pub arguments: Vec<&'a str>,
 }
 
-/// A token outside all angle brackets, with what is inside those that follow it.
+/// A token outside all angle brackets, with the contents of the angle brackets that follow it.
 struct Outer<'a, 't> {
     token: Spanned,
     text: &'a str,
     inside: &'t [Spanned],
 }
 
-/// The tokens up to any `where`; `None` if angle brackets follow no word or `for`.
+/// The outer tokens up to any `where`. Returns `None` if angle brackets start a qualified path.
 fn outermost<'a, 't>(tokens: &'t [Spanned], text: &'a str) -> Option<Vec<Outer<'a, 't>>> {
     let (mut outer, mut depth, mut start) = (Vec::<Outer>::new(), 0, 0);
     for (at, &token) in tokens.iter().enumerate() {
@@ -49,12 +51,12 @@ fn outermost<'a, 't>(tokens: &'t [Spanned], text: &'a str) -> Option<Vec<Outer<'
     Some(outer)
 }
 
-impl<'a> Header<'a> {
-    pub fn read(tokens: &[Spanned], text: &'a str) -> Option<Header<'a>> {
+impl<'a> ImplHeader<'a> {
+    pub fn read(tokens: &[Spanned], text: &'a str) -> Option<ImplHeader<'a>> {
         let outer = outermost(tokens, text)?;
         let keyword = outer.iter().position(|found| found.text == "impl")?;
         let (generics, rest) = (outer[keyword].inside, &outer[keyword + 1..]);
-        let (of, subject) = match rest.iter().position(|found| found.text == "for") {
+        let (trait_name, self_ty) = match rest.iter().position(|found| found.text == "for") {
             Some(at) => (&rest[..at], &rest[at + 1..]),
             None => (&rest[..0], rest),
         };
@@ -65,16 +67,18 @@ impl<'a> Header<'a> {
             }
             _ => "",
         };
-        let written = of.last().and_then(|last| outermost(last.inside, text));
+        let written = trait_name
+            .last()
+            .and_then(|last| outermost(last.inside, text));
         let written = written.unwrap_or_default();
         let types = (written.split(|found| found.text == ","))
             .filter(|argument| argument.first().is_some_and(|first| first.text != "'"));
-        let arguments = [subject].into_iter().chain(types);
-        let path = |(first, last): (&Outer, &Outer)| first.token.excerpt_to(last.token.end);
-        Some(Header {
-            of: of.last().map(|last| last.text),
-            path: of.first().zip(of.last()).map(path),
-            subject: name(subject),
+        let arguments = [self_ty].into_iter().chain(types);
+        let path = |(first, last): (&Outer, &Outer)| first.token.range_to(last.token.end);
+        Some(ImplHeader {
+            trait_name: trait_name.last().map(|last| last.text),
+            path: trait_name.first().zip(trait_name.last()).map(path),
+            self_ty: name(self_ty),
             arguments: arguments.map(|ty| name(without_references(ty))).collect(),
         })
     }
@@ -100,9 +104,9 @@ mod tests {
         let mut scanner = Scanner::new(text, 0);
         let tokens = std::iter::repeat_with(|| scanner.next());
         let tokens = Vec::from_iter(tokens.take_while(|found| !matches!(found.token, Token::End)));
-        let header = Header::read(&tokens, text)?;
+        let header = ImplHeader::read(&tokens, text)?;
         let path = header.path.map(|path| &text[path.range()]);
-        Some((path, header.subject, header.arguments))
+        Some((path, header.self_ty, header.arguments))
     }
 
     #[test]

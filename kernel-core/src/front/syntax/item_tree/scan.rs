@@ -1,22 +1,23 @@
-//! Steps over a text's tokens without building them.
+//! A scanner that finds the tokens of a text without allocating them, like a coarse `rustc_lexer`.
 //!
-//! This runs unoptimised over every byte of a crate, so it indexes bytes and calls next to nothing.
+//! It runs unoptimised over every byte of a crate, so it indexes bytes and makes as few calls as it
+//! can.
 
-use super::Excerpt;
+use super::TextRange;
 
-/// The kinds of token that an outline tells apart. Comments, documentation too, are skipped.
+/// The kinds of token that the scanner tells apart. It skips all comments, doc comments included.
 #[derive(Clone, Copy)]
 pub enum Token {
     Word,
-    /// `r#name`, whose text here is `name`.
+    /// A raw identifier. Its range leaves out the `r#`.
     RawWord,
     Literal,
     Open(u8),
     Close(u8),
     Punct(u8),
     End,
-    /// Something that only the real lexer can judge.
-    Unreadable,
+    /// Text that the scanner cannot handle, and leaves to the real lexer.
+    Invalid,
 }
 
 /// A token, and the bytes that it covers.
@@ -29,10 +30,10 @@ pub struct Spanned {
 }
 
 impl Spanned {
-    /// The text from this token to the byte `end`.
-    pub fn excerpt_to(self, end: usize) -> Excerpt {
+    /// The range from this token to the byte `end`.
+    pub fn range_to(self, end: usize) -> TextRange {
         let is_raw = matches!(self.token, Token::RawWord);
-        Excerpt {
+        TextRange {
             start: self.start - 2 * usize::from(is_raw),
             end,
             line: self.line,
@@ -83,7 +84,7 @@ impl<'a> Scanner<'a> {
                     }
                     b'/' if self.byte(0) == b'*' => match self.block_comment() {
                         true => continue,
-                        false => Token::Unreadable,
+                        false => Token::Invalid,
                     },
                     b'r' if self.byte(0) == b'#' && !matches!(self.byte(1), b'#' | b'"') => {
                         start += 2;
@@ -109,17 +110,22 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// The text from where it is to the byte `end`.
-    pub fn excerpt_to(&self, end: usize) -> Excerpt {
+    /// The range from the scanner's position to the byte `end`.
+    pub fn range_to(&self, end: usize) -> TextRange {
         let (start, line) = (self.at, self.line);
-        Excerpt { start, end, line }
+        TextRange { start, end, line }
+    }
+
+    /// Whether the next tokens are `#!`.
+    pub fn is_at_inner_attribute(mut self) -> bool {
+        matches!(self.next().token, Token::Punct(b'#')) && matches!(self.peek(), Token::Punct(b'!'))
     }
 
     pub fn peek(mut self) -> Token {
         self.next().token
     }
 
-    /// A byte ahead, or zero past the end.
+    /// The byte at this distance ahead, or zero past the end.
     fn byte(&self, distance: usize) -> u8 {
         match self.at + distance < self.length {
             true => self.bytes[self.at + distance],
@@ -140,7 +146,7 @@ impl<'a> Scanner<'a> {
         self.at = at;
         let is_space = |c: char| c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}');
         if !is_ascii && self.text[start..at].contains(is_space) {
-            return Token::Unreadable;
+            return Token::Invalid;
         }
         if at < self.length
             && matches!(bytes[at], b'"' | b'#')
@@ -180,13 +186,13 @@ impl<'a> Scanner<'a> {
             }
             is_escaped = byte == b'\\' && !is_escaped;
         }
-        Token::Unreadable
+        Token::Invalid
     }
 
     fn raw_string(&mut self) -> Token {
         let hashes = self.hashes(usize::MAX);
         if self.byte(0) != b'"' {
-            return Token::Unreadable;
+            return Token::Invalid;
         }
         self.at += 1;
         while self.at < self.length {
@@ -197,19 +203,19 @@ impl<'a> Scanner<'a> {
                 return Token::Literal;
             }
         }
-        Token::Unreadable
+        Token::Invalid
     }
 
-    /// Steps over at most `most` of `#`, and counts them.
-    fn hashes(&mut self, most: usize) -> usize {
+    /// Skips at most `limit` hash signs, and returns how many it skipped.
+    fn hashes(&mut self, limit: usize) -> usize {
         let start = self.at;
-        while self.at - start < most && self.byte(0) == b'#' {
+        while self.at - start < limit && self.byte(0) == b'#' {
             self.at += 1;
         }
         self.at - start
     }
 
-    /// After a `'`: a character, or the start of a lifetime.
+    /// Scans what follows a `'`, which is a character literal or the start of a lifetime.
     fn character_or_tick(&mut self) -> Token {
         let first = self.byte(0);
         let width = (first.leading_ones() as usize).max(1);

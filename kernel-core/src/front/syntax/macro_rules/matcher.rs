@@ -1,231 +1,246 @@
-//! Matches a macro's input against one rule.
+//! Matches a macro's input against one rule. This mirrors `rustc_expand::mbe::macro_parser`.
 //!
-//! As in rustc, a rule is a nondeterministic automaton, and the input is read once. A thread is one
-//! way to have matched the input so far. Plain tokens advance any number of threads, but a fragment
-//! is parsed only if no other thread can go on. So for `$($a:ident),* $(,)?` and `x, y`, two threads
-//! take the comma, and then only the one that waits for `$a` can take `y`.
+//! The rule is compiled to a nondeterministic automaton, whose states are [`MatcherLoc`]s. The
+//! input is read once, with no backtracking, while a set of [`MatcherPos`]s tracks every way to
+//! have matched it so far. A plain token advances all the positions that expect it. A fragment
+//! takes an unknown number of tokens, so it is parsed only if exactly one position wants it and no
+//! other can advance. Anything else is an ambiguity error.
+//!
+//! Take the rule `$($a:ident),* $(,)?` and the input `x, y`:
+//!
+//! | next token | the positions expect | what happens |
+//! | --- | --- | --- |
+//! | `x` | `$a`, the final comma, or the end | `$a` is parsed |
+//! | `,` | the separator, the final comma, or the end | two positions advance |
+//! | `y` | `$a`, or the end | `$a` is parsed |
+//! | the end | the separator, the final comma, or the end | one position matches |
+//!
+//! rustc gives each position its own copy-on-write list of matches. Here positions append to a
+//! shared log, and only the one that succeeds builds its matches.
 
 use proc_macro2::{Delimiter, TokenTree};
 use rustc_hash::FxHashMap;
 
-use super::grammar;
-use super::pattern::{Piece, Repetition, Specifier, Variable, token_length};
+use super::nonterminal;
+use super::rule::{KleeneOp, MetaVar, RuleTree, Specifier, token_length};
 use crate::Edition;
 use crate::front::intern::DeferredError;
 use crate::front::syntax::fragment::FragmentKind;
 use crate::front::syntax::hygiene::{as_crate_root, is_raw, name_of, split_text};
-use crate::front::syntax::keywords::EditionOf;
+use crate::front::syntax::tokens::EditionOf;
 
 /// What a metavariable matched.
-pub enum Binding {
-    Tokens(Vec<TokenTree>),
-    Repeated(Vec<Binding>),
+pub enum NamedMatch {
+    Single(Vec<TokenTree>),
+    Sequence(Vec<NamedMatch>),
 }
 
-pub type Bindings = FxHashMap<Variable, Binding>;
+pub type NamedMatches = FxHashMap<MetaVar, NamedMatch>;
 
-/// A state of the automaton. Unless it says otherwise, the next one follows it.
-enum Step {
+/// A state of the automaton. Except for `Jump`, each leads on to the next in the list.
+enum MatcherLoc {
     Token(Vec<TokenTree>),
     Open(Delimiter),
     /// The end of a group or of the input.
     Close,
-    /// With the number of repetitions around it.
-    Fragment(Variable, Specifier, usize),
-    /// The start of a repetition that holds these variables, with the number of others around it.
-    Repeat(Vec<Variable>, usize),
-    /// Goes to this step as well as the next.
+    /// A `$name:kind`, with the number of repetitions around it.
+    MetaVarDecl(MetaVar, Specifier, usize),
+    /// The start of a repetition, with the metavariables inside it and the number of repetitions
+    /// around it.
+    Sequence(Vec<MetaVar>, usize),
+    /// Leads to the given state as well as to the next.
     Fork(usize),
     Jump(usize),
 }
 
-/// The left side of a rule.
-pub struct Matcher(Vec<Step>);
+/// The left side of a rule, compiled to an automaton.
+pub struct Matcher(Vec<MatcherLoc>);
 
 impl Matcher {
-    pub fn new(pieces: &[Piece]) -> Matcher {
+    pub fn new(trees: &[RuleTree]) -> Matcher {
         let mut matcher = Matcher(Vec::new());
-        matcher.add(pieces, 0);
-        matcher.0.push(Step::Close);
+        matcher.add(trees, 0);
+        matcher.0.push(MatcherLoc::Close);
         matcher
     }
 
-    fn add(&mut self, pieces: &[Piece], depth: usize) {
-        for piece in pieces {
-            match piece {
-                Piece::Token(token) | Piece::Substitute(_, token) => {
-                    self.0.push(Step::Token(token.clone()))
+    fn add(&mut self, trees: &[RuleTree], depth: usize) {
+        for tree in trees {
+            match tree {
+                RuleTree::Token(token) | RuleTree::MetaVar(_, token) => {
+                    self.0.push(MatcherLoc::Token(token.clone()))
                 }
-                Piece::Group(delimiter, body) => {
-                    self.0.push(Step::Open(*delimiter));
+                RuleTree::Group(delimiter, body) => {
+                    self.0.push(MatcherLoc::Open(*delimiter));
                     self.add(body, depth);
-                    self.0.push(Step::Close);
+                    self.0.push(MatcherLoc::Close);
                 }
-                Piece::Fragment(variable, specifier) => {
-                    self.0.push(Step::Fragment(*variable, *specifier, depth))
-                }
-                Piece::Repeat {
+                RuleTree::MetaVarDecl(variable, specifier) => self
+                    .0
+                    .push(MatcherLoc::MetaVarDecl(*variable, *specifier, depth)),
+                RuleTree::Sequence {
                     body,
                     separator,
-                    repetition,
+                    kleene_op,
                 } => {
                     let (mut variables, mut exits) = (Vec::new(), Vec::new());
-                    Piece::variables(body, &mut |variable| variables.push(variable));
-                    self.0.push(Step::Repeat(variables, depth));
-                    let mut add_exit = |steps: &mut Vec<Step>| {
-                        exits.push(steps.len());
-                        steps.push(Step::Fork(0));
+                    RuleTree::variables(body, &mut |variable| variables.push(variable));
+                    self.0.push(MatcherLoc::Sequence(variables, depth));
+                    let mut add_exit = |locs: &mut Vec<MatcherLoc>| {
+                        exits.push(locs.len());
+                        locs.push(MatcherLoc::Fork(0));
                     };
-                    if *repetition != Repetition::AtLeastOne {
+                    if *kleene_op != KleeneOp::OneOrMore {
                         add_exit(&mut self.0);
                     }
                     let first = self.0.len();
                     self.add(body, depth + 1);
-                    if *repetition != Repetition::AtMostOne {
+                    if *kleene_op != KleeneOp::ZeroOrOne {
                         add_exit(&mut self.0);
                         if !separator.is_empty() {
-                            self.0.push(Step::Token(separator.clone()));
+                            self.0.push(MatcherLoc::Token(separator.clone()));
                         }
-                        self.0.push(Step::Jump(first));
+                        self.0.push(MatcherLoc::Jump(first));
                     }
                     for exit in exits {
-                        self.0[exit] = Step::Fork(self.0.len());
+                        self.0[exit] = MatcherLoc::Fork(self.0.len());
                     }
                 }
             }
         }
     }
 
-    /// What each metavariable matches, or `None` if the next rule is to be tried. `own` is the
-    /// macro's edition.
-    pub fn bindings(
+    /// Matches `input`. Returns `None` if the next rule should be tried, and an error if the whole
+    /// call fails.
+    pub fn matches(
         &self,
         input: &[TokenTree],
-        own: Edition,
+        macro_edition: Edition,
         edition: EditionOf,
-    ) -> Result<Option<Bindings>, DeferredError> {
-        let mut run = Run {
-            steps: &self.0,
-            own,
+    ) -> Result<Option<NamedMatches>, DeferredError> {
+        let mut parser = TtParser {
+            locs: &self.0,
+            macro_edition,
             edition,
             events: Vec::new(),
         };
-        let start = Thread {
-            step: 0,
+        let start = MatcherPos {
+            loc: 0,
             last_event: None,
         };
-        let finished = run.group(vec![start], input)?.pop();
-        Ok(finished.map(|thread| run.bindings(thread)))
+        let finished = parser.group(vec![start], input)?.pop();
+        Ok(finished.map(|pos| parser.matches(pos)))
     }
 }
 
 #[derive(Clone, Copy)]
-struct Thread {
-    step: usize,
+struct MatcherPos {
+    loc: usize,
     last_event: Option<usize>,
 }
 
-impl Thread {
-    fn next(self) -> Thread {
-        self.at(self.step + 1)
+impl MatcherPos {
+    fn next(self) -> MatcherPos {
+        self.at(self.loc + 1)
     }
 
-    fn at(self, step: usize) -> Thread {
-        Thread { step, ..self }
+    fn at(self, loc: usize) -> MatcherPos {
+        MatcherPos { loc, ..self }
     }
 }
 
-struct Run<'a> {
-    steps: &'a [Step],
-    own: Edition,
+struct TtParser<'a> {
+    locs: &'a [MatcherLoc],
+    macro_edition: Edition,
     edition: EditionOf<'a>,
-    /// Each thread as it was at a fragment or the start of a repetition, and the tokens that it
-    /// took there. Threads share the events before their fork.
-    events: Vec<(Thread, Vec<TokenTree>)>,
+    /// A log of each position as it was at a fragment or at the start of a repetition, with the
+    /// tokens that it took there. Each event links to the one before, so positions share their
+    /// history from before a fork.
+    events: Vec<(MatcherPos, Vec<TokenTree>)>,
 }
 
-impl Run<'_> {
-    fn record(&mut self, thread: Thread, tokens: Vec<TokenTree>) -> Thread {
-        self.events.push((thread, tokens));
-        Thread {
+impl TtParser<'_> {
+    fn record(&mut self, pos: MatcherPos, tokens: Vec<TokenTree>) -> MatcherPos {
+        self.events.push((pos, tokens));
+        MatcherPos {
             last_event: Some(self.events.len() - 1),
-            ..thread.next()
+            ..pos.next()
         }
     }
 
-    /// Advances threads to the steps that need a token. Two that meet are ambiguous to rustc if
-    /// they lead anywhere, so one is enough.
-    fn settle(&mut self, mut threads: Vec<Thread>) -> Vec<Thread> {
+    /// Advances positions, without consuming input, to the states that need a token. Two that reach
+    /// the same state are merged: if they led to a match, rustc would reject the call as ambiguous.
+    fn epsilon_closure(&mut self, mut positions: Vec<MatcherPos>) -> Vec<MatcherPos> {
         let (mut waiting, mut seen) = (Vec::new(), Vec::new());
-        while let Some(thread) = threads.pop() {
-            if seen.contains(&thread.step) {
+        while let Some(pos) = positions.pop() {
+            if seen.contains(&pos.loc) {
                 continue;
             }
-            seen.push(thread.step);
-            match self.steps[thread.step] {
-                Step::Repeat(..) => threads.push(self.record(thread, Vec::new())),
-                Step::Fork(other) => threads.extend([thread.next(), thread.at(other)]),
-                Step::Jump(step) => threads.push(thread.at(step)),
-                _ => waiting.push(thread),
+            seen.push(pos.loc);
+            match self.locs[pos.loc] {
+                MatcherLoc::Sequence(..) => positions.push(self.record(pos, Vec::new())),
+                MatcherLoc::Fork(other) => positions.extend([pos.next(), pos.at(other)]),
+                MatcherLoc::Jump(loc) => positions.push(pos.at(loc)),
+                _ => waiting.push(pos),
             }
         }
         waiting
     }
 
-    /// Whether the thread is at a fragment that is repeated alone up to the end of its group. No
-    /// other thread can arise there, so the common `$($rest:tt)*` need not run the automaton.
-    fn ends_group(&self, thread: Thread) -> bool {
+    /// Whether `pos` is at a fragment that is repeated alone up to the end of its group. No other
+    /// position can arise there, so the common `$($rest:tt)*` can bypass the automaton.
+    fn ends_group(&self, pos: MatcherPos) -> bool {
         matches!(
-            &self.steps[thread.step + 1..],
-            [Step::Fork(_), Step::Jump(first), Step::Close, ..] if *first == thread.step
+            &self.locs[pos.loc + 1..],
+            [MatcherLoc::Fork(_), MatcherLoc::Jump(first), MatcherLoc::Close, ..] if *first == pos.loc
         )
     }
 
-    /// The threads that match all of a group's tokens, after its end.
+    /// Runs the automaton over the tokens of one group, and returns the positions that get past its
+    /// end.
     fn group(
         &mut self,
-        mut threads: Vec<Thread>,
+        mut positions: Vec<MatcherPos>,
         mut rest: &[TokenTree],
-    ) -> Result<Vec<Thread>, DeferredError> {
-        // `$($v:vis)*`, which rustc rejects, would match nothing for ever.
+    ) -> Result<Vec<MatcherPos>, DeferredError> {
+        // `$($v:vis)*`, which rustc rejects, would match an empty fragment for ever.
         let mut empty_fragments = 0;
-        while !threads.is_empty() {
+        while !positions.is_empty() {
             let (token, mut fragments) = (&rest[..token_length(rest)], Vec::new());
-            let mut takers = self.settle(threads);
-            takers.retain(|&thread| match (&self.steps[thread.step], token) {
-                (step, []) => matches!(step, Step::Close),
-                (Step::Token(wanted), _) => is_same_token(wanted, token),
-                (Step::Open(delimiter), [TokenTree::Group(group)]) => {
+            let mut advancing = self.epsilon_closure(positions);
+            advancing.retain(|&pos| match (&self.locs[pos.loc], token) {
+                (loc, []) => matches!(loc, MatcherLoc::Close),
+                (MatcherLoc::Token(wanted), _) => is_same_token(wanted, token),
+                (MatcherLoc::Open(delimiter), [TokenTree::Group(group)]) => {
                     *delimiter == group.delimiter() && *delimiter != Delimiter::None
                 }
-                (Step::Fragment(_, specifier, _), _) => {
-                    let kind = specifier.kind(self.own);
+                (MatcherLoc::MetaVarDecl(_, specifier, _), _) => {
+                    let kind = specifier.kind(self.macro_edition);
                     let begins =
-                        |&kind: &FragmentKind| grammar::may_begin(kind, token, self.edition);
-                    fragments.extend(kind.filter(begins).map(|kind| (thread, kind)));
+                        |&kind: &FragmentKind| nonterminal::may_begin(kind, token, self.edition);
+                    fragments.extend(kind.filter(begins).map(|kind| (pos, kind)));
                     false
                 }
                 _ => false,
             });
-            threads = takers.into_iter().map(Thread::next).collect();
+            positions = advancing.into_iter().map(MatcherPos::next).collect();
             let left = rest.len();
             match (&fragments[..], token) {
                 (_, []) => break,
-                ([], [TokenTree::Group(group)]) if !threads.is_empty() => {
-                    threads = self.group(threads, &Vec::from_iter(group.stream()))?;
+                ([], [TokenTree::Group(group)]) if !positions.is_empty() => {
+                    positions = self.group(positions, &Vec::from_iter(group.stream()))?;
                     rest = &rest[1..];
                 }
                 ([], _) => rest = &rest[token.len()..],
-                (&[(thread, kind)], _)
-                    if threads.is_empty() && empty_fragments < self.steps.len() =>
+                (&[(mut pos, kind)], _)
+                    if positions.is_empty() && empty_fragments < self.locs.len() =>
                 {
-                    let mut thread = thread;
-                    let mut tokens = grammar::take(kind, &mut rest, self.edition)?;
-                    while !rest.is_empty() && kind == FragmentKind::Tt && self.ends_group(thread) {
-                        thread = self.record(thread, tokens).at(thread.step);
-                        tokens = grammar::take(kind, &mut rest, self.edition)?;
+                    let mut tokens = nonterminal::take(kind, &mut rest, self.edition)?;
+                    while !rest.is_empty() && kind == FragmentKind::Tt && self.ends_group(pos) {
+                        pos = self.record(pos, tokens).at(pos.loc);
+                        tokens = nonterminal::take(kind, &mut rest, self.edition)?;
                     }
-                    threads.push(self.record(thread, tokens));
+                    positions.push(self.record(pos, tokens));
                 }
                 _ => {
                     return Err(DeferredError::invalid(
@@ -233,57 +248,55 @@ impl Run<'_> {
                     ));
                 }
             }
-            empty_fragments = if rest.len() == left {
-                empty_fragments + 1
-            } else {
-                0
+            empty_fragments = match rest.len() == left {
+                true => empty_fragments + 1,
+                false => 0,
             };
         }
-        Ok(threads)
+        Ok(positions)
     }
 
-    /// Replays the events of a thread.
-    fn bindings(mut self, thread: Thread) -> Bindings {
+    /// Builds the matches by replaying the events that led to `pos`.
+    fn matches(mut self, pos: MatcherPos) -> NamedMatches {
         let earlier = |&at: &usize| self.events[at].0.last_event;
-        let history = Vec::from_iter(std::iter::successors(thread.last_event, earlier));
-        let mut bindings = Bindings::default();
+        let history = Vec::from_iter(std::iter::successors(pos.last_event, earlier));
+        let mut matches = NamedMatches::default();
         for at in history.into_iter().rev() {
-            let (thread, tokens) = &mut self.events[at];
-            match &self.steps[thread.step] {
-                Step::Fragment(variable, _, depth) => {
-                    let tokens = Binding::Tokens(std::mem::take(tokens));
-                    bind(&mut bindings, *variable, *depth, tokens)
+            let (pos, tokens) = &mut self.events[at];
+            match &self.locs[pos.loc] {
+                MatcherLoc::MetaVarDecl(variable, _, depth) => {
+                    let tokens = NamedMatch::Single(std::mem::take(tokens));
+                    bind(&mut matches, *variable, *depth, tokens)
                 }
-                Step::Repeat(variables, depth) => variables.iter().for_each(|&variable| {
-                    bind(
-                        &mut bindings,
-                        variable,
-                        *depth,
-                        Binding::Repeated(Vec::new()),
-                    )
-                }),
+                MatcherLoc::Sequence(variables, depth) => {
+                    for &variable in variables {
+                        let empty = NamedMatch::Sequence(Vec::new());
+                        bind(&mut matches, variable, *depth, empty);
+                    }
+                }
                 _ => {}
             }
         }
-        bindings
+        matches
     }
 }
 
-/// Adds `new` to the latest round of each of the `depth` repetitions around it.
-fn bind(bindings: &mut Bindings, variable: Variable, depth: usize, new: Binding) {
+/// Adds `new` to the match of `variable`, in the latest iteration of each of the `depth`
+/// repetitions around it.
+fn bind(matches: &mut NamedMatches, variable: MetaVar, depth: usize, new: NamedMatch) {
     if depth == 0 {
-        return drop(bindings.insert(variable, new));
+        return drop(matches.insert(variable, new));
     }
-    let innermost = (1..depth).fold(bindings.get_mut(&variable), |outer, _| match outer {
-        Some(Binding::Repeated(rounds)) => rounds.last_mut(),
+    let innermost = (1..depth).fold(matches.get_mut(&variable), |outer, _| match outer {
+        Some(NamedMatch::Sequence(iterations)) => iterations.last_mut(),
         _ => None,
     });
-    if let Some(Binding::Repeated(rounds)) = innermost {
-        rounds.push(new);
+    if let Some(NamedMatch::Sequence(iterations)) = innermost {
+        iterations.push(new);
     }
 }
 
-/// Hygiene does not count.
+/// Compares two tokens without regard to hygiene.
 fn is_same_token(wanted: &[TokenTree], found: &[TokenTree]) -> bool {
     let same = |pair: (&TokenTree, &TokenTree)| match pair {
         (TokenTree::Ident(a), TokenTree::Ident(b)) => {

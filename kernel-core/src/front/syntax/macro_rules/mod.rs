@@ -1,8 +1,13 @@
-//! `macro_rules!`.
+//! Declarative macros. This mirrors `rustc_expand::mbe::macro_rules`.
+//!
+//! At a macro's first use, `rule` parses both sides of its rules. For each call, `matcher` tries
+//! the rules in order, and asks `nonterminal` where each fragment ends. `transcribe` then writes
+//! out the first rule that matches. rustc has already checked the definition, so nothing here
+//! validates it.
 
-mod grammar;
 mod matcher;
-mod pattern;
+mod nonterminal;
+mod rule;
 mod transcribe;
 
 use std::cell::{Cell, OnceCell};
@@ -10,15 +15,16 @@ use std::cell::{Cell, OnceCell};
 use proc_macro2::{Span, TokenStream, TokenTree};
 
 use self::matcher::Matcher;
-use self::pattern::{Piece, Side};
-pub use self::transcribe::spend;
+use self::rule::{RuleTree, Side};
+
 use super::files::Files;
-use super::hygiene::{DefinitionSite, Marker, Marks};
-use super::tokens::{LazyTokens, MacroInputs, measure};
+use super::hygiene::{DefinitionSite, HygieneData, Marker};
+use super::token_limits::{MacroInputs, measure, spend};
+use super::tokens::LazyTokens;
 use crate::Edition;
 use crate::front::intern::{DeferredError, Name};
 
-/// A macro's definition.
+/// A `macro_rules!` definition. Its rules are parsed at its first use.
 pub struct MacroRules {
     name: Name,
     /// The index of its crate, for `$crate`.
@@ -27,7 +33,7 @@ pub struct MacroRules {
     /// The edition of its `macro_rules` token, which another macro may have written.
     pub edition: Edition,
     pub tokens: LazyTokens,
-    rules: OnceCell<Vec<(Matcher, Vec<Piece>)>>,
+    rules: OnceCell<Vec<(Matcher, Vec<RuleTree>)>>,
 }
 
 impl MacroRules {
@@ -48,46 +54,43 @@ impl MacroRules {
         }
     }
 
-    fn rules(&self, files: &Files) -> &[(Matcher, Vec<Piece>)] {
+    fn rules(&self, files: &Files) -> &[(Matcher, Vec<RuleTree>)] {
         self.rules.get_or_init(|| {
-            let groups = self
-                .tokens
-                .get()
-                .into_iter()
-                .filter_map(|token| match token {
-                    TokenTree::Group(group) => Some(group.stream()),
-                    _ => None,
-                });
-            let groups: Vec<_> = groups.collect();
-            let rule = |[matcher, template]: &[TokenStream; 2]| {
+            let inside = |token| match token {
+                TokenTree::Group(group) => Some(group.stream()),
+                _ => None,
+            };
+            let groups = Vec::from_iter(self.tokens.get().into_iter().filter_map(inside));
+            let rule = |[matcher, rhs]: &[TokenStream; 2]| {
                 (
-                    Matcher::new(&pattern::parse(matcher, Side::Matcher, self.krate, files)),
-                    pattern::parse(template, Side::Template, self.krate, files),
+                    Matcher::new(&rule::parse(matcher, Side::Matcher, self.krate, files)),
+                    rule::parse(rhs, Side::Transcriber, self.krate, files),
                 )
             };
             groups.as_chunks().0.iter().map(rule).collect()
         })
     }
 
-    /// Expands one invocation. The macro's own tokens take the span `call`, which has the call's
-    /// position and the macro's edition. `budget` is the number of tokens that may still be produced.
+    /// Expands one invocation. The tokens that the macro writes get the span `call`, which has the
+    /// call's position and the macro's edition. `budget` is the number of tokens that may still be
+    /// produced.
     pub fn expand(
         &self,
         input: &TokenStream,
         call: Span,
         files: &Files,
-        marks: &Marks,
+        hygiene: &HygieneData,
         budget: &Cell<usize>,
         inputs: MacroInputs,
     ) -> Result<TokenStream, DeferredError> {
         let (input, edition) = (Vec::from_iter(input.clone()), |span| files.edition(span));
-        for (matcher, template) in self.rules(files) {
-            if let Some(bindings) = matcher.bindings(&input, edition(call), &edition)? {
-                let marker = Marker::new(marks, self.site);
-                let most = budget.get();
-                let output = transcribe::transcribe(template, &bindings, marker, call, most)
+        for (matcher, rhs) in self.rules(files) {
+            if let Some(matches) = matcher.matches(&input, edition(call), &edition)? {
+                let marker = Marker::new(hygiene, self.site);
+                let limit = budget.get();
+                let output = transcribe::transcribe(rhs, &matches, marker, call, limit)
                     .inspect_err(|_| budget.set(0))?;
-                spend(budget, measure(&output, inputs, most)?)?;
+                spend(budget, measure(&output, inputs, limit)?)?;
                 return Ok(files.prepare(output));
             }
         }

@@ -1,69 +1,62 @@
-//! Fills in a macro rule's template.
+//! Writes out the right side of a rule, substituting what the left side matched.
+//!
+//! This mirrors `rustc_expand::mbe::transcribe`. Each token that the rule itself writes gets the
+//! expansion's hygiene mark and the call's span. Substituted tokens keep their own.
 
 use std::cell::Cell;
 
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 
-use super::matcher::{Binding, Bindings};
-use super::pattern::{Piece, Variable};
+use super::matcher::{NamedMatch, NamedMatches};
+use super::rule::{MetaVar, RuleTree};
 use crate::front::intern::DeferredError;
-use crate::front::limits::EXPANSION_TOKENS;
 use crate::front::syntax::hygiene::Marker;
+use crate::front::syntax::token_limits::spend;
 use crate::front::syntax::tokens::{as_group, regroup};
 
-/// It stops after `most` tokens, counting a substituted group as one: that is shared, and not copied.
+/// Writes out `rhs` with `matches` substituted. It fails after `limit` tokens. A substituted group
+/// counts as one token, because it is shared and not copied.
 pub fn transcribe(
-    template: &[Piece],
-    bindings: &Bindings,
+    rhs: &[RuleTree],
+    matches: &NamedMatches,
     marker: Marker,
     call: Span,
-    most: usize,
+    limit: usize,
 ) -> Result<TokenStream, DeferredError> {
-    let mut writer = Writer {
-        bindings,
+    let mut transcriber = Transcriber {
+        matches,
         marker,
         call,
-        budget: &Cell::new(most),
-        rounds: Vec::new(),
+        budget: &Cell::new(limit),
+        iterations: Vec::new(),
     };
     let mut output = Vec::new();
-    writer.write(template, &mut output)?;
+    transcriber.write(rhs, &mut output)?;
     Ok(output.into_iter().collect())
 }
 
-/// Takes `tokens` from the number that macros may still produce.
-pub fn spend(budget: &Cell<usize>, tokens: usize) -> Result<(), DeferredError> {
-    let left = budget.get().checked_sub(tokens);
-    budget.set(left.unwrap_or(0));
-    let message = || format!("a macro expands to more than {EXPANSION_TOKENS} tokens");
-    left.map(drop)
-        .ok_or_else(|| DeferredError::limit(message()))
-}
-
-struct Writer<'a> {
-    bindings: &'a Bindings,
+struct Transcriber<'a> {
+    matches: &'a NamedMatches,
     marker: Marker<'a>,
     call: Span,
     budget: &'a Cell<usize>,
-    /// The round that each enclosing repetition is in.
-    rounds: Vec<usize>,
+    /// The current iteration of each enclosing repetition.
+    iterations: Vec<usize>,
 }
 
-impl<'a> Writer<'a> {
-    fn binding(&self, variable: Variable) -> Option<&'a Binding> {
-        self.rounds.iter().try_fold(
-            self.bindings.get(&variable)?,
-            |binding, &round| match binding {
-                Binding::Repeated(each) => each.get(round),
-                Binding::Tokens(_) => Some(binding),
-            },
-        )
+impl<'a> Transcriber<'a> {
+    fn named_match(&self, variable: MetaVar) -> Option<&'a NamedMatch> {
+        let mut iterations = self.iterations.iter();
+        iterations.try_fold(self.matches.get(&variable)?, |outer, &at| match outer {
+            NamedMatch::Sequence(each) => each.get(at),
+            NamedMatch::Single(_) => Some(outer),
+        })
     }
 
     fn copy(&mut self, tokens: &[TokenTree], output: &mut Vec<TokenTree>) {
         for token in tokens {
             let mut token = match token {
-                TokenTree::Ident(ident) => self.marker.mark(ident, self.call).into(),
+                TokenTree::Ident(ident) => self.marker.mark_ident(ident, self.call).into(),
                 TokenTree::Literal(literal) => self.marker.mark_literal(literal).into(),
                 token => token.clone(),
             };
@@ -74,49 +67,50 @@ impl<'a> Writer<'a> {
 
     fn write(
         &mut self,
-        pieces: &[Piece],
+        trees: &[RuleTree],
         output: &mut Vec<TokenTree>,
     ) -> Result<(), DeferredError> {
-        spend(self.budget, pieces.len() + 1)?;
-        for piece in pieces {
-            match piece {
-                Piece::Token(token) => self.copy(token, output),
-                Piece::Group(delimiter, body) => {
+        spend(self.budget, trees.len() + 1)?;
+        for tree in trees {
+            match tree {
+                RuleTree::Token(token) => self.copy(token, output),
+                RuleTree::Group(delimiter, body) => {
                     let mut inner = Vec::new();
                     self.write(body, &mut inner)?;
                     output.push(regroup(*delimiter, inner.into_iter().collect(), self.call));
                 }
-                Piece::Substitute(variable, written) => match self.binding(*variable) {
-                    Some(Binding::Tokens(tokens)) => {
+                RuleTree::MetaVar(variable, written) => match self.named_match(*variable) {
+                    Some(NamedMatch::Single(tokens)) => {
                         spend(self.budget, tokens.len())?;
                         match as_group(tokens.first(), Delimiter::None) {
-                            // The invisible brackets around a fragment are the macro's own.
+                            // The invisible brackets around a fragment count as written by this
+                            // macro.
                             Some(fragment) => {
                                 output.push(regroup(Delimiter::None, fragment.stream(), self.call))
                             }
                             None => output.extend_from_slice(tokens),
                         }
                     }
-                    // It belongs to a macro that this one defines.
+                    // An unbound metavariable belongs to a macro that this one defines.
                     _ => self.copy(written, output),
                 },
-                Piece::Fragment(..) => {}
-                Piece::Repeat {
+                RuleTree::MetaVarDecl(..) => {}
+                RuleTree::Sequence {
                     body, separator, ..
                 } => {
-                    let mut rounds = 0;
-                    Piece::variables(body, &mut |variable| {
-                        if let Some(Binding::Repeated(each)) = self.binding(variable) {
-                            rounds = each.len();
+                    let mut iterations = 0;
+                    RuleTree::variables(body, &mut |variable| {
+                        if let Some(NamedMatch::Sequence(each)) = self.named_match(variable) {
+                            iterations = each.len();
                         }
                     });
-                    for round in 0..rounds {
-                        if round > 0 {
+                    for iteration in 0..iterations {
+                        if iteration > 0 {
                             self.copy(separator, output);
                         }
-                        self.rounds.push(round);
+                        self.iterations.push(iteration);
                         self.write(body, output)?;
-                        self.rounds.pop();
+                        self.iterations.pop();
                     }
                 }
             }

@@ -1,9 +1,12 @@
-//! Crates of procedural macros, and running one of their macros.
+//! Loads crates of procedural macros, and runs their macros.
+//!
+//! This mirrors `rustc_expand::proc_macro`. rustc calls a macro in its own process, whereas here
+//! the call goes through a [`MacroCrate`] and may fail. A failure becomes a deferred error on
+//! whatever depends on the output.
 
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 
-use super::resolve::Binding;
 use super::*;
 use crate::front::syntax::derive;
 use crate::front::syntax::print::source_text;
@@ -11,7 +14,7 @@ use crate::front::syntax::proc_macro::SpanTable;
 use crate::front::syntax::std_macros::is_std_macro;
 use crate::{Invocation, MacroCrate, MacroKind};
 
-/// Whether a macro so called needs no definition, as std or the runtime provides it.
+/// Whether std or the runtime provides a macro of this name, so that it needs no definition.
 pub fn is_built_in_macro(name: Name) -> bool {
     let name = name.as_str();
     is_std_macro(name)
@@ -19,7 +22,7 @@ pub fn is_built_in_macro(name: Name) -> bool {
         || matches!(name, "device_library" | "include" | "kernel" | "overlay")
 }
 
-/// A macro as it is written where it is used.
+/// A macro's name as an error message shows it.
 fn shown(name: Name, kind: MacroKind) -> String {
     match kind {
         MacroKind::Call => format!("`{name}!`"),
@@ -46,24 +49,24 @@ fn failure(why: String) -> DeferredError {
     DeferredError::device(why, WITHOUT_THE_MACRO)
 }
 
-/// One use of a procedural macro.
-pub(super) struct Use<'a> {
+/// One invocation of a procedural macro.
+pub(super) struct ProcMacroCall<'a> {
     pub path: &'a syn::Path,
-    /// Gives the output its position.
+    /// The span that gives the output its position.
     pub span: Span,
     pub input: TokenStream,
     pub arguments: Option<TokenStream>,
 }
 
 /// A crate of procedural macros.
-pub(super) struct Macros {
+pub(super) struct ProcMacroCrate {
     library: Arc<dyn MacroCrate>,
-    /// Set once they are in the crate's root, or cannot be.
+    /// Set once the macros have been bound in the crate's root, or listing them has failed.
     listed: OnceCell<Result<(), DeferredError>>,
 }
 
 impl DefMap {
-    /// A crate whose root has only the macros of `library`.
+    /// Loads an empty crate, in whose root the macros of `library` are bound on first use.
     pub(super) fn load_macro_crate(&self, library: Arc<dyn MacroCrate>) -> CrateId {
         let (mut source, settings) = (MemorySource::new(""), library.settings());
         source.settings.name = settings.name.clone();
@@ -71,29 +74,27 @@ impl DefMap {
         source.settings.edition = settings.edition;
         let krate = self.load_crate(Arc::new(source), None);
         let listed = OnceCell::new();
-        (self.krate(krate).macros).get_or_init(|| Macros { library, listed });
+        (self.krate(krate).macros).get_or_init(|| ProcMacroCrate { library, listed });
         krate
     }
 
-    /// Defines the procedural macros of `module`, if it is such a crate's root. If they cannot be
-    /// listed, gives what any `name` there may be.
+    /// Binds the macros of a procedural macro crate, if `module` is the root of one. If they cannot
+    /// be listed, returns an error binding for `name`.
     pub(super) fn list_macros(&self, module: DefId, name: Name) -> Option<Binding> {
         let root = self.def(module);
-        let Macros { library, listed } = self.krate(root.krate).macros.get()?;
+        let ProcMacroCrate { library, listed } = self.krate(root.krate).macros.get()?;
         let list = || {
             for (name, kind) in library.macros().map_err(failure)? {
                 let name = Name::new(&name);
                 let kind = DefKind::ProcMacro(kind);
                 let def = root.child(module, root.scope.clone(), root.pos, kind);
-                let binding = (Res::Def(self.add(Def { name, ..def })), Visibility::Public);
-                let items = &self.module(module).items;
-                items.borrow_mut().insert((name, Namespace::Macro), binding);
+                let binding = public(Res::Def(self.add(Def { name, ..def })));
+                self.module(module).bind(name, Namespace::Macro, binding);
             }
             Ok(())
         };
         let error = listed.get_or_init(list).err()?;
-        let unseen = Res::Unavailable(Unavailable::Error(error), name);
-        Some((unseen, Visibility::Public))
+        Some(public(Res::Unavailable(Unavailable::Error(error), name)))
     }
 
     /// How the macro `def` is invoked.
@@ -115,14 +116,14 @@ impl DefMap {
         (self.library_of(def).has_helper(derive, name.as_str())).map_err(failure)
     }
 
-    /// The output of the procedural macro `def` at `scope`, and the budget for macros in that.
+    /// Runs the procedural macro `def` at `scope`.
     pub(super) fn run_macro(
         &self,
         def: DefId,
-        used: Use,
+        used: ProcMacroCall,
         scope: &Scope,
         budget: &Budget,
-    ) -> Result<(TokenStream, Budget), DeferredError> {
+    ) -> Result<Expansion, DeferredError> {
         let (library, budget) = (self.library_of(def), budget.deeper()?);
         let (name, caller) = (self.def(def).name, self.def(scope.module).krate);
         if library.has_state() {
@@ -140,7 +141,7 @@ impl DefMap {
                 .then(|| source.macro_environment().ok_or_else(unknown))
                 .transpose()?;
             let (path, edition) = (used.path.to_token_stream(), library.settings().edition);
-            let mut spans = SpanTable::new(&self.files, &self.marks, path, used.span, edition);
+            let mut spans = SpanTable::new(&self.files, &self.hygiene, path, used.span, edition);
             let invocation = Invocation {
                 name: name.to_string(),
                 texts: [Some(used.input.clone()), used.arguments.clone()]
@@ -154,9 +155,9 @@ impl DefMap {
         match run() {
             Ok(tokens) => Ok((tokens, budget)),
             Err(cause) => {
-                // rustc reports a macro that fails for it too.
+                // If the macro fails for rustc too, rustc's own error is the better one.
                 let error = cannot_expand(name, self.macro_kind(def), cause).unless_rustc_fails();
-                self.errors.borrow_mut().push(error);
+                self.note_error(error);
                 self.note_unexpanded(scope, used.span, error);
                 Err(error)
             }

@@ -1,8 +1,10 @@
-//! What a library of macros is linked with, and so may do.
+//! Infers from a macro library's symbols which effects its macros may have: reading positions or
+//! the clock, and keeping state.
 
-use crate::build::shared_library::{SharedLibrary, contains};
+use crate::build::search::contains;
+use crate::build::shared_library::SharedLibrary;
 
-/// How the symbols of `proc_macro::Span`'s methods for positions and source text end.
+/// The mangled endings of the methods of `proc_macro::Span` that return positions or source text.
 const POSITION_SYMBOLS: [&str; 5] = [
     "4Span4line",
     "4Span6column",
@@ -10,7 +12,8 @@ const POSITION_SYMBOLS: [&str; 5] = [
     "4Span10local_file",
     "4Span11source_text",
 ];
-/// Crates whose variables do not carry anything from one use of a macro to the next, as their symbols name them.
+/// The mangled names of the crates whose statics carry nothing from one invocation of a macro to
+/// the next.
 const STATELESS_CRATES: [&str; 9] = [
     "3std",
     "4core",
@@ -23,7 +26,7 @@ const STATELESS_CRATES: [&str; 9] = [
     "3syn",
 ];
 
-pub struct Abilities {
+pub struct Effects {
     pub reads_positions: bool,
     pub reads_clock: bool,
     pub has_state: bool,
@@ -31,11 +34,11 @@ pub struct Abilities {
     pub constants: Vec<u8>,
 }
 
-/// Whether a variable is Rust's, and its path starts in a crate that is not known to be stateless.
+/// Whether `symbol` is a Rust static of a crate that is not known to be stateless.
 fn is_state(symbol: &str) -> bool {
     let path = match symbol.split_at_checked(2) {
         Some(("_Z", rest)) => rest.trim_start_matches('N'),
-        // A crate's name follows its hash.
+        // In the v0 mangling, a crate's name follows its hash.
         Some(("_R", rest)) => rest
             .split_once("Cs")
             .and_then(|(_, hash)| hash.split_once('_'))
@@ -45,18 +48,19 @@ fn is_state(symbol: &str) -> bool {
     !STATELESS_CRATES.iter().any(|name| path.starts_with(name))
 }
 
-impl Abilities {
-    /// A stripped library may do anything, except call a function of C's that it does not import.
-    pub fn of(library: &SharedLibrary) -> Result<Abilities, String> {
+impl Effects {
+    /// Inspects a library. If it is stripped, it is assumed to do everything, except call a C
+    /// function that it does not import.
+    pub fn of(library: &SharedLibrary) -> Result<Effects, String> {
         let constants = library.section(".rodata")?;
         Ok(match library.symbol_names() {
-            Some(names) => Abilities {
+            Some(names) => Effects {
                 reads_positions: POSITION_SYMBOLS.iter().any(|end| contains(&names, end)),
                 reads_clock: contains(&names, "10SystemTime3now"),
                 has_state: library.variables(&names)?.iter().any(|name| is_state(name)),
                 constants,
             },
-            None => Abilities {
+            None => Effects {
                 reads_positions: true,
                 reads_clock: contains(&library.section(".dynstr")?, "clock_gettime"),
                 has_state: true,

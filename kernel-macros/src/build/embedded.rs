@@ -1,32 +1,34 @@
-//! A device library as text for a `#[doc]` attribute, which rustc copies into the crate's metadata.
+//! A crate's source, encoded as the text of a `#[doc]` attribute, which rustc copies into the
+//! crate's metadata.
 //!
-//! The text is a marker, then fields in hexadecimal, each ended by a comma, then a full stop. Tools
-//! that read documentation find no link or test in that.
+//! `device_library!()` emits this, so that other crates can read the source without cargo's
+//! records. The text is a marker, then fields in hexadecimal that each end in a comma, then a full
+//! stop. Tools that read documentation find no link or test in that.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use kernel_core::{CrateSettings, Remapping};
 
-use super::metadata::after_each;
+use super::search::after_each;
 
 const MARKER: &str = "~kernel-device-library-1:";
 const DIGITS: &[u8; 16] = b"0123456789abcdef";
 
-/// All that a kernel in another crate needs of this one.
+/// The settings and source of a crate, which is all that a kernel in another crate needs of it.
 #[derive(Debug, PartialEq)]
-pub struct Library {
+pub struct EmbeddedLibrary {
     pub settings: CrateSettings,
     /// The file name of each dependency, by the name that the crate uses.
     pub externs: BTreeMap<String, String>,
     pub files: BTreeMap<PathBuf, String>,
     /// The variables that those files read with `env!`.
     pub env: BTreeMap<String, String>,
-    /// The file that it was found in, which is not part of the text.
+    /// The artifact that it was found in. This field is not encoded.
     pub artifact: PathBuf,
 }
 
-impl Library {
+impl EmbeddedLibrary {
     pub fn encode(&self) -> String {
         let mut text = MARKER.to_owned();
         let mut put = |fields: &[&str]| {
@@ -39,15 +41,9 @@ impl Library {
             }
         };
         let settings = &self.settings;
-        put(&[
-            &settings.name,
-            &settings.identity,
-            &settings.root.to_string_lossy(),
-        ]);
-        put(&[
-            &settings.edition.to_string(),
-            &settings.overflow_checks.to_string(),
-        ]);
+        let (root, edition) = (settings.root.to_string_lossy(), settings.edition);
+        put(&[&settings.name, &settings.identity, &root]);
+        put(&[&edition.to_string(), &settings.overflow_checks.to_string()]);
         let Remapping { macros, debuginfo } = &settings.remapping;
         for (scope, prefixes) in [("macros", macros), ("debuginfo", debuginfo)] {
             for (from, to) in &prefixes.0 {
@@ -63,24 +59,25 @@ impl Library {
                 None => put(&["flag", name, ""]),
             }
         }
-        self.externs
-            .iter()
-            .for_each(|(name, file)| put(&["extern", name, file]));
-        self.files
-            .iter()
-            .for_each(|(path, source)| put(&["file", &path.to_string_lossy(), source]));
-        self.env
-            .iter()
-            .for_each(|(name, value)| put(&["env", name, value]));
+        for (name, file) in &self.externs {
+            put(&["extern", name, file]);
+        }
+        for (path, source) in &self.files {
+            put(&["file", &path.to_string_lossy(), source]);
+        }
+        for (name, value) in &self.env {
+            put(&["env", name, value]);
+        }
         text + "."
     }
 
     /// Reads the library in a crate's metadata, if it has one.
-    pub fn find(metadata: &[u8]) -> Option<Library> {
-        after_each(metadata, MARKER.as_bytes()).find_map(|at| Library::decode(&metadata[at..]))
+    pub fn find(metadata: &[u8]) -> Option<EmbeddedLibrary> {
+        after_each(metadata, MARKER.as_bytes())
+            .find_map(|at| EmbeddedLibrary::decode(&metadata[at..]))
     }
 
-    fn decode(mut text: &[u8]) -> Option<Library> {
+    fn decode(mut text: &[u8]) -> Option<EmbeddedLibrary> {
         let settings = CrateSettings {
             name: take_field(&mut text)?,
             identity: take_field(&mut text)?,
@@ -91,7 +88,7 @@ impl Library {
             cfg: Default::default(),
             remapping: Default::default(),
         };
-        let mut library = Library {
+        let mut library = EmbeddedLibrary {
             settings,
             externs: BTreeMap::new(),
             files: BTreeMap::new(),
@@ -99,11 +96,8 @@ impl Library {
             artifact: PathBuf::new(),
         };
         while !text.starts_with(b".") {
-            let (kind, key, value) = (
-                take_field(&mut text)?,
-                take_field(&mut text)?,
-                take_field(&mut text)?,
-            );
+            let mut field = || take_field(&mut text);
+            let (kind, key, value) = (field()?, field()?, field()?);
             let remapping = &mut library.settings.remapping;
             match kind.as_str() {
                 "macros" => remapping.macros.0.push((key.into(), value.into())),
@@ -159,20 +153,20 @@ mod tests {
         source.settings.version = Some("1.2.3".into());
         source.settings.remapping.macros.0 = vec![("/a".into(), "b".into())];
         let externs = BTreeMap::from([("gpu".into(), "libkernel_rt-1.rmeta".into())]);
-        let library = Library {
+        let library = EmbeddedLibrary {
             settings: source.settings,
             externs,
             files: source.files,
             env: BTreeMap::from([("OUT_DIR".into(), "/a b".into())]),
             artifact: PathBuf::new(),
         };
-        let blob = library.encode();
+        let text = library.encode();
         assert_eq!(
-            Library::find(format!("\0~~{MARKER}x{blob}\u{c1}~").as_bytes()),
+            EmbeddedLibrary::find(format!("\0~~{MARKER}x{text}\u{c1}~").as_bytes()),
             Some(library)
         );
-        for end in 0..blob.len() {
-            assert_eq!(Library::find(&blob.as_bytes()[..end]), None);
+        for end in 0..text.len() {
+            assert_eq!(EmbeddedLibrary::find(&text.as_bytes()[..end]), None);
         }
     }
 }

@@ -1,59 +1,9 @@
-//! Constructs that stand for simpler ones.
+//! Desugars `while`, `for`, `?` and ranges as `rustc_ast_lowering::expr` does, and also std's
+//! `try!`.
 
 use super::*;
-use crate::front::intern::Name;
 
-impl Lowerer<'_> {
-    /// A variable that no name reaches: its pattern, and a use of it.
-    pub(super) fn temporary(&mut self, pos: Pos) -> (PatId, LocalId) {
-        let local = self.tree.locals.alloc(Local);
-        let binding = PatKind::Binding {
-            local,
-            by_ref: None,
-            is_mut: false,
-            inner: None,
-        };
-        (self.add_pat(binding, pos), local)
-    }
-
-    pub(super) fn sequence(&mut self, statements: Vec<Statement>, pos: Pos) -> ExprId {
-        self.add(
-            ExprKind::Block {
-                label: None,
-                statements,
-                tail: None,
-                edition: STD_EDITION,
-            },
-            pos,
-        )
-    }
-
-    pub(super) fn call_core(
-        &mut self,
-        function: &'static str,
-        args: Vec<ExprId>,
-        pos: Pos,
-    ) -> ExprId {
-        let callee = self.add(ExprKind::Path(PathRef::Core(function)), pos);
-        self.add(ExprKind::Call(callee, args), pos)
-    }
-
-    fn variant_arm(&mut self, variant: &'static str, payload: Option<PatId>, body: ExprId) -> Arm {
-        let list = PatList {
-            items: payload.into_iter().collect(),
-            rest: None,
-        };
-        let pat = self.add_pat(
-            PatKind::TupleStruct(PathRef::Core(variant), list),
-            self.tree.exprs[body].pos,
-        );
-        Arm {
-            pat,
-            guard: None,
-            body,
-        }
-    }
-
+impl LoweringContext<'_> {
     /// `loop { if condition { body } else { break } }`
     pub(super) fn while_loop(&mut self, expr: &syn::ExprWhile) -> ExprId {
         let pos = self.pos(expr.while_token.span);
@@ -75,11 +25,9 @@ impl Lowerer<'_> {
         let body = self.scoped(|this| {
             let label = this.locals.push_target(expr.label.as_ref(), true);
             let [borrowed, again] = [(); 2].map(|()| {
-                let iterator = this.add(ExprKind::Local(iterator), pos);
-                this.add(
-                    ExprKind::Borrow(Pointer::Reference, Mutability::Mut, iterator),
-                    pos,
-                )
+                let iterator = this.local(iterator, pos);
+                let borrow = ExprKind::Borrow(Pointer::Reference, Mutability::Mut, iterator);
+                this.add(borrow, pos)
             });
             let next = this.call_core("iter::Iterator::next", vec![borrowed], pos);
             let next = this.call_core("iter::Iterator::__in_loop", vec![again, next], pos);
@@ -92,17 +40,7 @@ impl Lowerer<'_> {
             let step = this.add(ExprKind::Match(next, arms), pos);
             this.add(ExprKind::Loop(label, step), pos)
         });
-        let whole = self.add(
-            ExprKind::Match(
-                start,
-                vec![Arm {
-                    pat,
-                    guard: None,
-                    body,
-                }],
-            ),
-            pos,
-        );
+        let whole = self.add(ExprKind::Match(start, vec![Arm::new(pat, body)]), pos);
         self.sequence(vec![Statement::Expr(whole)], self.pos(expr.for_token.span))
     }
 
@@ -111,28 +49,34 @@ impl Lowerer<'_> {
         let operand = self.expr(&expr.expr);
         let pos = self.tree.exprs[operand].pos;
         let branch = self.call_core("ops::Try::branch", vec![operand], pos);
-        let [(value_pat, value), (residual_pat, residual)] = [(); 2].map(|()| self.temporary(pos));
-        let [value, residual] =
-            [value, residual].map(|local| self.add(ExprKind::Local(local), pos));
-        let converted = self.call_core("ops::FromResidual::from_residual", vec![residual], pos);
-        let leave = self.add(ExprKind::Return(Some(converted)), pos);
-        let arms = vec![
-            self.variant_arm("ops::ControlFlow::Continue", Some(value_pat), value),
-            self.variant_arm("ops::ControlFlow::Break", Some(residual_pat), leave),
-        ];
-        self.add(ExprKind::Match(branch, arms), pos)
+        let variants = ["ops::ControlFlow::Continue", "ops::ControlFlow::Break"];
+        self.unwrap_or_return(branch, variants, &["ops::FromResidual::from_residual"], pos)
     }
 
     /// `try!(e)` is `match e { Ok(v) => v, Err(e) => return Err(From::from(e)) }`.
     pub(super) fn try_macro(&mut self, operand: ExprId, pos: Pos) -> ExprId {
+        let variants = ["result::Result::Ok", "result::Result::Err"];
+        let conversions = ["convert::From::from", "result::Result::Err"];
+        self.unwrap_or_return(operand, variants, &conversions, pos)
+    }
+
+    /// `match operand { Success(v) => v, Failure(e) => return e }`, where `e` passes through each of `conversions`.
+    fn unwrap_or_return(
+        &mut self,
+        operand: ExprId,
+        [success, failure]: [&'static str; 2],
+        conversions: &[&'static str],
+        pos: Pos,
+    ) -> ExprId {
         let [(value_pat, value), (error_pat, error)] = [(); 2].map(|()| self.temporary(pos));
-        let [value, error] = [value, error].map(|local| self.add(ExprKind::Local(local), pos));
-        let converted = self.call_core("convert::From::from", vec![error], pos);
-        let failure = self.call_core("result::Result::Err", vec![converted], pos);
-        let leave = self.add(ExprKind::Return(Some(failure)), pos);
+        let [value, mut error] = [value, error].map(|local| self.local(local, pos));
+        for conversion in conversions {
+            error = self.call_core(conversion, vec![error], pos);
+        }
+        let leave = self.add(ExprKind::Return(Some(error)), pos);
         let arms = vec![
-            self.variant_arm("result::Result::Ok", Some(value_pat), value),
-            self.variant_arm("result::Result::Err", Some(error_pat), leave),
+            self.variant_arm(success, Some(value_pat), value),
+            self.variant_arm(failure, Some(error_pat), leave),
         ];
         self.add(ExprKind::Match(operand, arms), pos)
     }
@@ -156,16 +100,7 @@ impl Lowerer<'_> {
             (None, None, _) => "ops::RangeFull",
         };
         let fields = [("start", start), ("end", end)].into_iter();
-        let fields = fields
-            .filter_map(|(name, bound)| Some((Name::new(name), bound?)))
-            .collect();
-        self.add(
-            ExprKind::Struct {
-                path: PathRef::Core(path),
-                fields,
-                base: None,
-            },
-            pos,
-        )
+        let fields = fields.filter_map(|(name, bound)| Some((Name::new(name), bound?)));
+        self.core_struct(path, fields.collect(), pos)
     }
 }

@@ -1,31 +1,48 @@
-//! Which code may hold an impl or a kernel. Those count everywhere, even where nothing names that code.
+//! Finds the bodies that may contain a non-local definition, which matters even to code that never
+//! names the body.
+//!
+//! An impl counts everywhere, even if it is written inside a function, and so does a kernel. rustc
+//! collects every body, and merely warns of such impls in `rustc_lint::non_local_def`. Here a body
+//! is lowered for its items only if its tokens have `impl` or the like, or if it calls a macro
+//! whose rules may. Any case that cannot be decided counts as a possible definition.
 
 use proc_macro2::{TokenStream, TokenTree};
 
-use super::attributes::Target;
+use super::attr_macros::AttrRes;
 use super::*;
 use crate::front::syntax::attrs::{is_built_in, is_tool};
-use crate::front::syntax::hygiene::{crate_root, is_keyword, name_of};
+use crate::front::syntax::hygiene::{crate_root, name_of};
+use crate::front::syntax::keywords::is_keyword;
 use crate::front::syntax::std_macros::is_std_macro;
 use crate::front::syntax::tokens::{as_name, is_punct};
 
-/// What some code shows of the items that it defines.
+/// What the tokens of some code reveal about the items that it may define.
 #[derive(Default)]
-pub(super) struct Definitions {
-    /// It has an impl, or an attribute or module that may make one.
+struct CodeSummary {
+    /// Whether it has an impl, or an attribute or module that may produce one.
     has_impl: bool,
-    /// It has a function, which may be a kernel.
+    /// Whether it has a function, which may be a kernel.
     has_function: bool,
-    /// It may change what the path of a macro refers to.
+    /// Whether it has a `use` or a `macro_rules!`, which may change what a macro's path resolves
+    /// to.
     names_macros: bool,
-    /// The macros that it calls, other than std's; `None` for a path with a metavariable.
+    /// The macros that it calls, other than std's. A path with a metavariable is `None`.
     calls: Vec<Option<syn::Path>>,
 }
 
-impl Definitions {
-    /// `krate` is what `$crate` means in `code`.
-    fn of(code: TokenStream, krate: CrateId) -> Definitions {
-        let mut found = Definitions::default();
+/// The summaries that are kept for later.
+#[derive(Default)]
+pub(super) struct Summaries {
+    /// The summaries of the queued bodies of dependencies that call macros.
+    bodies: RefCell<FxHashMap<DefId, CodeSummary>>,
+    /// The summary of the rules of each `macro_rules!`.
+    macros: Memo<DefId, Rc<CodeSummary>>,
+}
+
+impl CodeSummary {
+    /// Summarises `code`, in which `$crate` refers to `krate`.
+    fn of(code: TokenStream, krate: CrateId) -> CodeSummary {
+        let mut found = CodeSummary::default();
         found.scan(code, krate);
         found
     }
@@ -52,7 +69,7 @@ impl Definitions {
                     self.has_function |= word == "fn";
                     self.names_macros |= word == "use";
                 }
-                // As in `$($segment)::+!(..)`.
+                // The macro's path is a repetition, as in `$($segment)::+!(..)`.
                 TokenTree::Punct(bang) if bang.as_char() == '!' => {
                     self.has_impl |= is_punct(before, '+') || is_punct(before, '*')
                 }
@@ -71,7 +88,8 @@ fn may_use_macro(content: TokenStream) -> bool {
     })
 }
 
-/// The path that `tokens` end in, with `$crate` as the root of `krate`; `None` if it has a metavariable.
+/// The path at the end of `tokens`, with `$crate` as the root of `krate`. Returns `None` if it has
+/// a metavariable.
 fn final_path(tokens: &[TokenTree], krate: CrateId) -> Option<syn::Path> {
     let (mut rest, mut path) = (tokens, Vec::new());
     loop {
@@ -91,7 +109,7 @@ fn final_path(tokens: &[TokenTree], krate: CrateId) -> Option<syn::Path> {
                 path.push(name.clone());
                 break;
             }
-            // The end of a repetition.
+            // The path starts with a repetition.
             [.., last] if ['+', '*', '?'].into_iter().any(|c| is_punct(Some(last), c)) => {
                 return None;
             }
@@ -102,43 +120,45 @@ fn final_path(tokens: &[TokenTree], krate: CrateId) -> Option<syn::Path> {
 }
 
 impl DefMap {
-    /// Queues `def` for reading if its code may define something.
+    /// Queues the body of `def` if its tokens suggest that it may define an impl or a kernel.
     pub(super) fn note_body(&self, def: DefId, code: impl FnOnce() -> TokenStream) {
         let krate = self.def(def).krate;
         if krate.is_library() {
             return;
         }
         let code = code();
-        let found = Definitions::of(code.clone(), krate);
+        let found = CodeSummary::of(code.clone(), krate);
         let has_kernel = found.has_function && krate == CrateId::LOCAL;
         if found.has_impl || has_kernel || !found.calls.is_empty() {
             self.defer(krate, ImplSource::Body(def));
             self.note_functions(def, code);
         }
         if krate.is_dependency() && !found.calls.is_empty() {
-            self.calling_bodies.borrow_mut().insert(def, found);
+            self.summaries.bodies.borrow_mut().insert(def, found);
         }
     }
 
-    /// Whether the queued code of `def` must be read, now that the macros which it calls are known.
+    /// Whether the queued body of `def` must be lowered, now that the macros which it calls can be
+    /// resolved.
     pub fn body_may_define(&self, def: DefId) -> bool {
-        let found = self.calling_bodies.borrow_mut().remove(&def);
+        let found = self.summaries.bodies.borrow_mut().remove(&def);
         found.is_none_or(|found| self.may_define(&self.def(def).scope, Rc::new(found)))
     }
 
-    /// Whether a use of the macro `path` at `scope` may define something, whatever its arguments.
+    /// Whether invoking the macro `path` at `scope` may define an impl or a kernel, whatever the
+    /// arguments are.
     pub(super) fn call_may_define(&self, scope: &Scope, path: &str) -> bool {
         let path = syn::parse_str(path).ok();
-        let is_attribute = |path| matches!(self.attribute_target(scope, path), Target::Macro(_));
-        let call = Definitions {
+        let is_attribute = |path| matches!(self.resolve_attribute(scope, path), AttrRes::Macro(_));
+        let call = CodeSummary {
             calls: vec![path.clone()],
-            ..Definitions::default()
+            ..CodeSummary::default()
         };
         path.as_ref().is_some_and(is_attribute) || self.may_define(scope, Rc::new(call))
     }
 
-    /// Follows the calls of `code` through the rules of each macro that they lead to.
-    fn may_define(&self, scope: &Scope, code: Rc<Definitions>) -> bool {
+    /// Searches `code`, and the rules of every macro that it calls directly or indirectly.
+    fn may_define(&self, scope: &Scope, code: Rc<CodeSummary>) -> bool {
         let seeks_kernels = self.def(scope.module).krate == CrateId::LOCAL;
         let (mut queue, mut seen) = (vec![code], FxHashSet::default());
         while let Some(code) = queue.pop() {
@@ -150,16 +170,13 @@ impl DefMap {
             }
             for path in &code.calls {
                 match path.as_ref().map(|path| self.resolve_macro(scope, path)) {
-                    Some(MacroTarget::Defined(def))
-                        if let DefKind::Macro(rules) = &self.def(def).kind =>
-                    {
+                    Some(MacroRes::Def(def)) if let DefKind::Macro(rules) = &self.def(def).kind => {
                         if seen.insert(def) {
-                            let scan = || Definitions::of(rules.tokens.get(), self.def(def).krate);
-                            let mut known = self.macro_definitions.borrow_mut();
-                            queue.push(known.entry(def).or_insert_with(|| scan().into()).clone());
+                            let scan = || CodeSummary::of(rules.tokens.get(), self.def(def).krate);
+                            queue.push(self.summaries.macros.get(def, || scan().into()));
                         }
                     }
-                    Some(MacroTarget::BuiltIn(name)) if name != "include" => {}
+                    Some(MacroRes::BuiltIn(name)) if name != "include" => {}
                     _ => return true,
                 }
             }

@@ -1,29 +1,35 @@
-//! Which tokens each kind of fragment takes.
+//! Decides whether a fragment can start at a token, and where it ends.
+//!
+//! This mirrors `rustc_parse::parser::nonterminal`. `syn` does the parsing, and the special cases
+//! here cover the places where it stops at a different token than rustc does.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use syn::Token;
 use syn::parse::{Parse, ParseStream, Parser};
 
-use super::pattern::token_length;
+use super::rule::token_length;
 use crate::front::syntax::fragment::Fragment;
 use crate::front::syntax::fragment::FragmentKind::{self, *};
 use crate::front::syntax::hygiene::name_of;
-use crate::front::syntax::keywords::{EditionOf, is_reserved};
-use crate::front::syntax::prepare::with_placeholders;
-use crate::front::syntax::tokens::{as_group, as_name, detach_last, is_punct};
 
-/// The keywords and punctuation that may start each, between spaces.
+use crate::front::syntax::prepare::with_placeholders;
+use crate::front::syntax::tokens::{
+    EditionOf, as_group, as_name, detach_last, is_punct, is_reserved_ident,
+};
+
+/// The keywords and punctuation that may start an expression, a type or a pattern, separated by
+/// spaces.
 const EXPRESSION_STARTS: &str = "Self async box break continue crate do false for gen if loop match move \
     return self static super true try unsafe while yield ( [ { ! - * | || & && .. ... ..= < << :: ' #";
 const TYPE_STARTS: &str =
     "_ Self crate dyn extern fn for impl self super typeof unsafe ( [ ! * & && ? < << :: '";
 const PATTERN_STARTS: &str = "( [ & && - .. ... :: < <<";
 
-/// More tokens than `syn` looks ahead.
+/// A number of tokens that exceeds the lookahead of `syn`.
 const LOOKAHEAD: usize = 4;
 
-/// Whether a fragment may start with `token`. If so rustc commits to it: a syntax error further on
-/// fails the whole call, and no other rule is tried.
+/// Whether a fragment of this kind may start with `token`. If so, rustc commits to it: a syntax
+/// error further on fails the whole call, and no other rule is tried.
 pub fn may_begin(kind: FragmentKind, token: &[TokenTree], edition: EditionOf) -> bool {
     if matches!(kind, Item | Stmt | Tt) {
         return true;
@@ -40,7 +46,7 @@ pub fn may_begin(kind: FragmentKind, token: &[TokenTree], edition: EditionOf) ->
         };
     }
     let text = match &token[0] {
-        TokenTree::Ident(word) if !is_reserved(word, edition) => {
+        TokenTree::Ident(word) if !is_reserved_ident(word, edition) => {
             return !matches!(kind, Block | Lifetime | Literal);
         }
         TokenTree::Literal(_) => return matches!(kind, Expr | Expr2021 | Literal | Pat | PatParam),
@@ -82,7 +88,8 @@ fn is_literal(tokens: &[TokenTree]) -> bool {
     }
 }
 
-/// Takes a fragment from the start of `rest`, and gives what its metavariable stands for.
+/// Takes a fragment from the start of `rest`, and returns the tokens that its metavariable stands
+/// for.
 pub fn take(
     kind: FragmentKind,
     rest: &mut &[TokenTree],
@@ -112,11 +119,12 @@ pub fn take(
     })
 }
 
-/// The expression that `tokens` start with, and its length.
+/// Parses the expression at the start of `tokens`, and returns it with its number of tokens.
 fn expression(tokens: &[TokenTree], edition: EditionOf) -> syn::Result<(syn::Expr, usize)> {
     let parse = |tokens| parse_start(tokens, syn::Expr::parse, edition);
     let whole = parse(tokens)?;
-    // A `path` fragment starts no struct expression, so the expression ends there if it can.
+    // A `path` fragment cannot start a struct expression, so the expression ends before the braces
+    // if it can.
     let is_before_braces = |&at: &usize| {
         Fragment::kind_of(&tokens[at - 1]) == Some(Path)
             && as_group(tokens.get(at), Delimiter::Brace).is_some()
@@ -146,7 +154,8 @@ fn skip<T: Parse>(input: ParseStream) -> syn::Result<()> {
     input.parse::<T>().map(drop)
 }
 
-/// How many of `tokens` a fragment takes, other than an expression or a single token.
+/// The number of tokens in the fragment at the start of `tokens`. It is not for expressions or
+/// single tokens.
 fn length(kind: FragmentKind, tokens: &[TokenTree], edition: EditionOf) -> syn::Result<usize> {
     let parser: fn(ParseStream) -> syn::Result<()> =
         match (kind, tokens.first().and_then(Fragment::kind_of)) {
@@ -158,9 +167,8 @@ fn length(kind: FragmentKind, tokens: &[TokenTree], edition: EditionOf) -> syn::
             | (Ty, Some(Ty))
             | (Vis, Some(Vis)) => return Ok(1),
             (Literal, _) => {
-                return Ok(tokens
-                    .len()
-                    .min(1 + usize::from(is_punct(tokens.first(), '-'))));
+                let is_negated = is_punct(tokens.first(), '-');
+                return Ok(tokens.len().min(1 + usize::from(is_negated)));
             }
             (Vis, _) => return Ok(visibility_length(tokens)),
             (Item, _) => skip::<syn::Item>,
@@ -172,7 +180,8 @@ fn length(kind: FragmentKind, tokens: &[TokenTree], edition: EditionOf) -> syn::
             _ => skip::<syn::Type>,
         };
     let ((), mut end) = parse_start(tokens, parser, edition)?;
-    // To rustc any path in a type may end as `Fn(A) -> B` does.
+    // rustc lets any path in a type have parenthesised arguments, as `Fn(A) -> B` has, and `syn`
+    // does not.
     if matches!(kind, Path | Ty)
         && as_name(tokens[..end].last()).is_some_and(|name| name != "_")
         && as_group(tokens.get(end), Delimiter::Parenthesis).is_some()
@@ -205,7 +214,7 @@ fn visibility_length(tokens: &[TokenTree]) -> usize {
     1 + usize::from(is_scope)
 }
 
-/// A statement, without its semicolon unless it is an item or empty.
+/// Skips a statement. Its semicolon is left, unless the statement is an item or is empty.
 fn skip_statement(input: ParseStream) -> syn::Result<()> {
     syn::Attribute::parse_outer(input)?;
     if input.parse::<Option<Token![;]>>()?.is_some() {
@@ -237,8 +246,9 @@ fn skip_statement(input: ParseStream) -> syn::Result<()> {
     syn::Expr::parse_with_earlier_boundary_rule(input).map(drop)
 }
 
-/// Parses the start of `tokens`, and says how many it took. The parser is shown a prefix that grows
-/// until it stops well short of the end, so a long list of fragments takes linear time.
+/// Runs `parser` on the start of `tokens`, and returns its result with the number of tokens that it
+/// took. The parser is given a growing prefix until it stops well short of the end, so that a long
+/// list of fragments takes linear time.
 fn parse_start<T>(
     tokens: &[TokenTree],
     parser: fn(ParseStream) -> syn::Result<T>,

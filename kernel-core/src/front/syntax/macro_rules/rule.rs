@@ -1,4 +1,4 @@
-//! The two sides of a macro rule, parsed.
+//! Parses the two sides of a macro rule into trees. This mirrors `rustc_expand::mbe::quoted`.
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
@@ -6,7 +6,7 @@ use crate::Edition;
 use crate::front::intern::Name;
 use crate::front::syntax::files::Files;
 use crate::front::syntax::fragment::FragmentKind;
-use crate::front::syntax::hygiene::{Mark, crate_root, name_of, split};
+use crate::front::syntax::hygiene::{SyntaxContext, crate_root, name_of, split};
 use crate::front::syntax::tokens::{as_group, detach_last, is_punct};
 
 /// Punctuation that rustc reads as one token.
@@ -16,59 +16,63 @@ const OPERATORS: &[&str] = &[
 ];
 
 /// A metavariable's name. It is hygienic, which matters to macros that define macros.
-pub type Variable = (Name, Mark);
+pub type MetaVar = (Name, SyntaxContext);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Side {
     Matcher,
-    Template,
+    Transcriber,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Repetition {
-    Any,
-    AtLeastOne,
-    AtMostOne,
+pub enum KleeneOp {
+    ZeroOrMore,
+    OneOrMore,
+    ZeroOrOne,
 }
 
 /// The `kind` in `$name:kind`.
 #[derive(Clone, Copy)]
 pub struct Specifier {
     name: Name,
-    /// The edition of the macro that wrote it, if one did.
+    /// The edition of the macro that wrote this token, if a macro did.
     edition: Option<Edition>,
 }
 
 impl Specifier {
-    /// What it means in a macro whose edition is `own`.
-    pub fn kind(self, own: Edition) -> Option<FragmentKind> {
-        FragmentKind::named(self.name.as_str(), self.edition.unwrap_or(own))
+    /// The kind of fragment that it selects in a macro of this edition.
+    pub fn kind(self, macro_edition: Edition) -> Option<FragmentKind> {
+        FragmentKind::named(self.name.as_str(), self.edition.unwrap_or(macro_edition))
     }
 }
 
-pub enum Piece {
-    /// One token as rustc counts them: `=>` or `'a` is one.
+pub enum RuleTree {
+    /// One token as rustc counts them, so `=>` and `'a` are one each.
     Token(Vec<TokenTree>),
-    Group(Delimiter, Vec<Piece>),
-    /// `$name:kind`, in a matcher.
-    Fragment(Variable, Specifier),
-    /// `$name`, in a template, with those two tokens.
-    Substitute(Variable, Vec<TokenTree>),
-    Repeat {
-        body: Vec<Piece>,
+    Group(Delimiter, Vec<RuleTree>),
+    /// A `$name:kind` in a matcher.
+    MetaVarDecl(MetaVar, Specifier),
+    /// A `$name` in a transcriber. Its two tokens are kept for the case that it is not bound.
+    MetaVar(MetaVar, Vec<TokenTree>),
+    Sequence {
+        body: Vec<RuleTree>,
         separator: Vec<TokenTree>,
-        repetition: Repetition,
+        kleene_op: KleeneOp,
     },
 }
 
-impl Piece {
-    /// Calls `visit` with each metavariable in `pieces`.
-    pub fn variables(pieces: &[Piece], visit: &mut impl FnMut(Variable)) {
-        for piece in pieces {
-            match piece {
-                Piece::Token(_) => {}
-                Piece::Group(_, body) | Piece::Repeat { body, .. } => Piece::variables(body, visit),
-                Piece::Fragment(variable, _) | Piece::Substitute(variable, _) => visit(*variable),
+impl RuleTree {
+    /// Calls `visit` with each metavariable in `trees`.
+    pub fn variables(trees: &[RuleTree], visit: &mut impl FnMut(MetaVar)) {
+        for tree in trees {
+            match tree {
+                RuleTree::Token(_) => {}
+                RuleTree::Group(_, body) | RuleTree::Sequence { body, .. } => {
+                    RuleTree::variables(body, visit)
+                }
+                RuleTree::MetaVarDecl(variable, _) | RuleTree::MetaVar(variable, _) => {
+                    visit(*variable)
+                }
             }
         }
     }
@@ -106,19 +110,20 @@ fn take_token(rest: &mut &[TokenTree]) -> Vec<TokenTree> {
     token
 }
 
-fn repetition(token: &[TokenTree]) -> Option<Repetition> {
+fn kleene_op(token: &[TokenTree]) -> Option<KleeneOp> {
     let [TokenTree::Punct(punct)] = token else {
         return None;
     };
     match punct.as_char() {
-        '*' => Some(Repetition::Any),
-        '+' => Some(Repetition::AtLeastOne),
-        '?' => Some(Repetition::AtMostOne),
+        '*' => Some(KleeneOp::ZeroOrMore),
+        '+' => Some(KleeneOp::OneOrMore),
+        '?' => Some(KleeneOp::ZeroOrOne),
         _ => None,
     }
 }
 
-/// Whether `token` is the `#` that the lexer makes of a documentation comment.
+/// Whether `token` is the `#` that the lexer generates for a doc comment. rustc ignores doc
+/// comments in a matcher.
 fn starts_doc_comment(token: &TokenTree) -> bool {
     is_punct(Some(token), '#')
         && token
@@ -127,11 +132,11 @@ fn starts_doc_comment(token: &TokenTree) -> bool {
             .is_some_and(|text| text.starts_with('/'))
 }
 
-/// Parses one side of a rule of the crate with the index `krate`.
-pub fn parse(tokens: &TokenStream, side: Side, krate: u32, files: &Files) -> Vec<Piece> {
+/// Parses one side of a rule. `krate` is the index of the crate that `$crate` refers to.
+pub fn parse(tokens: &TokenStream, side: Side, krate: u32, files: &Files) -> Vec<RuleTree> {
     let tokens: Vec<_> = tokens.clone().into_iter().collect();
     let mut rest = tokens.as_slice();
-    let mut pieces = Vec::new();
+    let mut trees = Vec::new();
     while let Some(first) = rest.first() {
         if side == Side::Matcher && starts_doc_comment(first) {
             let length = 2 + usize::from(is_punct(rest.get(1), '!'));
@@ -139,26 +144,27 @@ pub fn parse(tokens: &TokenStream, side: Side, krate: u32, files: &Files) -> Vec
             continue;
         }
         let dollar = is_punct(Some(first), '$');
-        let piece = if dollar && let Some(group) = as_group(rest.get(1), Delimiter::Parenthesis) {
+        let tree = if dollar && let Some(group) = as_group(rest.get(1), Delimiter::Parenthesis) {
             rest = &rest[2..];
             let mut separator = take_token(&mut rest);
-            let repetition = match repetition(&separator) {
-                Some(repetition) => {
+            let kleene_op = match kleene_op(&separator) {
+                Some(kleene_op) => {
                     separator.clear();
-                    repetition
+                    kleene_op
                 }
-                None => repetition(&take_token(&mut rest)).unwrap_or(Repetition::Any),
+                None => kleene_op(&take_token(&mut rest)).unwrap_or(KleeneOp::ZeroOrMore),
             };
-            Piece::Repeat {
+            RuleTree::Sequence {
                 body: parse(&group.stream(), side, krate, files),
                 separator,
-                repetition,
+                kleene_op,
             }
         } else if dollar && let Some(TokenTree::Ident(name)) = rest.get(1) {
-            let (piece, length) = match rest.get(3) {
-                _ if name_of(name) == "crate" => {
-                    (Piece::Token(vec![crate_root(krate, name.span()).into()]), 2)
-                }
+            let (tree, length) = match rest.get(3) {
+                _ if name_of(name) == "crate" => (
+                    RuleTree::Token(vec![crate_root(krate, name.span()).into()]),
+                    2,
+                ),
                 Some(TokenTree::Ident(kind))
                     if side == Side::Matcher && is_punct(rest.get(2), ':') =>
                 {
@@ -167,22 +173,22 @@ pub fn parse(tokens: &TokenStream, side: Side, krate: u32, files: &Files) -> Vec
                         name: name_of(kind),
                         edition: files.is_from_expansion(span).then(|| files.edition(span)),
                     };
-                    (Piece::Fragment(split(name), specifier), 4)
+                    (RuleTree::MetaVarDecl(split(name), specifier), 4)
                 }
-                _ => (Piece::Substitute(split(name), rest[..2].to_vec()), 2),
+                _ => (RuleTree::MetaVar(split(name), rest[..2].to_vec()), 2),
             };
             rest = &rest[length..];
-            piece
+            tree
         } else if let TokenTree::Group(group) = first {
             rest = &rest[1..];
-            Piece::Group(
+            RuleTree::Group(
                 group.delimiter(),
                 parse(&group.stream(), side, krate, files),
             )
         } else {
-            Piece::Token(take_token(&mut rest))
+            RuleTree::Token(take_token(&mut rest))
         };
-        pieces.push(piece);
+        trees.push(tree);
     }
-    pieces
+    trees
 }

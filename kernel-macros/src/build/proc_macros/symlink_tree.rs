@@ -1,8 +1,10 @@
-//! A dependency's folder without the files that have changed since it was compiled.
+//! A view of a dependency's folder without the files that have changed since it was compiled.
 //!
-//! Cargo does not know which files a macro reads, and so does not build a crate again when one changes.
-//! A macro that gives the same output in such a copy as in the folder itself has read none of them.
+//! Cargo does not know which files a macro reads, so it does not rebuild a crate when one changes.
+//! If a macro gives the same output in this view as in the real folder, it has read none of the
+//! changed files.
 
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -10,7 +12,8 @@ use std::{env, fs, io, process};
 
 use crate::build::cargo::{entries, modified};
 
-/// The files under `folder` that are newer than `time`, less those that cargo watches or writes.
+/// The files under `folder` that are newer than `time`, other than those that cargo tracks or
+/// writes.
 pub fn changed_files(folder: &Path, time: SystemTime) -> Vec<PathBuf> {
     let mut changed = Vec::new();
     for path in entries(folder) {
@@ -27,16 +30,16 @@ pub fn changed_files(folder: &Path, time: SystemTime) -> Vec<PathBuf> {
     changed
 }
 
-/// A temporary folder of links.
-pub struct Mirror(pub PathBuf);
+/// A temporary folder of symbolic links, which is removed when this is dropped.
+pub struct SymlinkTree(pub PathBuf);
 
-impl Mirror {
-    pub fn of(folder: &Path, without: &[PathBuf]) -> io::Result<Mirror> {
-        let path = env::temp_dir().join(format!("kernel-mirror-{}", process::id()));
+impl SymlinkTree {
+    pub fn of(folder: &Path, without: &[PathBuf]) -> io::Result<SymlinkTree> {
+        let path = env::temp_dir().join(format!("kernel-links-{}", process::id()));
         fs::create_dir(&path)?;
-        let mirror = Mirror(path);
-        link(folder, &mirror.0, without)?;
-        Ok(mirror)
+        let tree = SymlinkTree(path);
+        link(folder, &tree.0, without)?;
+        Ok(tree)
     }
 }
 
@@ -51,7 +54,16 @@ fn link(from: &Path, to: &Path, without: &[PathBuf]) -> io::Result<()> {
     Ok(())
 }
 
-impl Drop for Mirror {
+/// Other hosts may need privileges for a symbolic link, so they get a copy.
+#[cfg(not(unix))]
+fn symlink(from: PathBuf, to: PathBuf) -> io::Result<()> {
+    match from.is_dir() {
+        true => fs::create_dir(&to).and_then(|()| link(&from, &to, &[])),
+        false => fs::copy(from, to).map(drop),
+    }
+}
+
+impl Drop for SymlinkTree {
     fn drop(&mut self) {
         _ = fs::remove_dir_all(&self.0);
     }

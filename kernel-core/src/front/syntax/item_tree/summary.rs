@@ -1,31 +1,34 @@
-//! Watches an item's tokens for what counts outside the item.
+//! Summarises what in an item's tokens can matter outside the item: nested impls and functions, and
+//! macro calls.
 
-use super::Excerpt;
+use super::TextRange;
 use super::scan::{Spanned, Token};
 use crate::front::intern::Name;
-use crate::front::syntax::hygiene::{is_keyword, normalised};
+use crate::front::syntax::hygiene::normalised;
+use crate::front::syntax::keywords::is_keyword;
 use crate::front::syntax::std_macros::is_std_macro;
 
-/// What has been seen of one item.
-pub struct Contents {
-    /// How many braces enclose the item's code: two for the methods of an impl.
+/// What has been found in the tokens of one item so far.
+pub struct BodySummary {
+    /// How many braces enclose the item's executable code: one for a function, and two for the
+    /// methods of an impl.
     pub code_depth: usize,
-    /// The brackets of any kind that are open.
+    /// How many brackets of any kind are open.
     pub depth: usize,
-    /// The names of the functions in its code, which may be kernels.
+    /// The names of the functions nested in its bodies, which may be kernels.
     pub functions: Vec<Name>,
     /// The path of each macro that it calls, other than std's.
-    pub calls: Vec<Excerpt>,
-    /// The same for the attributes and derives inside it.
-    pub attribute_macros: Vec<Excerpt>,
+    pub calls: Vec<TextRange>,
+    /// The paths of the attributes and derives inside it that may be macros.
+    pub attribute_macros: Vec<TextRange>,
     defines: bool,
     imports: bool,
     braces: usize,
-    /// The depth outside the outermost macro call that is open.
+    /// Inside a macro call, the bracket depth just outside the outermost one.
     call_depth: Option<usize>,
-    /// The last word, and the path that it ends.
+    /// The byte range of the last word. `path` is the path that this word ends.
     word: (usize, usize),
-    path: Excerpt,
+    path: TextRange,
     state: After,
 }
 
@@ -40,9 +43,9 @@ enum After {
     Other,
 }
 
-impl Contents {
-    pub fn new() -> Contents {
-        Contents {
+impl BodySummary {
+    pub fn new() -> BodySummary {
+        BodySummary {
             code_depth: 1,
             depth: 0,
             functions: Vec::new(),
@@ -53,13 +56,14 @@ impl Contents {
             braces: 0,
             call_depth: None,
             word: (0, 0),
-            path: Excerpt::default(),
+            path: TextRange::default(),
             state: After::Other,
         }
     }
 
-    /// Whether its code may hold an impl, or calls macros that the module's names do not identify.
-    pub fn reaches_out(&self) -> bool {
+    /// Whether its bodies may contain an impl, or have both imports and macro calls. Such calls
+    /// cannot be resolved from the module's scope.
+    pub fn may_be_non_local(&self) -> bool {
         self.defines || self.imports && !self.calls.is_empty()
     }
 
@@ -117,7 +121,7 @@ impl Contents {
 
     fn note_call(&mut self, text: &str) {
         let name = &text[self.word.0..self.word.1];
-        // As in `if !(a && b)`.
+        // A keyword before `!` is no macro, as in `if !(a && b)`.
         if is_keyword(name) {
             return;
         }

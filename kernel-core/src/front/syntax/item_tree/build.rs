@@ -1,34 +1,35 @@
-//! Finds where items start and end, as `split_items` would.
+//! Builds an item tree by finding where items start and end. It must agree with
+//! `items::split_items`.
 
 use std::rc::Rc;
 
 use super::attributes::macro_paths;
-use super::contents::Contents;
-use super::demand::{Skimmed, settle};
 use super::scan::{Scanner, Spanned, Token};
-use super::{CrateOrigin, Excerpt, Outline};
+use super::summary::BodySummary;
+use super::trigger::{ScannedItem, assign_triggers};
+use super::{CrateOrigin, ItemTree, TextRange};
 use crate::front::limits::BRACKET_DEPTH;
 use crate::front::syntax::items::{ItemKind, classify};
 
-pub fn skim(scanner: Scanner, dialect: CrateOrigin) -> Option<Outline> {
-    let mut skimmer = Skimmer {
+pub fn build(scanner: Scanner, origin: CrateOrigin) -> Option<ItemTree> {
+    let mut builder = Builder {
         scanner,
-        dialect,
+        origin,
         depth: 0,
     };
-    skimmer.module()
+    builder.module()
 }
 
-struct Skimmer<'a> {
+struct Builder<'a> {
     scanner: Scanner<'a>,
-    dialect: CrateOrigin,
-    /// The modules that are open.
+    origin: CrateOrigin,
+    /// The number of inline modules that are open.
     depth: usize,
 }
 
-impl<'a> Skimmer<'a> {
-    /// Reads to the end of the text, or of the open module.
-    fn module(&mut self) -> Option<Outline> {
+impl<'a> Builder<'a> {
+    /// Scans to the end of the text, or of the inline module that is open.
+    fn module(&mut self) -> Option<ItemTree> {
         let (mut inner_attrs, mut items) = (Vec::new(), Vec::new());
         loop {
             let before = self.scanner;
@@ -39,60 +40,56 @@ impl<'a> Skimmer<'a> {
                 Token::Punct(b';') => {}
                 Token::Punct(b'#') if let Token::Punct(b'!') = self.scanner.peek() => {
                     self.scanner.next();
-                    inner_attrs.push(first.excerpt_to(self.attribute()?));
+                    inner_attrs.push(first.range_to(self.attribute()?));
                 }
                 _ => items.push(self.item(&before, first)?),
             }
         }
-        let chunks = settle(items, self.scanner.text, self.dialect);
-        Some(Outline {
+        let entries = assign_triggers(items, self.scanner.text, self.origin);
+        Some(ItemTree {
             inner_attrs,
-            chunks: chunks.into_iter().map(Rc::new).collect(),
+            entries: entries.into_iter().map(Rc::new).collect(),
         })
     }
 
-    fn is_at_inner_attribute(&self) -> bool {
-        let mut ahead = self.scanner;
-        matches!(ahead.next().token, Token::Punct(b'#'))
-            && matches!(ahead.next().token, Token::Punct(b'!'))
-    }
-
-    /// Steps over an attribute's brackets, and gives their end.
+    /// Skips an attribute's brackets, and returns the offset of their end.
     fn attribute(&mut self) -> Option<usize> {
-        let (open, mut contents) = (self.scanner.next(), Contents::new());
+        let (open, mut summary) = (self.scanner.next(), BodySummary::new());
         matches!(open.token, Token::Open(b'[')).then_some(())?;
-        self.group(&open, &mut contents)
+        self.group(&open, &mut summary)
     }
 
-    /// Steps over the brackets that start with `open`, and gives their end.
-    fn group(&mut self, open: &Spanned, contents: &mut Contents) -> Option<usize> {
+    /// Skips the brackets that start with `open`, adding their tokens to `summary`. Returns the
+    /// offset of their end.
+    fn group(&mut self, open: &Spanned, summary: &mut BodySummary) -> Option<usize> {
         let text = self.scanner.text;
-        contents.note(open, text);
+        summary.note(open, text);
         loop {
             let found = self.scanner.next();
-            contents.note(&found, text);
+            summary.note(&found, text);
             match found.token {
-                Token::Close(_) if contents.depth == 0 => return Some(found.end),
-                Token::Open(_) if self.depth + contents.depth >= BRACKET_DEPTH => return None,
-                Token::End | Token::Unreadable => return None,
-                Token::Punct(b'#') => self.note_attribute(&mut contents.attribute_macros),
+                Token::Close(_) if summary.depth == 0 => return Some(found.end),
+                Token::Open(_) if self.depth + summary.depth >= BRACKET_DEPTH => return None,
+                Token::End | Token::Invalid => return None,
+                Token::Punct(b'#') => self.note_attribute(&mut summary.attribute_macros),
                 _ => {}
             }
         }
     }
 
-    /// After a `#`: adds the paths in its attribute that may name procedural macros.
-    fn note_attribute(&self, paths: &mut Vec<Excerpt>) {
+    /// Called after a `#`, to add the paths in its attribute that may name procedural macros.
+    fn note_attribute(&self, paths: &mut Vec<TextRange>) {
         let mut scanner = self.scanner;
-        if self.dialect != CrateOrigin::DeviceLibrary
+        if self.origin != CrateOrigin::DeviceLibrary
             && matches!(scanner.next().token, Token::Open(b'['))
         {
             macro_paths(scanner, paths);
         }
     }
 
-    /// `before` is at the end of the token before `first`.
-    fn item(&mut self, before: &Scanner, first: Spanned) -> Option<Skimmed<'a>> {
+    /// Scans the item that starts with the token `first`. `before` is a copy of the scanner at the
+    /// end of the previous token.
+    fn item(&mut self, before: &Scanner, first: Spanned) -> Option<ScannedItem<'a>> {
         let (text, mut found) = (self.scanner.text, first);
         let mut attribute_macros = Vec::new();
         while let Token::Punct(b'#') = found.token {
@@ -104,15 +101,15 @@ impl<'a> Skimmer<'a> {
         if matches!(found.token, Token::Word) && &text[found.start..found.end] == "pub" {
             found = self.scanner.next();
             if let Token::Open(b'(') = found.token {
-                self.group(&found, &mut Contents::new())?;
+                self.group(&found, &mut BodySummary::new())?;
                 found = self.scanner.next();
             }
         }
-        let (mut tokens, mut contents) = (Vec::new(), Contents::new());
+        let (mut tokens, mut summary) = (Vec::new(), BodySummary::new());
         let (mut class, mut braces, mut children) = (None, None, None);
         let end = loop {
             match found.token {
-                Token::End | Token::Unreadable | Token::Close(_) => return None,
+                Token::End | Token::Invalid | Token::Close(_) => return None,
                 Token::Punct(b';') => break found.end,
                 Token::Open(b'{') => {
                     let (kind, _) = *class.get_or_insert_with(|| kind_of(&tokens, text));
@@ -120,36 +117,38 @@ impl<'a> Skimmer<'a> {
                         children = Some(self.inner_module()?);
                         break found.start;
                     }
-                    contents.code_depth = 1 + usize::from(kind.has_members());
-                    let has_inner_attrs = kind.has_members() && self.is_at_inner_attribute();
-                    let end = self.group(&found, &mut contents)?;
+                    summary.code_depth = 1 + usize::from(kind.has_assoc_items());
+                    let has_inner_attrs =
+                        kind.has_assoc_items() && self.scanner.is_at_inner_attribute();
+                    let end = self.group(&found, &mut summary)?;
                     let is_argument = matches!(self.scanner.peek(), Token::Punct(b'>' | b','));
                     if !kind.needs_semicolon() && !is_argument {
-                        // Inner attributes are the item's, so they are read with its head.
-                        braces = (!has_inner_attrs).then(|| found.excerpt_to(end));
+                        // Inner attributes belong to the item, so a body that has them is lexed
+                        // with the header.
+                        braces = (!has_inner_attrs).then(|| found.range_to(end));
                         break end;
                     }
                 }
-                Token::Open(_) => _ = self.group(&found, &mut contents)?,
-                _ => contents.note(&found, text),
+                Token::Open(_) => _ = self.group(&found, &mut summary)?,
+                _ => summary.note(&found, text),
             }
             tokens.push(found);
             found = self.scanner.next();
         };
         let (kind, name) = class.unwrap_or_else(|| kind_of(&tokens, text));
-        // A macro sees the item's documentation too.
-        let gap = || &text[before.excerpt_to(first.start).range()];
+        // A procedural macro also receives the item's doc comments.
+        let gap = || &text[before.range_to(first.start).range()];
         let whole = match !attribute_macros.is_empty()
             && (gap().contains("///") || gap().contains("/**"))
         {
-            true => before.excerpt_to(end),
-            false => first.excerpt_to(end),
+            true => before.range_to(end),
+            false => first.range_to(end),
         };
-        // The attributes of fields and variants are only helpers.
+        // An attribute on a field or variant can only be a derive's helper, never a macro.
         if kind != ItemKind::Adt {
-            contents.calls.append(&mut contents.attribute_macros);
+            summary.calls.append(&mut summary.attribute_macros);
         }
-        Some(Skimmed {
+        Some(ScannedItem {
             kind,
             name,
             attrs,
@@ -158,15 +157,15 @@ impl<'a> Skimmer<'a> {
             whole,
             braces,
             children,
-            contents,
+            summary,
         })
     }
 
-    fn inner_module(&mut self) -> Option<Outline> {
+    fn inner_module(&mut self) -> Option<ItemTree> {
         self.depth += 1;
-        let outline = (self.depth < BRACKET_DEPTH).then(|| self.module())?;
+        let item_tree = (self.depth < BRACKET_DEPTH).then(|| self.module())?;
         self.depth -= 1;
-        outline
+        item_tree
     }
 }
 
@@ -178,10 +177,9 @@ fn kind_of<'a>(tokens: &[Spanned], text: &'a str) -> (ItemKind, Option<&'a str>)
         _ => "",
     };
     let is_literal = |at: usize| {
-        matches!(
-            tokens.get(at).map(|found| found.token),
-            Some(Token::Literal)
-        )
+        tokens
+            .get(at)
+            .is_some_and(|it| matches!(it.token, Token::Literal))
     };
     let (kind, name) = classify(&word, &is_literal);
     (kind, name.map(word).filter(|name| !name.is_empty()))

@@ -1,13 +1,15 @@
-//! Runs the macros of one calling crate, as one run of rustc did.
+//! The server processes that run the macros of one calling crate, in place of one run of rustc.
 //!
-//! We cannot see what rustc got. So an output counts only if the macro seems to be a function of what we know:
+//! We cannot see the output that rustc got. So an output is accepted only if the macro appears to
+//! be a pure function of inputs that we know:
 //!
-//! - Two processes run it, and must agree. That finds a random seed.
-//! - For a dependency, the second lacks the user's variables and the files that have changed since it was
-//!   compiled, as rustc may have seen others.
-//! - At its first use, a third runs it twice. That finds a count of calls, and, as those two runs are a
-//!   second apart if the library can read the clock, a time stamp.
-//! - The server has no source files. If the library may ask where a token stands, a fourth tells whether it does.
+//! - The main server and a replica both run it, and must agree. That detects a random seed.
+//! - For a dependency, the replica lacks the user's variables and the files that have changed since
+//!   the crate was compiled, because rustc may have seen different ones.
+//! - At the macro's first use, an auxiliary server runs it twice, which detects a call counter. If
+//!   the library can read the clock, those runs are a second apart, which detects a time stamp.
+//! - The server has no source files. If the library can ask for a token's position, a fourth server
+//!   detects whether it does.
 
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
@@ -18,38 +20,39 @@ use std::time::Duration;
 use jzon::{JsonValue, array};
 use kernel_core::MacroEnvironment;
 
-use super::abilities::Abilities;
-use super::mirror::{Mirror, changed_files};
+use super::effects::Effects;
 use super::postcard;
 use super::server::{Role, Server};
+use super::symlink_tree::{SymlinkTree, changed_files};
 
 const IMPURE: &str = "its output differs from one run to the next";
 
 #[derive(Default)]
-pub struct Runners {
+pub struct ServerPool {
     caller: Option<MacroEnvironment>,
     /// The files of the caller's package that have changed since it was compiled.
     changed: Vec<PathBuf>,
     servers: HashMap<Role, Server>,
     /// The macros that have been used, by library and name.
     used: HashSet<String>,
-    /// Those that have given two outputs for one input.
+    /// The macros that have given two different outputs for one input.
     impure: HashSet<String>,
     responses: HashMap<String, Result<String, String>>,
 }
 
-impl Runners {
-    /// Those of a dependency, or else of the crate being built.
-    pub fn new(caller: Option<&MacroEnvironment>) -> Runners {
+impl ServerPool {
+    /// Makes the pool for a dependency or, with no `caller`, for the crate being built.
+    pub fn new(caller: Option<&MacroEnvironment>) -> ServerPool {
         let package = caller.and_then(|caller| caller.package.as_ref());
-        Runners {
+        ServerPool {
             caller: caller.cloned(),
             changed: package.map_or(Vec::new(), |(folder, time)| changed_files(folder, *time)),
-            ..Runners::default()
+            ..ServerPool::default()
         }
     }
 
-    /// The response of each of these servers, which work side by side.
+    /// Sends each request to the server with that role, so that they run in parallel, and collects
+    /// the responses.
     fn ask_each(&mut self, requests: &[(Role, &[u8])]) -> Result<Vec<Vec<u8>>, String> {
         let mut ask = || {
             for &(role, request) in requests {
@@ -73,11 +76,11 @@ impl Runners {
         Ok(String::from_utf8_lossy(&responses[0]).into())
     }
 
-    /// The response to a request to expand a macro, if it passes every check.
-    pub fn expand(&mut self, request: &JsonValue, abilities: &Abilities) -> Result<String, String> {
+    /// Expands a macro, and returns the response if it passes every check.
+    pub fn expand(&mut self, request: &JsonValue, effects: &Effects) -> Result<String, String> {
         let text = request.dump();
-        if abilities.has_state || !self.responses.contains_key(&text) {
-            let response = self.run(request, &text, abilities);
+        if effects.has_state || !self.responses.contains_key(&text) {
+            let response = self.run(request, &text, effects);
             self.responses.insert(text.clone(), response);
         }
         self.responses[&text].clone()
@@ -87,9 +90,9 @@ impl Runners {
         &mut self,
         request: &JsonValue,
         text: &str,
-        abilities: &Abilities,
+        effects: &Effects,
     ) -> Result<String, String> {
-        if abilities.reads_positions {
+        if effects.reads_positions {
             let frames = self.ask_each(&[(Role::Positions, &postcard::request(request))])?;
             if !postcard::is_response(&frames[0]) {
                 self.servers.remove(&Role::Positions);
@@ -101,9 +104,9 @@ impl Runners {
         }
         let fields = &request["ExpandMacro"];
         let key = format!("{} {}", fields["lib"], fields["macro_name"]);
-        let [response, witnessed] = self.run_twice(request, text)?;
-        let mut is_pure = response == witnessed;
-        if !is_pure && self.caller.is_some() && self.ask(Role::Spare, text)? == response {
+        let [response, replicated] = self.run_twice(request, text)?;
+        let mut is_pure = response == replicated;
+        if !is_pure && self.caller.is_some() && self.ask(Role::Auxiliary, text)? == response {
             return Err(match self.changed.first() {
                 Some(file) => format!(
                     "it reads a variable, or a file such as {} that has changed since the crate that uses it was compiled",
@@ -115,11 +118,11 @@ impl Runners {
             });
         }
         if self.used.insert(key.clone()) {
-            let first = self.ask(Role::Spare, text)?;
-            if abilities.reads_clock {
+            let first = self.ask(Role::Auxiliary, text)?;
+            if effects.reads_clock {
                 thread::sleep(Duration::from_secs(1));
             }
-            is_pure &= first == self.ask(Role::Spare, text)?;
+            is_pure &= first == self.ask(Role::Auxiliary, text)?;
         }
         if !is_pure {
             self.impure.insert(key.clone());
@@ -130,12 +133,12 @@ impl Runners {
         }
     }
 
-    /// The responses of the main server and of the witness.
+    /// The responses of the main server and of the replica.
     fn run_twice(&mut self, request: &JsonValue, text: &str) -> Result<[String; 2], String> {
-        let ask = |this: &mut Runners, witnessed: &str| {
+        let ask = |this: &mut ServerPool, replicated: &str| {
             let requests = [
                 (Role::Main, text.as_bytes()),
-                (Role::Witness, witnessed.as_bytes()),
+                (Role::Replica, replicated.as_bytes()),
             ];
             let responses = this.ask_each(&requests)?;
             Ok([0, 1].map(|at| String::from_utf8_lossy(&responses[at]).into_owned()))
@@ -149,14 +152,17 @@ impl Runners {
         else {
             return ask(self, text);
         };
-        let mirror = Mirror::of(&folder, &self.changed)
+        let tree = SymlinkTree::of(&folder, &self.changed)
             .map_err(|why| format!("cannot make a temporary folder: {why}"))?;
-        let (path, mut request) = (&*mirror.0.to_string_lossy(), request.clone());
+        let (path, mut request) = (&*tree.0.to_string_lossy(), request.clone());
         request["ExpandMacro"]["env"] = array![["CARGO_MANIFEST_DIR", path]];
         if directory == folder {
             request["ExpandMacro"]["current_dir"] = path.into();
         }
-        let [response, witnessed] = ask(self, &request.dump())?;
-        Ok([response, witnessed.replace(path, &folder.to_string_lossy())])
+        let [response, replicated] = ask(self, &request.dump())?;
+        Ok([
+            response,
+            replicated.replace(path, &folder.to_string_lossy()),
+        ])
     }
 }

@@ -166,6 +166,7 @@ fn a_cached_kernel_follows_a_macros_output_and_the_values_that_it_names() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_dependencys_expansions_are_stored_until_it_is_built_again() {
     let folder = tempfile::TempDir::new().unwrap();
     for (build, term, runs) in [("old", 1, "number"), ("old", 2, ""), ("new", 2, "number")] {

@@ -1,24 +1,28 @@
-//! The members of traits and impls.
+//! Collects the associated items of traits and impls, and expands the macros among them.
+//!
+//! rustc does this in `rustc_resolve::def_collector`, with all other items. Here the braces of a
+//! trait or impl are not even lexed until one of its items is needed.
 
 use proc_macro2::TokenStream;
 
-use super::attributes::Rewriting;
-use super::expand::Call;
-use super::pending::Attempt;
+use super::attr_macros::AttrHistory;
+
+use super::invocations::Attempt;
 use super::*;
-use crate::front::syntax::items::{Item, ItemKind, Lazy, split_items};
+use crate::front::syntax::items::{Item, ItemKind, Lazy, kept_items};
 use crate::front::syntax::tokens::{LazyTokens, as_name};
 
 impl AssocItems {
     pub(super) fn new(tokens: LazyTokens) -> AssocItems {
         AssocItems {
             tokens,
-            defs: Default::default(),
+            defs: OnceCell::new(),
+            unexpanded: OnceCell::new(),
         }
     }
 }
 
-/// The kind of an item that holds no other: those that can also be members.
+/// The definition for a function, constant, static or type alias. Any other item gives `None`.
 pub(super) fn leaf_kind(item: &Item) -> Option<DefKind> {
     Some(match item.kind {
         ItemKind::Alias => DefKind::Alias(Lazy::new(item.tokens())),
@@ -36,45 +40,51 @@ pub(super) fn leaf_kind(item: &Item) -> Option<DefKind> {
     })
 }
 
-/// The tokens of such an item in which further items could stand.
+/// The tokens of a function, constant or static among which nested items could be.
 pub(super) fn code(item: &Item) -> TokenStream {
-    match (item.kind, &item.body) {
-        (ItemKind::Const | ItemKind::Static, _) => item.tokens(),
-        (_, body) => body.as_ref().map(|body| body.stream()).unwrap_or_default(),
+    match item.kind {
+        ItemKind::Const | ItemKind::Static => item.tokens(),
+        _ => item.lexed_inside(),
     }
 }
 
 impl DefMap {
-    /// The members of a trait or impl.
+    fn assoc_item_list(&self, owner: DefId) -> Option<&AssocItems> {
+        match &self.def(owner).kind {
+            DefKind::Trait(_, list) | DefKind::Impl(Impl { items: list, .. }) => Some(list),
+            _ => None,
+        }
+    }
+
+    /// The associated items of a trait or impl. Any other definition has none.
     pub fn assoc_items(&self, owner: DefId) -> &[DefId] {
-        let (DefKind::Trait(_, members) | DefKind::Impl(Impl { members, .. })) =
-            &self.def(owner).kind
-        else {
+        let Some(list) = self.assoc_item_list(owner) else {
             return &[];
         };
-        members.defs.get_or_init(|| {
+        list.defs.get_or_init(|| {
             let mut defs = Vec::new();
-            self.collect_members(owner, members.tokens.get(), &Budget::default(), &mut defs);
+            self.collect_assoc_items(owner, list.tokens.get(), &Budget::default(), &mut defs);
             defs
         })
     }
 
-    /// The member of `owner` that has this name.
+    /// The associated item of `owner` that has this name.
     pub fn assoc_item(&self, owner: DefId, name: Name, namespace: Namespace) -> Option<DefId> {
-        self.assoc_items(owner).iter().copied().find(|&member| {
-            let def = self.def(member);
-            def.name == name
-                && matches!(def.kind, DefKind::Alias(_)) == (namespace == Namespace::Type)
+        self.assoc_items(owner).iter().copied().find(|&item| {
+            let def = self.def(item);
+            def.name == name && def.kind.leaf_namespace() == namespace
         })
     }
 
-    /// Why `owner` may have members that are not known: a macro among them was not expanded.
+    /// The error of a macro among the associated items of `owner` that could not be expanded. If
+    /// there is one, their list may be incomplete.
     pub fn unexpanded_assoc_items(&self, owner: DefId) -> Option<DeferredError> {
-        let marker = self.assoc_item(owner, Name::new("!"), Namespace::Value)?;
-        self.def(marker).attr_macro_error
+        // Collecting them is what finds such a macro.
+        self.assoc_items(owner);
+        self.assoc_item_list(owner)?.unexpanded.get().copied()
     }
 
-    fn collect_members(
+    fn collect_assoc_items(
         &self,
         owner: DefId,
         tokens: TokenStream,
@@ -83,38 +93,32 @@ impl DefMap {
     ) {
         let outer = self.def(owner);
         let (scope, is_library) = (&outer.scope, outer.krate.is_library());
-        let member = |item: &Item, kind, error: Option<DeferredError>| {
-            let mut def = self.item_def(item, scope, outer.attr_macro_error.or(error), kind);
-            def.parent = Some(owner);
-            if !outer.is_trait() {
-                def.scope.within_impl = Some(owner);
-            }
-            def
-        };
         let rewrite = |item: &Item| {
             (item.attrs.may_have_macro() && !is_library).then_some(())?;
-            let resolution =
-                self.resolve_attributes(item, scope, &Rewriting::default(), Attempt::Last)?;
-            self.rewrite(item, &resolution, scope, budget)
+            let resolved =
+                self.resolve_attributes(item, scope, &AttrHistory::default(), Attempt::Force)?;
+            self.expand_attr_macro(item, &resolved, scope, budget)
         };
-        for item in split_items(tokens, self.cfg(owner))
-            .into_iter()
-            .flat_map(|(_, items)| items)
-        {
+        for item in kept_items(tokens, self.cfg(owner)) {
             let call = (item.kind == ItemKind::MacroCall)
-                .then(|| Call::read(&item))
+                .then(|| MacroCall::read(&item))
                 .flatten();
             let expansion =
                 rewrite(&item).or_else(|| Some(self.expand_call(call.as_ref()?, scope, budget)));
             let error = match expansion {
                 Some(Ok((tokens, budget))) => {
-                    self.collect_members(owner, tokens, &budget, defs);
+                    self.collect_assoc_items(owner, tokens, &budget, defs);
                     continue;
                 }
                 unexpanded => unexpanded.and_then(Result::err),
             };
             if let Some(kind) = leaf_kind(&item) {
-                let id = self.add(member(&item, kind, error));
+                let mut def = self.item_def(&item, scope, outer.attr_macro_error.or(error), kind);
+                def.parent = Some(owner);
+                if !outer.is_trait() {
+                    def.scope.within_impl = Some(owner);
+                }
+                let id = self.add(def);
                 self.note_body(id, || code(&item));
                 defs.push(id);
             }
@@ -137,9 +141,10 @@ impl DefMap {
                 }
                 (_, Some(error)) => {
                     self.note_unexpanded(scope, item.span, error);
-                    let def = member(&item, DefKind::HostOnlyAssocItem, Some(error));
-                    let name = Name::new("!");
-                    defs.push(self.add(Def { name, ..def }));
+                    if let Some(list) = self.assoc_item_list(owner) {
+                        list.unexpanded
+                            .get_or_init(|| outer.attr_macro_error.unwrap_or(error));
+                    }
                 }
                 _ => {}
             }

@@ -1,18 +1,6 @@
-//! What the compiler cannot see is an error that says so, never a guess.
-
-use kernel_core::Dependency;
+//! A kernel that needs an unavailable definition gets an error that says so, never a guess.
 
 use super::*;
-
-/// A crate that also depends on `other`, which is no device library.
-fn beside_other(items: &str, body: &str) -> MemorySource {
-    let mut source = source(items, body);
-    source.dependencies.insert(
-        "other".to_owned(),
-        Dependency::Unreadable("cargo did not build it".to_owned()),
-    );
-    source
-}
 
 #[test]
 fn an_item_from_a_procedural_macro() {

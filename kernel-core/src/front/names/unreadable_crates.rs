@@ -1,17 +1,19 @@
-//! What a module imports from crates that cannot be read. rustc can load those, and so is asked about them.
+//! Imports from crates whose source cannot be read.
+//!
+//! Such an import may shadow a name, or bring a trait into scope. rustc can load the crate from its
+//! metadata, so probes ask rustc about it.
 
-use super::resolve::Search;
 use super::*;
 
-/// An import that may bring a trait into scope.
+/// An import from an unreadable crate, which may bring a trait into scope.
 #[derive(Clone, PartialEq)]
 pub struct UnreadableImport {
-    /// A `use` item for a probe.
+    /// The same import, as a `use` item for a probe.
     pub item: String,
     pub source: Unavailable,
 }
 
-/// The path of `res` in a probe, if it is in such a crate.
+/// The path by which a probe can name `res`, if it is in an unreadable crate.
 fn probe_path(res: Res) -> Option<(String, Unavailable)> {
     let Res::Unavailable(source @ Unavailable::Crate(path, _), _) = res else {
         return None;
@@ -20,8 +22,8 @@ fn probe_path(res: Res) -> Option<(String, Unavailable)> {
     Some((segments.collect(), source))
 }
 
-impl Search<'_> {
-    /// The paths of the globs of such crates that reach `module`, directly or through other globs.
+impl Resolver<'_> {
+    /// The globs of unreadable crates that `module` imports, directly or through other globs.
     fn unreadable_globs(&mut self, module: DefId) -> Vec<(String, Unavailable)> {
         let (map, mut found) = (self.map, Vec::new());
         let graph = self.glob_graph(module, |_, node| !map.def(node).krate.is_library());
@@ -33,7 +35,7 @@ impl Search<'_> {
         found
     }
 
-    /// What `name` is if one of those globs has it.
+    /// Resolves `name` if rustc finds it in one of those globs.
     pub(super) fn in_unreadable_glob(
         &mut self,
         module: DefId,
@@ -50,28 +52,26 @@ impl Search<'_> {
 }
 
 impl DefMap {
-    /// Those of `module` and of the scopes around it.
+    /// The imports from unreadable crates that are in scope in `module`.
     pub fn unreadable_imports(&self, module: DefId) -> Rc<[UnreadableImport]> {
         if !self.probes.has_crates() {
             return Rc::default();
         }
-        if let Some(known) = self.unreadable_imports.borrow().get(&module) {
-            return known.clone();
-        }
-        let (mut search, mut found) = (Search::new(self), Vec::new());
-        for scope in self.scopes(module) {
-            let mut add = |(path, source): (String, Unavailable), end: &str| {
-                let item = format!("use {path}{end};");
-                found.push(UnreadableImport { item, source });
-            };
-            (search.unreadable_globs(scope).into_iter()).for_each(|glob| add(glob, "::*"));
-            for node in search.glob_graph(scope, |_, _| true).nodes {
-                let types = self.written_types(&mut search, node).into_iter();
-                (types.filter_map(|(_, (res, _))| probe_path(res)))
-                    .for_each(|path| add(path, " as _"));
+        self.memos.unreadable_imports.get(module, || {
+            let (mut resolver, mut found) = (Resolver::new(self), Vec::new());
+            for scope in self.scopes(module) {
+                let mut add = |(path, source): (String, Unavailable), end: &str| {
+                    let item = format!("use {path}{end};");
+                    found.push(UnreadableImport { item, source });
+                };
+                (resolver.unreadable_globs(scope).into_iter()).for_each(|glob| add(glob, "::*"));
+                for node in resolver.glob_graph(scope, |_, _| true).nodes {
+                    let types = self.written_types(&mut resolver, node).into_iter();
+                    (types.filter_map(|(_, (res, _))| probe_path(res)))
+                        .for_each(|path| add(path, " as _"));
+                }
             }
-        }
-        let mut known = self.unreadable_imports.borrow_mut();
-        known.entry(module).or_insert(found.into()).clone()
+            found.into()
+        })
     }
 }
