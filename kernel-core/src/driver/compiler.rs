@@ -12,7 +12,7 @@ use super::threads::{self, THREAD_NAME};
 use super::{modules, pipeline};
 use crate::Position;
 use crate::front::dep_tracking::LocalModules;
-use crate::front::{Probes, Program};
+use crate::front::{FrontEnd, Probes};
 use crate::{Compiled, CrateSource, Diagnostic, Job, PtxModule, Request};
 
 /// Work for the thread.
@@ -29,34 +29,34 @@ struct Session {
     modules: Rc<LocalModules>,
     cache: Option<Cache>,
     /// Not made while the cache has every answer.
-    program: Option<Program>,
+    front: Option<FrontEnd>,
     probes: Rc<Probes>,
 }
 
 impl Session {
-    fn program(&mut self) -> &Program {
-        self.program.get_or_insert_with(|| {
+    fn front(&mut self) -> &FrontEnd {
+        self.front.get_or_insert_with(|| {
             let source = self
                 .cache
                 .as_ref()
                 .map_or(self.source.clone(), Cache::source);
-            Program::new(source, self.modules.clone(), self.probes.clone())
+            FrontEnd::new(source, self.modules.clone(), self.probes.clone())
         })
     }
 
     /// What `compile` gives once the toolchain has confirmed all that it assumes.
     fn confirmed<T>(
         &mut self,
-        compile: impl Fn(&Program) -> Result<T, Vec<Diagnostic>>,
+        compile: impl Fn(&FrontEnd) -> Result<T, Vec<Diagnostic>>,
     ) -> Result<T, Vec<Diagnostic>> {
         loop {
-            let program = self.program();
-            let result = compile(program);
-            let verdict = program.probes.confirm(&program.features());
+            let front = self.front();
+            let result = compile(front);
+            let verdict = front.confirm_probes();
             if verdict == Ok(true) {
-                return result.map_err(|errors| program.name_dependencies(errors));
+                return result.map_err(|errors| front.name_dependencies(errors));
             }
-            self.program = None;
+            self.front = None;
             verdict.map_err(|error| vec![error])?;
         }
     }
@@ -65,7 +65,7 @@ impl Session {
     fn cached(
         &mut self,
         request: &str,
-        compile: impl Fn(&Program) -> Result<Compiled, Vec<Diagnostic>>,
+        compile: impl Fn(&FrontEnd) -> Result<Compiled, Vec<Diagnostic>>,
     ) -> Result<Compiled, Vec<Diagnostic>> {
         if let Some(compiled) = self.cache.as_ref().and_then(|cache| cache.get(request)) {
             return Ok(compiled);
@@ -74,10 +74,7 @@ impl Session {
         // Which of several alike kernels is meant depends on the requests before this one, and so do
         // the absences that it has confirmed. A change to a crate that cannot be read would go unnoticed.
         if let Some(cache) = &self.cache
-            && !self
-                .program
-                .as_ref()
-                .is_some_and(|program| program.has_assumed() || program.probes.has_crates())
+            && self.front.as_ref().is_none_or(FrontEnd::is_cacheable)
             && compiled.origin.is_none()
             && compiled.stages.is_empty()
         {
@@ -109,12 +106,12 @@ impl Compiler {
                 probes: Rc::new(Probes::new(source.toolchain())),
                 source,
                 modules,
-                program: None,
+                front: None,
             };
             for (task, crashes) in inbox {
                 if let Err(payload) = catch_unwind(AssertUnwindSafe(|| task(&mut session))) {
                     // Its answers may be half filled in.
-                    session.program.take();
+                    session.front.take();
                     let text = payload.downcast_ref::<String>().map(String::as_str);
                     let _ = crashes.send(
                         text.or(payload.downcast_ref::<&str>().copied())
@@ -139,8 +136,8 @@ impl Compiler {
     pub fn compile_also_for(&self, job: Job, archs: Vec<u32>) -> Result<Compiled, Vec<Diagnostic>> {
         let request = format!("{job:?} {archs:?}");
         self.answer(move |session| {
-            session.cached(&request, |program| {
-                pipeline::compile(program, &job, &archs).map(|(compiled, _)| compiled)
+            session.cached(&request, |front| {
+                pipeline::compile(front, &job, &archs).map(|(compiled, _)| compiled)
             })
         })
     }
@@ -148,12 +145,12 @@ impl Compiler {
     /// Compiles several kernel instances as one job. Those that agree in `min_arch` and in being
     /// explicit-SIMD share a module; the modules for the oldest GPUs come first, and scalar before SIMD.
     pub fn compile_modules(&self, entries: Vec<Job>) -> Result<Vec<PtxModule>, Vec<Diagnostic>> {
-        self.answer(move |session| session.confirmed(|program| modules::compile(program, &entries)))
+        self.answer(move |session| session.confirmed(|front| modules::compile(front, &entries)))
     }
 
     /// Takes one function as far as the request says, and gives the text or object file.
     pub fn emit(&self, request: Request) -> Result<Vec<u8>, Vec<Diagnostic>> {
-        self.answer(move |session| session.confirmed(|program| pipeline::emit(program, &request)))
+        self.answer(move |session| session.confirmed(|front| pipeline::emit(front, &request)))
     }
 
     fn answer<T: Send + 'static>(
@@ -171,19 +168,19 @@ impl Compiler {
 
     /// Whether the token at `position` stands among the members of an impl or a trait.
     pub fn is_among_members(&self, position: Position) -> bool {
-        self.run(move |program| program.is_among_members(&position) == Ok(true)) == Ok(true)
+        self.run(move |front| front.is_among_members(&position)) == Ok(true)
     }
 
     /// Every source file of the crate.
     pub fn source_files(&self) -> BTreeMap<PathBuf, String> {
-        self.run(Program::source_files).unwrap_or_default()
+        self.run(FrontEnd::source_files).unwrap_or_default()
     }
 
     pub(crate) fn run<T: Send + 'static>(
         &self,
-        task: impl FnOnce(&Program) -> T + Send + 'static,
+        task: impl FnOnce(&FrontEnd) -> T + Send + 'static,
     ) -> Result<T, String> {
-        self.in_session(|session| task(session.program()))
+        self.in_session(|session| task(session.front()))
     }
 
     fn in_session<T: Send + 'static>(

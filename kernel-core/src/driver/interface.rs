@@ -5,7 +5,7 @@ use super::codegen::MachineCode;
 use super::panics::Tables;
 use super::stages::{Lowered, Targets, any_instruction};
 use crate::analysis::BufferUses;
-use crate::front::{ImplicitParam, Program};
+use crate::front::{FrontEnd, ImplicitParam};
 use crate::ir::Kernel;
 use crate::{BufferUse, Compiled, Diagnostic, Job, Param, ParamKind, Properties, Report, abi};
 
@@ -23,7 +23,7 @@ pub struct Interface {
 impl Interface {
     /// This also numbers the panics in the IR and remaps its paths, so it must precede code generation.
     pub fn new(
-        program: &Program,
+        front: &FrontEnd,
         job: &Job,
         lowered: &Lowered,
         targets: &mut Targets,
@@ -35,11 +35,11 @@ impl Interface {
         let mut tables = Tables::default();
         tables.add_messages(&lowered.entry.kernel.module, &lowered.entry.printed);
         for gpu in &mut targets.gpus {
-            tables.add_panics(program, &mut gpu.kernel);
-            remap_paths(program, &mut gpu.kernel);
+            tables.add_panics(front, &mut gpu.kernel);
+            remap_paths(front, &mut gpu.kernel);
         }
         if let Some(cpu) = &mut targets.cpu {
-            tables.add_panics(program, &mut cpu.kernel);
+            tables.add_panics(front, &mut cpu.kernel);
         }
         Ok(Interface {
             properties,
@@ -55,7 +55,7 @@ impl Interface {
     /// Puts the results of all stages together.
     pub fn package(
         self,
-        program: &Program,
+        front: &FrontEnd,
         lowered: Lowered,
         code: MachineCode,
         report: Report,
@@ -77,7 +77,7 @@ impl Interface {
             messages: self.tables.messages.into_iter().collect(),
             locations: self.tables.locations.into_iter().collect(),
             backtraces: self.tables.backtraces.into_iter().collect(),
-            cfgs: program.cfgs_used(),
+            cfgs: front.cfgs_used(),
             remarks: report.remarks,
             stages: report.stages.unwrap_or_default(),
         }
@@ -85,10 +85,9 @@ impl Interface {
 }
 
 /// Applies `--remap-path-prefix` to the paths that go into line information.
-fn remap_paths(program: &Program, kernel: &mut Kernel) {
+fn remap_paths(front: &FrontEnd, kernel: &mut Kernel) {
     for (_, location) in kernel.module.locations.iter_mut() {
-        let remapping = program.remapping(&location.file);
-        location.file = remapping.debuginfo.apply(&location.file).into();
+        location.file = front.debuginfo_path(&location.file).into();
     }
 }
 

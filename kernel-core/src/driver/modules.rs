@@ -7,18 +7,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::stages::Optimised;
 use super::{Result, pipeline};
-use crate::front::Program;
+use crate::front::FrontEnd;
 use crate::target::{Nvptx, Settings};
 use crate::{Job, ModuleEntry, PtxModule};
 
 /// The kernels of one module, with the IR of each.
 type Members = Vec<(ModuleEntry, Optimised<Nvptx>)>;
 
-pub fn compile(program: &Program, jobs: &[Job]) -> Result<Vec<PtxModule>> {
+pub fn compile(front: &FrontEnd, jobs: &[Job]) -> Result<Vec<PtxModule>> {
     let mut groups = BTreeMap::<(Nvptx, bool), Members>::new();
     let (mut names, mut errors) = (BTreeSet::new(), Vec::new());
     for (position, job) in jobs.iter().enumerate() {
-        match pipeline::compile(program, job, &[]) {
+        match pipeline::compile(front, job, &[]) {
             Ok((compiled, mut targets)) => {
                 let mut name = compiled.ptx.entry.clone();
                 while !names.insert(name.clone()) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::front::Program;
+use crate::front::FrontEnd;
 use crate::ir::{FuncId, Kernel, Message, MessageId, Module, Op, Operand, SiteId, walk_mut};
 use crate::{Frame, Position};
 
@@ -19,13 +19,13 @@ pub struct Tables {
 }
 
 /// The user's functions that `site` was inlined through, innermost first.
-fn backtrace(program: &Program, module: &Module, site: SiteId, entry: FuncId) -> Vec<Frame> {
+fn backtrace(front: &FrontEnd, module: &Module, site: SiteId, entry: FuncId) -> Vec<Frame> {
     let frames = module
         .user_sites(site)
         .filter(|site| site.function != entry)
         .map(|site| Frame {
             function: module.functions[site.function].name.clone(),
-            position: program.panic_position(&module.locations[site.location]),
+            position: front.panic_position(&module.locations[site.location]),
             dependency: None,
         });
     frames.take(MOST_FRAMES).collect()
@@ -41,8 +41,8 @@ impl Tables {
 
     /// Lists the panics that remain in `kernel`. In a debug build, each chain of inlined calls
     /// gets a message index of its own, so that a device records nothing more.
-    pub fn add_panics(&mut self, program: &Program, kernel: &mut Kernel) {
-        let backtraces = program.has_debug_assertions();
+    pub fn add_panics(&mut self, front: &FrontEnd, kernel: &mut Kernel) {
+        let backtraces = front.has_debug_assertions();
         let module = &mut kernel.module;
         // The indices must not meet those of another target's copy of the kernel.
         while self
@@ -61,7 +61,7 @@ impl Tables {
             walk_mut(&mut body, &mut |inst| {
                 inst.op.for_each_operand(|operand| {
                     if let Operand::Location(location) = *operand {
-                        let position = || program.panic_position(&module.locations[location]);
+                        let position = || front.panic_position(&module.locations[location]);
                         self.locations
                             .entry(location.into_raw().into_u32())
                             .or_insert_with(position);
@@ -72,7 +72,7 @@ impl Tables {
                 };
                 let frames = Some(inst.site)
                     .filter(|_| backtraces)
-                    .map(|site| backtrace(program, module, site, kernel.entry));
+                    .map(|site| backtrace(front, module, site, kernel.entry));
                 // One frame says no more than the location.
                 let frames = frames.filter(|frames| frames.len() > 1);
                 let original = module.messages[*message].clone();

@@ -1,7 +1,7 @@
 //! A kernel after the front end, and after the passes.
 
 use super::Result;
-use crate::front::{Entry, Program};
+use crate::front::{Entry, FrontEnd};
 use crate::ir::{Capability, Inst, Kernel, Op, Query, TargetQuery, walk};
 use crate::target::{self, Cpu, EntryPoint, Nvptx, Target};
 use crate::{
@@ -37,8 +37,8 @@ pub struct Targets {
 
 impl Lowered {
     /// Runs the front end on a kernel.
-    pub fn kernel(program: &Program, job: &Job, report: &mut Report) -> Result<Lowered> {
-        let (entry, block) = program.lower(job)?;
+    pub fn kernel(front: &FrontEnd, job: &Job, report: &mut Report) -> Result<Lowered> {
+        let (entry, block) = front.lower(job)?;
         report.stage("source.ir", || entry.kernel.to_string());
         let config = job.config.clone();
         Ok(Lowered {
@@ -49,7 +49,7 @@ impl Lowered {
     }
 
     /// Runs the front end on the kernel or plain function of a request.
-    pub fn request(program: &Program, request: &Request) -> Result<(Lowered, EntryPoint)> {
+    pub fn request(front: &FrontEnd, request: &Request) -> Result<(Lowered, EntryPoint)> {
         let refuse = |message| Err(vec![Diagnostic::new(message)]);
         let mut job = Job {
             kernel: KernelItem {
@@ -63,13 +63,13 @@ impl Lowered {
         };
         if let Role::Kernel(kinds) = &request.role {
             job.param_kinds.clone_from(kinds);
-            let lowered = Lowered::kernel(program, &job, &mut Report::default())?;
+            let lowered = Lowered::kernel(front, &job, &mut Report::default())?;
             return Ok((lowered, EntryPoint::Kernel));
         }
         if job.config.inlining == Inlining::Force {
             return refuse("forced inlining would leave nothing of a plain function");
         }
-        let entry = program.lower_function(&job)?;
+        let entry = front.lower_function(&job)?;
         if !entry.implicit.is_empty() && request.format != Format::Ir {
             return refuse("a plain function cannot print or use scratch memory");
         }

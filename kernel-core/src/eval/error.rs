@@ -1,4 +1,4 @@
-//! Why an evaluation stops.
+//! The traps that end a run of the interpreter.
 
 use std::fmt;
 
@@ -14,7 +14,7 @@ pub struct EvalError {
     pub location: Option<LocationId>,
 }
 
-/// What can go wrong.
+/// The reason why a run cannot go on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Trap {
     /// The code panicked with this message.
@@ -25,13 +25,13 @@ pub enum Trap {
     NeedsLaunch,
     /// It read from this symbol, which has no contents.
     ReadsSymbol(GlobalId),
-    /// It did this, which has no defined result.
+    /// It did what this text says, which is undefined behaviour.
     Undefined(&'static str),
-    /// It passed [`MAX_STEPS`].
+    /// It exceeded [`MAX_STEPS`].
     StepLimit,
-    /// It passed [`MAX_MEMORY`].
+    /// It exceeded [`MAX_MEMORY`].
     MemoryLimit,
-    /// It passed [`MAX_DEPTH`].
+    /// It exceeded [`MAX_DEPTH`].
     DepthLimit,
 }
 
@@ -71,27 +71,3 @@ impl fmt::Display for EvalError {
 }
 
 impl std::error::Error for EvalError {}
-
-/// Fills a format string's `{}` and `{0}`. Widths and precisions are ignored.
-pub(super) fn fill_template(template: &str, args: &[String]) -> String {
-    let mut text = String::new();
-    let mut unnumbered = 0..;
-    let mut chars = template.chars().peekable();
-    while let Some(c) = chars.next() {
-        if c == '{' && chars.next_if_eq(&'{').is_none() {
-            let inside: String = chars.by_ref().take_while(|&c| c != '}').collect();
-            let number = inside
-                .split(':')
-                .next()
-                .and_then(|number| number.parse().ok());
-            let position: Option<usize> = number.or_else(|| unnumbered.next());
-            text.extend(position.and_then(|position| args.get(position)).cloned());
-        } else {
-            if c == '}' {
-                chars.next_if_eq(&'}');
-            }
-            text.push(c);
-        }
-    }
-    text
-}

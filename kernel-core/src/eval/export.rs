@@ -6,7 +6,7 @@ use super::Trap;
 use super::memory::{Memory, allocation_index, start_of};
 use crate::ir::{Data, Global, GlobalId, Module};
 
-/// The global for the allocation at `address`, and with it those for all that it points to.
+/// Creates a global for the allocation at `address`, and one for each allocation that it points to.
 pub(super) fn to_global(
     module: &mut Module,
     memory: &Memory,
@@ -32,7 +32,7 @@ pub(super) fn to_global(
     Ok(root)
 }
 
-/// A global whose id is taken, with its data and the addresses there that still name allocations.
+/// A reserved global, its data, and the addresses in that data which are still to be relocated.
 type Unlinked = (GlobalId, Data, Vec<(usize, u64)>);
 
 struct Exporter<'a> {
@@ -57,13 +57,14 @@ impl Exporter<'_> {
         let globals = &mut self.module.globals;
         let id = if addresses.is_empty() {
             let global = Global::Constant(data);
-            let twin = globals
+            let equal = globals
                 .iter()
                 .find(|(_, other)| **other == global)
                 .map(|(id, _)| id);
-            twin.unwrap_or_else(|| globals.alloc(global))
+            equal.unwrap_or_else(|| globals.alloc(global))
         } else {
-            // No constant equals this stand-in, so nothing is merged with it before it is linked.
+            // This placeholder equals no constant, so nothing is merged with it before it is filled
+            // in.
             let id = globals.alloc(Global::Shared { size: 0 });
             self.unlinked.push((id, data, addresses));
             id

@@ -1,31 +1,37 @@
-//! Runs flattened functions. Calls go on a stack of its own, so their depth is only a limit.
+//! Runs bytecode.
+//!
+//! Calls use an explicit stack of frames, so deep recursion hits a limit and cannot overflow the
+//! compiler's own stack.
 
 use std::rc::Rc;
 
 use la_arena::RawIdx;
 
-use super::error::fill_template;
+use super::bytecode::{Bytecode, BytecodeCache, Register, Step};
 use super::memory::Memory;
-use super::program::{Program, Programs, Register, Step};
 use super::{EvalError, MAX_DEPTH, MAX_MEMORY, Trap, scalar};
 use crate::ir::*;
 
-/// A value, with a mark for each of its bytes that belongs to an address.
+/// The contents of a register.
 #[derive(Clone, Copy)]
 pub(super) struct Word {
     pub bits: u128,
-    pub marks: u16,
+    /// One bit for each byte, which is set if that byte is part of an address.
+    pub provenance: u16,
 }
 
 impl Word {
     pub fn number(bits: u128) -> Word {
-        Word { bits, marks: 0 }
+        Word {
+            bits,
+            provenance: 0,
+        }
     }
 
     pub fn address(address: u64) -> Word {
         Word {
             bits: address.into(),
-            marks: 0xff,
+            provenance: 0xff,
         }
     }
 
@@ -40,7 +46,7 @@ impl Word {
 }
 
 struct Frame {
-    program: Rc<Program>,
+    bytecode: Rc<Bytecode>,
     /// One past the step that runs or last ran.
     next: usize,
     /// Where its registers start.
@@ -49,26 +55,26 @@ struct Frame {
 
 pub(super) struct Machine<'a> {
     module: &'a Module,
-    programs: &'a mut Programs,
+    cache: &'a mut BytecodeCache,
     query: &'a dyn Fn(Query) -> Option<u64>,
     registers: Vec<Word>,
     frames: Vec<Frame>,
     pub memory: Memory,
     pub steps_left: u64,
-    /// Whether an address, which is made up, was read as a number.
+    /// Whether an address was read as a number. Addresses are made up, so that number is too.
     pub saw_address: bool,
 }
 
 impl<'a> Machine<'a> {
     pub fn new(
         module: &'a Module,
-        programs: &'a mut Programs,
+        cache: &'a mut BytecodeCache,
         steps: u64,
         query: &'a dyn Fn(Query) -> Option<u64>,
     ) -> Machine<'a> {
         Machine {
             module,
-            programs,
+            cache,
             query,
             registers: Vec::new(),
             frames: Vec::new(),
@@ -93,8 +99,8 @@ impl<'a> Machine<'a> {
         self.enter(function, 0, &args)?;
         loop {
             let frame = self.frames.last().expect("a call is open");
-            let (program, base, mut next) = (frame.program.clone(), frame.base, frame.next);
-            let outcome = self.run(&program.steps, base, &mut next);
+            let (bytecode, base, mut next) = (frame.bytecode.clone(), frame.base, frame.next);
+            let outcome = self.run(&bytecode.steps, base, &mut next);
             self.frames.last_mut().expect("a call is open").next = next;
             let outcome = outcome.and_then(|step| match step {
                 Step::Call { callee, args, .. } => self.enter(*callee, base, args).map(|()| None),
@@ -102,10 +108,10 @@ impl<'a> Machine<'a> {
                 Step::Panic(message, _, args) => {
                     Err(Trap::Panic(self.format(*message, base, args)))
                 }
-                Step::Unsupported(id) => Err(Trap::Unsupported(
-                    *id,
-                    self.module.problems[*id].message.clone(),
-                )),
+                Step::Unsupported(id) => {
+                    let message = self.module.problems[*id].message.clone();
+                    Err(Trap::Unsupported(*id, message))
+                }
                 Step::Unreachable => Err(Trap::Undefined("reaches unreachable code")),
                 _ => Err(Trap::NeedsLaunch),
             });
@@ -113,10 +119,8 @@ impl<'a> Machine<'a> {
                 Ok(None) => {}
                 Ok(Some(results)) => return Ok(results),
                 Err(trap) => {
-                    return Err(EvalError {
-                        trap,
-                        location: self.location(),
-                    });
+                    let location = self.location();
+                    return Err(EvalError { trap, location });
                 }
             }
         }
@@ -126,7 +130,7 @@ impl<'a> Machine<'a> {
         if self.frames.len() == MAX_DEPTH {
             return Err(Trap::DepthLimit);
         }
-        let program = self.programs.get(self.module, function);
+        let bytecode = self.cache.get(self.module, function);
         let base = self.registers.len();
         if (base * size_of::<Word>()) as u64 > MAX_MEMORY {
             return Err(Trap::MemoryLimit);
@@ -134,16 +138,16 @@ impl<'a> Machine<'a> {
         if self.memory.wants_collection() {
             self.memory.collect(&self.registers);
         }
-        self.registers.extend_from_slice(&program.registers);
+        self.registers.extend_from_slice(&bytecode.registers);
         let registers: &mut [Word] = &mut self.registers;
-        for (position, &param) in program.params.iter().enumerate() {
+        for (position, &param) in bytecode.params.iter().enumerate() {
             registers[base + param] = registers[caller + args[position]];
         }
-        for &(register, Slot { size, align }) in &program.slots {
+        for &(register, Slot { size, align }) in &bytecode.slots {
             registers[base + register] = Word::address(self.memory.allocate(size, align)?);
         }
         self.frames.push(Frame {
-            program,
+            bytecode,
             next: 0,
             base,
         });
@@ -157,7 +161,7 @@ impl<'a> Machine<'a> {
         let Some(caller) = self.frames.last() else {
             return Some(values.iter().map(|value| registers[base + value]).collect());
         };
-        if let Step::Call { results, .. } = &caller.program.steps[caller.next - 1] {
+        if let Step::Call { results, .. } = &caller.bytecode.steps[caller.next - 1] {
             for (position, &result) in results.iter().enumerate() {
                 registers[caller.base + result] = registers[base + values[position]];
             }
@@ -166,7 +170,7 @@ impl<'a> Machine<'a> {
         None
     }
 
-    /// Runs up to a step that leaves the function, and gives that step.
+    /// Runs steps until one calls, returns or traps, and returns that step.
     fn run<'p>(
         &mut self,
         steps: &'p [Step],
@@ -182,7 +186,8 @@ impl<'a> Machine<'a> {
                 return Err(Trap::StepLimit);
             }
             self.steps_left -= 1;
-            // A register has one definition, so arithmetic never finds marks to clear.
+            // Each register has one definition, so that of an arithmetic result never has
+            // provenance to clear.
             match *step {
                 Step::Move(to, from) => r[to] = r[from],
                 Step::Jump(target) => *next = target,
@@ -190,12 +195,10 @@ impl<'a> Machine<'a> {
                 Step::JumpUnless(..) => {}
                 Step::Unary(to, op, ty, a) => r[to].bits = scalar::unary(op, ty, r[a].bits),
                 Step::Binary(to, op, ty, a, b) => {
-                    match scalar::binary(op, ty, r[a].bits, r[b].bits) {
-                        Some(bits) => r[to].bits = bits,
-                        None => {
-                            return Err(Trap::Undefined("divides by zero or overflows a division"));
-                        }
-                    }
+                    let Some(bits) = scalar::binary(op, ty, r[a].bits, r[b].bits) else {
+                        return Err(Trap::Undefined("divides by zero or overflows a division"));
+                    };
+                    r[to].bits = bits;
                 }
                 Step::Overflows(to, op, sign, ty, a, b) => {
                     r[to].bits = scalar::overflows(op, sign, ty, r[a].bits, r[b].bits) as u128
@@ -211,7 +214,7 @@ impl<'a> Machine<'a> {
                 }
                 Step::Cast(to, Cast::Bits, _, _, a) => {
                     r[to] = r[a];
-                    self.saw_address |= r[a].marks != 0;
+                    self.saw_address |= r[a].provenance != 0;
                 }
                 Step::Cast(to, op, from, ty, a) => {
                     r[to].bits = scalar::cast(op, from, ty, r[a].bits)
@@ -222,7 +225,7 @@ impl<'a> Machine<'a> {
                 Step::Offset(to, base, index, stride) => {
                     let distance = (r[index].bits as u64).wrapping_mul(stride);
                     r[to].bits = (r[base].bits as u64).wrapping_add(distance) as u128;
-                    r[to].marks = r[base].marks;
+                    r[to].provenance = r[base].provenance;
                 }
                 Step::Global(to, global) => {
                     r[to] = Word::address(memory.global(self.module, global)?)
@@ -232,7 +235,7 @@ impl<'a> Machine<'a> {
                     match ty {
                         Type::Ptr => {}
                         Type::Bool => r[to].bits &= 1,
-                        _ => self.saw_address |= r[to].marks != 0,
+                        _ => self.saw_address |= r[to].provenance != 0,
                     }
                 }
                 Step::Store(ty, address, value) => {
@@ -272,13 +275,13 @@ impl<'a> Machine<'a> {
     fn location(&self) -> Option<LocationId> {
         let module = self.module;
         let frame = self.frames.last()?;
-        let reported = match frame.program.steps[frame.next - 1] {
+        let reported = match frame.bytecode.steps[frame.next - 1] {
             Step::Panic(_, location, _) => Some(self.registers[frame.base + location].bits as u32),
             _ => None,
         };
         let reported = reported.filter(|&index| (index as usize) < module.locations.len());
         let calls = self.frames.iter().rev();
-        let calls = calls.map(|frame| module.sites[frame.program.sites[frame.next - 1]].location);
+        let calls = calls.map(|frame| module.sites[frame.bytecode.sites[frame.next - 1]].location);
         let reported = reported.map(|index| LocationId::from_raw(RawIdx::from_u32(index)));
         reported
             .into_iter()
@@ -304,9 +307,28 @@ impl<'a> Machine<'a> {
                 String::from_utf8_lossy(bytes.unwrap_or_default()).into_owned()
             }
         };
-        fill_template(
-            &message.template,
-            &message.args.iter().map(text).collect::<Vec<_>>(),
-        )
+        let args = Vec::from_iter(message.args.iter().map(text));
+        fill_template(&message.template, &args)
     }
+}
+
+/// Fills in the `{}` and `{0}` of a format string. Widths and precisions are ignored.
+fn fill_template(template: &str, args: &[String]) -> String {
+    let mut text = String::new();
+    let mut unnumbered = 0..;
+    let mut chars = template.chars().peekable();
+    while let Some(c) = chars.next() {
+        if c == '{' && chars.next_if_eq(&'{').is_none() {
+            let inside: String = chars.by_ref().take_while(|&c| c != '}').collect();
+            let number = inside.split(':').next().and_then(|n| n.parse().ok());
+            let position: Option<usize> = number.or_else(|| unnumbered.next());
+            text.extend(position.and_then(|position| args.get(position)).cloned());
+        } else {
+            if c == '}' {
+                chars.next_if_eq(&'}');
+            }
+            text.push(c);
+        }
+    }
+    text
 }

@@ -1,7 +1,11 @@
-//! The interpreter's memory. An address is an allocation's number, from 1, above a 32-bit offset.
+//! The interpreter's memory.
 //!
-//! Stack slots outlive their call for as long as something points to them, so they are collected
-//! rather than freed.
+//! An address has an allocation's number, counted from 1, in its upper half, and an offset in its
+//! lower half. Each byte records whether it is part of an address, so that the pointers in a
+//! constant can be found and relocated.
+//!
+//! A constant such as `&[1, 2]` points into a stack slot after its function has returned. So stack
+//! slots are not freed on return, but by a mark-and-sweep collection.
 
 use std::ops::Range;
 
@@ -11,18 +15,18 @@ use super::machine::Word;
 use super::{MAX_MEMORY, Trap};
 use crate::ir::{Data, Global, GlobalId, Module};
 
-/// What an allocation costs beyond its bytes.
+/// The bytes that each allocation is charged beyond its size.
 const OVERHEAD: u64 = 64;
-/// How much is allocated between collections, at least.
+/// The least number of bytes that are allocated between two collections.
 const COLLECTION_GAP: u64 = 1 << 20;
 
 #[derive(Default)]
 pub(super) struct Allocation {
     pub bytes: Vec<u8>,
     pub align: u64,
-    /// Which bytes belong to addresses; empty until one does.
-    marks: Vec<bool>,
-    /// The constant or symbol that this is.
+    /// Which bytes are parts of addresses. It stays empty until one is.
+    provenance: Vec<bool>,
+    /// The global that this allocation holds, if any. That makes it read-only.
     pub global: Option<GlobalId>,
 }
 
@@ -31,8 +35,8 @@ impl Allocation {
     pub fn addresses(&self) -> Vec<(usize, u64)> {
         let mut found = Vec::new();
         let mut at = 0;
-        while at + 8 <= self.marks.len() {
-            if self.marks[at] {
+        while at + 8 <= self.provenance.len() {
+            if self.provenance[at] {
                 let bytes = self.bytes[at..at + 8].try_into().expect("eight bytes");
                 found.push((at, u64::from_le_bytes(bytes)));
                 at += 7;
@@ -53,7 +57,7 @@ pub(super) struct Memory {
     used_after_collection: u64,
 }
 
-/// The index of the allocation that an address is in or near.
+/// The index of the allocation that an address belongs to, even if it is up to 2 GiB out of bounds.
 pub(super) fn allocation_index(address: u64) -> usize {
     ((address.wrapping_add(1 << 31) >> 32) as usize).wrapping_sub(1)
 }
@@ -109,11 +113,8 @@ impl Memory {
             let target = self.global(module, target).inspect_err(|_| {
                 self.globals.remove(&id);
             })?;
-            self.store(
-                address + offset,
-                8,
-                Word::address(target.wrapping_add(distance)),
-            )?;
+            let pointer = Word::address(target.wrapping_add(distance));
+            self.store(address + offset, 8, pointer)?;
         }
         self.allocations[allocation_index(address)].global = Some(id);
         Ok(address)
@@ -124,21 +125,16 @@ impl Memory {
     }
 
     fn locate(&self, address: u64, size: u64) -> Result<(usize, Range<usize>), Trap> {
-        let (index, start) = (
-            ((address >> 32) as usize).wrapping_sub(1),
-            address as u32 as usize,
-        );
+        let index = ((address >> 32) as usize).wrapping_sub(1);
+        let start = address as u32 as usize;
         let allocations: &[Allocation] = &self.allocations;
         if index >= allocations.len()
             || size > MAX_MEMORY
             || start + size as usize > allocations[index].bytes.len()
         {
-            let empty = allocations
-                .get(index)
-                .filter(|found| found.bytes.is_empty());
-            return Err(empty
-                .and_then(|found| found.global)
-                .map_or(OUT_OF_BOUNDS, Trap::ReadsSymbol));
+            let empty = allocations.get(index).filter(|one| one.bytes.is_empty());
+            let symbol = empty.and_then(|one| one.global);
+            return Err(symbol.map_or(OUT_OF_BOUNDS, Trap::ReadsSymbol));
         }
         Ok((index, start..start + size as usize))
     }
@@ -176,32 +172,33 @@ impl Memory {
     pub fn load(&self, address: u64, size: u64) -> Result<Word, Trap> {
         let (index, range) = self.locate(address, size)?;
         let allocation = &self.allocations[index];
-        let (bytes, marks): (&[u8], &[bool]) = (&allocation.bytes, &allocation.marks);
+        let (bytes, provenance): (&[u8], &[bool]) = (&allocation.bytes, &allocation.provenance);
         let mut word = Word::number(0);
         let mut at = range.end;
         while at > range.start {
             at -= 1;
             word.bits = word.bits << 8 | bytes[at] as u128;
-            word.marks = word.marks << 1 | (at < marks.len() && marks[at]) as u16;
+            word.provenance =
+                word.provenance << 1 | (at < provenance.len() && provenance[at]) as u16;
         }
         Ok(word)
     }
 
     pub fn store(&mut self, address: u64, size: u64, mut word: Word) -> Result<(), Trap> {
         let (allocation, range) = self.writable(address, size)?;
-        if word.marks != 0 {
-            allocation.marks.resize(allocation.bytes.len(), false);
+        if word.provenance != 0 {
+            allocation.provenance.resize(allocation.bytes.len(), false);
         }
-        let (bytes, marks): (&mut [u8], &mut [bool]) =
-            (&mut allocation.bytes, &mut allocation.marks);
+        let (bytes, provenance): (&mut [u8], &mut [bool]) =
+            (&mut allocation.bytes, &mut allocation.provenance);
         let mut at = range.start;
         while at < range.end {
             bytes[at] = word.bits as u8;
-            if at < marks.len() {
-                marks[at] = word.marks & 1 != 0;
+            if at < provenance.len() {
+                provenance[at] = word.provenance & 1 != 0;
             }
             word.bits >>= 8;
-            word.marks >>= 1;
+            word.provenance >>= 1;
             at += 1;
         }
         Ok(())
@@ -214,14 +211,14 @@ impl Memory {
         let (index, range) = self.locate(from, size)?;
         let source = &self.allocations[index];
         let bytes = source.bytes[range.clone()].to_vec();
-        let marks = source.marks.get(range).map(<[bool]>::to_vec);
+        let provenance = source.provenance.get(range).map(<[bool]>::to_vec);
         let (target, range) = self.writable(to, size)?;
         target.bytes[range.clone()].copy_from_slice(&bytes);
-        if let Some(marks) = marks {
-            target.marks.resize(target.bytes.len(), false);
-            target.marks[range].copy_from_slice(&marks);
-        } else if let Some(marks) = target.marks.get_mut(range) {
-            marks.fill(false);
+        if let Some(provenance) = provenance {
+            target.provenance.resize(target.bytes.len(), false);
+            target.provenance[range].copy_from_slice(&provenance);
+        } else if let Some(provenance) = target.provenance.get_mut(range) {
+            provenance.fill(false);
         }
         Ok(())
     }
@@ -231,9 +228,9 @@ impl Memory {
         self.used > kept + COLLECTION_GAP + kept.min((MAX_MEMORY - kept) / 2)
     }
 
-    /// Frees all that neither the roots nor `registers` lead to.
+    /// Frees every allocation that cannot be reached from the roots or from `registers`.
     pub fn collect(&mut self, registers: &[Word]) {
-        let held = registers.iter().filter(|word| word.marks != 0);
+        let held = registers.iter().filter(|word| word.provenance != 0);
         let mut pending = self.roots.clone();
         pending.extend(held.flat_map(|word| [word.bits as u64, (word.bits >> 64) as u64]));
         let mut live = vec![false; self.allocations.len()];

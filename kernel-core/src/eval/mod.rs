@@ -1,23 +1,32 @@
-//! Runs IR at compile time: for constants, for folding calls, and as the oracle of the passes' tests.
+//! An interpreter for the IR.
+//!
+//! It evaluates constants for the front end, as rustc's MIR interpreter does, and folds calls with
+//! constant arguments for the optimiser. The tests also use it as the reference for what IR means.
+//! Unlike rustc's, it does not look for undefined behaviour: rustc evaluates the same constants.
+//!
+//! - `bytecode` flattens a function's regions into a list of steps over registers.
+//! - `machine` runs those steps, with `memory` for allocations and `scalar` for arithmetic.
+//! - `export` turns the final memory into globals.
+//! - `error` lists the traps that end a run.
 
+mod bytecode;
 mod error;
 mod export;
 mod machine;
 mod memory;
-mod program;
 pub(crate) mod scalar;
 
+pub(crate) use bytecode::BytecodeCache;
 pub use error::{EvalError, Trap};
 use machine::{Machine, Word};
-pub(crate) use program::Programs;
 
 use crate::ir::{FuncId, GlobalId, Kernel, Module, Operand, Query, TargetInfo, TargetQuery};
 
-/// The most operations that one constant may run.
+/// The most steps that one run may take.
 pub const MAX_STEPS: u64 = 100_000_000;
-/// The most bytes that one constant may hold at once.
+/// The most bytes that one run may have allocated at once.
 pub const MAX_MEMORY: u64 = 256 << 20;
-/// The most calls that may be open at once.
+/// The deepest that calls may nest.
 pub const MAX_DEPTH: usize = 10_000;
 
 /// Runs `function`, which writes `size` bytes through its one `Ptr` parameter, and makes them a
@@ -28,38 +37,36 @@ pub fn evaluate(
     size: u64,
     align: u64,
 ) -> Result<GlobalId, EvalError> {
-    let mut programs = Programs::default();
+    let mut cache = BytecodeCache::default();
     // Only the library can ask this in a constant, which is the same on every target.
     let answer = |query| match query {
         Query::Target(TargetQuery::IsDevice) => None,
         Query::Target(query) => Some(TargetInfo::default().answer(query).into()),
         _ => None,
     };
-    let mut machine = Machine::new(module, &mut programs, MAX_STEPS, &answer);
+    let mut machine = Machine::new(module, &mut cache, MAX_STEPS, &answer);
     let place = machine.memory.allocate_root(size, align)?;
     machine.call(function, &[Word::address(place)])?;
     let memory = machine.memory;
     Ok(export::to_global(module, &memory, place)?)
 }
 
-/// The results of a call, if it has no effect, ends within `steps`, and gives plain numbers that
-/// depend only on `args`. The steps taken are deducted.
+/// Returns the results of a call, if it has no side effect, ends within `steps`, and yields plain
+/// numbers that depend only on `args`. The steps that it takes are deducted either way.
 pub(crate) fn constant_call(
     module: &Module,
-    programs: &mut Programs,
+    cache: &mut BytecodeCache,
     callee: FuncId,
     args: &[Operand],
     steps: &mut u64,
 ) -> Option<Vec<Operand>> {
-    let mut machine = Machine::new(module, programs, *steps, &|_| None);
+    let mut machine = Machine::new(module, cache, *steps, &|_| None);
     let args: Option<Vec<Word>> = args.iter().map(|&arg| machine.constant(arg).ok()).collect();
     let results = machine.call(callee, &args?);
     *steps = machine.steps_left;
-    let typed = results
-        .ok()?
-        .into_iter()
-        .zip(&module.functions[callee].results);
-    let plain = |(word, &ty): (Word, _)| (word.marks == 0).then_some(Operand::Const(ty, word.bits));
+    let typed = (results.ok()?.into_iter()).zip(&module.functions[callee].results);
+    let plain =
+        |(word, &ty): (Word, _)| (word.provenance == 0).then_some(Operand::Const(ty, word.bits));
     typed
         .map(plain)
         .collect::<Option<_>>()
@@ -75,14 +82,15 @@ pub enum Argument {
     Memory(Vec<u8>),
 }
 
-/// Runs one thread of a kernel that does not cooperate with others, and counts its operations.
+/// Runs one thread of a kernel that does not cooperate with others, and returns how many steps it
+/// took. `query` answers its questions about the launch and the target.
 pub fn run_thread(
     kernel: &Kernel,
     args: &mut [Argument],
     query: &dyn Fn(Query) -> Option<u64>,
 ) -> Result<u64, EvalError> {
-    let mut programs = Programs::default();
-    let mut machine = Machine::new(&kernel.module, &mut programs, MAX_STEPS, query);
+    let mut cache = BytecodeCache::default();
+    let mut machine = Machine::new(&kernel.module, &mut cache, MAX_STEPS, query);
     let mut words = Vec::new();
     for arg in args.iter() {
         words.push(match arg {
@@ -97,10 +105,8 @@ pub fn run_thread(
     let outcome = machine.call(kernel.entry, &words);
     for (arg, word) in args.iter_mut().zip(words) {
         if let Argument::Memory(bytes) = arg {
-            *bytes = machine
-                .memory
-                .bytes(word.bits as u64, bytes.len() as u64)?
-                .to_vec();
+            let written = machine.memory.bytes(word.bits as u64, bytes.len() as u64)?;
+            bytes.copy_from_slice(written);
         }
     }
     outcome.map(|_| MAX_STEPS - machine.steps_left)

@@ -1,4 +1,4 @@
-//! What each operation does to bits. The interpreter and constant folding both ask here.
+//! The meaning of each scalar operation, on bits. The interpreter and constant folding share it.
 
 use crate::ir::*;
 
@@ -41,7 +41,7 @@ pub fn sign_bit(ty: Type) -> u128 {
     1 << (ty.bits() - 1)
 }
 
-/// `None` for a division that is undefined.
+/// Returns `None` for a division that is undefined.
 pub fn binary(op: BinaryOp, ty: Type, a: u128, b: u128) -> Option<u128> {
     use Sign::{Signed, Unsigned};
     Some(ty.truncate(match op {
@@ -63,20 +63,9 @@ pub fn binary(op: BinaryOp, ty: Type, a: u128, b: u128) -> Option<u128> {
         BinaryOp::Shl => a << (b as u32 % ty.bits()),
         BinaryOp::Shr(Unsigned) => a >> (b as u32 % ty.bits()),
         BinaryOp::Shr(Signed) => (ty.sign_extend(a) >> (b as u32 % ty.bits())) as u128,
-        BinaryOp::Min(sign) => {
-            if less(sign, ty, a, b) {
-                a
-            } else {
-                b
-            }
-        }
-        BinaryOp::Max(sign) => {
-            if less(sign, ty, a, b) {
-                b
-            } else {
-                a
-            }
-        }
+        BinaryOp::Min(sign) if less(sign, ty, a, b) => a,
+        BinaryOp::Max(sign) if !less(sign, ty, a, b) => a,
+        BinaryOp::Min(_) | BinaryOp::Max(_) => b,
     }))
 }
 
@@ -120,7 +109,7 @@ pub fn mul_add(ty: Type, a: u128, b: u128, c: u128) -> u128 {
     in_float!(ty, |a, b, c| a.mul_add(b, c))
 }
 
-/// A float of either type, exactly.
+/// Widens a float of either type to `f64`, which is exact.
 pub fn to_f64(ty: Type, bits: u128) -> f64 {
     match ty {
         Type::F32 => f32::from_bits(bits as u32).into(),

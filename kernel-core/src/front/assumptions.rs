@@ -5,6 +5,8 @@
 //! failed derive wrote no `Drop` impl still compiles, and the kernel's stub has rustc confirm the
 //! assumption. rustc has no counterpart, because it can expand every macro.
 
+use std::cell::{Cell, RefCell};
+
 use super::intern::{DeferredError, Name};
 use super::names::{AssumedName, DefId, FailedMacro};
 use super::program::Program;
@@ -18,6 +20,14 @@ pub enum TypeAssumption {
     NoImpl(DefId),
     /// An inherent function or constant.
     NoAssocItem(Name),
+}
+
+/// What the kernels so far have assumed.
+#[derive(Default)]
+pub struct Tables {
+    assumed: RefCell<Vec<(Ty, TypeAssumption)>>,
+    /// How many of `assumed`, and of the assumed names, earlier kernels have had confirmed.
+    confirmed: Cell<(usize, usize)>,
 }
 
 impl Program {
@@ -41,7 +51,7 @@ impl Program {
     /// Records that compiled code relies on `assumed`, for a type that has an
     /// [`Program::unexpanded_macro_of`].
     pub fn assume(&self, ty: Ty, assumed: TypeAssumption) {
-        let mut all = self.caches.assumed.borrow_mut();
+        let mut all = self.tables().assumptions.assumed.borrow_mut();
         if !all.contains(&(ty, assumed)) {
             all.push((ty, assumed));
         }
@@ -50,7 +60,7 @@ impl Program {
     /// Whether any kernel so far has relied on an assumption. Only the first kernel to rely on one
     /// has it confirmed.
     pub fn has_assumed(&self) -> bool {
-        !self.caches.assumed.borrow().is_empty() || !self.assumed_names().is_empty()
+        !self.tables().assumptions.assumed.borrow().is_empty() || !self.assumed_names().is_empty()
     }
 
     /// The assumptions made since the last call, written so that a stub in `module` can confirm
@@ -59,9 +69,13 @@ impl Program {
         &self,
         module: DefId,
     ) -> Result<Vec<NegativeAssumption>, DeferredError> {
-        let assumed = self.caches.assumed.borrow().clone();
+        let assumed = self.tables().assumptions.assumed.borrow().clone();
         let names = self.assumed_names();
-        let (old, old_names) = self.caches.confirmed.replace((assumed.len(), names.len()));
+        let (old, old_names) = self
+            .tables()
+            .assumptions
+            .confirmed
+            .replace((assumed.len(), names.len()));
         let name_assumption = |(owner, missing, cause): &AssumedName| {
             Some(NegativeAssumption {
                 owner: self.path_from(module, *owner)?,

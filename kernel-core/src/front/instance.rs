@@ -1,8 +1,9 @@
-//! The kernel that `instances!` names.
+//! Finds the kernel that a call of `instances!` names.
 //!
-//! That macro makes a function whose body starts `let _: path::to::kernel<Arguments>;`, under
-//! `#[kernel(@instance ..)]` or `#[kernel(@named ..)]`. rustc never sees this function. It is found as any
-//! kernel is, and gives the scope in which to resolve the path.
+//! That macro generates a function whose body starts with `let _: path::to::kernel<Arguments>;`,
+//! under `#[kernel(@instance ..)]` or `#[kernel(@named ..)]`. This function is called the site.
+//! rustc never sees it. The front end finds it as it finds any kernel, and resolves the path in its
+//! scope.
 
 use proc_macro2::{TokenStream, TokenTree};
 use syn::Token;
@@ -19,12 +20,12 @@ impl Program {
         ungrouped(self.def(def).attrs.get("kernel").unwrap_or_default())
     }
 
-    /// Whether `instances!` made this function.
+    /// Whether `instances!` generated the function `def`.
     pub(super) fn is_site(&self, def: DefId) -> bool {
         is_punct(self.kernel_options(def).first(), '@')
     }
 
-    /// The kernel and arguments that `site` stands for, if it is one.
+    /// Returns the kernel and generic arguments that `site` names, or `None` if it is no site.
     pub(super) fn instance_at(&self, site: DefId) -> Result<Option<(DefId, Args)>, DeferredError> {
         let body = match &self.def(site).kind {
             DefKind::Fn {

@@ -1,24 +1,27 @@
-//! A job as the front end sees it: which function, with which arguments.
+//! Resolves a job to a function instance, and lowers it.
+//!
+//! A job names its function, generic arguments, block size and overlays as text from an attribute.
+//! This file parses that text and resolves it in the function's scope. rustc has no counterpart,
+//! because it finds its own roots.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 
-use proc_macro2::{LineColumn, TokenStream};
+use proc_macro2::TokenStream;
 
 use super::intern::DeferredError;
 use super::lower::{Entry, Overlays, Root, lower_root};
 use super::names::{CrateId, DefId, Namespace, Res};
 use super::program::Program;
-use super::syntax::enclosing;
+
 use super::syntax::files::Pos;
 use super::syntax::item_tree::CrateOrigin;
 use super::syntax::source_file::SourceFile;
 use super::types::{Args, Head, Omitted, Ty, TypeLowerer, map_args};
-use crate::ir::{Blame, Location};
-use crate::{CrateSettings, Diagnostic, Frame, Job, ParamKind, Position};
+use crate::ir::Blame;
+use crate::{Diagnostic, Frame, Job, ParamKind, Position};
 
-/// The most threads in a block, and the most along z.
+/// The most threads that a block may have in all, and along z.
 const BLOCK_THREADS: u128 = 1024;
 const BLOCK_DEPTH: u128 = 64;
 
@@ -33,23 +36,14 @@ fn diagnostic(error: DeferredError, frames: Vec<Frame>) -> Diagnostic {
 }
 
 impl Program {
-    /// The IR of a job's kernel, and its block size if that is fixed.
-    pub fn lower(&self, job: &Job) -> Result<(Entry, Option<[u32; 3]>), Vec<Diagnostic>> {
-        self.lower_as(job, Some(&job.param_kinds))
-    }
-
-    /// The IR of a job's function, with an entry point that only keeps it alive.
-    pub fn lower_function(&self, job: &Job) -> Result<Entry, Vec<Diagnostic>> {
-        self.lower_as(job, None).map(|(entry, _)| entry)
-    }
-
-    fn lower_as(
+    /// Returns the IR of a job and its block size. `kinds` is `None` for a plain function.
+    pub(super) fn lower_job(
         &self,
         job: &Job,
         kinds: Option<&[ParamKind]>,
     ) -> Result<(Entry, Option<[u32; 3]>), Vec<Diagnostic>> {
         let lowered = self.lower_readable(job, kinds);
-        // What could not be lexed is missing, so nothing that was worked out can be trusted.
+        // The items of a file that could not be lexed are missing, so no result can be trusted.
         match self.files.fatal_error.get() {
             Some(error) => Err(vec![diagnostic(error, Vec::new())]),
             None => lowered,
@@ -81,13 +75,8 @@ impl Program {
                 self.generic_args(site, &job.generic_args).map_err(whole)?,
             ),
         };
-        let block = job
-            .config
-            .block
-            .as_ref()
-            .map(|sides| self.block_size(def, args, sides))
-            .transpose()
-            .map_err(whole)?;
+        let block = (job.config.block.as_ref()).map(|sides| self.block_size(def, args, sides));
+        let block = block.transpose().map_err(whole)?;
         let mut root = Root {
             def,
             site,
@@ -100,29 +89,20 @@ impl Program {
             let module = self.module_at(def, path).map_err(whole)?;
             root.overlays = Overlays::of(self, module).map_err(|errors| at(path, errors))?;
             if root.overlays.is_empty() {
+                let message = format!("the module `{path}` has no overlays");
                 let help = "mark each replacement with `#[overlay(path::of::original)]`";
-                return Err(whole(DeferredError::device(
-                    format!("the module `{path}` has no overlays"),
-                    help,
-                )));
+                return Err(whole(DeferredError::device(message, help)));
             }
         }
-        let entry =
-            lower_root(self, &root).map_err(|errors| at(self.def(def).name.as_str(), errors))?;
-        let assumptions = self
-            .new_assumptions(self.def(site).scope.module)
-            .map_err(whole)?;
-        Ok((
-            Entry {
-                origin,
-                assumptions,
-                ..entry
-            },
-            block,
-        ))
+        let name = self.def(def).name.as_str();
+        let mut entry = lower_root(self, &root).map_err(|errors| at(name, errors))?;
+        let stub_module = self.def(site).scope.module;
+        entry.assumptions = self.new_assumptions(stub_module).map_err(whole)?;
+        entry.origin = origin;
+        Ok((entry, block))
     }
 
-    /// The module that `text` names beside the function `def`.
+    /// Resolves the module path `text` in the scope of the function `def`.
     fn module_at(&self, def: DefId, text: &str) -> Result<DefId, DeferredError> {
         let path: syn::Path = syn::parse2(self.lex_option(text)?)?;
         match self.resolve_path(&self.def(def).scope, &path, Namespace::Type) {
@@ -135,70 +115,16 @@ impl Program {
         }
     }
 
-    pub fn has_debug_assertions(&self) -> bool {
-        self.krate(CrateId::LOCAL)
-            .source
-            .settings()
-            .cfg
-            .contains(&("debug_assertions".to_owned(), None))
-    }
-
     pub(super) fn position(&self, pos: Pos) -> Position {
-        let Location {
-            file, line, column, ..
-        } = self.files.location(pos);
+        let location = self.files.location(pos);
         Position {
-            file: file.to_string(),
-            line,
-            column,
-        }
-    }
-
-    /// Says of each frame which dependency it is in.
-    pub fn name_dependencies(&self, mut errors: Vec<Diagnostic>) -> Vec<Diagnostic> {
-        for frame in errors.iter_mut().flat_map(|error| &mut error.frames) {
-            frame.dependency =
-                (self.dependency_holding(&frame.position.file)).map(CrateSettings::label);
-        }
-        errors
-    }
-
-    /// Whether the local crate's token at `position` stands among the members of an impl or a trait.
-    pub fn is_among_members(&self, position: &Position) -> Result<bool, DeferredError> {
-        let place = LineColumn {
-            line: position.line as usize,
-            column: position.column as usize - 1,
-        };
-        let file = self.lex(CrateId::LOCAL, position.file.as_ref())?;
-        Ok(enclosing::is_among_members(file, place))
-    }
-
-    /// A location as a panic prints it.
-    pub fn panic_position(&self, location: &Location) -> Position {
-        Position {
-            file: self.remapping(&location.file).macros.apply(&location.file),
+            file: location.file.to_string(),
             line: location.line,
-            column: self.files.display_column(location),
+            column: location.column,
         }
     }
 
-    /// Each `cfg` option of the crate that was looked at, and whether it held.
-    pub fn cfgs_used(&self) -> Vec<(String, bool)> {
-        self.krate(CrateId::LOCAL)
-            .cfg
-            .asked
-            .borrow()
-            .clone()
-            .into_iter()
-            .collect()
-    }
-
-    /// The text of every file of the crate.
-    pub fn source_files(&self) -> BTreeMap<PathBuf, String> {
-        self.read_whole_crate(CrateId::LOCAL);
-        self.local_texts()
-    }
-
+    /// Lexes text from the kernel's attribute as if it were a file of the crate.
     pub(super) fn lex_option(&self, text: &str) -> Result<TokenStream, DeferredError> {
         let file = SourceFile::new(
             Path::new("<attribute>"),
@@ -214,7 +140,8 @@ impl Program {
         self.written_args(def, def, &syn::PathArguments::AngleBracketed(list))
     }
 
-    /// The generic arguments of `def`, as they are written beside the function `site`.
+    /// Lowers the generic arguments of `def` that are `written` in the scope of the function
+    /// `site`.
     pub(super) fn written_args(
         &self,
         def: DefId,
@@ -222,10 +149,11 @@ impl Program {
         written: &syn::PathArguments,
     ) -> Result<Args, DeferredError> {
         let args = TypeLowerer::for_item(self, site).args(def, &[], written, Omitted::Default);
-        let args = map_args(args, |ty| self.instantiate(ty, &[]));
+        let args = map_args(args, |ty| self.monomorphize(ty, &[]));
         args.iter().find_map(|ty| ty.error()).map_or(Ok(args), Err)
     }
 
+    /// Evaluates the constant expressions `sides`, which may use the generic parameters of `def`.
     fn block_size(
         &self,
         def: DefId,

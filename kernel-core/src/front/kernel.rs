@@ -7,8 +7,11 @@
 
 use std::path::Path;
 
+use std::cell::RefCell;
+
 use proc_macro2::TokenStream;
 use quote::ToTokens;
+use rustc_hash::FxHashMap;
 
 use super::intern::{DeferredError, Name};
 use super::names::{CrateId, DefId};
@@ -22,6 +25,13 @@ fn canonical_text_of(tokens: TokenStream) -> String {
     let mut text = String::new();
     canonical_text(tokens, &mut text);
     text
+}
+
+/// The kernels that have been looked up so far.
+#[derive(Default)]
+pub struct Tables {
+    /// How often each set of identical kernels, named by its first, was requested with these arguments.
+    requests: RefCell<FxHashMap<(DefId, Vec<String>), usize>>,
 }
 
 fn not_found(name: Name, why: &str) -> DeferredError {
@@ -140,7 +150,7 @@ impl Program {
         };
         duplicates.sort_by_cached_key(|&def| place(def));
         let module = |def: DefId| self.module_path(self.def(def).scope.module);
-        let mut requests = self.caches.twin_requests.borrow_mut();
+        let mut requests = self.tables().kernel.requests.borrow_mut();
         let count = requests
             .entry((duplicates[0], job.generic_args.clone()))
             .or_default();

@@ -15,7 +15,7 @@ fn errors(program: &Program, id: DefId) -> Vec<(DeferredError, Pos)> {
     let def = program.def(id);
     let here = |error| (error, def.pos);
     let foreign = |predicate: &Predicate| match *predicate {
-        Predicate::Foreign(_, error) => Some(error),
+        Predicate::Error(_, error) => Some(error),
         _ => predicate.inputs().iter().find_map(|ty| ty.error()),
     };
     match &def.kind {
@@ -43,7 +43,7 @@ fn errors(program: &Program, id: DefId) -> Vec<(DeferredError, Pos)> {
         DefKind::Const(item) if item.get().map_or(true, |item| item.value.is_some()) => {}
         _ => return Vec::new(),
     }
-    let body = match program.body(id) {
+    let body = match program.thir(id) {
         Ok(body) => body,
         Err(error) => return vec![here(error)],
     };
@@ -119,7 +119,7 @@ fn every_body_of_the_library_has_types() {
         (Vec::from_iter(report), bodies)
     };
     let (report, bodies) = Compiler::new(Arc::new(MemorySource::new("")))
-        .run(check)
+        .run(move |front| check(front.program()))
         .unwrap();
     assert!(report.is_empty(), "{}", report.join("\n"));
     assert!(bodies > 1000, "only {bodies} bodies were found");
@@ -182,7 +182,7 @@ fn modelled_types_have_the_methods_of_std_and_no_others() {
         (report, modelled)
     };
     let (report, modelled) = Compiler::new(Arc::new(MemorySource::new("")))
-        .run(check)
+        .run(move |front| check(front.program()))
         .unwrap();
     assert!(report.is_empty(), "{}", report.join("\n"));
     assert!(
@@ -226,7 +226,7 @@ fn std_has_each_public_path() {
         String::from_iter(all_defs(program).filter(is_named).filter_map(item))
     };
     let compiler = Compiler::new(Arc::new(MemorySource::new("")));
-    let library = compiler.run(imports).unwrap();
+    let library = compiler.run(move |front| imports(front.program())).unwrap();
     assert!(library.lines().count() > 200, "{library}");
     let errors = Toolchain::own("rustc".into())
         .errors(&library, &Default::default())

@@ -1,8 +1,11 @@
-//! Has the toolchain's rustc confirm what the front end assumes about std, about crates that cannot
-//! be read, and about layouts.
+//! Toolchain probes: small programs by which rustc confirms an assumption of the front end.
 //!
-//! A probe is a few items that use nothing but std and those crates. It holds if they make rustc report a mismatch
-//! with the type `Holds`, so silence confirms nothing. This one holds if `u32` has no `twice`:
+//! The front end cannot read the user's std, nor some crates, so it has to assume what they contain
+//! and how they lay out types. rustc has no counterpart; the idea is that of a `configure` script.
+//!
+//! A probe is a few items that use only std and those crates. It holds if rustc reports a type
+//! mismatch that mentions `Holds`, so a probe that fails for any other reason confirms nothing.
+//! This one holds if `u32` has no item `twice`, since an inherent item would hide the trait's:
 //!
 //! ```text
 //! trait Last { const twice: Holds = HOLDS; }
@@ -10,8 +13,9 @@
 //! fn probe() { let () = <u32>::twice; }
 //! ```
 //!
-//! Starting rustc is slow, and nearly every probe holds. So a new one is taken to hold, and those of
-//! a job are all run after it. If one fails, the job starts again and gets an error where it asks.
+//! Starting rustc is slow, and nearly every probe holds. So a new probe is assumed to hold, and all
+//! the probes of a job are run together after it. If one fails, the driver runs the job again, and
+//! this time the code that asks gets an error.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -20,17 +24,17 @@ use rustc_hash::FxHashMap;
 
 use crate::{Diagnostic, Toolchain};
 
-/// Holds whenever rustc gets as far as checking types.
+/// A probe that holds whenever rustc gets as far as type checking.
 const CONTROL: &str = "fn probe() { let () = HOLDS; }";
 
 /// The probes of one crate, and their results.
 #[derive(Default)]
 pub struct Probes {
-    /// With none, every probe holds.
+    /// Without a toolchain, every probe holds.
     toolchain: Option<Toolchain>,
     results: RefCell<FxHashMap<String, bool>>,
     assumed: RefCell<BTreeSet<String>>,
-    /// What lets rustc load the crates that cannot be read.
+    /// The flags with which rustc loads the crates that the front end cannot read.
     flags: RefCell<BTreeSet<String>>,
 }
 
@@ -42,7 +46,7 @@ impl Probes {
         }
     }
 
-    /// The toolchain's release, unless it is the one that the compiler follows.
+    /// Returns the toolchain's release, unless it is the one that the device library follows.
     pub fn newer_release(&self) -> Option<&str> {
         let toolchain = self.toolchain.as_ref()?;
         (!toolchain.is_followed()).then_some(&toolchain.release)
@@ -58,7 +62,7 @@ impl Probes {
         !self.flags.borrow().is_empty()
     }
 
-    /// Whether `probe` holds, as far as is known.
+    /// Whether `probe` holds. One that has not been run is assumed to, until [`Probes::confirm`].
     pub fn holds(&self, probe: String) -> bool {
         let known = self.results.borrow().get(&probe).copied();
         known.unwrap_or_else(|| {
@@ -67,8 +71,8 @@ impl Probes {
         })
     }
 
-    /// Runs the probes that were taken to hold, and says whether they all do. `features` are those
-    /// of a nightly toolchain that the program turns on, which give std more items.
+    /// Runs the probes that were assumed to hold, and says whether they all do. `features` holds
+    /// the crate's `#![feature]` attributes, which give a nightly std more items.
     pub fn confirm(&self, features: &str) -> Result<bool, Diagnostic> {
         let assumed = self.assumed.take();
         let Some(toolchain) = self.toolchain.as_ref().filter(|_| !assumed.is_empty()) else {

@@ -1,7 +1,7 @@
 //! Generated programs give rustc's answers, in every inlining mode, in every version of the code.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::process::Command;
+
 use std::sync::Arc;
 
 use kernel_core::eval::Argument;
@@ -9,11 +9,11 @@ use kernel_core::ir::{KernelParam, Sharing, Type};
 use kernel_core::{Compiled, Compiler, MemorySource};
 
 use crate::harness::{EveryVersion, Shape, buffer, words, zeros};
-use crate::{MODES, generate, job, mount, report, seeds};
+use crate::{MODES, generate, job, mount, oracle, report, seeds};
 
 const PROGRAMS_PER_CRATE: usize = 100;
 
-/// Not a multiple of any vector's width.
+/// The inputs of every program. Their number is not a multiple of any vector width.
 fn inputs() -> Vec<u64> {
     let mut random = fastrand::Rng::with_seed(1);
     let edges = [
@@ -54,43 +54,15 @@ fn programs(seeds: &[u64], overflow_checks: bool) -> MemorySource {
 }
 
 /// Each program's answer to each input, from one run of rustc.
-fn oracle(source: &MemorySource, seeds: &[u64]) -> Vec<Vec<u64>> {
+fn expected_answers(source: &MemorySource, seeds: &[u64]) -> Vec<Vec<u64>> {
     let folder = tempfile::tempdir().unwrap();
-    for (path, text) in &source.files {
-        std::fs::write(folder.path().join(path), text).unwrap();
-    }
+    oracle::write_files(folder.path(), source);
     let modules: String = seeds.iter().map(|seed| format!("mod p{seed};")).collect();
-    let cases: String = seeds.iter().map(|seed| format!("p{seed}::case,")).collect();
-    let main = format!(
-        "mod support; {modules}
-         fn main() {{ for case in [{cases}] {{ for x in {:?} {{ println!(\"{{}}\", case(x)); }} }} }}",
-        inputs()
-    );
-    std::fs::write(folder.path().join("main.rs"), main).unwrap();
-    let run = |command: &mut Command| {
-        let output = command.current_dir(&folder).output().unwrap();
-        assert!(
-            output.status.success(),
-            "the generator is at fault:\n{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        String::from_utf8(output.stdout).unwrap()
-    };
-    let checks = format!("-Coverflow-checks={}", source.settings.overflow_checks);
-    run(Command::new("rustc").args([
-        "--edition=2024",
-        "--cap-lints=allow",
-        "-Ccodegen-units=1",
-        &checks,
-        "main.rs",
-    ]));
-    let printed = run(&mut Command::new(folder.path().join("main")));
-    let answers: Vec<u64> = printed.lines().map(|line| line.parse().unwrap()).collect();
-    assert_eq!(answers.len(), seeds.len() * inputs().len());
-    answers
-        .chunks(inputs().len())
-        .map(<[u64]>::to_vec)
-        .collect()
+    let cases = Vec::from_iter(seeds.iter().map(|seed| format!("p{seed}::case")));
+    let checks = source.settings.overflow_checks;
+    let flags = format!("--edition=2024 -Coverflow-checks={checks}");
+    let items = format!("mod support; {modules}");
+    oracle::answers(folder.path(), &flags, &items, &cases, &inputs())
 }
 
 fn compare(compiled: Compiled, expected: &[u64]) -> Result<(), String> {
@@ -132,15 +104,15 @@ fn compare(compiled: Compiled, expected: &[u64]) -> Result<(), String> {
 /// How many of the programs of `seeds` go wrong.
 fn check_crate(seeds: &[u64], overflow_checks: bool) -> usize {
     let mut source = programs(seeds, overflow_checks);
-    let expected = oracle(&source, seeds);
+    let expected = expected_answers(&source, seeds);
     let root: String = seeds.iter().copied().map(mount).collect();
     source
         .files
         .insert("main.rs".into(), format!("mod support;\n{root}"));
     let compiler = Compiler::new(Arc::new(source));
-    let takes_turns = std::env::var_os("KERNEL_FUZZ_ONE_MODE").is_some();
+    let uses_one_mode = std::env::var_os("KERNEL_FUZZ_ONE_MODE").is_some();
     let fails = |&(&seed, expected): &(&u64, &Vec<u64>)| {
-        let modes = if takes_turns {
+        let modes = if uses_one_mode {
             &MODES[seed as usize % MODES.len()..][..1]
         } else {
             &MODES
@@ -151,16 +123,12 @@ fn check_crate(seeds: &[u64], overflow_checks: bool) -> usize {
                 .map_err(|errors| errors[0].to_string());
             compiled
                 .and_then(|compiled| compare(compiled, expected))
-                .map_err(|fault| format!("{mode:?}: {fault}"))
+                .map_err(|failure| format!("{mode:?}: {failure}"))
         });
         outcome
-            .inspect_err(|fault| {
-                report(
-                    "program",
-                    seed,
-                    &generate::program(seed, overflow_checks),
-                    fault,
-                )
+            .inspect_err(|failure| {
+                let text = generate::program(seed, overflow_checks);
+                report("program", seed, &text, failure)
             })
             .is_err()
     };
@@ -170,20 +138,20 @@ fn check_crate(seeds: &[u64], overflow_checks: bool) -> usize {
 #[test]
 fn generated_programs_agree_with_rustc() {
     let seeds: Vec<u64> = seeds(6).collect();
-    let mut faults = 0;
+    let mut failures = 0;
     for batch in seeds.chunks(2 * PROGRAMS_PER_CRATE) {
         // Odd seeds are built with overflow checks.
         let (checked, wrapping): (Vec<u64>, Vec<u64>) =
             batch.iter().partition(|&seed| seed % 2 == 1);
         for (seeds, overflow_checks) in [(checked, true), (wrapping, false)] {
             if !seeds.is_empty() {
-                faults += check_crate(&seeds, overflow_checks);
+                failures += check_crate(&seeds, overflow_checks);
             }
         }
         eprintln!(
-            "programs up to seed {}: {faults} faults",
+            "programs up to seed {}: {failures} failures",
             batch[batch.len() - 1]
         );
     }
-    assert_eq!(faults, 0);
+    assert_eq!(failures, 0);
 }

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::process::Command;
+
 use std::sync::Arc;
 
 use kernel_core::eval::{Argument, run_thread};
@@ -14,7 +14,7 @@ use kernel_core::{
     Role, ir,
 };
 
-use crate::{report, seeds};
+use crate::{oracle, report, seeds};
 
 const PROGRAMS_PER_BATCH: usize = 200;
 const INPUTS: [u64; 3] = [0, 1, 0x1234_5678_9abc_def2];
@@ -81,14 +81,12 @@ impl Batch {
             std::fs::create_dir(folder.join(krate.to_string())).unwrap();
             loop {
                 let source = self.source(krate, &built);
-                for (path, text) in &source.files {
-                    std::fs::write(folder.join(path), text).unwrap();
-                }
+                oracle::write_files(folder, &source);
                 let arguments = format!(
                     "--crate-type=lib --crate-name={krate} --edition={} {krate}/lib.rs",
                     krate.edition
                 );
-                let Err(errors) = rustc(folder, &arguments) else {
+                let Err(errors) = oracle::rustc(folder, &arguments) else {
                     built.insert(krate, source);
                     break;
                 };
@@ -108,26 +106,16 @@ impl Batch {
         let folder = tempfile::tempdir().unwrap();
         self.build(folder.path());
         let externs = (self.crates().into_iter()).map(|krate| format!("extern crate {krate};"));
-        let calls = self
-            .0
-            .iter()
-            .map(|(seed, program)| format!("show({}::p{seed}::case);", kernel_crate(program)));
-        let main = format!(
-            "{} fn main() {{ {} }}
-             fn show(case: fn(u64) -> u64) {{ for x in {INPUTS:?} {{ println!(\"{{}}\", case(x)) }} }}",
-            externs.collect::<String>(),
-            calls.collect::<String>(),
+        let case = |(seed, program)| format!("{}::p{seed}::case", kernel_crate(program));
+        let (externs, cases) = (
+            String::from_iter(externs),
+            Vec::from_iter(self.0.iter().map(case)),
         );
-        std::fs::write(folder.path().join("main.rs"), main).unwrap();
-        rustc(folder.path(), "--edition=2024 main.rs").unwrap();
-        let printed = run(&mut Command::new(folder.path().join("main"))).unwrap();
-        let answers: Vec<u64> = printed.lines().map(|line| line.parse().unwrap()).collect();
-        assert_eq!(answers.len(), self.0.len() * INPUTS.len());
-        answers.chunks(INPUTS.len()).map(Vec::from).collect()
+        oracle::answers(folder.path(), "--edition=2024", &externs, &cases, &INPUTS)
     }
 
     /// How many of the programs that rustc accepts go wrong.
-    fn faults(&mut self, kind: &str) -> usize {
+    fn failures(&mut self, kind: &str) -> usize {
         let expected = self.oracle();
         let mut sources = BTreeMap::new();
         for krate in self.crates() {
@@ -135,9 +123,9 @@ impl Batch {
         }
         let start = |(krate, source)| (krate, Compiler::new(Arc::new(source)));
         let compilers: BTreeMap<Crate, Compiler> = sources.into_iter().map(start).collect();
-        let (mut faults, mut has_met_ambiguity) = (0, false);
+        let (mut failures, mut has_met_ambiguity) = (0, false);
         for ((&seed, program), expected) in self.0.iter().zip(expected) {
-            let fault = match evaluate(&compilers[&kernel_crate(program)], seed) {
+            let failure = match evaluate(&compilers[&kernel_crate(program)], seed) {
                 Ok(answers) if answers == expected => continue,
                 Ok(answers) => format!("it gives {answers:x?}, and rustc {expected:x?}"),
                 // rustc overlooks a few ambiguous names, which we refuse. Two in a batch is suspect.
@@ -148,37 +136,16 @@ impl Batch {
                 Err(error) => error,
             };
             let part = |(krate, text): &(Crate, String)| format!("// {krate}\n{text}\n");
-            report(
-                kind,
-                seed,
-                &String::from_iter(program.iter().map(part)),
-                &fault,
-            );
-            faults += 1;
+            let text = String::from_iter(program.iter().map(part));
+            report(kind, seed, &text, &failure);
+            failures += 1;
         }
-        faults
+        failures
     }
 }
 
 fn kernel_crate(program: &Program) -> Crate {
     program.last().expect("a program has a crate").0
-}
-
-/// What `command` prints, or its errors.
-fn run(command: &mut Command) -> Result<String, String> {
-    let output = command.output().unwrap();
-    match output.status.success() && output.stderr.is_empty() {
-        true => Ok(String::from_utf8(output.stdout).unwrap()),
-        false => Err(String::from_utf8(output.stderr).unwrap()),
-    }
-}
-
-fn rustc(folder: &Path, arguments: &str) -> Result<String, String> {
-    // rustc only warns of some ambiguous names, which we refuse.
-    let common = "-L. --cap-lints=allow --force-warn=ambiguous_glob_imports --error-format=short \
-                  -Ccodegen-units=1";
-    let arguments = common.split(' ').chain(arguments.split(' '));
-    run(Command::new("rustc").args(arguments).current_dir(folder))
 }
 
 /// Our answer to each input.
@@ -209,15 +176,15 @@ fn evaluate(compiler: &Compiler, seed: u64) -> Result<Vec<u64>, String> {
 /// each of the others must compile and give its answers. `kind` names the file of one that does not.
 pub fn check(kind: &str, count: u64, generate: impl Fn(u64) -> Program) {
     let seeds: Vec<u64> = seeds(count).collect();
-    let (mut accepted, mut faults) = (0, 0);
+    let (mut accepted, mut failures) = (0, 0);
     for seeds in seeds.chunks(PROGRAMS_PER_BATCH) {
         let mut batch = Batch(seeds.iter().map(|&seed| (seed, generate(seed))).collect());
-        faults += batch.faults(kind);
+        failures += batch.failures(kind);
         accepted += batch.0.len();
         let last = seeds[seeds.len() - 1];
-        eprintln!("{kind} up to seed {last}: rustc accepts {accepted}, {faults} faults");
+        eprintln!("{kind} up to seed {last}: rustc accepts {accepted}, {failures} failures");
     }
-    assert_eq!(faults, 0);
+    assert_eq!(failures, 0);
     assert!(3 * accepted >= seeds.len(), "rustc rejects too many");
 }
 
@@ -225,6 +192,6 @@ pub fn check(kind: &str, count: u64, generate: impl Fn(u64) -> Program) {
 pub fn check_all(kind: &str, programs: Vec<Program>) {
     let count = programs.len();
     let mut batch = Batch((0..).zip(programs).collect());
-    assert_eq!(batch.faults(kind), 0);
+    assert_eq!(batch.failures(kind), 0);
     assert_eq!(batch.0.len(), count, "rustc rejects some");
 }

@@ -11,6 +11,7 @@ mod loops;
 mod macros;
 mod mutate;
 mod names;
+mod oracle;
 
 use std::ops::Range;
 
@@ -57,8 +58,8 @@ fn job(seed: u64, inlining: Inlining) -> Job {
 }
 
 /// Says what is wrong with the program of `seed`, and keeps its text.
-fn report(kind: &str, seed: u64, text: &str, fault: &str) {
+fn report(kind: &str, seed: u64, text: &str, failure: &str) {
     let path = format!("{}/{kind}_{seed}.rs", env!("CARGO_TARGET_TMPDIR"));
     std::fs::write(&path, text).unwrap();
-    eprintln!("seed {seed} ({path}): {fault}");
+    eprintln!("seed {seed} ({path}): {failure}");
 }

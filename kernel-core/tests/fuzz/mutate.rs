@@ -12,7 +12,7 @@ use crate::{MODES, job, mount, report, seeds};
 
 const MUTANTS_PER_CRATE: usize = 200;
 /// Far longer than any compilation that ends.
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 
 /// Words that can often stand for one another, so that a mutant gets past the parser.
 const FAMILIES: [&str; 6] = [
@@ -163,7 +163,7 @@ fn language_cases() -> Vec<Vec<Token>> {
 #[test]
 fn mutants_never_crash_the_compiler() {
     let (cases, seeds) = (language_cases(), seeds(60).collect::<Vec<_>>());
-    let (mut compiled, mut refused, mut faults) = (0, 0, 0);
+    let (mut compiled, mut refused, mut failures) = (0, 0, 0);
     for batch in seeds.chunks(MUTANTS_PER_CRATE) {
         let mutants: Vec<_> = batch
             .iter()
@@ -186,7 +186,7 @@ fn mutants_never_crash_the_compiler() {
             let (compiler, (outcomes, inbox)) = (compiler.clone(), channel());
             let job = job(seed, MODES[seed as usize % MODES.len()]);
             std::thread::spawn(move || outcomes.send(compiler.compile(job).err()));
-            let Ok(outcome) = inbox.recv_timeout(PATIENCE) else {
+            let Ok(outcome) = inbox.recv_timeout(TIMEOUT) else {
                 report(
                     "mutant",
                     seed,
@@ -202,14 +202,14 @@ fn mutants_never_crash_the_compiler() {
                 None => compiled += 1,
                 Some(ref errors) if let Some(crash) = errors.iter().find(is_crash) => {
                     report("mutant", seed, &text, &crash.message);
-                    faults += 1;
+                    failures += 1;
                 }
                 Some(_) => refused += 1,
             }
         }
-        eprintln!("mutants: {compiled} compiled, {refused} refused, {faults} faults");
+        eprintln!("mutants: {compiled} compiled, {refused} refused, {failures} failures");
     }
-    assert_eq!(faults, 0);
+    assert_eq!(failures, 0);
     assert!(
         seeds.len() < 60 || compiled > 0,
         "one mutant spoils the others of its crate"

@@ -1,42 +1,29 @@
 //! Calls, and their arguments.
+//!
+//! This mirrors `rustc_hir_typeck::callee`, and `check_argument_types` in `fn_ctxt::checks`.
 
 use super::*;
-use crate::front::types::{Mutability, Predicate, Signature, TraitRef, intern_args};
+use crate::front::types::{Mutability, Predicate, collect_args, intern_args};
 
 /// What is called once the callee has been dereferenced far enough.
 enum Callable {
     Direct(Signature),
-    /// Through this method of an `Fn` trait, with the callee passed this way.
+    /// Through this method of an `Fn` trait, with the callee borrowed like this or passed by value.
     Trait(Ty, Option<Mutability>, Signature),
 }
 
-impl Checker<'_> {
-    /// What the inputs would be if the `result` were what the context wants.
-    pub(super) fn input_hints(&mut self, inputs: &[Ty], result: Ty, expect: Expect) -> Vec<Ty> {
-        let hint = self
-            .hint(expect)
-            .filter(|hint| result.has_var() && hint.error().is_none());
-        self.solver.probe(|solver| {
-            if let Some(hint) = hint {
-                solver.table.unify(result, hint);
-            }
-            inputs
-                .iter()
-                .map(|&input| solver.table.resolve(input))
-                .collect()
-        })
-    }
-
+impl FnCtxt<'_> {
+    /// Checks an argument, and coerces it first to `hint` and then to its `formal` type.
     pub(super) fn argument(&mut self, arg: hir::ExprId, formal: Ty, hint: Ty) -> ExprId {
-        let arg = self.expr(arg, Expect::Type(hint));
-        // Only a pointer changes by coercion, and a wrong hint must bind nothing.
-        let (own, hint) = (self.known(self.ty(arg)), self.known(hint));
+        let arg = self.check_expr(arg, Expectation::HasType(hint));
+        // Coercion changes only pointers, and a wrong hint must not bind any variable.
+        let (own, hint) = (self.resolve_head(self.ty(arg)), self.resolve_head(hint));
         let takes_hint = match own.pointee().and(hint.pointee()) {
-            Some(pointee) => !self.is_unsized(pointee) || self.known(formal).is_open(),
+            Some(pointee) => !self.is_unsized(pointee) || self.resolve_head(formal).is_ty_var(),
             None => {
                 hint.head() == Head::FnPtr
                     || self.wraps_pointer(hint)
-                        && self.known(formal).is_open()
+                        && self.resolve_head(formal).is_ty_var()
                         && !self.is_unsized(hint)
             }
         };
@@ -52,20 +39,15 @@ impl Checker<'_> {
         args: &[hir::ExprId],
         formals: &[Ty],
         result: Ty,
-        expect: Expect,
+        expect: Expectation,
         pos: Pos,
     ) -> Vec<ExprId> {
         if args.len() != formals.len() {
-            let count = || {
-                DeferredError::invalid(format!(
-                    "expected {} arguments, found {}",
-                    formals.len(),
-                    args.len()
-                ))
-            };
-            self.errors
-                .push((result.error().unwrap_or_else(count), pos));
-            return self.all_plain(args);
+            let (expected, found) = (formals.len(), args.len());
+            let count =
+                DeferredError::invalid(format!("expected {expected} arguments, found {found}"));
+            self.errors.push((result.error().unwrap_or(count), pos));
+            return self.infer_exprs(args);
         }
         let hints = self.input_hints(formals, result, expect);
         let mut checked = vec![None; args.len()];
@@ -81,11 +63,13 @@ impl Checker<'_> {
         checked.into_iter().flatten().collect()
     }
 
-    fn callable(&mut self, ty: Ty, count: usize) -> Option<Callable> {
-        if let Some(signature) = self.solver.callable(ty) {
+    /// How a value of type `ty` can be called with `count` arguments, without dereferencing it.
+    fn as_callable(&mut self, ty: Ty, count: usize) -> Option<Callable> {
+        if let Some(signature) = self.solver.fn_signature(ty) {
             return Some(Callable::Direct(signature));
         }
-        // A reference is callable itself, but going through it keeps the reference usable.
+        // A reference implements the `Fn` traits too, but is dereferenced instead so that it is not
+        // moved.
         if ty.pointee().is_some() {
             return None;
         }
@@ -94,18 +78,15 @@ impl Checker<'_> {
             ("ops::FnMut::call_mut", Some(Mutability::Mut)),
             ("ops::FnOnce::call_once", None),
         ];
-        let params = intern_args(&(0..count).map(|_| self.fresh()).collect::<Vec<_>>());
+        let params = collect_args((0..count).map(|_| self.fresh()));
         let args = intern_args(&[ty, Ty::new(Head::Tuple, params)]);
         methods.into_iter().find_map(|(method, borrow)| {
             let method = self.program.core(method);
-            let bound: TraitRef = self.program.trait_ref_of(method, args);
-            self.solver.allows(Predicate::Trait(bound)).then(|| {
-                let result = self.output(self.program.core("ops::FnOnce::Output"), bound);
-                Callable::Trait(
-                    Ty::new(Head::FnItem(method), args),
-                    borrow,
-                    Signature { params, result },
-                )
+            let bound = self.program.trait_ref_of(method, args);
+            self.solver.may_hold(Predicate::Trait(bound)).then(|| {
+                let result = self.projection(self.program.core("ops::FnOnce::Output"), bound);
+                let method = Ty::new(Head::FnItem(method), args);
+                Callable::Trait(method, borrow, Signature { params, result })
             })
         })
     }
@@ -114,39 +95,33 @@ impl Checker<'_> {
         &mut self,
         callee: hir::ExprId,
         args: &[hir::ExprId],
-        expect: Expect,
+        expect: Expectation,
         pos: Pos,
     ) -> ExprId {
-        let callee = self.plain(callee);
+        let callee = self.infer_expr(callee);
         let found = self.autoderef(
             callee,
-            |this, ty| this.callable(ty, args.len()),
+            |this, ty| this.as_callable(ty, args.len()),
             |ty| format!("`{ty}` cannot be called"),
         );
         let (callee, callable) = match found {
             Ok(found) => found,
             Err(error) => {
-                let operands = [vec![callee], self.all_plain(args)].concat();
+                let operands = [vec![callee], self.infer_exprs(args)].concat();
                 return self.error(error, operands, pos);
             }
         };
         let (Callable::Direct(signature) | Callable::Trait(_, _, signature)) = callable;
         let args = self.arguments(args, signature.params, signature.result, expect, pos);
-        let construct = |variant, args: Vec<_>| ExprKind::Construct {
-            variant,
-            fields: args.into_iter().enumerate().collect(),
-            base: None,
-        };
+
         let kind = match (callable, &self.exprs[callee].kind, self.ty(callee).head()) {
             (Callable::Trait(method, borrow, _), ..) => {
-                let callee = borrow.map_or(callee, |mutability| self.borrowed(mutability, callee));
-                ExprKind::Call(
-                    method,
-                    vec![callee, self.add(construct(0, args), method.args()[1], pos)],
-                )
+                let callee = borrow.map_or(callee, |mutability| self.autoref(mutability, callee));
+                let tuple = self.add(ExprKind::positional(0, args), method.args()[1], pos);
+                ExprKind::Call(method, vec![callee, tuple])
             }
-            (_, ExprKind::Item, Head::FnItem(def)) => match self.program.def(def).as_variant() {
-                Some(variant) => construct(variant.index, args),
+            (_, ExprKind::FnItem, Head::FnItem(def)) => match self.program.def(def).as_variant() {
+                Some(variant) => ExprKind::positional(variant.index, args),
                 None => ExprKind::Call(self.ty(callee), args),
             },
             _ => ExprKind::CallValue(callee, args),

@@ -1,4 +1,6 @@
-//! Expressions: the dispatch, literals and aggregates.
+//! The dispatch on the kind of expression, with literals, aggregates and borrows.
+//!
+//! This mirrors `rustc_hir_typeck::expr`.
 
 use super::*;
 use crate::front::hir::{ExprKind as Syntax, Literal, PathRef, Pointer};
@@ -6,35 +8,28 @@ use crate::front::intern::Name;
 use crate::front::types::{Mutability, VarKind};
 use crate::ir::{Sign, Type};
 
-impl Checker<'_> {
-    pub(super) fn expr(&mut self, id: hir::ExprId, expect: Expect) -> ExprId {
+impl FnCtxt<'_> {
+    pub(super) fn check_expr(&mut self, id: hir::ExprId, expect: Expectation) -> ExprId {
         let diverged = std::mem::take(&mut self.diverges);
         let expr = self.expr_kind(id, expect);
-        self.diverges |= diverged || self.solver.table.shallow(self.ty(expr)).head() == Head::Never;
+        self.diverges |= diverged || self.shallow_resolve(self.ty(expr)).head() == Head::Never;
         expr
     }
 
-    pub(super) fn plain(&mut self, id: hir::ExprId) -> ExprId {
-        self.expr(id, Expect::Nothing)
+    /// Checks an expression with no expectation.
+    pub(super) fn infer_expr(&mut self, id: hir::ExprId) -> ExprId {
+        self.check_expr(id, Expectation::None)
     }
 
-    pub(super) fn all_plain(&mut self, ids: &[hir::ExprId]) -> Vec<ExprId> {
-        ids.iter().map(|&id| self.plain(id)).collect()
+    pub(super) fn infer_exprs(&mut self, ids: &[hir::ExprId]) -> Vec<ExprId> {
+        ids.iter().map(|&id| self.infer_expr(id)).collect()
     }
 
     pub(super) fn unit(&mut self, pos: Pos) -> ExprId {
-        self.add(
-            ExprKind::Construct {
-                variant: 0,
-                fields: Vec::new(),
-                base: None,
-            },
-            Ty::unit(),
-            pos,
-        )
+        self.add(ExprKind::positional(0, Vec::new()), Ty::unit(), pos)
     }
 
-    fn expr_kind(&mut self, id: hir::ExprId, expect: Expect) -> ExprId {
+    fn expr_kind(&mut self, id: hir::ExprId, expect: Expectation) -> ExprId {
         let hir::Expr { kind, pos } = &self.syntax.tree.exprs[id];
         let pos = *pos;
         let (kind, ty) = match kind {
@@ -46,13 +41,13 @@ impl Checker<'_> {
                 return self.error(*error, Vec::new(), pos);
             }
             Syntax::Format(error, args) => (
-                ExprKind::Error(*error, self.all_plain(args)),
+                ExprKind::Error(*error, self.infer_exprs(args)),
                 error.consequence().into(),
             ),
-            Syntax::Literal(literal, suffix) => (
-                ExprKind::Literal(literal.clone()),
-                self.literal_type(literal, *suffix, expect),
-            ),
+            Syntax::Literal(literal, suffix) => {
+                let ty = self.literal_type(literal, *suffix, expect);
+                (ExprKind::Literal(literal.clone()), ty)
+            }
             Syntax::Local(local) => (ExprKind::Local(*local), self.local_type(*local)),
             Syntax::Path(path) => return self.path_expr(path, pos),
             Syntax::Tuple(items) => self.tuple(items, expect),
@@ -63,11 +58,9 @@ impl Checker<'_> {
                 });
                 let length = self.solver.normalize(length);
                 let hint = self.element_hint(expect);
-                let item = self.hinted(*item, hint);
-                (
-                    ExprKind::Repeat(item),
-                    Ty::new(Head::Array, &[self.ty(item), length]),
-                )
+                let item = self.check_with_hint(*item, hint);
+                let ty = Ty::new(Head::Array, &[self.ty(item), length]);
+                (ExprKind::Repeat(item), ty)
             }
             Syntax::Struct { path, fields, base } => {
                 return self.struct_literal(path, fields, *base, expect, pos);
@@ -91,19 +84,17 @@ impl Checker<'_> {
             Syntax::Unary(op, operand) => return self.unary(*op, *operand, expect, pos),
             Syntax::Binary(op, left, right) => return self.binary(*op, *left, *right, pos),
             Syntax::Logical(op, left, right) => {
-                let left = self.coerced(*left, Head::Bool.into());
-                let right = self.maybe(|this| this.coerced(*right, Head::Bool.into())).0;
+                let left = self.check_coercible(*left, Head::Bool.into());
+                let right = self.check_optional_condition(*right);
                 (ExprKind::Logical(*op, left, right), Head::Bool.into())
             }
             Syntax::Assign(None, place, value) => {
-                let place = self.plain(*place);
-                (
-                    ExprKind::Assign(place, self.coerced(*value, self.ty(place))),
-                    Ty::unit(),
-                )
+                let place = self.infer_expr(*place);
+                let value = self.check_coercible(*value, self.ty(place));
+                (ExprKind::Assign(place, value), Ty::unit())
             }
             Syntax::Assign(Some(op), place, value) => {
-                (self.update(*op, *place, *value), Ty::unit())
+                (self.assign_op(*op, *place, *value), Ty::unit())
             }
             Syntax::Cast(operand, ty) => return self.cast(*operand, ty, pos),
             Syntax::Block {
@@ -113,18 +104,16 @@ impl Checker<'_> {
                 edition,
             } => self.block(*label, statements, *tail, *edition, expect, pos),
             Syntax::ConstBlock(block) => {
-                let block = self.expr(*block, expect);
+                let block = self.check_expr(*block, expect);
                 (ExprKind::ConstBlock(block), self.ty(block))
             }
             Syntax::If(condition, then, otherwise, edition) => {
                 self.if_expr(*condition, *then, *otherwise, *edition, expect)
             }
             Syntax::Let(pat, value) => {
-                let value = self.plain(*value);
-                (
-                    ExprKind::Let(self.pat(*pat, self.ty(value), None), value),
-                    Head::Bool.into(),
-                )
+                let value = self.infer_expr(*value);
+                let pat = self.check_pat(*pat, self.ty(value), None);
+                (ExprKind::Let(pat, value), Head::Bool.into())
             }
             Syntax::Match(value, arms) => self.match_expr(*value, arms, expect),
             Syntax::Loop(label, body) => self.loop_expr(*label, *body, expect),
@@ -134,10 +123,10 @@ impl Checker<'_> {
             Syntax::Continue(label) => (ExprKind::Continue(*label), Head::Never.into()),
             Syntax::Return(value) => {
                 let value = match value {
-                    Some(value) => self.expr(*value, Expect::Type(self.result)),
+                    Some(value) => self.check_expr(*value, Expectation::HasType(self.return_type)),
                     None => self.unit(pos),
                 };
-                self.coerce(value, self.result);
+                self.coerce(value, self.return_type);
                 (ExprKind::Return(value), Head::Never.into())
             }
             Syntax::Closure(closure) => self.closure(closure, expect, pos),
@@ -146,17 +135,15 @@ impl Checker<'_> {
                     hir::Destination::Panic | hir::Destination::Payload => Head::Never.into(),
                     hir::Destination::Print(_) => Ty::unit(),
                 };
-                (
-                    ExprKind::Message(*to, parts.clone(), self.all_plain(args)),
-                    ty,
-                )
+                let args = self.infer_exprs(args);
+                (ExprKind::Message(*to, parts.clone(), args), ty)
             }
             Syntax::OffsetOf(ty, names) => (self.offset_of(ty, names), Ty::usize()),
         };
         self.add(kind, ty, pos)
     }
 
-    fn literal_type(&mut self, literal: &Literal, suffix: Option<Name>, expect: Expect) -> Ty {
+    fn literal_type(&mut self, literal: &Literal, suffix: Option<Name>, expect: Expectation) -> Ty {
         if let Some(suffix) = suffix {
             let unknown = || {
                 DeferredError::host_only(format!("the type `{suffix}` has no device version"))
@@ -166,7 +153,7 @@ impl Checker<'_> {
         }
         let byte = Ty::int(Sign::Unsigned, Type::I8);
         let wanted = match expect {
-            Expect::Type(ty) | Expect::Cast(ty) => self.solver.table.shallow(ty),
+            Expectation::HasType(ty) | Expectation::CastableTo(ty) => self.shallow_resolve(ty),
             _ => Ty::unit(),
         };
         match (literal, wanted.head()) {
@@ -185,9 +172,9 @@ impl Checker<'_> {
     }
 
     /// Checks an expression, and coerces it to `hint` if it can be.
-    pub(super) fn hinted(&mut self, id: hir::ExprId, hint: Option<Ty>) -> ExprId {
-        let expr = self.expr(id, hint.map_or(Expect::Nothing, Expect::Type));
-        let is_never = self.solver.table.shallow(self.ty(expr)).head() == Head::Never;
+    pub(super) fn check_with_hint(&mut self, id: hir::ExprId, hint: Option<Ty>) -> ExprId {
+        let expr = self.check_expr(id, hint.map_or(Expectation::None, Expectation::HasType));
+        let is_never = self.shallow_resolve(self.ty(expr)).head() == Head::Never;
         let target = hint
             .filter(|&hint| !self.is_unsized(hint))
             .or_else(|| is_never.then(|| self.fresh()));
@@ -197,62 +184,39 @@ impl Checker<'_> {
         expr
     }
 
-    fn tuple(&mut self, items: &[hir::ExprId], expect: Expect) -> (ExprKind, Ty) {
-        let hints = self
-            .hint(expect)
-            .filter(|ty| ty.head() == Head::Tuple)
-            .map_or(&[][..], Ty::args);
-        let items: Vec<_> = items
-            .iter()
-            .enumerate()
-            .map(|(at, &item)| self.hinted(item, hints.get(at).copied()))
-            .collect();
-        let ty = Ty::new(
-            Head::Tuple,
-            &items.iter().map(|&item| self.ty(item)).collect::<Vec<_>>(),
-        );
-        (
-            ExprKind::Construct {
-                variant: 0,
-                fields: items.into_iter().enumerate().collect(),
-                base: None,
-            },
-            ty,
-        )
+    fn tuple(&mut self, items: &[hir::ExprId], expect: Expectation) -> (ExprKind, Ty) {
+        let hints = self.hint(expect).filter(|ty| ty.head() == Head::Tuple);
+        let hints = hints.map_or(&[][..], Ty::args);
+        let check = |(at, &item): (usize, _)| self.check_with_hint(item, hints.get(at).copied());
+        let items = Vec::from_iter(items.iter().enumerate().map(check));
+        let ty = Ty::tuple(items.iter().map(|&item| self.ty(item)));
+        (ExprKind::positional(0, items), ty)
     }
 
-    fn element_hint(&mut self, expect: Expect) -> Option<Ty> {
-        let (Expect::Type(ty) | Expect::Unsized(ty)) = expect else {
+    fn element_hint(&mut self, expect: Expectation) -> Option<Ty> {
+        let (Expectation::HasType(ty) | Expectation::Unsized(ty)) = expect else {
             return None;
         };
-        let ty = self.known(ty);
+        let ty = self.resolve_head(ty);
         matches!(ty.head(), Head::Array | Head::Slice).then(|| ty.args()[0])
     }
 
-    fn array(&mut self, items: &[hir::ExprId], expect: Expect) -> (ExprKind, Ty) {
+    fn array(&mut self, items: &[hir::ExprId], expect: Expectation) -> (ExprKind, Ty) {
         let hint = self.element_hint(expect);
-        let mut merge = self.start_merge(hint.map_or(Expect::Nothing, Expect::Type));
+        let mut many = self.start_coerce_many(hint.map_or(Expectation::None, Expectation::HasType));
         let mut fields = Vec::new();
-        for (index, &item) in items.iter().enumerate() {
-            fields.push((
-                index,
-                self.expr(item, hint.map_or(merge.expectation(), Expect::Type)),
-            ));
-            self.merge(&mut merge, fields[index].1);
+        for &item in items {
+            let item = self.check_expr(item, hint.map_or(many.expectation(), Expectation::HasType));
+            self.coerce_branch(&mut many, item);
+            fields.push(item);
         }
         let element = if items.is_empty() {
             hint.unwrap_or_else(|| self.fresh())
         } else {
-            self.end_merge(merge)
+            self.finish_coerce_many(many)
         };
-        (
-            ExprKind::Construct {
-                variant: 0,
-                fields,
-                base: None,
-            },
-            element.array(items.len() as u64),
-        )
+        let ty = element.array(items.len() as u64);
+        (ExprKind::positional(0, fields), ty)
     }
 
     fn struct_literal(
@@ -260,40 +224,30 @@ impl Checker<'_> {
         path: &PathRef,
         written: &[(Name, hir::ExprId)],
         base: Option<hir::ExprId>,
-        expect: Expect,
+        expect: Expectation,
         pos: Pos,
     ) -> ExprId {
         let names = written.iter().map(|field| field.0);
         let (ty, variant, declared) = match self.struct_fields(path, names) {
             Ok(found) => found,
             Err(error) => {
-                let operands = written
-                    .iter()
-                    .map(|field| field.1)
-                    .chain(base)
-                    .map(|id| self.plain(id))
-                    .collect();
+                let operands = written.iter().map(|field| field.1).chain(base);
+                let operands = operands.map(|id| self.infer_expr(id)).collect();
                 return self.error(error, operands, pos);
             }
         };
         let types: Vec<_> = declared.iter().map(|field| field.1).collect();
-        let values: Vec<_> = written.iter().map(|field| field.1).collect();
         let hints = self.input_hints(&types, ty, expect);
-        let values = values
-            .into_iter()
-            .enumerate()
-            .map(|(at, value)| self.argument(value, types[at], hints[at]));
+        let values =
+            (0..written.len()).map(|at| self.argument(written[at].1, types[at], hints[at]));
         let fields = declared.iter().map(|field| field.0).zip(values).collect();
-        let base = base.map(|base| self.coerced(base, ty));
-        self.add(
-            ExprKind::Construct {
-                variant,
-                fields,
-                base,
-            },
-            ty,
-            pos,
-        )
+        let base = base.map(|base| self.check_coercible(base, ty));
+        let kind = ExprKind::Aggregate {
+            variant,
+            fields,
+            base,
+        };
+        self.add(kind, ty, pos)
     }
 
     fn borrow(
@@ -301,26 +255,20 @@ impl Checker<'_> {
         pointer: Pointer,
         mutability: Mutability,
         operand: hir::ExprId,
-        expect: Expect,
+        expect: Expectation,
     ) -> (ExprKind, Ty) {
-        let expect = match self
-            .hint(expect)
-            .and_then(Ty::pointee)
-            .map(|ty| self.known(ty))
-        {
-            Some(pointee) if self.is_unsized(pointee) => Expect::Unsized(pointee),
-            Some(pointee) => Expect::Type(pointee),
-            None => Expect::Nothing,
+        let pointee = self.hint(expect).and_then(Ty::pointee);
+        let expect = match pointee.map(|ty| self.resolve_head(ty)) {
+            Some(pointee) if self.is_unsized(pointee) => Expectation::Unsized(pointee),
+            Some(pointee) => Expectation::HasType(pointee),
+            None => Expectation::None,
         };
-        let operand = self.expr(operand, expect);
-        let head = if pointer == Pointer::Raw {
-            Head::Ptr(mutability)
-        } else {
-            Head::Ref(mutability)
+        let operand = self.check_expr(operand, expect);
+        let head = match pointer {
+            Pointer::Raw => Head::Ptr(mutability),
+            _ => Head::Ref(mutability),
         };
-        (
-            ExprKind::Borrow(mutability, operand),
-            Ty::new(head, &[self.ty(operand)]),
-        )
+        let ty = Ty::new(head, &[self.ty(operand)]);
+        (ExprKind::Borrow(mutability, operand), ty)
     }
 }

@@ -1,22 +1,22 @@
-//! Blocks, branches and loops.
+//! Blocks, branches and loops, and whether they diverge.
+//!
+//! This mirrors `rustc_hir_typeck::_match`, and the checking of blocks in `fn_ctxt::checks`.
 
 use super::*;
 use crate::Edition;
 
-impl Checker<'_> {
-    /// Checks code that may not run, and says whether it diverges if it does.
-    pub(super) fn maybe<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+impl FnCtxt<'_> {
+    /// Checks code that may not run, and also returns whether it diverges when it does run.
+    pub(super) fn conditionally<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> (T, bool) {
         let before = std::mem::take(&mut self.diverges);
         let result = check(self);
         (result, std::mem::replace(&mut self.diverges, before))
     }
 
-    /// What a branch is told. A bare variable would tie each branch to the first one's type.
-    fn branch_expectation(&mut self, expect: Expect) -> Expect {
-        match expect {
-            Expect::Unsized(_) => expect,
-            _ => self.hint(expect).map_or(Expect::Nothing, Expect::Type),
-        }
+    /// Checks a `bool` expression that may not be evaluated.
+    pub(super) fn check_optional_condition(&mut self, expr: hir::ExprId) -> ExprId {
+        let check = |this: &mut Self| this.check_coercible(expr, Head::Bool.into());
+        self.conditionally(check).0
     }
 
     pub(super) fn block(
@@ -25,50 +25,46 @@ impl Checker<'_> {
         statements: &[hir::Statement],
         tail: Option<hir::ExprId>,
         edition: Edition,
-        expect: Expect,
+        expect: Expectation,
         pos: Pos,
     ) -> (ExprKind, Ty) {
         if let Some(label) = label {
-            let merge = self.start_merge(expect);
-            self.targets.push((label, merge));
+            let many = self.start_coerce_many(expect);
+            self.breakables.push((label, many));
         }
-        let statements: Vec<_> = statements
-            .iter()
-            .map(|statement| self.statement(statement))
-            .collect();
+        let statements = Vec::from_iter(statements.iter().map(|s| self.statement(s)));
         // A last statement that cannot be typed may be a call that never returns.
         let unknown_end = match statements.last() {
-            Some(Statement::Expr(last)) => Some(self.ty(*last)).filter(|ty| ty.is_unknown()),
+            Some(Statement::Expr(last)) => Some(self.ty(*last)).filter(|ty| ty.is_error()),
             _ => None,
         };
         let tail = match (tail, unknown_end.and_then(Ty::error)) {
-            (Some(tail), _) => Some(self.expr(tail, expect)),
+            (Some(tail), _) => Some(self.check_expr(tail, expect)),
             _ if self.diverges => None,
             (None, Some(error)) => Some(self.error(error.consequence(), Vec::new(), pos)),
             (None, None) => Some(self.unit(pos)),
         };
-        let mut merge = match label.and_then(|_| self.targets.pop()) {
-            Some((_, merge)) => merge,
-            None => self.start_merge(expect),
+        let mut many = match label.and_then(|_| self.breakables.pop()) {
+            Some((_, many)) => many,
+            None => self.start_coerce_many(expect),
         };
-        self.diverges &= merge.is_empty();
-        tail.into_iter()
-            .for_each(|tail| self.merge(&mut merge, tail));
-        (
-            ExprKind::Block {
-                label,
-                statements,
-                tail,
-                edition,
-            },
-            self.end_merge(merge),
-        )
+        self.diverges &= many.is_empty();
+        if let Some(tail) = tail {
+            self.coerce_branch(&mut many, tail);
+        }
+        let block = ExprKind::Block {
+            label,
+            statements,
+            tail,
+            edition,
+        };
+        (block, self.finish_coerce_many(many))
     }
 
     fn statement(&mut self, statement: &hir::Statement) -> Statement {
         match statement {
-            hir::Statement::Semi(expr) => Statement::Expr(self.plain(*expr)),
-            hir::Statement::Expr(expr) => Statement::Expr(self.coerced(*expr, Ty::unit())),
+            hir::Statement::Semi(expr) => Statement::Expr(self.infer_expr(*expr)),
+            hir::Statement::Expr(expr) => Statement::Expr(self.check_coercible(*expr, Ty::unit())),
             hir::Statement::Let {
                 pat,
                 ty,
@@ -77,14 +73,15 @@ impl Checker<'_> {
             } => {
                 let declared = ty.as_ref().map(|ty| self.written_type(ty));
                 let value = value.map(|value| match declared {
-                    Some(ty) => self.coerced(value, ty),
-                    None => self.hinted(value, None),
+                    Some(ty) => self.check_coercible(value, ty),
+                    None => self.check_with_hint(value, None),
                 });
                 let ty = declared
                     .or(value.map(|value| self.ty(value)))
                     .unwrap_or_else(|| self.fresh());
-                let pat = self.pat(*pat, ty, None);
-                let otherwise = otherwise.map(|block| self.maybe(|this| this.plain(block)).0);
+                let pat = self.check_pat(*pat, ty, None);
+                let otherwise =
+                    otherwise.map(|block| self.conditionally(|this| this.infer_expr(block)).0);
                 Statement::Let {
                     pat,
                     value,
@@ -100,68 +97,66 @@ impl Checker<'_> {
         then: hir::ExprId,
         otherwise: Option<hir::ExprId>,
         edition: Edition,
-        expect: Expect,
+        expect: Expectation,
     ) -> (ExprKind, Ty) {
-        let condition = self.coerced(condition, Head::Bool.into());
+        let condition = self.check_coercible(condition, Head::Bool.into());
         let Some(otherwise) = otherwise else {
-            let (then, _) = self.maybe(|this| this.coerced(then, Ty::unit()));
+            let (then, _) = self.conditionally(|this| this.check_coercible(then, Ty::unit()));
             return (ExprKind::If(condition, then, None, edition), Ty::unit());
         };
-        let (expect, mut merge) = (self.branch_expectation(expect), self.start_merge(expect));
+        let (expect, mut many) = (
+            self.branch_expectation(expect),
+            self.start_coerce_many(expect),
+        );
         let [then, otherwise] = [then, otherwise].map(|branch| {
-            let checked = self.maybe(|this| this.expr(branch, expect));
-            self.merge(&mut merge, checked.0);
+            let checked = self.conditionally(|this| this.check_expr(branch, expect));
+            self.coerce_branch(&mut many, checked.0);
             checked
         });
         self.diverges |= then.1 && otherwise.1;
-        (
-            ExprKind::If(condition, then.0, Some(otherwise.0), edition),
-            self.end_merge(merge),
-        )
+        let kind = ExprKind::If(condition, then.0, Some(otherwise.0), edition);
+        (kind, self.finish_coerce_many(many))
     }
 
     pub(super) fn match_expr(
         &mut self,
         value: hir::ExprId,
         arms: &[hir::Arm],
-        expect: Expect,
+        expect: Expectation,
     ) -> (ExprKind, Ty) {
-        let value = self.hinted(value, None);
-        // Every pattern may say something of the type that the first arm's body needs.
-        let pats: Vec<_> = arms
-            .iter()
-            .map(|arm| self.pat(arm.pat, self.ty(value), None))
-            .collect();
-        let (expect, mut merge) = (self.branch_expectation(expect), self.start_merge(expect));
+        let value = self.check_with_hint(value, None);
+        // All patterns are checked first, since a later one may decide a type that an earlier body
+        // needs.
+        let ty = self.ty(value);
+        let pats = Vec::from_iter(arms.iter().map(|arm| self.check_pat(arm.pat, ty, None)));
+        let (expect, mut many) = (
+            self.branch_expectation(expect),
+            self.start_coerce_many(expect),
+        );
         let mut all_diverge = true;
         let arms = arms.iter().zip(pats).map(|(arm, pat)| {
-            let guard = arm
-                .guard
-                .map(|guard| self.maybe(|this| this.coerced(guard, Head::Bool.into())).0);
-            let (body, diverges) = self.maybe(|this| this.expr(arm.body, expect));
-            self.merge(&mut merge, body);
+            let guard = arm.guard.map(|guard| self.check_optional_condition(guard));
+            let (body, diverges) = self.conditionally(|this| this.check_expr(arm.body, expect));
+            self.coerce_branch(&mut many, body);
             all_diverge &= diverges;
             Arm { pat, guard, body }
         });
         let arms = arms.collect();
         self.diverges |= all_diverge;
-        (ExprKind::Match(value, arms), self.end_merge(merge))
+        (ExprKind::Match(value, arms), self.finish_coerce_many(many))
     }
 
     pub(super) fn loop_expr(
         &mut self,
         label: LabelId,
         body: hir::ExprId,
-        expect: Expect,
+        expect: Expectation,
     ) -> (ExprKind, Ty) {
-        let merge = self.start_merge(expect);
-        self.targets.push((label, merge));
-        let (body, _) = self.maybe(|this| this.coerced(body, Ty::unit()));
-        let ty = self
-            .targets
-            .pop()
-            .map_or(Ty::unit(), |(_, merge)| self.end_merge(merge));
-        (ExprKind::Loop(label, body), ty)
+        let many = self.start_coerce_many(expect);
+        self.breakables.push((label, many));
+        let (body, _) = self.conditionally(|this| this.check_coercible(body, Ty::unit()));
+        let (_, many) = self.breakables.pop().expect("it was pushed above");
+        (ExprKind::Loop(label, body), self.finish_coerce_many(many))
     }
 
     pub(super) fn break_expr(
@@ -170,19 +165,17 @@ impl Checker<'_> {
         value: Option<hir::ExprId>,
         pos: Pos,
     ) -> ExprKind {
-        let Some(at) = self.targets.iter().rposition(|target| target.0 == label) else {
-            return ExprKind::Error(
-                DeferredError::invalid("`break` cannot leave a closure"),
-                Vec::new(),
-            );
+        let Some(at) = self.breakables.iter().rposition(|target| target.0 == label) else {
+            let error = DeferredError::invalid("`break` cannot leave a closure");
+            return ExprKind::Error(error, Vec::new());
         };
         let value = match value {
-            Some(value) => self.expr(value, self.targets[at].1.expectation()),
+            Some(value) => self.check_expr(value, self.breakables[at].1.expectation()),
             None => self.unit(pos),
         };
-        let (_, mut merge) = self.targets.remove(at);
-        self.merge(&mut merge, value);
-        self.targets.insert(at, (label, merge));
+        let (_, mut many) = self.breakables.remove(at);
+        self.coerce_branch(&mut many, value);
+        self.breakables.insert(at, (label, many));
         ExprKind::Break(label, value)
     }
 }

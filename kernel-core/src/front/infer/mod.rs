@@ -1,56 +1,91 @@
-//! Type inference. A generic body is checked once, against its bounds, into a tree in which every
-//! dereference, borrow and coercion is explicit.
+//! Type checking of a body, which mirrors `rustc_hir_typeck`.
 //!
-//! rustc checks the same code, so this finds out what it means and does not prove it right.
+//! A generic body is checked once, under its where-clauses. One walk over the HIR creates inference
+//! variables and obligations, and builds the THIR directly; rustc fills side tables and builds THIR
+//! from them later. The order of the walk follows rustc's closely, because method lookup and
+//! coercion depend on what is known when they run.
+//!
+//! rustc checks the same code, so the aim is to find out what it means and not to prove it right.
+//!
+//! | file | job |
+//! | --- | --- |
+//! | `thir` | Defines the result, in which every dereference, borrow and coercion is explicit. |
+//! | `expr` | Dispatches on the kind of expression. Start here. |
+//! | `call`, `cast`, `closure`, `flow`, `operator`, `pat`, `path`, `place` | Check one kind of syntax each. |
+//! | `method` | Looks up methods and associated items. |
+//! | `expectation` | Passes type hints down the tree. |
+//! | `autoderef`, `coerce`, `unsize` | Insert adjustments. |
+//! | `fallback`, `writeback` | Give the remaining variables defaults, and then remove all variables. |
+//! | `upvar`, `expr_use` | Work out what closures capture. |
+//! | `overlay` | Finds the function that an overlay replaces. |
 
+mod autoderef;
 mod call;
-mod capture;
+mod cast;
 mod closure;
 mod coerce;
+mod expectation;
 mod expr;
-mod finish;
+mod expr_use;
+mod fallback;
 mod flow;
 mod method;
-mod newer_std;
+
 mod operator;
 mod overlay;
 mod pat;
 mod path;
 mod place;
-mod tree;
-mod unreadable_traits;
+mod thir;
 mod unsize;
+mod upvar;
+mod writeback;
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
-use la_arena::Arena;
+use la_arena::{Arena, ArenaMap};
+use rustc_hash::FxHashMap;
+
+use self::expectation::Expectation;
 
 pub use self::operator::is_built_in;
-pub use self::tree::*;
+pub use self::thir::*;
 use super::hir::{self, Ast, LabelId, LocalId};
 use super::intern::DeferredError;
-use super::names::{DefId, DefKind, Scope};
+use super::names::{DefId, DefKind, Scope, Unavailable};
 use super::program::Program;
+use super::query::QueryCache;
 use super::syntax::files::Pos;
 use super::traits::Solver;
-use super::types::{Head, Ty, TypeLowerer};
+use super::types::{Head, Signature, Ty, TypeLowerer};
+
+/// The results of this module's queries.
+#[derive(Default)]
+pub struct Tables {
+    bodies: QueryCache<DefId, Result<Rc<Thir>, DeferredError>>,
+    /// The declarations that overlays supply for functions of unreadable crates.
+    foreign_declarations: QueryCache<Unavailable, Option<DefId>>,
+    /// Why each of those declarations has no body.
+    missing_bodies: RefCell<FxHashMap<DefId, DeferredError>>,
+}
 
 impl Program {
-    /// The typed code of a function or constant.
-    pub fn body(&self, def: DefId) -> Result<Rc<TypedBody>, DeferredError> {
-        self.caches.bodies.try_get(def, || {
+    /// Type-checks the body of a function or constant.
+    pub fn thir(&self, def: DefId) -> Result<Rc<Thir>, DeferredError> {
+        self.tables().infer.bodies.try_get(def, || {
             let syntax = self.syntax(def)?;
             loop {
                 let needed = self.needed_crate_count();
-                let body = Checker::new(self, def, &syntax).check_body();
+                let body = FnCtxt::new(self, def, &syntax).check_body();
                 if self.def(def).krate.is_library() {
                     return Ok(Rc::new(body));
                 }
-                // A type that the body names late may have impls that bear on its start.
+                // Impls are read on demand. A type that appears late in the body may bring in a
+                // crate whose impls bear on its start, and then the body is checked again.
                 let exprs = body.exprs.values().map(|expr| expr.ty);
-                self.need_impls_of(&Vec::from_iter(
-                    exprs.chain(body.pats.values().map(|pat| pat.ty)),
-                ));
+                let pats = body.pats.values().map(|pat| pat.ty);
+                self.need_impls_of(&Vec::from_iter(exprs.chain(pats)));
                 if self.needed_crate_count() == needed {
                     return Ok(Rc::new(body));
                 }
@@ -59,56 +94,44 @@ impl Program {
     }
 }
 
-/// What the context wants of an expression. It is a hint: the context checks the result.
-#[derive(Clone, Copy)]
-enum Expect {
-    Nothing,
-    Type(Ty),
-    /// It will be cast to this type.
-    Cast(Ty),
-    /// It will be borrowed, and the reference coerced to one to this unsized type.
-    Unsized(Ty),
-}
-
-struct Checker<'a> {
+/// The state of checking one body, with the closures inside it.
+struct FnCtxt<'a> {
     program: &'a Program,
     owner: DefId,
     syntax: &'a hir::Body,
     solver: Solver<'a>,
     exprs: Arena<Expr>,
     pats: Arena<Pat>,
-    locals: Vec<Option<Ty>>,
+    locals: ArenaMap<LocalId, Ty>,
     closures: Vec<Closure>,
     /// The closures whose bodies have been checked, inner ones first.
     finished_closures: Vec<usize>,
-    /// What `return` returns.
-    result: Ty,
+
+    return_type: Ty,
     /// The loops and labelled blocks around this point.
-    targets: Vec<(LabelId, coerce::Merge)>,
+    breakables: Vec<(LabelId, coerce::CoerceMany)>,
     /// Whether control cannot reach this point.
     diverges: bool,
-    /// Variables that a value of type `!` was coerced to.
+    /// The types that a `!` was coerced to. One that stays a variable gets the never type fallback.
     diverging: Vec<Ty>,
-    /// The operand and target of each cast, which decide nothing until the defaults have, and
-    /// whether its coercion waits for that too.
-    casts: Vec<(ExprId, Ty, bool)>,
+    casts: Vec<cast::DeferredCast>,
     errors: Vec<(DeferredError, Pos)>,
 }
 
-impl<'a> Checker<'a> {
+impl<'a> FnCtxt<'a> {
     fn new(program: &'a Program, owner: DefId, syntax: &'a hir::Body) -> Self {
-        Checker {
+        FnCtxt {
             program,
             owner,
             syntax,
             solver: Solver::for_body(program, owner),
             exprs: Arena::new(),
             pats: Arena::new(),
-            locals: vec![None; syntax.tree.locals.len()],
+            locals: ArenaMap::default(),
             closures: Vec::new(),
             finished_closures: Vec::new(),
-            result: Ty::unit(),
-            targets: Vec::new(),
+            return_type: Ty::unit(),
+            breakables: Vec::new(),
             diverges: false,
             diverging: Vec::new(),
             casts: Vec::new(),
@@ -116,8 +139,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn check_body(mut self) -> TypedBody {
-        let (program, mut hidden) = (self.program, Vec::new());
+    fn check_body(mut self) -> Thir {
+        let (program, mut hidden_types) = (self.program, Vec::new());
         let (params, result) = match program.def(self.owner).kind {
             DefKind::Fn { .. } => {
                 let signature = program.signature(self.owner);
@@ -125,31 +148,32 @@ impl<'a> Checker<'a> {
             }
             _ => (&[][..], program.type_of(self.owner)),
         };
-        let result = self.open_impl_traits(result, &mut hidden);
-        self.result = self.solver.normalize(result);
+        let result = self.replace_opaques_with_vars(result, &mut hidden_types);
+        self.return_type = self.solver.normalize(result);
         let params = self.syntax.params.iter().zip(params).map(|(&pat, &ty)| {
             let ty = self.solver.normalize(ty);
-            self.pat(pat, ty, None)
+            self.check_pat(pat, ty, None)
         });
         let params = params.collect();
-        let root = self.coerced(self.syntax.root, self.result);
-        self.finish(params, root, hidden)
+        let root = self.check_coercible(self.syntax.root, self.return_type);
+        self.writeback(params, root, hidden_types)
     }
 
-    /// Replaces the function's own `impl Trait` types by variables that have their bounds.
-    fn open_impl_traits(&mut self, ty: Ty, hidden: &mut Vec<(DefId, Ty)>) -> Ty {
+    /// Replaces each `impl Trait` in the function's result by a variable that must meet its bounds.
+    /// The variable's final value is the hidden type.
+    fn replace_opaques_with_vars(&mut self, ty: Ty, hidden_types: &mut Vec<(DefId, Ty)>) -> Ty {
         ty.rewrite(Ty::has_alias, &mut |part| {
             let Head::Opaque(def) = part.head() else {
                 return part;
             };
-            if let Some(known) = hidden.iter().find(|entry| entry.0 == def) {
+            if let Some(known) = hidden_types.iter().find(|entry| entry.0 == def) {
                 return known.1;
             }
             let var = self.fresh();
-            hidden.push((def, var));
-            for bound in self.program.implied_bounds(def).iter() {
-                let bound = bound.map(|ty| self.open_impl_traits(ty, hidden));
-                self.solver.require(bound);
+            hidden_types.push((def, var));
+            for bound in self.program.item_bounds(def).iter() {
+                let bound = bound.map(|ty| self.replace_opaques_with_vars(ty, hidden_types));
+                self.solver.register(bound);
             }
             var
         })
@@ -159,29 +183,37 @@ impl<'a> Checker<'a> {
         self.solver.table.fresh()
     }
 
-    /// `ty`, with its head as far decided as it can be by now.
-    fn known(&mut self, ty: Ty) -> Ty {
-        self.solver.solve();
-        self.solver.table.shallow(ty)
+    fn unify(&mut self, a: Ty, b: Ty) -> bool {
+        self.solver.table.unify(a, b)
     }
 
-    /// `ty` with its head decided, or why it is not.
-    fn decided(&mut self, ty: Ty) -> Result<Ty, DeferredError> {
-        let ty = self.known(ty);
+    fn resolve(&self, ty: Ty) -> Ty {
+        self.solver.table.resolve(ty)
+    }
+
+    fn shallow_resolve(&self, ty: Ty) -> Ty {
+        self.solver.table.shallow_resolve(ty)
+    }
+
+    /// Processes the pending obligations, and resolves the head of `ty` if it is known by then.
+    fn resolve_head(&mut self, ty: Ty) -> Ty {
+        self.solver.fulfill();
+        self.shallow_resolve(ty)
+    }
+
+    /// Like [`FnCtxt::resolve_head`], for a place where the head must be known already.
+    fn structurally_resolve(&mut self, ty: Ty) -> Result<Ty, DeferredError> {
+        let ty = self.resolve_head(ty);
         match ty.head() {
-            Head::Unknown(error) => Err(error),
-            _ if ty.is_open() => Err(self.undecided()),
+            Head::Error(error) => Err(error),
+            _ if ty.is_ty_var() => Err(self.cannot_infer()),
             _ => Ok(ty),
         }
     }
 
-    fn undecided(&self) -> DeferredError {
+    fn cannot_infer(&self) -> DeferredError {
         let own = || DeferredError::invalid("the kernel compiler cannot infer this type");
-        self.solver
-            .table
-            .tainted
-            .last()
-            .map_or_else(own, |taint| taint.1)
+        self.solver.table.last_taint().unwrap_or_else(own)
     }
 
     fn ty(&self, expr: ExprId) -> Ty {
@@ -192,49 +224,43 @@ impl<'a> Checker<'a> {
         self.exprs.alloc(Expr { kind, ty, pos })
     }
 
-    /// An expression around `inner`, at its position.
-    fn around(&mut self, inner: ExprId, kind: ExprKind, ty: Ty) -> ExprId {
+    /// Adds an adjustment around `inner`, at the same source position.
+    fn adjust(&mut self, inner: ExprId, kind: ExprKind, ty: Ty) -> ExprId {
         self.add(kind, ty, self.exprs[inner].pos)
     }
 
-    /// An expression that cannot be typed. Whatever it does to `operands` may decide their types.
+    /// Adds an expression that cannot be typed. It might have decided its operands' types, so they
+    /// are tainted.
     fn error(&mut self, error: DeferredError, operands: Vec<ExprId>, pos: Pos) -> ExprId {
+        let consequence = error.consequence();
         for &operand in &operands {
-            self.solver
-                .table
-                .taint(self.exprs[operand].ty, error.consequence());
+            self.solver.table.taint(self.ty(operand), consequence);
         }
-        self.add(
-            ExprKind::Error(error, operands),
-            error.consequence().into(),
-            pos,
-        )
+        self.add(ExprKind::Error(error, operands), consequence.into(), pos)
     }
 
-    /// Makes two types equal. If they differ, either rustc says so too or nothing here is safe.
-    fn equate(&mut self, found: Ty, expected: Ty, pos: Pos) {
-        if !self.solver.table.unify(found, expected) {
+    /// Unifies two types, or records a mismatch. After a mismatch, either rustc rejects the code
+    /// too or inference has gone wrong, so the whole body is an error.
+    fn demand_eq(&mut self, found: Ty, expected: Ty, pos: Pos) {
+        if !self.unify(found, expected) {
             self.mismatch(found, expected, pos);
         }
     }
 
     fn mismatch(&mut self, found: Ty, expected: Ty, pos: Pos) {
-        self.program
-            .need_impls_of(&[self.solver.table.resolve(expected)]);
-        let [found, expected] =
-            [found, expected].map(|ty| self.program.show(self.solver.table.resolve(ty)));
-        self.errors.push((
-            DeferredError::invalid(format!("expected `{expected}`, found `{found}`")),
-            pos,
-        ));
+        self.program.need_impls_of(&[self.resolve(expected)]);
+        let [found, expected] = [found, expected].map(|ty| self.program.show(self.resolve(ty)));
+        let error = DeferredError::invalid(format!("expected `{expected}`, found `{found}`"));
+        self.errors.push((error, pos));
     }
 
     fn lowering<T>(&self, scope: &Scope, lower: impl FnOnce(&TypeLowerer) -> T) -> T {
+        let fresh = || self.fresh();
         lower(&TypeLowerer::for_body(
             self.program,
             self.owner,
             scope,
-            &|| self.fresh(),
+            &fresh,
         ))
     }
 
@@ -245,6 +271,6 @@ impl<'a> Checker<'a> {
 
     fn local_type(&mut self, local: LocalId) -> Ty {
         let fresh = || self.solver.table.fresh();
-        *self.locals[local.into_raw().into_u32() as usize].get_or_insert_with(fresh)
+        *self.locals.entry(local).or_insert_with(fresh)
     }
 }

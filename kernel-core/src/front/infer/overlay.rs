@@ -1,10 +1,17 @@
-//! What an `#[overlay(original)]` function replaces.
+//! Works out which function an `#[overlay(original)]` function replaces. rustc has no counterpart.
+//!
+//! The original's path is checked like a path expression in the overlay's body, and the two
+//! signatures are unified to infer its generic arguments. `lower::overlay` then redirects the
+//! calls.
+//!
+//! An overlay may also replace a function of a crate that cannot be read. Its signature then serves
+//! as that function's declaration, so that calls of it can be type-checked.
 
 use quote::ToTokens;
 
 use super::*;
 use crate::front::hir::PathRef;
-use crate::front::names::{Namespace, Res, Unavailable};
+use crate::front::names::{Namespace, Res};
 use crate::front::syntax::items::Lazy;
 
 impl Program {
@@ -20,18 +27,16 @@ impl Program {
         })
     }
 
+    /// What `path` resolves to, if that is in a crate that cannot be read.
     fn foreign(&self, path: &Ast<syn::TypePath>) -> Option<Res> {
-        let (path, scope) = (
-            path.syntax.qself.is_none().then_some(&path.syntax.path)?,
-            &path.scope,
-        );
-        let res = self.resolve_path(scope, path, Namespace::Value)?;
+        let plain = path.syntax.qself.is_none().then_some(&path.syntax.path)?;
+        let res = self.resolve_path(&path.scope, plain, Namespace::Value)?;
         matches!(res, Res::Unavailable(Unavailable::Crate(..), _)).then_some(res)
     }
 
-    /// A declaration of the function of another crate that `path` names, if some overlay gives its
-    /// signature. rustc checks that signature, through the `overlay` attribute.
-    pub(super) fn stand_in(&self, path: &Ast<syn::TypePath>) -> Option<DefId> {
+    /// Declares the function of an unreadable crate that `path` names, if an overlay gives its
+    /// signature. The `overlay` attribute has rustc check that signature.
+    pub(super) fn foreign_declaration(&self, path: &Ast<syn::TypePath>) -> Option<DefId> {
         let res @ Res::Unavailable(why, name) = self.foreign(path)? else {
             return None;
         };
@@ -51,32 +56,32 @@ impl Program {
             let mut def = item.child(overlay, item.scope.clone(), item.pos, kind);
             (def.name, def.parent) = (name, None);
             let id = self.add(def);
-            self.caches
-                .missing_bodies
-                .borrow_mut()
-                .insert(id, why.error(name));
+            let missing = &self.tables().infer.missing_bodies;
+            missing.borrow_mut().insert(id, why.error(name));
             Some(id)
         };
-        self.caches.stand_ins.get(why, || None, declare)
+        let table = &self.tables().infer.foreign_declarations;
+        table.get(why, || None, declare)
+    }
+
+    /// Why `def` has no body, if it is the declaration of a function of an unreadable crate.
+    pub fn why_no_body(&self, def: DefId) -> Option<DeferredError> {
+        let missing = &self.tables().infer.missing_bodies;
+        missing.borrow().get(&def).copied()
     }
 
     /// The function item type that `overlay` replaces, in terms of its own generic parameters.
     pub fn overlaid(&self, overlay: DefId) -> Result<Ty, DeferredError> {
-        let (syntax, path) = (
-            self.syntax(overlay)?,
-            PathRef::Ast(Box::new(self.overlaid_path(overlay)?)),
-        );
-        let mut checker = Checker::new(self, overlay, &syntax);
-        let original = checker.path_expr(&path, self.def(overlay).pos);
-        if let ExprKind::Error(error, _) = checker.exprs[original].kind {
+        let syntax = self.syntax(overlay)?;
+        let path = PathRef::Ast(Box::new(self.overlaid_path(overlay)?));
+        let mut fcx = FnCtxt::new(self, overlay, &syntax);
+        let original = fcx.path_expr(&path, self.def(overlay).pos);
+        if let ExprKind::Error(error, _) = fcx.exprs[original].kind {
             return Err(error);
         }
-        let (original, name) = (checker.ty(original), self.def(overlay).name);
-        let signatures = [
-            original,
-            Ty::new(Head::FnItem(overlay), self.generics(overlay).identity()),
-        ]
-        .map(|ty| checker.solver.callable(ty));
+        let (original, name) = (fcx.ty(original), self.def(overlay).name);
+        let own = Ty::new(Head::FnItem(overlay), self.generics(overlay).identity());
+        let signatures = [original, own].map(|ty| fcx.solver.fn_signature(ty));
         let [Some(theirs), Some(own)] = signatures else {
             return Err(DeferredError::device(
                 format!("the overlay `{name}` does not name a function"),
@@ -85,16 +90,13 @@ impl Program {
         };
         let [theirs, own] =
             [theirs, own].map(|signature| [signature.params, &[signature.result]].concat());
-        let agrees = checker.solver.table.unify_all(&theirs, &own);
-        checker.solver.solve();
-        let original = checker.solver.table.resolve(original);
+        let agrees = fcx.solver.table.unify_all(&theirs, &own);
+        fcx.solver.fulfill();
+        let original = fcx.solver.table.resolve(original);
         if agrees && !original.has_var() {
             return Ok(original);
         }
-        let shown: Vec<_> = theirs
-            .iter()
-            .map(|&ty| self.show(checker.solver.table.resolve(ty)))
-            .collect();
+        let shown = Vec::from_iter(theirs.iter().map(|&ty| self.show(fcx.resolve(ty))));
         let (params, result) = shown.split_at(shown.len() - 1);
         Err(DeferredError::device(
             format!(

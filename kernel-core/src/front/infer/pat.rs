@@ -1,35 +1,39 @@
-//! Patterns, with default binding modes made explicit.
+//! Patterns, which mirrors `rustc_hir_typeck::pat`.
+//!
+//! Default binding modes are made explicit: matching `Some(x)` against a `&Option<T>` gives the
+//! THIR of `&Some(ref x)`.
 
 use super::*;
 use crate::front::hir::{Literal, PatKind as Syntax, PatList};
 use crate::front::names::Namespace;
 use crate::front::types::Mutability;
 
-/// How a binding with no `ref` of its own takes its value: by this kind of reference, or by value.
-type Mode = Option<Mutability>;
+/// The default binding mode: by this kind of reference, or by value if `None`.
+type BindingMode = Option<Mutability>;
 
-impl Checker<'_> {
+impl FnCtxt<'_> {
     fn add_pat(&mut self, kind: PatKind, ty: Ty, pos: Pos) -> PatId {
         self.pats.alloc(Pat { kind, ty, pos })
     }
 
     fn reference_depth(&mut self, ty: Ty) -> usize {
-        match self.known(ty).parts() {
+        match self.resolve_head(ty).parts() {
             (Head::Ref(_), &[inner]) => 1 + self.reference_depth(inner),
             _ => 0,
         }
     }
 
-    /// Matches through references until only `keep` are left, then lets `check` make the pattern.
+    /// Peels references off `ty` until `keep` are left, with a `Deref` pattern for each, and lets
+    /// `check` build the pattern inside.
     fn peeled(
         &mut self,
         ty: Ty,
-        mode: Mode,
+        mode: BindingMode,
         keep: usize,
         pos: Pos,
-        check: impl FnOnce(&mut Self, Ty, Mode) -> PatKind,
+        check: impl FnOnce(&mut Self, Ty, BindingMode) -> PatKind,
     ) -> PatId {
-        let ty = self.known(ty);
+        let ty = self.resolve_head(ty);
         let kind = match ty.parts() {
             (Head::Ref(mutability), &[inner]) if self.reference_depth(ty) > keep => {
                 let mode = Some(mode.map_or(mutability, |outer| outer.min(mutability)));
@@ -40,7 +44,7 @@ impl Checker<'_> {
         self.add_pat(kind, ty, pos)
     }
 
-    pub(super) fn pat(&mut self, id: hir::PatId, ty: Ty, mode: Mode) -> PatId {
+    pub(super) fn check_pat(&mut self, id: hir::PatId, ty: Ty, mode: BindingMode) -> PatId {
         let hir::Pat { kind, pos } = &self.syntax.tree.pats[id];
         let pos = *pos;
         let kind = match kind {
@@ -57,25 +61,27 @@ impl Checker<'_> {
             } => {
                 let by_ref = by_ref.or(mode.filter(|_| !is_mut));
                 let own = by_ref.map_or(ty, |mutability| ty.reference(mutability));
-                let declared =
-                    *self.locals[local.into_raw().into_u32() as usize].get_or_insert(own);
-                self.equate(own, declared, pos);
+                let declared = *self.locals.entry(*local).or_insert(own);
+                self.demand_eq(own, declared, pos);
                 PatKind::Binding {
                     local: *local,
                     by_ref,
-                    inner: inner.map(|inner| self.pat(inner, ty, mode)),
+                    inner: inner.map(|inner| self.check_pat(inner, ty, mode)),
                 }
             }
-            Syntax::Or(cases) => {
-                PatKind::Or(cases.iter().map(|&case| self.pat(case, ty, mode)).collect())
-            }
+            Syntax::Or(cases) => PatKind::Or(
+                cases
+                    .iter()
+                    .map(|&case| self.check_pat(case, ty, mode))
+                    .collect(),
+            ),
             Syntax::Ref(mutability, inner) => {
                 let pointee = self.fresh();
-                self.equate(pointee.reference(*mutability), ty, pos);
-                PatKind::Deref(self.pat(*inner, pointee, None))
+                self.demand_eq(pointee.reference(*mutability), ty, pos);
+                PatKind::Deref(self.check_pat(*inner, pointee, None))
             }
             Syntax::Literal(literal) => {
-                let value = self.plain(*literal);
+                let value = self.infer_expr(*literal);
                 return self.constant_pat(value, ty, pos);
             }
             Syntax::Path(path) => {
@@ -94,13 +100,10 @@ impl Checker<'_> {
     fn error_pat(&mut self, error: DeferredError, ty: Ty, inner: Vec<hir::PatId>) -> PatKind {
         self.solver.table.taint(ty, error.consequence());
         let unknown = error.consequence().into();
-        PatKind::Error(
-            error,
-            inner
-                .into_iter()
-                .map(|pat| self.pat(pat, unknown, None))
-                .collect(),
-        )
+        let inner = inner
+            .into_iter()
+            .map(|pat| self.check_pat(pat, unknown, None));
+        PatKind::Error(error, inner.collect())
     }
 
     fn constant_pat(&mut self, value: ExprId, ty: Ty, pos: Pos) -> PatId {
@@ -110,10 +113,10 @@ impl Checker<'_> {
             if matches!(this.exprs[value].kind, ExprKind::Literal(Literal::Bytes(_))) {
                 this.coerce(value, ty);
             }
-            this.equate(this.ty(value), ty, pos);
+            this.demand_eq(this.ty(value), ty, pos);
             match this.exprs[value].kind {
                 ExprKind::Error(error, _) => PatKind::Error(error, Vec::new()),
-                ExprKind::Construct { variant, .. } => {
+                ExprKind::Aggregate { variant, .. } => {
                     this.fields_pat(this.ty(value), variant, Vec::new())
                 }
                 _ => PatKind::Constant(value),
@@ -134,26 +137,23 @@ impl Checker<'_> {
         &mut self,
         list: &PatList,
         types: &[Ty],
-        mode: Mode,
+        mode: BindingMode,
     ) -> Result<Vec<(usize, PatId)>, DeferredError> {
-        let skipped = types
-            .len()
-            .checked_sub(list.items.len())
-            .filter(|&n| n == 0 || list.rest.is_some());
-        let skipped = skipped
-            .ok_or_else(|| DeferredError::invalid("this pattern has the wrong number of fields"))?;
+        let skipped = types.len().checked_sub(list.items.len());
+        let Some(skipped) = skipped.filter(|&n| n == 0 || list.rest.is_some()) else {
+            return Err(DeferredError::invalid(
+                "this pattern has the wrong number of fields",
+            ));
+        };
         let field = |(at, &pat): (usize, &hir::PatId)| {
-            let index = if list.rest.is_some_and(|rest| at >= rest) {
-                at + skipped
-            } else {
-                at
-            };
-            (index, self.pat(pat, types[index], mode))
+            let is_after_rest = list.rest.is_some_and(|rest| at >= rest);
+            let index = if is_after_rest { at + skipped } else { at };
+            (index, self.check_pat(pat, types[index], mode))
         };
         Ok(list.items.iter().enumerate().map(field).collect())
     }
 
-    fn structure_pat(&mut self, syntax: &Syntax, ty: Ty, mode: Mode, pos: Pos) -> PatKind {
+    fn structure_pat(&mut self, syntax: &Syntax, ty: Ty, mode: BindingMode, pos: Pos) -> PatKind {
         self.try_structure_pat(syntax, ty, mode, pos)
             .unwrap_or_else(|error| {
                 let inner = match syntax {
@@ -174,11 +174,11 @@ impl Checker<'_> {
         &mut self,
         syntax: &Syntax,
         ty: Ty,
-        mode: Mode,
+        mode: BindingMode,
         pos: Pos,
     ) -> Result<PatKind, DeferredError> {
-        // An unknown type may be a reference, which would change how the variables are bound.
-        if let Head::Unknown(error) = ty.head() {
+        // An error type may stand for a reference, which would change the binding mode.
+        if let Head::Error(error) = ty.head() {
             return Err(error);
         }
         Ok(match syntax {
@@ -188,7 +188,7 @@ impl Checker<'_> {
                 is_inclusive,
             } => {
                 let [start, end] =
-                    [start, end].map(|bound| bound.map(|bound| self.coerced(bound, ty)));
+                    [start, end].map(|bound| bound.map(|bound| self.check_coercible(bound, ty)));
                 PatKind::Range {
                     start,
                     end,
@@ -197,38 +197,34 @@ impl Checker<'_> {
             }
             Syntax::Tuple(list) => {
                 if list.rest.is_none() {
-                    let items: Vec<_> = list.items.iter().map(|_| self.fresh()).collect();
-                    self.equate(Ty::new(Head::Tuple, &items), ty, pos);
+                    let tuple = Ty::tuple(list.items.iter().map(|_| self.fresh()));
+                    self.demand_eq(tuple, ty, pos);
                 }
-                let types = self.decided(ty)?.args();
+                let types = self.structurally_resolve(ty)?.args();
                 PatKind::Fields {
                     variant: None,
                     fields: self.positional(list, types, mode)?,
                 }
             }
             Syntax::TupleStruct(path, list) => {
-                let (def, args) = self.resolve(path, Namespace::Value)?;
-                let variant = self
-                    .program
-                    .def(def)
-                    .as_variant()
-                    .ok_or_else(|| DeferredError::invalid("expected a constructor"))?;
-                let signature = self
-                    .program
-                    .signature(def)
-                    .map(|part| self.solver.normalize(part.subst(args)));
-                self.equate(signature.result, ty, pos);
+                let (def, args) = self.resolve_path(path, Namespace::Value)?;
+                let Some(variant) = self.program.def(def).as_variant() else {
+                    return Err(DeferredError::invalid("expected a constructor"));
+                };
+                let signature = self.program.signature(def);
+                let signature = signature.map(|part| self.solver.normalize(part.subst(args)));
+                self.demand_eq(signature.result, ty, pos);
                 let fields = self.positional(list, signature.params, mode)?;
                 self.fields_pat(signature.result, variant.index, fields)
             }
             Syntax::Struct(path, written) => {
                 let (own, variant, declared) =
                     self.struct_fields(path, written.iter().map(|field| field.0))?;
-                self.equate(own, ty, pos);
+                self.demand_eq(own, ty, pos);
                 let fields = declared
                     .into_iter()
                     .zip(written)
-                    .map(|((index, ty), field)| (index, self.pat(field.1, ty, mode)));
+                    .map(|((index, ty), field)| (index, self.check_pat(field.1, ty, mode)));
                 let fields = fields.collect();
                 self.fields_pat(own, variant, fields)
             }
@@ -250,19 +246,16 @@ impl Checker<'_> {
         ends: [&Vec<hir::PatId>; 2],
         middle: Option<hir::PatId>,
         ty: Ty,
-        mode: Mode,
+        mode: BindingMode,
         pos: Pos,
     ) -> Result<PatKind, DeferredError> {
         let fixed = (ends[0].len() + ends[1].len()) as u64;
         if middle.is_none() && ty.head() != Head::Slice {
-            self.equate(self.fresh().array(fixed), ty, pos);
+            self.demand_eq(self.fresh().array(fixed), ty, pos);
         }
-        let ty = self.solver.table.resolve(ty);
-        let rest = match (
-            self.decided(ty)?.head(),
-            ty.array_length()
-                .and_then(|length| length.checked_sub(fixed)),
-        ) {
+        let ty = self.resolve(ty);
+        let length = (ty.array_length()).and_then(|length| length.checked_sub(fixed));
+        let rest = match (self.structurally_resolve(ty)?.head(), length) {
             (Head::Slice, _) => ty,
             (Head::Array, Some(length)) => ty.args()[0].array(length),
             _ => {
@@ -273,12 +266,12 @@ impl Checker<'_> {
         };
         let [before, after] = ends.map(|pats| {
             pats.iter()
-                .map(|&pat| self.pat(pat, ty.args()[0], mode))
+                .map(|&pat| self.check_pat(pat, ty.args()[0], mode))
                 .collect()
         });
         Ok(PatKind::Slice {
             before,
-            middle: middle.map(|pat| self.pat(pat, rest, mode)),
+            middle: middle.map(|pat| self.check_pat(pat, rest, mode)),
             after,
         })
     }

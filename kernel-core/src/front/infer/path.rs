@@ -1,16 +1,19 @@
 //! Paths in expressions and patterns.
+//!
+//! This mirrors `instantiate_value_path` and the resolution of type-relative paths in
+//! `rustc_hir_typeck::fn_ctxt`. A path such as `Type::name` goes on to `method`.
 
 use super::*;
 use crate::front::hir::PathRef;
 use crate::front::intern::Name;
 use crate::front::names::{Namespace, VariantShape};
 use crate::front::syntax::hygiene::name_of;
-use crate::front::types::{Args, Omitted, Prefix};
+use crate::front::types::{Args, Omitted, Prefix, map_args};
 
 /// A struct's or enum's type, the index of a variant, and the index and type of some fields.
 pub(super) type Fields = (Ty, usize, Vec<(usize, Ty)>);
 
-impl Checker<'_> {
+impl FnCtxt<'_> {
     /// The type that the first `count` segments name.
     fn prefix_type(
         &mut self,
@@ -21,12 +24,30 @@ impl Checker<'_> {
             lowerer.path_type(&path.syntax, count, Omitted::Inferred)
         })?;
         let ty = self.solver.normalize(ty);
-        let ty = self.known(ty);
-        if let Head::Unknown(error) = ty.head() {
-            Err(error)
-        } else {
-            Ok(ty)
+        let ty = self.resolve_head(ty);
+        match ty.head() {
+            Head::Error(error) => Err(error),
+            _ => Ok(ty),
         }
+    }
+
+    /// Returns the generic arguments for a use of `def`, and registers its predicates. They are
+    /// `outer`, then any that are `written`, and then new variables.
+    pub(super) fn instantiate_item(
+        &mut self,
+        def: DefId,
+        outer: &[Ty],
+        written: Option<(&syn::PathSegment, &Scope)>,
+    ) -> Args {
+        let args = match written {
+            Some((segment, scope)) => self.lowering(scope, |l| {
+                l.args(def, outer, &segment.arguments, Omitted::Inferred)
+            }),
+            None => self.solver.fresh_args(def, outer),
+        };
+        let args = map_args(args, |ty| self.solver.normalize(ty));
+        self.solver.register_predicates(def, args);
+        args
     }
 
     /// The variant that a struct's own name stands for.
@@ -42,8 +63,9 @@ impl Checker<'_> {
         }
     }
 
-    /// A definition and its generic arguments. In `Namespace::Type` it is a variant.
-    pub(super) fn resolve(
+    /// Resolves `path` to a definition and its generic arguments. In `Namespace::Type`, which
+    /// struct expressions and patterns use, the definition is a variant.
+    pub(super) fn resolve_path(
         &mut self,
         path: &PathRef,
         namespace: Namespace,
@@ -53,32 +75,20 @@ impl Checker<'_> {
             PathRef::Ast(written) => written,
             PathRef::Core(path) => {
                 let def = program.core(path);
-                let def = if program.def(def).as_adt().is_some() {
-                    program.variant(def, 0).0
-                } else {
-                    def
-                };
-                return Ok((def, self.instantiate(def, &[], None)));
+                let def = (program.def(def).as_adt()).map_or(def, |_| program.variant(def, 0).0);
+                return Ok((def, self.instantiate_item(def, &[], None)));
             }
         };
-        if namespace == Namespace::Value
-            && !program.overlay_functions().is_empty()
-            && let Some(def) = program.stand_in(written)
-        {
-            let last = written
-                .syntax
-                .path
-                .segments
-                .last()
-                .map(|last| (last, &written.scope));
-            return Ok((def, self.instantiate(def, &[], last)));
-        }
         let (path, scope) = (&written.syntax.path, &written.scope);
         let count = path.segments.len();
-        let (last, name) = (
-            &path.segments[count - 1],
-            name_of(&path.segments[count - 1].ident),
-        );
+        let last = &path.segments[count - 1];
+        let name = name_of(&last.ident);
+        if namespace == Namespace::Value
+            && !program.overlay_functions().is_empty()
+            && let Some(def) = program.foreign_declaration(written)
+        {
+            return Ok((def, self.instantiate_item(def, &[], Some((last, scope)))));
+        }
         let trait_member = |this: &mut Self, implementor: Ty| {
             let bound = this.lowering(scope, |l| {
                 l.trait_ref(path, count - 1, implementor, Omitted::Inferred)
@@ -89,10 +99,8 @@ impl Checker<'_> {
             let member = member.ok_or_else(|| {
                 DeferredError::host_only(format!("`{name}` has no device version"))
             })?;
-            Ok((
-                member,
-                this.instantiate(member, bound.args, Some((last, scope))),
-            ))
+            let args = this.instantiate_item(member, bound.args, Some((last, scope)));
+            Ok((member, args))
         };
         match &written.syntax.qself {
             Some(qself)
@@ -107,14 +115,9 @@ impl Checker<'_> {
             None => match self.lowering(scope, |lowerer| lowerer.prefix(path, count, namespace))? {
                 (Prefix::Def(def), used) if used == count && !is_type(program, def) => {
                     // An enum's arguments may stand on the enum or on the variant.
-                    let on_enum = count
-                        .checked_sub(2)
-                        .map(|at| &path.segments[at])
-                        .filter(|s| !s.arguments.is_none());
-                    return Ok((
-                        def,
-                        self.instantiate(def, &[], Some((on_enum.unwrap_or(last), scope))),
-                    ));
+                    let on_enum = count.checked_sub(2).map(|at| &path.segments[at]);
+                    let segment = on_enum.filter(|s| !s.arguments.is_none()).unwrap_or(last);
+                    return Ok((def, self.instantiate_item(def, &[], Some((segment, scope)))));
                 }
                 // Before Rust 2021, `Trait::name` may also be an item of `dyn Trait`.
                 (Prefix::Def(def), used)
@@ -164,33 +167,23 @@ impl Checker<'_> {
         let PathRef::Ast(written) = path else {
             return None;
         };
-        let name = name_of(
-            written
-                .syntax
-                .path
-                .get_ident()
-                .filter(|_| written.syntax.qself.is_none())?,
-        );
+        let syn::TypePath { qself, path } = &written.syntax;
+        let name = name_of(path.get_ident().filter(|_| qself.is_none())?);
         let index = self.lowering(&written.scope, |lowerer| lowerer.const_param(name))?;
-        let ty = self
-            .program
-            .const_param_type(&self.program.generics(self.owner).params[index as usize]);
+        let param = self.program.generics(self.owner).params[index as usize];
+        let ty = self.program.const_param_type(&param);
         Some((ExprKind::ConstParam(Head::Param(index).into()), ty))
     }
 
     fn value(&mut self, path: &PathRef) -> Result<(ExprKind, Ty), DeferredError> {
-        let (def, args) = self.resolve(path, Namespace::Value)?;
+        let (def, args) = self.resolve_path(path, Namespace::Value)?;
         let item = self.program.def(def);
         let kind = match &item.kind {
             DefKind::Variant(variant) if variant.shape == VariantShape::Unit => {
-                ExprKind::Construct {
-                    variant: variant.index,
-                    fields: Vec::new(),
-                    base: None,
-                }
+                ExprKind::positional(variant.index, Vec::new())
             }
             DefKind::Variant(_) | DefKind::Fn { .. } => {
-                return Ok((ExprKind::Item, Ty::new(Head::FnItem(def), args)));
+                return Ok((ExprKind::FnItem, Ty::new(Head::FnItem(def), args)));
             }
             DefKind::Const(_) => ExprKind::Const(def, args),
             DefKind::Static(syntax) if syntax.get()?.is_mutable => {
@@ -198,17 +191,13 @@ impl Checker<'_> {
                     "`{}` is a mutable static, which lives in the host's memory",
                     item.name
                 );
-                return Err(DeferredError::device(
-                    message,
-                    "pass a buffer to the kernel instead",
-                ));
+                let help = "pass a buffer to the kernel instead";
+                return Err(DeferredError::device(message, help));
             }
             DefKind::Static(_) => ExprKind::Static(def),
             _ => {
-                return Err(DeferredError::invalid(format!(
-                    "`{}` is not a value",
-                    item.name
-                )));
+                let message = format!("`{}` is not a value", item.name);
+                return Err(DeferredError::invalid(message));
             }
         };
         Ok((kind, self.program.type_of(def).subst(args)))
@@ -220,12 +209,10 @@ impl Checker<'_> {
         path: &PathRef,
         names: impl Iterator<Item = Name>,
     ) -> Result<Fields, DeferredError> {
-        let (def, args) = self.resolve(path, Namespace::Type)?;
-        let variant = self
-            .program
-            .def(def)
-            .as_variant()
-            .ok_or_else(|| DeferredError::invalid("expected a struct"))?;
+        let (def, args) = self.resolve_path(path, Namespace::Type)?;
+        let Some(variant) = self.program.def(def).as_variant() else {
+            return Err(DeferredError::invalid("expected a struct"));
+        };
         let types = self.program.field_types(def);
         let field = |name: Name| {
             let index = variant.fields.iter().position(|field| field.name == name);
@@ -233,11 +220,9 @@ impl Checker<'_> {
                 .ok_or_else(|| DeferredError::invalid(format!("there is no field `{name}`")))?;
             Ok((index, self.solver.normalize(types[index].subst(args))))
         };
-        Ok((
-            self.program.type_of(def).subst(args),
-            variant.index,
-            names.map(field).collect::<Result<_, DeferredError>>()?,
-        ))
+        let ty = self.program.type_of(def).subst(args);
+        let fields = names.map(field).collect::<Result<_, DeferredError>>()?;
+        Ok((ty, variant.index, fields))
     }
 }
 

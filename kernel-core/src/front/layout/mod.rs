@@ -1,26 +1,48 @@
-//! Where the parts of a concrete type lie in memory, by the rules that rustc follows.
+//! The memory layout of concrete types.
+//!
+//! This mirrors `rustc_ty_utils::layout` and the `LayoutCalculator` of `rustc_abi`. Rust does not
+//! specify these layouts, but a kernel can observe them through `size_of`, `offset_of!` and
+//! `transmute`, so rustc's choices are reproduced exactly. Where that is not possible, a layout is
+//! marked approximate, and observing it is an error.
+//!
+//! - `univariant` lays out structs, tuples, closures, unions and single variants.
+//! - `enums` chooses between a tag and a niche.
+//! - `scalars` lists the scalars that carry a small value through the IR.
+//! - `repr` reads `#[repr]` attributes and discriminants.
+//! - `properties` says what a type contains, and where it can live.
+//! - `verify` has a newer toolchain check the layouts that a kernel observes.
 
-mod confirm;
 mod enums;
-mod facts;
-mod leaves;
-mod record;
+mod properties;
+mod repr;
+mod scalars;
+mod univariant;
+mod verify;
 
 use std::rc::Rc;
 
 pub use self::enums::Tag;
-pub use self::facts::Repr;
-use self::record::{Placement, Tail};
+pub use self::repr::Repr;
+use self::univariant::StructKind;
 use super::assumptions::TypeAssumption;
 use super::intern::DeferredError;
 use super::limits::TYPE_BYTES;
 use super::names::{AdtKind, DefId};
 use super::program::Program;
+use super::query::QueryCache;
 use super::types::{Head, Ty};
 use crate::ir::{Sign, Type};
 
-/// Types of the device library whose definition is std's, so that their size is too. `repr(C)` says the same.
-const MIRRORED: &[&str] = &[
+/// The results of this module's queries.
+#[derive(Default)]
+pub struct Tables {
+    layouts: QueryCache<Ty, Result<Rc<Layout>, DeferredError>>,
+    discriminants: QueryCache<DefId, Result<i128, DeferredError>>,
+}
+
+/// The library types that have the same fields as on the host, and so the same layout. Any other
+/// library type is approximate, unless it is `repr(C)`.
+const SAME_AS_STD: &[&str] = &[
     "AssertUnwindSafe",
     "Bound",
     "BuildHasherDefault",
@@ -60,16 +82,17 @@ const MIRRORED: &[&str] = &[
 /// The values of an address that cannot be null.
 const NON_ZERO: (u128, u128) = (1, u64::MAX as u128);
 
-/// A scalar with values that it never has, which an enum can use as tags.
+/// A scalar with invalid values, which an enclosing enum can use to encode its variants.
 #[derive(Clone, Copy, Debug)]
 pub struct Niche {
     pub offset: u64,
     pub repr: Type,
-    /// The values that it does have, inclusive and maybe wrapping.
+    /// The inclusive range of valid values, which may wrap around.
     pub valid: (u128, u128),
 }
 
 impl Niche {
+    /// How many invalid values it has.
     fn available(self) -> u128 {
         self.repr
             .truncate(self.valid.0.wrapping_sub(self.valid.1.wrapping_add(1)))
@@ -87,11 +110,12 @@ pub struct Layout {
     pub element: Option<(Ty, u64)>,
     pub tag: Tag,
     niche: Option<Niche>,
-    /// The scalars that carry a value, and their offsets; `None` if it travels by address.
-    pub leaves: Option<Vec<(u64, Type)>>,
+    /// The offset and type of each scalar that carries a value, or `None` if it is passed by
+    /// address.
+    pub scalars: Option<Vec<(u64, Type)>>,
     pub needs_drop: bool,
     pub is_uninhabited: bool,
-    /// Whether it can change behind a shared reference.
+    /// Whether it contains an `UnsafeCell`, which makes it `!Freeze` in rustc's terms.
     pub has_cell: bool,
     /// Whether a `Simd` is part of it.
     pub has_vector: bool,
@@ -110,7 +134,7 @@ impl Layout {
                 repr: stored,
                 valid,
             }),
-            leaves: Some(vec![(0, repr)]),
+            scalars: Some(vec![(0, repr)]),
             ..Layout::default()
         }
     }
@@ -119,18 +143,18 @@ impl Layout {
     pub fn empty() -> Layout {
         Layout {
             align: 1,
-            leaves: Some(Vec::new()),
+            scalars: Some(Vec::new()),
             ..Layout::default()
         }
     }
 
     /// The type of its first scalar, which for a primitive is its own.
-    pub fn first_leaf(&self) -> Type {
-        let first = self.leaves.iter().flatten().next();
-        first.map_or(Type::I8, |leaf| leaf.1)
+    pub fn first_scalar(&self) -> Type {
+        let first = self.scalars.iter().flatten().next();
+        first.map_or(Type::I8, |scalar| scalar.1)
     }
 
-    /// Takes on what follows from holding a `part`.
+    /// Takes on the properties that follow from containing `part`.
     fn absorb(&mut self, part: &Layout) {
         self.needs_drop |= part.needs_drop;
         self.has_cell |= part.has_cell;
@@ -138,7 +162,7 @@ impl Layout {
         self.is_approximate |= part.is_approximate;
     }
 
-    /// Whether no value is of this variant, as it holds a `!`.
+    /// Whether this variant has no values because it holds a `!`.
     pub fn is_impossible(&self, variant: usize) -> bool {
         let mut fields = self.variants.get(variant).into_iter().flatten();
         fields.any(|field| field.1.head() == Head::Never)
@@ -152,11 +176,11 @@ impl Layout {
     }
 }
 
-/// The fields of one variant, laid out each by itself.
-type Parts = Vec<(Ty, Rc<Layout>)>;
+/// The type and layout of each field of one variant.
+type Fields = Vec<(Ty, Rc<Layout>)>;
 
-/// No device can make a variant that owns heap memory, so such a field is laid out as a `!`. The
-/// enum's other variants can then be used, as with an error type that may hold a `String`.
+/// No device can create a variant that owns heap memory, so such a field is laid out as a `!`. The
+/// other variants can then be used, as in an error type that may hold a `String`.
 fn impossible_part() -> (Ty, Rc<Layout>) {
     let layout = Layout {
         is_uninhabited: true,
@@ -173,17 +197,15 @@ fn too_large() -> DeferredError {
 
 impl Program {
     pub fn layout(&self, ty: Ty) -> Result<Rc<Layout>, DeferredError> {
-        self.caches.layouts.try_get(ty, || {
+        self.tables().layout.layouts.try_get(ty, || {
             let layout = self.compute_layout(ty)?;
-            if layout.size > TYPE_BYTES {
-                Err(too_large())
-            } else {
-                Ok(Rc::new(layout))
-            }
+            (layout.size <= TYPE_BYTES)
+                .then(|| Rc::new(layout))
+                .ok_or_else(too_large)
         })
     }
 
-    fn parts(&self, types: impl IntoIterator<Item = Ty>) -> Result<Parts, DeferredError> {
+    fn field_layouts(&self, types: impl IntoIterator<Item = Ty>) -> Result<Fields, DeferredError> {
         let part = |ty: Ty| Ok((ty, self.layout(ty)?));
         types.into_iter().map(part).collect()
     }
@@ -200,24 +222,22 @@ impl Program {
                 ..Layout::empty()
             },
             Head::FnItem(_) => Layout::empty(),
-            // It is a number that a dispatcher tests, and so is a vtable.
+            // A function pointer, like a vtable pointer, is only a number that a dispatcher tests.
             Head::FnPtr => Layout::scalar(Type::I64, Some(NON_ZERO)),
             Head::Dyn => Layout {
-                leaves: None,
+                scalars: None,
                 needs_drop: true,
                 has_cell: true,
                 ..Layout::empty()
             },
             Head::Ref(_) | Head::Ptr(_) => {
                 let pointee = ty.args()[0];
-                if let Head::Unknown(error) = pointee.head() {
+                if let Head::Error(error) = pointee.head() {
                     return Err(error);
                 }
                 let non_null = matches!(ty.head(), Head::Ref(_)).then_some(NON_ZERO);
-                let (thin, tail) = (
-                    Layout::scalar(Type::Ptr, non_null),
-                    self.struct_tail(pointee),
-                );
+                let thin = Layout::scalar(Type::Ptr, non_null);
+                let tail = self.struct_tail(pointee);
                 let vtable = (tail.head() == Head::Dyn).then_some(Niche {
                     offset: 8,
                     repr: Type::I64,
@@ -226,7 +246,7 @@ impl Program {
                 if tail.is_unsized() {
                     Layout {
                         size: 16,
-                        leaves: Some(vec![(0, Type::Ptr), (8, Type::I64)]),
+                        scalars: Some(vec![(0, Type::Ptr), (8, Type::I64)]),
                         niche: thin.niche.or(vtable),
                         ..thin
                     }
@@ -236,36 +256,25 @@ impl Program {
             }
             Head::Str => self.sequence(Ty::int(Sign::Unsigned, Type::I8), None)?,
             Head::Slice => self.sequence(ty.args()[0], None)?,
-            Head::Array => self.sequence(
-                ty.args()[0],
-                Some(ty.array_length().ok_or_else(|| self.why_no_layout(ty))?),
-            )?,
-            Head::Tuple => record::layout(
-                &self.parts(ty.args().iter().copied())?,
-                plain,
-                Placement::Free(Tail::Kept),
-            ),
+            Head::Array if let Some(length) = ty.array_length() => {
+                self.sequence(ty.args()[0], Some(length))?
+            }
+            Head::Tuple => {
+                let fields = self.field_layouts(ty.args().iter().copied())?;
+                univariant::layout(&fields, plain, StructKind::MaybeUnsized)
+            }
             Head::Closure(owner, index) => {
-                let captures = self.body(owner)?.closures[index as usize].captures.clone();
-                let parts = self.parts(
-                    captures
-                        .iter()
-                        .map(|capture| self.instantiate(capture.stored_type(), ty.args())),
-                )?;
-                let is_approximate = captures.iter().any(|capture| capture.is_coarse);
-                let layout = record::layout(&parts, plain, Placement::Free(Tail::Moved));
-                Layout {
-                    is_approximate: layout.is_approximate || is_approximate,
-                    ..layout
-                }
+                let captures = &self.thir(owner)?.closures[index as usize].captures;
+                let types = captures.iter().map(|capture| capture.stored_type());
+                let fields =
+                    self.field_layouts(types.map(|field| self.monomorphize(field, ty.args())))?;
+                let mut layout = univariant::layout(&fields, plain, StructKind::AlwaysSized);
+                layout.is_approximate |= captures.iter().any(|capture| capture.is_imprecise);
+                layout
             }
             Head::Adt(def) => self.adt_layout(def, ty)?,
-            _ => return Err(self.why_no_layout(ty)),
+            _ => return Err(self.why_not_concrete(ty)),
         })
-    }
-
-    fn why_no_layout(&self, ty: Ty) -> DeferredError {
-        ty.error().unwrap_or_else(|| self.unsettled(ty))
     }
 
     /// An array, or with no `length` a slice.
@@ -277,7 +286,7 @@ impl Program {
             align: item.align,
             element: Some((element, item.size)),
             niche: item.niche.filter(|_| count > 0),
-            leaves: length.and_then(|count| leaves::repeated(&item, count)),
+            scalars: length.and_then(|count| scalars::repeated(&item, count)),
             is_uninhabited: item.is_uninhabited && count > 0,
             ..Layout::default()
         };
@@ -290,16 +299,7 @@ impl Program {
     pub fn variant_types(&self, variant: DefId, ty: Ty) -> impl Iterator<Item = Ty> {
         self.field_types(variant)
             .iter()
-            .map(move |&field| self.instantiate(field, ty.args()))
-    }
-
-    /// The last field of a struct stays last if some instance of the struct is unsized.
-    fn tail(&self, adt: DefId) -> Tail {
-        if self.may_be_unsized(adt) {
-            Tail::Kept
-        } else {
-            Tail::Moved
-        }
+            .map(move |&field| self.monomorphize(field, ty.args()))
     }
 
     fn adt_layout(&self, def: DefId, ty: Ty) -> Result<Layout, DeferredError> {
@@ -313,18 +313,18 @@ impl Program {
         };
         let variants =
             (self.variants(def)).map(|variant| self.variant_types(variant, ty).map(part).collect());
-        let variants = variants.collect::<Result<Vec<Parts>, DeferredError>>()?;
+        let variants = variants.collect::<Result<Vec<Fields>, DeferredError>>()?;
         let mut layout = match item.as_adt().map(|adt| adt.kind) {
             Some(AdtKind::Enum) => {
                 let discriminants = (0..variants.len()).map(|index| self.discriminant(def, index));
-                enums::layout(
-                    &variants,
-                    &discriminants.collect::<Result<Vec<_>, _>>()?,
-                    repr,
-                )
+                let discriminants = discriminants.collect::<Result<Vec<_>, _>>()?;
+                enums::layout(&variants, &discriminants, repr)
             }
-            Some(AdtKind::Union) => record::union(&variants[0], repr),
-            _ => record::layout(&variants[0], repr, Placement::Free(self.tail(def))),
+            Some(AdtKind::Union) => univariant::union(&variants[0], repr),
+            _ if self.may_be_unsized(def) => {
+                univariant::layout(&variants[0], repr, StructKind::MaybeUnsized)
+            }
+            _ => univariant::layout(&variants[0], repr, StructKind::AlwaysSized),
         };
         if self.has_destructor(def) {
             layout.needs_drop = true;
@@ -338,13 +338,13 @@ impl Program {
             layout.has_cell |= is_cell;
             layout.niche = layout.niche.filter(|_| !is_cell);
             layout.needs_drop &= def != self.core("mem::ManuallyDrop");
-            layout.is_approximate |= !repr.is_c && !MIRRORED.contains(&item.name.as_str());
+            layout.is_approximate |= !repr.is_c && !SAME_AS_STD.contains(&item.name.as_str());
         }
         if item.has_library_attr("vector") {
-            (layout.has_vector, layout.leaves) = (true, None);
+            (layout.has_vector, layout.scalars) = (true, None);
         }
         if item.has_library_attr("niche_zero") {
-            let first = layout.leaves.iter().flatten().next();
+            let first = layout.scalars.iter().flatten().next();
             layout.niche = first.map(|&(offset, repr)| Niche {
                 offset,
                 repr,

@@ -1,30 +1,30 @@
-//! Constants: lowered like any code, then run by the IR's interpreter.
+//! Constants and statics, which are lowered like any other code and then run by the interpreter.
 //!
-//! A constant holds a static's address as a symbol, and needs its value only to read it. So statics
-//! may refer to each other in a cycle.
+//! This does the job of `rustc_const_eval`, on our IR instead of MIR. Each constant is evaluated
+//! once, in a module of its own, and its bytes are copied into each module that uses it.
+//!
+//! A constant holds the address of a static as a symbol, and needs the static's value only if it
+//! reads through that address. So statics may refer to each other in a cycle.
 
 use std::ops::Bound;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::emit::{Lowered, Value};
-use super::function::{Builder, build};
-use super::place::Place;
-use super::{ModuleBuilder, Symbol};
+use super::{Builder, Lowered, ModuleBuilder, Place, Symbol, Value, build};
 use crate::eval;
 use crate::front::infer::{ExprId, ExprKind};
 use crate::front::intern::DeferredError;
 use crate::front::names::DefId;
 use crate::front::program::Program;
-use crate::front::traits::Callee;
+use crate::front::traits::Instance;
 use crate::front::types::{Args, Ty, map_args};
-use crate::ir::{Data, FuncId, Global, GlobalId, Op, Operand, Precision, Type};
+use crate::ir::{Data, FuncId, Global, GlobalId, Operand, Precision, Type};
 
-/// A definition, its generic arguments, and an expression in it or else its whole value.
+/// A definition, its generic arguments, and an expression in its body or `None` for the whole body.
 pub type ConstantKey = (DefId, Args, Option<ExprId>);
 
-/// A value that belongs to no module.
+/// An evaluated constant, in a form that is independent of any module.
 pub struct Constant {
     bytes: Vec<u8>,
     align: u64,
@@ -38,7 +38,7 @@ enum Target {
 }
 
 impl Constant {
-    /// Adds the statics that it points to.
+    /// Adds the statics that it points to, directly or not, to `found`.
     fn statics(&self, found: &mut Vec<DefId>) {
         for (_, target) in &self.pointers {
             match target {
@@ -50,28 +50,22 @@ impl Constant {
     }
 
     fn bits(&self, offset: u64, size: u64) -> u128 {
-        let bytes = self
-            .bytes
-            .iter()
-            .skip(offset as usize)
-            .take(size.min(16) as usize);
-        bytes
-            .rev()
-            .fold(0, |bits, &byte| bits << 8 | u128::from(byte))
+        let bytes = self.bytes.iter().skip(offset as usize);
+        let bytes = bytes.take(size.min(16) as usize).rev();
+        bytes.fold(0, |bits, &byte| bits << 8 | u128::from(byte))
     }
 }
 
 impl Program {
-    pub(super) fn constant(
+    pub fn constant(
         &self,
         key @ (def, args, expr): ConstantKey,
     ) -> Result<Rc<Constant>, DeferredError> {
-        self.caches.constants.try_get(key, || {
-            self.def(def)
-                .attr_macro_error
-                .filter(|_| expr.is_none())
-                .map_or(Ok(()), Err)?;
-            let body = self.body(def)?;
+        self.tables().lower.constants.try_get(key, || {
+            if let (Some(error), None) = (self.def(def).attr_macro_error, expr) {
+                return Err(error);
+            }
+            let body = self.thir(def)?;
             body.errors.first().map_or(Ok(()), |error| Err(error.0))?;
             let root = expr.unwrap_or(body.root);
             let mut module = ModuleBuilder::new(self, Precision::Exact);
@@ -85,13 +79,13 @@ impl Program {
                 Ok(place.layout)
             });
             module.finish();
-            // With no layout, running it finds the reason.
+            // If there is no layout, running the function reaches the error that says why.
             let (size, align) = layout.map_or((0, 1), |layout| (layout.size, layout.align));
             module.evaluate(id, size, align).map(Rc::new)
         })
     }
 
-    /// Fails unless each of these statics has a value, and so has each that they lead to.
+    /// Fails unless these statics, and all that they point to, can be evaluated.
     fn check_statics(&self, mut statics: Vec<DefId>) -> Result<(), DeferredError> {
         let mut seen = FxHashSet::default();
         while let Some(def) = statics.pop() {
@@ -110,7 +104,8 @@ impl Program {
 }
 
 impl ModuleBuilder<'_> {
-    /// Runs `function`, again from the start whenever it first reads a static.
+    /// Runs `function`. When it traps on a static that has no value yet, that static is evaluated
+    /// and the run starts again.
     fn evaluate(
         &mut self,
         function: FuncId,
@@ -140,6 +135,7 @@ impl ModuleBuilder<'_> {
         }
     }
 
+    /// Copies `global` out of the module. `open` holds the globals that are being copied.
     fn export(
         &self,
         global: GlobalId,
@@ -148,16 +144,14 @@ impl ModuleBuilder<'_> {
         let (Global::Constant(data), false) =
             (&self.module.globals[global], open.contains(&global))
         else {
-            return Err(Program::cycle());
+            return Err(DeferredError::cycle());
         };
         open.push(global);
-        let pointers = data
-            .pointers
-            .iter()
-            .map(|&(offset, to)| match self.symbols.get(&to) {
-                Some(&symbol) => Ok((offset, Target::Symbol(symbol))),
-                None => Ok((offset, Target::Memory(self.export(to, open)?))),
-            });
+        let pointer = |&(offset, to): &(u64, GlobalId)| match self.symbols.get(&to) {
+            Some(&symbol) => Ok((offset, Target::Symbol(symbol))),
+            None => Ok((offset, Target::Memory(self.export(to, open)?))),
+        };
+        let pointers = data.pointers.iter().map(pointer);
         let pointers = pointers.collect::<Result<_, DeferredError>>()?;
         open.pop();
         Ok(Constant {
@@ -168,11 +162,8 @@ impl ModuleBuilder<'_> {
     }
 
     fn data(&mut self, constant: &Constant) -> Global {
-        let pointers = constant
-            .pointers
-            .iter()
-            .map(|(offset, to)| (*offset, self.import_target(to)))
-            .collect();
+        let import = |(offset, to): &(u64, Target)| (*offset, self.import_target(to));
+        let pointers = constant.pointers.iter().map(import).collect();
         Global::Constant(Data {
             bytes: constant.bytes.clone(),
             align: constant.align,
@@ -201,8 +192,8 @@ impl ModuleBuilder<'_> {
         Ok(())
     }
 
-    /// In a kernel, gives each static its value, which may take further addresses.
-    pub(super) fn fill_statics(&mut self) {
+    /// Gives each static that a kernel refers to its value, which may refer to further symbols.
+    pub fn fill_statics(&mut self) {
         let mut after = Bound::Unbounded;
         while !self.is_constant
             && let Some((&global, &symbol)) = self.symbols.range((after, Bound::Unbounded)).next()
@@ -217,14 +208,14 @@ impl ModuleBuilder<'_> {
 }
 
 impl Builder<'_, '_> {
-    /// The constant that `expr` is: the item that it names, or else itself.
+    /// Returns the key of `expr`: that of the item it names, or else of the expression itself.
     fn constant_key(&self, expr: ExprId) -> Result<ConstantKey, DeferredError> {
         Ok(match self.body.exprs[expr].kind {
             ExprKind::Const(def, args) => match self
                 .program
-                .callee(def, map_args(args, |ty| self.concrete(ty)))?
+                .resolve_instance(def, map_args(args, |ty| self.concrete(ty)))?
             {
-                Callee::Item(def, args) => (def, args, None),
+                Instance::Item(def, args) => (def, args, None),
                 _ => return Err(DeferredError::invalid("this is not a constant")),
             },
             ExprKind::ConstBlock(block) => (self.owner, self.args, Some(block)),
@@ -239,23 +230,23 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// The value of the constant that `expr` is.
-    pub(super) fn evaluate(&self, expr: ExprId) -> Result<Rc<Constant>, DeferredError> {
+    /// Evaluates the constant expression `expr`.
+    pub fn evaluate(&self, expr: ExprId) -> Result<Rc<Constant>, DeferredError> {
         let (constant, mut statics) =
             (self.program.constant(self.constant_key(expr)?)?, Vec::new());
         constant.statics(&mut statics);
         self.require_statics(statics).map(|()| constant)
     }
 
-    pub(super) fn constant_address(&mut self, constant: &Constant) -> Operand {
+    pub fn constant_address(&mut self, constant: &Constant) -> Operand {
         if constant.bytes.is_empty() {
-            self.slot(0, constant.align)
+            self.stack_slot(0, constant.align)
         } else {
             Operand::Global(self.module.import(constant))
         }
     }
 
-    pub(super) fn bytes_address(&mut self, bytes: &[u8]) -> Operand {
+    pub fn bytes_address(&mut self, bytes: &[u8]) -> Operand {
         self.constant_address(&Constant {
             bytes: bytes.to_vec(),
             align: 1,
@@ -263,50 +254,39 @@ impl Builder<'_, '_> {
         })
     }
 
-    /// A `&str`.
-    pub(super) fn text(&mut self, text: &str) -> Value {
-        Value::Leaves(vec![
+    /// Returns a `&'static str` constant.
+    pub fn text(&mut self, text: &str) -> Value {
+        Value::Scalars(vec![
             self.bytes_address(text.as_bytes()),
             Operand::usize(text.len() as u64),
         ])
     }
 
-    pub(super) fn constant_value(&mut self, expr: ExprId, ty: Ty) -> Lowered<Value> {
-        let constant = self.check(self.evaluate(expr))?;
+    pub fn constant_value(&mut self, expr: ExprId, ty: Ty) -> Lowered<Value> {
+        let constant = self.or_fail(self.evaluate(expr))?;
         let layout = self.layout(ty)?;
-        let Some(leaves) = &layout.leaves else {
+        let Some(scalars) = &layout.scalars else {
             return self.load_constant(&constant, ty);
         };
-        // An address may travel in an integer, or in several where an enum's variants differ.
-        let is_whole = |pointer: &(u64, Target)| leaves.contains(&(pointer.0, Type::Ptr));
+        // Where an enum's variants overlap, an address may be carried by one or several integers.
+        // Only a load from memory can produce those.
+        let is_whole = |pointer: &(u64, Target)| scalars.contains(&(pointer.0, Type::Ptr));
         if !constant.pointers.iter().all(is_whole) {
             return self.load_constant(&constant, ty);
         }
-        let leaf = |&(offset, repr): &(u64, Type)| {
+        let scalar = |&(offset, repr): &(u64, Type)| {
             let bits = constant.bits(offset, repr.size());
             let Some((_, target)) = constant.pointers.iter().find(|pointer| pointer.0 == offset)
             else {
                 return Operand::constant(repr, bits);
             };
-            let (base, index) = (
-                Operand::Global(self.module.import_target(target)),
-                Operand::usize(bits as u64),
-            );
-            if bits == 0 {
-                base
-            } else {
-                self.compute(
-                    Op::Offset {
-                        base,
-                        index,
-                        stride: 1,
-                        in_bounds: false,
-                    },
-                    repr,
-                )
+            let base = Operand::Global(self.module.import_target(target));
+            match bits {
+                0 => base,
+                _ => self.emit_offset(base, Operand::usize(bits as u64), 1, false),
             }
         };
-        Ok(Value::Leaves(leaves.iter().map(leaf).collect()))
+        Ok(Value::Scalars(scalars.iter().map(scalar).collect()))
     }
 
     fn load_constant(&mut self, constant: &Constant, ty: Ty) -> Lowered<Value> {
@@ -315,26 +295,19 @@ impl Builder<'_, '_> {
             .map(|place| self.load(&place))
     }
 
-    pub(super) fn static_place(&mut self, def: DefId) -> Lowered<Place> {
-        let ty = self.program.instantiate(self.program.type_of(def), &[]);
-        if self
-            .program
-            .layout(ty)
-            .map_or(true, |layout| layout.has_cell)
-        {
+    pub fn static_place(&mut self, def: DefId) -> Lowered<Place> {
+        let ty = self.program.monomorphize(self.program.type_of(def), &[]);
+        let layout = self.program.layout(ty).ok();
+        let Some(layout) = layout.filter(|layout| !layout.has_cell) else {
             let name = self.program.def(def).name;
             let message = format!(
                 "the static `{name}` can change or is not plain data, and lives in the host's memory"
             );
-            return Err(self.fail(DeferredError::device(
-                message,
-                "pass a buffer to the kernel instead",
-            )));
-        }
-        self.check(self.require_statics(vec![def]))?;
-        let layout = self.layout(ty)?;
+            return self.refuse(message, "pass a buffer to the kernel instead");
+        };
+        self.or_fail(self.require_statics(vec![def]))?;
         let address = match layout.size {
-            0 => self.slot(0, layout.align),
+            0 => self.stack_slot(0, layout.align),
             _ => Operand::Global(self.module.symbol(Symbol::Static(def))),
         };
         self.place_at(address, None, ty)

@@ -1,40 +1,56 @@
-//! Calls through function pointers and trait objects.
+//! Calls through function pointers and trait objects, by defunctionalisation.
 //!
-//! The whole program is known, so a function's or a vtable's address is only a symbol, and an
-//! indirect call is a call of a dispatcher: a function that compares the address with each symbol
-//! that could fit, and makes a direct call. Devirtualisation removes the cases that a call
-//! cannot take, before any of them counts as an error.
+//! rustc emits vtables and indirect calls. Here the whole program is known, so the address of a
+//! function or a vtable is only a symbol, and an indirect call becomes a call of a dispatcher. That
+//! is a function which compares the address with each symbol that could fit, and makes a direct
+//! call:
+//!
+//! ```text
+//! fn call<fn(u32) -> u32>(address, x) {
+//!     if address == &double { return double(x) }
+//!     if address == &square { return square(x) }
+//!     panic!()
+//! }
+//! ```
+//!
+//! The devirtualisation pass removes the cases that a call cannot take, before an error in one of
+//! them is reported.
 
-use super::emit::{Lowered, Value, leaf_types};
-use super::function::{Builder, build};
-use super::{Context, Instance, ModuleBuilder, Symbol};
-use crate::front::infer::TypedBody;
+use super::{
+    Builder, CallContext, Lowered, ModuleBuilder, MonoItem, Symbol, Value, build_shim, scalar_types,
+};
 use crate::front::intern::DeferredError;
 use crate::front::names::{DefId, DefKind};
 use crate::front::program::Program;
-use crate::front::traits::Callee;
+use crate::front::traits::Instance;
 use crate::front::types::{Args, Head, Mutability, Predicate, Signature, Ty, intern_args};
-use crate::ir::{Cast, Comparison, FuncId, Function, InlineHint, Message, Op, Operand, Type};
+use crate::ir::{Cast, Comparison, FuncId, Function, InlineHint, Op, Operand, Type};
 
-/// What is done with a function pointer or a vtable. Each holds the type that hides the target.
+/// An operation on a function pointer or a vtable. Each names the pointer or `dyn` type.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Dispatch {
+pub enum Dispatch {
     Call(Ty),
     /// A trait's method, and the trait's arguments.
     Method(DefId, Args),
     Drop(Ty),
-    /// Gives the alignment, to find a struct's last field.
+    /// Returns the alignment, which is needed to find the last field of an unsized struct.
     Align(Ty),
-    /// Gives the size and the alignment to the user's code, so they must be rustc's.
+    /// Returns the size and the alignment to the user's code, so they must equal rustc's.
     Layout(Ty),
 }
 
-pub(super) struct Dispatcher {
+pub struct Dispatcher {
     dispatch: Dispatch,
     function: FuncId,
-    context: Context,
-    /// How many symbols there were when it was last written.
+    context: CallContext,
+    /// How many symbols the module had when this dispatcher was last built.
     symbols_seen: Option<usize>,
+}
+
+/// How a value of type `ty` is passed: its size, and the types of its scalars.
+pub fn abi_of(program: &Program, ty: Ty) -> Option<(u64, Vec<Type>)> {
+    let layout = program.layout(ty).ok()?;
+    Some((layout.size, scalar_types(&layout)))
 }
 
 impl Dispatch {
@@ -47,12 +63,11 @@ impl Dispatch {
         }
     }
 
-    /// The address comes first, and a receiver has no vtable.
+    /// The dispatcher's signature: the function's or vtable's address, and then the arguments, with
+    /// any receiver as a thin pointer.
     fn signature(self, program: &Program) -> Result<Signature, DeferredError> {
-        let (word, thin) = (
-            Ty::usize(),
-            Ty::new(Head::Ptr(Mutability::Mut), &[Ty::unit()]),
-        );
+        let word = Ty::usize();
+        let thin = Ty::new(Head::Ptr(Mutability::Mut), &[Ty::unit()]);
         let (first, rest, result): (&[Ty], &[Ty], _) = match self {
             Dispatch::Call(ty) => {
                 let own = program.concrete_signature(ty)?;
@@ -79,13 +94,10 @@ impl Dispatch {
             (Dispatch::Call(pointer), Symbol::Function(ty)) => {
                 let shape = |ty| {
                     let Signature { params, result } = program.concrete_signature(ty).ok()?;
-                    let layouts = params
-                        .iter()
-                        .chain([&result])
-                        .map(|&ty| program.layout(ty).ok());
-                    let shapes =
-                        layouts.map(|layout| layout.map(|own| (own.size, leaf_types(&own))));
-                    shapes.collect::<Option<Vec<_>>>()
+                    let types = params.iter().chain([&result]);
+                    types
+                        .map(|&ty| abi_of(program, ty))
+                        .collect::<Option<Vec<_>>>()
                 };
                 (shape(ty) == shape(pointer)).then_some(ty)
             }
@@ -94,7 +106,7 @@ impl Dispatch {
                 let wanted = program.trait_ref_of(def, args);
                 let has_method = |predicate: &Predicate| {
                     matches!(predicate, Predicate::Trait(bound) if bound.def == wanted.def
-                        && bound.args[1..].iter().map(|&arg| program.instantiate(arg, &[])).eq(args[1..].iter().copied()))
+                        && bound.args[1..].iter().map(|&arg| program.monomorphize(arg, &[])).eq(args[1..].iter().copied()))
                 };
                 let bounds = program.existential_bounds(object, object);
                 bounds.iter().any(has_method).then_some(ty)
@@ -105,7 +117,7 @@ impl Dispatch {
 }
 
 impl ModuleBuilder<'_> {
-    pub(super) fn add_dispatcher(&mut self, dispatch: Dispatch, function: FuncId) {
+    pub fn add_dispatcher(&mut self, dispatch: Dispatch, function: FuncId) {
         self.dispatchers.push(Dispatcher {
             dispatch,
             function,
@@ -114,9 +126,8 @@ impl ModuleBuilder<'_> {
         });
     }
 
-    /// Writes each dispatcher again if addresses have been taken since it last was, and says
-    /// whether it wrote any.
-    pub(super) fn update_dispatchers(&mut self) -> bool {
+    /// Rebuilds each dispatcher that has not seen all symbols, and says whether there was one.
+    pub fn update_dispatchers(&mut self) -> bool {
         let mut wrote = false;
         let (program, count) = (self.program, self.symbols.len());
         for index in 0..self.dispatchers.len() {
@@ -124,23 +135,16 @@ impl ModuleBuilder<'_> {
             if dispatcher.symbols_seen.replace(count) == Some(count) {
                 continue;
             }
-            let Dispatcher {
-                dispatch,
-                function: id,
-                context,
-                ..
-            } = *dispatcher;
-            self.context = context;
+            let (dispatch, id) = (dispatcher.dispatch, dispatcher.function);
+            self.context = dispatcher.context;
             let function = &mut self.module.functions[id];
             *function = Function {
                 is_dispatcher: true,
                 inline: InlineHint::Never,
                 ..Function::new(function.name.clone(), function.location)
             };
-            let owner = (program.core("ops::Drop"), &[][..]);
-            let _ = build(self, id, owner, &TypedBody::empty(), |builder| {
-                builder.dispatcher_body(dispatch)
-            });
+            let owner = (program.shim_owner(), &[][..]);
+            let _ = build_shim(self, id, owner, |builder| builder.dispatcher_body(dispatch));
             wrote = true;
         }
         wrote
@@ -149,32 +153,27 @@ impl ModuleBuilder<'_> {
 
 impl Builder<'_, '_> {
     /// The address of a function or a vtable, as a number.
-    pub(super) fn code_address(&mut self, symbol: Symbol) -> Operand {
+    pub fn code_address(&mut self, symbol: Symbol) -> Operand {
         let global = self.module.symbol(symbol);
         self.compute(Op::Cast(Cast::Bits, Operand::Global(global)), Type::I64)
     }
 
-    pub(super) fn dispatch(
+    /// Calls the dispatcher for `dispatch` with the function's or vtable's `address`.
+    pub fn dispatch(
         &mut self,
         dispatch: Dispatch,
         address: Operand,
         values: Vec<Value>,
     ) -> Lowered<Value> {
-        let signature = self.check(dispatch.signature(self.program))?;
+        let signature = self.or_fail(dispatch.signature(self.program))?;
         let values = [vec![address.into()], values].concat();
-        self.invoke(Instance::Dispatcher(dispatch), signature, values, true)
+        self.invoke(MonoItem::Dispatcher(dispatch), signature, values, true)
     }
 
-    /// The same, with the vtable of the first value, which points to a trait object.
-    pub(super) fn dispatch_on(
-        &mut self,
-        dispatch: Dispatch,
-        mut values: Vec<Value>,
-    ) -> Lowered<Value> {
+    /// Like [`Builder::dispatch`], with the vtable of `values[0]`, a pointer to a trait object.
+    pub fn dispatch_on(&mut self, dispatch: Dispatch, mut values: Vec<Value>) -> Lowered<Value> {
         let Some(&[address, vtable]) = values.first().map(Value::operands) else {
-            return Err(self.fail(DeferredError::invalid(
-                "this is not a pointer to a trait object",
-            )));
+            return self.invalid("this is not a pointer to a trait object");
         };
         values[0] = address.into();
         self.dispatch(dispatch, vtable, values)
@@ -182,7 +181,7 @@ impl Builder<'_, '_> {
 
     /// Writes exactly the form that [`Function::is_dispatcher`] describes, which devirtualisation reads.
     fn dispatcher_body(&mut self, dispatch: Dispatch) -> Lowered<()> {
-        let signature = self.check(dispatch.signature(self.program))?;
+        let signature = self.or_fail(dispatch.signature(self.program))?;
         let mut values = self.declare_signature(signature, true)?;
         let (address, caller) = (values.remove(0).scalar(), self.caller);
         for symbol in Vec::from_iter(self.module.symbols.values().copied()) {
@@ -200,17 +199,14 @@ impl Builder<'_, '_> {
             });
         }
         let template = "this function pointer or vtable does not come from the running kernel";
-        let message = Message {
-            template: template.to_owned(),
-            args: Vec::new(),
-        };
-        self.panic("panic", message, Vec::new());
+        self.panic_with_text("panic", template.to_owned());
         Ok(())
     }
 
-    /// A `#[track_caller]` function that is called indirectly is told of its own definition.
+    /// Makes an indirect call of a `#[track_caller]` function pass the location of that function's
+    /// own definition, as rustc's reify shim does.
     fn hide_caller_from(&mut self, def: DefId, args: Args) {
-        if let Ok(Callee::Item(def, _)) = self.program.callee(def, args)
+        if let Ok(Instance::Item(def, _)) = self.program.resolve_instance(def, args)
             && let item = self.program.def(def)
             && !item.krate.is_library()
             && self.program.tracks_caller(def)
@@ -246,7 +242,7 @@ impl Builder<'_, '_> {
             Dispatch::Layout(_) => {
                 self.observe_layout(ty)?;
                 let layout = self.layout(ty)?;
-                Ok(Value::Leaves(
+                Ok(Value::Scalars(
                     [layout.size, layout.align].map(Operand::usize).into(),
                 ))
             }

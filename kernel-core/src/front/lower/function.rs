@@ -1,19 +1,21 @@
-//! The state of one function's lowering, and its way in and out.
+//! The state of one function's lowering, and the calling convention.
 //!
-//! A function takes, in order: where to put a large result; a closure's address; its parameters'
-//! leaves or addresses; if it tracks its caller, that caller's location; and the module's implicit.
-
-use std::rc::Rc;
+//! [`Builder`] mirrors the one in `rustc_mir_build::builder`. A function's parameters are, in
+//! order:
+//!
+//! 1. the address for its result, if that is too large to return as scalars;
+//! 2. the address of its captures, if it is a closure;
+//! 3. the scalars or the address of each declared parameter;
+//! 4. its caller's location, if it is `#[track_caller]` or part of the device library;
+//! 5. the module's implicit parameters.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::emit::{Lowered, Value, leaf_types};
-use super::flow::{Exit, Join};
-use super::hooks::ImplicitParam;
-use super::place::Place;
-use super::{Instance, ModuleBuilder};
+use super::{
+    Exit, ImplicitParam, Join, Lowered, ModuleBuilder, MonoItem, Place, Value, scalar_types,
+};
 use crate::front::hir::{LabelId, LocalId};
-use crate::front::infer::{Closure, ExprId, PatId, Step, TypedBody, Use};
+use crate::front::infer::{Closure, ExprId, PatId, PlaceElem, Thir, UseKind};
 use crate::front::intern::DeferredError;
 use crate::front::names::{DefId, Namespace};
 use crate::front::program::Program;
@@ -23,67 +25,68 @@ use crate::ir::{
     FuncId, Function, InlineHint, Label, Op, Operand, Precision, Region, SiteId, Type,
 };
 
-pub(super) struct Builder<'m, 'p> {
+/// Builds one function. The rest of `lower` adds methods to it.
+pub struct Builder<'m, 'p> {
     pub module: &'m mut ModuleBuilder<'p>,
     pub program: &'p Program,
     /// The definition whose code this is, and its generic arguments.
     pub owner: DefId,
     pub args: Args,
-    pub body: &'m TypedBody,
+    pub body: &'m Thir,
     pub precision: Precision,
     pub checks_overflow: bool,
-    /// Whether this computes a constant, whose temporaries live for ever.
+    /// Whether this computes a constant, whose temporaries are never dropped.
     pub is_constant: bool,
 
     pub id: FuncId,
     pub function: Function,
-    /// The region being written.
+    /// The region that instructions are added to.
     pub region: Region,
-    /// How many regions are around it.
+    /// How many regions enclose `region`.
     pub nesting: usize,
     pub is_reachable: bool,
-    /// The open blocks that something leaves.
-    pub left_labels: FxHashSet<Label>,
+    /// The open blocks that some `Break` leaves.
+    pub broken_labels: FxHashSet<Label>,
     pub pos: Pos,
     pub sites: FxHashMap<Pos, SiteId>,
+    /// The errors that this function has emitted already.
     pub reported: FxHashSet<DeferredError>,
     pub last_error: Option<DeferredError>,
 
     pub locals: FxHashMap<LocalId, Place>,
-    pub captures: Vec<(LocalId, Vec<Step>, Place)>,
-    /// For each open scope, what it drops.
+    /// In a closure, the place that holds each captured path.
+    pub captures: Vec<(LocalId, Vec<PlaceElem>, Place)>,
+    /// For each open scope, the places that it drops when it ends.
     pub scopes: Vec<Vec<Place>>,
-    /// The scope that drops temporaries.
+    /// The index of the scope that drops new temporaries.
     pub temporary_scope: usize,
-    /// Temporaries that live to the end of an outer scope instead.
+    /// The temporaries whose lifetime is extended, each with the scope that drops it.
     pub extended: FxHashMap<ExprId, usize>,
     pub drop_flags: Vec<Operand>,
-    /// Where `break` and `continue` go.
+    /// The enclosing loops and labelled blocks, with the targets of `break` and `continue`.
     pub targets: Vec<(LabelId, Join, Option<Exit>)>,
     pub result: Option<Join>,
-    /// The location that a panic here reports, if it is the caller's.
+    /// The caller's location, if a panic here reports that instead of its own.
     pub caller: Option<Operand>,
     pub implicit: FxHashMap<ImplicitParam, Operand>,
 }
 
 impl Program {
-    /// Whether `def` takes its caller's location. All of the library does.
-    pub(super) fn tracks_caller(&self, def: DefId) -> bool {
+    /// Whether `def` takes its caller's location. Every function of the device library does.
+    pub fn tracks_caller(&self, def: DefId) -> bool {
         let item = self.def(def);
         let declared = || {
-            self.assoc_item(
-                self.impl_trait(item.parent?)?.def,
-                item.name,
-                Namespace::Value,
-            )
+            let implemented = self.impl_trait(item.parent?)?;
+            self.assoc_item(implemented.def, item.name, Namespace::Value)
         };
         item.krate.is_library()
             || item.attrs.has("track_caller")
             || declared().is_some_and(|member| self.impls_track_caller(member))
     }
 
-    /// Whether a trait's `member` asks it of every impl. Of std's traits only the indexing ones do.
-    pub(super) fn impls_track_caller(&self, member: DefId) -> bool {
+    /// Whether the trait method `member` makes every impl `#[track_caller]`. Among std's traits,
+    /// only `Index` and `IndexMut` do.
+    pub fn impls_track_caller(&self, member: DefId) -> bool {
         let item = self.def(member);
         match item.krate.is_library() {
             true => matches!(item.name.as_str(), "index" | "index_mut"),
@@ -91,18 +94,19 @@ impl Program {
         }
     }
 
-    pub(super) fn inline_hint(&self, def: DefId) -> InlineHint {
-        match self
-            .def(def)
-            .attrs
-            .get("inline")
-            .map(|args| args.to_string())
-        {
+    pub fn inline_hint(&self, def: DefId) -> InlineHint {
+        let args = self.def(def).attrs.get("inline");
+        match args.map(|args| args.to_string()) {
             Some(args) if args.starts_with("always") => InlineHint::Always,
             Some(args) if args.starts_with("never") => InlineHint::Never,
             Some(_) => InlineHint::Hint,
             None => InlineHint::None,
         }
+    }
+
+    /// The library item that generated functions, such as drop glue, are attributed to.
+    pub fn shim_owner(&self) -> DefId {
+        self.core("ops::Drop")
     }
 
     /// Whether `def`, or an item or module around it, has the library's attribute `name`.
@@ -113,12 +117,22 @@ impl Program {
     }
 }
 
-/// Writes the function `id` by running `fill`.
-pub(super) fn build<'p, T>(
+/// Builds the function `id`, which has no THIR, by running `fill`.
+pub fn build_shim<'p, T>(
+    module: &mut ModuleBuilder<'p>,
+    id: FuncId,
+    owner: (DefId, Args),
+    fill: impl FnOnce(&mut Builder<'_, 'p>) -> Lowered<T>,
+) -> Lowered<T> {
+    build(module, id, owner, &Thir::empty(), fill)
+}
+
+/// Builds the function `id` by running `fill`.
+pub fn build<'p, T>(
     module: &mut ModuleBuilder<'p>,
     id: FuncId,
     (owner, args): (DefId, Args),
-    body: &TypedBody,
+    body: &Thir,
     fill: impl FnOnce(&mut Builder<'_, 'p>) -> Lowered<T>,
 ) -> Lowered<T> {
     let program = module.program;
@@ -140,7 +154,7 @@ pub(super) fn build<'p, T>(
         region: Region::new(),
         nesting: 0,
         is_reachable: true,
-        left_labels: FxHashSet::default(),
+        broken_labels: FxHashSet::default(),
         pos: program.def(owner).pos,
         sites: FxHashMap::default(),
         reported: FxHashSet::default(),
@@ -158,39 +172,30 @@ pub(super) fn build<'p, T>(
         module,
     };
     let outcome = fill(&mut builder);
-    let results = builder
-        .function
-        .results
-        .iter()
-        .map(|&ty| Operand::Undef(ty))
-        .collect();
-    builder.perform(Op::Return(results));
+    let results = builder.function.results.iter().copied().map(Operand::Undef);
+    builder.perform(Op::Return(results.collect()));
+    // Every drop flag starts cleared, and only now are they all known.
     let code = std::mem::take(&mut builder.region);
     builder.is_reachable = true;
-    std::mem::take(&mut builder.drop_flags)
-        .into_iter()
-        .for_each(|flag| builder.set_flag(flag, false));
+    for flag in std::mem::take(&mut builder.drop_flags) {
+        builder.set_flag(flag, false);
+    }
     builder.region.extend(code);
     builder.function.body = builder.region;
     builder.module.module.functions[id] = builder.function;
     outcome
 }
 
-/// Gives an instance its code. A failure is part of that code.
-pub(super) fn define(module: &mut ModuleBuilder, instance: Instance, id: FuncId) {
+/// Gives the function `id` its body. Any error becomes an `Unsupported` in that body.
+pub fn define(module: &mut ModuleBuilder, instance: MonoItem, id: FuncId) {
     let program = module.program;
     let (owner, ty) = match instance {
-        Instance::Item(def, args) => (def, Ty::new(Head::FnItem(def), args)),
-        Instance::Closure(ty) if let Head::Closure(owner, _) = ty.head() => (owner, ty),
-        Instance::Dispatcher(dispatch) => return module.add_dispatcher(dispatch, id),
-        Instance::Closure(ty) | Instance::Drop(ty) => {
-            let _ = build(
-                module,
-                id,
-                (program.core("ops::Drop"), &[]),
-                &TypedBody::empty(),
-                |b| b.drop_glue(ty),
-            );
+        MonoItem::Item(def, args) => (def, Ty::new(Head::FnItem(def), args)),
+        MonoItem::Closure(ty) if let Head::Closure(owner, _) = ty.head() => (owner, ty),
+        MonoItem::Dispatcher(dispatch) => return module.add_dispatcher(dispatch, id),
+        MonoItem::Closure(ty) | MonoItem::Drop(ty) => {
+            let owner = (program.shim_owner(), &[][..]);
+            let _ = build_shim(module, id, owner, |builder| builder.drop_glue(ty));
             return;
         }
     };
@@ -198,12 +203,10 @@ pub(super) fn define(module: &mut ModuleBuilder, instance: Instance, id: FuncId)
         .def(owner)
         .attr_macro_error
         .filter(|_| Some(owner) != module.kernel)
-        .map_or_else(|| program.body(owner), Err);
-    let body = found
-        .clone()
-        .unwrap_or_else(|_| Rc::new(TypedBody::empty()));
+        .map_or_else(|| program.thir(owner), Err);
+    let body = found.clone().unwrap_or_else(|_| Thir::empty().into());
     let _ = build(module, id, (owner, ty.args()), &body, |builder| {
-        let signature = builder.check(program.concrete_signature(ty))?;
+        let signature = builder.or_fail(program.concrete_signature(ty))?;
         match ty.head() {
             Head::Closure(_, index) => {
                 builder.closure_body(&body.closures[index as usize], ty, signature)
@@ -214,16 +217,21 @@ pub(super) fn define(module: &mut ModuleBuilder, instance: Instance, id: FuncId)
 }
 
 impl Builder<'_, '_> {
-    /// `ty`, from the typed body, for this instance.
-    pub(super) fn concrete(&self, ty: Ty) -> Ty {
-        self.program.instantiate(ty, self.args)
+    /// Monomorphises a type of the THIR for this instance.
+    pub fn concrete(&self, ty: Ty) -> Ty {
+        self.program.monomorphize(ty, self.args)
     }
 
-    pub(super) fn ty(&self, expr: ExprId) -> Ty {
+    pub fn ty(&self, expr: ExprId) -> Ty {
         self.concrete(self.body.exprs[expr].ty)
     }
 
-    pub(super) fn param(&mut self, ty: Type) -> Operand {
+    /// Whether the function being built belongs to the device library.
+    pub fn is_in_library(&self) -> bool {
+        self.program.def(self.owner).krate.is_library()
+    }
+
+    pub fn param(&mut self, ty: Type) -> Operand {
         let value = self.function.values.alloc(ty);
         self.function.params.push(value);
         value.into()
@@ -231,21 +239,22 @@ impl Builder<'_, '_> {
 
     fn value_param(&mut self, ty: Ty) -> Lowered<Value> {
         let layout = self.layout(ty)?;
-        Ok(match layout.leaves {
-            Some(_) => Value::Leaves(
-                leaf_types(&layout)
-                    .into_iter()
-                    .map(|ty| self.param(ty))
-                    .collect(),
-            ),
+        Ok(match &layout.scalars {
+            Some(scalars) => {
+                Value::Scalars(scalars.iter().map(|&(_, ty)| self.param(ty)).collect())
+            }
             None => Value::Memory(self.param(Type::Ptr)),
         })
     }
 
+    fn value_params(&mut self, types: Args) -> Lowered<Vec<Value>> {
+        types.iter().map(|&ty| self.value_param(ty)).collect()
+    }
+
     fn declare_result(&mut self, ty: Ty) -> Lowered<()> {
         let layout = self.layout(ty)?;
-        self.function.results = leaf_types(&layout);
-        let address = layout.leaves.is_none().then(|| self.param(Type::Ptr));
+        self.function.results = scalar_types(&layout);
+        let address = layout.scalars.is_none().then(|| self.param(Type::Ptr));
         self.result = Some(Join {
             label: None,
             depth: 0,
@@ -256,18 +265,14 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    /// Declares the result and all parameters of a function that is no closure.
-    pub(super) fn declare_signature(
+    /// Declares the result and all parameters of a function that is not a closure.
+    pub fn declare_signature(
         &mut self,
         signature: Signature,
         tracks_caller: bool,
     ) -> Lowered<Vec<Value>> {
         self.declare_result(signature.result)?;
-        let values = signature
-            .params
-            .iter()
-            .map(|&ty| self.value_param(ty))
-            .collect::<Lowered<Vec<_>>>()?;
+        let values = self.value_params(signature.params)?;
         self.caller = tracks_caller.then(|| self.param(Type::I32));
         self.implicit_params();
         Ok(values)
@@ -276,8 +281,8 @@ impl Builder<'_, '_> {
     fn item_body(&mut self, signature: Signature, missing: Option<DeferredError>) -> Lowered<()> {
         self.function.inline = self.program.inline_hint(self.owner);
         let values = self.declare_signature(signature, self.program.tracks_caller(self.owner))?;
-        self.check(missing.map_or(Ok(()), Err))?;
-        self.run(&self.body.params, values, self.body.root)
+        self.or_fail(missing.map_or(Ok(()), Err))?;
+        self.bind_params_and_lower(&self.body.params, values, self.body.root)
     }
 
     fn closure_body(&mut self, closure: &Closure, ty: Ty, signature: Signature) -> Lowered<()> {
@@ -285,31 +290,31 @@ impl Builder<'_, '_> {
         self.pos = self.body.exprs[closure.body].pos;
         self.declare_result(signature.result)?;
         let address = self.param(Type::Ptr);
-        let values = signature
-            .params
-            .iter()
-            .map(|&ty| self.value_param(ty))
-            .collect::<Lowered<Vec<_>>>()?;
+        let values = self.value_params(signature.params)?;
         self.implicit_params();
         let mut environment = self.place_at(address, None, ty)?;
-        if closure.strongest == Use::Move {
-            environment = self.own(environment, 0)?;
-            self.mark(&environment, true);
+        if closure.kind == UseKind::ByValue {
+            environment = self.schedule_drop(environment, 0)?;
+            self.set_initialized(&environment, true);
         }
         for (index, capture) in closure.captures.iter().enumerate() {
             let field = self.field(&environment, 0, index)?;
-            let place = if capture.mode == Use::Move {
-                field
-            } else {
-                self.deref(&field)?
+            let place = match capture.mode {
+                UseKind::ByValue => field,
+                _ => self.deref(&field)?,
             };
             self.captures
                 .push((capture.local, capture.path.clone(), place));
         }
-        self.run(&closure.params, values, closure.body)
+        self.bind_params_and_lower(&closure.params, values, closure.body)
     }
 
-    fn run(&mut self, params: &[PatId], values: Vec<Value>, root: ExprId) -> Lowered<()> {
+    fn bind_params_and_lower(
+        &mut self,
+        params: &[PatId],
+        values: Vec<Value>,
+        root: ExprId,
+    ) -> Lowered<()> {
         if let Some(&(error, pos)) = self.body.errors.first() {
             self.pos = pos;
             return Err(self.fail(error));
@@ -318,7 +323,7 @@ impl Builder<'_, '_> {
             self.bind_value(pat, value, 0)?;
         }
         // The body's temporaries are dropped before the parameters.
-        self.terminating(|this| this.return_expr(root));
+        self.in_temporary_scope(|this| this.return_expr(root));
         Ok(())
     }
 }

@@ -1,4 +1,8 @@
-//! A kernel's table of replacement functions.
+//! A kernel's table of overlays: functions that are called in place of others.
+//!
+//! rustc has no counterpart. `infer::overlay` works out which function each overlay replaces. The
+//! table is consulted only when a call is lowered, so an overlay never affects type checking or
+//! method lookup.
 
 use crate::front::intern::DeferredError;
 use crate::front::names::DefId;
@@ -6,11 +10,11 @@ use crate::front::program::Program;
 use crate::front::syntax::files::Pos;
 use crate::front::types::{Args, Head, Ty, intern_args};
 
-/// Each overlay, after the function item type that it replaces.
+/// Pairs of a function item type, which may be generic, and the overlay that replaces it.
 #[derive(Clone, Default)]
 pub struct Overlays(Vec<(Ty, DefId)>);
 
-/// Fills `found` so that `pattern` becomes `ty`, if it can.
+/// Whether substituting for the parameters of `pattern` gives `ty`. Records them in `found`.
 fn matches(pattern: Ty, ty: Ty, found: &mut [Option<Ty>]) -> bool {
     match pattern.head() {
         Head::Param(index) => *found[index as usize].get_or_insert(ty) == ty,
@@ -24,20 +28,16 @@ fn matches(pattern: Ty, ty: Ty, found: &mut [Option<Ty>]) -> bool {
 }
 
 impl Overlays {
-    /// The overlays that stand in `module` or in a module inside it.
+    /// Collects the overlays that are defined in `module` or in a module inside it.
     pub fn of(program: &Program, module: DefId) -> Result<Overlays, Vec<(DeferredError, Pos)>> {
         let (mut table, mut errors) = (Overlays::default(), Vec::new());
         program.read_whole_crate(program.def(module).krate);
         for overlay in program.overlay_functions() {
             let item = program.def(overlay);
-            if program
-                .ancestors(item.scope.module)
-                .any(|outer| outer == module)
-            {
-                match program
-                    .overlaid(overlay)
-                    .and_then(|original| table.admit(program, original))
-                {
+            let mut ancestors = program.ancestors(item.scope.module);
+            if ancestors.any(|outer| outer == module) {
+                let original = program.overlaid(overlay);
+                match original.and_then(|original| table.validate(program, original)) {
                     Ok(original) => table.0.push((original, overlay)),
                     Err(error) => errors.push((error, item.pos)),
                 }
@@ -45,23 +45,18 @@ impl Overlays {
         }
         // An overlay for one instance comes before a generic one.
         table.0.sort_by_key(|entry| entry.0.has_param());
-        if errors.is_empty() {
-            Ok(table)
-        } else {
-            Err(errors)
-        }
+        errors.is_empty().then_some(table).ok_or(errors)
     }
 
-    fn admit(&self, program: &Program, original: Ty) -> Result<Ty, DeferredError> {
+    /// Fails if `original` cannot be replaced, or already is.
+    fn validate(&self, program: &Program, original: Ty) -> Result<Ty, DeferredError> {
         let Head::FnItem(def) = original.head() else {
             return Ok(original);
         };
-        let (item, shown) = (
-            program.def(def),
-            program.show_instance(def, original.args()),
-        );
+        let item = program.def(def);
+        let shown = program.show_instance(def, original.args());
         let module = program
-            .declaring_trait(def)
+            .trait_of_item(def)
             .filter(|_| item.krate.is_library())
             .map(|owner| program.def(owner).scope.module);
         let is_operator = module.is_some_and(|module| {
@@ -96,24 +91,15 @@ impl Overlays {
         self.0.is_empty()
     }
 
-    /// The overlay of a concrete function, and its generic arguments.
-    pub(super) fn replacement(
-        &self,
-        program: &Program,
-        def: DefId,
-        args: Args,
-    ) -> Option<(DefId, Args)> {
-        let mut candidates = self
-            .0
-            .iter()
-            .filter(|entry| entry.0.head() == Head::FnItem(def));
+    /// Returns the overlay of a concrete function, with the overlay's generic arguments.
+    pub fn replacement(&self, program: &Program, def: DefId, args: Args) -> Option<(DefId, Args)> {
+        let is_candidate = |entry: &&(Ty, DefId)| entry.0.head() == Head::FnItem(def);
+        let mut candidates = self.0.iter().filter(is_candidate);
         candidates.find_map(|&(original, overlay)| {
             let mut found = vec![None; program.generics(overlay).params.len()];
             matches(original, Ty::new(Head::FnItem(def), args), &mut found).then_some(())?;
-            Some((
-                overlay,
-                intern_args(&found.into_iter().collect::<Option<Vec<_>>>()?),
-            ))
+            let found: Option<Vec<_>> = found.into_iter().collect();
+            Some((overlay, intern_args(&found?)))
         })
     }
 }

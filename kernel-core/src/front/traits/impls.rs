@@ -1,5 +1,10 @@
-//! Finding impls by trait or by type.
+//! The index of impls, by trait and by type.
+//!
+//! It answers rustc's queries `trait_impls_of` and `inherent_impls`. rustc knows every impl up
+//! front. Here each lookup first has name resolution read the impls that could bear on it, which by
+//! the orphan rules are in the crates that define the trait or a part of its arguments.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -10,12 +15,12 @@ use crate::front::program::Program;
 use crate::front::types::{Head, Ty, TypeLowerer};
 
 #[derive(Default)]
-pub struct ImplIndex {
+pub(super) struct ImplIndex {
     by_trait: FxHashMap<DefId, Rc<Vec<DefId>>>,
     inherent: FxHashMap<Head, Rc<Vec<DefId>>>,
-    /// The traits and types whose impls have been read.
+    /// The pairs of a trait, or `None` for inherent impls, and a type whose impls have been read.
     sought: FxHashSet<(Option<DefId>, Head)>,
-    /// The types whose crates' impls are known.
+    /// The types whose defining crates have been marked as needed.
     involved: FxHashSet<Ty>,
 }
 
@@ -44,6 +49,10 @@ fn definitions_in(types: &[Ty], seen: &mut FxHashSet<Ty>) -> Vec<DefId> {
 }
 
 impl Program {
+    fn impl_index(&self) -> &RefCell<ImplIndex> {
+        &self.tables().traits.impls
+    }
+
     /// Impls of the trait `def`: at least those that may match the known parts of `args`.
     pub fn trait_impls(&self, def: DefId, args: &[Ty]) -> Rc<Vec<DefId>> {
         self.need_impls(self.def(def).krate);
@@ -65,13 +74,14 @@ impl Program {
         self.read_bodies();
         self.load_trait_impls(def, adts);
         self.index_impls(Some(def), args[0].head());
-        let index = self.caches.impls.borrow();
+        let index = self.impl_index().borrow();
         index.by_trait.get(&def).cloned().unwrap_or_default()
     }
 
-    /// The same, with those that would decide an argument that is not known.
+    /// Like [`Program::trait_impls`], but also with the impls for whatever an unknown argument may
+    /// be.
     pub(super) fn all_trait_impls(&self, def: DefId, args: &[Ty]) -> Rc<Vec<DefId>> {
-        let is_open = |ty: Ty| ty.is_open() || ty.is_unknown();
+        let is_open = |ty: Ty| ty.is_ty_var() || ty.is_error();
         let open = (0..args.len()).filter(|&at| is_open(without_references(args[at])));
         self.load_trait_impls_at(def, &Vec::from_iter(open));
         self.trait_impls(def, args)
@@ -79,7 +89,7 @@ impl Program {
 
     /// Notes that the impls of the crates which define the parts of `types` are needed.
     pub fn need_impls_of(&self, types: &[Ty]) {
-        let defs = definitions_in(types, &mut self.caches.impls.borrow_mut().involved);
+        let defs = definitions_in(types, &mut self.impl_index().borrow_mut().involved);
         (defs.into_iter()).for_each(|def| self.need_impls(self.def(def).krate));
     }
 
@@ -89,23 +99,23 @@ impl Program {
         defs.any(|def| self.real_crate(def).unwrap_or(self.def(def).krate) == krate)
     }
 
-    pub fn inherent_impls(&self, subject: Head) -> Rc<Vec<DefId>> {
-        if let Head::Adt(adt) = subject {
+    pub fn inherent_impls(&self, self_ty: Head) -> Rc<Vec<DefId>> {
+        if let Head::Adt(adt) = self_ty {
             self.need_impls(self.def(adt).krate);
         }
         self.read_bodies();
-        self.index_impls(None, subject);
-        let index = self.caches.impls.borrow();
-        index.inherent.get(&subject).cloned().unwrap_or_default()
+        self.index_impls(None, self_ty);
+        let index = self.impl_index().borrow();
+        index.inherent.get(&self_ty).cloned().unwrap_or_default()
     }
 
     /// What `#[wanted_by]` and `#[each]` in the library call a type.
-    pub fn impl_key(&self, subject: Head) -> Option<Name> {
-        Some(Name::new(match subject {
+    pub fn impl_key(&self, self_ty: Head) -> Option<Name> {
+        Some(Name::new(match self_ty {
             Head::Adt(adt) => return Some(self.def(adt).name),
             Head::Var(..) => return None,
-            _ if Ty::from(subject).is_primitive() => {
-                return Some(Name::new(&self.show(subject.into())));
+            _ if Ty::from(self_ty).is_primitive() => {
+                return Some(Name::new(&self.show(self_ty.into())));
             }
             Head::Str => "str",
             Head::Tuple => "tuple",
@@ -118,14 +128,15 @@ impl Program {
         }))
     }
 
-    /// Reads the impls that a question needs, and adds all that have been found since the last one.
-    fn index_impls(&self, of: Option<DefId>, subject: Head) {
-        if self.caches.impls.borrow_mut().sought.insert((of, subject)) {
+    /// Reads the impls of the trait `of` for the type `self_ty`, and indexes every newly found
+    /// impl.
+    fn index_impls(&self, of: Option<DefId>, self_ty: Head) {
+        if self.impl_index().borrow_mut().sought.insert((of, self_ty)) {
             let name = of.map(|def| self.def(def).name);
-            for key in name.into_iter().chain(self.impl_key(subject)) {
+            for key in name.into_iter().chain(self.impl_key(self_ty)) {
                 self.load_library_impls(key);
             }
-            if let Head::Adt(adt) = subject {
+            if let Head::Adt(adt) = self_ty {
                 self.load_impls_of(adt, name);
             }
         }
@@ -150,7 +161,7 @@ impl Program {
                     continue;
                 }
                 let head = self.type_of(first).head();
-                let index = &mut self.caches.impls.borrow_mut().inherent;
+                let index = &mut self.impl_index().borrow_mut().inherent;
                 Rc::make_mut(index.entry(head).or_default()).push(first);
                 continue;
             };
@@ -158,7 +169,7 @@ impl Program {
             if let Ok(of) = lowerer.trait_def(path, path.segments.len())
                 && !self.is_shimmed_impl(first, Some(of))
             {
-                let index = &mut self.caches.impls.borrow_mut().by_trait;
+                let index = &mut self.impl_index().borrow_mut().by_trait;
                 Rc::make_mut(index.entry(of).or_default()).extend(copies);
             }
         }

@@ -1,11 +1,14 @@
-//! `Sized`, and the library's `#[stand_in]` impls, which cover more types than the real ones do.
+//! `Sized`, the auto traits, and the library's other `#[stand_in]` impls.
 //!
-//! rustc has checked each bound that must hold. These matter where a bound chooses between methods.
+//! rustc has checked every bound that must hold, so the device library gets by with blanket impls,
+//! marked `#[stand_in]`, that cover more types than the real ones do. That is wrong only where a
+//! bound chooses between two methods. For that case, this file works out what the real impl
+//! requires, as rustc does from the constituent types for an auto trait, or records that the answer
+//! is uncertain.
 
 use super::Solver;
 use crate::front::intern::DeferredError;
-
-use crate::front::types::{Head, Mutability, Predicate, TraitRef, Ty, intern_args, is_auto_trait};
+use crate::front::types::{Head, Mutability, Predicate, TraitRef, Ty, is_auto_trait};
 
 /// The longest array that has a `Default`.
 const DEFAULT_ARRAY_LENGTH: u64 = 32;
@@ -14,11 +17,11 @@ const ZEROABLE_TUPLE_LENGTH: usize = 8;
 const TYPE_INFO_TUPLE_LENGTH: usize = 12;
 
 impl Solver<'_> {
-    /// The last part of `ty`, through any associated type that can be normalised.
+    /// Like `Program::struct_tail`, but it also looks through projections that can be normalised.
     pub fn struct_tail(&mut self, ty: Ty) -> Ty {
         let ty = self.table.resolve(ty);
         match self.program.struct_tail(ty) {
-            tail if tail == ty || !matches!(tail.head(), Head::Assoc(_)) => tail,
+            tail if tail == ty || !matches!(tail.head(), Head::Projection(_)) => tail,
             alias => {
                 let normal = self.normalize(alias);
                 self.struct_tail(normal)
@@ -32,24 +35,24 @@ impl Solver<'_> {
         let ty = self.struct_tail(ty);
         // The library leaves out bounds that only rustc would need.
         let owner = (self.owner).filter(|&owner| !program.def(owner).krate.is_library());
-        let needs_promise = match (ty.head(), owner) {
+        let needs_bound = match (ty.head(), owner) {
             (Head::Param(index), Some(owner)) => {
                 let generics = program.generics(owner);
                 (generics.params.get(index as usize)).is_some_and(|param| param.may_be_unsized)
             }
-            (Head::Assoc(def), Some(_)) => program.is_relaxed_alias(def),
+            (Head::Projection(def), Some(_)) => program.is_relaxed_alias(def),
             _ => return !ty.is_unsized(),
         };
-        let may_imply_it = |promise: &Predicate| match promise {
+        let may_imply_it = |clause: &Predicate| match clause {
             Predicate::Trait(bound) => bound.def == program.core("marker::Sized"),
-            Predicate::Foreign(..) => true,
+            Predicate::Error(..) => true,
             Predicate::Projection(..) => false,
         };
-        !needs_promise || self.promises(ty).iter().any(may_imply_it)
+        !needs_bound || self.where_clauses_on(ty).iter().any(may_imply_it)
     }
 
-    /// Queues what the real impl behind a stand-in asks for, or notes that `bound` is a guess.
-    /// Gives false if there is surely no real impl.
+    /// Registers the obligations of the real impl that a `#[stand_in]` impl approximates, or sets
+    /// `uncertainty` if they are not known. Returns false if there is certainly no real impl.
     pub(super) fn check_stand_in(&mut self, bound: TraitRef) -> bool {
         let (program, ty) = (self.program, self.table.resolve(bound.args[0]));
         let name = program.def(bound.def).name;
@@ -77,7 +80,8 @@ impl Solver<'_> {
             Head::Adt(adt) if is_bytemucks && program.has_only_known_impls(adt) => return false,
             _ if !is_auto => None,
             Head::FnPtr | Head::FnItem(_) => Some(Vec::new()),
-            // One that names the trait has it as a bound, and does not come here.
+            // A trait object type that names the trait is proved by its own bounds, and never gets
+            // here.
             Head::Dyn => return false,
             Head::Ref(_) | Head::Ptr(_) if name == "Unpin" => Some(Vec::new()),
             Head::Ref(Mutability::Shared) => {
@@ -100,7 +104,7 @@ impl Solver<'_> {
         };
         let Some(parts) = parts else {
             let ty = program.show(ty);
-            self.guessed = Some(DeferredError::device(
+            self.uncertainty = Some(DeferredError::device(
                 format!(
                     "this item depends on whether `{ty}` implements `{name}`, which the kernel compiler cannot tell"
                 ),
@@ -109,8 +113,7 @@ impl Solver<'_> {
             return true;
         };
         for part in parts {
-            let args = intern_args(&[part]);
-            self.require(Predicate::Trait(TraitRef { def, args }));
+            self.register(Predicate::Trait(TraitRef::new(def, &[part])));
         }
         true
     }

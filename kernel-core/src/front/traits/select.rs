@@ -1,38 +1,52 @@
-//! Choosing why a trait is implemented.
+//! Selection: choosing the one candidate that proves a trait obligation.
+//!
+//! This mirrors `rustc_trait_selection::traits::select`. Candidates are tried in three groups, and
+//! a later group is looked at only if the earlier ones are empty:
+//!
+//! 1. Where-clauses in scope that unify with the obligation. As in rustc, they hide any impls.
+//! 2. Built-in impls: the `Fn` traits, `Copy` and `Clone`, for closures, functions and tuples.
+//! 3. Impls whose header could match, by a quick comparison of heads. If just one is left, it is
+//!    selected even if its own bounds fail later. If several are, they are winnowed: each is
+//!    unified and has its bounds evaluated inside a probe.
+//!
+//! If more than one candidate survives, the obligation is ambiguous and waits for more type
+//! information. For example, `u64: From<?X>` matches many impls and stalls. Once `?X` is `u8`, one
+//! impl is left. In contrast, `[u8; 4]: IntoIterator` has a single candidate at once, and
+//! confirming that binds its `T` and `N`.
 
 use super::Solver;
-use super::solver::Progress;
+use super::fulfill::Progress;
 use crate::front::intern::DeferredError;
 use crate::front::names::DefId;
 use crate::front::program::Program;
-use crate::front::types::{Args, Head, Predicate, Signature, TraitRef, Ty, VarKind, intern_args};
+use crate::front::types::{Args, Head, Predicate, Signature, TraitRef, Ty, VarKind};
 
-/// Why a trait is implemented.
+/// A way to prove that a trait is implemented.
 #[derive(Clone, Copy)]
-pub(super) enum Source {
-    /// A bound in scope says so, or the trait object type itself.
-    Bound(TraitRef),
+pub(super) enum Candidate {
+    /// A where-clause in scope, or a bound of the alias or trait object type itself.
+    WhereClause(TraitRef),
     Impl(DefId),
-    /// It is one of the `Fn` traits, for a closure or function.
-    Callable(Signature),
-    /// It is `Copy`, `Clone` or `TrivialClone`, for a type whose impl is built in.
-    Copies,
+    /// The built-in impl of an `Fn` trait for a closure or function with this signature.
+    FnTrait(Signature),
+    /// The built-in impl of `Copy`, `Clone` or `TrivialClone`.
+    BuiltinCopy,
 }
 
 pub(super) enum Selection {
-    One(Source),
+    One(Candidate),
     Ambiguous,
     None,
-    /// The implementing type is unknown.
-    Unknown(DeferredError),
+    /// The answer depends on an error type, or on lifetimes.
+    Error(DeferredError),
 }
 
-/// A quick test of whether an impl's `pattern` could match `ty`.
+/// Whether an impl's `pattern` could match `ty`. This is rustc's fast reject, and binds nothing.
 fn could_match(pattern: Ty, ty: Ty) -> bool {
     match (pattern.head(), ty.head()) {
-        (Head::Unknown(_), _) => ty.is_open(),
-        (Head::Param(_) | Head::Assoc(_) | Head::Unevaluated(_), _) => true,
-        (_, Head::Var(_, VarKind::Any) | Head::Unknown(_)) => true,
+        (Head::Error(_), _) => ty.is_ty_var(),
+        (Head::Param(_) | Head::Projection(_) | Head::Unevaluated(_), _) => true,
+        (_, Head::Var(_, VarKind::Any) | Head::Error(_)) => true,
         (_, Head::Var(_, VarKind::Int)) => pattern.is_integer(),
         (_, Head::Var(_, VarKind::Float)) => pattern.is_float(),
         (a, b) => a == b && could_match_all(pattern.args(), ty.args()),
@@ -41,50 +55,41 @@ fn could_match(pattern: Ty, ty: Ty) -> bool {
 
 fn could_match_all(patterns: Args, types: Args) -> bool {
     patterns.len() == types.len()
-        && patterns
-            .iter()
-            .zip(types)
-            .all(|(&pattern, &ty)| could_match(pattern, ty))
+        && (patterns.iter().zip(types)).all(|(&pattern, &ty)| could_match(pattern, ty))
 }
 
 /// Whether `types` are `general` with some of its variables filled in.
-fn is_instance(types: Args, general: Args) -> bool {
+fn is_substitution_of(types: Args, general: Args) -> bool {
     let fits = |(ty, general): (&Ty, &Ty)| match general.head() {
         Head::Var(..) => true,
-        head => ty.head() == head && is_instance(ty.args(), general.args()),
+        head => ty.head() == head && is_substitution_of(ty.args(), general.args()),
     };
     types == general || types.len() == general.len() && types.iter().zip(general).all(fits)
 }
 
-/// [`Ty::any_part`] for a small type, without its cost of rebuilding the type.
-fn has_part(ty: Ty, test: &impl Fn(Ty) -> bool) -> bool {
-    test(ty) || ty.args().iter().any(|&arg| has_part(arg, test))
-}
-
 impl Program {
-    pub fn is_call_trait(&self, def: DefId) -> bool {
+    pub fn is_fn_trait(&self, def: DefId) -> bool {
         self.def(def).krate.is_library()
             && ["ops::Fn", "ops::FnMut", "ops::FnOnce"]
                 .iter()
                 .any(|path| self.core(path) == def)
     }
 
-    /// The trait that declares `member`, with its share of the member's arguments.
+    /// The trait that declares `member`, with the leading part of `args` that belongs to it.
     pub fn trait_ref_of(&self, member: DefId, args: Args) -> TraitRef {
-        let inherited = self.generics(member).inherited.min(args.len());
+        let parent_count = self.generics(member).parent_count.min(args.len());
         TraitRef {
             def: self.def(member).parent.unwrap_or(member),
-            args: &args[..inherited],
+            args: &args[..parent_count],
         }
     }
 
     pub fn missing_impl(&self, bound: TraitRef) -> DeferredError {
         let (ty, name) = (self.show(bound.args[0]), self.def(bound.def).name);
         let args: Vec<_> = bound.args[1..].iter().map(|&arg| self.show(arg)).collect();
-        let args = if args.is_empty() {
-            String::new()
-        } else {
-            format!("<{}>", args.join(", "))
+        let args = match args.is_empty() {
+            true => String::new(),
+            false => format!("<{}>", args.join(", ")),
         };
         let unknown = bound.args.iter().find_map(|arg| arg.error());
         unknown.unwrap_or_else(|| {
@@ -96,105 +101,14 @@ impl Program {
 }
 
 impl Solver<'_> {
-    /// What is promised of `ty` by the bounds in scope, or by its own if it is an alias or `dyn`.
-    pub fn promises(&mut self, ty: Ty) -> Vec<Predicate> {
-        let mut promises = self.environment.to_vec();
-        if ty.head() == Head::Dyn {
-            let ty = self.table.resolve(ty);
-            promises.extend_from_slice(&self.program.existential_bounds(ty, ty));
-        }
-        let mut alias = ty;
-        // An outer alias can bound an inner one, as in `impl Iterator<Item: Copy>`.
-        while let (Head::Assoc(def) | Head::Opaque(def), args) = alias.parts() {
-            let implied = self.program.implied_bounds(def);
-            promises.extend(
-                self.program
-                    .elaborate(implied.iter().map(|bound| bound.subst(args))),
-            );
-            let Some(&outer) = args
-                .first()
-                .filter(|_| matches!(alias.head(), Head::Assoc(_)))
-            else {
-                break;
-            };
-            alias = outer;
-        }
-        promises.retain(|promise| {
-            promise
-                .inputs()
-                .first()
-                .is_some_and(|&subject| could_promise(subject, ty))
-        });
-        promises
-    }
-
-    /// Unifies `args` with those of a promise, whose first needs no normalising.
-    pub(super) fn match_promise(&mut self, promised: Args, args: Args) -> bool {
-        let rest: Vec<_> = promised[1..].iter().map(|&ty| self.normalize(ty)).collect();
-        self.table
-            .unify_all(&[&promised[..1], &rest].concat(), args)
-    }
-
-    /// Unifies an impl's header with `bound`, queues its bounds, and gives its generic arguments.
-    pub(super) fn match_impl(&mut self, def: DefId, bound: TraitRef) -> Option<Args> {
-        let args = self.fresh_args(def, &[]);
-        let header = self
-            .program
-            .impl_trait(def)?
-            .map(|ty| self.normalize(ty.subst(args)));
-        (self.table.unify_all(header.args, bound.args) && self.admits(def, args)).then_some(args)
-    }
-
-    /// Queues an impl's bounds, and says whether its arguments are sized where they must be.
-    pub fn admits(&mut self, def: DefId, args: Args) -> bool {
-        self.require_bounds(def, args);
-        self.guessed = self.lifetime_doubt(def, args).or(self.guessed);
-        let generics = self.program.generics(def);
-        let is_library = self.program.def(def).krate.is_library();
-        (generics.params.iter().zip(args)).all(|(param, &arg)| match is_library {
-            _ if param.may_be_unsized => true,
-            true => !self.program.is_unsized(self.table.shallow(arg)),
-            false => self.may_be_sized(arg),
-        })
-    }
-
-    /// Why the impl `def` may not apply though its header matches. Lifetimes are ignored here, but
-    /// an impl for `fn(T)` or `fn(&'static u8)` is none for the higher-ranked `fn(&u8)`.
-    fn lifetime_doubt(&self, def: DefId, args: Args) -> Option<DeferredError> {
-        let program = self.program;
-        if program.def(def).krate.is_library() {
-            return None;
-        }
-        let may_differ = |part: Ty| {
-            part.is_binder() && program.may_bind_lifetimes(self.table.resolve(part.subst(args)))
-        };
-        let own = [program.type_of(def)];
-        let header = program.impl_trait(def).map_or(&own[..], |bound| bound.args);
-        let ty = header.iter().find(|ty| has_part(**ty, &may_differ))?;
-        Some(self.lifetime_error(ty.subst(args)))
-    }
-
-    fn lifetime_error(&self, ty: Ty) -> DeferredError {
-        let ty = self.program.show(self.table.resolve(ty));
-        DeferredError::device(
-            format!(
-                "which impl applies to `{ty}` depends on lifetimes, which the kernel compiler ignores"
-            ),
-            "name the trait, as in `Trait::method(value)`, or put the value in a struct of its own",
-        )
-    }
-
     /// The signature of a closure, function or function pointer type.
-    pub fn callable(&mut self, ty: Ty) -> Option<Signature> {
+    pub fn fn_signature(&mut self, ty: Ty) -> Option<Signature> {
         let signature = match ty.head() {
             Head::Closure(owner, index) if Some(owner) == self.owner => {
-                return self
-                    .closures
-                    .get(index as usize)
-                    .map(|closure| closure.signature);
+                return Some(self.closures.get(index as usize)?.signature);
             }
             Head::Closure(owner, index) => {
-                self.program.body(owner).ok()?.closures[index as usize].signature
+                self.program.thir(owner).ok()?.closures[index as usize].signature
             }
             Head::FnItem(def) => self.program.signature(def),
             Head::FnPtr => return Signature::of_pointer(self.table.resolve(ty)),
@@ -203,18 +117,13 @@ impl Solver<'_> {
         Some(signature.map(|part| self.normalize(part.subst(ty.args()))))
     }
 
-    fn built_in(&mut self, bound: TraitRef) -> Option<Selection> {
+    fn builtin_candidate(&mut self, bound: TraitRef) -> Option<Selection> {
         let (program, ty) = (self.program, bound.args[0]);
-        if !matches!(
-            ty.head(),
-            Head::Closure(..) | Head::FnItem(_) | Head::FnPtr | Head::Tuple
-        ) {
+        let (Head::Closure(..) | Head::FnItem(_) | Head::FnPtr | Head::Tuple) = ty.head() else {
             return None;
-        }
-        if program.is_call_trait(bound.def) {
-            return self
-                .callable(ty)
-                .map(|signature| Selection::One(Source::Callable(signature)));
+        };
+        if program.is_fn_trait(bound.def) {
+            return Some(Selection::One(Candidate::FnTrait(self.fn_signature(ty)?)));
         }
         let is_copy = bound.def == program.core("marker::Copy");
         let holds = match ty.head() {
@@ -227,10 +136,9 @@ impl Solver<'_> {
             _ if is_copy || bound.def == program.core("clone::Clone") => true,
             _ => return None,
         };
-        Some(if holds {
-            Selection::One(Source::Copies)
-        } else {
-            Selection::None
+        Some(match holds {
+            true => Selection::One(Candidate::BuiltinCopy),
+            false => Selection::None,
         })
     }
 
@@ -238,49 +146,46 @@ impl Solver<'_> {
         let ty = bound.args[0];
         match ty.head() {
             Head::Var(_, VarKind::Any) => return Selection::Ambiguous,
-            Head::Unknown(error) => return Selection::Unknown(error),
+            Head::Error(error) => return Selection::Error(error),
             _ => {}
         }
-        let mut promised = Vec::new();
-        for promise in self.promises(ty) {
-            if let Predicate::Trait(promise) = promise
-                && promise.def == bound.def
-                && !promised.contains(&promise)
-                && self.probe(|this| this.match_promise(promise.args, bound.args))
+        let mut clauses = Vec::new();
+        for clause in self.where_clauses_on(ty) {
+            if let Predicate::Trait(clause) = clause
+                && clause.def == bound.def
+                && !clauses.contains(&clause)
+                && self.probe(|this| this.match_where_clause(clause.args, bound.args))
             {
-                promised.push(promise);
+                clauses.push(clause);
             }
         }
-        // A bound that mentions no parameter, such as `u32: From<u8>`, hides no impl.
-        promised.retain(|promise| {
-            ty.head() == Head::Dyn
-                || promise
-                    .args
-                    .iter()
-                    .any(|ty| ty.has_param() || ty.has_alias())
-        });
-        match promised[..] {
+        // A global where-clause, such as `u32: From<u8>`, does not hide impls.
+        let is_local = |ty: &Ty| ty.has_param() || ty.has_alias();
+        clauses.retain(|clause| ty.head() == Head::Dyn || clause.args.iter().any(is_local));
+        match clauses[..] {
             [] => {}
-            [promise] => return Selection::One(Source::Bound(promise)),
-            [promise, ..] if !bound.args.iter().any(|ty| ty.has_var()) => {
-                return Selection::One(Source::Bound(promise));
+            [clause] => return Selection::One(Candidate::WhereClause(clause)),
+            [clause, ..] if !bound.args.iter().any(|ty| ty.has_var()) => {
+                return Selection::One(Candidate::WhereClause(clause));
             }
             _ => return Selection::Ambiguous,
         }
-        self.built_in(bound)
+        self.builtin_candidate(bound)
             .unwrap_or_else(|| self.select_impl(bound))
     }
 
+    /// Selects among impls. They are read on demand, so if an argument is not known yet, a unique
+    /// answer must be checked against the impls for all the types that it could become.
     fn select_impl(&mut self, bound: TraitRef) -> Selection {
         let impls = self.program.trait_impls(bound.def, bound.args);
-        let selection = self.select_among(&impls, bound);
-        let is_open = |ty: &Ty| ty.has_var() || ty.error().is_some();
-        if matches!(selection, Selection::Ambiguous) || !bound.args.iter().any(is_open) {
+        let selection = self.winnow(&impls, bound);
+        let is_undecided = |ty: &Ty| ty.has_var() || ty.error().is_some();
+        if matches!(selection, Selection::Ambiguous) || !bound.args.iter().any(is_undecided) {
             return selection;
         }
         match self.program.all_trait_impls(bound.def, bound.args) {
             all if all.len() == impls.len() => selection,
-            all => self.select_among(&all, bound),
+            all => self.winnow(&all, bound),
         }
     }
 
@@ -296,7 +201,8 @@ impl Solver<'_> {
         })
     }
 
-    fn select_among(&mut self, impls: &[DefId], bound: TraitRef) -> Selection {
+    /// Narrows `impls` down to the one that applies, if there is just one.
+    fn winnow(&mut self, impls: &[DefId], bound: TraitRef) -> Selection {
         let program = self.program;
         let mut impls = impls.to_vec();
         impls.retain(|&def| {
@@ -305,17 +211,18 @@ impl Solver<'_> {
                 && self.is_visible(def, bound)
         });
         if let [def] = impls[..] {
-            return Selection::One(Source::Impl(def));
+            return Selection::One(Candidate::Impl(def));
         }
-        // As in rustc. `&?T: Add` may lead to `&?U: Add` through each of several impls, without end.
+        // As in rustc, an obligation that repeats an enclosing one is ambiguous. `&?T: Add` could
+        // otherwise lead to `&?U: Add` through each of several impls, without end.
         let repeats =
-            |outer: &TraitRef| outer.def == bound.def && is_instance(bound.args, outer.args);
+            |outer: &TraitRef| outer.def == bound.def && is_substitution_of(bound.args, outer.args);
         if bound.args.iter().any(|ty| ty.has_var()) && self.evaluating.iter().any(repeats) {
             return Selection::Ambiguous;
         }
         self.evaluating.push(bound);
         let applies = |&def: &DefId| {
-            self.probe(|this| this.match_impl(def, bound).is_some() && this.may_hold())
+            self.probe(|this| this.match_impl(def, bound).is_some() && this.evaluate_pending())
         };
         let applying = Vec::from_iter(impls.into_iter().filter(applies).take(2));
         self.evaluating.pop();
@@ -323,74 +230,35 @@ impl Solver<'_> {
         let unknown = bound.args.iter().find_map(|ty| ty.error());
         match applying[..] {
             [] => Selection::None,
-            [def] => Selection::One(Source::Impl(def)),
+            [def] => Selection::One(Candidate::Impl(def)),
+            // A `#[stand_in]` impl is a blanket approximation, so it yields to a real one.
             [a, b] if is_stand_in(a) != is_stand_in(b) && !bound.args[0].has_var() => {
-                Selection::One(Source::Impl(if is_stand_in(a) { b } else { a }))
+                Selection::One(Candidate::Impl(if is_stand_in(a) { b } else { a }))
             }
             _ if bound.args.iter().any(|ty| ty.has_var()) => {
-                unknown.map_or(Selection::Ambiguous, Selection::Unknown)
+                unknown.map_or(Selection::Ambiguous, Selection::Error)
             }
             _ => {
-                let binder = bound
-                    .args
-                    .iter()
-                    .find(|&&ty| program.may_bind_lifetimes(ty));
+                // Two impls for the same concrete types can differ only in lifetimes.
+                let binder = (bound.args.iter()).find(|&&ty| program.may_bind_lifetimes(ty));
                 let error = unknown.or(binder.map(|&ty| self.lifetime_error(ty)));
-                error.map_or(Selection::Ambiguous, Selection::Unknown)
+                error.map_or(Selection::Ambiguous, Selection::Error)
             }
         }
     }
 
-    /// Learns what `source` says of `bound`'s types. Gives an impl's generic arguments.
-    pub(super) fn confirm(&mut self, source: Source, bound: TraitRef) -> Option<Args> {
-        let holds = match source {
-            Source::Impl(def) => {
-                let args = self.match_impl(def, bound)?;
-                let is_stand_in = self.program.def(def).has_library_attr("stand_in");
-                return (!is_stand_in || self.check_stand_in(bound)).then_some(args);
-            }
-            Source::Bound(promise) => self.match_promise(promise.args, bound.args),
-            Source::Callable(signature) => self
-                .table
-                .unify(Ty::new(Head::Tuple, signature.params), bound.args[1]),
-            Source::Copies => {
-                let (program, ty) = (self.program, bound.args[0]);
-                let parts = match ty.head() {
-                    Head::Tuple => ty.args().to_vec(),
-                    // Only concrete types are asked this, so the captures are known.
-                    Head::Closure(..) if bound.def == program.core("clone::TrivialClone") => {
-                        let captures = &program.layout(ty).ok()?.variants[0];
-                        captures.iter().map(|capture| capture.1).collect()
-                    }
-                    _ => Vec::new(),
-                };
-                for part in parts {
-                    self.require(Predicate::Trait(TraitRef {
-                        def: bound.def,
-                        args: intern_args(&[part]),
-                    }));
-                }
-                true
-            }
-        };
-        holds.then_some(&[])
-    }
-
+    /// Selects a candidate for `bound`, and confirms it.
     pub(super) fn prove(&mut self, bound: TraitRef) -> Progress {
         match self.select(bound) {
-            Selection::One(source) => self
-                .confirm(source, bound)
+            Selection::One(candidate) => self
+                .confirm(candidate, bound)
                 .map_or(Progress::Failed, |_| Progress::Done),
             Selection::Ambiguous => Progress::Stalled,
             Selection::None => Progress::Failed,
-            Selection::Unknown(error) => {
-                self.give_up(Predicate::Trait(bound), error);
+            Selection::Error(error) => {
+                self.taint_predicate(Predicate::Trait(bound), error);
                 Progress::Done
             }
         }
     }
-}
-
-fn could_promise(subject: Ty, ty: Ty) -> bool {
-    subject.head() == ty.head() || matches!(ty.head(), Head::Var(..))
 }

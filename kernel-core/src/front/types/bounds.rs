@@ -1,11 +1,16 @@
-//! Trait bounds, and the associated types that they bring into scope.
+//! Trait bounds: lowering them to predicates, and finding the associated types that they provide.
+//!
+//! This mirrors `hir_ty_lowering::bounds`, `collect::predicates_of` and `collect::item_bounds` in
+//! `rustc_hir_analysis`. For example, `I: Iterator<Item = u8>` becomes the trait predicate
+//! `I: Iterator` and the projection predicate `<I as Iterator>::Item == u8`. The implicit `Sized`
+//! bounds are not listed; the solver reads them from the generic parameters.
 
 use std::rc::Rc;
 
 use super::generics::bounds_on;
 use super::*;
 use crate::front::intern::{DeferredError, Name};
-use crate::front::names::{Bounds, DefId, DefKind, Namespace};
+use crate::front::names::{Bounds, DefKind, Namespace};
 use crate::front::program::Program;
 use crate::front::syntax::hygiene::name_of;
 
@@ -17,22 +22,25 @@ pub struct TraitRef {
 }
 
 impl TraitRef {
+    pub fn new(def: DefId, args: &[Ty]) -> TraitRef {
+        let args = intern_args(args);
+        TraitRef { def, args }
+    }
+
     pub fn map(self, f: impl FnMut(Ty) -> Ty) -> TraitRef {
-        TraitRef {
-            def: self.def,
-            args: map_args(self.args, f),
-        }
+        let args = map_args(self.args, f);
+        TraitRef { args, ..self }
     }
 }
 
-/// Something that must hold.
+/// A fact about types that a where-clause assumes or an obligation requires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Predicate {
     Trait(TraitRef),
-    /// An associated type, and the type that it is.
+    /// An associated type, with these arguments, equals this type.
     Projection(DefId, Args, Ty),
-    /// A bound on a type by a trait that cannot be seen.
-    Foreign(Ty, DeferredError),
+    /// This type is bounded by a trait that cannot be resolved, such as one of an unreadable crate.
+    Error(Ty, DeferredError),
 }
 
 impl Predicate {
@@ -42,7 +50,7 @@ impl Predicate {
             Predicate::Projection(def, args, ty) => {
                 Predicate::Projection(def, map_args(args, &mut f), f(ty))
             }
-            Predicate::Foreign(ty, error) => Predicate::Foreign(f(ty), error),
+            Predicate::Error(ty, error) => Predicate::Error(f(ty), error),
         }
     }
 
@@ -50,11 +58,11 @@ impl Predicate {
         self.map(|ty| ty.subst(args))
     }
 
-    /// The types that decide how it is proved.
+    /// The types that decide how it is proved. The value of a projection is an output.
     pub fn inputs(&self) -> &[Ty] {
         match self {
             Predicate::Trait(TraitRef { args, .. }) | Predicate::Projection(_, args, _) => args,
-            Predicate::Foreign(ty, _) => std::slice::from_ref(ty),
+            Predicate::Error(ty, _) => std::slice::from_ref(ty),
         }
     }
 }
@@ -74,7 +82,7 @@ impl TypeLowerer<'_> {
     pub(super) fn bounds(&self, ty: Ty, bounds: &Bounds, predicates: &mut Vec<Predicate>) {
         for path in trait_paths(bounds) {
             if let Err(error) = self.bound(ty, path, predicates) {
-                predicates.push(Predicate::Foreign(ty, error));
+                predicates.push(Predicate::Error(ty, error));
             }
         }
     }
@@ -88,7 +96,7 @@ impl TypeLowerer<'_> {
         let bound = self.trait_ref(path, path.segments.len(), ty, Omitted::Default)?;
         predicates.push(Predicate::Trait(bound));
         let equal = |assoc: Ty, value| match assoc.parts() {
-            (Head::Assoc(def), args) => Some(Predicate::Projection(def, args, value)),
+            (Head::Projection(def), args) => Some(Predicate::Projection(def, args, value)),
             _ => None,
         };
         let own = |args: &Option<_>| {
@@ -99,11 +107,8 @@ impl TypeLowerer<'_> {
             syn::PathArguments::None => {}
             syn::PathArguments::Parenthesized(call) => {
                 let output = self.program.core("ops::FnOnce::Output");
-                predicates.push(Predicate::Projection(
-                    output,
-                    bound.args,
-                    self.result_type(&call.output),
-                ));
+                let result = self.result_type(&call.output);
+                predicates.push(Predicate::Projection(output, bound.args, result));
             }
             syn::PathArguments::AngleBracketed(list) => {
                 for arg in &list.args {
@@ -133,7 +138,7 @@ impl TypeLowerer<'_> {
         }
     }
 
-    /// The associated type `name` of `bound` or of one of its supertraits.
+    /// Builds the projection `name` of `bound`, or of the supertrait that declares it.
     pub(super) fn projection(
         &self,
         bound: TraitRef,
@@ -143,29 +148,25 @@ impl TypeLowerer<'_> {
         let name = name_of(name);
         let missing =
             || DeferredError::invalid(format!("there is no associated type `{name}` here"));
-        let (def, bound) = self.declaring(bound, name).ok_or_else(missing)?;
-        Ok(Ty::new(
-            Head::Assoc(def),
-            self.args(def, bound.args, own, Omitted::Default),
-        ))
+        let (def, bound) = self.find_assoc_type(bound, name).ok_or_else(missing)?;
+        let args = self.args(def, bound.args, own, Omitted::Default);
+        Ok(Ty::new(Head::Projection(def), args))
     }
 
-    fn declaring(&self, bound: TraitRef, name: Name) -> Option<(DefId, TraitRef)> {
+    fn find_assoc_type(&self, bound: TraitRef, name: Name) -> Option<(DefId, TraitRef)> {
         if let Some(member) = self.program.assoc_item(bound.def, name, Namespace::Type) {
             return Some((member, bound));
         }
         let inside = TypeLowerer::for_item(self.program, bound.def);
-        let parent = inside.bound_with(
-            Head::Param(0).into(),
-            self.program.supertrait_syntax(bound.def),
-            name,
-        )?;
-        self.descend(|| self.declaring(parent.map(|ty| ty.subst(bound.args)), name))
+        let supertraits = self.program.supertrait_syntax(bound.def);
+        let parent = inside.bound_defining(Head::Param(0).into(), supertraits, name)?;
+        self.with_depth_limit(|| self.find_assoc_type(parent.map(|ty| ty.subst(bound.args)), name))
             .ok()?
     }
 
-    /// Which of `bounds` has the associated type `name`. No other is lowered, as it may mention it.
-    fn bound_with<'s>(
+    /// Lowers the one of `bounds` that has the associated type `name`. The others are not lowered,
+    /// because they may mention that type and so lead to a cycle.
+    fn bound_defining<'s>(
         &self,
         ty: Ty,
         bounds: impl Iterator<Item = &'s Bounds>,
@@ -173,15 +174,16 @@ impl TypeLowerer<'_> {
     ) -> Option<TraitRef> {
         let has_it = |path: &&syn::Path| {
             self.trait_def(path, path.segments.len())
-                .is_ok_and(|def| self.program.has_type(def, name, &mut Vec::new()))
+                .is_ok_and(|def| self.program.has_assoc_type(def, name, &mut Vec::new()))
         };
         let path = bounds.flat_map(trait_paths).find(has_it)?;
-        self.descend(|| self.trait_ref(path, path.segments.len(), ty, Omitted::Default))
+        self.with_depth_limit(|| self.trait_ref(path, path.segments.len(), ty, Omitted::Default))
             .flatten()
             .ok()
     }
 
-    /// `ty::name`, where `ty` is `Self` or a parameter, and may have been written `spelling`.
+    /// Resolves `ty::name`, where `ty` is `Self` or a type parameter. `spelling` is how it was
+    /// written, if that was a single identifier.
     pub(super) fn associated_type(
         &self,
         ty: Ty,
@@ -191,43 +193,41 @@ impl TypeLowerer<'_> {
         let (program, name) = (self.program, name_of(&segment.ident));
         let generics = program.generics(self.owner);
         let param = match ty.head() {
-            Head::Unknown(error) => return Err(error),
+            Head::Error(error) => return Err(error),
             Head::Param(index) => generics.params.get(index as usize).map(|param| param.name),
             _ => None,
         };
         let implemented = |owner: DefId| match program.def(owner).kind {
-            DefKind::Trait(..) => Some(TraitRef {
-                def: owner,
-                args: program.generics(owner).identity(),
-            }),
+            DefKind::Trait(..) => Some(program.identity_trait_ref(owner)),
             DefKind::Impl(_) => program.impl_trait(owner),
             _ => None,
         };
         let is_self = spelling.is_none_or(|spelling| spelling == "Self");
         let own = self.owners().filter(|_| is_self).filter_map(implemented);
         let mut own = own.filter(|bound| {
-            bound.args[0] == ty && program.has_type(bound.def, name, &mut Vec::new())
+            bound.args[0] == ty && program.has_assoc_type(bound.def, name, &mut Vec::new())
         });
         let bound = own.next().or_else(|| {
             self.owners().find_map(|owner| {
                 let bounds = bounds_on(program.def(owner).generics()?, param.or(spelling)?);
-                TypeLowerer::for_item(program, owner).bound_with(ty, bounds, name)
+                TypeLowerer::for_item(program, owner).bound_defining(ty, bounds, name)
             })
         });
-        let missing = || {
-            DeferredError::invalid(format!(
-                "the kernel compiler cannot find the associated type `{name}`"
-            ))
-        };
-        self.projection(
-            bound.ok_or_else(missing)?,
-            &segment.ident,
-            &segment.arguments,
-        )
+        let bound = bound.ok_or_else(|| {
+            let message = format!("the kernel compiler cannot find the associated type `{name}`");
+            DeferredError::invalid(message)
+        })?;
+        self.projection(bound, &segment.ident, &segment.arguments)
     }
 }
 
 impl Program {
+    /// `Self: Trait<Parameters>`, as it holds inside the trait `def`.
+    fn identity_trait_ref(&self, def: DefId) -> TraitRef {
+        let args = self.generics(def).identity();
+        TraitRef { def, args }
+    }
+
     fn supertrait_syntax(&self, def: DefId) -> impl Iterator<Item = &Bounds> {
         let header = match &self.def(def).kind {
             DefKind::Trait(header, _) => header.get().ok(),
@@ -241,7 +241,7 @@ impl Program {
     }
 
     /// Whether the trait `def` or a supertrait has the associated type `name`.
-    fn has_type(&self, def: DefId, name: Name, seen: &mut Vec<DefId>) -> bool {
+    fn has_assoc_type(&self, def: DefId, name: Name, seen: &mut Vec<DefId>) -> bool {
         if seen.contains(&def) {
             return false;
         }
@@ -252,67 +252,46 @@ impl Program {
             || parents.any(|p| {
                 lowerer
                     .trait_def(p, p.segments.len())
-                    .is_ok_and(|p| self.has_type(p, name, seen))
+                    .is_ok_and(|p| self.has_assoc_type(p, name, seen))
             })
     }
 
-    /// What must hold of a definition's generic arguments, its parent's included.
+    /// The predicates that the generic arguments of `def` must satisfy, including its parent's.
     pub fn predicates(&self, def: DefId) -> Rc<[Predicate]> {
-        self.caches.predicates.get(def, Rc::default, || {
+        self.tables().types.predicates.get(def, Rc::default, || {
             let (item, generics) = (self.def(def), self.generics(def));
             let lowerer = TypeLowerer::for_item(self, def);
-            let mut predicates = item
-                .parent
-                .map(|parent| self.predicates(parent).to_vec())
-                .unwrap_or_default();
+            let mut predicates =
+                (item.parent).map_or(Vec::new(), |parent| self.predicates(parent).to_vec());
             if item.is_trait() {
-                predicates.push(Predicate::Trait(TraitRef {
-                    def,
-                    args: generics.identity(),
-                }));
+                predicates.push(Predicate::Trait(self.identity_trait_ref(def)));
             }
-            for param in item
-                .generics()
-                .iter()
-                .flat_map(|generics| generics.type_params())
-            {
-                let index = generics.position(name_of(&param.ident)).unwrap_or(0);
-                lowerer.bounds(
-                    Head::Param(index as u32).into(),
-                    &param.bounds,
-                    &mut predicates,
-                );
-            }
-            let clause = item
-                .generics()
-                .and_then(|generics| generics.where_clause.as_ref());
-            for predicate in clause.iter().flat_map(|clause| &clause.predicates) {
-                if let syn::WherePredicate::Type(predicate) = predicate {
-                    lowerer.bounds(
-                        lowerer.ty(&predicate.bounded_ty),
-                        &predicate.bounds,
-                        &mut predicates,
-                    );
+            let param_type = |index: usize| Ty::from(Head::Param(index as u32));
+            if let Some(written) = item.generics() {
+                for param in written.type_params() {
+                    let index = generics.position(name_of(&param.ident)).unwrap_or(0);
+                    lowerer.bounds(param_type(index), &param.bounds, &mut predicates);
+                }
+                for clause in written.where_clause.iter().flat_map(|c| &c.predicates) {
+                    if let syn::WherePredicate::Type(clause) = clause {
+                        let bounded = lowerer.ty(&clause.bounded_ty);
+                        lowerer.bounds(bounded, &clause.bounds, &mut predicates);
+                    }
                 }
             }
-            let anonymous = self.anonymous_params(def);
-            for (syntax, index) in anonymous
-                .iter()
-                .zip(generics.params.len() - anonymous.len()..)
-            {
-                lowerer.bounds(
-                    Head::Param(index as u32).into(),
-                    &syntax.bounds,
-                    &mut predicates,
-                );
+            let synthetic = self.synthetic_params(def);
+            let first = generics.params.len() - synthetic.len();
+            for (index, syntax) in (first..).zip(synthetic) {
+                lowerer.bounds(param_type(index), &syntax.bounds, &mut predicates);
             }
             predicates.into()
         })
     }
 
-    /// What follows from a trait being implemented, or holds of an associated or `impl Trait` type.
-    pub fn implied_bounds(&self, def: DefId) -> Rc<[Predicate]> {
-        self.caches.bounds.get(def, Rc::default, || {
+    /// The supertraits of a trait, or the bounds that an associated or opaque type is declared
+    /// with.
+    pub fn item_bounds(&self, def: DefId) -> Rc<[Predicate]> {
+        self.tables().types.item_bounds.get(def, Rc::default, || {
             let (lowerer, mut predicates) = (TypeLowerer::for_item(self, def), Vec::new());
             let applied = |head| Ty::new(head, self.generics(def).identity());
             match &self.def(def).kind {
@@ -321,7 +300,11 @@ impl Program {
                 }
                 DefKind::Alias(item) => {
                     item.get().iter().for_each(|item| {
-                        lowerer.bounds(applied(Head::Assoc(def)), &item.bounds, &mut predicates)
+                        lowerer.bounds(
+                            applied(Head::Projection(def)),
+                            &item.bounds,
+                            &mut predicates,
+                        )
                     });
                 }
                 _ => self
@@ -343,11 +326,8 @@ impl Program {
             }
             all.push(predicate);
             if let Predicate::Trait(bound) = predicate {
-                queue.extend(
-                    self.implied_bounds(bound.def)
-                        .iter()
-                        .map(|implied| implied.subst(bound.args)),
-                );
+                let implied = self.item_bounds(bound.def);
+                queue.extend(implied.iter().map(|implied| implied.subst(bound.args)));
             }
         }
         all

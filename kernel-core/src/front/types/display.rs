@@ -1,8 +1,8 @@
-//! Types and instances as people write them.
+//! Prints types and function instances as Rust source, like `rustc_middle::ty::print`.
 
 use super::*;
 use crate::front::intern::DeferredError;
-use crate::front::names::{DefId, DefKind};
+use crate::front::names::DefKind;
 use crate::front::program::Program;
 use crate::ir::Sign;
 
@@ -27,26 +27,28 @@ impl Detail {
 }
 
 impl Program {
-    /// What `type_name` gives.
+    /// The result of `core::any::type_name`.
     pub fn type_name(&self, ty: Ty) -> String {
         self.show_within(ty, Detail::Full)
     }
 
+    /// A short form of `ty`, for messages.
     pub fn show(&self, ty: Ty) -> String {
         self.show_within(ty, Detail::Brief(SHOWN_DEPTH))
     }
 
-    /// The error of a type that should be concrete by now, and is not.
-    pub fn unsettled(&self, ty: Ty) -> DeferredError {
+    /// The error for a type that should be concrete and is not.
+    pub fn not_concrete(&self, ty: Ty) -> DeferredError {
         DeferredError::invalid(format!("the type `{}` cannot be worked out", self.show(ty)))
     }
 
+    /// The same, unless `ty` contains an error that explains it better.
+    pub fn why_not_concrete(&self, ty: Ty) -> DeferredError {
+        ty.error().unwrap_or_else(|| self.not_concrete(ty))
+    }
+
     fn show_list(&self, types: &[Ty], detail: Detail) -> String {
-        types
-            .iter()
-            .map(|&ty| self.show_within(ty, detail))
-            .collect::<Vec<_>>()
-            .join(", ")
+        Vec::from_iter(types.iter().map(|&ty| self.show_within(ty, detail))).join(", ")
     }
 
     fn show_applied(&self, name: impl std::fmt::Display, args: &[Ty], detail: Detail) -> String {
@@ -83,15 +85,11 @@ impl Program {
             Head::Str => "str".to_owned(),
             Head::Never => "!".to_owned(),
             Head::Int(int) => {
-                let width = if int.is_size {
-                    "size".to_owned()
-                } else {
-                    int.repr.bits().to_string()
-                };
-                format!(
-                    "{}{width}",
-                    if int.sign == Sign::Signed { 'i' } else { 'u' }
-                )
+                let sign = if int.sign == Sign::Signed { 'i' } else { 'u' };
+                match int.is_size {
+                    true => format!("{sign}size"),
+                    false => format!("{sign}{}", int.repr.bits()),
+                }
             }
             Head::Float(repr) => format!("f{}", repr.bits()),
             Head::Tuple if ty.args().len() == 1 => format!("({},)", arg(0)),
@@ -127,7 +125,7 @@ impl Program {
                     traits.first().map(|ty| ty.parts())
                 {
                     shown[0] = match (args, &types[..]) {
-                        ([params], [output]) if self.is_call_trait(def) => {
+                        ([params], [output]) if self.is_fn_trait(def) => {
                             path(def) + &self.show_signature(*params, output.args()[0], inner)
                         }
                         // The associated types are written among the principal's arguments.
@@ -140,12 +138,12 @@ impl Program {
                 self.show_applied(path(def), ty.args(), inner)
             }
             Head::Existential(def) => format!("{} = {}", self.def(def).name, arg(0)),
-            Head::Assoc(def) => format!("{}::{}", arg(0), self.def(def).name),
+            Head::Projection(def) => format!("{}::{}", arg(0), self.def(def).name),
             Head::Opaque(_) => "impl ..".to_owned(),
             Head::Const(bits) => bits.to_string(),
             Head::Var(_, VarKind::Int) => "{integer}".to_owned(),
             Head::Var(_, VarKind::Float) => "{float}".to_owned(),
-            Head::Param(_) | Head::Unevaluated(_) | Head::Var(..) | Head::Unknown(_) => {
+            Head::Param(_) | Head::Unevaluated(_) | Head::Var(..) | Head::Error(_) => {
                 "_".to_owned()
             }
         }
@@ -154,18 +152,19 @@ impl Program {
     /// A function or constant with its generic arguments, such as `Vec3::scale<f32>`.
     pub fn show_instance(&self, def: DefId, args: Args) -> String {
         let item = self.def(def);
-        let own = args.get(self.generics(def).inherited..).unwrap_or_default();
-        let name = self.show_applied(item.name, own, Detail::Brief(SHOWN_DEPTH - 1));
+        let own = args
+            .get(self.generics(def).parent_count..)
+            .unwrap_or_default();
+        let detail = Detail::Brief(SHOWN_DEPTH - 1);
+        let name = self.show_applied(item.name, own, detail);
         let owner = item.parent.and_then(|parent| match self.def(parent).kind {
             DefKind::Impl(_) => Some(self.type_of(parent).subst(args)),
             DefKind::Trait(..) => args.first().copied(),
             _ => None,
         });
-        owner.map_or(name.clone(), |owner| {
-            format!(
-                "{}::{name}",
-                self.show_within(owner, Detail::Brief(SHOWN_DEPTH - 1))
-            )
-        })
+        match owner {
+            Some(owner) => format!("{}::{name}", self.show_within(owner, detail)),
+            None => name,
+        }
     }
 }

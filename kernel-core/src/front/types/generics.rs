@@ -1,28 +1,31 @@
-//! The generic parameters of a definition.
+//! The generic parameters of a definition, like `rustc_hir_analysis::collect::generics_of`.
+//!
+//! A definition's list starts with its parent's parameters. Lifetimes are left out.
 
 use std::rc::Rc;
 
 use super::*;
 use crate::front::hir::kept_params;
 use crate::front::intern::Name;
-use crate::front::names::{Bounds, DefId};
+use crate::front::names::Bounds;
 use crate::front::program::Program;
 use crate::front::syntax::hygiene::name_of;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ParamKind {
+pub enum GenericParamKind {
     Type,
     Const,
     /// A trait's `Self`.
-    Implementor,
-    /// `impl Trait` in a parameter, known by the address of its syntax.
-    Anonymous(*const syn::TypeImplTrait),
+    TraitSelf,
+    /// An `impl Trait` in the type of a function parameter, identified by the address of its
+    /// syntax.
+    Synthetic(*const syn::TypeImplTrait),
 }
 
 #[derive(Clone, Copy)]
 pub struct GenericParam {
     pub name: Name,
-    pub kind: ParamKind,
+    pub kind: GenericParamKind,
     /// The definition that declares it.
     pub owner: DefId,
     pub may_be_unsized: bool,
@@ -31,15 +34,14 @@ pub struct GenericParam {
 #[derive(Default)]
 pub struct Generics {
     pub params: Vec<GenericParam>,
-    /// How many of them come from the parent.
-    pub inherited: usize,
+    /// How many of `params` belong to the parent.
+    pub parent_count: usize,
 }
 
 impl Generics {
-    /// The parameters, as arguments.
+    /// The generic arguments that map each parameter to itself.
     pub fn identity(&self) -> Args {
-        let params = (0..self.params.len() as u32).map(|index| Head::Param(index).into());
-        intern_args(&params.collect::<Vec<Ty>>())
+        collect_args((0..self.params.len() as u32).map(|index| Head::Param(index).into()))
     }
 
     pub fn position(&self, name: Name) -> Option<usize> {
@@ -47,7 +49,7 @@ impl Generics {
     }
 }
 
-/// The name that a type consists of, if it is no more than that.
+/// The identifier that `ty` consists of, if it is nothing more.
 pub(super) fn lone_name(ty: &syn::Type) -> Option<Name> {
     match ty {
         syn::Type::Group(group) => lone_name(&group.elem),
@@ -58,14 +60,9 @@ pub(super) fn lone_name(ty: &syn::Type) -> Option<Name> {
 
 /// The bounds that `generics` put on the type called `name`, inline or under `where`.
 pub(super) fn bounds_on(generics: &syn::Generics, name: Name) -> impl Iterator<Item = &Bounds> {
-    let inline = generics
-        .type_params()
-        .filter(move |p| name_of(&p.ident) == name)
-        .map(|p| &p.bounds);
-    let clauses = generics
-        .where_clause
-        .iter()
-        .flat_map(|clause| &clause.predicates);
+    let inline = generics.type_params();
+    let inline = inline.filter_map(move |p| (name_of(&p.ident) == name).then_some(&p.bounds));
+    let clauses = generics.where_clause.iter().flat_map(|c| &c.predicates);
     inline.chain(clauses.filter_map(move |clause| match clause {
         syn::WherePredicate::Type(clause) if lone_name(&clause.bounded_ty) == Some(name) => {
             Some(&clause.bounds)
@@ -74,7 +71,7 @@ pub(super) fn bounds_on(generics: &syn::Generics, name: Name) -> impl Iterator<I
     }))
 }
 
-/// Each `impl Trait` in `ty`, outer ones first.
+/// Adds each `impl Trait` in `ty` to `found`, outer ones first.
 pub(super) fn find_impl_traits<'a>(ty: &'a syn::Type, found: &mut Vec<&'a syn::TypeImplTrait>) {
     use syn::Type as S;
     match ty {
@@ -84,10 +81,7 @@ pub(super) fn find_impl_traits<'a>(ty: &'a syn::Type, found: &mut Vec<&'a syn::T
         | S::Ptr(syn::TypePtr { elem, .. })
         | S::Reference(syn::TypeReference { elem, .. })
         | S::Slice(syn::TypeSlice { elem, .. }) => find_impl_traits(elem, found),
-        S::Tuple(tuple) => tuple
-            .elems
-            .iter()
-            .for_each(|ty| find_impl_traits(ty, found)),
+        S::Tuple(tuple) => (tuple.elems.iter()).for_each(|ty| find_impl_traits(ty, found)),
         S::Path(path) => find_in_path(&path.path, found),
         S::ImplTrait(item) => {
             found.push(item);
@@ -130,14 +124,13 @@ fn find_in_path<'a>(path: &'a syn::Path, found: &mut Vec<&'a syn::TypeImplTrait>
 
 impl Program {
     pub fn generics(&self, owner: DefId) -> Rc<Generics> {
-        self.caches.generics.get(owner, Rc::default, || {
+        self.tables().types.generics.get(owner, Rc::default, || {
             let def = self.def(owner);
             self.load_siblings(def.scope.module);
             let parent = def.parent.filter(|_| def.as_module().is_none());
-            let mut params = parent
-                .map(|parent| self.generics(parent).params.clone())
-                .unwrap_or_default();
-            let inherited = params.len();
+            let mut params =
+                parent.map_or(Vec::new(), |parent| self.generics(parent).params.clone());
+            let parent_count = params.len();
             let mut add = |name, kind, may_be_unsized| {
                 params.push(GenericParam {
                     name,
@@ -147,47 +140,39 @@ impl Program {
                 })
             };
             if def.is_trait() {
-                add(Name::new("Self"), ParamKind::Implementor, true);
+                add(Name::new("Self"), GenericParamKind::TraitSelf, true);
             }
-            for (generics, param) in def
-                .generics()
-                .iter()
-                .flat_map(|g| g.params.iter().map(move |p| (g, p)))
-            {
+            let written = def.generics();
+            for param in written.iter().flat_map(|generics| &generics.params) {
                 match param {
                     syn::GenericParam::Lifetime(_) => {}
                     syn::GenericParam::Const(param) => {
-                        add(name_of(&param.ident), ParamKind::Const, false)
+                        add(name_of(&param.ident), GenericParamKind::Const, false)
                     }
                     syn::GenericParam::Type(param) => {
                         let name = name_of(&param.ident);
-                        add(
-                            name,
-                            ParamKind::Type,
-                            bounds_on(generics, name).any(is_relaxed),
-                        );
+                        let may_be_unsized =
+                            written.is_some_and(|g| bounds_on(g, name).any(is_relaxed));
+                        add(name, GenericParamKind::Type, may_be_unsized);
                     }
                 }
             }
-            for item in self.anonymous_params(owner) {
-                add(
-                    Name::new("impl"),
-                    ParamKind::Anonymous(item),
-                    is_relaxed(&item.bounds),
-                );
+            for item in self.synthetic_params(owner) {
+                let kind = GenericParamKind::Synthetic(item);
+                add(Name::new("impl"), kind, is_relaxed(&item.bounds));
             }
-            Rc::new(Generics { params, inherited })
+            Rc::new(Generics {
+                params,
+                parent_count,
+            })
         })
     }
 
     /// Each `impl Trait` among a function's parameters.
-    pub(super) fn anonymous_params(&self, function: DefId) -> Vec<&syn::TypeImplTrait> {
+    pub(super) fn synthetic_params(&self, function: DefId) -> Vec<&syn::TypeImplTrait> {
         let mut found = Vec::new();
         let signature = self.def(function).signature();
-        for param in signature
-            .into_iter()
-            .flat_map(|signature| kept_params(signature, self.cfg(function)))
-        {
+        for param in (signature.iter()).flat_map(|syntax| kept_params(syntax, self.cfg(function))) {
             if let syn::FnArg::Typed(param) = param {
                 find_impl_traits(&param.ty, &mut found);
             }
@@ -197,15 +182,12 @@ impl Program {
 
     /// The declaration of a named parameter.
     pub(super) fn param_syntax(&self, param: &GenericParam) -> Option<&syn::GenericParam> {
-        self.def(param.owner)
-            .generics()?
-            .params
-            .iter()
-            .find(|syntax| match syntax {
-                syn::GenericParam::Type(syntax) => name_of(&syntax.ident) == param.name,
-                syn::GenericParam::Const(syntax) => name_of(&syntax.ident) == param.name,
-                syn::GenericParam::Lifetime(_) => false,
-            })
+        let declared = &self.def(param.owner).generics()?.params;
+        declared.iter().find(|syntax| match syntax {
+            syn::GenericParam::Type(syntax) => name_of(&syntax.ident) == param.name,
+            syn::GenericParam::Const(syntax) => name_of(&syntax.ident) == param.name,
+            syn::GenericParam::Lifetime(_) => false,
+        })
     }
 
     /// The type of a const parameter.

@@ -1,26 +1,26 @@
-//! From type syntax to types.
+//! Lowers the syntax of types, like `rustc_hir_analysis::hir_ty_lowering`.
 
 use super::*;
 use crate::front::intern::{DeferredError, Name};
 use crate::front::limits::TYPE_DEPTH;
-use crate::front::names::{Budget, DefId, DefKind, Namespace, Scope};
+use crate::front::names::{Budget, DefKind, Namespace, Scope};
 use crate::front::program::Program;
 use crate::front::syntax::hygiene::name_of;
 
 /// Lowers the types written at one place.
-#[derive(Clone)]
+
 pub struct TypeLowerer<'a> {
     pub(super) program: &'a Program,
     /// The definition whose generic parameters are in scope.
     pub(super) owner: DefId,
     pub(super) scope: &'a Scope,
-    /// Makes an inference variable, in a body.
+    /// Creates an inference variable. It is `None` outside bodies, where `_` is not allowed.
     pub(super) fresh: Option<&'a dyn Fn() -> Ty>,
     budget: Budget,
 }
 
 impl<'a> TypeLowerer<'a> {
-    /// For the text of `owner` outside any body.
+    /// A lowerer for the signature or header of `owner`.
     pub fn for_item(program: &'a Program, owner: DefId) -> Self {
         TypeLowerer {
             program,
@@ -31,7 +31,7 @@ impl<'a> TypeLowerer<'a> {
         }
     }
 
-    /// For text at `scope` in the body of `owner`.
+    /// A lowerer for types at `scope` in the body of `owner`.
     pub fn for_body(
         program: &'a Program,
         owner: DefId,
@@ -46,16 +46,16 @@ impl<'a> TypeLowerer<'a> {
     }
 
     /// A type that is left to inference.
-    pub fn hole(&self) -> Ty {
+    pub fn ty_infer(&self) -> Ty {
         self.fresh.map_or_else(
             || DeferredError::invalid("a generic argument is missing").into(),
             |fresh| fresh(),
         )
     }
 
-    /// Runs one step of a recursion that bad code could make endless.
-    pub(super) fn descend<T>(&self, step: impl FnOnce() -> T) -> Result<T, DeferredError> {
-        let depth = &self.program.caches.lowering_depth;
+    /// Runs one step of a recursion that invalid code could make endless.
+    pub(super) fn with_depth_limit<T>(&self, step: impl FnOnce() -> T) -> Result<T, DeferredError> {
+        let depth = &self.program.tables().types.lowering_depth;
         if depth.get() > TYPE_DEPTH {
             return Err(DeferredError::limit(format!(
                 "types nest more than {TYPE_DEPTH} deep"
@@ -68,7 +68,7 @@ impl<'a> TypeLowerer<'a> {
     }
 
     pub fn ty(&self, ty: &syn::Type) -> Ty {
-        self.descend(|| self.try_ty(ty))
+        self.with_depth_limit(|| self.try_ty(ty))
             .flatten()
             .unwrap_or_else(Ty::from)
     }
@@ -79,11 +79,8 @@ impl<'a> TypeLowerer<'a> {
             S::Group(t) => self.ty(&t.elem),
             S::Paren(t) => self.ty(&t.elem),
             S::Never(_) => Head::Never.into(),
-            S::Infer(_) => self.hole(),
-            S::Tuple(t) => Ty::new(
-                Head::Tuple,
-                &t.elems.iter().map(|ty| self.ty(ty)).collect::<Vec<_>>(),
-            ),
+            S::Infer(_) => self.ty_infer(),
+            S::Tuple(t) => Ty::tuple(t.elems.iter().map(|ty| self.ty(ty))),
             S::Array(t) => Ty::new(
                 Head::Array,
                 &[self.ty(&t.elem), self.constant(&t.len, Ty::usize())],
@@ -95,7 +92,7 @@ impl<'a> TypeLowerer<'a> {
             S::ImplTrait(t) => self.impl_trait(t),
             S::Macro(t) => self.type_macro(&t.mac)?,
             S::BareFn(t) => self.fn_pointer(t)?,
-            S::TraitObject(t) => self.object_type(&t.bounds)?,
+            S::TraitObject(t) => self.dyn_type(&t.bounds)?,
             _ => {
                 return Err(DeferredError::invalid(
                     "the kernel compiler does not know this kind of type",
@@ -111,9 +108,7 @@ impl<'a> TypeLowerer<'a> {
             ));
         }
         let signature = Signature {
-            params: intern_args(&Vec::from_iter(
-                syntax.inputs.iter().map(|input| self.ty(&input.ty)),
-            )),
+            params: collect_args(syntax.inputs.iter().map(|input| self.ty(&input.ty))),
             result: self.result_type(&syntax.output),
         };
         let header = FnHeader::written(syntax.unsafety.is_some(), syntax.abi.as_ref());
@@ -124,39 +119,26 @@ impl<'a> TypeLowerer<'a> {
         let (tokens, budget) = self
             .program
             .expand_call(&call.into(), self.scope, &self.budget)?;
-        Ok(TypeLowerer {
-            budget,
-            ..self.clone()
-        }
-        .ty(&syn::parse2(tokens)?))
+        Ok(TypeLowerer { budget, ..*self }.ty(&syn::parse2(tokens)?))
     }
 
+    /// Creates a definition for an opaque type or an anonymous constant inside the owner.
     fn child(&self, span: proc_macro2::Span, kind: DefKind) -> DefId {
-        let pos = self.program.files.pos(span);
-        self.program.add(self.program.def(self.owner).child(
-            self.owner,
-            self.scope.clone(),
-            pos,
-            kind,
-        ))
+        let (program, pos) = (self.program, self.program.files.pos(span));
+        let owner = program.def(self.owner);
+        program.add(owner.child(self.owner, self.scope.clone(), pos, kind))
     }
 
+    /// Lowers `impl Trait`, which is a generic parameter in a parameter's type and is opaque elsewhere.
     fn impl_trait(&self, syntax: &syn::TypeImplTrait) -> Ty {
         let generics = self.program.generics(self.owner);
-        match generics
-            .params
-            .iter()
-            .position(|param| param.kind == ParamKind::Anonymous(syntax))
-        {
-            Some(index) => Head::Param(index as u32).into(),
-            None => {
-                let opaque = self.child(
-                    syntax.impl_token.span,
-                    DefKind::Opaque(syntax.bounds.clone()),
-                );
-                Ty::new(Head::Opaque(opaque), generics.identity())
-            }
+        let kind = GenericParamKind::Synthetic(syntax);
+        if let Some(index) = generics.params.iter().position(|param| param.kind == kind) {
+            return Head::Param(index as u32).into();
         }
+        let opaque = DefKind::Opaque(syntax.bounds.clone());
+        let opaque = self.child(syntax.impl_token.span, opaque);
+        Ty::new(Head::Opaque(opaque), generics.identity())
     }
 
     /// The const parameter that `name` refers to here.
@@ -164,16 +146,17 @@ impl<'a> TypeLowerer<'a> {
         let generics = self.program.generics(self.owner);
         let index = generics
             .position(name)
-            .filter(|&index| generics.params[index].kind == ParamKind::Const)?;
+            .filter(|&index| generics.params[index].kind == GenericParamKind::Const)?;
         (!self.is_shadowed(name, Namespace::Value)).then_some(index as u32)
     }
 
-    /// A constant of type `ty` that is part of a type.
+    /// Lowers a const argument or an array length of type `ty`. Anything but a literal or a
+    /// parameter becomes an anonymous constant, which is evaluated when the type is normalised.
     pub fn constant(&self, expr: &syn::Expr, ty: Ty) -> Ty {
         let param = |path: &syn::ExprPath| self.const_param(name_of(path.path.get_ident()?));
         match expr {
             syn::Expr::Group(e) => return self.constant(&e.expr, ty),
-            syn::Expr::Infer(_) => return self.hole(),
+            syn::Expr::Infer(_) => return self.ty_infer(),
             syn::Expr::Block(e) => {
                 if let [syn::Stmt::Expr(inner, None)] = &e.block.stmts[..] {
                     return self.constant(inner, ty);
@@ -196,15 +179,12 @@ impl<'a> TypeLowerer<'a> {
         }
         let span = syn::spanned::Spanned::span(expr);
         let def = self.child(span, DefKind::AnonConst(Box::new(expr.clone())));
-        self.program
-            .caches
-            .anonymous_types
-            .borrow_mut()
-            .insert(def, ty);
+        let types = &self.program.tables().types.anon_const_types;
+        types.borrow_mut().insert(def, ty);
         Head::Unevaluated(def).into()
     }
 
-    /// A const argument that the parser took for a type.
+    /// Lowers a const argument that was parsed as a type, such as a bare `N`.
     pub(super) fn constant_from_type(&self, syntax: &syn::Type, ty: Ty) -> Ty {
         match syn::parse2(quote::ToTokens::to_token_stream(syntax)) {
             Ok(expr) => self.constant(&expr, ty),

@@ -1,11 +1,14 @@
-//! Paths that name types and traits, and the generic arguments on them.
+//! Lowers paths that name types and traits, and their generic arguments.
+//!
+//! This mirrors `lower_path` and `generics` in `rustc_hir_analysis::hir_ty_lowering`. rustc has
+//! resolved the names beforehand; here that is done on demand.
 
 use super::*;
 use crate::front::intern::{DeferredError, Name};
-use crate::front::names::{DefId, DefKind, Namespace, Res, Unavailable};
+use crate::front::names::{DefKind, Namespace, Res, Unavailable};
 use crate::front::syntax::hygiene::name_of;
 
-/// What generic arguments are when a path has none.
+/// What stands for the generic arguments of a path that has none written.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Omitted {
     /// The parameters' defaults, as in a type.
@@ -14,14 +17,15 @@ pub enum Omitted {
     Inferred,
 }
 
-/// The start of a path: as much as can be resolved without knowing any impl.
+/// The longest start of a path that can be resolved without trait selection, like rustc's
+/// `PartialRes`.
 pub enum Prefix {
     Type(Ty),
     Def(DefId),
 }
 
 impl TypeLowerer<'_> {
-    /// Whether an item of a block inside the owner hides the owner's generic parameter `name`.
+    /// Whether an item in a block of the owner's body shadows the generic parameter `name`.
     pub(super) fn is_shadowed(&self, name: Name, namespace: Namespace) -> bool {
         let (program, generics) = (self.program, self.program.generics(self.owner));
         let declarer = generics
@@ -34,7 +38,7 @@ impl TypeLowerer<'_> {
         inner.any(|module| program.declares(module, name, namespace))
     }
 
-    /// The owner, and all that it takes generic parameters from.
+    /// The owner, and each enclosing item whose generic parameters it inherits.
     pub(super) fn owners(&self) -> impl Iterator<Item = DefId> {
         std::iter::successors(Some(self.owner), |&def| self.program.def(def).parent)
     }
@@ -45,7 +49,7 @@ impl TypeLowerer<'_> {
         let generics = program.generics(self.owner);
         if let Some(index) = generics
             .position(name)
-            .filter(|&i| generics.params[i].kind != ParamKind::Const)
+            .filter(|&i| generics.params[i].kind != GenericParamKind::Const)
         {
             return (!self.is_shadowed(name, Namespace::Type))
                 .then(|| Head::Param(index as u32).into());
@@ -67,25 +71,17 @@ impl TypeLowerer<'_> {
             })
     }
 
-    /// Resolves the start of the first `count` segments, and says how many that took. The last of
-    /// them is in `namespace`.
+    /// Resolves as many of the first `count` segments as name resolution can, and returns how many
+    /// that was. The last of the `count` is looked up in `namespace`.
     pub fn prefix(
         &self,
         path: &syn::Path,
         count: usize,
         namespace: Namespace,
     ) -> Result<(Prefix, usize), DeferredError> {
-        let idents: Vec<_> = path
-            .segments
-            .iter()
-            .take(count)
-            .map(|segment| &segment.ident)
-            .collect();
-        let first = name_of(
-            idents
-                .first()
-                .ok_or_else(|| DeferredError::invalid("a path is empty"))?,
-        );
+        let idents = Vec::from_iter(path.segments.iter().take(count).map(|s| &s.ident));
+        let empty = || DeferredError::invalid("a path is empty");
+        let first = name_of(idents.first().ok_or_else(empty)?);
         let is_absolute = path.leading_colon.is_some();
         let may_be_type =
             !is_absolute && (count > 1 || namespace == Namespace::Type || first == "Self");
@@ -109,11 +105,8 @@ impl TypeLowerer<'_> {
             Some((Res::Def(def), used)) => Ok((Prefix::Def(def), used)),
             Some((Res::Unavailable(why, name), used)) => {
                 let primitive = Ty::primitive(name.as_str()).filter(|_| why == Unavailable::Std);
-                let qualified = idents
-                    .len()
-                    .checked_sub(2)
-                    .filter(|_| used == count)
-                    .map(|at| name_of(idents[at]));
+                let qualified =
+                    (used == count && idents.len() >= 2).then(|| name_of(idents[idents.len() - 2]));
                 let name = qualified.map_or(name, |outer| Name::new(&format!("{outer}::{name}")));
                 primitive
                     .map(|ty| (Prefix::Type(ty), used))
@@ -143,10 +136,8 @@ impl TypeLowerer<'_> {
                 let bound =
                     self.trait_ref(path, qself.position, self.ty(&qself.ty), Omitted::Default)?;
                 let segment = &path.segments[qself.position.min(path.segments.len() - 1)];
-                (
-                    self.projection(bound, &segment.ident, &segment.arguments)?,
-                    qself.position + 1,
-                )
+                let ty = self.projection(bound, &segment.ident, &segment.arguments)?;
+                (ty, qself.position + 1)
             }
             None => match self.prefix(path, count, Namespace::Type)? {
                 (Prefix::Type(ty), used) => (ty, used),
@@ -163,19 +154,16 @@ impl TypeLowerer<'_> {
                                 segments: path.segments.iter().take(count).cloned().collect(),
                             },
                         });
-                        return self.object_type(&[bound].into_iter().collect());
+                        return self.dyn_type(&[bound].into_iter().collect());
                     }
                     if !matches!(item.kind, DefKind::Adt(_) | DefKind::Alias(_)) {
-                        return Err(DeferredError::invalid(format!(
-                            "`{}` is not a type",
-                            item.name
-                        )));
+                        let message = format!("`{}` is not a type", item.name);
+                        return Err(DeferredError::invalid(message));
                     }
                     item.attr_macro_error.map_or(Ok(()), Err)?;
-                    let omitted = if used == count {
-                        omitted
-                    } else {
-                        Omitted::Default
+                    let omitted = match used == count {
+                        true => omitted,
+                        false => Omitted::Default,
                     };
                     let args = self.args(def, &[], &path.segments[used - 1].arguments, omitted);
                     (program.type_of(def).subst(args), used)
@@ -183,10 +171,7 @@ impl TypeLowerer<'_> {
             },
         };
         for at in used..count {
-            let base = at
-                .checked_sub(1)
-                .filter(|&at| at == 0)
-                .map(|at| name_of(&path.segments[at].ident));
+            let base = (at == 1).then(|| name_of(&path.segments[0].ident));
             ty = self.associated_type(ty, base, &path.segments[at])?;
         }
         Ok(ty)
@@ -202,24 +187,22 @@ impl TypeLowerer<'_> {
         }
     }
 
-    /// That trait with its arguments, as implemented by `implementor`.
+    /// The trait that the first `count` segments name, with its arguments and `self_ty` as `Self`.
     pub fn trait_ref(
         &self,
         path: &syn::Path,
         count: usize,
-        implementor: Ty,
+        self_ty: Ty,
         omitted: Omitted,
     ) -> Result<TraitRef, DeferredError> {
         let def = self.trait_def(path, count)?;
-        Ok(TraitRef {
+        let args = self.args(
             def,
-            args: self.args(
-                def,
-                &[implementor],
-                &path.segments[count - 1].arguments,
-                omitted,
-            ),
-        })
+            &[self_ty],
+            &path.segments[count - 1].arguments,
+            omitted,
+        );
+        Ok(TraitRef { def, args })
     }
 
     /// All generic arguments of `def`: `outer`, then those that are written, then the rest.
@@ -236,31 +219,26 @@ impl TypeLowerer<'_> {
             syn::PathArguments::None => Vec::new(),
             syn::PathArguments::AngleBracketed(list) => list.args.iter().collect(),
             syn::PathArguments::Parenthesized(call) => {
-                args.push(Ty::new(
-                    Head::Tuple,
-                    &call.inputs.iter().map(|ty| self.ty(ty)).collect::<Vec<_>>(),
-                ));
+                args.push(Ty::tuple(call.inputs.iter().map(|ty| self.ty(ty))));
                 Vec::new()
             }
         };
-        let is_positional = |arg: &_| {
-            matches!(
-                arg,
-                &&syn::GenericArgument::Type(_) | &&syn::GenericArgument::Const(_)
-            )
-        };
-        let mut written = written.into_iter().filter(is_positional).peekable();
+        use syn::GenericArgument::{Const, Type};
+        let written = written.into_iter();
+        let mut written = written
+            .filter(|arg| matches!(arg, Type(_) | Const(_)))
+            .peekable();
         let infers = omitted == Omitted::Inferred && written.peek().is_none();
         for param in program.generics(def).params.iter().skip(args.len()) {
             let declared = || TypeLowerer::for_item(program, param.owner);
             let const_type = || program.const_param_type(param);
-            let is_named = matches!(param.kind, ParamKind::Type | ParamKind::Const);
+            let is_named = matches!(param.kind, GenericParamKind::Type | GenericParamKind::Const);
             args.push(match (written.next_if(|_| is_named), param.kind) {
-                (Some(syn::GenericArgument::Const(value)), _) => self.constant(value, const_type()),
-                (Some(syn::GenericArgument::Type(ty)), ParamKind::Const) => {
+                (Some(Const(value)), _) => self.constant(value, const_type()),
+                (Some(Type(ty)), GenericParamKind::Const) => {
                     self.constant_from_type(ty, const_type())
                 }
-                (Some(syn::GenericArgument::Type(ty)), _) => self.ty(ty),
+                (Some(Type(ty)), _) => self.ty(ty),
                 _ => match program.param_syntax(param).filter(|_| !infers) {
                     Some(syn::GenericParam::Type(syn::TypeParam {
                         default: Some(ty), ..
@@ -269,7 +247,7 @@ impl TypeLowerer<'_> {
                         default: Some(value),
                         ..
                     })) => declared().constant(value, const_type()).subst(&args),
-                    _ => self.hole(),
+                    _ => self.ty_infer(),
                 },
             });
         }

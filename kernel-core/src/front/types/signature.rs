@@ -1,10 +1,13 @@
 //! The declared types of definitions, in terms of their own generic parameters.
+//!
+//! These are rustc's queries `type_of`, `fn_sig` and `impl_trait_ref`, from
+//! `rustc_hir_analysis::collect`.
 
 use super::*;
 use crate::front::hir::kept_params;
 use crate::front::intern::{DeferredError, Name};
 use crate::front::limits::TYPE_DEPTH;
-use crate::front::names::{DefId, DefKind};
+use crate::front::names::DefKind;
 use crate::front::program::Program;
 
 /// What a function takes and returns.
@@ -25,26 +28,23 @@ impl Signature {
     /// The type of a pointer to such a function.
     pub fn pointer(self, header: FnHeader) -> Ty {
         let params = Ty::new(Head::Tuple, self.params);
-        Ty::new(
-            Head::FnPtr,
-            &[params, self.result, Head::FnHeader(header).into()],
-        )
+        let header = Head::FnHeader(header).into();
+        Ty::new(Head::FnPtr, &[params, self.result, header])
     }
 
-    /// That of the function pointer type `ty`, unless its parameters are still generic.
+    /// The signature of the function pointer type `ty`. The library's impls for all function
+    /// pointers have a generic parameter in place of the tuple, and those have none.
     pub fn of_pointer(ty: Ty) -> Option<Signature> {
         match ty.parts() {
             (Head::FnPtr, &[params, result, _]) if params.head() == Head::Tuple => {
-                Some(Signature {
-                    params: params.args(),
-                    result,
-                })
+                let params = params.args();
+                Some(Signature { params, result })
             }
             _ => None,
         }
     }
 
-    fn unknown(error: DeferredError) -> Signature {
+    fn of_error(error: DeferredError) -> Signature {
         Signature {
             params: &[],
             result: error.into(),
@@ -75,8 +75,10 @@ impl Program {
         }
     }
 
-    /// The type that an ADT or alias is, that a constant has, or that an impl is for.
+    /// The type that an ADT or alias defines, that a constant or static has, or that an impl is
+    /// for.
     pub fn type_of(&self, def: DefId) -> Ty {
+        let tables = &self.tables().types;
         let compute = || {
             let lowerer = TypeLowerer::for_item(self, def);
             let missing =
@@ -90,20 +92,12 @@ impl Program {
                 DefKind::Alias(item) => lowerer.ty(item.get()?.ty.as_ref().ok_or_else(missing)?),
                 DefKind::Const(item) | DefKind::Static(item) => lowerer.ty(&item.get()?.ty),
                 DefKind::Impl(item) => lowerer.ty(&item.header.get()?.self_ty),
-                DefKind::AnonConst(_) => *self
-                    .caches
-                    .anonymous_types
-                    .borrow()
-                    .get(&def)
-                    .ok_or_else(missing)?,
+                DefKind::AnonConst(_) => tables.anon_const_types.borrow()[&def],
                 _ => return Err(missing()),
             })
         };
-        self.caches.types.get(
-            def,
-            || Program::cycle().into(),
-            || compute().unwrap_or_else(|error: DeferredError| error.into()),
-        )
+        let compute = || compute().unwrap_or_else(|error: DeferredError| error.into());
+        (tables.type_of).get(def, || DeferredError::cycle().into(), compute)
     }
 
     /// Whether `adt` is a struct of which some instance is unsized.
@@ -112,17 +106,18 @@ impl Program {
             if self.def(adt).is_enum() || self.is_union(adt) {
                 return false;
             }
-            let Some(&last) = self.field_types(self.variant(adt, 0).0).last() else {
+            let Some(&last) = self.struct_field_types(adt).last() else {
                 return false;
             };
             let tail = self.struct_tail(last);
             match tail.head() {
                 Head::Param(index) => self.generics(adt).params[index as usize].may_be_unsized,
-                Head::Assoc(def) => self.is_relaxed_alias(def),
+                Head::Projection(def) => self.is_relaxed_alias(def),
                 _ => tail.is_unsized(),
             }
         };
-        self.caches.may_be_unsized.get(adt, || false, compute)
+        let table = &self.tables().types.may_be_unsized;
+        table.get(adt, || false, compute)
     }
 
     /// Whether the associated type `def` is declared `?Sized`.
@@ -133,20 +128,19 @@ impl Program {
     /// The type of the last field of `ty`, if it is a struct that could be unsized.
     pub fn last_field(&self, ty: Ty) -> Option<Ty> {
         let last = match ty.head() {
-            Head::Adt(def) if self.may_be_unsized(def) => self
-                .field_types(self.variant(def, 0).0)
-                .last()?
-                .subst(ty.args()),
+            Head::Adt(def) if self.may_be_unsized(def) => {
+                self.struct_field_types(def).last()?.subst(ty.args())
+            }
             _ => return None,
         };
         let is_concrete = !last.has_param() && !last.has_var();
         Some(match last.head() {
-            Head::Assoc(_) if is_concrete => self.instantiate(last, &[]),
+            Head::Projection(_) if is_concrete => self.monomorphize(last, &[]),
             _ => last,
         })
     }
 
-    /// The last part of `ty`, as far as that could be unsized; `ty` itself if it has none.
+    /// Follows last fields down from `ty`, for as long as they could be unsized.
     pub fn struct_tail(&self, ty: Ty) -> Ty {
         let last = |&ty: &Ty| match ty.head() {
             Head::Tuple => ty.args().last().copied(),
@@ -163,97 +157,72 @@ impl Program {
 
     /// The types of a variant's fields.
     pub fn field_types(&self, variant: DefId) -> Args {
-        self.caches.fields.get(
-            variant,
-            || &[],
-            || {
-                let lowerer = TypeLowerer::for_item(self, variant);
-                let fields = self
-                    .def(variant)
-                    .as_variant()
-                    .into_iter()
-                    .flat_map(|variant| &variant.fields);
-                intern_args(
-                    &fields
-                        .map(|field| lowerer.ty(&field.ty))
-                        .collect::<Vec<_>>(),
-                )
-            },
-        )
+        let compute = || {
+            let lowerer = TypeLowerer::for_item(self, variant);
+            let fields = self
+                .def(variant)
+                .as_variant()
+                .map_or(&[][..], |variant| &variant.fields);
+            collect_args(fields.iter().map(|field| lowerer.ty(&field.ty)))
+        };
+        let table = &self.tables().types.field_types;
+        table.get(variant, || &[], compute)
+    }
+
+    /// The types of the fields of a struct or union.
+    pub fn struct_field_types(&self, adt: DefId) -> Args {
+        self.field_types(self.variant(adt, 0).0)
     }
 
     /// The signature of a function or a tuple constructor.
     pub fn signature(&self, def: DefId) -> Signature {
-        self.caches.signatures.get(
-            def,
-            || Signature::unknown(Program::cycle()),
-            || {
-                let syntax = match &self.def(def).kind {
-                    DefKind::Fn { signature, .. } => signature.get(),
-                    _ => {
-                        return Signature {
-                            params: self.field_types(def),
-                            result: self.type_of(def),
-                        };
+        let compute = || {
+            let DefKind::Fn { signature, .. } = &self.def(def).kind else {
+                let (params, result) = (self.field_types(def), self.type_of(def));
+                return Signature { params, result };
+            };
+            signature.get().map_or_else(Signature::of_error, |syntax| {
+                let lowerer = TypeLowerer::for_item(self, def);
+                let params = kept_params(syntax, self.cfg(def)).map(|param| match param {
+                    syn::FnArg::Receiver(receiver) => lowerer.ty(&receiver.ty),
+                    syn::FnArg::Typed(param) => lowerer.ty(&param.ty),
+                });
+                let result = match syntax.asyncness {
+                    Some(_) => {
+                        DeferredError::host_only("`async` code cannot run on a device").into()
                     }
+                    None => lowerer.result_type(&syntax.output),
                 };
-                syntax.map_or_else(Signature::unknown, |syntax| {
-                    let lowerer = TypeLowerer::for_item(self, def);
-                    let params = kept_params(syntax, self.cfg(def)).map(|param| match param {
-                        syn::FnArg::Receiver(receiver) => lowerer.ty(&receiver.ty),
-                        syn::FnArg::Typed(param) => lowerer.ty(&param.ty),
-                    });
-                    let result = match syntax.asyncness {
-                        Some(_) => {
-                            DeferredError::host_only("`async` code cannot run on a device").into()
-                        }
-                        None => lowerer.result_type(&syntax.output),
-                    };
-                    Signature {
-                        params: intern_args(&params.collect::<Vec<_>>()),
-                        result,
-                    }
-                })
-            },
-        )
+                let params = collect_args(params);
+                Signature { params, result }
+            })
+        };
+        let cycle = || Signature::of_error(DeferredError::cycle());
+        self.tables().types.signatures.get(def, cycle, compute)
     }
 
-    /// The path of the trait that an impl is of.
+    /// The path of the trait that an impl implements.
     pub fn impl_trait_path(&self, def: DefId) -> Option<&syn::Path> {
         let DefKind::Impl(item) = &self.def(def).kind else {
             return None;
         };
-        item.header
-            .get()
-            .ok()?
-            .trait_
-            .as_ref()
-            .map(|(_, path, _)| path)
+        Some(&item.header.get().ok()?.trait_.as_ref()?.1)
     }
 
-    /// The trait that an impl is of, if it has one that can be seen.
+    /// The trait that an impl implements, if there is one and it can be resolved.
     pub fn impl_trait(&self, def: DefId) -> Option<TraitRef> {
-        self.caches.impl_traits.get(
-            def,
-            || None,
-            || {
-                let path = self.impl_trait_path(def)?;
-                TypeLowerer::for_item(self, def)
-                    .trait_ref(
-                        path,
-                        path.segments.len(),
-                        self.type_of(def),
-                        Omitted::Default,
-                    )
-                    .ok()
-            },
-        )
+        let compute = || {
+            let (path, lowerer) = (self.impl_trait_path(def)?, TypeLowerer::for_item(self, def));
+            let (count, self_ty) = (path.segments.len(), self.type_of(def));
+            lowerer
+                .trait_ref(path, count, self_ty, Omitted::Default)
+                .ok()
+        };
+        self.tables().types.impl_traits.get(def, || None, compute)
     }
 
     /// The trait that declares the member `def`.
-    pub fn declaring_trait(&self, def: DefId) -> Option<DefId> {
-        self.def(def)
-            .parent
-            .filter(|&parent| self.def(parent).is_trait())
+    pub fn trait_of_item(&self, def: DefId) -> Option<DefId> {
+        (self.def(def).parent).filter(|&parent| self.def(parent).is_trait())
     }
 }

@@ -1,9 +1,14 @@
-//! Types: a head applied to arguments. Const arguments are types too, and lifetimes are ignored.
+//! The representation of types, which mirrors `rustc_middle::ty::Ty`.
+//!
+//! A type is a [`Head`], its outermost constructor, applied to a list of arguments: `&[u8; 4]` is
+//! `Ref(Array(u8, Const(4)))`. Unlike in rustc, const arguments are types too and there are no
+//! lifetimes, so one loop over the arguments visits any type. Types are interned, so comparing two
+//! is comparing pointers.
 
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use crate::front::hir::Mutability;
 use crate::front::intern::{DeferredError, Interner, Name};
@@ -21,6 +26,15 @@ pub struct IntTy {
 }
 
 impl IntTy {
+    const USIZE: IntTy = IntTy {
+        sign: Sign::Unsigned,
+        repr: Type::I64,
+        is_size: true,
+    };
+    pub const ISIZE: IntTy = IntTy {
+        sign: Sign::Signed,
+        ..IntTy::USIZE
+    };
     pub fn parse(name: &str) -> Option<IntTy> {
         let (sign, width) = match name.split_at_checked(1)? {
             ("i", width) => (Sign::Signed, width),
@@ -42,7 +56,7 @@ impl IntTy {
         })
     }
 
-    /// The number that `bits` stand for. Only a large `u128` wraps.
+    /// The number that `bits` stand for. A `u128` above `i128::MAX` wraps.
     pub fn value(self, bits: u128) -> i128 {
         match self.sign {
             Sign::Signed => self.repr.sign_extend(bits),
@@ -66,7 +80,7 @@ pub struct FnHeader {
     pub abi: Name,
 }
 
-/// The outermost part of a type.
+/// The outermost constructor of a type. It corresponds to rustc's `TyKind`, without the arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Head {
     Bool,
@@ -76,7 +90,7 @@ pub enum Head {
     Int(IntTy),
     Float(Type),
     Tuple,
-    /// Element and length.
+    /// Its arguments are the element type and the length.
     Array,
     Slice,
     Ref(Mutability),
@@ -84,7 +98,8 @@ pub enum Head {
     Adt(DefId),
     /// A function or a tuple constructor.
     FnItem(DefId),
-    /// A function pointer: a tuple of its parameters, its result, and a `FnHeader`.
+    /// A function pointer. Its arguments are a tuple of its parameters, its result, and a
+    /// `FnHeader`.
     FnPtr,
     FnHeader(FnHeader),
     /// A trait object type. Its arguments are `Existential`s: the principal trait, if it has
@@ -92,25 +107,29 @@ pub enum Head {
     Dyn,
     /// A trait with its arguments after `Self`, or an associated type with its value.
     Existential(DefId),
-    /// A closure of a body, with that body's generic arguments.
+    /// A closure, by its enclosing body and its index there, with that body's generic arguments.
     Closure(DefId, u32),
-    /// A generic parameter, numbered from the outermost item's first.
+    /// A generic parameter. Those of the enclosing items are numbered first.
     Param(u32),
-    /// A trait's associated type, with the trait's arguments and then its own.
-    Assoc(DefId),
+    /// An associated type such as `<T as Trait>::Name`, with the trait's arguments and then its
+    /// own.
+    Projection(DefId),
     /// `impl Trait`, with its function's generic arguments.
     Opaque(DefId),
     /// A const argument's bits.
     Const(u128),
     /// A const argument that is still an expression.
     Unevaluated(DefId),
+    /// An inference variable.
     Var(u32, VarKind),
-    /// A type that cannot be on a device, or cannot be seen.
-    Unknown(DeferredError),
+    /// A type that cannot be on a device or cannot be seen. It unifies with every type.
+    Error(DeferredError),
 }
 
+/// An interned list of types.
 pub type Args = &'static [Ty];
 
+/// The flags record what occurs anywhere in a type, so that a traversal can skip the rest.
 const HAS_VAR: u8 = 1;
 const HAS_PARAM: u8 = 2;
 const HAS_ALIAS: u8 = 4;
@@ -156,9 +175,13 @@ pub fn intern_args(args: &[Ty]) -> Args {
     }
 }
 
+pub fn collect_args(args: impl IntoIterator<Item = Ty>) -> Args {
+    intern_args(&Vec::from_iter(args))
+}
+
 /// Applies `f` to each of `args`.
 pub fn map_args(args: &[Ty], f: impl FnMut(Ty) -> Ty) -> Args {
-    intern_args(&args.iter().copied().map(f).collect::<Vec<_>>())
+    collect_args(args.iter().copied().map(f))
 }
 
 impl Ty {
@@ -167,9 +190,9 @@ impl Ty {
         let (mut flags, mut error) = match head {
             Head::Var(..) => (HAS_VAR, None),
             Head::Param(_) => (HAS_PARAM, None),
-            Head::Assoc(_) | Head::Opaque(_) | Head::Unevaluated(_) => (HAS_ALIAS, None),
+            Head::Projection(_) | Head::Opaque(_) | Head::Unevaluated(_) => (HAS_ALIAS, None),
             Head::Closure(..) => (HAS_CLOSURE, None),
-            Head::Unknown(error) => (0, Some(error)),
+            Head::Error(error) => (0, Some(error)),
             _ => (0, None),
         };
         let mut depth = 0;
@@ -209,12 +232,7 @@ impl Ty {
     }
 
     pub fn usize() -> Ty {
-        Head::Int(IntTy {
-            sign: Sign::Unsigned,
-            repr: Type::I64,
-            is_size: true,
-        })
-        .into()
+        Head::Int(IntTy::USIZE).into()
     }
 
     pub fn int(sign: Sign, repr: Type) -> Ty {
@@ -224,6 +242,10 @@ impl Ty {
             is_size: false,
         })
         .into()
+    }
+
+    pub fn tuple(items: impl IntoIterator<Item = Ty>) -> Ty {
+        Ty::new(Head::Tuple, &Vec::from_iter(items))
     }
 
     pub fn reference(self, mutability: Mutability) -> Ty {
@@ -254,6 +276,8 @@ impl Ty {
         self.0.flags & HAS_PARAM != 0
     }
 
+    /// Whether it contains something to normalise: a projection, an opaque type or an unevaluated
+    /// constant.
     pub fn has_alias(self) -> bool {
         self.0.flags & HAS_ALIAS != 0
     }
@@ -262,13 +286,13 @@ impl Ty {
         self.0.flags & HAS_CLOSURE != 0
     }
 
-    /// The error of the first unknown type in it.
+    /// The error of the first error type that it contains.
     pub fn error(self) -> Option<DeferredError> {
         self.0.error
     }
 
-    pub fn is_unknown(self) -> bool {
-        matches!(self.head(), Head::Unknown(_))
+    pub fn is_error(self) -> bool {
+        matches!(self.head(), Head::Error(_))
     }
 
     pub fn is_integer(self) -> bool {
@@ -289,14 +313,19 @@ impl Ty {
         matches!(self.head(), Head::Slice | Head::Str | Head::Dyn)
     }
 
-    /// Whether nothing at all is known of it yet.
-    pub fn is_open(self) -> bool {
+    /// Whether it is an inference variable that could still become any type.
+    pub fn is_ty_var(self) -> bool {
         matches!(self.head(), Head::Var(_, VarKind::Any))
     }
 
     /// What a reference or raw pointer points to.
     pub fn pointee(self) -> Option<Ty> {
         matches!(self.head(), Head::Ref(_) | Head::Ptr(_)).then(|| self.args()[0])
+    }
+
+    /// What a reference points to.
+    pub fn referent(self) -> Option<Ty> {
+        matches!(self.head(), Head::Ref(_)).then(|| self.args()[0])
     }
 
     /// An array's length, once it is known.
@@ -307,8 +336,9 @@ impl Ty {
         }
     }
 
-    /// Rebuilds the type from the inside out: `replace` sees each part that is `wanted`, after its
-    /// arguments. A part that occurs twice is visited once.
+    /// Rebuilds the type bottom-up, like rustc's `TypeFolder`. `replace` sees each part that is
+    /// `wanted`, after its arguments. A deep part that occurs twice is visited once, because the
+    /// tree may be exponentially larger than the interned graph.
     pub fn rewrite(self, wanted: fn(Ty) -> bool, replace: &mut impl FnMut(Ty) -> Ty) -> Ty {
         self.rewrite_shared(wanted, replace, &mut FxHashMap::default())
     }
@@ -328,16 +358,10 @@ impl Ty {
         if let Some(&result) = done.get(&self) {
             return result;
         }
-        let args: Vec<_> = self
-            .args()
-            .iter()
-            .map(|arg| arg.rewrite_shared(wanted, replace, done))
-            .collect();
-        let result = replace(if args == self.args() {
-            self
-        } else {
-            Ty::new(self.head(), &args)
-        });
+        let rewrite = |arg: &Ty| arg.rewrite_shared(wanted, replace, done);
+        let args = Vec::from_iter(self.args().iter().map(rewrite));
+        let rebuilt = (args != self.args()).then(|| Ty::new(self.head(), &args));
+        let result = replace(rebuilt.unwrap_or(self));
         if self.0.depth > 2 {
             done.insert(self, result);
         }
@@ -354,12 +378,11 @@ impl Ty {
 
     /// Whether `test` holds for it or for any type in it.
     pub fn any_part(self, test: impl Fn(Ty) -> bool) -> bool {
-        let mut found = false;
-        self.rewrite(|_| true, &mut |part| {
-            found |= test(part);
-            part
-        });
-        found
+        fn search(ty: Ty, test: &impl Fn(Ty) -> bool, seen: &mut FxHashSet<Ty>) -> bool {
+            (ty.0.depth <= 2 || seen.insert(ty))
+                && (test(ty) || ty.args().iter().any(|&arg| search(arg, test, seen)))
+        }
+        search(self, &test, &mut FxHashSet::default())
     }
 
     /// Calls `visit` with each inference variable in it.
@@ -381,6 +404,6 @@ impl From<Head> for Ty {
 
 impl From<DeferredError> for Ty {
     fn from(error: DeferredError) -> Ty {
-        Head::Unknown(error).into()
+        Head::Error(error).into()
     }
 }

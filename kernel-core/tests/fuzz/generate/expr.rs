@@ -78,8 +78,8 @@ impl Generator {
         };
         match ty {
             Ty::Int(_) | Ty::Float(_) | Ty::Bool | Ty::Char => self.input(ty),
-            Ty::Guard if depth == 0 => format!("Guard({}, log)", self.below(256)),
-            Ty::Guard => format!("Guard({}, log)", self.expr(&U8, depth)),
+            Ty::Logged if depth == 0 => format!("Logged({}, log)", self.below(256)),
+            Ty::Logged => format!("Logged({}, log)", self.expr(&U8, depth)),
             Ty::Param => "T::clone(sample)".to_owned(),
             Ty::Ref(target) => format!("(&{})", self.literal(target)),
             Ty::Tuple(parts) => format!("({})", list(all(parts))),

@@ -132,7 +132,7 @@ impl Generator {
         self.scope.variables.push(Variable { place, ty, access });
     }
 
-    /// Runs `inside` with at most `access` to today's variables, and forgets those that it declares.
+    /// Runs `inside` with at most `access` to the existing variables, and forgets those that it declares.
     fn limited<T>(&mut self, access: Access, inside: impl FnOnce(&mut Self) -> T) -> T {
         let count = self.scope.variables.len();
         let before = (self.scope.first_writable, self.scope.first_movable);

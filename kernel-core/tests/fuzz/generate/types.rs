@@ -20,7 +20,7 @@ pub enum Ty {
     Bool,
     Char,
     /// Has a destructor that writes to the log.
-    Guard,
+    Logged,
     /// The type parameter of the function being written.
     Param,
     Tuple(Vec<Ty>),
@@ -113,7 +113,7 @@ impl Ty {
     }
 
     pub fn is_copy(&self) -> bool {
-        !self.contains(&Ty::Guard) && !self.contains(&Ty::Param)
+        !self.contains(&Ty::Logged) && !self.contains(&Ty::Param)
     }
 }
 
@@ -123,7 +123,7 @@ impl fmt::Display for Ty {
             Ty::Int(name) | Ty::Float(name) => f.write_str(name),
             Ty::Bool => f.write_str("bool"),
             Ty::Char => f.write_str("char"),
-            Ty::Guard => f.write_str("Guard"),
+            Ty::Logged => f.write_str("Logged"),
             Ty::Param => f.write_str("T"),
             Ty::Tuple(parts) => write!(f, "({})", list(parts)),
             Ty::Array(element, length) => write!(f, "[{element}; {length}]"),
@@ -152,7 +152,7 @@ impl Generator {
         match self.below(if depth == 0 { 9 } else { 19 }) {
             0..5 => self.number_type(),
             5 => self.choose(&[Ty::Bool, Ty::Bool, Ty::Char]),
-            6 | 7 => Ty::Guard,
+            6 | 7 => Ty::Logged,
             8 => Ty::Ref(Rc::new(self.number_type())),
             9 | 10 => Ty::Tuple(
                 (0..self.below(4))

@@ -169,7 +169,7 @@ fn check(
     }
     let is_refused = versions.confirm_all_ran().is_err();
     let kinds = [
-        (has_gangs, "fast tier"),
+        (has_gangs, "vector tier"),
         (has_masks, "masked accesses"),
         (is_refused, REFUSED),
     ];
@@ -186,7 +186,7 @@ fn check(
 #[test]
 fn generated_loops_agree_with_rustc() {
     let seeds: Vec<u64> = seeds(USUAL_COUNT).collect();
-    let (mut faults, mut coverage) = (0, Coverage::new());
+    let (mut failures, mut coverage) = (0, Coverage::new());
     for batch in seeds.chunks(PROGRAMS_PER_CRATE) {
         let programs: Vec<_> = batch
             .iter()
@@ -204,20 +204,21 @@ fn generated_loops_agree_with_rustc() {
         for (seed, program) in &programs {
             let check = || check(*seed, program, &compiler, &oracle, &mut coverage);
             let outcome = catch_unwind(AssertUnwindSafe(check));
-            if let Err(fault) = outcome.unwrap_or_else(|_| Err("it could not be run".to_owned())) {
-                report("loop", *seed, &program.text, &fault);
-                faults += 1;
+            if let Err(failure) = outcome.unwrap_or_else(|_| Err("it could not be run".to_owned()))
+            {
+                report("loop", *seed, &program.text, &failure);
+                failures += 1;
             }
         }
         eprintln!(
-            "loops up to seed {}: {faults} faults, {coverage:?}",
+            "loops up to seed {}: {failures} failures, {coverage:?}",
             batch[batch.len() - 1]
         );
     }
-    assert_eq!(faults, 0);
+    assert_eq!(failures, 0);
     assert!(*coverage.get(REFUSED).unwrap_or(&0) <= seeds.len() / 100);
     if seeds.len() >= USUAL_COUNT as usize {
-        let mut expected = vec!["wide PTX", "guarded PTX", "general PTX", "fast tier"];
+        let mut expected = vec!["wide PTX", "guarded PTX", "general PTX", "vector tier"];
         #[cfg(target_arch = "x86_64")]
         for (is_here, names) in [
             (true, &["ktest_sse2"][..]),

@@ -1,6 +1,4 @@
-//! rustc's build of the generated kernels. It is not optimised, as rustc shares LLVM's faults.
-
-use std::process::Command;
+//! rustc's build of the generated kernels. It is not optimised, as rustc shares LLVM's bugs.
 
 use super::program::Program;
 
@@ -16,25 +14,11 @@ impl Oracle {
             text += &format!("{}entry!(run{seed}, k{seed},{positions});\n", program.text);
         }
         let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("oracle.rs"), text).unwrap();
-        let mut rustc = Command::new("rustc");
-        rustc.args([
-            "--edition=2021",
-            "--crate-type=cdylib",
-            "--cap-lints=allow",
-            "-Copt-level=0",
-            "-Ccodegen-units=1",
-            "-Cpanic=abort",
-            "oracle.rs",
-        ]);
-        let output = rustc.current_dir(&folder).output().unwrap();
-        let errors = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.success(),
-            "the generator is at fault:\n{errors}"
-        );
+        let flags = "--edition=2021 --crate-type=cdylib -Copt-level=0 -Cpanic=abort";
+        crate::oracle::build(folder.path(), &text, flags);
+        let path = folder.path().join(libloading::library_filename("main"));
         // SAFETY: the library has no initialisers but std's.
-        Oracle(unsafe { libloading::Library::new(folder.path().join("liboracle.so")) }.unwrap())
+        Oracle(unsafe { libloading::Library::new(path) }.unwrap())
     }
 
     /// The buffers after a launch. Each is given with its length as the ABI has it.

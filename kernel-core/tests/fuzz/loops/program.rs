@@ -84,7 +84,7 @@ pub fn program(seed: u64) -> Program {
     let usual = NUMBERS[random
         .usize(..NUMBERS.len())
         .max(random.usize(..NUMBERS.len() - 1))];
-    // Rows suit LLVM's vectorisers, and columns suit the fast tier.
+    // Rows suit LLVM's vectorisers, and columns suit the vector tier.
     let kinds: &[Kind] = match random.u32(..8) {
         0 => &[Strided, Strided, Columns],
         1 => &[Chunk, Strided, Rows, Columns, Slots],
@@ -261,7 +261,7 @@ impl Generator {
         format!("for {pattern} in {items}{adapter} {{")
     }
 
-    /// A loop over indices, in which a round may touch what another round does.
+    /// A loop over indices, in which an iteration may touch what another one does.
     fn indexed(&mut self) -> String {
         let distance = self.pick(&[1, 1, 2, 3, 4, 8, 9, 16]);
         let (range, indices) = match self.random.u32(..8) {

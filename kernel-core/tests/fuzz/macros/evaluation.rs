@@ -90,7 +90,7 @@ impl Generator {
                 &["(line!() as u64)", "(column!() as u64)"],
             ),
             3 | 4 => self.given_or(&scope.exprs, &["6u64 ^ 3"]),
-            5 | 6 => format!("{log}.guard({}).get()", self.expr(scope, less)),
+            5 | 6 => format!("{log}.logged({}).get()", self.expr(scope, less)),
             7 | 8 => {
                 let (left, operator) = (self.expr(scope, 0), self.pick(&['&', '|', '^']));
                 format!("{left} {operator} {}", self.expr(scope, less))
@@ -103,7 +103,7 @@ impl Generator {
                 let pattern = if pattern.contains('|') { "7" } else { &pattern };
                 let [then, otherwise] = [&inner, scope].map(|scope| self.block(scope, less));
                 format!(
-                    "if let Some(mut {name} @ {pattern}) = {log}.guard({value}).odd() {then} else {otherwise}"
+                    "if let Some(mut {name} @ {pattern}) = {log}.logged({value}).odd() {then} else {otherwise}"
                 )
             }
             12 => {
@@ -138,7 +138,7 @@ impl Generator {
     /// A closure that uses some parts of two variables, and is called or only dropped.
     fn closure(&mut self, scope: &Scope, depth: u32) -> String {
         let log = &scope.log;
-        let [a, b, c, d] = [(); 4].map(|()| format!("{log}.guard({})", self.number()));
+        let [a, b, c, d] = [(); 4].map(|()| format!("{log}.logged({})", self.number()));
         let uses = [
             "drop(p.0);",
             "q.1.get();",
@@ -168,7 +168,7 @@ impl Generator {
                 let value = self.expr(scope, less);
                 format!("let mut {} = {value};", self.binder(scope))
             }
-            2 => format!("let guard = {log}.guard({});", self.expr(scope, less)),
+            2 => format!("let held = {log}.logged({});", self.expr(scope, less)),
             3 if !scope.variables.is_empty() => {
                 format!(
                     "{} ^= {};",

@@ -151,15 +151,15 @@ impl Generator {
             }
             Piece::Group(inside) => format!("[{}]", self.input(inside)),
             Piece::Repeat(body, separator, operator) => {
-                let rounds = self.random.u32(..if *operator == '?' { 2 } else { 4 });
-                Vec::from_iter((0..rounds).map(|_| self.input(body)))
+                let repeats = self.random.u32(..if *operator == '?' { 2 } else { 4 });
+                Vec::from_iter((0..repeats).map(|_| self.input(body)))
                     .join(&format!(" {separator} "))
             }
         };
         Vec::from_iter(pieces.iter().map(text)).join(" ")
     }
 
-    /// Statements that log each round of a repetition, and what another macro makes of each fragment.
+    /// Statements that log each iteration of a repetition, and what another macro makes of each fragment.
     fn steps(&mut self, pieces: &[Piece], level: usize) -> String {
         let step = |piece: &Piece| match piece {
             Piece::Token(_) => String::new(),

@@ -16,17 +16,17 @@ const TOP: usize = 2;
 
 const SUPPORT: &str = "use std::cell::Cell;
 pub struct Log(pub Cell<u64>);
-pub struct Guard<'a>(&'a Log, pub u64);
+pub struct Logged<'a>(&'a Log, pub u64);
 impl Log {
     pub fn new() -> Log { Log(Cell::new(0)) }
     pub fn see(&self, n: u64) -> u64 { self.0.set(self.0.get().wrapping_mul(1009).wrapping_add(n ^ 1)); n }
-    pub fn guard(&self, n: u64) -> Guard<'_> { Guard(self, n) }
+    pub fn logged(&self, n: u64) -> Logged<'_> { Logged(self, n) }
 }
-impl Guard<'_> {
+impl Logged<'_> {
     pub fn get(&self) -> u64 { self.1 }
     pub fn odd(&self) -> Option<u64> { if self.1 & 1 == 1 { Some(self.1 & 7) } else { None } }
 }
-impl Drop for Guard<'_> { fn drop(&mut self) { self.0.see(!self.1); } }
+impl Drop for Logged<'_> { fn drop(&mut self) { self.0.see(!self.1); } }
 ";
 
 struct Generator {
@@ -59,7 +59,7 @@ impl Generator {
     fn export(&mut self, level: usize, rules: &str) -> String {
         let name = format!("m{1}_{0}", self.number(), self.seed);
         let mut definition = format!("#[macro_export] macro_rules! {name} {{\n{rules}\n}}\n");
-        // A macro of another crate may write it, or only pass it on.
+        // Sometimes a macro of a lower crate writes the definition, or passes it through.
         if level > 0 && self.one_in(4) {
             let (rule, input) = match definition.contains("$(") || self.one_in(3) {
                 true => ("($($all:tt)*) => { $($all)* }".to_owned(), definition),

@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Simplifier;
-use crate::eval::{self, Programs};
+use crate::eval::{self, BytecodeCache};
 use crate::ir::*;
 
 /// The most steps of the interpreter for one call, and for all calls of a kernel.
@@ -14,7 +14,7 @@ const STEPS_PER_KERNEL: u64 = 4_000_000;
 /// What is known of the functions that have been folded.
 #[derive(Default)]
 pub struct CallFolder {
-    programs: Programs,
+    programs: BytecodeCache,
     steps_used: u64,
     finished: FxHashMap<FuncId, Summary>,
     outcomes: FxHashMap<(FuncId, Vec<Operand>), Option<Vec<Operand>>>,

@@ -1,0 +1,168 @@
+//! Method lookup: which item `receiver.name(..)` or `Type::name` means.
+//!
+//! This mirrors `rustc_hir_typeck::method`. [`FnCtxt::lookup`] runs five steps:
+//!
+//! 1. **List the adjustments** (`probe`). The receiver's type is dereferenced for as long as
+//!    possible, which gives the autoderef steps. Each step `T` can be passed by value, as `&T` or
+//!    as `&mut T`, in that order; the last two are called autoref. An array can then also be passed
+//!    as a slice, and a `*mut` as a `*const`.
+//! 2. **Assemble the candidates** (`probe`), which are the visible items called `name`. Inherent
+//!    candidates come from the inherent impls of every step, and from the bounds on a step that is
+//!    a type parameter or a trait object. Extension candidates come from every trait in scope.
+//! 3. **Pick** (`probe`). For each adjustment in order, the inherent candidates are tried and then
+//!    the extension candidates. A candidate matches if the type of its `self` parameter unifies
+//!    with the adjusted type, and the bounds of its impl or trait may hold. The first match wins,
+//!    and two in one group are an ambiguity. The other arguments of the call play no part.
+//! 4. **Confirm** (`confirm`). The pick is unified for good, and its bounds become obligations. The
+//!    receiver is then wrapped in explicit dereferences and borrows. For a trait's method, the
+//!    result names the trait's item; the impl is chosen later, in monomorphisation.
+//! 5. **Rule out unseen items** (`unseen`), which is explained below.
+//!
+//! A path `Type::name` takes the same steps, but its only adjustment is `Type` itself, which is
+//! compared with each candidate's `Self` type. It finds constants and functions without `self` too.
+//!
+//! # Example
+//!
+//! ```text
+//! struct Grid([f32; 4]);    impl Deref for Grid { type Target = [f32; 4]; .. }
+//! trait Size { fn len(&self) -> usize; }    impl Size for [f32; 4] { .. }
+//!
+//! fn count(grid: &Grid) -> usize { grid.len() }
+//! ```
+//!
+//! The steps are `&Grid`, `Grid` and `[f32; 4]`. The one inherent candidate is `<[T]>::len`. The
+//! extension candidates are `Size::len` and the prelude's `ExactSizeIterator::len`. All take
+//! `&self`.
+//!
+//! | step | adjusted type | outcome |
+//! | --- | --- | --- |
+//! | `&Grid` | `&Grid`, `&&Grid`, `&mut &Grid` | Neither `Grid` nor `&Grid` implements either trait. |
+//! | `Grid` | `Grid`, `&Grid`, `&mut Grid` | Nothing matches, for the same reason. |
+//! | `[f32; 4]` | `[f32; 4]` | It is not a reference, so it matches no `&self`. |
+//! | | `&[f32; 4]` | `Size::len` matches, and is picked. |
+//! | | `&mut [f32; 4]`, `&[f32]`, `&mut [f32]` | These are not tried. |
+//!
+//! So the trait's method beats the slice's own `len`: inherent candidates come first only within
+//! one adjustment. The call becomes `<[f32; 4] as Size>::len(&**grid)`, where the outer `*` calls
+//! `Deref`.
+//!
+//! # What the front end cannot see
+//!
+//! rustc picks among all items. If it saw one that the front end does not, the two could silently
+//! call different functions. Each source of such items has its own remedy:
+//!
+//! - **std.** Kernels see the device library in its place. That declares every stable method of its
+//!   types, if only by name (`DefKind::HostOnlyAssocItem`). So such a method is picked exactly when
+//!   rustc picks it, and confirmation then reports that it has no device version.
+//! - **A newer std** may have gained a method since. If the pick is not an item of std, `newer_std`
+//!   asks the toolchain whether std has one of that name that would come first.
+//! - **A crate that cannot be read** may have a trait that is imported here. `unreadable_traits`
+//!   asks the toolchain whether that has a method for an earlier adjustment.
+//! - **A macro that cannot be expanded** may have written impls. `unseen` assumes that none comes
+//!   first, and the kernel's stub has rustc confirm that.
+//! - **A bound that cannot be decided**, such as one on an unreadable trait, makes a match
+//!   uncertain. So does an import that may not be in effect. [`Probe::pick`] accepts an uncertain
+//!   match only if nothing else matches.
+//!
+//! Overlays have no bearing on lookup. A call is resolved and checked against the original method,
+//! and is redirected to its overlay only when it is lowered (`lower::overlay`).
+
+mod confirm;
+mod newer_std;
+mod probe;
+mod unreadable_traits;
+mod unseen;
+
+use self::probe::{Adjustment, Mode, Pick, Probe};
+use super::*;
+use crate::front::intern::Name;
+use crate::front::syntax::hygiene::name_of;
+use crate::front::types::{Args, Predicate};
+
+impl FnCtxt<'_> {
+    /// Checks the call `args[0].method(args[1..])`.
+    pub(super) fn method_call(
+        &mut self,
+        method: &Ast<syn::PathSegment>,
+        args: &[hir::ExprId],
+        expect: Expectation,
+        pos: Pos,
+    ) -> ExprId {
+        let (receiver, args) = (self.infer_expr(args[0]), &args[1..]);
+        match self.lookup_method(receiver, method) {
+            Ok((function, Signature { params, result }, receiver)) => {
+                let args = self.arguments(args, &params[1..], result, expect, pos);
+                let call = ExprKind::Call(function, [vec![receiver], args].concat());
+                self.add(call, result, pos)
+            }
+            Err(error) => {
+                let operands = [vec![receiver], self.infer_exprs(args)].concat();
+                self.error(error, operands, pos)
+            }
+        }
+    }
+
+    /// Returns the method as a function item type, its signature, and the adjusted receiver.
+    fn lookup_method(
+        &mut self,
+        receiver: ExprId,
+        method: &Ast<syn::PathSegment>,
+    ) -> Result<(Ty, Signature, ExprId), DeferredError> {
+        let mut steps = vec![self.structurally_resolve(self.ty(receiver))?];
+        while let Some(next) = self.autoderef_step(&steps) {
+            steps.push(self.structurally_resolve(next)?);
+        }
+        let (def, args, adjustment) =
+            self.lookup(Mode::MethodCall, &steps, &method.syntax, &method.scope)?;
+        let receiver = self.adjust_receiver(receiver, &steps, adjustment);
+        let function = Ty::new(Head::FnItem(def), args);
+        let signature = self.solver.fn_signature(function);
+        Ok((function, signature.expect("it is a function"), receiver))
+    }
+
+    /// Resolves the path `ty::segment` to a function or constant, with its generic arguments.
+    pub(super) fn associated_item(
+        &mut self,
+        ty: Ty,
+        segment: &syn::PathSegment,
+        scope: &Scope,
+    ) -> Result<(DefId, Args), DeferredError> {
+        self.program.host_only(ty).map_or(Ok(()), Err)?;
+        let (def, args, _) = self.lookup(Mode::Path, &[ty], segment, scope)?;
+        Ok((def, args))
+    }
+
+    /// Finds the item that `segment` names for the autoderef `steps`. Returns it with its generic
+    /// arguments and the adjustment that the receiver needs.
+    fn lookup(
+        &mut self,
+        mode: Mode,
+        steps: &[Ty],
+        segment: &syn::PathSegment,
+        scope: &Scope,
+    ) -> Result<(DefId, Args, Adjustment), DeferredError> {
+        let probe = self.assemble(mode, steps, &segment.ident, scope);
+        let Some(pick) = probe.pick(&mut self.solver)? else {
+            return Err(self.not_found(mode, name_of(&segment.ident), steps));
+        };
+        let args = self.confirm(&probe, pick, segment, scope)?;
+        self.rule_out_unseen_items(&probe, pick, args, scope)?;
+        Ok((pick.candidate.def, args, probe.adjustments[pick.adjustment]))
+    }
+
+    /// The error for a failed lookup. It blames an unresolved bound or an error type if there is one.
+    fn not_found(&mut self, mode: Mode, name: Name, steps: &[Ty]) -> DeferredError {
+        let mut clauses = (steps.iter()).flat_map(|&ty| self.solver.where_clauses_on(ty));
+        let unresolved = clauses.find_map(|clause| match clause {
+            Predicate::Error(_, error) => Some(error),
+            _ => None,
+        });
+        let ty = self.resolve(steps[0]);
+        unresolved.or(ty.error()).unwrap_or_else(|| {
+            let what = if mode == Mode::Path { "item" } else { "method" };
+            let ty = self.program.show(ty);
+            let message = format!("`{ty}` has no {what} `{name}` on a device");
+            self.program.not_implemented(message, steps)
+        })
+    }
+}
