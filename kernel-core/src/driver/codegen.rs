@@ -64,7 +64,7 @@ fn version(
         ptx: gpu.compile(kernel, settings, report)?,
         arch: gpu.arch,
         guard,
-        coarsening: settings.small.map_or(1, |small| small.threads_each),
+        coarsening: settings.small.map_or(1, |small| small.coarsening),
         may_panic: settings.properties.may_panic,
     })
 }
@@ -80,9 +80,11 @@ fn guarded_versions(
         inlining: general.settings.config.inlining,
     };
     let mut versions = Vec::new();
-    let specialised = opt::specialise(&general.kernel, &pass_settings, report)?;
-    let prefixes = &["wide.", "guarded."][2 - specialised.len()..];
-    for (special, prefix) in specialised.into_iter().zip(prefixes) {
+    for special in opt::specialise(&general.kernel, &pass_settings, report)? {
+        let prefix = match special.kind {
+            opt::VersionKind::Wide => "wide.",
+            opt::VersionKind::Guarded => "guarded.",
+        };
         let mut settings = general.settings.clone();
         settings.properties.may_panic = special.may_panic;
         settings.small = Some(special.launch);

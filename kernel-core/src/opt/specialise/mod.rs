@@ -1,12 +1,51 @@
-//! Makes the versions of a GPU kernel that serve only launches that pass a guard on the host.
+//! Function versioning: makes faster versions of a GPU kernel, for the launches that pass a test on
+//! the host.
 //!
-//! The guard shows that sizes fit 32 bits and that checks cannot fail. Every other launch runs the
-//! general version, so a real fault is still reported exactly.
+//! Safe Rust checks every index and counts in 64 bits, and both are costly on a GPU. Whether a check
+//! can fail usually depends only on the launch's size and arguments, so the host can decide that once
+//! for all threads. That test is the *guard*. A launch that passes it runs a *guarded version*, which
+//! lacks those checks and computes its indices in 32 bits. Any other launch runs the *general
+//! version*, so a real error is still reported exactly.
+//!
+//! # From checks to a guard
+//!
+//! ```text
+//! fn difference(x: &[f32], out: &mut f32) { *out = x[index() + 1] - x[index()]; }
+//!
+//! %i = index
+//! %j = add %i, 1
+//! if !(%j < %len) { panic }
+//! if !(%i < %len) { panic }
+//! .. load x + 4 * %j .. load x + 4 * %i ..
+//! ```
+//!
+//! 1. `ranges` walks the code and describes each integer by a polynomial. Here `%i` is a variable `i`
+//!    with `0 <= i <= threads - 1`, and `%j` is `i + 1`. It puts `threads` and `len` under a limit of
+//!    about 2^31 in the guard, so `i + 1` cannot wrap.
+//! 2. The first check passes if `len - i - 2 >= 0`. The `solver` eliminates `i`, which the host does
+//!    not know, by substituting its upper bound. That leaves `len - threads - 1 >= 0`, which joins
+//!    the guard, and the check goes. The second check follows from the first, so it adds nothing.
+//! 3. `narrow` redoes the index arithmetic in 32 bits, where `ranges` has proved that it fits. With
+//!    `constant_offsets`, it also turns the address of `x[i + 1]` into that of `x[i]` plus 4 bytes.
+//! 4. The passes in `tune` strength-reduce and unroll loops, and tidy branches.
+//!
+//! ```text
+//! guard:  threads <= 2130706432,  len <= 2130706432,  len - threads - 1 >= 0,  one axis only
+//!
+//! %p = x + 4 * extend(truncate(index))
+//! .. load %p + 4 .. load %p ..
+//! ```
+//!
+//! A check that the solver cannot handle, such as one on a loaded index, simply stays.
+//!
+//! If a thread's accesses could merge into vector accesses, perhaps after thread coarsening, there
+//! is also a *wide* version. Its guard further requires the buffers to be aligned. Only the entry
+//! function is changed, so checks in functions that were not inlined stay too.
 
-mod addends;
-mod analyse;
+mod builder;
+mod constant_offsets;
 mod narrow;
-mod sizes;
+mod ranges;
 mod solver;
 mod tune;
 
@@ -16,151 +55,135 @@ use super::remarks::Remarks;
 use super::{Settings, properties, verify};
 use crate::analysis::{Provenance, size};
 use crate::ir::*;
-use crate::{Diagnostic, GuardStep, Remark, Report, abi};
-use addends::Addends;
-use tune::{align, branches, pointers, share, steps, unroll, widen};
+use crate::{Diagnostic, GuardStep, Remark, Report};
+use constant_offsets::ConstantOffsets;
+use tune::{align, coarsen, hoist, merge_branches, sink, strength_reduce, unroll};
 
-/// A larger entry gets no guarded version, which would double a long compilation.
+/// A larger entry gets no guarded version, since that would double an already long compilation.
 const MAX_ENTRY_SIZE: usize = 12_000;
 
-/// A kernel for the launches that pass `guard`.
+/// A version of a kernel, for the launches that pass `guard`.
 #[derive(Clone, Debug)]
 pub struct Specialised {
+    /// Which version this is.
+    pub kind: VersionKind,
     /// The code.
     pub kernel: Kernel,
     /// What the host tests.
     pub guard: Vec<GuardStep>,
-    /// What that test ensures of the launch.
+    /// What the guard ensures about the launch.
     pub launch: SmallLaunch,
-    /// Whether a panic remains in it.
+    /// Whether the code can still panic.
     pub may_panic: bool,
+}
+
+/// The kinds of version that have a guard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum VersionKind {
+    /// It has fewer checks than the general version, and 32-bit indices.
+    Guarded,
+    /// It also has vector accesses, for which its guard tests alignments.
+    Wide,
 }
 
 /// A launch whose threads an `i32` can count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SmallLaunch {
-    /// It has one thread along every axis after so many.
+    /// The launch has one thread along every axis after the first `axes`.
     pub axes: usize,
-    /// Each GPU thread stands for so many neighbours along x, and is told the place of the first.
-    pub threads_each: u32,
+    /// Each GPU thread does the work of this many consecutive threads along x. Its `index()` is that
+    /// of the first.
+    pub coarsening: u32,
 }
 
-/// The guarded versions of a kernel that has been through the passes: perhaps one with wide accesses,
-/// then the plain one.
+/// Makes the versions of an optimised kernel that have guards, best first.
 pub fn specialise(
     general: &Kernel,
     settings: &Settings,
     report: &mut Report,
 ) -> Result<Vec<Specialised>, Diagnostic> {
-    let mut remarks = Remarks::new(general.entry);
-    let mut versions = Vec::new();
-    if let Some(mut guarded) = remove_checks(general, settings) {
-        remarks.note_panics(
-            &guarded.kernel,
-            "guard",
-            "the guarded version may still panic",
-        );
-        // A kernel that cooperates is launched in whole blocks, so its code stops no spare thread.
-        let needs = properties::derive(general);
-        let cooperates = needs.uses_barrier || needs.uses_warp;
-        let wide = (!cooperates).then(|| widen(&guarded, settings)).flatten();
-        tune(&mut guarded.kernel, settings);
-        versions.extend(align(wide.unwrap_or_else(|| guarded.clone()), settings));
-        versions.push(guarded);
-    } else {
+    let Some(mut guarded) = eliminate_checks(general, settings) else {
         report.remarks.push(Remark {
             pass: "guard",
             position: None,
             message: "it is too large, or has too many sizes, for a guarded version".to_owned(),
         });
-    }
+        return Ok(Vec::new());
+    };
+    let mut remarks = Remarks::new(general.entry);
+    let lead = "the guarded version may still panic";
+    remarks.note_panics(&guarded.kernel, "guard", lead);
     report.remarks.extend(remarks.into_list());
+
+    let coarsened = coarsened(general, &guarded, settings);
+    tune(&mut guarded.kernel, settings);
+    let wide = aligned(coarsened.unwrap_or_else(|| guarded.clone()), settings);
+    let versions: Vec<_> = wide.into_iter().chain([guarded]).collect();
     for version in &versions {
         verify(&version.kernel, "specialise").map_err(|mut errors| errors.remove(0))?;
     }
     Ok(versions)
 }
 
-fn remove_checks(general: &Kernel, settings: &Settings) -> Option<Specialised> {
+/// The guarded version, with its checks eliminated and its indices narrowed.
+fn eliminate_checks(general: &Kernel, settings: &Settings) -> Option<Specialised> {
     (size(&general.module.functions[general.entry].body) <= MAX_ENTRY_SIZE).then_some(())?;
     let (mut kernel, axes) = (general.clone(), axes(general, settings));
+    let inputs = ranges::Inputs::new(general, settings.block, axes);
     let entry = &mut kernel.module.functions[kernel.entry];
-    let (addends, launch) = (
-        Addends::find(entry),
-        analyse::Launch {
-            block: settings.block,
-            axes,
-        },
-    );
-    let (findings, guard) = analyse::analyse(entry, &kernel.params, &addends, launch)?;
-    let steady = narrow::run(entry, &findings, &addends);
+    let constant_offsets = ConstantOffsets::find(entry);
+    let (proved, guard) = ranges::eliminate_checks(entry, &inputs, &constant_offsets)?;
     change_entry(&mut kernel, settings, |entry| {
-        pointers::run(entry, &steady);
+        let affine = narrow::run(entry, &proved, &constant_offsets);
+        strength_reduce::run(entry, affine);
         true
     });
-    let may_panic = properties::derive(&kernel).may_panic;
+    let coarsening = 1;
     Some(Specialised {
+        kind: VersionKind::Guarded,
+        may_panic: properties::derive(&kernel).may_panic,
         kernel,
         guard,
-        launch: SmallLaunch {
-            axes,
-            threads_each: 1,
-        },
-        may_panic,
+        launch: SmallLaunch { axes, coarsening },
     })
 }
 
 fn tune(kernel: &mut Kernel, settings: &Settings) {
-    change_entry(kernel, settings, share::run);
+    change_entry(kernel, settings, hoist::run);
     let entry = &kernel.module.functions[kernel.entry];
     let provenance = Provenance::new(&kernel.module, entry, &kernel.params);
     change_entry(kernel, settings, |entry| unroll::run(entry, &provenance));
     let entry = &mut kernel.module.functions[kernel.entry];
-    branches::run(entry);
-    steps::run(entry);
+    merge_branches::run(entry);
+    sink::run(entry);
 }
 
-/// The version in which a GPU thread does several threads' work, if that pays.
-fn widen(guarded: &Specialised, settings: &Settings) -> Option<Specialised> {
-    let entry = &guarded.kernel.module.functions[guarded.kernel.entry];
-    (guarded.launch.axes == 1 && size(&entry.body) <= widen::MAX_SIZE).then_some(())?;
-    let mut streaming = entry.clone();
-    let ends = widen::assume_in_range(&mut streaming)?;
-    let (module, params) = (&guarded.kernel.module, &guarded.kernel.params[..]);
-    canonicalise(&mut streaming, &mut Context::new(module, settings, params));
-    let mut entry = entry.clone();
-    let threads_each = widen::run(
-        &mut entry,
-        &streaming,
-        &ends,
-        settings.target.vector_access_bytes?,
-    )?;
-    let mut wide = guarded.clone();
-    wide.launch.threads_each = threads_each;
-    change_entry(&mut wide.kernel, settings, |old| {
+/// The guarded version after thread coarsening, if that applies and pays.
+fn coarsened(general: &Kernel, guarded: &Specialised, settings: &Settings) -> Option<Specialised> {
+    // A kernel that cooperates is launched in whole blocks, so it has no code to stop the GPU
+    // threads that coarsening leaves without work.
+    let needs = properties::derive(general);
+    (guarded.launch.axes == 1 && !needs.uses_barrier && !needs.uses_warp).then_some(())?;
+    let (entry, factor) = coarsen::run(&guarded.kernel, settings)?;
+    let mut version = guarded.clone();
+    version.launch.coarsening = factor;
+    change_entry(&mut version.kernel, settings, |old| {
         *old = entry;
         true
     });
-    Some(wide)
+    Some(version)
 }
 
-/// The version with wide accesses, if it has any, for launches whose addresses allow them.
-fn align(mut version: Specialised, settings: &Settings) -> Option<Specialised> {
-    let kernel = &mut version.kernel;
-    let multiples = align::run(
-        &mut kernel.module.functions[kernel.entry],
-        &kernel.params,
-        version.launch.threads_each,
-        settings.target.vector_access_bytes?,
-    );
-    let (offsets, _) = abi::param_offsets(&kernel.params);
-    for (&position, &factor) in &multiples {
-        align::require_multiple(&mut version.guard, offsets[position] as u16, factor)?;
-    }
+/// The wide version, if requiring aligned arguments would give `version` any vector access.
+fn aligned(mut version: Specialised, settings: &Settings) -> Option<Specialised> {
+    let vector_bytes = settings.target.vector_access_bytes?;
+    let multiples = align::run(&mut version.kernel, version.launch.coarsening, vector_bytes);
+    align::add_to_guard(&mut version.guard, &version.kernel.params, &multiples)?;
+    version.kind = VersionKind::Wide;
     (!multiples.is_empty()).then_some(version)
 }
 
-/// Runs a pass on the entry, and cleans it if the pass says that it changed.
+/// Runs a pass on the entry, and canonicalises the result if the pass returns true.
 fn change_entry(
     kernel: &mut Kernel,
     settings: &Settings,
@@ -173,12 +196,10 @@ fn change_entry(
     });
 }
 
-/// How many axes the kernel names or its block has. It is seldom launched along the others.
+/// How many axes the kernel asks about or its fixed block has. It is seldom launched along others.
 fn axes(kernel: &Kernel, settings: &Settings) -> usize {
-    let mut last = settings
-        .block
-        .and_then(|block| block.iter().rposition(|&threads| threads > 1))
-        .unwrap_or(0);
+    let block = settings.block.unwrap_or([1; 3]);
+    let mut last = block.iter().rposition(|&threads| threads > 1).unwrap_or(0);
     for function in kernel.module.reachable_functions(kernel.entry) {
         walk(&kernel.module.functions[function].body, &mut |inst| {
             use Query::*;

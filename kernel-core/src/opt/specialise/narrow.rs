@@ -1,64 +1,82 @@
-//! Does 64-bit index arithmetic in 32 bits.
+//! Integer narrowing: does 64-bit index arithmetic in 32 bits, which a GPU does in one instruction
+//! rather than several.
 //!
-//! Every `I64` gets a twin that holds its low half. Wrapping arithmetic on twins needs no proof, and
-//! an instruction whose operands are known to fit reads their twins. What is left unused then dies.
+//! Every `I64` is given an `I32` that holds its *low half*. The low half of a sum, product or
+//! bitwise operation depends only on the low halves of the operands, so computing those needs no
+//! proof. A use that needs the whole number, such as a comparison, a division or an index, reads
+//! the low half if the range analysis has proved that the number fits 32 bits. Dead code
+//! elimination then removes the 64-bit instructions that have lost their uses.
+//!
+//! ```text
+//! %a: i64 = mul %row, %pitch              %a: i32 = mul low(%row), low(%pitch)
+//! %b: i64 = add %a, 1                     %wide: i64 = extend.s %a
+//! %p = offset %x, %b, 4           =>      %start = offset.wrapping %x, %wide, 4
+//!                                         %p = offset.wrapping %start, 4, 1
+//! ```
+//!
+//! As the example shows, an index's constant offset is split off on the way. The pass also folds
+//! the comparisons that the analysis has decided.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::addends::Addends;
-use super::analyse::{Findings, Fit, Index};
+use super::builder::{builder, word};
+use super::constant_offsets::ConstantOffsets;
+use super::ranges::{Fit, Index, Proved};
+use crate::ir::BinaryOp::*;
 use crate::ir::*;
-use crate::opt::edit::{Builder, byte_offset};
+use crate::opt::edit::byte_offset;
 
-/// Gives the offsets whose index is steady; see [`Index`]. Each index is the extension of an `I32`.
-pub fn run(function: &mut Function, findings: &Findings, addends: &Addends) -> Vec<Value> {
+/// Returns the results of the `Offset`s whose indices are affine; see [`Index::is_affine`]. Each of
+/// those indices is the extension of an `I32`.
+pub fn run(
+    function: &mut Function,
+    proved: &Proved,
+    constant_offsets: &ConstantOffsets,
+) -> FxHashSet<Value> {
     let (body, params) = (std::mem::take(&mut function.body), function.params.clone());
     let Some(site) = body.first().map(|inst| inst.site) else {
-        return Vec::new();
+        return FxHashSet::default();
     };
     let mut narrower = Narrower {
         function,
-        findings,
-        addends,
-        bare: FxHashMap::default(),
-        twins: FxHashMap::default(),
+        proved,
+        constant_offsets,
+        variable_parts: FxHashMap::default(),
+        low_halves: FxHashMap::default(),
         replaced: FxHashMap::default(),
         out: Region::new(),
         site,
-        steady: Vec::new(),
+        affine: FxHashSet::default(),
     };
-    narrower.truncate(&params);
+    narrower.truncate_all(&params);
     narrower.region(body);
     narrower.function.body = narrower.out;
-    narrower.steady
+    narrower.affine
 }
 
 struct Narrower<'a> {
     function: &'a mut Function,
-    findings: &'a Findings,
-    addends: &'a Addends,
-    twins: FxHashMap<Value, Operand>,
-    /// The low half of each value that has an addend, without it.
-    bare: FxHashMap<Value, Operand>,
+    proved: &'a Proved,
+    constant_offsets: &'a ConstantOffsets,
+    low_halves: FxHashMap<Value, Operand>,
+    /// For each value that has a constant offset, the low half of the value less that offset.
+    variable_parts: FxHashMap<Value, Operand>,
     replaced: FxHashMap<Value, Operand>,
     out: Region,
     site: SiteId,
-    steady: Vec<Value>,
-}
-
-fn word(value: u128) -> Operand {
-    Operand::constant(Type::I32, value)
+    affine: FxHashSet<Value>,
 }
 
 impl Fit {
     fn sign(self) -> Sign {
         match self {
             Fit::As(sign) => sign,
-            Fit::Natural => Sign::Unsigned,
+            Fit::Both => Sign::Unsigned,
         }
     }
 
-    /// The sign with which twins are ordered as their numbers are with `sign`.
+    /// The sign with which the low halves compare as the whole numbers do with `sign`. Sign
+    /// extension keeps both orders, but zero extension keeps only the unsigned one.
     fn order(self, sign: Sign) -> Sign {
         if self.sign() == Sign::Signed {
             sign
@@ -70,12 +88,11 @@ impl Fit {
 
 impl Narrower<'_> {
     fn emit(&mut self, ty: Type, op: Op) -> Operand {
-        Builder {
-            function: self.function,
-            out: &mut self.out,
-            site: self.site,
-        }
-        .value(ty, op)
+        builder(self.function, &mut self.out, self.site).value(ty, op)
+    }
+
+    fn binary(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Operand {
+        builder(self.function, &mut self.out, self.site).binary(op, a, b)
     }
 
     fn define(&mut self, result: Value, op: Op) {
@@ -97,55 +114,59 @@ impl Narrower<'_> {
         }
     }
 
-    fn twin(&self, operand: Operand) -> Operand {
+    /// The low half of an `I64`.
+    fn low(&self, operand: Operand) -> Operand {
         match self.renamed(operand) {
-            Operand::Value(value) => self.twins[&value],
+            Operand::Value(value) => self.low_halves[&value],
             Operand::Const(_, bits) => word(bits),
             _ => Operand::Undef(Type::I32),
         }
     }
 
-    /// Gives each `I64` of `values` a twin by cutting it.
-    fn truncate(&mut self, values: &[Value]) {
+    /// Gives each `I64` among `values` a low half by truncating it.
+    fn truncate_all(&mut self, values: &[Value]) {
         for &value in values {
             if self.is_wide(value.into()) {
-                let twin = self.emit(Type::I32, Op::Cast(Cast::Truncate, value.into()));
-                self.twins.insert(value, twin);
+                let low = self.emit(Type::I32, Op::Cast(Cast::Truncate, value.into()));
+                self.low_halves.insert(value, low);
             }
         }
     }
 
-    /// Appends the twins of a jump's arguments.
-    fn pass_twins(&self, args: &mut Vec<Operand>) {
+    /// Adds the low halves of a jump's arguments to them.
+    fn pass_low_halves(&self, args: &mut Vec<Operand>) {
         let wide = args.iter().filter(|&&arg| self.is_wide(arg));
-        let twins: Vec<_> = wide.map(|&arg| self.twin(arg)).collect();
-        args.extend(twins);
+        let low_halves: Vec<_> = wide.map(|&arg| self.low(arg)).collect();
+        args.extend(low_halves);
     }
 
-    /// Appends twins to what a jump defines.
-    fn take_twins(&mut self, values: &mut Vec<Value>) {
+    /// Adds low halves to a block's results or a loop's parameters, to match
+    /// [`Narrower::pass_low_halves`].
+    fn receive_low_halves(&mut self, values: &mut Vec<Value>) {
         for value in values.clone() {
             if self.is_wide(value.into()) {
-                let twin = self.function.values.alloc(Type::I32);
-                self.twins.insert(value, twin.into());
-                values.push(twin);
+                let low = self.function.values.alloc(Type::I32);
+                self.low_halves.insert(value, low.into());
+                values.push(low);
             }
         }
     }
 
-    fn inner(&mut self, region: &mut Region, counters: &[Value]) {
+    /// Rewrites a nested region. If it is a loop's body, each of its `params` that fits 32 bits is
+    /// replaced by the extension of its low half, so that the 64-bit recurrence dies.
+    fn inner(&mut self, region: &mut Region, params: &[Value]) {
         let outer = std::mem::take(&mut self.out);
-        for &counter in counters {
-            if self.is_wide(counter.into())
-                && let Some(&sign) = self.findings.counters.get(&counter)
+        for &param in params {
+            if self.is_wide(param.into())
+                && let Some(&sign) = self.proved.params.get(&param)
             {
-                let twin = self.twins[&counter];
-                let Operand::Value(wide) = self.emit(Type::I64, Op::Cast(Cast::Extend(sign), twin))
-                else {
-                    unreachable!("an instruction gives a value");
-                };
-                self.twins.insert(wide, twin);
-                self.replaced.insert(counter, wide.into());
+                let (low, wide) = (
+                    self.low_halves[&param],
+                    self.function.values.alloc(Type::I64),
+                );
+                self.define(wide, Op::Cast(Cast::Extend(sign), low));
+                self.low_halves.insert(wide, low);
+                self.replaced.insert(param, wide.into());
             }
         }
         self.region(std::mem::take(region));
@@ -155,14 +176,13 @@ impl Narrower<'_> {
     fn region(&mut self, region: Region) {
         for mut inst in region {
             self.site = inst.site;
-            self.strip(&inst);
+            self.compute_variable_part(&inst);
             if let Op::Offset { index, .. } = &mut inst.op
-                && let Some(found) = self.findings.indices.get(&inst.results[0])
+                && let Some(found) = self.proved.indices.get(&inst.results[0])
             {
-                let low = if found.addend == 0 {
-                    self.twin(*index)
-                } else {
-                    self.without_addend(*index)
+                let low = match found.constant {
+                    0 => self.low(*index),
+                    _ => self.variable_part(*index),
                 };
                 *index = self.emit(Type::I64, Op::Cast(Cast::Extend(found.sign), low));
             }
@@ -171,13 +191,13 @@ impl Narrower<'_> {
             match &mut inst.op {
                 Op::Block { body, .. } => {
                     self.inner(body, &[]);
-                    self.take_twins(&mut inst.results);
+                    self.receive_low_halves(&mut inst.results);
                 }
                 Op::Loop {
                     params, init, body, ..
                 } => {
-                    self.pass_twins(init);
-                    self.take_twins(params);
+                    self.pass_low_halves(init);
+                    self.receive_low_halves(params);
                     self.inner(body, params);
                 }
                 Op::If {
@@ -186,7 +206,7 @@ impl Narrower<'_> {
                     self.inner(then, &[]);
                     self.inner(otherwise, &[]);
                 }
-                Op::Break { args, .. } | Op::Continue { args, .. } => self.pass_twins(args),
+                Op::Break { args, .. } | Op::Continue { args, .. } => self.pass_low_halves(args),
                 op if op.is_pure() => {
                     self.pure(inst.results[0], inst.op);
                     continue;
@@ -194,7 +214,7 @@ impl Narrower<'_> {
                 _ => {
                     let results = inst.results.clone();
                     self.out.push(inst);
-                    self.truncate(&results);
+                    self.truncate_all(&results);
                     continue;
                 }
             }
@@ -202,79 +222,75 @@ impl Narrower<'_> {
         }
     }
 
-    fn without_addend(&self, operand: Operand) -> Operand {
+    /// The low half of an operand less its constant offset.
+    fn variable_part(&self, operand: Operand) -> Operand {
         match operand {
-            Operand::Value(value) if let Some(&bare) = self.bare.get(&value) => bare,
-            Operand::Const(..) if self.addends.of(operand) != 0 => word(0),
-            _ if self.is_wide(operand) => self.twin(operand),
+            Operand::Value(value) if let Some(&part) = self.variable_parts.get(&value) => part,
+            Operand::Const(..) if self.constant_offsets.of(operand) != 0 => word(0),
+            _ if self.is_wide(operand) => self.low(operand),
             _ => self.renamed(operand),
         }
     }
 
-    /// Computes an instruction's result without its addend, if it has one.
-    fn strip(&mut self, inst: &Inst) {
-        let Some(&result) = inst
-            .results
-            .first()
-            .filter(|&&result| self.addends.of(result.into()) != 0)
-        else {
-            return;
+    /// Emits the variable part of an instruction's result, if the result has a constant offset.
+    fn compute_variable_part(&mut self, inst: &Inst) {
+        let result = match inst.results[..] {
+            [result] if self.constant_offsets.of(result.into()) != 0 => result,
+            _ => return,
         };
-        let bare = match inst.op {
-            Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), a, b) => self.emit(
-                Type::I32,
-                Op::Binary(op, self.without_addend(a), self.without_addend(b)),
-            ),
-            Op::Binary(op, a, Operand::Const(_, by)) => {
-                self.emit(Type::I32, Op::Binary(op, self.without_addend(a), word(by)))
+        let part = match inst.op {
+            Op::Binary(op @ (Add | Sub), a, b) => {
+                self.binary(op, self.variable_part(a), self.variable_part(b))
             }
-            Op::Cast(_, a) => self.without_addend(a),
-            _ => unreachable!("{:?} has no addend", inst.op),
+            Op::Binary(op, a, Operand::Const(_, by)) => {
+                self.binary(op, self.variable_part(a), word(by))
+            }
+            Op::Cast(_, a) => self.variable_part(a),
+            _ => unreachable!("{:?} has no constant offset", inst.op),
         };
-        self.bare.insert(result, bare);
+        self.variable_parts.insert(result, part);
     }
 
     fn pure(&mut self, result: Value, op: Op) {
-        if let Some(&truth) = self.findings.truths.get(&result) {
+        if let Some(&truth) = self.proved.constants.get(&result) {
             self.replaced.insert(result, Operand::bool(truth));
         } else if let Op::Select(Operand::Const(_, bits), a, b) = op {
             self.replaced.insert(result, if bits != 0 { a } else { b });
-        } else if let Some(&index) = self.findings.indices.get(&result) {
+        } else if let Some(&index) = self.proved.indices.get(&result) {
             self.offset(result, op, index);
-        } else if let Some(&fit) = self.findings.fits.get(&result) {
-            self.fitted(result, op, fit);
+        } else if let Some(&fit) = self.proved.fits.get(&result) {
+            self.narrowed(result, op, fit);
         } else {
-            let twin = self
+            let low = self
                 .is_wide(result.into())
-                .then(|| self.low_half(&op))
+                .then(|| self.compute_low_half(&op))
                 .flatten();
             match op {
                 Op::Cast(Cast::Truncate, a)
                     if self.is_wide(a) && self.function.values[result] == Type::I32 =>
                 {
-                    self.replaced.insert(result, self.twin(a));
+                    self.replaced.insert(result, self.low(a));
                 }
                 Op::Cast(Cast::Truncate, a) if self.is_wide(a) => {
-                    self.define(result, Op::Cast(Cast::Truncate, self.twin(a)))
+                    self.define(result, Op::Cast(Cast::Truncate, self.low(a)))
                 }
                 _ => self.define(result, op),
             }
-            match twin {
-                Some(twin) => drop(self.twins.insert(result, twin)),
-                None => self.truncate(&[result]),
+            match low {
+                Some(low) => drop(self.low_halves.insert(result, low)),
+                None => self.truncate_all(&[result]),
             }
         }
     }
 
-    /// The low half of a result that depends only on the low halves of the operands.
-    fn low_half(&mut self, op: &Op) -> Option<Operand> {
-        use BinaryOp::*;
+    /// Emits the low half of a result, if it depends only on the operands' low halves.
+    fn compute_low_half(&mut self, op: &Op) -> Option<Operand> {
         let op = match *op {
             Op::Binary(op @ (Add | Sub | Mul | And | Or | Xor), a, b)
             | Op::Binary(op @ Shl, a, b @ Operand::Const(_, ..32)) => {
-                Op::Binary(op, self.twin(a), self.twin(b))
+                Op::Binary(op, self.low(a), self.low(b))
             }
-            Op::Select(condition, a, b) => Op::Select(condition, self.twin(a), self.twin(b)),
+            Op::Select(condition, a, b) => Op::Select(condition, self.low(a), self.low(b)),
             Op::Cast(Cast::Extend(_), a) if self.function.type_of(a) == Type::I32 => {
                 return Some(a);
             }
@@ -284,8 +300,8 @@ impl Narrower<'_> {
         Some(self.emit(Type::I32, op))
     }
 
-    /// Replaces an operation by one on twins.
-    fn fitted(&mut self, result: Value, op: Op, fit: Fit) {
+    /// Replaces an operation whose operands fit 32 bits by one on their low halves.
+    fn narrowed(&mut self, result: Value, op: Op, fit: Fit) {
         let sign = fit.sign();
         let narrow = match op {
             Op::Compare(test, a, b) => {
@@ -294,95 +310,70 @@ impl Narrower<'_> {
                     Comparison::LessEqual(own) => Comparison::LessEqual(fit.order(own)),
                     _ => test,
                 };
-                return self.define(result, Op::Compare(test, self.twin(a), self.twin(b)));
+                return self.define(result, Op::Compare(test, self.low(a), self.low(b)));
             }
-            // A negative twin stands for a huge number if the conversion has no sign.
+            // An unsigned conversion reads a negative number as one near 2^64, which its low half
+            // is not.
             Op::Cast(Cast::IntToFloat(own), _) if fit.order(own) != sign => {
                 return self.define(result, op);
             }
             Op::Cast(_, a) => {
-                return self.define(result, Op::Cast(Cast::IntToFloat(sign), self.twin(a)));
+                return self.define(result, Op::Cast(Cast::IntToFloat(sign), self.low(a)));
             }
-            Op::Binary(
-                op @ (BinaryOp::Div(_) | BinaryOp::Rem(_)),
-                a,
-                Operand::Const(_, by @ 3..),
-            ) if fit == Fit::Natural && !by.is_power_of_two() => self.divide(op, self.twin(a), by),
+            Op::Binary(op @ (Div(_) | Rem(_)), a, Operand::Const(_, by @ 3..))
+                if fit == Fit::Both && !by.is_power_of_two() =>
+            {
+                self.divide(op, self.low(a), by)
+            }
             Op::Binary(op, a, b) => {
                 let op = match op {
-                    BinaryOp::Div(_) => BinaryOp::Div(sign),
-                    BinaryOp::Rem(_) => BinaryOp::Rem(sign),
-                    BinaryOp::Shr(_) => BinaryOp::Shr(sign),
-                    BinaryOp::Min(own) => BinaryOp::Min(fit.order(own)),
-                    BinaryOp::Max(own) => BinaryOp::Max(fit.order(own)),
+                    Div(_) => Div(sign),
+                    Rem(_) => Rem(sign),
+                    Shr(_) => Shr(sign),
+                    Min(own) => Min(fit.order(own)),
+                    Max(own) => Max(fit.order(own)),
                     _ => unreachable!("{op:?} needs no proof"),
                 };
-                self.emit(Type::I32, Op::Binary(op, self.twin(a), self.twin(b)))
+                self.binary(op, self.low(a), self.low(b))
             }
             _ => unreachable!("{op:?} needs no proof"),
         };
-        self.twins.insert(result, narrow);
+        self.low_halves.insert(result, narrow);
         self.define(result, Op::Cast(Cast::Extend(sign), narrow));
     }
 
-    /// Divides a number below 2^31 by a constant. The spare bit lets a 32-bit reciprocal be exact.
+    /// Divides a number below 2^31 by a constant, by multiplying it by a reciprocal (Granlund and
+    /// Montgomery). The dividend's spare bit lets a 32-bit reciprocal be exact with no fix-up.
     fn divide(&mut self, op: BinaryOp, dividend: Operand, by: u128) -> Operand {
         let shift = 32 + by.ilog2();
         let reciprocal = Operand::constant(Type::I64, (1u128 << shift).div_ceil(by));
         let wide = self.emit(Type::I64, Op::Cast(Cast::Extend(Sign::Unsigned), dividend));
-        let product = self.emit(Type::I64, Op::Binary(BinaryOp::Mul, wide, reciprocal));
-        let quotient = self.emit(
-            Type::I64,
-            Op::Binary(
-                BinaryOp::Shr(Sign::Unsigned),
-                product,
-                Operand::usize(shift.into()),
-            ),
-        );
+        let product = self.binary(Mul, wide, reciprocal);
+        let quotient = self.binary(Shr(Sign::Unsigned), product, Operand::usize(shift.into()));
         let quotient = self.emit(Type::I32, Op::Cast(Cast::Truncate, quotient));
-        if matches!(op, BinaryOp::Div(_)) {
+        if matches!(op, Div(_)) {
             return quotient;
         }
-        let whole = self.emit(Type::I32, Op::Binary(BinaryOp::Mul, quotient, word(by)));
-        self.emit(Type::I32, Op::Binary(BinaryOp::Sub, dividend, whole))
+        let rounded = self.binary(Mul, quotient, word(by));
+        self.binary(Sub, dividend, rounded)
     }
 
-    fn offset(&mut self, result: Value, op: Op, found: Index) {
-        let Op::Offset {
-            base,
-            index,
-            stride,
-            in_bounds,
-        } = op
-        else {
-            unreachable!("only an offset has an index");
-        };
-        // Without its addend, the address may be outside the allocation.
-        let in_bounds = in_bounds && found.addend == 0;
-        let start = if found.addend == 0 {
-            result
-        } else {
-            self.function.values.alloc(Type::Ptr)
-        };
-        self.define(
-            start,
-            Op::Offset {
-                base,
-                index,
-                stride,
-                in_bounds,
-            },
-        );
-        if start != result {
-            self.define(
-                result,
-                byte_offset(
-                    start.into(),
-                    (found.addend as u64).wrapping_mul(stride),
-                    false,
-                ),
-            );
+    /// Emits an `Offset` whose index has been narrowed, and adds back its constant offset.
+    fn offset(&mut self, result: Value, mut op: Op, found: Index) {
+        let mut start = result;
+        if found.constant != 0
+            && let Op::Offset {
+                stride, in_bounds, ..
+            } = &mut op
+        {
+            // Without the constant, the address may be outside the allocation.
+            *in_bounds = false;
+            let bytes = (found.constant as u64).wrapping_mul(*stride);
+            start = self.function.values.alloc(Type::Ptr);
+            self.define(start, op);
+            op = byte_offset(start.into(), bytes, false);
         }
-        self.steady.extend(found.is_steady.then_some(start));
+        self.define(result, op);
+        self.affine.extend(found.is_affine.then_some(start));
     }
 }

@@ -86,7 +86,7 @@ impl<'c> Indices<'_, 'c> {
         };
         let index = self.b.add(self.b.mul(block, threads), thread);
         match (axis, self.small) {
-            (Axis::X, Some(small)) => self.b.mul(index, self.b.i32(small.threads_each)),
+            (Axis::X, Some(small)) => self.b.mul(index, self.b.i32(small.coarsening)),
             _ => index,
         }
     }

@@ -1,113 +1,128 @@
-//! Takes the variables out of a goal, newest first.
+//! The solver's search, which eliminates a goal's variables from the newest to the oldest. The
+//! comment on the `solver` module explains the algorithm, and numbers the steps that are cited here.
 
-use super::poly::Monomial;
-use super::{Atom, Basis, Case, Fact, Poly, Solver, Symbol, tried};
+use Precondition::{All, Always, Any, NonNegative, Unknown};
+
+use super::polynomial::Monomial;
+use super::{Atom, Case, Fact, FactKind, Poly, Solver, Symbol, facts_to_try};
 use crate::analysis::Interval;
 
-/// The most polynomials that are tried for one goal, and for one kernel.
-const GOAL_EFFORT: u32 = 240;
-const KERNEL_EFFORT: u32 = 30_000;
-/// A condition is roomy if it holds while each of its products is up to this.
+/// The most intermediate goals that are tried for one goal, and for one kernel.
+const MAX_STEPS_PER_GOAL: u32 = 240;
+const MAX_STEPS_PER_KERNEL: u32 = 30_000;
+/// An ordinary launch is taken to keep each product of its sizes below this.
 const ORDINARY_SIZE: i128 = 1 << 20;
-/// And if its own limit is of the order of what 32 bits hold.
-const LEAST_ROOM: i128 = 1 << 30;
+/// A constant this large is taken to come from the range of a 32-bit or 64-bit type.
+const HUGE: i128 = 1 << 30;
 
-/// Which conditions a goal may leave to the guard.
+/// Which preconditions a proof may ask of the guard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Risk {
-    None,
-    /// Those that only an extraordinary size fails.
-    Roomy,
-    /// Any: the goal is expected to hold, as a check is.
-    Tight,
+pub enum Allow {
+    /// None. The goal must follow from the facts and from what the guard already tests.
+    Nothing,
+    /// Only those that it takes a huge size to fail, such as `rows * pitch <= i32::MAX`. This is
+    /// for goals that merely make the code faster, and that a correct launch might not meet.
+    SizeLimits,
+    /// Also tight ones, such as `threads <= len`. This is for checks, which a correct launch passes.
+    Anything,
 }
 
-/// When a goal holds. Read as a number, it is a lower bound of the goal.
+/// A condition on symbols that is sufficient for a goal to hold.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Outcome {
+pub enum Precondition {
+    /// The goal is proved outright.
     Always,
+    /// No sufficient condition was found. This acts as "false".
     Unknown,
-    /// If this uniform polynomial is not negative.
-    If(Poly),
-    Any(Vec<Outcome>),
-    All(Vec<Outcome>),
+    /// This symbolic polynomial is not negative.
+    NonNegative(Poly),
+    Any(Vec<Precondition>),
+    All(Vec<Precondition>),
 }
 
+/// What the search is for.
 #[derive(Clone, Copy, PartialEq)]
 enum Aim {
-    Prove(Risk),
+    Prove(Allow),
+    /// To find a symbolic lower bound of the goal. Substitution can only lower a goal, so the
+    /// search is the same. Its result is read as a number, with `Any` as a maximum and `All` as a
+    /// minimum.
     Bound,
 }
 
+/// The steps that the search has taken for the current goal, and for the whole kernel.
 #[derive(Default)]
-pub struct Effort {
+pub struct Steps {
     goal: u32,
     kernel: u32,
 }
 
-impl Outcome {
-    pub fn and(self, other: Outcome) -> Outcome {
+impl Precondition {
+    /// The conjunction of two preconditions.
+    pub fn and(self, other: Precondition) -> Precondition {
         match (self, other) {
-            (Outcome::Unknown, _) | (_, Outcome::Unknown) => Outcome::Unknown,
-            (Outcome::Always, only) | (only, Outcome::Always) => only,
+            (Unknown, _) | (_, Unknown) => Unknown,
+            (Always, only) | (only, Always) => only,
             (a, b) if a == b => a,
-            (a, b) => Outcome::All(vec![a, b]),
+            (a, b) => All(vec![a, b]),
         }
     }
 
-    pub fn alternatives(&self) -> &[Outcome] {
+    /// The parts of a disjunction, or else just this precondition.
+    pub(super) fn alternatives(&self) -> &[Precondition] {
         match self {
-            Outcome::Any(alternatives) => alternatives,
+            Any(alternatives) => alternatives,
             _ => std::slice::from_ref(self),
         }
     }
 }
 
 impl Solver {
-    /// When `goal` is not negative on the current path.
-    pub fn solve(&mut self, goal: &Poly, risk: Risk) -> Outcome {
-        self.effort.goal = 0;
-        self.reduce(goal, Aim::Prove(risk))
+    /// A precondition for `goal >= 0` to hold on the current path.
+    pub fn solve(&mut self, goal: &Poly, allow: Allow) -> Precondition {
+        self.steps.goal = 0;
+        self.eliminate(goal, Aim::Prove(allow))
     }
 
-    /// When `poly` is within `range`.
-    pub fn solve_within(&mut self, poly: &Poly, range: Interval, risk: Risk) -> Outcome {
+    /// A precondition for `poly` to be within `range` on the current path.
+    pub fn solve_within(&mut self, poly: &Poly, range: Interval, allow: Allow) -> Precondition {
         if self.range(poly).is_some_and(|own| own.is_within(range)) {
-            return Outcome::Always;
+            return Always;
         }
-        match self.solve(&poly.clone().plus_constant(-range.low), risk) {
-            Outcome::Unknown => Outcome::Unknown,
-            above => above.and(self.solve(&poly.clone().negated().plus_constant(range.high), risk)),
+        match self.solve(&poly.at_least(range.low), allow) {
+            Unknown => Unknown,
+            lower => lower.and(self.solve(&poly.at_most(range.high), allow)),
         }
     }
 
-    /// A uniform polynomial that `poly` does not exceed on the current path.
+    /// A symbolic polynomial that `poly` does not exceed on the current path.
     pub fn upper_bound(&mut self, poly: &Poly) -> Option<Poly> {
-        self.effort.goal = 0;
-        let bound = self.reduce(&poly.clone().negated(), Aim::Bound);
-        Some(self.value_of(bound)?.negated())
+        self.steps.goal = 0;
+        let bound = self.eliminate(&poly.clone().negated(), Aim::Bound);
+        Some(self.bound_as_poly(bound)?.negated())
     }
 
-    fn value_of(&mut self, bound: Outcome) -> Option<Poly> {
+    /// Reads the result of [`Aim::Bound`] as a number.
+    fn bound_as_poly(&mut self, bound: Precondition) -> Option<Poly> {
         let (make, parts): (fn(Poly, Poly) -> Symbol, _) = match bound {
-            Outcome::Always | Outcome::Unknown => return None,
-            Outcome::If(poly) => return Some(poly),
-            Outcome::Any(parts) => (Symbol::Greatest, parts),
-            Outcome::All(parts) => (Symbol::Least, parts),
+            Always | Unknown => return None,
+            NonNegative(poly) => return Some(poly),
+            Any(parts) => (Symbol::Max, parts),
+            All(parts) => (Symbol::Min, parts),
         };
         let mut parts = parts.into_iter();
-        let first = self.value_of(parts.next()?)?;
+        let first = self.bound_as_poly(parts.next()?)?;
         parts.try_fold(first, |so_far, part| {
-            let part = self.value_of(part)?;
-            self.derive(make, so_far, part)
+            let part = self.bound_as_poly(part)?;
+            self.derived_symbol(make, so_far, part)
         })
     }
 
-    /// Either of two outcomes, without alternatives that another always beats.
-    pub fn either(&self, a: Outcome, b: Outcome) -> Outcome {
+    /// The disjunction of two preconditions, without any alternative that implies another.
+    pub fn or(&self, a: Precondition, b: Precondition) -> Precondition {
         let (a, b) = match (a, b) {
-            (Outcome::Always, _) | (_, Outcome::Always) => return Outcome::Always,
-            (Outcome::Unknown, only) | (only, Outcome::Unknown) => return only,
+            (Always, _) | (_, Always) => return Always,
+            (Unknown, only) | (only, Unknown) => return only,
             both => both,
         };
         let mut kept = a.alternatives().to_vec();
@@ -119,213 +134,214 @@ impl Solver {
         }
         match kept.len() {
             1 => kept.remove(0),
-            _ => Outcome::Any(kept),
+            _ => Any(kept),
         }
     }
 
-    pub(super) fn implies(&self, a: &Outcome, b: &Outcome) -> bool {
+    /// Whether `a` is known to imply `b`.
+    pub(super) fn implies(&self, a: &Precondition, b: &Precondition) -> bool {
         match (a, b) {
-            (Outcome::If(a), Outcome::If(b)) => self.exceeds(b, a),
+            (NonNegative(a), NonNegative(b)) => self.is_at_least(b, a),
             _ => a == b,
         }
     }
 
-    fn reduce(&mut self, goal: &Poly, aim: Aim) -> Outcome {
+    /// Steps 1 to 4 of the algorithm.
+    fn eliminate(&mut self, goal: &Poly, aim: Aim) -> Precondition {
         if aim != Aim::Bound {
             match self.range(goal) {
-                Some(range) if range.low >= 0 => return Outcome::Always,
-                Some(range) if range.high < 0 => return Outcome::Unknown,
+                Some(range) if range.low >= 0 => return Always,
+                Some(range) if range.high < 0 => return Unknown,
                 _ => {}
             }
         }
-        self.effort.goal += 1;
-        self.effort.kernel += 1;
-        if self.effort.goal > GOAL_EFFORT || self.effort.kernel > KERNEL_EFFORT {
-            return Outcome::Unknown;
+        self.steps.goal += 1;
+        self.steps.kernel += 1;
+        if self.steps.goal > MAX_STEPS_PER_GOAL || self.steps.kernel > MAX_STEPS_PER_KERNEL {
+            return Unknown;
         }
         let Some((atom, position)) = goal.newest_variable() else {
-            return self.judge(goal, aim);
+            return self.solve_symbolic(goal, aim);
         };
-        let (factor, _) = goal.split(atom);
-        let bounded = match self.range(&factor) {
-            Some(range) if range.low >= 0 => self.by_bounds(goal, &factor, 1, aim),
-            Some(range) if range.high <= 0 => self.by_bounds(goal, &factor, -1, aim),
-            _ if factor.is_uniform() && self.is_known(&factor) => {
-                self.by_bounds(goal, &factor, 1, aim)
-            }
-            _ if factor.is_uniform() && self.is_known(&factor.clone().negated()) => {
-                self.by_bounds(goal, &factor, -1, aim)
-            }
-            _ => match self.by_bounds(goal, &factor, 1, aim) {
-                Outcome::Unknown => Outcome::Unknown,
-                rising => rising.and(self.by_bounds(goal, &factor, -1, aim)),
+        let (coefficient, _) = goal.split(atom);
+        let by_bounds = match self.sign_of(&coefficient) {
+            Some(sign) => self.substitute_bounds(goal, &coefficient, sign, aim),
+            // Whichever sign the coefficient has at run time, one of these two proofs applies.
+            None => match self.substitute_bounds(goal, &coefficient, 1, aim) {
+                Unknown => Unknown,
+                if_positive => if_positive.and(self.substitute_bounds(goal, &coefficient, -1, aim)),
             },
         };
-        if bounded == Outcome::Always || self.variables[position].cases.is_empty() {
-            return bounded;
+        if by_bounds == Always || self.variables[position].cases.is_empty() {
+            return by_bounds;
         }
-        let mut in_every_case = Outcome::Always;
+        let mut by_cases = Always;
         for case in self.variables[position].cases.clone() {
-            in_every_case = in_every_case.and(self.in_case(goal, atom, case, aim));
-            if in_every_case == Outcome::Unknown {
+            by_cases = by_cases.and(self.solve_case(goal, atom, case, aim));
+            if by_cases == Unknown {
                 break;
             }
         }
-        self.either(bounded, in_every_case)
+        self.or(by_bounds, by_cases)
     }
 
-    /// Tries each bound of the newest variable, where its `factor` has this `sign`.
-    fn by_bounds(&mut self, goal: &Poly, factor: &Poly, sign: i128, aim: Aim) -> Outcome {
+    /// 1 if `poly` is known never to be negative, or -1 if it is known never to be positive.
+    fn sign_of(&self, poly: &Poly) -> Option<i128> {
+        match self.range(poly) {
+            Some(range) if range.low >= 0 => Some(1),
+            Some(range) if range.high <= 0 => Some(-1),
+            _ if poly.is_symbolic() && self.is_known(poly) => Some(1),
+            _ if poly.is_symbolic() && self.is_known(&poly.at_most(0)) => Some(-1),
+            _ => None,
+        }
+    }
+
+    /// Substitutes each bound of the goal's newest variable in turn, on the assumption that its
+    /// coefficient has this `sign`. The last bound to be tried is the end of its constant range.
+    fn substitute_bounds(
+        &mut self,
+        goal: &Poly,
+        coefficient: &Poly,
+        sign: i128,
+        aim: Aim,
+    ) -> Precondition {
         let (atom, position) = goal.newest_variable().expect("the caller found one");
         let range = self.variables[position].range;
-        let mut outcome = Outcome::Unknown;
-        for at in tried(&self.variables[position].facts)
-            .map(Some)
-            .chain([None])
-        {
-            let end_of_range;
-            let fact = match at {
-                Some(at) => &self.variables[position].facts[at],
-                None => {
-                    let poly = match sign {
-                        1 => Poly::from(atom).plus_constant(-range.low),
-                        _ => Poly::from(atom).negated().plus_constant(range.high),
-                    };
-                    end_of_range = Fact {
-                        poly,
-                        basis: Basis::Loose,
-                    };
-                    &end_of_range
+        let facts = facts_to_try(&self.variables[position].facts);
+        let mut found = Unknown;
+        for at in facts.map(Some).chain([None]) {
+            let (fact, kind) = match at.map(|at| &self.variables[position].facts[at]) {
+                Some(Fact { poly, kind }) => (poly, *kind),
+                None if sign > 0 => (&Poly::from(atom).at_least(range.low), FactKind::Loose),
+                None => (&Poly::from(atom).at_most(range.high), FactKind::Loose),
+            };
+            let aim = match (aim, kind) {
+                (Aim::Bound, FactKind::Loose) => continue,
+                // A loose bound may lead only to a size limit. One size limit is as good as
+                // another, so once there is a precondition only an outright proof is of interest.
+                (Aim::Prove(Allow::SizeLimits), _) | (_, FactKind::Loose) if found != Unknown => {
+                    Aim::Prove(Allow::Nothing)
                 }
-            };
-            let aim = match (aim, fact.basis) {
-                (Aim::Bound, Basis::Loose) => continue,
-                (Aim::Prove(Risk::Tight), Basis::Loose) => Aim::Prove(Risk::Roomy),
+                (Aim::Prove(Allow::Anything), FactKind::Loose) => Aim::Prove(Allow::SizeLimits),
                 _ => aim,
             };
-            // One roomy condition is as good as another.
-            let aim = match aim {
-                Aim::Prove(Risk::Roomy) if outcome != Outcome::Unknown => Aim::Prove(Risk::None),
-                _ => aim,
-            };
-            if let Some(rest) = self.cancel(goal, factor, sign, &fact.poly, aim) {
-                let found = self.reduce(&rest, aim);
-                outcome = self.either(outcome, found);
-                // More alternatives must leave effort for the other parts of the goal.
-                if outcome == Outcome::Always
-                    || outcome != Outcome::Unknown && self.effort.goal > GOAL_EFFORT / 3
-                {
+            if let Some(rest) = self.substitute(goal, coefficient, sign, fact, aim) {
+                let alternative = self.eliminate(&rest, aim);
+                found = self.or(found, alternative);
+                // Looking for more alternatives must leave steps for the other parts of the goal.
+                if found == Always || found != Unknown && self.steps.goal > MAX_STEPS_PER_GOAL / 3 {
                     break;
                 }
             }
         }
-        outcome
+        found
     }
 
-    /// Subtracts from the goal the multiple of a fact that takes the newest variable out of it.
-    fn cancel(
+    /// Step 3: subtracts from the goal the non-negative multiple of `fact` that cancels its newest
+    /// variable. Returns `None` if there is none, as when the fact bounds the wrong side.
+    fn substitute(
         &self,
         goal: &Poly,
-        factor: &Poly,
+        coefficient: &Poly,
         sign: i128,
         fact: &Poly,
         aim: Aim,
     ) -> Option<Poly> {
         let (atom, _) = goal.newest_variable()?;
-        let (own, _) = fact.split(atom);
-        let Some(own) = own.as_constant() else {
-            let multiple = factor.over(&own)?;
+        let (in_fact, _) = fact.split(atom);
+        let Some(in_fact) = in_fact.as_constant() else {
+            // A fact such as `q * n <= i` serves if the goal has a multiple of `q * n`.
+            let multiple = coefficient.divided_by(&in_fact)?;
             return match self.range(&multiple)?.low >= 0 {
                 true => goal.clone().plus_product(&multiple.negated(), fact),
                 false => None,
             };
         };
-        if own.signum() != sign {
+        if in_fact.signum() != sign {
             return None;
         }
-        match factor.over(&Poly::constant(-own)) {
+        let k = in_fact.abs();
+        match coefficient.divided_by(&Poly::constant(-in_fact)) {
             Some(multiple) => goal.clone().plus_product(&multiple, fact),
+            // Scaling the goal keeps its sign but not its value, so it is no way to find a bound.
             None if aim == Aim::Bound => None,
-            // A whole number is not negative if `k` times it is above `-k`.
-            None => (goal.scaled(own.abs())?.plus_constant(own.abs() - 1))
-                .plus_product(&factor.scaled(-sign)?, fact),
+            // Scale the goal so that the multiple is whole. For an integer `g`, `g >= 0` is
+            // equivalent to `k * g + k - 1 >= 0`.
+            None => (goal.scaled(k)?.plus_constant(k - 1))
+                .plus_product(&coefficient.scaled(-sign)?, fact),
         }
     }
 
-    /// The goal holds in a case if it follows from it, or if that case cannot arise.
-    fn in_case(&mut self, goal: &Poly, atom: Atom, case: Case, aim: Aim) -> Outcome {
+    /// Proves the goal for one case of its newest variable, `atom`. It can do so by substituting
+    /// the case's value, or by refuting one of the branch conditions that lead to the case.
+    fn solve_case(&mut self, goal: &Poly, atom: Atom, case: Case, aim: Aim) -> Precondition {
         let mark = self.mark();
-        case.facts
-            .iter()
-            .for_each(|fact| self.reassume(fact.clone()));
-        // A number that wrapped passes no check of a real launch, so that case must be ruled out.
-        let has_wrapped =
-            aim == Aim::Prove(Risk::Tight) && case.value.constant_term() >= LEAST_ROOM;
-        let mut outcome = match goal.substituted(atom, &case.value).filter(|_| !has_wrapped) {
-            Some(goal) => self.reduce(&goal, aim),
-            None => Outcome::Unknown,
+        for fact in &case.facts {
+            self.push_fact(fact.clone());
+        }
+        // A huge value is a negative number that has wrapped. No real buffer is long enough for
+        // such an index, so for a check the case must be refuted instead.
+        let has_wrapped = aim == Aim::Prove(Allow::Anything) && case.value.constant_term() >= HUGE;
+        let mut found = match goal.substituted(atom, &case.value) {
+            Some(goal) if !has_wrapped => self.eliminate(&goal, aim),
+            _ => Unknown,
         };
-        for fact in case
-            .facts
-            .into_iter()
-            .filter(|fact| fact.basis == Basis::Branch)
-        {
-            let aim = match (aim, &outcome) {
-                (Aim::Bound, _) | (_, Outcome::Always) => break,
-                // That it never arises is no more than a hope.
-                (Aim::Prove(Risk::Tight), Outcome::Unknown) | (Aim::Prove(Risk::Roomy), _) => {
-                    Aim::Prove(Risk::None)
-                }
-                _ => aim,
+        for fact in case.facts {
+            if fact.kind != FactKind::Branch {
+                continue;
+            }
+            let aim = match (aim, &found) {
+                (Aim::Bound, _) | (_, Always) => break,
+                // As one alternative among others, refuting the case lets more launches pass.
+                (Aim::Prove(Allow::Anything), found) if *found != Unknown => aim,
+                // Otherwise the guard would reject every launch that takes the branch, although
+                // those may well be correct.
+                _ => Aim::Prove(Allow::Nothing),
             };
-            let impossible = self.reduce(&fact.poly.complement(), aim);
-            outcome = self.either(outcome, impossible);
+            let refutation = self.eliminate(&fact.poly.at_most(-1), aim);
+            found = self.or(found, refutation);
         }
         self.restore(mark);
-        outcome
+        found
     }
 
-    /// Whether a fact or the guard already says that a uniform polynomial is not negative.
+    /// Whether one symbolic fact, or one inequality of the guard, implies a symbolic goal.
     fn is_known(&self, goal: &Poly) -> bool {
-        let mut known = (self.uniform.iter().map(|fact| &fact.poly)).chain(self.guard.certain());
-        // A fact in other symbols cannot help, and most are.
-        let shares = |fact: &Poly| {
-            fact.terms()
-                .last()
-                .is_some_and(|last| goal.terms().iter().any(|term| term.0 == last.0))
+        let facts = self.symbolic_facts.iter().map(|fact| &fact.poly);
+        // This quick test skips the many facts that are about other symbols.
+        let is_related = |fact: &Poly| {
+            let last = fact.terms().last();
+            last.is_some_and(|last| goal.terms().iter().any(|term| term.0 == last.0))
         };
-        known.any(|fact| shares(fact) && self.exceeds(goal, fact))
+        (facts.chain(self.guard.known_inequalities()))
+            .any(|fact| is_related(fact) && self.is_at_least(goal, fact))
     }
 
-    /// Decides a goal that has no variable.
-    fn judge(&self, goal: &Poly, aim: Aim) -> Outcome {
-        if aim != Aim::Bound && self.is_known(goal) {
-            return Outcome::Always;
-        }
+    /// Step 2: a symbolic goal is its own precondition, if the aim allows one like it.
+    fn solve_symbolic(&self, goal: &Poly, aim: Aim) -> Precondition {
         let is_allowed = match aim {
-            Aim::Prove(Risk::None) => false,
-            Aim::Prove(Risk::Roomy) => self.is_roomy(goal),
-            // What holds only if sizes are zero would keep every real launch out.
-            Aim::Prove(Risk::Tight) => goal.terms().iter().any(|term| term.1 > 0),
             Aim::Bound => true,
+            _ if self.is_known(goal) => return Always,
+            Aim::Prove(Allow::Nothing) => false,
+            Aim::Prove(Allow::SizeLimits) => self.is_size_limit(goal),
+            // Without a positive term it holds only if the sizes are zero, which no real launch's are.
+            Aim::Prove(Allow::Anything) => goal.terms().iter().any(|term| term.1 > 0),
         };
-        match is_allowed && !self.is_wild(goal) {
-            true => Outcome::If(goal.clone()),
-            false => Outcome::Unknown,
+        match is_allowed && !self.may_be_huge(goal) {
+            true => NonNegative(goal.clone()),
+            false => Unknown,
         }
     }
 
-    fn is_roomy(&self, goal: &Poly) -> bool {
-        let may_fall = |&&(monomial, coefficient): &&(Monomial, i128)| {
+    /// Whether a symbolic goal has a huge constant term, which outweighs all the terms that can be
+    /// negative as long as sizes are ordinary.
+    fn is_size_limit(&self, goal: &Poly) -> bool {
+        let may_be_negative = |&&(monomial, coefficient): &&(Monomial, i128)| {
             let mut ranges = monomial.filter_map(|atom| self.range(&atom.into()));
             coefficient < 0 || ranges.any(|range| range.low < 0)
         };
-        let slope: i128 = goal
-            .shape()
-            .iter()
-            .filter(may_fall)
-            .map(|term| term.1.abs())
-            .sum();
-        goal.constant_term() >= (slope * ORDINARY_SIZE).max(LEAST_ROOM)
+        let negative = goal.non_constant_terms().iter().filter(may_be_negative);
+        let weight: i128 = negative.map(|term| term.1.abs()).sum();
+        goal.constant_term() >= (weight * ORDINARY_SIZE).max(HUGE)
     }
 }

@@ -1,58 +1,67 @@
-//! Collects the conditions that proofs have relied on, and writes them as the host's steps.
+//! Collects the preconditions that proofs rely on, and compiles them to the [`GuardStep`]s that the
+//! host runs.
+//!
+//! The guard is a conjunction of *clauses*, each of which is usually a disjunction of symbolic
+//! inequalities. A clause that another implies is dropped. The host's language has no Boolean
+//! operations, so `a >= 0 || b >= 0` is written as `max(a, b) >= 0`, and `&&` as `min`.
 
 use rustc_hash::FxHashMap;
 
-use super::poly::Kind;
-use super::{Basis, Outcome, Poly, Solver, Symbol};
+use super::Precondition::{All, Always, Any, NonNegative, Unknown};
+use super::polynomial::AtomKind;
+use super::{FactKind, Poly, Precondition, Solver, Symbol};
 use crate::{GuardStep, MAX_GUARD_STEPS};
 
-/// A condition's constant is lowered to this, which asks more and leaves room for the other terms.
+/// A larger constant term is lowered to this. That makes the condition stronger, so it is sound,
+/// and it lets the host add the other terms without overflowing an `i64`.
 const MAX_CONSTANT: i128 = 1 << 62;
 
-/// Conditions that must all hold.
+/// The conditions that must all hold for a launch to run the guarded version.
 #[derive(Default)]
 pub struct Guard {
-    /// Those that the ranges of symbols rest on, and so cannot judge.
+    /// The inequalities that give input symbols their ranges. They are kept apart because the
+    /// solver, which assumes those ranges, would find them redundant.
     limits: Vec<Poly>,
-    clauses: Vec<Outcome>,
-    most_clauses: usize,
+    clauses: Vec<Precondition>,
+    max_clauses: usize,
 }
 
 impl Guard {
-    /// What holds in every launch that passes.
-    pub(super) fn certain(&self) -> impl Iterator<Item = &Poly> {
-        let plain = self.clauses.iter().filter_map(|clause| match clause {
-            Outcome::If(poly) => Some(poly),
+    /// The inequalities that hold in every launch that passes the guard.
+    pub(super) fn known_inequalities(&self) -> impl Iterator<Item = &Poly> {
+        let single = self.clauses.iter().filter_map(|clause| match clause {
+            NonNegative(poly) => Some(poly),
             _ => None,
         });
-        self.limits.iter().chain(plain)
+        self.limits.iter().chain(single)
     }
 }
 
 impl Solver {
-    /// One whose proofs may leave so many conditions to the guard.
-    pub fn new(most_clauses: usize) -> Solver {
+    /// A solver whose guard may have up to `max_clauses` clauses besides its limits.
+    pub fn new(max_clauses: usize) -> Solver {
         let mut solver = Solver::default();
-        solver.guard.most_clauses = most_clauses;
+        solver.guard.max_clauses = max_clauses;
         solver
     }
 
-    /// Makes the guard test that a polynomial in inputs is not negative, whatever their ranges say.
-    pub fn limit(&mut self, poly: Poly) {
+    /// Makes the guard test `poly >= 0` for a polynomial in inputs, even if their ranges imply it.
+    pub fn add_limit(&mut self, poly: Poly) {
         if !self.guard.limits.contains(&poly) {
             self.guard.limits.push(poly);
         }
     }
 
-    /// Makes the guard test what `outcome` needs, if it can, and says whether the goal then holds.
-    pub fn rely_on(&mut self, outcome: Outcome) -> bool {
-        match outcome {
-            Outcome::Always => true,
-            Outcome::Unknown => false,
-            Outcome::All(parts) => parts.into_iter().all(|part| self.rely_on(part)),
+    /// Makes the guard test a precondition, and returns whether its goal may be relied on. It may
+    /// not if there is no precondition, or if the guard is full.
+    pub fn add_to_guard(&mut self, precondition: Precondition) -> bool {
+        match precondition {
+            Always => true,
+            Unknown => false,
+            All(parts) => parts.into_iter().all(|part| self.add_to_guard(part)),
             clause => {
                 let mut clauses = std::mem::take(&mut self.guard.clauses);
-                let has_room = clauses.len() < self.guard.most_clauses;
+                let has_room = clauses.len() < self.guard.max_clauses;
                 let is_known = clauses.iter().any(|old| self.subsumes(old, &clause));
                 if has_room && !is_known {
                     clauses.retain(|old| !self.subsumes(&clause, old));
@@ -64,27 +73,30 @@ impl Solver {
         }
     }
 
-    /// The same, but a launch also passes if its threads cannot get here.
-    pub fn rely_if_reached(&mut self, mut outcome: Outcome) -> bool {
-        if outcome != Outcome::Unknown {
-            for fact in self
-                .uniform
-                .iter()
-                .filter(|fact| fact.basis == Basis::Branch)
-            {
-                outcome = self.either(outcome, Outcome::If(fact.poly.clone().complement()));
+    /// Like [`Solver::add_to_guard`], but a launch also passes if a symbolic branch condition keeps
+    /// all its threads off the current path. So a buffer that an argument switches off may be
+    /// empty.
+    pub fn add_to_guard_if_reached(&mut self, mut precondition: Precondition) -> bool {
+        if precondition != Unknown {
+            for fact in &self.symbolic_facts {
+                if fact.kind == FactKind::Branch {
+                    let unreached = NonNegative(fact.poly.at_most(-1));
+                    precondition = self.or(precondition, unreached);
+                }
             }
         }
-        self.rely_on(outcome)
+        self.add_to_guard(precondition)
     }
 
-    fn subsumes(&self, a: &Outcome, b: &Outcome) -> bool {
+    /// Whether clause `a` is known to imply clause `b`.
+    fn subsumes(&self, a: &Precondition, b: &Precondition) -> bool {
         (a.alternatives().iter()).all(|a| b.alternatives().iter().any(|b| self.implies(a, b)))
     }
 
-    /// The guard; `None` if it is too long, or has a constant that does not fit.
-    pub fn steps(&self) -> Option<Vec<GuardStep>> {
-        // The first alternatives come from the nearest conditions, and are the likeliest.
+    /// Compiles the guard. Returns `None` if it is too long, or has a constant that does not fit.
+    pub fn guard_steps(&self) -> Option<Vec<GuardStep>> {
+        // Dropping alternatives makes a clause shorter and only stronger. The first ones come from
+        // the innermost conditions, and are the likeliest to hold.
         [4, 3, 2, 1].into_iter().find_map(|alternatives| {
             let mut writer = Writer {
                 solver: self,
@@ -93,13 +105,9 @@ impl Solver {
                 positions: FxHashMap::default(),
                 symbols: FxHashMap::default(),
             };
-            let limits = self
-                .guard
-                .limits
-                .iter()
-                .map(|limit| Outcome::If(limit.clone()));
+            let limits = self.guard.limits.iter().cloned().map(NonNegative);
             for clause in limits.chain(self.guard.clauses.iter().cloned()) {
-                let value = writer.outcome(&clause)?;
+                let value = writer.precondition(&clause)?;
                 writer.step(GuardStep::Require(value))?;
             }
             Some(writer.steps)
@@ -107,13 +115,15 @@ impl Solver {
     }
 }
 
+/// Emits steps, each only once. Its methods return the position of the step that has the result.
 struct Writer<'a> {
     solver: &'a Solver,
-    /// How many of each clause's are written.
+    /// The most alternatives of a disjunction that are written.
     alternatives: usize,
     steps: Vec<GuardStep>,
     positions: FxHashMap<GuardStep, u8>,
-    /// The step for each symbol so far. A symbol may name all the earlier ones.
+    /// The step for each symbol so far. Symbols may nest deeply and share parts, so without this
+    /// the work could grow exponentially.
     symbols: FxHashMap<usize, u8>,
 }
 
@@ -132,25 +142,24 @@ impl Writer<'_> {
         self.step(GuardStep::Constant(value.try_into().ok()?))
     }
 
+    /// One step of a fold: `op(so_far, next)`, or just `next` at the start.
     fn combine(&mut self, op: Binary, so_far: Option<u8>, next: u8) -> Option<u8> {
         so_far.map_or(Some(next), |so_far| self.step(op(so_far, next)))
     }
 
-    fn outcome(&mut self, outcome: &Outcome) -> Option<u8> {
-        let (op, parts): (Binary, _) = match outcome {
-            Outcome::Always | Outcome::Unknown => {
-                unreachable!("no clause has a part that is decided")
-            }
-            Outcome::If(poly) => {
+    fn precondition(&mut self, precondition: &Precondition) -> Option<u8> {
+        let (op, parts): (Binary, _) = match precondition {
+            Always | Unknown => unreachable!("no clause has a part that is decided"),
+            NonNegative(poly) => {
                 let excess = (poly.constant_term() - MAX_CONSTANT).max(0);
-                return self.poly(&poly.clone().plus_constant(-excess));
+                return self.poly(&poly.at_least(excess));
             }
-            Outcome::Any(parts) => (GuardStep::Max, &parts[..parts.len().min(self.alternatives)]),
-            Outcome::All(parts) => (GuardStep::Min, &parts[..]),
+            Any(parts) => (GuardStep::Max, &parts[..parts.len().min(self.alternatives)]),
+            All(parts) => (GuardStep::Min, &parts[..]),
         };
         let mut value = None;
         for part in parts {
-            let part = self.outcome(part)?;
+            let part = self.precondition(part)?;
             value = Some(self.combine(op, value, part)?);
         }
         value
@@ -158,14 +167,14 @@ impl Writer<'_> {
 
     fn poly(&mut self, poly: &Poly) -> Option<u8> {
         let mut terms = poly.terms().to_vec();
-        // What is added comes first, and of each sort the constant comes last.
+        // Put positive terms first, so that the sum needs no negation, and constants last.
         terms.reverse();
         terms.sort_by_key(|&(_, coefficient)| coefficient < 0);
         let mut sum = None;
         for (monomial, coefficient) in terms {
             let mut product = None;
             for atom in monomial {
-                let Kind::Symbol(position) = atom.kind() else {
+                let AtomKind::Symbol(position) = atom.kind() else {
                     unreachable!("a condition has no variable");
                 };
                 let value = self.symbol(position)?;
@@ -191,8 +200,8 @@ impl Writer<'_> {
         let (op, a, b): (Binary, _, _) = match &self.solver.symbols[position].symbol {
             Symbol::Input(step) => return self.step(*step),
             Symbol::Quotient(a, b) => (GuardStep::Div, a, b),
-            Symbol::Least(a, b) => (GuardStep::Min, a, b),
-            Symbol::Greatest(a, b) => (GuardStep::Max, a, b),
+            Symbol::Min(a, b) => (GuardStep::Min, a, b),
+            Symbol::Max(a, b) => (GuardStep::Max, a, b),
         };
         let step = op(self.poly(a)?, self.poly(b)?);
         let step = self.step(step)?;

@@ -1,73 +1,162 @@
-//! Decides inequalities between polynomials, or finds what the host must test for them to hold.
+//! The guard solver: proves that a polynomial is non-negative, or finds a condition on the launch
+//! that would make it so.
 //!
-//! Everything here is about whole numbers, without wrapping. A fact or goal is a polynomial that is
-//! not negative. Each variable is bounded only by facts in older atoms, so replacing the newest by a
-//! bound, again and again, leaves a polynomial in symbols, which the host can evaluate.
+//! # The problem
+//!
+//! All arithmetic here is on mathematical integers; the range analysis, which is the solver's
+//! client, deals with wrapping. A [`Poly`] has two kinds of unknown, together called *atoms*:
+//!
+//! - A *symbol* is a number that the host knows before the launch, such as a length, a scalar
+//!   argument or the number of threads. A polynomial that has only symbols is *symbolic*.
+//! - A *variable* differs between threads or iterations, as a thread's index, a loop counter or a
+//!   loaded value does.
+//!
+//! Every inequality is written as a polynomial `p`, which stands for `p >= 0`. So `i < n` is `n - i
+//! - 1`. A *fact* is an inequality that is known to hold, and a *goal* is one to be proved. Given a
+//! goal, [`Solver::solve`] returns a [`Precondition`]: a formula over symbols alone that implies
+//! the goal for all values of the variables that the facts allow. If the client wants to use the
+//! goal, it passes the precondition to [`Solver::add_to_guard`]. The guard is the conjunction of
+//! all those preconditions, and the host evaluates it before each launch.
+//!
+//! # The algorithm
+//!
+//! It is variable elimination by bound substitution, as in Blume and Eigenmann's symbolic range
+//! propagation, on which their range test is built. Variables are ordered by when they were
+//! created, and each fact is filed under the newest variable in it. A fact therefore bounds that
+//! variable in terms of older ones. To solve a goal:
+//!
+//! 1. If interval arithmetic on the atoms' constant ranges decides the goal, stop.
+//! 2. If the goal is symbolic, it is its own precondition.
+//! 3. Otherwise write it as `coefficient * v + rest`, where `v` is its newest variable. If the
+//!    coefficient is non-negative, the goal is least where `v` is least, so replace `v` by a lower
+//!    bound. If it is non-positive, use an upper bound. If its sign is unknown, both results must
+//!    hold. Solve the new goal in the same way.
+//! 4. A variable may have several bounds. Any one of them is enough, so their preconditions are
+//!    joined by "or". If the variable is the result of a select or a merge of control flow, the
+//!    solver also tries to prove the goal in each of its [`Case`]s, and joins those by "and".
+//!
+//! Step 3 is one step of Fourier-Motzkin elimination, with a coefficient that may be a polynomial.
+//! Unlike that method, the solver combines a fact with the goal, and hardly ever with other facts.
+//! It is cheap but incomplete, and it gives up after a fixed number of steps.
+//!
+//! # Why it is sound
+//!
+//! A substitution subtracts a non-negative multiple of a fact from the goal. A fact is
+//! non-negative, so the new goal is at most the old one, and if it is non-negative then so is the
+//! old one. The facts used are those on the path to the instruction in question, which hold
+//! whenever a thread gets there. Skipping a fact or giving up can only lose a proof.
+//!
+//! The solver also uses the constant ranges of symbols and the conditions that are already in the
+//! guard. That is not circular, because the guard tests all of those, and the guarded version runs
+//! only if every test passes. The host computes with checked arithmetic, and an overflow fails the
+//! guard.
+//!
+//! Soundness does not depend on [`Allow`], [`FactKind`] or `may_be_huge`. They serve another aim.
+//! One failed condition sends the whole launch to the general version, so they keep out of the
+//! guard the preconditions that ordinary launches would fail.
+//!
+//! # An example
+//!
+//! ```text
+//! for row in 0..rows { sum += matrix[row * pitch + index()] }
+//!
+//! symbols     len, rows, pitch, threads, all non-negative
+//! variable x  (index())  with facts  x >= 0    and  threads - 1 - x >= 0
+//! variable r  (row)      with facts  r >= 0    and  rows - 1 - r >= 0
+//!
+//! goal        len - 1 - r * pitch - x                    the bounds check
+//!             r is newest, and its coefficient -pitch is non-positive: substitute r = rows - 1
+//!             len - 1 - (rows - 1) * pitch - x
+//!             the coefficient of x is -1: substitute x = threads - 1
+//!             len - (rows - 1) * pitch - threads         symbolic
+//! ```
+//!
+//! So the guard tests `len >= (rows - 1) * pitch + threads`, and the bounds check is removed. If
+//! the loop were under `if flag > 0`, [`Solver::add_to_guard_if_reached`] would add the alternative
+//! `flag <= 0`, since such a launch never reaches the check.
+//!
+//! This file holds the atoms and the facts. `eliminate` has the search, `guard` collects the
+//! preconditions and compiles them for the host, and `polynomial` has the arithmetic.
 
 mod eliminate;
 mod guard;
-mod poly;
+mod polynomial;
 
 use rustc_hash::FxHashMap;
 
-pub use eliminate::{Outcome, Risk};
+pub use eliminate::{Allow, Precondition};
 use guard::Guard;
-use poly::Kind;
-pub use poly::{Atom, Poly};
+use polynomial::AtomKind;
+pub use polynomial::{Atom, Poly};
 
 use crate::GuardStep;
 use crate::analysis::Interval;
 
-/// A range beyond this is of no use, and one within it can be negated or added to another.
+/// Ranges are kept within this, so that negating one or adding two cannot overflow an `i128`.
 const MAX_BOUND: i128 = 1 << 125;
-/// How many of a variable's facts are tried: the nearest, and the oldest, which define it.
-const NEAREST_FACTS: usize = 256;
+/// How many of a variable's facts are tried. The newest come from the innermost conditions, and the
+/// oldest from its definition.
+const NEWEST_FACTS: usize = 256;
 const OLDEST_FACTS: usize = 8;
 
-/// The positions of those, nearest first.
-fn tried(facts: &[Fact]) -> impl Iterator<Item = usize> + use<> {
-    let nearest = facts.len().saturating_sub(NEAREST_FACTS);
-    (0..nearest.min(OLDEST_FACTS))
-        .chain(nearest..facts.len())
+/// The positions of the facts to try, newest first.
+fn facts_to_try(facts: &[Fact]) -> impl Iterator<Item = usize> + use<> {
+    let newest = facts.len().saturating_sub(NEWEST_FACTS);
+    (0..newest.min(OLDEST_FACTS))
+        .chain(newest..facts.len())
         .rev()
 }
 
-/// A number that the host can work out before a launch.
+/// The range of a quotient that is rounded down, given the range of its dividend.
+pub fn quotient_range(dividend: Interval, divisor: &Poly) -> Interval {
+    let Interval { low, high } = dividend;
+    match divisor.as_constant() {
+        Some(by @ 1..) => Interval::new(low.div_euclid(by), high.div_euclid(by)),
+        _ => Interval::new(low.min(0), high.max(0)),
+    }
+}
+
+/// A number that the host can compute before a launch.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
-    /// Read by a step that has no operands.
+    /// An argument or a size of the launch, which this step of the guard reads.
     Input(GuardStep),
-    /// Rounded down; 0 unless the divisor is positive.
+    /// The quotient rounded down, or 0 unless the divisor is positive.
     Quotient(Poly, Poly),
-    Least(Poly, Poly),
-    Greatest(Poly, Poly),
+    Min(Poly, Poly),
+    Max(Poly, Poly),
 }
 
 struct SymbolInfo {
     symbol: Symbol,
     range: Interval,
-    /// Whether it may well be huge, as a seed is, so that no guard should need it to be small.
-    is_wild: bool,
+    /// Whether ordinary launches may give it any value, as they do a random seed or a hash key. No
+    /// precondition may mention such a symbol.
+    may_be_huge: bool,
 }
 
-/// Why a fact holds, which decides what it is good for.
+/// Where a fact comes from. All kinds are equally true; the kind only guides the search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Basis {
-    /// The program branched on it, so other launches may never get here.
+pub enum FactKind {
+    /// It is the condition of an ordinary branch. If the guard can refute it, the code under the
+    /// branch never runs, which is one way to prove a goal there.
     Branch,
-    /// It follows from a definition or a check.
+    /// It follows from a definition, or from a check that has passed.
     Implied,
-    /// It is true, but real values stay far from it, so no check is judged by it.
+    /// It is a bound that real values stay far from, such as `i <= i32::MAX`. Substituting it into
+    /// a bounds check would make the guard demand a huge buffer.
     Loose,
 }
 
+/// The knowledge that `poly >= 0`.
 #[derive(Clone, Debug)]
 pub struct Fact {
     pub poly: Poly,
-    pub basis: Basis,
+    pub kind: FactKind,
 }
 
-/// One of the values that a variable may have been given, and what held then.
+/// One of the values that a select or a merge can give a variable, with the facts that hold when it
+/// does.
 #[derive(Clone)]
 pub struct Case {
     pub value: Poly,
@@ -76,42 +165,43 @@ pub struct Case {
 
 struct Variable {
     range: Interval,
-    /// Those in which it is the newest atom: its definition's, then the current path's.
+    /// The facts in which it is the newest atom: first its definition's, then the current path's.
     facts: Vec<Fact>,
-    /// If there are any, one of them holds.
+    /// Unless this is empty, one of the cases applies.
     cases: Vec<Case>,
 }
 
+/// The atoms, the facts on the current path through the kernel, and the guard so far.
 #[derive(Default)]
 pub struct Solver {
     symbols: Vec<SymbolInfo>,
     symbol_atoms: FxHashMap<Symbol, Atom>,
     variables: Vec<Variable>,
-    /// The facts of the current path, in order.
+    /// The facts of the current path, as a stack. Each is also filed under its newest variable, or
+    /// in `symbolic_facts` if it has none.
     path: Vec<Fact>,
-    /// Those that have no variable.
-    uniform: Vec<Fact>,
+    symbolic_facts: Vec<Fact>,
     guard: Guard,
-    effort: eliminate::Effort,
+    steps: eliminate::Steps,
 }
 
 impl Solver {
-    /// The symbol that `step` reads, which is always within `range`.
-    pub fn input(&mut self, step: GuardStep, range: Interval, is_wild: bool) -> Poly {
-        self.symbol(Symbol::Input(step), range, is_wild)
+    /// The symbol that `step` reads. The caller knows that it is within `range` in every launch.
+    pub fn input(&mut self, step: GuardStep, range: Interval, may_be_huge: bool) -> Poly {
+        self.symbol(Symbol::Input(step), range, may_be_huge)
     }
 
-    /// The same for one that the guard must hold within `range`.
+    /// The symbol that `step` reads, which the guard will require to be within `range`.
     pub fn bounded_input(&mut self, step: GuardStep, range: Interval) -> Poly {
         let poly = self.input(step, range, false);
         if matches!(step, GuardStep::Signed { .. }) {
-            self.limit(poly.clone().plus_constant(-range.low));
+            self.add_limit(poly.at_least(range.low));
         }
-        self.limit(poly.clone().negated().plus_constant(range.high));
+        self.add_limit(poly.at_most(range.high));
         poly
     }
 
-    fn symbol(&mut self, symbol: Symbol, range: Interval, is_wild: bool) -> Poly {
+    fn symbol(&mut self, symbol: Symbol, range: Interval, may_be_huge: bool) -> Poly {
         if let Some(&atom) = self.symbol_atoms.get(&symbol) {
             return atom.into();
         }
@@ -120,42 +210,53 @@ impl Solver {
         self.symbols.push(SymbolInfo {
             symbol,
             range,
-            is_wild,
+            may_be_huge,
         });
         atom.into()
     }
 
-    /// A symbol for a function of two uniform polynomials.
-    pub fn derive(&mut self, make: fn(Poly, Poly) -> Symbol, a: Poly, b: Poly) -> Option<Poly> {
+    /// The quotient, minimum or maximum of two symbolic polynomials, as a new symbol or a constant.
+    pub fn derived_symbol(
+        &mut self,
+        make: fn(Poly, Poly) -> Symbol,
+        a: Poly,
+        b: Poly,
+    ) -> Option<Poly> {
         let (x, y) = (self.range(&a)?, self.range(&b)?);
-        let is_wild = self.is_wild(&a) || self.is_wild(&b);
+        let may_be_huge = self.may_be_huge(&a) || self.may_be_huge(&b);
         let symbol = make(a, b);
         let range = match symbol {
-            Symbol::Quotient(..) if y.low > 0 && y.low == y.high => {
-                Interval::new(x.low.div_euclid(y.low), x.high.div_euclid(y.low))
-            }
-            Symbol::Quotient(..) => Interval::new(x.low.min(0), x.high.max(0)),
-            Symbol::Least(..) => Interval::new(x.low.min(y.low), x.high.min(y.high)),
+            Symbol::Quotient(_, ref divisor) => quotient_range(x, divisor),
+            Symbol::Min(..) => Interval::new(x.low.min(y.low), x.high.min(y.high)),
             _ => Interval::new(x.low.max(y.low), x.high.max(y.high)),
         };
         Some(match range.low == range.high {
             true => Poly::constant(range.low),
-            false => self.symbol(symbol, range, is_wild),
+            false => self.symbol(symbol, range, may_be_huge),
         })
     }
 
-    pub fn is_wild(&self, poly: &Poly) -> bool {
+    /// Whether the polynomial has a symbol that may have any value in an ordinary launch.
+    pub fn may_be_huge(&self, poly: &Poly) -> bool {
         poly.atoms()
-            .any(|atom| matches!(atom.kind(), Kind::Symbol(at) if self.symbols[at].is_wild))
+            .any(|atom| matches!(atom.kind(), AtomKind::Symbol(at) if self.symbols[at].may_be_huge))
     }
 
-    /// A variable of which only the range is known.
+    /// A new variable of which only the range is known.
     pub fn variable(&mut self, range: Interval) -> Poly {
-        self.choice(range, Vec::new())
+        self.variable_with_cases(range, Vec::new())
     }
 
-    /// A variable that is one of `cases`.
-    pub fn choice(&mut self, range: Interval, cases: Vec<Case>) -> Poly {
+    /// A new variable in `0..=high`. Its lower bound is also a fact, since unlike most ends of
+    /// ranges it is not a loose one.
+    pub fn natural(&mut self, high: i128) -> Poly {
+        let variable = self.variable(Interval::new(0, high));
+        self.define(&Poly::default(), &variable, FactKind::Implied);
+        variable
+    }
+
+    /// A new variable that has the value of one of `cases`.
+    pub fn variable_with_cases(&mut self, range: Interval, cases: Vec<Case>) -> Poly {
         self.variables.push(Variable {
             range,
             facts: Vec::new(),
@@ -169,56 +270,55 @@ impl Solver {
         Atom::variable(self.variables.len())
     }
 
-    /// Notes `least <= most` of the newest variable, for as long as it exists.
-    pub fn define(&mut self, least: &Poly, most: &Poly, basis: Basis) {
+    /// Records `least <= most` as part of the newest variable's definition. Unlike a fact of the
+    /// path, it is never retracted.
+    pub fn define(&mut self, least: &Poly, most: &Poly, kind: FactKind) {
         if let Some(poly) = most.minus(least) {
             let newest = self
                 .variables
                 .last_mut()
                 .expect("a variable is being defined");
-            newest.facts.push(Fact { poly, basis });
+            newest.facts.push(Fact { poly, kind });
         }
     }
 
-    /// Notes a fact of the current path.
-    pub fn assume(&mut self, poly: Poly, basis: Basis) {
+    /// Records `poly >= 0` for the current path, with the facts that follow from it most directly.
+    pub fn assume(&mut self, poly: Poly, kind: FactKind) {
         if poly.as_constant().is_some() {
             return;
         }
-        if basis == Basis::Branch {
-            for consequence in self.consequences(&poly) {
-                self.reassume(Fact {
-                    poly: consequence,
-                    basis: Basis::Implied,
-                });
+        if kind == FactKind::Branch {
+            for poly in self.consequences(&poly) {
+                let kind = FactKind::Implied;
+                self.push_fact(Fact { poly, kind });
             }
         }
-        // From `16 t <= n` follows `t <= n / 16`, rounded down.
-        let (varying, uniform) = poly.split_uniform();
-        let step = Poly::constant(varying.content());
-        if varying.content() > 1
-            && basis != Basis::Loose
-            && uniform.over(&step).is_none()
-            && let Some(quotient) = self.derive(Symbol::Quotient, uniform, step.clone())
-            && let Some(poly) = varying
-                .over(&step)
-                .and_then(|varying| varying.plus(&quotient))
+        // Tighten the fact over the integers: `16 * t <= n` implies `t <= floor(n / 16)`.
+        let (variable_part, symbolic) = poly.split_symbolic();
+        let divisor = Poly::constant(variable_part.content());
+        if divisor.constant_term() > 1
+            && kind != FactKind::Loose
+            && symbolic.divided_by(&divisor).is_none()
+            && let Some(quotient) = self.derived_symbol(Symbol::Quotient, symbolic, divisor.clone())
+            && let Some(reduced) = variable_part.divided_by(&divisor)
+            && let Some(poly) = reduced.plus(&quotient)
         {
-            self.reassume(Fact { poly, basis });
+            self.push_fact(Fact { poly, kind });
         }
-        self.reassume(Fact { poly, basis });
+        self.push_fact(Fact { poly, kind });
     }
 
-    /// What a fact says of older variables, with the opposite bounds of its newest: from `a < b`
-    /// and `b <= n` follows `a < n`.
+    /// Up to two facts about older variables that follow from `poly` by transitivity: `a < b` and
+    /// `b <= n` give `a < n`. The search would miss these, since `a < b` is filed under `b`, which
+    /// a goal about `a` does not mention.
     fn consequences(&self, poly: &Poly) -> Vec<Poly> {
         let Some((atom, position)) = poly.newest_variable() else {
             return Vec::new();
         };
         let facts = &self.variables[position].facts;
-        let known = tried(facts)
+        let known = facts_to_try(facts)
             .map(|at| &facts[at])
-            .filter(|fact| fact.basis != Basis::Loose);
+            .filter(|fact| fact.kind != FactKind::Loose);
         let sums = known.filter_map(|fact| fact.poly.plus(poly));
         sums.filter(|sum| {
             sum.newest_variable()
@@ -228,45 +328,48 @@ impl Solver {
         .collect()
     }
 
-    /// Notes a fact that has been through [`Solver::assume`].
-    pub fn reassume(&mut self, fact: Fact) {
-        self.facts_like(&fact.poly).push(fact.clone());
+    /// Adds a fact to the current path as it is, without deriving others from it.
+    pub fn push_fact(&mut self, fact: Fact) {
+        self.facts_filed_with(&fact.poly).push(fact.clone());
         self.path.push(fact);
     }
 
-    fn facts_like(&mut self, poly: &Poly) -> &mut Vec<Fact> {
+    fn facts_filed_with(&mut self, poly: &Poly) -> &mut Vec<Fact> {
         match poly.newest_variable() {
             Some((_, position)) => &mut self.variables[position].facts,
-            None => &mut self.uniform,
+            None => &mut self.symbolic_facts,
         }
     }
 
+    /// The current point of the path, for [`Solver::since`] and [`Solver::restore`].
     pub fn mark(&self) -> usize {
         self.path.len()
     }
 
+    /// The facts that the path has gained since `mark`.
     pub fn since(&self, mark: usize) -> &[Fact] {
         &self.path[mark..]
     }
 
-    /// Forgets the facts of the path since `mark`, and gives them.
+    /// Retracts the facts that the path has gained since `mark`, and returns them.
     pub fn restore(&mut self, mark: usize) -> Vec<Fact> {
         let facts = self.path.split_off(mark);
         for fact in &facts {
-            self.facts_like(&fact.poly).pop();
+            self.facts_filed_with(&fact.poly).pop();
         }
         facts
     }
 
-    /// Bounds from the atoms' ranges alone; `None` if they are astronomical.
+    /// Bounds a polynomial by interval arithmetic on its atoms' ranges, without using any fact.
+    /// Returns `None` if the bounds exceed [`MAX_BOUND`].
     pub fn range(&self, poly: &Poly) -> Option<Interval> {
         let mut sum = Interval::new(0, 0);
         for &(monomial, coefficient) in poly.terms() {
             let mut term = Interval::new(coefficient, coefficient);
             for atom in monomial {
                 term = term.times(match atom.kind() {
-                    Kind::Symbol(position) => self.symbols[position].range,
-                    Kind::Variable(position) => self.variables[position].range,
+                    AtomKind::Symbol(position) => self.symbols[position].range,
+                    AtomKind::Variable(position) => self.variables[position].range,
                 })?;
             }
             sum = Interval::new(
@@ -278,8 +381,8 @@ impl Solver {
             .then_some(sum)
     }
 
-    /// Whether ranges alone show that `a >= b`.
-    fn exceeds(&self, a: &Poly, b: &Poly) -> bool {
+    /// Whether interval arithmetic alone shows that `a >= b`.
+    fn is_at_least(&self, a: &Poly, b: &Poly) -> bool {
         let difference = a.minus(b).and_then(|difference| self.range(&difference));
         difference.is_some_and(|range| range.low >= 0)
     }

@@ -1,4 +1,5 @@
-//! Raises the alignment of neighbouring accesses, so that LLVM can merge them into a vector access.
+//! Versioning for alignment: raises the alignment of adjacent accesses, so that LLVM's load and store
+//! vectoriser can merge them.
 //!
 //! The accesses of a region are grouped by their base pointer. If a group would fill a vector, the
 //! base is proved to be aligned by running the known-bits [`Transfer`] functions backwards, from the
@@ -15,30 +16,26 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use crate::GuardStep;
 use crate::analysis::{Definitions, Transfer};
 use crate::ir::*;
+use crate::{GuardStep, abi};
 
 /// The greatest alignment that a guard can test, since it reads only a parameter's low byte.
 const MAX_ALIGN: u64 = 256;
 /// The most values that are looked at for one address.
-const MAX_EFFORT: u32 = 200;
+const MAX_STEPS: u32 = 200;
 
 /// For some parameters, by position, a power of two that must divide them.
 pub type Multiples = BTreeMap<usize, u64>;
 
-/// Raises the alignment of accesses, up to `vector_bytes`, and returns what that relies on.
-/// `index()` is a multiple of `threads_each`.
-pub fn run(
-    function: &mut Function,
-    params: &[KernelParam],
-    threads_each: u32,
-    vector_bytes: u64,
-) -> Multiples {
+/// Raises the alignment of the entry's accesses, up to `vector_bytes`, and returns what that relies
+/// on. `index()` is a multiple of `coarsening`.
+pub fn run(kernel: &mut Kernel, coarsening: u32, vector_bytes: u64) -> Multiples {
+    let function = &mut kernel.module.functions[kernel.entry];
     let mut sources = Sources {
         function,
-        params,
-        threads_each,
+        params: &kernel.params,
+        coarsening,
         max_align: vector_bytes.min(MAX_ALIGN),
         definitions: Definitions::new(function),
         merges: FxHashMap::default(),
@@ -49,62 +46,77 @@ pub fn run(
     let (mut multiples, mut alignments) = (Multiples::new(), FxHashMap::default());
     sources.region(&function.body, &mut multiples, &mut alignments);
     walk_mut(&mut function.body, &mut |inst| {
-        if let Op::Load { address, align, .. } | Op::Store { address, align, .. } = &mut inst.op {
-            *align = alignments
-                .get(address)
-                .map_or(*align, |known: &u64| *known.max(align));
+        if let Op::Load { address, align, .. } | Op::Store { address, align, .. } = &mut inst.op
+            && let Some(&proved) = alignments.get(address)
+        {
+            *align = proved.max(*align);
         }
     });
     multiples
 }
 
-/// Adds to a guard, if there is room, that a power of two up to 256 divides the number at `offset`.
-pub fn require_multiple(guard: &mut Vec<GuardStep>, offset: u16, factor: u64) -> Option<()> {
+/// Makes a guard test `multiples`, unless it would become too long. With `low` as the low byte of a
+/// parameter, the test is `low / factor * factor - low >= 0`.
+pub fn add_to_guard(
+    guard: &mut Vec<GuardStep>,
+    params: &[KernelParam],
+    multiples: &Multiples,
+) -> Option<()> {
     let mut step = |step| {
         guard.push(step);
-        u8::try_from(guard.len() - 1).ok()
+        (guard.len() <= abi::MAX_GUARD_STEPS).then_some((guard.len() - 1) as u8)
     };
-    let low_byte = step(GuardStep::Unsigned { offset, bytes: 1 })?;
-    let factor = step(GuardStep::Constant(factor as i64))?;
-    let quotient = step(GuardStep::Div(low_byte, factor))?;
-    let rounded = step(GuardStep::Mul(quotient, factor))?;
-    let lost = step(GuardStep::Sub(rounded, low_byte))?;
-    step(GuardStep::Require(lost)).map(drop)
+    let (offsets, _) = abi::param_offsets(params);
+    for (&position, &factor) in multiples {
+        let offset = offsets[position] as u16;
+        let low = step(GuardStep::Unsigned { offset, bytes: 1 })?;
+        let factor = step(GuardStep::Constant(factor as i64))?;
+        let quotient = step(GuardStep::Div(low, factor))?;
+        let rounded = step(GuardStep::Mul(quotient, factor))?;
+        let difference = step(GuardStep::Sub(rounded, low))?;
+        step(GuardStep::Require(difference))?;
+    }
+    Some(())
 }
 
+/// What is needed to follow a value back to the kernel's parameters.
 struct Sources<'a> {
     function: &'a Function,
     params: &'a [KernelParam],
-    threads_each: u32,
+    coarsening: u32,
     max_align: u64,
     definitions: Definitions<'a>,
-    /// What each block result and loop parameter may be given.
+    /// The values that may be passed to each block result and loop parameter.
     merges: FxHashMap<Value, Vec<Operand>>,
 }
 
-/// A load or store at a constant distance from some address.
-struct Neighbour {
+/// A load or store that is `at` bytes from its group's base pointer.
+struct GroupedAccess {
     address: Operand,
     at: u64,
     size: u64,
     align: u64,
 }
 
-/// One attempt to show that a value is a multiple.
+/// One attempt to prove that a value is a multiple of something.
+#[derive(Clone, Default)]
 struct Proof {
-    multiples: Multiples,
-    /// What is taken to hold of merges, which breaks their cycles.
+    /// The positions of the parameters that it relies on, with their factors.
+    multiples: Vec<(usize, u64)>,
+    /// The merges that are being proved. Assuming them on a cycle makes the proof an induction.
     assumed: Vec<(Value, u64)>,
 }
 
 impl Sources<'_> {
+    /// Groups the loads, and the stores, of each region, and proves the widest useful alignment of
+    /// each group.
     fn region(
         &self,
         region: &[Inst],
         multiples: &mut Multiples,
         alignments: &mut FxHashMap<Operand, u64>,
     ) {
-        let mut groups: Vec<((Operand, bool), Vec<Neighbour>)> = Vec::new();
+        let mut groups: Vec<((Operand, bool), Vec<GroupedAccess>)> = Vec::new();
         let mut positions = FxHashMap::default();
         for inst in region {
             inst.op
@@ -123,67 +135,58 @@ impl Sources<'_> {
                 } if access != Access::Atomic => (address, align, value, true),
                 _ => continue,
             };
-            let (root, at) = self.definitions.split_address(address);
-            let position = *positions.entry((root, is_store)).or_insert_with(|| {
-                groups.push(((root, is_store), Vec::new()));
+            let (base, at) = self.definitions.split_address(address);
+            let position = *positions.entry((base, is_store)).or_insert_with(|| {
+                groups.push(((base, is_store), Vec::new()));
                 groups.len() - 1
             });
-            groups[position].1.push(Neighbour {
+            groups[position].1.push(GroupedAccess {
                 address,
                 at,
                 size: self.function.type_of(value).size(),
                 align,
             });
         }
-        for ((root, _), group) in groups {
+        for ((base, _), group) in groups {
             let widths = (1..=self.max_align.ilog2()).rev().map(|power| 1 << power);
-            let found = widths
-                .filter(|&width| group.iter().any(|first| gains(&group, first, width)))
-                .find_map(|width| {
-                    let mut proof = Proof {
-                        multiples: multiples.clone(),
-                        assumed: Vec::new(),
-                    };
-                    self.divides(width, root, &mut proof, &mut { MAX_EFFORT })?;
-                    Some((width, proof.multiples))
-                });
-            if let Some((width, needed)) = found {
-                *multiples = needed;
-                alignments.extend(
-                    group
-                        .iter()
-                        .map(|one| (one.address, 1 << (one.at | width).trailing_zeros())),
-                );
+            for width in widths {
+                let mut proof = Proof::default();
+                if group.iter().any(|first| fills_vector(&group, first, width))
+                    && let Some(()) = self.divides(width, base, &mut proof, &mut { MAX_STEPS })
+                {
+                    for (position, factor) in proof.multiples {
+                        let needed = multiples.entry(position).or_insert(factor);
+                        *needed = factor.max(*needed);
+                    }
+                    for access in group {
+                        let align = 1 << (access.at | width).trailing_zeros();
+                        alignments.insert(access.address, align);
+                    }
+                    break;
+                }
             }
         }
     }
 
-    /// Succeeds if `factor` divides the operand, given the proof's multiples, which it may add to.
+    /// Proves that `factor` divides the operand, by adding what that relies on to `proof`.
     fn divides(
         &self,
         factor: u64,
         operand: Operand,
         proof: &mut Proof,
-        effort: &mut u32,
+        budget: &mut u32,
     ) -> Option<()> {
-        *effort = effort.checked_sub(1)?;
+        *budget = budget.checked_sub(1)?;
         let value = match operand {
             _ if factor == 1 => return Some(()),
             Operand::Const(_, bits) => return (bits as u64).is_multiple_of(factor).then_some(()),
             Operand::Value(value) => value,
             _ => return None,
         };
-        if let Some(position) = self
-            .function
-            .params
-            .iter()
-            .position(|&param| param == value)
-        {
-            // The host does not choose where a struct by value lies.
-            (!matches!(self.params[position], KernelParam::Bytes { .. })).then_some(())?;
-            let needed = proof.multiples.entry(position).or_insert(factor);
-            *needed = factor.max(*needed);
-            return Some(());
+        if let Some(position) = self.function.params.iter().position(|&p| p == value) {
+            // The guard cannot test the address of a parameter that is passed as bytes.
+            let is_testable = !matches!(self.params[position], KernelParam::Bytes { .. });
+            return is_testable.then(|| proof.multiples.push((position, factor)));
         }
         if let Some(args) = self.merges.get(&value) {
             if proof.assumed.contains(&(value, factor)) {
@@ -192,27 +195,23 @@ impl Sources<'_> {
             proof.assumed.push((value, factor));
             return args
                 .iter()
-                .try_for_each(|&arg| self.divides(factor, arg, proof, effort));
+                .try_for_each(|&arg| self.divides(factor, arg, proof, budget));
         }
         let op = self.definitions.get(operand)?;
         if let Op::Query(Query::Index | Query::GlobalIdx(Axis::X)) = op {
-            return u64::from(self.threads_each)
-                .is_multiple_of(factor)
-                .then_some(());
+            let coarsening = u64::from(self.coarsening);
+            return coarsening.is_multiple_of(factor).then_some(());
         }
         let before_shift = |by| factor.unbounded_shr(by).max(1);
         match Transfer::of(op)? {
-            Transfer::Shifted(a, by) => self.divides(before_shift(by), a, proof, effort),
+            Transfer::Shifted(a, by) => self.divides(before_shift(by), a, proof, budget),
             Transfer::Min(a, b, by) => {
-                self.divides(factor, a, proof, effort)?;
-                self.divides(before_shift(by), b, proof, effort)
+                self.divides(factor, a, proof, budget)?;
+                self.divides(before_shift(by), b, proof, budget)
             }
             Transfer::Max(a, b) | Transfer::Sum(a, b) => [b, a].into_iter().find_map(|side| {
-                let mut attempt = Proof {
-                    multiples: proof.multiples.clone(),
-                    assumed: proof.assumed.clone(),
-                };
-                self.divides(factor, side, &mut attempt, effort)?;
+                let mut attempt = proof.clone();
+                self.divides(factor, side, &mut attempt, budget)?;
                 *proof = attempt;
                 Some(())
             }),
@@ -220,17 +219,15 @@ impl Sources<'_> {
     }
 }
 
-/// Whether `first` and its neighbours would fill `width` bytes, if only it were aligned to them.
-fn gains(group: &[Neighbour], first: &Neighbour, width: u64) -> bool {
-    let mut places = (0..width)
-        .step_by(first.size as usize)
-        .map(|distance| first.at.wrapping_add(distance));
+/// Whether `first` and the accesses after it would make one access of `width` bytes, if it were
+/// known to be aligned to that.
+fn fills_vector(group: &[GroupedAccess], first: &GroupedAccess, width: u64) -> bool {
+    let is_accessed = |distance| {
+        let wanted = (first.at.wrapping_add(distance), first.size);
+        group.iter().any(|other| (other.at, other.size) == wanted)
+    };
     first.size < width
         && first.align < width
         && first.at.is_multiple_of(width)
-        && places.all(|at| {
-            group
-                .iter()
-                .any(|other| (other.at, other.size) == (at, first.size))
-        })
+        && (0..width).step_by(first.size as usize).all(is_accessed)
 }

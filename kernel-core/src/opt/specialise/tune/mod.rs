@@ -1,9 +1,13 @@
-//! Reshapes code for a GPU, once its checks are gone and its indices are narrow.
+//! The passes that reshape a guarded version for a GPU, once its checks are gone and its indices
+//! are 32 bits wide.
+//!
+//! LLVM has a relative of most of them, which runs later. Each pass here is kept because the
+//! benchmarks' machine code is worse without it.
 
 pub mod align;
-pub mod branches;
-pub mod pointers;
-pub mod share;
-pub mod steps;
+pub mod coarsen;
+pub mod hoist;
+pub mod merge_branches;
+pub mod sink;
+pub mod strength_reduce;
 pub mod unroll;
-pub mod widen;

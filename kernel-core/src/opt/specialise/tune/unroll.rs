@@ -1,42 +1,61 @@
-//! Puts before a counted loop a copy that runs several turns on one test, with their loads first.
+//! Runtime unrolling with a remainder loop, combined with inductive range check elimination.
 //!
-//! The copy stops where any of its tests of the counter could fail, so it needs none of them, not
-//! even a bounds check that the guard could not remove. The original runs the turns that are left.
+//! A new loop goes before the original. Each of its iterations tests once that the next `factor`
+//! iterations would pass all the exit tests, and then runs that many copies of the body without
+//! them. A bounds check on an induction variable is an exit test too, so it goes even if the guard
+//! could not remove it. The original loop runs the iterations that are left, and any panic happens
+//! there. Loads from read-only buffers move to the top of the new body, so that their latencies overlap.
+//!
+//! ```text
+//! loop (i = 0) {                      limit = min(n, len) - 1, saturating
+//!     if !(i < n) { break }           loop (i = 0) {
+//!     if !(i < len) { panic }   =>        if !(i < limit) { run the original loop from i }
+//!     use(load x[i])                      a = load x[i]; b = load x[i + 1]
+//!     continue (i + 1)                    use(a); use(b)
+//! }                                       continue (i + 2)
+//!                                     }
+//! ```
+//!
+//! A short loop with a constant trip count is only marked, for LLVM to unroll fully.
 
 use rustc_hash::FxHashSet;
 
 use crate::analysis::{
     ExitTest, LoopInfo, Memory, Provenance, Stride, constant_offset, contains, is_speculatable,
-    may_leave,
+    jumps_to, may_leave,
 };
+use crate::ir::BinaryOp::{Add, And, Max, Min, Mul, Sub};
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::*;
 use crate::opt::edit::{self, Builder, Copier};
+use crate::opt::specialise::builder::builder;
 
-/// The turns at a time for a body of up to so many instructions.
+/// Each entry is the greatest [`cost`] of a body, and the unroll factor for it.
 const FACTORS: [(usize, u32); 3] = [(8, 8), (56, 4), (100, 2)];
-/// A loop of a known length is left for LLVM to unroll whole, up to these turns and instructions.
-const MAX_WHOLE_TURNS: i128 = 64;
-const MAX_WHOLE_SIZE: i128 = 1500;
-/// The most turns at a time if the step is not constant, as each then needs its own address.
+/// The greatest factor if the stride is not constant, since each copy then needs its own address.
 const MAX_STRIDED_FACTOR: u32 = 4;
-/// Atomics take longer than the tests that more turns would save.
+/// The factor if the body has atomics, which take far longer than the tests that unrolling saves.
 const ATOMIC_FACTOR: u32 = 2;
-/// The most bytes that are loaded ahead. More would take registers that other warps need.
+/// The greatest trip count, and total cost, of a loop that is unrolled fully.
+const MAX_FULL_TRIP_COUNT: i128 = 64;
+const MAX_FULL_COST: i128 = 1500;
+/// The instructions that control a loop: a comparison, a branch and an increment.
+const LOOP_OVERHEAD: usize = 3;
+/// The most bytes that are loaded early. More would take registers that other warps need.
 const MAX_BYTES_AHEAD: u64 = 32;
 /// The most instructions that one function gains.
 const MAX_GROWTH: usize = 6000;
 
-/// Says whether anything changed.
+/// Returns whether any loop was unrolled.
 pub fn run(function: &mut Function, provenance: &Provenance) -> bool {
     let mut body = std::mem::take(&mut function.body);
     let values = function.values.iter().map(|(value, _)| value.into());
-    let unchanging = values
+    let read_only = values
         .filter(|&value| provenance.memory(value).is_within(Memory::ReadOnlyBuffer))
         .collect();
     let mut unroller = Unroller {
         function,
-        unchanging,
+        read_only,
         growth: 0,
     };
     edit::each_loop(&mut body, &mut |before, inst| {
@@ -48,39 +67,42 @@ pub fn run(function: &mut Function, provenance: &Provenance) -> bool {
 
 struct Unroller<'a> {
     function: &'a mut Function,
-    /// Addresses in memory that nobody writes.
-    unchanging: FxHashSet<Operand>,
+    /// The pointers into buffers that no thread writes.
+    read_only: FxHashSet<Operand>,
     growth: usize,
 }
 
-/// An exit test whose variable moves toward its bound.
-struct Test {
-    exit: ExitTest,
-    /// How far the variable moves in an iteration.
-    step: Operand,
-}
+/// An exit test, with how far its variable moves toward the bound in each iteration.
+type Test = (ExitTest, Operand);
 
-fn test(exit: ExitTest) -> Option<Test> {
+/// Accepts the exit tests for which [`limit`] can be computed without wrapping.
+fn with_distance(exit: ExitTest) -> Option<Test> {
     let Stride { op, amount } = exit.variable.stride;
-    let approaches = (op == BinaryOp::Add) == exit.is_upper;
-    let step = match amount {
+    let approaches = (op == Add) == exit.is_upper;
+    let is_plain_upper = exit.is_upper && exit.sign == Unsigned && !exit.is_inclusive;
+    match amount {
         Operand::Const(ty @ (Type::I32 | Type::I64), bits) => {
             let distance = ty.sign_extend(bits) * if approaches { 1 } else { -1 };
-            (1..1 << 24)
-                .contains(&distance)
-                .then(|| Operand::constant(ty, distance as u128))?
+            let is_modest = (1..1 << 24).contains(&distance);
+            is_modest.then(|| (exit, Operand::constant(ty, distance as u128)))
         }
-        Operand::Value(_)
-            if approaches && exit.is_upper && exit.sign == Unsigned && !exit.is_inclusive =>
-        {
-            amount
-        }
-        _ => return None,
-    };
-    Some(Test { exit, step })
+        Operand::Value(_) if approaches && is_plain_upper => Some((exit, amount)),
+        _ => None,
+    }
 }
 
-/// The instructions that a turn still costs once it is unrolled.
+/// Roughly how many iterations a test allows, if that is a constant.
+fn trip_count((exit, distance): &Test) -> Option<i128> {
+    match (exit.variable.start, exit.bound, *distance) {
+        (Operand::Const(ty, start), Operand::Const(_, bound), Operand::Const(_, distance)) => {
+            let span = ty.sign_extend(ty.truncate(bound.wrapping_sub(start)));
+            Some(span.abs() / distance as i128)
+        }
+        _ => None,
+    }
+}
+
+/// The instructions that one copy of the body costs once it is unrolled.
 fn cost(body: &[Inst]) -> usize {
     let mut count = 0;
     walk(body, &mut |inst| {
@@ -89,173 +111,105 @@ fn cost(body: &[Inst]) -> usize {
             || matches!(inst.op, Op::Cast(Cast::Bits, _) | Op::Block { .. });
         count += usize::from(!is_free);
     });
-    // The counter's test, branch and step.
-    count.saturating_sub(3)
+    count.saturating_sub(LOOP_OVERHEAD)
 }
 
 impl Unroller<'_> {
-    fn unroll(&mut self, inst: &mut Inst, out: &mut Region) -> Option<()> {
-        let (
-            site,
-            Op::Loop {
-                label,
-                params,
-                init,
-                body,
-            },
-        ) = (inst.site, &mut inst.op)
+    /// Appends the unrolled loop to the code `before` the loop `inst`, which becomes the remainder.
+    fn unroll(&mut self, inst: &mut Inst, before: &mut Region) -> Option<()> {
+        let Op::Loop {
+            label,
+            params,
+            init,
+            body,
+        } = &mut inst.op
         else {
             return None;
         };
         let exits = LoopInfo::new(*label, params, init, body).exit_tests();
-        let tests: Vec<_> = exits.into_iter().filter_map(test).collect();
-        let (first, cost) = (tests.first()?, cost(body));
-        if let (Operand::Const(ty, start), Operand::Const(_, end), Operand::Const(_, step)) =
-            (first.exit.variable.start, first.exit.bound, first.step)
-            && let turns = ty
-                .sign_extend(end.wrapping_sub(start) & ty.truncate(u128::MAX))
-                .abs()
-                / step as i128
-            && turns <= MAX_WHOLE_TURNS
-        {
-            if turns * cost as i128 <= MAX_WHOLE_SIZE
-                && !contains(body, &|op| matches!(op, Op::Loop { .. }))
-            {
-                self.function.unrolling.push((*label, Unrolling::Whole));
-            }
-            return None;
-        }
-        let stays_single = |op: &Op| {
-            op.is_convergent() && !self.function.is_lockstep
-                || matches!(op, Op::Loop { .. } | Op::Call { .. })
-        };
-        let &(_, factor) = FACTORS.iter().find(|&&(most, _)| cost <= most)?;
-        let factor = match first.step {
-            _ if contains(body, &|op| {
-                matches!(op, Op::Atomic { .. } | Op::CompareExchange { .. })
-            }) =>
-            {
-                ATOMIC_FACTOR
-            }
-            Operand::Const(..) => factor,
-            _ => factor.min(MAX_STRIDED_FACTOR),
-        };
-        let growth = self.growth + (cost + 3) * factor as usize;
-        let is_countable = tests.iter().all(|test| {
-            matches!(
-                self.function.type_of(test.exit.bound),
-                Type::I32 | Type::I64
-            )
-        });
-        if contains(body, &stays_single) || growth > MAX_GROWTH || !is_countable {
-            return None;
-        }
-        self.growth = growth;
+        let tests: Vec<_> = exits.into_iter().filter_map(with_distance).collect();
+        let (factor, site) = (self.choose_factor(*label, body, &tests)?, inst.site);
 
-        let (main, rest) = (self.function.new_label(), self.function.new_label());
-        let own_params = edit::fresh_values(self.function, params);
-        let mut turns = Region::new();
-        let condition = self.has_room(&tests, factor, &own_params, out, &mut turns, site);
-        let leave = edit::break_to(rest, edit::operands(&own_params), site);
-        turns.push(edit::branch(
-            condition,
-            false,
-            vec![leave],
-            Region::new(),
-            site,
-        ));
-        let untested: Region = (body.iter().enumerate())
-            .filter(|(at, _)| tests.iter().all(|test| test.exit.at != *at))
-            .map(|(_, inst)| inst.clone())
-            .collect();
-        let (mut values, mut copies) = (edit::operands(&own_params), Region::new());
+        let (main, remainder) = (self.function.new_label(), self.function.new_label());
+        let main_params = edit::fresh_values(self.function, params);
+        let mut values = edit::operands(&main_params);
+        let mut main_body = Region::new();
+        let mut out = builder(self.function, before, site);
+        let limits = limits(&mut out, &tests, factor);
+        out.out = &mut main_body;
+        let mut all_pass = Operand::bool(true);
+        for (exit, limit) in limits {
+            let passes = match exit.is_upper {
+                true => out.less(exit.sign, values[exit.variable.position], limit),
+                false => out.less(exit.sign, limit, values[exit.variable.position]),
+            };
+            all_pass = out.binary(And, all_pass, passes);
+        }
+        let leave = vec![edit::break_to(remainder, values.clone(), site)];
+        main_body.push(edit::branch(all_pass, false, leave, Region::new(), site));
+
+        let mut untested = body.clone();
+        for (exit, _) in tests.iter().rev() {
+            untested.remove(exit.at);
+        }
+        let mut copies = Region::new();
         for _ in 0..factor {
-            values = self.copy_turn(*label, params, &untested, &values, &mut copies, site);
+            values = self.copy_iteration(*label, params, &untested, &values, &mut copies, site);
         }
-        turns.extend(self.loads_first(copies));
-        turns.push(edit::statement(
-            Op::Continue {
-                label: main,
-                args: values,
-            },
-            site,
-        ));
+        main_body.extend(self.loads_first(copies));
+        let back_edge = Op::Continue {
+            label: main,
+            args: values,
+        };
+        main_body.push(edit::statement(back_edge, site));
 
-        let left = edit::fresh_values(self.function, params);
-        let init = std::mem::replace(init, edit::operands(&left));
-        let unrolled = edit::statement(
-            Op::Loop {
-                label: main,
-                params: own_params,
-                init,
-                body: turns,
-            },
-            site,
-        );
-        out.push(edit::block(rest, vec![unrolled], left, site));
-        self.function
-            .unrolling
-            .extend([main, *label].map(|label| (label, Unrolling::Never)));
+        let results = edit::fresh_values(self.function, params);
+        let main_loop = Op::Loop {
+            label: main,
+            params: main_params,
+            init: std::mem::replace(init, edit::operands(&results)),
+            body: main_body,
+        };
+        let main_loop = vec![edit::statement(main_loop, site)];
+        before.push(edit::block(remainder, main_loop, results, site));
+        let hints = [main, *label].map(|label| (label, Unrolling::Never));
+        self.function.unrolling.extend(hints);
         Some(())
     }
 
-    /// Whether the next `factor` turns pass all the tests. What is invariant goes in `before`.
-    fn has_room(
-        &mut self,
-        tests: &[Test],
-        factor: u32,
-        params: &[Value],
-        before: &mut Region,
-        inside: &mut Region,
-        site: SiteId,
-    ) -> Operand {
-        let mut limits: Vec<(&Test, Operand)> = Vec::new();
-        let mut builder = Builder {
-            function: self.function,
-            out: before,
-            site,
-        };
-        for test in tests {
-            let (limit, ty) = (
-                limit(&mut builder, test, factor),
-                builder.function.type_of(test.exit.bound),
-            );
-            match limits.iter_mut().find(|(other, _)| {
-                (other.exit.variable.position, other.exit.sign)
-                    == (test.exit.variable.position, test.exit.sign)
-                    && other.exit.is_upper == test.exit.is_upper
-            }) {
-                Some((_, nearest)) => {
-                    let nearer = if test.exit.is_upper {
-                        BinaryOp::Min(test.exit.sign)
-                    } else {
-                        BinaryOp::Max(test.exit.sign)
-                    };
-                    *nearest = builder.value(ty, Op::Binary(nearer, *nearest, limit));
-                }
-                None => limits.push((test, limit)),
-            }
+    /// The cost model. It returns the unroll factor, or else may mark the loop for full unrolling.
+    fn choose_factor(&mut self, label: Label, body: &[Inst], tests: &[Test]) -> Option<u32> {
+        let (first, cost) = (tests.first()?, cost(body));
+        if contains(body, &|op| matches!(op, Op::Loop { .. })) {
+            return None;
         }
-        builder.out = inside;
-        limits
-            .into_iter()
-            .fold(Operand::bool(true), |all, (test, limit)| {
-                let counter = params[test.exit.variable.position].into();
-                let (low, high) = if test.exit.is_upper {
-                    (counter, limit)
-                } else {
-                    (limit, counter)
-                };
-                let passes = builder.value(
-                    Type::Bool,
-                    Op::Compare(Comparison::Less(test.exit.sign), low, high),
-                );
-                builder.value(Type::Bool, Op::Binary(BinaryOp::And, all, passes))
-            })
+        if let Some(trips @ ..=MAX_FULL_TRIP_COUNT) = trip_count(first) {
+            if trips * cost as i128 <= MAX_FULL_COST {
+                self.function.unrolling.push((label, Unrolling::Whole));
+            }
+            return None;
+        }
+        let is_atomic = |op: &Op| matches!(op, Op::Atomic { .. } | Op::CompareExchange { .. });
+        let &(_, factor) = FACTORS.iter().find(|&&(most, _)| cost <= most)?;
+        let factor = match first {
+            _ if contains(body, &is_atomic) => ATOMIC_FACTOR,
+            (_, Operand::Const(..)) => factor,
+            _ => factor.min(MAX_STRIDED_FACTOR),
+        };
+        let function = &self.function;
+        let forbids_copies =
+            |op: &Op| op.is_convergent() && !function.is_lockstep || matches!(op, Op::Call { .. });
+        let is_word = |test: &Test| matches!(function.type_of(test.1), Type::I32 | Type::I64);
+        let growth = self.growth + (cost + LOOP_OVERHEAD) * factor as usize;
+        if contains(body, &forbids_copies) || growth > MAX_GROWTH || !tests.iter().all(is_word) {
+            return None;
+        }
+        self.growth = growth;
+        Some(factor)
     }
 
-    /// Appends a turn that starts with `values`, and gives those of the next.
-    fn copy_turn(
+    /// Appends a copy of `body` in which `params` have `values`, and returns their next values.
+    fn copy_iteration(
         &mut self,
         label: Label,
         params: &[Value],
@@ -265,53 +219,44 @@ impl Unroller<'_> {
         site: SiteId,
     ) -> Vec<Operand> {
         let mut copier = Copier::replacing(params, values);
-        let mut turn = copier.copy(self.function, body);
-        let mut copied = Vec::new();
-        walk(body, &mut |inst| copied.extend(&inst.results));
-        let copied = copied
-            .into_iter()
-            .chain(params.iter().copied())
-            .map(Operand::Value);
-        let unchanging: Vec<_> = copied
-            .filter(|old| self.unchanging.contains(old))
-            .map(|old| copier.operand(old))
-            .collect();
-        self.unchanging.extend(unchanging);
-
-        let restarts = |op: &Op| matches!(op, Op::Continue { label: own, .. } if *own == label);
-        if let [earlier @ .., last] = &turn[..]
-            && let Op::Continue { args, .. } = &last.op
-            && restarts(&last.op)
-            && !contains(earlier, &restarts)
+        let mut copy = copier.copy(self.function, body);
+        let mut originals = params.to_vec();
+        walk(body, &mut |inst| originals.extend(&inst.results));
+        for original in originals {
+            if self.read_only.contains(&original.into()) {
+                self.read_only.insert(copier.operand(original.into()));
+            }
+        }
+        // If the only back edge is at the end, the copy needs no block, and its loads are free to move.
+        if let [straight @ .., last] = &copy[..]
+            && let Op::Continue { label: to, args } = &last.op
+            && *to == label
+            && !contains(straight, &|op| jumps_to(op, label))
         {
-            out.extend_from_slice(earlier);
+            out.extend_from_slice(straight);
             return args.clone();
         }
-        let (end, results) = (
-            edit::end_iteration(self.function, label, &mut turn),
-            edit::fresh_values(self.function, params),
-        );
-        out.push(edit::block(end, turn, results.clone(), site));
+        let end = edit::end_iteration(self.function, label, &mut copy);
+        let results = edit::fresh_values(self.function, params);
+        out.push(edit::block(end, copy, results.clone(), site));
         edit::operands(&results)
     }
 
-    /// Moves ahead the loads that no store can change, and their addresses, so that their waits overlap.
+    /// Moves loads from read-only buffers to the top of `code`, with their address arithmetic.
+    /// Nothing moves above an instruction that may leave, which may be what makes the load safe.
     fn loads_first(&self, code: Region) -> Region {
-        let (mut early, mut late, mut later_values) =
-            (Region::new(), Region::new(), FxHashSet::default());
-        let (mut may_have_left, mut bytes) = (false, 0);
+        let (mut early, mut late) = (Region::new(), Region::new());
+        let (mut late_values, mut may_have_left, mut bytes) = (FxHashSet::default(), false, 0);
         for inst in code {
             let mut moves = match inst.op {
-                Op::Load { address, .. } => !may_have_left && self.unchanging.contains(&address),
-                Op::Offset { .. }
-                | Op::Binary(..)
-                | Op::Cast(Cast::Extend(_) | Cast::Truncate, _) => {
-                    !may_have_left && is_speculatable(&inst.op)
-                }
+                _ if may_have_left => false,
+                Op::Load { address, .. } => self.read_only.contains(&address),
+                Op::Binary(..) => is_speculatable(&inst.op),
+                Op::Offset { .. } | Op::Cast(Cast::Extend(_) | Cast::Truncate, _) => true,
                 _ => false,
             };
             inst.op
-                .for_each_operand(|operand| moves &= !later_values.contains(operand));
+                .for_each_operand(|operand| moves &= !late_values.contains(operand));
             if moves && matches!(inst.op, Op::Load { .. }) {
                 bytes += self.function.values[inst.results[0]].size();
             }
@@ -319,7 +264,7 @@ impl Unroller<'_> {
                 early.push(inst);
             } else {
                 may_have_left |= may_leave(&inst);
-                later_values.extend(edit::operands(&inst.results));
+                late_values.extend(edit::operands(&inst.results));
                 late.push(inst);
             }
         }
@@ -328,42 +273,42 @@ impl Unroller<'_> {
     }
 }
 
-/// What the counter must not have reached for `factor` more turns to pass a test. Nothing wraps.
-fn limit(builder: &mut Builder, test: &Test, factor: u32) -> Operand {
-    let ty = builder.function.type_of(test.exit.bound);
+/// The [`limit`] of each test. Tests of one variable in the same sense share the nearest limit.
+fn limits<'t>(out: &mut Builder, tests: &'t [Test], factor: u32) -> Vec<(&'t ExitTest, Operand)> {
+    let sense = |exit: &ExitTest| (exit.variable.position, exit.sign, exit.is_upper);
+    let mut limits: Vec<(&ExitTest, Operand)> = Vec::new();
+    for test @ (exit, _) in tests {
+        let limit = limit(out, test, factor);
+        let nearer = if exit.is_upper { Min } else { Max }(exit.sign);
+        match limits.iter_mut().find(|old| sense(old.0) == sense(exit)) {
+            Some((_, nearest)) => *nearest = out.binary(nearer, *nearest, limit),
+            None => limits.push((exit, limit)),
+        }
+    }
+    limits
+}
+
+/// The value that the variable must not have reached if `factor` more iterations are to pass the
+/// test. For `i < n` it is `n - (factor - 1) * distance`, which saturates instead of wrapping.
+fn limit(out: &mut Builder, &(ref exit, distance): &Test, factor: u32) -> Operand {
+    let ty = out.function.type_of(distance);
     let constant = |value: u128| Operand::constant(ty, value);
-    let (least, most) = match test.exit.sign {
+    let (least, most) = match exit.sign {
         Unsigned => (0, ty.truncate(u128::MAX)),
         Signed => (1 << (ty.bits() - 1), ty.truncate(u128::MAX) >> 1),
     };
-    let mut binary = |op, a, b| builder.value(ty, Op::Binary(op, a, b));
-    let span = binary(BinaryOp::Mul, test.step, constant(u128::from(factor) - 1));
-    let mut span = binary(BinaryOp::Sub, span, constant(test.exit.is_inclusive.into()));
-    if matches!(test.step, Operand::Value(_)) {
-        let fits = Op::Compare(
-            Comparison::Less(Unsigned),
-            test.step,
-            constant(most / u128::from(factor)),
-        );
-        let fits = builder.value(Type::Bool, fits);
-        span = builder.value(ty, Op::Select(fits, span, constant(most)));
+    let span = out.binary(Mul, distance, constant(u128::from(factor) - 1));
+    let mut span = out.binary(Sub, span, constant(exit.is_inclusive.into()));
+    if matches!(distance, Operand::Value(_)) {
+        // If the product may have wrapped, a limit of zero leaves everything to the remainder loop.
+        let fits = out.less(Unsigned, distance, constant(most / u128::from(factor)));
+        span = out.value(ty, Op::Select(fits, span, constant(most)));
     }
-    let mut binary = |op, a, b| builder.value(ty, Op::Binary(op, a, b));
-    let (back, forward, clamp, edge) = match test.exit.is_upper {
-        true => (
-            BinaryOp::Sub,
-            BinaryOp::Add,
-            BinaryOp::Max(test.exit.sign),
-            least,
-        ),
-        false => (
-            BinaryOp::Add,
-            BinaryOp::Sub,
-            BinaryOp::Min(test.exit.sign),
-            most,
-        ),
+    let (back, forward, clamp, edge) = match exit.is_upper {
+        true => (Sub, Add, Max(exit.sign), least),
+        false => (Add, Sub, Min(exit.sign), most),
     };
-    let nearest_end = binary(forward, constant(edge), span);
-    let end = binary(clamp, test.exit.bound, nearest_end);
-    binary(back, end, span)
+    let nearest_bound = out.binary(forward, constant(edge), span);
+    let bound = out.binary(clamp, exit.bound, nearest_bound);
+    out.binary(back, bound, span)
 }

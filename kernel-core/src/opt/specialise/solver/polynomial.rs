@@ -1,19 +1,24 @@
-//! Polynomials with whole coefficients. An operation whose result would be too large gives `None`.
+//! Sparse multivariate polynomials with integer coefficients.
+//!
+//! Their degree, number of terms and coefficients are limited. An operation that would pass a limit
+//! returns `None`, and the caller then treats the value as unknown.
 
 const MAX_TERMS: usize = 24;
+/// A monomial packs this many atoms into a `u128`.
 const MAX_DEGREE: usize = 4;
-/// Room for twice the range of any 64-bit type.
+/// This leaves room for twice the range of any 64-bit type.
 const MAX_COEFFICIENT: u128 = 1 << 66;
 
-/// An unknown whole number. Every symbol comes before every variable, and each kind is ordered by age.
+/// A symbol or a variable. Every symbol is ordered before every variable, and within each kind
+/// older atoms come first. Zero is not an atom.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Atom(u32);
 
-/// What an atom is, with its position among its kind.
-pub enum Kind {
-    /// The host knows it.
+/// An atom's kind, with its position in the solver's list of that kind.
+pub enum AtomKind {
+    /// The host knows its value before the launch.
     Symbol(usize),
-    /// It differs between threads or turns of a loop.
+    /// It may differ between threads or between iterations of a loop.
     Variable(usize),
 }
 
@@ -28,15 +33,16 @@ impl Atom {
         Atom(position as u32 + FIRST_VARIABLE)
     }
 
-    pub fn kind(self) -> Kind {
+    pub fn kind(self) -> AtomKind {
         match self.0.checked_sub(FIRST_VARIABLE) {
-            Some(position) => Kind::Variable(position as usize),
-            None => Kind::Symbol(self.0 as usize - 1),
+            Some(position) => AtomKind::Variable(position as usize),
+            None => AtomKind::Symbol(self.0 as usize - 1),
         }
     }
 }
 
-/// A product of atoms, the newest in the highest bits.
+/// A product of atoms, sorted with the newest in the highest 32 bits and padded with zeros.
+/// Comparing two as numbers thus orders them lexicographically by their newest atoms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Monomial(u128);
 
@@ -67,7 +73,7 @@ impl Monomial {
         (atoms.len() <= MAX_DEGREE).then(|| Monomial::of(&atoms))
     }
 
-    fn over(self, divisor: Monomial) -> Option<Monomial> {
+    fn divided_by(self, divisor: Monomial) -> Option<Monomial> {
         if divisor.0 == 0 {
             return Some(self);
         }
@@ -78,12 +84,13 @@ impl Monomial {
         Some(Monomial::of(&atoms))
     }
 
-    pub fn has_variable(self) -> bool {
+    fn has_variable(self) -> bool {
         (self.0 >> 96) as u32 >= FIRST_VARIABLE
     }
 }
 
-/// Terms in rising order, none of them zero.
+/// Monomials with their non-zero coefficients, in increasing order. So the constant comes first,
+/// and the terms that have the newest atom come last.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Poly(Vec<(Monomial, i128)>);
 
@@ -109,25 +116,27 @@ impl Poly {
         }
     }
 
-    /// All terms but the constant.
-    pub fn shape(&self) -> &[(Monomial, i128)] {
+    pub fn non_constant_terms(&self) -> &[(Monomial, i128)] {
         &self.0[usize::from(self.constant_term() != 0)..]
     }
 
     pub fn as_constant(&self) -> Option<i128> {
-        self.shape().is_empty().then(|| self.constant_term())
+        self.non_constant_terms()
+            .is_empty()
+            .then(|| self.constant_term())
     }
 
-    /// The newest variable, with its position.
+    /// The newest variable, if there is any, with its position in the solver's list.
     pub fn newest_variable(&self) -> Option<(Atom, usize)> {
         let atom = { self.0.last()?.0 }.next()?;
         match atom.kind() {
-            Kind::Variable(position) => Some((atom, position)),
-            Kind::Symbol(_) => None,
+            AtomKind::Variable(position) => Some((atom, position)),
+            AtomKind::Symbol(_) => None,
         }
     }
 
-    pub fn is_uniform(&self) -> bool {
+    /// Whether it has no variables, so that the host can evaluate it.
+    pub fn is_symbolic(&self) -> bool {
         self.newest_variable().is_none()
     }
 
@@ -150,9 +159,14 @@ impl Poly {
         self
     }
 
-    /// Non-negative exactly where this is negative.
-    pub fn complement(self) -> Poly {
-        self.negated().plus_constant(-1)
+    /// The inequality `self >= low`, as the polynomial `self - low`.
+    pub fn at_least(&self, low: i128) -> Poly {
+        self.clone().plus_constant(-low)
+    }
+
+    /// The inequality `self <= high`, as the polynomial `high - self`.
+    pub fn at_most(&self, high: i128) -> Poly {
+        self.clone().negated().plus_constant(high)
     }
 
     pub fn plus(&self, other: &Poly) -> Option<Poly> {
@@ -171,6 +185,7 @@ impl Poly {
         Poly::default().plus_product(self, other)
     }
 
+    /// `self + a * b`.
     pub fn plus_product(mut self, a: &Poly, b: &Poly) -> Option<Poly> {
         for &(monomial, factor) in &a.0 {
             self = self.plus_multiple(b, monomial, factor)?;
@@ -178,6 +193,7 @@ impl Poly {
         Some(self)
     }
 
+    /// `self + other * by * factor`.
     fn plus_multiple(mut self, other: &Poly, by: Monomial, factor: i128) -> Option<Poly> {
         for &(monomial, coefficient) in &other.0 {
             let (monomial, mut sum) = (monomial.times(by)?, coefficient.checked_mul(factor)?);
@@ -198,8 +214,8 @@ impl Poly {
         (self.0.len() <= MAX_TERMS).then_some(self)
     }
 
-    /// The exact quotient by a single term.
-    pub fn over(&self, divisor: &Poly) -> Option<Poly> {
+    /// The quotient, if the divisor is a single term that divides every term exactly.
+    pub fn divided_by(&self, divisor: &Poly) -> Option<Poly> {
         let [(by, factor)] = divisor.0[..] else {
             return None;
         };
@@ -208,13 +224,14 @@ impl Poly {
             if coefficient % factor != 0 {
                 return None;
             }
-            terms.push((monomial.over(by)?, coefficient / factor));
+            terms.push((monomial.divided_by(by)?, coefficient / factor));
         }
         // Dividing by a common factor keeps the order.
         Some(Poly(terms))
     }
 
-    /// `factor` and `rest` of `factor * atom + rest`, where no atom here is newer than `atom`.
+    /// Returns `coefficient` and `rest` such that `self` is `coefficient * atom + rest`, and `rest`
+    /// is free of `atom`. No atom of `self` may be newer than `atom`.
     pub fn split(&self, atom: Atom) -> (Poly, Poly) {
         let mut at = self.0.len();
         while at > 0 && (self.0[at - 1].0.0 >> 96) as u32 == atom.0 {
@@ -227,15 +244,15 @@ impl Poly {
         (Poly(factor), Poly(self.0[..at].to_vec()))
     }
 
-    /// The terms with a variable, and the others.
-    pub fn split_uniform(&self) -> (Poly, Poly) {
-        let (uniform, varying) = self
+    /// The terms that have a variable, and the others.
+    pub fn split_symbolic(&self) -> (Poly, Poly) {
+        let (symbolic, variable_part) = self
             .0
             .split_at(self.0.partition_point(|term| !term.0.has_variable()));
-        (Poly(varying.to_vec()), Poly(uniform.to_vec()))
+        (Poly(variable_part.to_vec()), Poly(symbolic.to_vec()))
     }
 
-    /// With `value` in place of `atom`, where no atom here or in `value` is newer.
+    /// Replaces `atom` by `value`. No atom of `self` or of `value` may be newer than `atom`.
     pub fn substituted(&self, atom: Atom, value: &Poly) -> Option<Poly> {
         let (factor, rest) = self.split(atom);
         if factor.0.is_empty() {
@@ -244,7 +261,7 @@ impl Poly {
         rest.plus_product(&factor.substituted(atom, value)?, value)
     }
 
-    /// The greatest common divisor of the coefficients; 0 if there is none.
+    /// The greatest common divisor of the coefficients, or 0 for the zero polynomial.
     pub fn content(&self) -> i128 {
         self.0.iter().fold(0, |mut a, &(_, mut b)| {
             while b != 0 {

@@ -1,0 +1,321 @@
+//! Translates conditions into inequalities.
+//!
+//! A condition that is known on the current path is *assumed*, and gives the solver facts. The
+//! condition of a check is *required*, and gives the solver goals. Both first take the condition
+//! apart into [`Predicate`]s.
+
+use super::{Analysis, is_tracked};
+use crate::analysis::Interval;
+use crate::ir::Sign::{Signed, Unsigned};
+use crate::ir::*;
+use crate::opt::specialise::solver::Precondition::{Always, Unknown};
+use crate::opt::specialise::solver::{Allow, FactKind, Poly, Precondition};
+
+/// The most predicates that one condition is taken apart into.
+const MAX_PARTS: u32 = 32;
+
+/// What it means for a `Bool` to have a given truth, in terms of the operands of the instruction
+/// that defines it.
+enum Predicate {
+    Known(bool),
+    Both([(Operand, bool); 2]),
+    Either([(Operand, bool); 2]),
+    /// `Order(sign, a, gap, b)` means `a + gap <= b`.
+    Order(Sign, Operand, i128, Operand),
+    Equal(Operand, Operand),
+    NotEqual(Operand, Operand),
+    NoOverflow(OverflowOp, Sign, Operand, Operand),
+    /// A `Bool` that has no such instruction, such as an argument or a block's result.
+    Is(Value, bool),
+}
+
+impl Analysis<'_> {
+    /// Visits an instruction that defines a `Bool`.
+    pub(super) fn test(&mut self, result: Value, op: &Op) {
+        match *op {
+            Op::Compare(_, a, _) | Op::Overflows(_, _, a, _)
+                if !is_tracked(self.function.type_of(a)) =>
+            {
+                return;
+            }
+            Op::Compare(test, a, b) => match self.decide_by_difference(test, a, b) {
+                Some(truth) => _ = self.proved.constants.insert(result, truth),
+                None => self.note_fit(result, &[a, b], Signed),
+            },
+            Op::Overflows(op, sign, a, b) => {
+                let precondition = self.solve_no_overflow(op, sign, a, b, Allow::SizeLimits);
+                if self.solver.add_to_guard(precondition) {
+                    self.proved.constants.insert(result, false);
+                }
+            }
+            Op::Binary(..) | Op::Select(..) => {}
+            _ => return,
+        }
+        self.tests.insert(result, op.clone());
+    }
+
+    /// Decides a comparison from the constant range of its operands' difference. This catches tests
+    /// for wrapping, such as `i <= i + stride`.
+    fn decide_by_difference(&mut self, test: Comparison, a: Operand, b: Operand) -> Option<bool> {
+        let (sign, gap) = match test {
+            Comparison::Less(sign) => (sign, 1),
+            Comparison::LessEqual(sign) => (sign, 0),
+            _ => return None,
+        };
+        let whole = Interval::full(self.function.type_of(a), sign);
+        let (a, b) = (self.poly(a), self.poly(b));
+        let difference = self.solver.range(&b.minus(&a)?)?;
+        let truth = difference.low >= gap;
+        let is_decided = truth || difference.high < gap;
+        (is_decided && self.is_within(&a, whole) && self.is_within(&b, whole)).then_some(truth)
+    }
+
+    /// The value of a condition, if it is known to be constant.
+    pub(super) fn truth(&self, condition: Operand) -> Option<bool> {
+        match condition {
+            Operand::Const(_, bits) => Some(bits != 0),
+            Operand::Value(value) => self.proved.constants.get(&value).copied(),
+            _ => None,
+        }
+    }
+
+    fn predicate(&self, condition: Operand, truth: bool) -> Option<Predicate> {
+        if let Some(known) = self.truth(condition) {
+            return Some(Predicate::Known(known == truth));
+        }
+        let Operand::Value(value) = condition else {
+            return None;
+        };
+        let junction = |is_and: bool, parts: [(Operand, bool); 2]| {
+            let parts = parts.map(|(part, wanted)| (part, wanted == truth));
+            if is_and == truth {
+                Predicate::Both(parts)
+            } else {
+                Predicate::Either(parts)
+            }
+        };
+        let order = |sign, a, gap, b| match truth {
+            true => Predicate::Order(sign, a, gap, b),
+            false => Predicate::Order(sign, b, 1 - gap, a),
+        };
+        let Some(op) = self.tests.get(&value) else {
+            return Some(Predicate::Is(value, truth));
+        };
+        Some(match *op {
+            Op::Binary(BinaryOp::And, a, b) => junction(true, [(a, true), (b, true)]),
+            Op::Binary(BinaryOp::Or, a, b) => junction(false, [(a, true), (b, true)]),
+            Op::Binary(BinaryOp::Xor, a, Operand::Const(_, 1)) => {
+                Predicate::Both([(a, !truth), (Operand::bool(true), true)])
+            }
+            Op::Select(a, b, Operand::Const(_, bits)) => {
+                junction(bits == 0, [(a, bits == 0), (b, true)])
+            }
+            Op::Select(a, Operand::Const(_, bits), b) => {
+                junction(bits == 0, [(a, bits != 0), (b, true)])
+            }
+            Op::Compare(Comparison::Less(sign), a, b) => order(sign, a, 1, b),
+            Op::Compare(Comparison::LessEqual(sign), a, b) => order(sign, a, 0, b),
+            Op::Compare(test, a, b) if (test == Comparison::Equal) == truth => {
+                Predicate::Equal(a, b)
+            }
+            Op::Compare(_, a, b) => Predicate::NotEqual(a, b),
+            Op::Overflows(op, sign, a, b) if !truth => Predicate::NoOverflow(op, sign, a, b),
+            _ => return None,
+        })
+    }
+
+    /// Gives the solver the facts that follow from a condition having this truth. A disjunction
+    /// gives none.
+    pub(super) fn assume(&mut self, condition: Operand, truth: bool, kind: FactKind) {
+        let mut pending = vec![(condition, truth)];
+        for _ in 0..MAX_PARTS {
+            let Some((condition, truth)) = pending.pop() else {
+                break;
+            };
+            match self.predicate(condition, truth) {
+                Some(Predicate::Both([a, b])) => pending.extend([b, a]),
+                Some(predicate) => _ = self.assume_simple(predicate, kind),
+                None => {}
+            }
+        }
+    }
+
+    fn assume_simple(&mut self, predicate: Predicate, kind: FactKind) -> Option<()> {
+        match predicate {
+            Predicate::Known(_) | Predicate::Both(_) | Predicate::Either(_) => {}
+            Predicate::Order(sign, a, gap, b) => {
+                let b = self.exact(b, sign);
+                let a = match sign {
+                    Unsigned => self.unsigned_below(a, &b, kind),
+                    Signed => self.exact(a, sign),
+                };
+                self.solver.assume(b.minus(&a)?.at_least(gap), kind);
+            }
+            Predicate::Equal(a, b) => {
+                let difference = self.difference(a, b)?;
+                self.solver.assume(difference.at_most(0), kind);
+                self.solver.assume(difference, kind);
+            }
+            Predicate::NotEqual(a, b) => {
+                let difference = self.difference(a, b)?;
+                let side = [difference.clone(), difference.negated()]
+                    .into_iter()
+                    .find(|side| self.solver.solve(side, Allow::Nothing) == Always)?;
+                self.solver.assume(side.at_least(1), kind);
+            }
+            Predicate::NoOverflow(op, sign, a, b) => {
+                let result = self.unwrapped(op, sign, a, b)?;
+                let range = Interval::full(self.function.type_of(a), sign);
+                // Real values come close to zero, but not to the other ends of a type's range.
+                let lower = if range.low == 0 {
+                    kind
+                } else {
+                    FactKind::Loose
+                };
+                self.solver.assume(result.at_least(range.low), lower);
+                self.solver
+                    .assume(result.at_most(range.high), FactKind::Loose);
+            }
+            Predicate::Is(value, truth) => match self.polys.get(&value).cloned() {
+                Some(byte) if truth => self.solver.assume(byte.at_least(1), kind),
+                Some(byte) => self.solver.assume(byte.at_most(0), kind),
+                None => {
+                    for fact in &self.implications.get(&value)?[usize::from(truth)] {
+                        self.solver.push_fact(fact.clone());
+                    }
+                }
+            },
+        }
+        Some(())
+    }
+
+    /// The exact value of an operand that is known to be at most `limit` when read as unsigned. If
+    /// the limit's sign bit is clear then so is the operand's, so the comparison also shows that a
+    /// signed polynomial is not negative.
+    fn unsigned_below(&mut self, operand: Operand, limit: &Poly, kind: FactKind) -> Poly {
+        let signed = Interval::full(self.function.type_of(operand), Signed);
+        if matches!(operand, Operand::Value(value) if self.polys.contains_key(&value)) {
+            let poly = self.poly(operand);
+            if self.is_within(limit, Interval::new(0, signed.high)) && self.is_within(&poly, signed)
+            {
+                if self.solver.range(&poly).is_none_or(|range| range.low < 0) {
+                    self.solver.assume(poly.clone(), kind);
+                }
+                return poly;
+            }
+        }
+        self.exact(operand, Unsigned)
+    }
+
+    /// A polynomial that is zero if and only if the two operands are equal.
+    fn difference(&mut self, a: Operand, b: Operand) -> Option<Poly> {
+        let most = Interval::full(self.function.type_of(a), Unsigned).high;
+        let difference = self.poly(a).minus(&self.poly(b))?;
+        self.is_within(&difference, Interval::new(-most, most))
+            .then_some(difference)
+    }
+
+    /// The mathematical result of an operation, which may be outside its type.
+    fn unwrapped(&mut self, op: OverflowOp, sign: Sign, a: Operand, b: Operand) -> Option<Poly> {
+        let (a, b) = (self.exact(a, sign), self.exact(b, sign));
+        match op {
+            OverflowOp::Add => a.plus(&b),
+            OverflowOp::Sub => a.minus(&b),
+            OverflowOp::Mul => a.times(&b),
+        }
+    }
+
+    fn solve_no_overflow(
+        &mut self,
+        op: OverflowOp,
+        sign: Sign,
+        a: Operand,
+        b: Operand,
+        allow: Allow,
+    ) -> Precondition {
+        let range = Interval::full(self.function.type_of(a), sign);
+        match self.unwrapped(op, sign, a, b) {
+            Some(result) => self.solver.solve_within(&result, range, allow),
+            None => Unknown,
+        }
+    }
+
+    /// A precondition for a condition to have this truth in every thread that gets here.
+    pub(super) fn require(&mut self, condition: Operand, truth: bool) -> Precondition {
+        self.require_parts(condition, truth, &mut { MAX_PARTS })
+            .unwrap_or(Unknown)
+    }
+
+    /// `None` means the same as `Unknown`.
+    fn require_parts(
+        &mut self,
+        condition: Operand,
+        truth: bool,
+        parts_left: &mut u32,
+    ) -> Option<Precondition> {
+        *parts_left = parts_left.checked_sub(1)?;
+        let predicate = self.predicate(condition, truth)?;
+        let mut part = |(part, truth)| {
+            self.require_parts(part, truth, parts_left)
+                .unwrap_or(Unknown)
+        };
+        Some(match predicate {
+            Predicate::Known(holds) => holds.then_some(Always)?,
+            Predicate::Both([a, b]) => part(a).and(part(b)),
+            Predicate::Either([a, b]) => {
+                let (a, b) = (part(a), part(b));
+                self.solver.or(a, b)
+            }
+            Predicate::Order(sign, a, gap, b) => {
+                let range = Interval::full(self.function.type_of(a), sign);
+                let (a, b) = (self.likely_exact(a, sign), self.likely_exact(b, sign));
+                // Proving `low <= a <= b <= high` also proves that both polynomials are exact.
+                let goals = [
+                    b.minus(&a)?.at_least(gap),
+                    a.at_least(range.low),
+                    b.at_most(range.high),
+                ];
+                let mut precondition = Always;
+                for goal in goals {
+                    precondition = precondition.and(self.solver.solve(&goal, Allow::Anything));
+                    (precondition != Unknown).then_some(())?;
+                }
+                precondition
+            }
+            Predicate::Equal(a, b) => {
+                let difference = self.poly(a).minus(&self.poly(b))?;
+                let zero = Interval::exactly(0);
+                let precondition = self.solver.solve_within(&difference, zero, Allow::Anything);
+                // Inequalities can make a remainder zero only by making its dividend zero, and a
+                // guard that asked for that would reject every real launch.
+                let is_remainder = self.remainders.contains(&a) || self.remainders.contains(&b);
+                (!is_remainder || precondition == Always).then_some(precondition)?
+            }
+            Predicate::NotEqual(a, b) => {
+                let difference = self.difference(a, b)?;
+                let [above, below] = [difference.clone(), difference.negated()]
+                    .map(|side| self.solver.solve(&side.at_least(1), Allow::Anything));
+                self.solver.or(above, below)
+            }
+            Predicate::NoOverflow(op, sign, a, b) => {
+                self.solve_no_overflow(op, sign, a, b, Allow::Anything)
+            }
+            Predicate::Is(value, truth) => {
+                let (byte, wanted) = (self.polys.get(&value)?, Interval::exactly(truth.into()));
+                self.solver.solve_within(byte, wanted, Allow::Anything)
+            }
+        })
+    }
+
+    /// The polynomial that is likeliest to be exactly the operand, read with `sign`. The caller
+    /// must prove that it is.
+    fn likely_exact(&mut self, operand: Operand, sign: Sign) -> Poly {
+        match operand {
+            Operand::Value(value) => {
+                let known = self.opaque.get(&(value, sign)).or(self.polys.get(&value));
+                known.cloned().unwrap_or_else(|| self.opaque(operand, sign))
+            }
+            _ => self.exact(operand, sign),
+        }
+    }
+}
