@@ -1,13 +1,15 @@
-//! Values as bytes that only the same build of the compiler reads back.
+//! Serialisation for the compiler's cache. Only the same build of the compiler reads the bytes back.
 //!
-//! Any type in a [`Compiled`](crate::Compiled) takes `#[derive(Stored)]`. serde would do, at the price
-//! of several seconds in every user's first build.
+//! Any type in a [`Compiled`](crate::Compiled) takes `#[derive(Stored)]`. Using serde would add
+//! several seconds to every user's first build.
 
 pub(crate) use kernel_core_derive::Stored;
 
 use crate::abi::{BufferUse, GuardStep, Properties, Schedule, Spread, Stack, WorkspaceSize};
 
+/// A value that can be written as bytes and read back.
 pub(crate) trait Stored: Sized {
+    /// Appends the value to `out`.
     fn write(&self, out: &mut Vec<u8>);
     /// Takes a value from the start of `bytes`.
     fn read(bytes: &mut &[u8]) -> Option<Self>;

@@ -6,7 +6,7 @@ use crate::limits::MEMORY_BYTES;
 use crate::program::address;
 use crate::syntax::Space;
 
-/// What fresh memory holds, so that relying on zeros shows.
+/// What fresh memory holds. It is not zero, which exposes code that relies on zeros.
 pub const UNWRITTEN: u8 = 0xcd;
 
 pub struct Allocation {
@@ -72,8 +72,8 @@ impl Memory {
 
     /// Frees whatever is at `address`, if anything.
     pub fn release(&mut self, address: u64) {
-        let slot = self.allocations.get_mut(address::split_global(address).0);
-        if let Some(allocation) = slot.and_then(Option::take) {
+        let entry = self.allocations.get_mut(address::split_global(address).0);
+        if let Some(allocation) = entry.and_then(Option::take) {
             self.used -= allocation.bytes.len() as u64;
         }
     }
@@ -111,7 +111,7 @@ impl Memory {
         }))
     }
 
-    /// An allocation that a kernel is about to access: `None` if it never was, `Some(None)` if freed.
+    /// An allocation that a kernel is about to access: `None` if it was never allocated, `Some(None)` if freed.
     #[inline]
     pub fn for_kernel(&mut self, number: usize) -> Option<Option<&mut Allocation>> {
         let mut allocation = self.allocations.get_mut(number)?.as_deref_mut();

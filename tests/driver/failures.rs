@@ -3,7 +3,7 @@
 use kernel_rt::Error;
 use kernel_rt::prelude::*;
 
-use crate::{accumulate, census, isolated};
+use crate::{accumulate, isolated, resources};
 
 #[track_caller]
 fn assert_says<T: std::fmt::Debug>(outcome: Result<T, Error>, parts: &[&str]) {
@@ -89,7 +89,7 @@ fn a_failed_load_shows_the_drivers_log() {
             LOG,
         ];
         assert_says(recent::launch(&device, 1), &parts);
-        assert_eq!(census().modules, 0);
+        assert_eq!(resources().modules, 0);
         device.synchronize()
     });
 }

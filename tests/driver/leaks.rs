@@ -5,9 +5,9 @@ use std::cell::Cell;
 
 use kernel_rt::Error;
 use kernel_rt::prelude::*;
-use simulated_cuda::Census;
+use simulated_cuda::Resources;
 
-use crate::{accumulate, census, isolated};
+use crate::{accumulate, isolated, resources};
 
 thread_local! {
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
@@ -89,9 +89,9 @@ fn a_hundred_thousand_launches_with_panics_leak_nothing() {
         let held = || {
             (
                 LIVE_BYTES.get(),
-                Census {
+                Resources {
                     last_block: [0; 3],
-                    ..census()
+                    ..resources()
                 },
             )
         };

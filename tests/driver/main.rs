@@ -13,7 +13,7 @@ use std::process::Command;
 
 use kernel_rt::Error;
 use kernel_rt::prelude::*;
-use simulated_cuda::Census;
+use simulated_cuda::Resources;
 
 #[kernel]
 fn accumulate(x: &[u32], y: &mut u32) {
@@ -59,7 +59,7 @@ unsafe fn ask_driver<T: Default>(function: &str) -> T {
     result
 }
 
-fn census() -> Census {
+fn resources() -> Resources {
     // SAFETY: that is its result.
-    unsafe { ask_driver("simulatedCudaCensus") }
+    unsafe { ask_driver("simulatedCudaResources") }
 }

@@ -3,7 +3,7 @@
 
 use kernel_rt::prelude::*;
 
-use crate::{accumulate, ask_driver, census, isolated};
+use crate::{accumulate, ask_driver, isolated, resources};
 
 #[test]
 fn shared_reads_and_disjoint_writes_are_independent() {
@@ -14,10 +14,10 @@ fn shared_reads_and_disjoint_writes_are_independent() {
         let (mut low, mut high) = y.split_at_mut(4);
         accumulate::launch(&first, 4, &x, &mut low)?;
         accumulate::launch(&second, 4, &x, &mut high)?;
-        assert_eq!(census().queued, 2);
-        assert_eq!((high.to_vec()?, census().queued), (vec![1; 4], 1));
+        assert_eq!(resources().queued, 2);
+        assert_eq!((high.to_vec()?, resources().queued), (vec![1; 4], 1));
         device.synchronize()?;
-        assert_eq!(census().queued, 0);
+        assert_eq!(resources().queued, 0);
         Ok(())
     });
 }
@@ -38,8 +38,8 @@ fn a_chunk_of_a_pipeline_waits_for_no_later_chunk() {
             accumulate::launch(&device, 4, &x.slice(chunk.clone()), &mut y)?;
             outward.copy_to_host(&y, &mut host, chunk)?;
         }
-        assert_eq!(census().queued, 9);
-        assert_eq!((host.slice(..4)?, census().queued), (&[6; 4][..], 6));
+        assert_eq!(resources().queued, 9);
+        assert_eq!((host.slice(..4)?, resources().queued), (&[6; 4][..], 6));
         assert_eq!(host.slice(..)?, [6; 12]);
         Ok(())
     });
@@ -57,7 +57,7 @@ fn an_event_spares_the_wait_for_later_launches() {
         other.wait(&written)?;
         accumulate::launch(&other, 1, &y, &mut z)?;
         other.synchronize()?;
-        assert_eq!((census().queued, z.to_vec()?), (1, vec![1]));
+        assert_eq!((resources().queued, z.to_vec()?), (1, vec![1]));
         Ok(())
     });
 }
@@ -75,13 +75,13 @@ fn each_stream_has_its_own_scratch_memory_and_does_not_wait_for_it() {
     isolated(&[], || {
         let device = Device::open()?;
         let streams = [device.new_stream()?, device.new_stream()?];
-        let (mut out, before) = (device.upload(&[0; 2])?, census());
+        let (mut out, before) = (device.upload(&[0; 2])?, resources());
         for launch in 0..6 {
             let at = launch % 2;
             count_in_scratch::launch(&streams[at], 1, &mut out.slice_mut(at..=at))?;
         }
         assert_eq!(
-            (census().queued, census().allocations),
+            (resources().queued, resources().allocations),
             (12, before.allocations + 2)
         );
         assert_eq!(out.to_vec()?, [3, 3]);
@@ -104,7 +104,7 @@ fn blocks_follow_occupancy_and_leave_no_multiprocessor_idle() {
             let ramp = Vec::from_iter(0..threads as u32);
             let mut y = device.zeros(threads)?;
             accumulate::launch(&device, threads, &device.upload(&ramp)?, &mut y)?;
-            assert_eq!((census().last_block, y.to_vec()?), ([block, 1, 1], ramp));
+            assert_eq!((resources().last_block, y.to_vec()?), ([block, 1, 1], ramp));
         }
         // This one could tell, so it gets what it would anywhere.
         let mut sizes = device.zeros(300)?;
@@ -123,7 +123,7 @@ fn two_gpus_take_turns_and_leave_the_threads_context_alone() {
         accumulate::launch(&first, 1, &x, &mut y)?;
         second.copy(&y, &mut z)?;
         accumulate::launch(&second, 1, &z, &mut sum)?;
-        assert_eq!((sum.to_vec()?, census().contexts), (vec![5], 2));
+        assert_eq!((sum.to_vec()?, resources().contexts), (vec![5], 2));
         // SAFETY: its result is a handle.
         assert_eq!(unsafe { ask_driver::<usize>("cuCtxGetCurrent") }, 0);
         Ok(())

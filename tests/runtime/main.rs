@@ -5,6 +5,7 @@ mod buffers;
 mod checks;
 mod cooperation;
 mod cpu;
+mod cpu_rustc;
 mod divergence;
 mod early_returns;
 mod float_bits;

@@ -39,9 +39,9 @@ pub struct Compiled {
     pub locations: Vec<(u32, Position)>,
     /// The `cfg` predicates that were relied on, as source text, for rustc to confirm.
     pub cfgs: Vec<(String, bool)>,
-    /// Where the function was taken to be, if the crate has others like it, for rustc to confirm.
+    /// If the crate has identical functions, the location of the one that was compiled, for rustc to confirm.
     pub origin: Option<Origin>,
-    /// What macros that cannot be expanded were taken not to make, for rustc to confirm.
+    /// The items that unexpandable macros were assumed not to define, for rustc to confirm.
     pub assumptions: Vec<NegativeAssumption>,
     /// What the passes report.
     pub remarks: Vec<Remark>,
@@ -49,7 +49,7 @@ pub struct Compiled {
     pub stages: Vec<(String, String)>,
 }
 
-/// Something that a type or module was taken to lack.
+/// Something that a type or module was assumed to lack.
 #[derive(Clone, Debug, Stored)]
 pub struct NegativeAssumption {
     /// That type or module, as source text with full paths.
@@ -60,7 +60,7 @@ pub struct NegativeAssumption {
     pub message: String,
 }
 
-/// What a macro could make.
+/// An item that a macro could define.
 #[derive(Clone, Debug, PartialEq, Stored)]
 pub enum MissingItem {
     /// An impl of the trait with this path.
@@ -71,11 +71,11 @@ pub enum MissingItem {
     Constant(String),
     /// A type of this name, which would hide one from outside the module.
     Type(String),
-    /// The same for a value.
+    /// A value of this name, which would hide one from outside the module.
     Value(String),
 }
 
-/// What tells a kernel from others that one macro made.
+/// What distinguishes a kernel from identical ones that the same macro made.
 #[derive(Clone, Debug, Stored)]
 pub struct Origin {
     /// Its `module_path!()`.

@@ -1,11 +1,11 @@
-//! How a kernel's parameters cross from the host.
+//! How the host passes a kernel's parameters.
 
 use crate::stored::Stored;
 
-/// How a parameter is passed. It goes by the spelling of its type.
+/// How a parameter is passed. This depends on its type as written, with aliases unresolved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ParamKind {
-    /// A bits type, copied.
+    /// A plain value, which is copied.
     Value,
     /// `&[T]`.
     Slice,
@@ -34,7 +34,7 @@ pub enum Param {
     #[allow(missing_docs)]
     Value { offset: u64, packing: Packing },
     /// Two `u64`s from `offset`: the address, and the length in elements. For a `Chunk` the length
-    /// is that of one thread's run.
+    /// is the number of elements that each thread has.
     #[allow(missing_docs)]
     Buffer { offset: u64, element: Shape },
 }

@@ -49,7 +49,7 @@ enum Step {
     Follow(Point),
 }
 
-/// The end of a stream's first so many steps.
+/// The point after a stream's first `steps` steps.
 #[derive(Clone, Copy)]
 pub struct Point {
     stream: Handle,
@@ -215,7 +215,7 @@ impl Context {
         (self.streams.get(&point.stream)).is_none_or(|stream| stream.done >= point.steps)
     }
 
-    /// Does the work before a point, and what that follows, and nothing else.
+    /// Does only the work that must happen before a point.
     pub fn reach(&mut self, point: Point) -> Outcome {
         while !self.has_reached(point) {
             let stream = self.stream(point.stream)?;

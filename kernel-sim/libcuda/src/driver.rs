@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// By device.
+/// The architecture of each device.
 const ARCHS: [u32; 2] = [90, 80];
 
 /// A context, stream, event, module or function. Callers see a pointer, and 0 is null.

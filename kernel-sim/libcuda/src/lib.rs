@@ -2,7 +2,7 @@
 //!
 //! It has an sm_90 and an sm_80 device, each with its primary context, and the calls that `kernel-rt`
 //! and the basics of cust and cudarc make. Work on a stream runs as late as the driver's
-//! documentation allows, so that a missing wait shows.
+//! documentation allows, which exposes a missing wait.
 
 mod api;
 mod context;
@@ -14,4 +14,4 @@ mod status;
 mod tests;
 mod work;
 
-pub use api::census::Census;
+pub use api::resources::Resources;

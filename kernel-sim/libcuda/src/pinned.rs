@@ -1,4 +1,4 @@
-//! Page-locked host memory, which a copy touches only when its turn comes.
+//! Page-locked host memory, which a copy accesses only when its stream reaches it.
 
 use crate::driver::{Handle, new_handle};
 use crate::status::{Outcome, Status, require};
@@ -10,12 +10,12 @@ use std::ptr;
 const MAX_BYTES: usize = 1 << 30;
 const PAGE_BYTES: usize = 4096;
 
-/// By address.
+/// The allocations, by address.
 #[derive(Default)]
 pub struct PinnedMemory(BTreeMap<usize, Allocation>);
 
 struct Allocation {
-    /// Tells it from a later allocation at the same address.
+    /// Distinguishes it from a later allocation at the same address.
     id: Handle,
     start: usize,
     layout: Layout,
@@ -40,7 +40,7 @@ impl PinnedMemory {
         // SAFETY: the size is not zero.
         let start = unsafe { alloc::alloc(layout) };
         require(!start.is_null(), Status::OutOfMemory)?;
-        // SAFETY: that is its size. It is not zero, so that relying on zeros shows.
+        // SAFETY: that is its size. The byte is not zero, which exposes code that relies on zeros.
         unsafe { start.write_bytes(0xcd, bytes) };
         let (id, start) = (new_handle(), start.expose_provenance());
         self.0.insert(start, Allocation { id, start, layout });

@@ -1,4 +1,4 @@
-//! What the environment can change, so that tests can meet other machines' failures.
+//! Settings from the environment, with which tests reproduce the failures of other machines.
 
 use kernel_sim::limits::MEMORY_BYTES;
 use std::str::FromStr;

@@ -1,4 +1,4 @@
-//! What a stream can be asked to do, and the doing of it.
+//! The kinds of work on a stream, with their checks and their effects.
 
 use crate::pinned::{PinnedMemory, PinnedRange};
 use crate::status::{Outcome, Status, require};

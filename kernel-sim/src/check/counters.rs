@@ -10,7 +10,7 @@ const BANK_BYTES: u64 = 4;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counters {
-    /// Instructions summed over threads, with those that a guard turned off.
+    /// Instructions summed over threads, including those that a predicate disabled.
     pub thread_instructions: u64,
     /// Instructions counted once for all the lanes of a warp that ran them together.
     pub warp_instructions: u64,
@@ -31,7 +31,8 @@ pub fn sectors(addresses: &Row, lanes: Lanes) -> u64 {
     .count() as u64
 }
 
-/// A pass moves 128 bytes, so wide accesses go by half or quarter warps, and only those can clash.
+/// A pass moves 128 bytes, so a wide access is served a half or a quarter of the warp at a time, and
+/// only lanes in the same part can conflict.
 pub fn bank_conflicts(addresses: &Row, lanes: Lanes, size: u64) -> u64 {
     let unit = size.max(BANK_BYTES);
     let per_pass = BANKS * BANK_BYTES / unit;
@@ -55,7 +56,7 @@ fn distinct(room: &mut Row, values: impl Iterator<Item = u64>) -> impl Iterator<
     let count = room
         .iter_mut()
         .zip(values)
-        .map(|(slot, value)| *slot = value)
+        .map(|(entry, value)| *entry = value)
         .count();
     room[..count].sort_unstable();
     room[..count].chunk_by(u64::eq).map(|run| run[0])

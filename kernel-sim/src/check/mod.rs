@@ -1,4 +1,4 @@
-//! What the simulator keeps about accesses: their order, their races and their cost.
+//! Analyses of memory accesses: their happens-before order, their races and their cost.
 
 mod counters;
 mod order;
@@ -6,4 +6,4 @@ mod shadow;
 
 pub use counters::{Counters, bank_conflicts, sectors};
 pub use order::{Event, Order, Threads, View};
-pub use shadow::{Accessor, Record, Shadow, Touch};
+pub use shadow::{AccessKind, Accessor, Record, Shadow};

@@ -1,8 +1,13 @@
-//! Which accesses happen before which.
+//! The happens-before relation, kept as a graph of synchronisation events.
 //!
-//! Synchronisation makes events. An event stands for everything that some threads did before it,
-//! and for what its parents stand for. A thread's [`View`] names the latest event that it has
-//! heard of, so an access is ordered before the thread if it is covered by an ancestor of that event.
+//! A barrier or a fence creates an event. The event *covers* all that its threads did before it, and
+//! its parents are the events that those threads were already ordered after. Each thread's [`View`]
+//! names the latest event that it is ordered after. So an access happens before a thread's next
+//! access if that event, or one of its ancestors, covers it.
+//!
+//! For example, thread A writes, fences and sets a flag atomically. The fence creates an event that
+//! covers the write, and the atomic store publishes that event at the flag's address. Thread B loads
+//! the flag and fences, which creates an event with A's as a parent. B can then read what A wrote.
 
 use crate::program::{Lanes, WARP_SIZE};
 use std::collections::HashMap;
@@ -23,18 +28,19 @@ struct Node {
     last_search: u64,
 }
 
-/// What one thread knows of the others.
+/// The events that one thread is ordered after.
 #[derive(Clone, Copy, Default)]
 pub struct View {
-    pub knows: Event,
-    /// What its atomic reads have found, which its next fence will make known.
+    /// The latest event that happens before its next access.
+    pub latest: Event,
+    /// The events that its relaxed atomic reads have found, which its next fence acquires.
     observed: Event,
     last_found: Event,
-    /// What its atomic writes pass on: its knowledge at its last fence.
+    /// The event that its relaxed atomic writes publish, which is that of its last fence.
     released: Event,
 }
 
-/// A shared address is only unique with its block.
+/// An address, with its block if it is in shared memory.
 pub type Location = (Option<u32>, u64);
 
 pub struct Order {
@@ -65,7 +71,8 @@ impl Order {
         self.nodes.len() as Event
     }
 
-    /// Call when no block is running. Unless one left word behind, their events are of no more use.
+    /// Call when no block is running. Their events can be dropped, unless one was published in
+    /// global memory.
     pub fn forget_finished_blocks(&mut self) {
         self.published.retain(|(block, _), _| block.is_none());
         if self.published.is_empty() {
@@ -90,10 +97,10 @@ impl Order {
         }
     }
 
-    /// The event of `threads` meeting, each bringing what it knows.
-    pub fn meet(&mut self, threads: Threads, knowledge: impl Iterator<Item = Event>) -> Event {
+    /// Creates the event at which `threads` synchronise, given the events that each is ordered after.
+    pub fn meet(&mut self, threads: Threads, events: impl Iterator<Item = Event>) -> Event {
         let (mut all, mut previous) = (0, 0);
-        for event in knowledge {
+        for event in events {
             if std::mem::replace(&mut previous, event) != event {
                 all = self.join(all, event);
             }
@@ -102,8 +109,8 @@ impl Order {
     }
 
     pub fn fence(&mut self, view: &mut View, thread: Threads) {
-        view.knows = self.push(thread, [view.knows, std::mem::take(&mut view.observed)]);
-        view.released = view.knows;
+        view.latest = self.push(thread, [view.latest, std::mem::take(&mut view.observed)]);
+        view.released = view.latest;
     }
 
     pub fn atomic_read(&mut self, view: &mut View, location: Location, acquires: bool) {
@@ -112,7 +119,7 @@ impl Order {
         }
         let found = self.published.get(&location).copied().unwrap_or(0);
         if acquires {
-            view.knows = self.join(view.knows, found);
+            view.latest = self.join(view.latest, found);
         } else if std::mem::replace(&mut view.last_found, found) != found {
             view.observed = self.join(view.observed, found);
         }
@@ -126,7 +133,7 @@ impl Order {
         releaser: Option<Threads>,
         is_update: bool,
     ) {
-        let released = releaser.map_or(view.released, |thread| self.push(thread, [view.knows, 0]));
+        let released = releaser.map_or(view.released, |thread| self.push(thread, [view.latest, 0]));
         if released == 0 && (is_update || self.published.is_empty()) {
             return;
         }
@@ -135,7 +142,7 @@ impl Order {
         self.published.insert(location, event);
     }
 
-    /// Whether `event` stands for what a thread did at `time`.
+    /// Whether `event` or an ancestor of it covers what a thread did at `time`.
     pub fn covers(&mut self, event: Event, block: u32, thread: usize, time: Event) -> bool {
         self.searches += 1;
         self.pending.clear();

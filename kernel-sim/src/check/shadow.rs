@@ -1,7 +1,7 @@
-//! Finds races, by remembering for each word who last touched it.
+//! Finds data races with shadow memory, which records the latest accesses to each word.
 //!
-//! A word keeps its last plain write and two accesses of each other kind: those whose threads lie
-//! furthest apart. Whoever is ordered after both by barriers is ordered after the ones between.
+//! A word keeps its last plain write and two accesses of each other kind: the two whose threads are
+//! furthest apart. A barrier that orders a thread after both also orders it after those in between.
 
 use super::{Event, Order};
 use crate::program::{Pc, Strength, WARP_SIZE};
@@ -10,28 +10,28 @@ const PAGE_BYTES: usize = 1024;
 const THREAD_BITS: u32 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Touch {
+pub enum AccessKind {
     Read,
     AtomicRead,
     AtomicWrite,
     Write,
 }
 
-impl Touch {
+impl AccessKind {
     pub fn writes(self) -> bool {
-        matches!(self, Touch::Write | Touch::AtomicWrite)
+        matches!(self, AccessKind::Write | AccessKind::AtomicWrite)
     }
 
     pub fn is_atomic(self) -> bool {
-        matches!(self, Touch::AtomicRead | Touch::AtomicWrite)
+        matches!(self, AccessKind::AtomicRead | AccessKind::AtomicWrite)
     }
 
     pub fn name(self) -> &'static str {
         match self {
-            Touch::Read => "read",
-            Touch::AtomicRead => "atomic read",
-            Touch::AtomicWrite => "atomic write",
-            Touch::Write => "write",
+            AccessKind::Read => "read",
+            AccessKind::AtomicRead => "atomic read",
+            AccessKind::AtomicWrite => "atomic write",
+            AccessKind::Write => "write",
         }
     }
 }
@@ -41,7 +41,8 @@ impl Touch {
 pub struct Record {
     pub block: u32,
     time: Event,
-    /// From the top: the position in the code, whether it is atomic only in its block, the thread.
+    /// From the high bits down: the position in the code, whether it is atomic only within its block,
+    /// and the thread.
     packed: u32,
 }
 
@@ -83,32 +84,33 @@ impl Record {
 /// The thread that is making an access.
 pub struct Accessor<'a> {
     pub record: Record,
-    pub touch: Touch,
+    pub access_kind: AccessKind,
     /// Its block's last full barrier.
     pub barrier: Event,
-    pub knows: Event,
+    pub latest: Event,
     pub order: &'a mut Order,
 }
 
 impl Accessor<'_> {
+    /// Whether program order or the block's last barrier orders the accesses, which needs no search.
     #[inline]
-    fn plainly_follows(&self, earlier: Record) -> bool {
+    fn trivially_follows(&self, earlier: Record) -> bool {
         let is_near = earlier.thread() == self.record.thread() || earlier.time <= self.barrier;
         earlier.packed == 0 || earlier.block == self.record.block && is_near
     }
 
     #[inline]
     fn follows(&mut self, earlier: Record) -> bool {
-        self.plainly_follows(earlier)
+        self.trivially_follows(earlier)
             || self
                 .order
-                .covers(self.knows, earlier.block, earlier.thread(), earlier.time)
+                .covers(self.latest, earlier.block, earlier.thread(), earlier.time)
     }
 
     #[inline]
-    fn races_with(&mut self, earlier: Record, touch: Touch) -> bool {
+    fn races_with(&mut self, earlier: Record, access_kind: AccessKind) -> bool {
         let is_too_narrow = earlier.is_block_scoped() || self.record.is_block_scoped();
-        let is_atomic = self.touch.is_atomic() && touch.is_atomic();
+        let is_atomic = self.access_kind.is_atomic() && access_kind.is_atomic();
         let is_exempt = is_atomic && (earlier.block == self.record.block || !is_too_narrow);
         !is_exempt && !self.follows(earlier)
     }
@@ -138,7 +140,7 @@ struct Page {
     /// A cell is a word until something narrower is accessed, and then a byte.
     is_bytewise: bool,
     writes: Plane,
-    /// By `Touch`. The second of a pair is only used after the first.
+    /// Indexed by `AccessKind`. The second plane of a pair is used only once the first is.
     others: [[Plane; 2]; 3],
 }
 
@@ -162,31 +164,32 @@ impl Page {
     }
 
     #[inline]
-    fn touch(
+    fn record_access(
         &mut self,
         cell: usize,
         cells: usize,
         accessor: &mut Accessor,
-    ) -> Result<(), (Record, Touch)> {
+    ) -> Result<(), (Record, AccessKind)> {
         let write = self.writes.get(cell);
         if !accessor.follows(write) {
-            return Err((write, Touch::Write));
+            return Err((write, AccessKind::Write));
         }
-        if accessor.touch.writes() {
-            self.check(cell, Touch::Read, accessor)?;
-            self.check(cell, Touch::AtomicRead, accessor)?;
+        if accessor.access_kind.writes() {
+            self.check(cell, AccessKind::Read, accessor)?;
+            self.check(cell, AccessKind::AtomicRead, accessor)?;
         }
-        self.check(cell, Touch::AtomicWrite, accessor)?;
+        self.check(cell, AccessKind::AtomicWrite, accessor)?;
 
         let record = accessor.record;
-        let Some([first, second]) = self.others.get_mut(accessor.touch as usize) else {
+        let Some([first, second]) = self.others.get_mut(accessor.access_kind as usize) else {
             self.writes.set(cell, cells, record);
             return Ok(());
         };
         let (kept, other) = (first.get(cell), second.get(cell));
-        if accessor.plainly_follows(kept) {
+        if accessor.trivially_follows(kept) {
             first.set(cell, cells, record);
-        } else if accessor.plainly_follows(other) || kept.distance(record) >= kept.distance(other) {
+        } else if accessor.trivially_follows(other) || kept.distance(record) >= kept.distance(other)
+        {
             second.set(cell, cells, record);
         }
         Ok(())
@@ -197,18 +200,18 @@ impl Page {
     fn check(
         &mut self,
         cell: usize,
-        touch: Touch,
+        access_kind: AccessKind,
         accessor: &mut Accessor,
-    ) -> Result<(), (Record, Touch)> {
-        for Plane(records) in &mut self.others[touch as usize] {
+    ) -> Result<(), (Record, AccessKind)> {
+        for Plane(records) in &mut self.others[access_kind as usize] {
             let Some(earlier) = records.get_mut(cell) else {
                 break;
             };
-            if accessor.races_with(*earlier, touch) {
-                return Err((*earlier, touch));
+            if accessor.races_with(*earlier, access_kind) {
+                return Err((*earlier, access_kind));
             }
-            // A plain write speaks for all that it follows.
-            if accessor.touch == Touch::Write {
+            // Whatever races with the earlier access also races with this plain write.
+            if accessor.access_kind == AccessKind::Write {
                 *earlier = Record::default();
             }
         }
@@ -241,12 +244,12 @@ impl Shadow {
 
     /// Records an aligned access, or returns the earlier one that it races with.
     #[inline]
-    pub fn touch(
+    pub fn record_access(
         &mut self,
         offset: usize,
         size: usize,
         accessor: &mut Accessor,
-    ) -> Result<(), (Record, Touch)> {
+    ) -> Result<(), (Record, AccessKind)> {
         let page = &mut self.pages[offset / PAGE_BYTES];
         if size < 4 && !page.is_bytewise {
             page.split_words();
@@ -254,6 +257,6 @@ impl Shadow {
         let shift = page.cell_shift();
         let first = (offset % PAGE_BYTES) >> shift;
         (first..first + (size >> shift))
-            .try_for_each(|cell| page.touch(cell, PAGE_BYTES >> shift, accessor))
+            .try_for_each(|cell| page.record_access(cell, PAGE_BYTES >> shift, accessor))
     }
 }

@@ -66,13 +66,13 @@ impl Decoder<'_, '_, '_, '_> {
 
     pub fn bit_scan(&mut self) -> Decoded {
         let ty = self.ty_where(is_word)?;
-        let spare = 64 - ty.bits;
+        let unused = 64 - ty.bits;
         match self.opcode {
             "popc" => self.map(B32, &[ty], |[a, ..]| a.count_ones().into()),
             "clz" => self.map(B32, &[ty], move |[a, ..]| {
-                (a.leading_zeros() - spare).into()
+                (a.leading_zeros() - unused).into()
             }),
-            "brev" => self.map(ty, &[ty], move |[a, ..]| a.reverse_bits() >> spare),
+            "brev" => self.map(ty, &[ty], move |[a, ..]| a.reverse_bits() >> unused),
             _ => {
                 let as_shift = self.flag("shiftamt");
                 self.map(B32, &[ty], move |[a, ..]| {

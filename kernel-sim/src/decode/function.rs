@@ -103,7 +103,7 @@ impl<'a> FunctionDecoder<'a, '_, '_> {
         self.append(
             vec![Instruction {
                 op: Op::Return,
-                guard: None,
+                predicate: None,
                 counted: false,
             }],
             origin,
@@ -126,7 +126,7 @@ impl<'a> FunctionDecoder<'a, '_, '_> {
         Ok(())
     }
 
-    /// The labels of each block, in the order that the blocks open. A label is known before it stands.
+    /// The labels of each block, in the order that the blocks open. A label can be used before its definition.
     fn labels_by_block(
         &mut self,
         body: &'a [Statement<'a>],

@@ -6,7 +6,7 @@
 use super::function::FunctionDecoder;
 use crate::error::{Error, Result};
 use crate::number::{Rounding, Type};
-use crate::program::{Guard, Instruction, Op, Register, Source};
+use crate::program::{Instruction, Op, Predicate, Register, Source};
 use crate::syntax::{self, Operand};
 
 /// The error is a message, which gains the instruction's name and line on its way out.
@@ -34,13 +34,15 @@ impl<'a, 'f, 'l, 'm> Decoder<'a, 'f, 'l, 'm> {
             ops: Vec::new(),
             temporaries_used: 0,
         };
-        decoder.guarded(syntax.guard.as_ref()).map_err(|message| {
-            let name = [&[syntax.opcode], &syntax.modifiers[..]].concat().join(".");
-            Error::ptx(syntax.line, format!("`{name}`: {message}"))
-        })
+        decoder
+            .predicated(syntax.predicate.as_ref())
+            .map_err(|message| {
+                let name = [&[syntax.opcode], &syntax.modifiers[..]].concat().join(".");
+                Error::ptx(syntax.line, format!("`{name}`: {message}"))
+            })
     }
 
-    fn guarded(mut self, guard: Option<&'a Operand<'a>>) -> Decoded<Vec<Instruction>> {
+    fn predicated(mut self, predicate: Option<&'a Operand<'a>>) -> Decoded<Vec<Instruction>> {
         let (needed, target) = (self.lowest_target(), self.outer.linker.target);
         self.family()?;
         if needed > target {
@@ -52,15 +54,15 @@ impl<'a, 'f, 'l, 'm> Decoder<'a, 'f, 'l, 'm> {
             return Err(format!("the simulator does not know `.{modifier}` here"));
         }
         let ops = std::mem::take(&mut self.ops);
-        let guard = match guard {
+        let predicate = match predicate {
             Some(operand @ (&Operand::Name(name) | &Operand::Not(name))) => {
                 let mut predicate = self.register(name, Type::PREDICATE)?.into();
-                // One of several operations could overwrite the guard of the next.
+                // One of several operations could overwrite the predicate of the next.
                 if ops.len() > 1 {
                     predicate = self.derive(1, &[predicate], |[p, ..]| p);
                 }
-                Some(Guard {
-                    predicate,
+                Some(Predicate {
+                    source: predicate,
                     runs_if: matches!(operand, Operand::Name(_)),
                 })
             }
@@ -68,12 +70,12 @@ impl<'a, 'f, 'l, 'm> Decoder<'a, 'f, 'l, 'm> {
         };
         let prelude = self.ops.into_iter().map(|op| Instruction {
             op,
-            guard: None,
+            predicate: None,
             counted: false,
         });
         let body = ops.into_iter().enumerate().map(|(i, op)| Instruction {
             op,
-            guard,
+            predicate,
             counted: i == 0,
         });
         Ok(prelude.chain(body).collect())
@@ -198,7 +200,7 @@ impl<'a, 'f, 'l, 'm> Decoder<'a, 'f, 'l, 'm> {
         ty.ok_or_else(|| "the type is missing, or the simulator does not know it here".into())
     }
 
-    /// `.rn` and its kin, or with the suffix `i`, `.rni` and its kin.
+    /// A rounding modifier such as `.rn`, or with the suffix `i`, one such as `.rni`.
     pub fn rounding(&mut self, suffix: &str) -> Option<Rounding> {
         self.take(|word| match word.strip_suffix(suffix)? {
             "rn" => Some(Rounding::NearestEven),

@@ -57,7 +57,7 @@ impl<'a> Linker<'a, '_> {
         self.constant(0);
         self.program.code.push(Instruction {
             op: Op::Trap,
-            guard: None,
+            predicate: None,
             counted: false,
         });
         self.program.origins.push(Origin::default());

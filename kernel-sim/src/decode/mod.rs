@@ -1,4 +1,4 @@
-//! A syntax tree to a program: names become numbers, and each instruction gets its meaning.
+//! Turns a syntax tree into a program: names become numbers, and each instruction gets its meaning.
 
 mod bits;
 mod compare;

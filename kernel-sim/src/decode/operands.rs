@@ -1,4 +1,4 @@
-//! Operands to registers and constants, with their widths checked.
+//! Resolves operands to registers and constants, and checks their widths.
 
 use super::instruction::{Decoded, Decoder};
 use super::scope::Symbol;

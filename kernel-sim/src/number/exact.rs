@@ -5,7 +5,7 @@
 
 use super::{Format, Rounding};
 
-/// `mantissa * 2^exponent`. An inexact mantissa has spare bits, of which the lowest is set.
+/// `mantissa * 2^exponent`. An inexact mantissa has extra bits, of which the lowest is a sticky bit.
 #[derive(Clone, Copy)]
 pub(super) struct Exact {
     negative: bool,
@@ -81,8 +81,8 @@ impl Exact {
         } = self.with_top_bit(126);
         let fraction_bits = format.fraction_bits();
         let last_place = (exponent + 126 - fraction_bits as i32).max(format.least_exponent());
-        let with_two_spare = shift_sticky(mantissa, last_place - exponent - 2);
-        let (kept, spare) = (with_two_spare >> 2, with_two_spare & 3);
+        let with_two_extra = shift_sticky(mantissa, last_place - exponent - 2);
+        let (kept, extra) = (with_two_extra >> 2, with_two_extra & 3);
         let outward = rounding
             == if negative {
                 Rounding::Down
@@ -91,9 +91,9 @@ impl Exact {
             };
         let nearest = rounding == Rounding::NearestEven;
         let increment = if nearest {
-            spare + (kept & 1) > 2
+            extra + (kept & 1) > 2
         } else {
-            outward && spare != 0
+            outward && extra != 0
         };
         // The leading bit of a normal `kept` adds the one that the exponent field lacks.
         let field = ((last_place - format.least_exponent()) as u128) << fraction_bits;

@@ -117,11 +117,11 @@ impl Type {
     /// The low bits of `value` as this integer type, extended to 64 bits by its signedness.
     #[inline]
     pub fn extend(self, value: u64) -> u64 {
-        let spare = 64 - self.bits;
+        let unused = 64 - self.bits;
         if self.is_signed() {
-            ((value << spare) as i64 >> spare) as u64
+            ((value << unused) as i64 >> unused) as u64
         } else {
-            value << spare >> spare
+            value << unused >> unused
         }
     }
 

@@ -1,19 +1,19 @@
 //! The address map.
 //!
-//! Every allocation and shared variable lies alone in a wide slot, and slots are never reused. So an
-//! overrun cannot land in a neighbour, and an address tells which object was meant.
+//! Every allocation and shared variable lies alone in a large region, and regions are never reused.
+//! So an overrun cannot land in a neighbour, and an address tells which object was meant.
 
 use crate::syntax::Space;
 
-const GLOBAL_SLOT_BITS: u32 = 36;
-/// Just below a multiple of 2^32, which shows up address arithmetic that drops a carry.
+const GLOBAL_REGION_BITS: u32 = 36;
+/// Just below a multiple of 2^32, which exposes address arithmetic that drops a carry.
 const GLOBAL_START: u64 = (1 << 35) - 4096;
 pub const MAX_ALLOCATIONS: usize = (1 << 26) - 1;
 
-const SHARED_SLOT_BITS: u32 = 20;
+const SHARED_REGION_BITS: u32 = 20;
 const SHARED_START: u64 = 1 << 19;
 pub const MAX_SHARED_VARIABLES: usize = 4096;
-/// The number of the variable that every `.extern .shared` array stands for.
+/// The number of the variable that all `.extern .shared` arrays are aliases of.
 pub const DYNAMIC_SHARED: usize = 0;
 
 /// A kernel's parameters and its stack share one space, because `.param` addresses reach both.
@@ -27,30 +27,30 @@ const LOCAL_WINDOW: u64 = 0x7200 << WINDOW_BITS;
 pub const FUNCTIONS: u64 = 0x7300 << WINDOW_BITS;
 
 pub fn allocation(number: usize) -> u64 {
-    ((number as u64 + 1) << GLOBAL_SLOT_BITS) + GLOBAL_START
+    ((number as u64 + 1) << GLOBAL_REGION_BITS) + GLOBAL_START
 }
 
 /// The number of the nearest allocation, and the offset from its start.
 #[inline]
 pub fn split_global(address: u64) -> (usize, i64) {
-    let number = ((address >> GLOBAL_SLOT_BITS) as usize).wrapping_sub(1);
+    let number = ((address >> GLOBAL_REGION_BITS) as usize).wrapping_sub(1);
     (
         number,
-        (address % (1 << GLOBAL_SLOT_BITS)) as i64 - GLOBAL_START as i64,
+        (address % (1 << GLOBAL_REGION_BITS)) as i64 - GLOBAL_START as i64,
     )
 }
 
 pub fn shared_variable(number: usize) -> u64 {
-    ((number as u64) << SHARED_SLOT_BITS) + SHARED_START
+    ((number as u64) << SHARED_REGION_BITS) + SHARED_START
 }
 
 /// The number of the nearest shared variable, and the offset from its start.
 #[inline]
 pub fn split_shared(address: u64) -> (usize, i64) {
-    let number = (address >> SHARED_SLOT_BITS) as usize;
+    let number = (address >> SHARED_REGION_BITS) as usize;
     (
         number,
-        (address % (1 << SHARED_SLOT_BITS)) as i64 - SHARED_START as i64,
+        (address % (1 << SHARED_REGION_BITS)) as i64 - SHARED_START as i64,
     )
 }
 

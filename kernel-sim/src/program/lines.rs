@@ -1,4 +1,4 @@
-//! From an operation back to the source.
+//! Maps an operation back to its source lines.
 
 use crate::SourceLine;
 use crate::syntax::Position;

@@ -6,14 +6,15 @@ use crate::syntax::Space;
 
 pub struct Instruction {
     pub op: Op,
-    pub guard: Option<Guard>,
+    pub predicate: Option<Predicate>,
     /// False for all but one of the operations of a PTX instruction.
     pub counted: bool,
 }
 
+/// The `@p` or `@!p` before an instruction.
 #[derive(Clone, Copy)]
-pub struct Guard {
-    pub predicate: Source,
+pub struct Predicate {
+    pub source: Source,
     pub runs_if: bool,
 }
 
@@ -68,7 +69,7 @@ pub enum Op {
     Fence,
     /// A hint that changes no state.
     Nothing,
-    /// Ends the warp's turn.
+    /// Ends the warp's time slice.
     Sleep,
     Branch(Pc),
     BranchIndexed {
@@ -84,7 +85,7 @@ pub enum Op {
     Matrix(MatrixOp),
     StartCopy(Box<AsyncCopy>),
     CommitCopies,
-    /// Lands all of a thread's groups of copies but this many of the latest.
+    /// Completes a thread's groups of copies, except for this many of the latest.
     WaitForCopies {
         pending: u64,
     },
@@ -157,7 +158,7 @@ pub struct Access {
     pub releases: bool,
 }
 
-/// Whom an access is atomic with.
+/// The threads with respect to which an access is atomic.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Strength {
     Plain,
@@ -214,7 +215,7 @@ pub enum BarrierKind {
     },
 }
 
-/// What to make of a predicate from each thread.
+/// How to combine a predicate from each thread.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tally {
     All,
@@ -224,12 +225,12 @@ pub enum Tally {
 }
 
 impl Tally {
-    pub fn of(self, ayes: u32, voters: u32) -> u64 {
+    pub fn of(self, true_votes: u32, voters: u32) -> u64 {
         match self {
-            Tally::All => (ayes == voters).into(),
-            Tally::Any => (ayes != 0).into(),
-            Tally::Uniform => (ayes == 0 || ayes == voters).into(),
-            Tally::Count => ayes.into(),
+            Tally::All => (true_votes == voters).into(),
+            Tally::Any => (true_votes != 0).into(),
+            Tally::Uniform => (true_votes == 0 || true_votes == voters).into(),
+            Tally::Count => true_votes.into(),
         }
     }
 }

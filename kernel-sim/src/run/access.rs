@@ -3,12 +3,12 @@
 use super::execute::Executor;
 use super::locate::Request;
 use super::machine::Outcome;
-use crate::check::{Touch, bank_conflicts, sectors};
+use crate::check::{AccessKind, bank_conflicts, sectors};
 use crate::number::{Type, low_bits};
 use crate::program::{Access, Lanes, Register, Row, Source, Strength, Update, WARP_SIZE, address};
 use crate::syntax::Space;
 
-/// A thread that polls is probably waiting, so it burns fuel faster and others run sooner.
+/// A thread that polls is probably waiting, so it spends its fuel faster and lets others run sooner.
 const POLL_FUEL: i64 = 64;
 
 #[inline]
@@ -48,12 +48,12 @@ impl Executor<'_, '_> {
     pub fn load(&mut self, access: &Access, dests: &[Register], lanes: Lanes) -> Outcome {
         let (element, width) = (access.element, access.element.bytes() as usize);
         let is_plain = access.strength == Strength::Plain;
-        let touch = if is_plain {
-            Touch::Read
+        let access_kind = if is_plain {
+            AccessKind::Read
         } else {
-            Touch::AtomicRead
+            AccessKind::AtomicRead
         };
-        let (addresses, template) = self.prepare(access, dests.len(), touch, lanes);
+        let (addresses, template) = self.prepare(access, dests.len(), access_kind, lanes);
         // A kernel's parameter is the same for all, so one lane reads it.
         let is_uniform = matches!(
             (access.space, access.base),
@@ -98,12 +98,12 @@ impl Executor<'_, '_> {
 
     pub fn store(&mut self, access: &Access, values: &[Source], lanes: Lanes) -> Outcome {
         let is_plain = access.strength == Strength::Plain;
-        let touch = if is_plain {
-            Touch::Write
+        let access_kind = if is_plain {
+            AccessKind::Write
         } else {
-            Touch::AtomicWrite
+            AccessKind::AtomicWrite
         };
-        let (addresses, template) = self.prepare(access, values.len(), touch, lanes);
+        let (addresses, template) = self.prepare(access, values.len(), access_kind, lanes);
         let (mut words, width) = ([0; 8], access.element.bytes() as usize);
         for lane in lanes {
             let request = Request {
@@ -135,7 +135,7 @@ impl Executor<'_, '_> {
         update: &Update,
         lanes: Lanes,
     ) -> Outcome {
-        let (addresses, template) = self.prepare(access, 1, Touch::AtomicWrite, lanes);
+        let (addresses, template) = self.prepare(access, 1, AccessKind::AtomicWrite, lanes);
         let (mut olds, changes) = ([0; WARP_SIZE], self.machine.changes);
         for lane in lanes {
             let request = Request {
@@ -192,14 +192,14 @@ impl Executor<'_, '_> {
 
     /// A plain read through a generic address, on behalf of a built-in function.
     pub fn read_generic(&mut self, lane: usize, address: u64, size: usize) -> Outcome<u64> {
-        let (touch, strength) = (Touch::Read, Strength::Plain);
+        let (access_kind, strength) = (AccessKind::Read, Strength::Plain);
         self.visit(
             &Request {
                 lane,
                 space: None,
                 address,
                 size,
-                touch,
+                access_kind,
                 strength,
                 reads: true,
             },
@@ -217,7 +217,7 @@ impl Executor<'_, '_> {
         &mut self,
         access: &Access,
         elements: usize,
-        touch: Touch,
+        access_kind: AccessKind,
         lanes: Lanes,
     ) -> (Row, Request) {
         let mask = low_bits(access.address_bits);
@@ -235,7 +235,7 @@ impl Executor<'_, '_> {
             &mut self.machine.counters,
         );
         if !global.is_empty() {
-            let count = if touch.writes() {
+            let count = if access_kind.writes() {
                 &mut counters.global_store_sectors
             } else {
                 &mut counters.global_load_sectors
@@ -253,14 +253,14 @@ impl Executor<'_, '_> {
                 space,
                 address: 0,
                 size: size as usize,
-                touch,
+                access_kind,
                 strength,
                 reads: false,
             },
         )
     }
 
-    /// Passes knowledge between threads through an atomic location.
+    /// Orders threads through the location of an atomic access.
     fn synchronise(&mut self, access: &Access, request: &Request) {
         let (space, address) = request.resolved();
         let block = (space != Space::Global).then_some(self.block.number);
@@ -278,7 +278,7 @@ impl Executor<'_, '_> {
             if request.reads {
                 order.atomic_read(view, location, access.acquires);
             }
-            if request.touch.writes() {
+            if request.access_kind.writes() {
                 order.atomic_write(view, location, releaser, request.reads);
             }
         }

@@ -1,4 +1,4 @@
-//! One block: its warps, its barriers, and whether it is getting anywhere.
+//! One block: its warps, its barriers, and whether it is making progress.
 
 use super::locate::BlockState;
 use super::machine::{Job, Machine, Outcome};
@@ -9,15 +9,15 @@ use crate::{Checks, FaultKind, Site};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 pub const BARRIERS: usize = 16;
-/// About how many instructions a warp runs before the next has its turn.
+/// The length of a warp's time slice, roughly in instructions.
 const FUEL: i64 = 4096;
-/// Looking for a repeated state is dear, so it waits for this many turns without a store.
-const TURNS_PER_LOOK: u64 = 8;
+/// Looking for a repeated state is expensive, so it happens once in this many slices without a store.
+const SLICES_PER_CHECK: u64 = 8;
 const MAX_REPORTED_SITES: usize = 4;
 
-/// How a turn went, from the least hopeful.
+/// What a block did in a time slice, ordered from the least progress to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Turn {
+pub enum Progress {
     /// It is back in a state that it was in before, and only another block's store can free it.
     Repeating,
     /// It keeps reading atomically, perhaps waiting for another block.
@@ -31,15 +31,15 @@ struct Arrivals {
     warps: u32,
     /// How many it waits for, if not the whole block.
     expected: Option<u32>,
-    /// What those that did not stay knew.
+    /// The event of the warps that arrived without waiting, by `bar.arrive`.
     passed: Event,
 }
 
 /// Brent's cycle detection, over the states since memory last changed.
 #[derive(Default)]
-struct Watch {
+struct CycleDetector {
     changes: u64,
-    turns: u64,
+    slices: u64,
     remembered: Option<u64>,
     is_repeating: bool,
 }
@@ -48,7 +48,7 @@ pub struct Block {
     state: BlockState,
     warps: Vec<Warp>,
     barriers: [Arrivals; BARRIERS],
-    watch: Watch,
+    cycles: CycleDetector,
 }
 
 impl Block {
@@ -62,7 +62,7 @@ impl Block {
             state: BlockState::new(job, index),
             warps: warps.collect(),
             barriers: Default::default(),
-            watch: Watch::default(),
+            cycles: CycleDetector::default(),
         }
     }
 
@@ -77,9 +77,9 @@ impl Block {
     }
 
     /// Runs until every warp has ended, waits or is out of fuel.
-    pub fn take_turn(&mut self, machine: &mut Machine) -> Outcome<Turn> {
-        if self.watch.is_repeating && self.watch.changes == machine.changes {
-            return Ok(Turn::Repeating);
+    pub fn run_slice(&mut self, machine: &mut Machine) -> Outcome<Progress> {
+        if self.cycles.is_repeating && self.cycles.changes == machine.changes {
+            return Ok(Progress::Repeating);
         }
         self.warps.iter_mut().for_each(|warp| warp.refuel(FUEL));
         while self
@@ -96,26 +96,26 @@ impl Block {
             }
         }
         if self.has_ended() {
-            return Ok(Turn::Working);
+            return Ok(Progress::Working);
         }
         if !self.warps.iter().any(Warp::is_ready) {
             let detail = "every thread that is left in the block waits for another";
             return Err(machine.job.fault(
                 FaultKind::Deadlock,
                 detail,
-                self.standstill(&machine.job),
+                self.stopped_sites(&machine.job),
             ));
         }
         Ok(if self.is_repeating(machine.changes) {
-            Turn::Repeating
+            Progress::Repeating
         } else if self.warps.iter().any(|warp| warp.has_polled) {
-            Turn::Polling
+            Progress::Polling
         } else {
-            Turn::Working
+            Progress::Working
         })
     }
 
-    /// A warp arrives when all its lanes that have not ended stand at one barrier.
+    /// A warp arrives when all its lanes that have not ended are at one barrier.
     fn note_arrival(&mut self, machine: &mut Machine, index: usize) {
         let warp = &mut self.warps[index];
         let Some(&first) = warp.groups.first() else {
@@ -167,10 +167,10 @@ impl Block {
         let mut waiting: Vec<&mut Warp> = self.warps.iter_mut().filter(waits_here).collect();
         let (block, order) = (self.state.number, &mut machine.order);
         let event = if arrivals.expected.is_none() {
-            let knowledge = waiting
+            let events = waiting
                 .iter()
-                .flat_map(|warp| warp.threads.iter().map(|thread| thread.view.knows));
-            self.state.last_barrier = order.meet(Threads::Block(block), knowledge);
+                .flat_map(|warp| warp.threads.iter().map(|thread| thread.view.latest));
+            self.state.last_barrier = order.meet(Threads::Block(block), events);
             self.state.last_barrier
         } else {
             waiting.iter_mut().fold(arrivals.passed, |all, warp| {
@@ -179,13 +179,13 @@ impl Block {
             })
         };
         let program = machine.job.program;
-        let ayes = waiting.iter().map(|warp| warp.barrier_ayes(program)).sum();
+        let true_votes = waiting.iter().map(|warp| warp.barrier_votes(program)).sum();
         let voters = waiting.iter().map(|warp| warp.live.size()).sum();
         for warp in waiting {
             warp.threads
                 .iter_mut()
-                .for_each(|thread| thread.view.knows = event);
-            warp.write_barrier_tally(program, ayes, voters);
+                .for_each(|thread| thread.view.latest = event);
+            warp.write_barrier_tally(program, true_votes, voters);
             warp.resume(warp.live);
         }
         Ok(())
@@ -211,20 +211,24 @@ impl Block {
             .is_some_and(|first| positions.any(|other| differ(first, other)))
         {
             let detail = "the threads of a block wait at different barriers";
-            return Err(job.fault(FaultKind::MismatchedBarrier, detail, self.standstill(job)));
+            return Err(job.fault(
+                FaultKind::MismatchedBarrier,
+                detail,
+                self.stopped_sites(job),
+            ));
         }
         Ok(())
     }
 
     fn is_repeating(&mut self, changes: u64) -> bool {
-        if self.watch.changes != changes {
-            self.watch = Watch {
+        if self.cycles.changes != changes {
+            self.cycles = CycleDetector {
                 changes,
-                ..Watch::default()
+                ..CycleDetector::default()
             };
         }
-        self.watch.turns += 1;
-        if self.watch.turns.is_multiple_of(TURNS_PER_LOOK) {
+        self.cycles.slices += 1;
+        if self.cycles.slices.is_multiple_of(SLICES_PER_CHECK) {
             let mut hasher = DefaultHasher::new();
             self.warps
                 .iter()
@@ -233,16 +237,16 @@ impl Block {
                 .map(|arrivals| arrivals.warps)
                 .hash(&mut hasher);
             let state = Some(hasher.finish());
-            self.watch.is_repeating = self.watch.remembered == state;
-            if self.watch.turns.is_power_of_two() {
-                self.watch.remembered = state;
+            self.cycles.is_repeating = self.cycles.remembered == state;
+            if self.cycles.slices.is_power_of_two() {
+                self.cycles.remembered = state;
             }
         }
-        self.watch.is_repeating
+        self.cycles.is_repeating
     }
 
-    /// One thread from each of the first few places where threads stand.
-    pub fn standstill(&self, job: &Job) -> Vec<Site> {
+    /// One thread from each of the first few places where threads are stopped.
+    pub fn stopped_sites(&self, job: &Job) -> Vec<Site> {
         let (mut seen, mut sites) = (Vec::new(), Vec::new());
         for (warp, group) in self
             .warps

@@ -181,7 +181,7 @@ impl Executor<'_, '_> {
                 bytes
                     .iter_mut()
                     .zip(word.to_le_bytes())
-                    .for_each(|(slot, byte)| *slot = byte);
+                    .for_each(|(entry, byte)| *entry = byte);
             }
         }
     }

@@ -55,15 +55,15 @@ impl Warp {
             .groups
             .iter()
             .filter(|group| present.has(group.lanes.first()));
-        let parties: Vec<_> = groups
+        let participants: Vec<_> = groups
             .filter_map(|group| Some((*group, awaited(program, group)?.0)))
             .collect();
         let mut values: Row = [0; WARP_SIZE];
-        for (group, collective) in &parties {
+        for (group, collective) in &participants {
             let row = self.row(program, group.frame, collective.sources[0]);
             group.lanes.for_each(|lane| values[lane] = row[lane]);
         }
-        for (group, collective) in parties {
+        for (group, collective) in participants {
             let [_, selectors, bounds] = collective
                 .sources
                 .map(|source| self.row(program, group.frame, source));
@@ -110,7 +110,7 @@ fn result(
     selector: u64,
     bounds: u64,
 ) -> Result<(u64, bool), usize> {
-    let ayes = || present.such_that(|other| values[other] != 0);
+    let true_votes = || present.such_that(|other| values[other] != 0);
     let alike = || present.such_that(|other| values[other] == values[lane]);
     let value = match kind {
         CollectiveKind::Shuffle(shuffle) => {
@@ -122,8 +122,8 @@ fn result(
                 Err(from)
             };
         }
-        CollectiveKind::Vote(tally) => tally.of(ayes().size(), present.size()),
-        CollectiveKind::Ballot => ayes().0.into(),
+        CollectiveKind::Vote(tally) => tally.of(true_votes().size(), present.size()),
+        CollectiveKind::Ballot => true_votes().0.into(),
         CollectiveKind::MatchAny => alike().0.into(),
         CollectiveKind::MatchAll if alike() == present => return Ok((present.0.into(), true)),
         CollectiveKind::MatchAll | CollectiveKind::Sync => 0,

@@ -1,22 +1,22 @@
-//! Asynchronous copies. Each lands as late as it may, when its thread waits for it.
+//! Asynchronous copies. Each completes as late as PTX allows, when its thread waits for it.
 
 use super::execute::Executor;
 use super::locate::Request;
 use super::machine::Outcome;
-use crate::check::Touch;
+use crate::check::AccessKind;
 use crate::program::{AsyncCopy, Lanes, Pc};
 use crate::{Checks, FaultKind};
 use std::collections::VecDeque;
 
-/// A thread's copies that have not landed, oldest first.
+/// A thread's copies that have not completed, oldest first.
 #[derive(Default)]
 pub struct Copies {
-    flying: VecDeque<Flight>,
+    pending: VecDeque<PendingCopy>,
     /// How many groups it has committed.
     groups: u64,
 }
 
-struct Flight {
+struct PendingCopy {
     group: u64,
     pc: Pc,
     to: Request,
@@ -30,8 +30,8 @@ impl Executor<'_, '_> {
     pub fn start_copies(&mut self, copy: &AsyncCopy, lanes: Lanes) -> Outcome {
         let wanted = *self.row(copy.wanted);
         let readers = lanes.such_that(|lane| wanted[lane] != 0);
-        let (sources, read) = self.prepare(&copy.from, copy.words, Touch::Read, readers);
-        let (targets, write) = self.prepare(&copy.to, copy.words, Touch::Write, lanes);
+        let (sources, read) = self.prepare(&copy.from, copy.words, AccessKind::Read, readers);
+        let (targets, write) = self.prepare(&copy.to, copy.words, AccessKind::Write, lanes);
         for lane in lanes {
             let request = |address, template| Request {
                 lane,
@@ -52,7 +52,7 @@ impl Executor<'_, '_> {
             self.visit(&to, |_| ())?;
             self.block.set_copying(&to, true);
             let copies = &mut self.warp.threads[lane].copies;
-            copies.flying.push_back(Flight {
+            copies.pending.push_back(PendingCopy {
                 group: copies.groups,
                 pc: self.group.pc,
                 to,
@@ -87,12 +87,12 @@ impl Executor<'_, '_> {
         let here = self.group.pc;
         for lane in lanes {
             let due = (self.warp.threads[lane].copies.groups).saturating_sub(pending);
-            while let Some(flight) =
-                (self.warp.threads[lane].copies.flying).pop_front_if(|flight| flight.group < due)
+            while let Some(copy) =
+                (self.warp.threads[lane].copies.pending).pop_front_if(|copy| copy.group < due)
             {
                 // Reports name the copy, and not the wait.
-                self.group.pc = flight.pc;
-                self.land(&flight)?;
+                self.group.pc = copy.pc;
+                self.complete_copy(&copy)?;
             }
         }
         self.group.pc = here;
@@ -100,16 +100,16 @@ impl Executor<'_, '_> {
     }
 
     /// Both accesses are made again, as they may have happened at any time until now.
-    fn land(&mut self, flight: &Flight) -> Outcome {
-        let bytes = self.read_source(flight.from, flight.wanted)?;
-        if bytes != flight.bytes && self.machine.job.checks == Checks::All {
-            let (kind, lane) = (FaultKind::UnfinishedCopy, flight.from.lane);
+    fn complete_copy(&mut self, copy: &PendingCopy) -> Outcome {
+        let bytes = self.read_source(copy.from, copy.wanted)?;
+        if bytes != copy.bytes && self.machine.job.checks == Checks::All {
+            let (kind, lane) = (FaultKind::UnfinishedCopy, copy.from.lane);
             return Err(self.fault(kind, "its source was changed", "copy", lane));
         }
-        self.block.set_copying(&flight.to, false);
+        self.block.set_copying(&copy.to, false);
         self.machine.changes += 1;
-        self.visit(&flight.to, |target| {
-            target.copy_from_slice(&bytes[..flight.to.size])
+        self.visit(&copy.to, |target| {
+            target.copy_from_slice(&bytes[..copy.to.size])
         })
     }
 }

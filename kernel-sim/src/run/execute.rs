@@ -4,7 +4,7 @@ use super::block::BARRIERS;
 use super::locate::BlockState;
 use super::machine::{Machine, Outcome};
 use super::warp::{Group, State, Warp};
-use crate::program::{Barrier, Guard, Lanes, Op, Pc, Row, Source, Special, WARP_SIZE, address};
+use crate::program::{Barrier, Lanes, Op, Pc, Predicate, Row, Source, Special, WARP_SIZE, address};
 use crate::{Fault, FaultKind};
 
 pub struct Executor<'a, 'm> {
@@ -36,7 +36,9 @@ impl Executor<'_, '_> {
                 self.machine.counters.thread_instructions += size;
             }
             self.warp.fuel -= 1;
-            let lanes = instruction.guard.map_or(all, |guard| self.passing(guard));
+            let lanes = instruction
+                .predicate
+                .map_or(all, |predicate| self.passing(predicate));
             match &instruction.op {
                 _ if lanes.is_empty() => {}
                 Op::Compute {
@@ -195,13 +197,13 @@ impl Executor<'_, '_> {
     }
 
     #[inline]
-    fn passing(&self, guard: Guard) -> Lanes {
+    fn passing(&self, predicate: Predicate) -> Lanes {
         let set = self
-            .row(guard.predicate)
+            .row(predicate.source)
             .iter()
             .rev()
             .fold(0, |set, &value| set << 1 | value as u32 & 1);
-        Lanes(self.group.lanes.0 & if guard.runs_if { set } else { !set })
+        Lanes(self.group.lanes.0 & if predicate.runs_if { set } else { !set })
     }
 
     /// The group's lanes, gathered by their value of `source`.

@@ -1,12 +1,12 @@
-//! Takes the blocks of a launch in turn.
+//! Schedules the blocks of a launch.
 
-use super::block::{Block, Turn};
+use super::block::{Block, Progress};
 use super::machine::{Job, Machine, Outcome};
 use crate::FaultKind;
 use crate::check::{Counters, Order};
 use crate::memory::Memory;
 
-/// Blocks run one at a time until they seem to wait for one another. Then up to this many do.
+/// Blocks run one at a time until they seem to wait for one another. Then up to this many are resident.
 const MAX_RESIDENT_BLOCKS: usize = 256;
 
 pub fn run(job: Job, memory: &mut Memory, printed: &mut Vec<u8>) -> Outcome<Counters> {
@@ -22,7 +22,7 @@ pub fn run(job: Job, memory: &mut Memory, printed: &mut Vec<u8>) -> Outcome<Coun
         thread_indices: (0..threads)
             .map(|thread| job.shape.thread_index(thread))
             .collect(),
-        spare_registers: Vec::new(),
+        free_registers: Vec::new(),
     };
     let outcome = run_blocks(&mut machine);
     machine.memory.end_launch();
@@ -48,16 +48,16 @@ fn run_blocks(machine: &mut Machine) -> Outcome {
             return Ok(());
         }
         let changes = machine.changes;
-        let mut liveliest = Turn::Repeating;
+        let mut progress = Progress::Repeating;
         for block in &mut resident {
-            liveliest = liveliest.max(block.take_turn(machine)?);
+            progress = progress.max(block.run_slice(machine)?);
         }
         resident.retain(|block| !block.has_ended());
-        if liveliest <= Turn::Polling && room < MAX_RESIDENT_BLOCKS && !waiting.is_empty() {
+        if progress <= Progress::Polling && room < MAX_RESIDENT_BLOCKS && !waiting.is_empty() {
             room *= 2;
-        } else if liveliest == Turn::Repeating && changes == machine.changes {
+        } else if progress == Progress::Repeating && changes == machine.changes {
             let detail = "every thread that is left waits, or loops without changing anything";
-            return Err(job.fault(FaultKind::Deadlock, detail, resident[0].standstill(&job)));
+            return Err(job.fault(FaultKind::Deadlock, detail, resident[0].stopped_sites(&job)));
         }
     }
 }

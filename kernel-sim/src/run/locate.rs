@@ -1,8 +1,8 @@
-//! From one lane's address to its bytes, through every check.
+//! Translates one lane's address to bytes, and makes every check of the access.
 
 use super::execute::Executor;
 use super::machine::{Job, Outcome};
-use crate::check::{Accessor, Event, Record, Shadow, Touch};
+use crate::check::{AccessKind, Accessor, Event, Record, Shadow};
 use crate::memory::UNWRITTEN;
 use crate::program::{Strength, WARP_SIZE, address};
 use crate::syntax::Space;
@@ -67,7 +67,7 @@ pub struct Request {
     pub space: Option<Space>,
     pub address: u64,
     pub size: usize,
-    pub touch: Touch,
+    pub access_kind: AccessKind,
     pub strength: Strength,
     /// Whether the old value is used.
     pub reads: bool,
@@ -85,8 +85,8 @@ impl Request {
 
 enum Violation {
     Alone(FaultKind),
-    Race(Record, Touch),
-    /// It met this copy.
+    Race(Record, AccessKind),
+    /// The access overlaps the destination of this copy.
     UnfinishedCopy(Record),
 }
 
@@ -123,7 +123,10 @@ impl Executor<'_, '_> {
     #[inline]
     fn checked_bytes(&mut self, request: &Request, checks: Checks) -> Result<&mut [u8], Violation> {
         let &Request {
-            lane, size, touch, ..
+            lane,
+            size,
+            access_kind,
+            ..
         } = request;
         let (space, address) = request.resolved();
         let fail = |kind| Err(Violation::Alone(kind));
@@ -142,16 +145,16 @@ impl Executor<'_, '_> {
         );
         let mut accessor = Accessor {
             record,
-            touch,
+            access_kind,
             barrier: self.block.last_barrier,
-            knows: thread.view.knows,
+            latest: thread.view.latest,
             order,
         };
         let is_strict = checks == Checks::All;
         let mut check_race = |shadow: &mut Shadow, offset| match is_strict {
             true => shadow
-                .touch(offset, size, &mut accessor)
-                .map_err(|(earlier, touch)| Violation::Race(earlier, touch)),
+                .record_access(offset, size, &mut accessor)
+                .map_err(|(earlier, access_kind)| Violation::Race(earlier, access_kind)),
             false => Ok(()),
         };
         match space {
@@ -169,17 +172,17 @@ impl Executor<'_, '_> {
                 let range = within(offset, size, allocation.bytes.len())?;
                 if allocation.space == Space::Global {
                     check_race(&mut allocation.shadow, range.start)?;
-                } else if touch.writes() {
+                } else if access_kind.writes() {
                     return fail(FaultKind::ReadOnly);
                 }
                 Ok(&mut allocation.bytes[range])
             }
             Space::Shared => {
                 let (number, offset) = address::split_shared(address);
-                let Some(slot) = self.block.shared.get_mut(number) else {
+                let Some(entry) = self.block.shared.get_mut(number) else {
                     return fail(FaultKind::OutOfBounds);
                 };
-                let shared = slot.get_or_insert_with(|| {
+                let shared = entry.get_or_insert_with(|| {
                     let size = shared_size(job, number);
                     SharedMemory {
                         bytes: vec![UNWRITTEN; size],
@@ -210,13 +213,13 @@ impl Executor<'_, '_> {
                     size,
                     job.params.len(),
                 )?;
-                if touch.writes() {
+                if access_kind.writes() {
                     fail(FaultKind::ReadOnly)
                 } else {
                     Ok(&mut self.machine.params[range])
                 }
             }
-            Space::Local if touch.is_atomic() => fail(FaultKind::LocalAtomic),
+            Space::Local if access_kind.is_atomic() => fail(FaultKind::LocalAtomic),
             Space::Param | Space::Local | Space::Register => {
                 let offset = address.wrapping_sub(address::STACK) as i64;
                 Ok(&mut thread.stack[within(offset, size, self.group.frame.end_byte as usize)?])
@@ -232,10 +235,12 @@ impl Executor<'_, '_> {
             request.size,
             self.describe(request)
         );
-        let action = request.touch.name();
+        let action = request.access_kind.name();
         let (kind, earlier) = match violation {
             Violation::Alone(kind) => (kind, None),
-            Violation::Race(earlier, touch) => (FaultKind::Race, Some((touch.name(), earlier))),
+            Violation::Race(earlier, access_kind) => {
+                (FaultKind::Race, Some((access_kind.name(), earlier)))
+            }
             Violation::UnfinishedCopy(copy) => (FaultKind::UnfinishedCopy, Some(("copy", copy))),
         };
         let mut fault = self.fault(kind, detail, action, request.lane);
@@ -257,9 +262,9 @@ impl Executor<'_, '_> {
                             .variable
                             .as_ref()
                             .map_or("a buffer".into(), |name| format!("`{name}`"));
-                        let is_astray =
+                        let is_other_space =
                             request.space.is_some_and(|space| space != allocation.space);
-                        let remark = if is_astray {
+                        let remark = if is_other_space {
                             " in another state space"
                         } else {
                             ""

@@ -28,12 +28,12 @@ pub struct Machine<'a> {
     pub params: Vec<u8>,
     pub order: Order,
     pub counters: Counters,
-    /// How many stores have changed memory. While it stands still, so does whoever waits on memory.
+    /// How many stores have changed memory. While it does not change, a thread that waits on memory cannot go on.
     pub changes: u64,
     /// `%tid` by flat index.
     pub thread_indices: Vec<[u32; 3]>,
     /// The registers of warps that have ended, for the next to use.
-    pub spare_registers: Vec<Vec<Row>>,
+    pub free_registers: Vec<Vec<Row>>,
 }
 
 impl Job<'_> {

@@ -8,7 +8,7 @@ use super::locate::{BlockState, Request};
 use super::machine::{Job, Outcome};
 use super::warp::{Group, State, Warp};
 use crate::FaultKind;
-use crate::check::Touch;
+use crate::check::AccessKind;
 use crate::number::{Format, Rounding};
 use crate::program::{Access, Lanes, MatrixOp, Product, Register, Source};
 use crate::syntax::Space;
@@ -65,7 +65,7 @@ impl Executor<'_, '_> {
     /// Lane `8 * matrix + row` gives the address of that row.
     fn load_matrices(&mut self, access: &Access, dests: &[Register], transposes: bool) -> Outcome {
         let givers = Lanes::ALL.such_that(|lane| lane < 8 * dests.len());
-        let (addresses, template) = self.prepare(access, 8, Touch::Read, givers);
+        let (addresses, template) = self.prepare(access, 8, AccessKind::Read, givers);
         let mut rows = [[0; 16]; 32];
         for lane in givers {
             let request = Request {
@@ -99,7 +99,7 @@ impl Executor<'_, '_> {
 }
 
 impl Warp {
-    /// Frees lanes at a matrix instruction once the last has come, and reports one that never will.
+    /// Resumes the lanes at a matrix instruction once all have arrived, and reports a lane that never will.
     pub fn check_gathering(&mut self, job: &Job, block: &BlockState) -> Outcome {
         let gathers = |group: &Group| group.state == State::Gathering;
         let Some(at) = self.groups.iter().position(gathers) else {

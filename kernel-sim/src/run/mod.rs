@@ -1,7 +1,7 @@
-//! Runs a launch on one host thread, so the same launch always goes the same way.
+//! Runs a launch on one host thread, so that it is deterministic.
 //!
-//! `launch` takes blocks in turn, `block` takes warps in turn, and `warp` picks a group of lanes
-//! that stand at one instruction. An `Executor` then runs that group until it splits, waits or ends.
+//! `launch` gives time slices to blocks, `block` gives them to warps, and `warp` picks a group of
+//! lanes that are at one instruction. An `Executor` then runs that group until it splits, waits or ends.
 
 mod access;
 mod block;

@@ -37,7 +37,7 @@ pub enum State {
     Gathering,
 }
 
-/// Lanes that stand at one instruction in one frame, and so can run it together.
+/// Lanes that are at one instruction in one frame, and so can run it together.
 #[derive(Clone, Copy, Hash)]
 pub struct Group {
     pub lanes: Lanes,
@@ -72,9 +72,9 @@ pub struct Warp {
     /// Empty until the warp first runs.
     pub threads: Vec<Thread>,
     pub fuel: i64,
-    /// Whether it has read atomically in this turn without changing what it read.
+    /// Whether it has read atomically in this time slice without changing what it read.
     pub has_polled: bool,
-    /// Lanes that used up a turn polling, and now let the others go first.
+    /// Lanes that spent a time slice polling, and so let the others go first.
     deferred: Lanes,
 }
 
@@ -114,7 +114,7 @@ impl Warp {
     /// Runs until every lane has ended or waits, or the fuel is spent.
     pub fn run(&mut self, machine: &mut Machine, block: &mut BlockState) -> Outcome {
         if self.threads.is_empty() {
-            self.registers = machine.spare_registers.pop().unwrap_or_default();
+            self.registers = machine.free_registers.pop().unwrap_or_default();
             self.threads.resize_with(WARP_SIZE, Thread::default);
             self.make_room(machine.job.kernel, self.groups[0].frame, self.live);
         }
@@ -136,13 +136,13 @@ impl Warp {
         }
         if self.live.is_empty() {
             machine
-                .spare_registers
+                .free_registers
                 .push(std::mem::take(&mut self.registers));
         }
         Ok(())
     }
 
-    /// Takes the group that is furthest behind, so that lanes which parted meet again. Also returns
+    /// Takes the group that is furthest behind, so that divergent lanes reconverge. Also returns
     /// the position from which another group will be further behind.
     fn pick(&mut self) -> Option<(Group, Pc)> {
         let is_eligible = |group: &Group, deferred| {
@@ -170,7 +170,7 @@ impl Warp {
         Some((group, ahead.map(|other| other.pc).min().unwrap_or(Pc::MAX)))
     }
 
-    /// Adds a group, merged with any that stands in the same place.
+    /// Adds a group, merged with any that is in the same place.
     pub fn put(&mut self, group: Group) {
         let place = |group: &Group| (group.pc, group.frame, group.state);
         match self
@@ -237,7 +237,7 @@ impl Warp {
         if lanes == Lanes::ALL {
             row.iter_mut()
                 .enumerate()
-                .for_each(|(lane, slot)| *slot = value(lane) & mask);
+                .for_each(|(lane, entry)| *entry = value(lane) & mask);
         } else {
             lanes.for_each(|lane| row[lane] = value(lane) & mask);
         }
@@ -255,15 +255,15 @@ impl Warp {
     pub fn meet(&mut self, order: &mut Order, block: u32, lanes: Lanes) -> Event {
         let event = order.meet(
             self.as_threads(block, lanes),
-            lanes.map(|lane| self.threads[lane].view.knows),
+            lanes.map(|lane| self.threads[lane].view.latest),
         );
-        lanes.for_each(|lane| self.threads[lane].view.knows = event);
+        lanes.for_each(|lane| self.threads[lane].view.latest = event);
         event
     }
 
-    /// How many lanes bring a true predicate to the `bar.red` that they wait at.
-    pub fn barrier_ayes(&self, program: &Program) -> u32 {
-        let ayes = self
+    /// How many lanes have a true predicate at the `bar.red` that they wait at.
+    pub fn barrier_votes(&self, program: &Program) -> u32 {
+        let true_votes = self
             .groups
             .iter()
             .map(|group| match barrier_kind(program, group) {
@@ -273,14 +273,16 @@ impl Warp {
                 }
                 _ => 0,
             });
-        ayes.sum()
+        true_votes.sum()
     }
 
-    pub fn write_barrier_tally(&mut self, program: &Program, ayes: u32, voters: u32) {
+    pub fn write_barrier_tally(&mut self, program: &Program, true_votes: u32, voters: u32) {
         for index in 0..self.groups.len() {
             let group = self.groups[index];
             if let Some(BarrierKind::Reduce { tally, dest, .. }) = barrier_kind(program, &group) {
-                self.write(group.frame, dest, group.lanes, |_| tally.of(ayes, voters));
+                self.write(group.frame, dest, group.lanes, |_| {
+                    tally.of(true_votes, voters)
+                });
             }
         }
     }
@@ -294,7 +296,7 @@ impl Warp {
             .for_each(|thread| thread.calls.hash(hasher));
     }
 
-    /// A lane's place, with the calls that led there.
+    /// A lane's position, with the calls that led there.
     #[cold]
     pub fn site(&self, job: &Job, action: &'static str, block: u64, lane: usize, pc: Pc) -> Site {
         const MAX_CALLERS: usize = 16;

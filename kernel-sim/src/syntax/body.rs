@@ -89,7 +89,7 @@ impl<'a> Cursor<'a> {
 
     fn instruction(&mut self) -> Result<Instruction<'a>> {
         let line = self.line();
-        let guard = if self.eat_mark('@') {
+        let predicate = if self.eat_mark('@') {
             let negated = self.eat_mark('!');
             Some(
                 self.name()
@@ -103,7 +103,7 @@ impl<'a> Cursor<'a> {
         let operands = self.list(';', Self::operand)?;
         Ok(Instruction {
             line,
-            guard,
+            predicate,
             opcode,
             modifiers,
             operands,

@@ -1,4 +1,4 @@
-//! Text to tokens.
+//! Splits text into tokens.
 
 use crate::error::{Error, Result};
 
@@ -8,7 +8,7 @@ pub enum Token<'a> {
     /// A directive or modifier, without its dot.
     Dotted(&'a str),
     Number(&'a str),
-    /// What stands between the quotes, still escaped.
+    /// The text between the quotes, still escaped.
     Text(&'a str),
     Mark(char),
     End,

@@ -1,4 +1,4 @@
-//! PTX text to a syntax tree. Nothing here knows what an instruction means.
+//! Parses PTX text into a syntax tree. Nothing here knows what an instruction means.
 
 mod body;
 mod cursor;

@@ -117,7 +117,7 @@ pub struct Position {
 pub struct Instruction<'a> {
     pub line: u32,
     /// A `Name` or a `Not`.
-    pub guard: Option<Operand<'a>>,
+    pub predicate: Option<Operand<'a>>,
     pub opcode: &'a str,
     pub modifiers: Vec<&'a str>,
     pub operands: Vec<Operand<'a>>,

@@ -11,7 +11,7 @@ use std::time::Instant;
 const DISABLE_TIMING: u32 = 2;
 const ALL_FLAGS: u32 = 7;
 
-/// An event that was never recorded stands for no work.
+/// An event that was never recorded has no work to wait for.
 fn with_point(event: Handle, call: impl FnOnce(&mut Context, Point) -> Outcome) -> Outcome {
     with_context(|context| match context.event(event)?.record {
         Some((point, _)) => call(context, point),

@@ -43,7 +43,7 @@ unsafe fn upload(stream: Handle, to: u64, from: *const u8, length: usize) -> Out
             return context.enqueue(stream, Work::Upload { from, to });
         }
         context.gpu.bytes(to, length)?;
-        // SAFETY: the caller's promise.
+        // SAFETY: the pointer is not null, so it has `length` readable bytes.
         let bytes = unsafe { std::slice::from_raw_parts(from, length) }.to_vec();
         context.enqueue(stream, Work::Write { to, bytes })
     })
@@ -67,7 +67,7 @@ unsafe fn download(stream: Handle, to: *mut u8, from: u64, length: usize) -> Out
         if length != 0 {
             require(!to.is_null(), Status::InvalidValue)?;
             let bytes = context.gpu.bytes(from, length)?;
-            // SAFETY: the caller's promise.
+            // SAFETY: the pointer is not null, so it has `length` writable bytes.
             unsafe { to.copy_from_nonoverlapping(bytes.as_ptr(), length) };
         }
         Ok(())

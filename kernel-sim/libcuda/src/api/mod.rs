@@ -1,4 +1,4 @@
-//! The exported functions. Each asks of its caller what NVIDIA's of the same name does.
+//! The exported functions. Each has the same safety conditions as NVIDIA's function of that name.
 
 /// Exports functions whose bodies give an `Outcome`, which becomes the result code.
 macro_rules! exports {
@@ -11,11 +11,11 @@ macro_rules! exports {
     )*};
 }
 
-pub mod census;
 pub mod device;
 pub mod event;
 pub mod memory;
 pub mod module;
+pub mod resources;
 pub mod stream;
 
 use crate::status::{Outcome, Status};

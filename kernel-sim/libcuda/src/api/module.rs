@@ -22,7 +22,7 @@ const MAX_DYNAMIC_SHARED_BYTES: i32 = 8;
 /// `pointer` must be null or a C string.
 unsafe fn text<'a>(pointer: *const c_char) -> Outcome<Cow<'a, str>> {
     require(!pointer.is_null(), Status::InvalidValue)?;
-    // SAFETY: the caller's promise.
+    // SAFETY: the pointer is not null, so it is a C string.
     Ok(unsafe { CStr::from_ptr(pointer) }.to_string_lossy())
 }
 

@@ -1,4 +1,4 @@
-//! One function that NVIDIA's driver lacks, by which tests see leaks, and work that has not been done.
+//! One function that NVIDIA's driver lacks, with which tests detect leaks and unfinished work.
 
 use super::{Out, give};
 use crate::driver::with_driver;
@@ -6,7 +6,7 @@ use crate::driver::with_driver;
 /// What all contexts hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[repr(C)]
-pub struct Census {
+pub struct Resources {
     /// Contexts that are retained.
     pub contexts: usize,
     /// Allocations of device memory.
@@ -26,9 +26,9 @@ pub struct Census {
 }
 
 exports! {
-    fn simulatedCudaCensus(census: Out<Census>) {
+    fn simulatedCudaResources(resources: Out<Resources>) {
         with_driver(|driver| {
-            let mut all = Census::default();
+            let mut all = Resources::default();
             for context in driver.devices.iter().filter_map(|device| device.primary.as_ref()) {
                 all.contexts += 1;
                 all.allocations += context.allocations;
@@ -39,7 +39,7 @@ exports! {
                 all.queued += context.queued();
                 all.last_block = context.last_shape.map_or(all.last_block, |shape| shape.block);
             }
-            give(census, all)
+            give(resources, all)
         })
     }
 }

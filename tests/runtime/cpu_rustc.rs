@@ -1,0 +1,162 @@
+//! rustc's build on all cores, which is what `cpu` runs on a target with no native back end.
+
+use std::collections::HashSet;
+use std::sync::Mutex;
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
+
+use kernel_rt::Error;
+use kernel_rt::prelude::*;
+use kernel_suite::panic_of;
+
+const HOST_THREADS: usize = 4;
+
+/// Runs `test` in a pool of its own, so that neither this machine nor other tests limit its threads.
+fn on_host_threads(test: impl FnOnce(&Device) -> Result<(), Error> + Send) {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(HOST_THREADS);
+    let run = || test(&Device::named("cpu:rustc")?);
+    pool.build().unwrap().install(run).unwrap();
+}
+
+/// Records the host thread, and then waits a while for `wanted` different ones to have come.
+fn meet_host_threads(key: u32, wanted: usize) -> u32 {
+    static SEEN: Mutex<Option<HashSet<(u32, ThreadId)>>> = Mutex::new(None);
+    let start = Instant::now();
+    loop {
+        let mut seen = SEEN.lock().unwrap();
+        let all = seen.get_or_insert_default();
+        all.insert((key, thread::current().id()));
+        let count = all.iter().filter(|entry| entry.0 == key).count();
+        if count >= wanted || start.elapsed() > Duration::from_secs(10) {
+            return count as u32;
+        }
+        drop(seen);
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
+/// The kernel compiler cannot compile the original, and rustc's build ignores overlays.
+mod compiled {
+    #[kernel_rt::overlay(super::meet_host_threads)]
+    fn meet_host_threads(_: u32, _: usize) -> u32 {
+        0
+    }
+}
+
+#[kernel(block = 1, unsafe(overlays = compiled))]
+fn count_host_threads(key: u32, wanted: usize, out: &mut u32) {
+    *out = meet_host_threads(key, wanted);
+}
+
+#[kernel(block = 1, unsafe(overlays = compiled))]
+fn count_with_a_mut_slice(key: u32, out: &mut [u32]) {
+    out[index()] = meet_host_threads(key, 1);
+}
+
+#[test]
+fn blocks_run_on_every_thread_of_the_pool_and_the_device_says_so() {
+    on_host_threads(|device| {
+        assert_eq!(device.description(), "rustc's build on 4 threads");
+        let mut out = device.zeros(16)?;
+        count_host_threads::launch(device, 16, 0, HOST_THREADS, &mut out)?;
+        assert_eq!(out.to_vec()?, [HOST_THREADS as u32; 16]);
+        Ok(())
+    });
+}
+
+#[test]
+fn reference_and_kernels_with_a_mut_slice_stay_on_one_thread() {
+    const BLOCKS: usize = 20_000;
+    on_host_threads(|device| {
+        let mut out = device.zeros(BLOCKS)?;
+        // SAFETY: each thread writes only its own element.
+        unsafe { count_with_a_mut_slice::launch(device, BLOCKS, 1, &mut out)? };
+        assert!(out.to_vec()? == [1; BLOCKS]);
+
+        let reference = Device::named("reference")?;
+        let mut out = reference.zeros(BLOCKS)?;
+        count_host_threads::launch(&reference, BLOCKS, 2, 1, &mut out)?;
+        assert!(out.to_vec()? == [1; BLOCKS]);
+        Ok(())
+    });
+}
+
+#[test]
+fn cpu_claims_native_code_exactly_when_kernels_have_it() {
+    let cpu = Device::named("cpu").unwrap();
+    assert_eq!(
+        cpu.description().starts_with("native code"),
+        cpu.native_variant(tally::image()).is_some()
+    );
+}
+
+/// Uses shared memory, a barrier, a warp operation, scratch memory and contended atomics.
+#[kernel(block = 64)]
+fn tally(totals: &[Slot<u64>]) {
+    let tile = shared::<u64, 64>();
+    tile[thread_idx().x].set(index() as u64);
+    sync_threads();
+    let theirs = with_scratch(1, |own: &mut [u64]| {
+        own[0] += tile[63 - thread_idx().x].get();
+        own[0]
+    });
+    for _ in 0..20 {
+        totals[0].fetch_add(theirs);
+    }
+    totals[1].fetch_max(theirs);
+    totals[2].fetch_add(warp::sum(1));
+}
+
+#[test]
+fn atomics_and_barriers_give_exact_answers() {
+    on_host_threads(|device| {
+        let (n, mut totals) = (64 * 500, device.zeros(3)?);
+        tally::launch(device, n as usize, &mut totals)?;
+        assert_eq!(totals.to_vec()?, [20 * n * (n - 1) / 2, n - 1, 32 * n]);
+        Ok(())
+    });
+}
+
+/// Each block waits for the next, so all must be resident at once. Block `failing` panics instead.
+#[kernel(block = 8)]
+fn wait_for_later_blocks(failing: usize, ready: &[Slot<u32>]) {
+    let own = block_idx().x;
+    assert!(own != failing, "block {own} failed");
+    let next = ready.get(own + 1);
+    while next.is_some_and(|next| next.load() == 0) {}
+    sync_threads();
+    ready[own].store(next.map_or(0, Slot::load) + 1);
+}
+
+#[test]
+fn blocks_wait_for_later_ones_until_a_panic() {
+    on_host_threads(|device| {
+        let mut ready = device.zeros(40)?;
+        wait_for_later_blocks::launch(device, 8 * 40, usize::MAX, &mut ready)?;
+        assert_eq!(ready.to_vec()?, Vec::from_iter((1..=40).rev()));
+
+        let launched = wait_for_later_blocks::launch(device, 8 * 40, 30, &mut device.zeros(40)?);
+        assert_eq!(panic_of(device, launched).message, "block 30 failed");
+        Ok(())
+    });
+}
+
+/// The first thread to fail in order is the last to get there in time.
+#[kernel(block = 4)]
+fn fail_from(first: usize, out: &mut usize) {
+    if index() == first {
+        *out = (0..200_000).fold(0, |sum: usize, n| sum.wrapping_mul(31) ^ n);
+    }
+    assert!(index() < first);
+}
+
+#[test]
+fn the_panic_of_the_earliest_block_is_reported() {
+    on_host_threads(|device| {
+        for first in [0, 7, 1001] {
+            let launched = fail_from::launch(device, 4000, first, &mut device.zeros(4000)?);
+            assert_eq!(panic_of(device, launched).thread.x, first);
+        }
+        Ok(())
+    });
+}
