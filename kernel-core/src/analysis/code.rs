@@ -27,6 +27,19 @@ pub fn jumps_to(op: &Op, target: Label) -> bool {
     matches!(op, Op::Break { label, .. } | Op::Continue { label, .. } if *label == target)
 }
 
+/// Whether the region has a `Break` or `Continue` to a label outside it.
+pub fn jumps_out(region: &[Inst]) -> bool {
+    let (mut own_labels, mut found) = (Vec::new(), false);
+    walk(region, &mut |inst| match &inst.op {
+        Op::Block { label, .. } | Op::Loop { label, .. } => own_labels.push(label),
+        Op::Break { label, .. } | Op::Continue { label, .. } => {
+            found |= !own_labels.contains(&label)
+        }
+        _ => {}
+    });
+    found
+}
+
 /// Whether the region ends in a terminator. In simplified code, all others fall through.
 pub fn exits(region: &[Inst]) -> bool {
     matches!(region, [.., last] if last.op.is_terminator())

@@ -29,6 +29,17 @@ pub fn user_position(module: &Module, site: SiteId) -> Option<Position> {
         .map(|site| position(module, site.location))
 }
 
+/// Names a condition in an error, by the first of `sites` that has a position in users' code.
+pub fn describe_condition(module: &Module, sites: impl IntoIterator<Item = SiteId>) -> String {
+    match sites
+        .into_iter()
+        .find_map(|site| user_position(module, site))
+    {
+        Some(at) => format!("the condition at {at}"),
+        None => "a condition".to_owned(),
+    }
+}
+
 /// A shortest chain of calls from the entry to each function.
 pub struct CallChains<'a> {
     kernel: &'a Kernel,

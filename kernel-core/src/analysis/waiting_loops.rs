@@ -1,18 +1,21 @@
-//! Finds the loops that may go on until another thread does something.
+//! Finds the loops that may keep running until another thread does something.
 //!
-//! Such a loop has a way to learn what other threads do, and whether it ends depends on what it
-//! reads. A back end must let those threads run meanwhile, and end the loop if one has panicked.
+//! Such a loop can observe other threads, and its exit depends on what it observes. A back end must
+//! let those threads run meanwhile, and must end the loop if one of them has panicked.
+//!
+//! Dependence is computed by the uniformity analysis, with the loop's observations as its sources:
+//! an exit depends on them exactly if it would be divergent when they were.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{CallGraph, Flow, as_conditional_exit, contains, dependent_branches, jumps_to};
+use super::{CallGraph, FlowGraph, as_conditional_exit, contains, jumps_to};
 use crate::ir::*;
 
-/// How a loop learns what other threads do.
+/// How a loop observes other threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Waiting {
     /// Through barriers or warp operations alone.
-    Together,
+    Synchronising,
     /// Through atomics or fences, as a spin lock does.
     Spinning,
 }
@@ -20,6 +23,7 @@ pub enum Waiting {
 /// The waiting loops of each function that has any.
 pub type WaitingLoops = FxHashMap<FuncId, FxHashMap<Label, Waiting>>;
 
+/// Finds the waiting loops of every function that the entry reaches.
 pub fn waiting_loops(kernel: &Kernel, graph: &CallGraph) -> WaitingLoops {
     let functions = &kernel.module.functions;
     let observes = graph.spread_up(|id| observes_atomics(&functions[id], &functions[id].body));
@@ -52,6 +56,7 @@ pub fn observes_atomics(function: &Function, region: &[Inst]) -> bool {
     observes
 }
 
+/// `observes` says, by index, whether a function or one that it calls observes atomics.
 fn find(function: &Function, observes: &[bool]) -> FxHashMap<Label, Waiting> {
     let (mut loops, mut sources) = (FxHashMap::default(), FxHashSet::<Value>::default());
     walk(&function.body, &mut |inst| {
@@ -64,7 +69,7 @@ fn find(function: &Function, observes: &[bool]) -> FxHashMap<Label, Waiting> {
         if observes && !is_lock_free(&inst.op) {
             loops.insert(*label, Waiting::Spinning);
         } else if contains(body, &Op::cooperates) {
-            loops.insert(*label, Waiting::Together);
+            loops.insert(*label, Waiting::Synchronising);
         } else {
             return;
         }
@@ -78,51 +83,30 @@ fn find(function: &Function, observes: &[bool]) -> FxHashMap<Label, Waiting> {
         return loops;
     }
 
-    let flow = Flow::new(function);
+    let flow = FlowGraph::new(function);
     let returns = flow.reaching(|op| matches!(op, Op::Return(_)));
     let is_source = |inst: &Inst| inst.results.iter().any(|result| sources.contains(result));
-    let mut decides_exit = FxHashSet::default();
-    for branch in dependent_branches(&flow, &returns, |inst, any| any || is_source(inst)) {
-        let region = flow.divergent_region(branch, &returns);
-        for &label in loops.keys() {
-            let extent = flow.extent(label);
-            let leaves = |&node: &usize| match flow.op(node) {
-                Op::Break { label, .. } | Op::Continue { label, .. } => {
-                    flow.extent(*label).start < extent.start
-                }
-                op => matches!(op, Op::Return(_)),
-            };
-            if extent.contains(&branch) && region.iter().any(leaves) {
-                decides_exit.insert(label);
-            }
-        }
-    }
-    // Most checks that panic are no way out that a loop waits for. One that polls a flag may be,
-    // and so may any in a loop that has no other way out.
+    let observed = flow.uniformity(&returns, |inst, any| any || is_source(inst));
+
+    // A loop does not usually wait for one of its checks to panic. It may if the check polls a
+    // flag, or if the loop has no other exit.
     let polls = |inst: &Inst| {
-        matches!(
-            inst.op,
-            Op::Load {
-                access: Access::Atomic,
-                ..
-            }
-        ) && is_source(inst)
+        matches!(inst.op, Op::Load { .. }) && inst.op.reads_atomically() && is_source(inst)
     };
-    for branch in dependent_branches(&flow, &returns, |inst, any| any || polls(inst)) {
-        if flow.successors(branch).any(|next| !returns[next]) {
-            decides_exit.extend(
-                loops
-                    .keys()
-                    .filter(|&&label| flow.extent(label).contains(&branch)),
-            );
-        }
-    }
-    loops.retain(|label, _| decides_exit.contains(label) || !returns[flow.extent(*label).start]);
+    let polled = flow.uniformity(&returns, |inst, any| any || polls(inst));
+    let mut polling_checks = flow.divergent_branches(&polled);
+    polling_checks.retain(|&branch| flow.successors(branch).any(|next| !returns[next]));
+    loops.retain(|&label, _| {
+        let extent = flow.extent(label);
+        observed.has_divergent_exit(label)
+            || polling_checks.iter().any(|check| extent.contains(check))
+            || !returns[extent.start]
+    });
     loops
 }
 
-/// Whether a loop repeats only if a compare-and-swap fails that expected the value last read from
-/// its address. Another thread has then written there, so the loop ends if left to run alone.
+/// Whether a loop only retries a compare-and-swap that expects the value last read from its address.
+/// The swap then fails only if another thread has written there, so the loop ends if it runs alone.
 fn is_lock_free(own_loop: &Op) -> bool {
     let Op::Loop {
         label,
@@ -142,10 +126,10 @@ fn is_lock_free(own_loop: &Op) -> bool {
         _ => operand,
     };
     let repeats = |region: &[Inst]| contains(region, &|op| jumps_to(op, *label));
-    // The address and expected value of the swap on whose success a guard leaves.
+    // If `inst` exits when a swap succeeds, this finds that swap's address and expected value.
     let swap_of = |inst: &Inst| {
-        let guard = as_conditional_exit(&inst.op).filter(|guard| guard.truth)?;
-        let Op::Compare(Comparison::Equal, a, b) = definition(guard.condition)?.op else {
+        let exit = as_conditional_exit(&inst.op).filter(|exit| exit.truth)?;
+        let Op::Compare(Comparison::Equal, a, b) = definition(exit.condition)?.op else {
             return None;
         };
         [(a, b), (b, a)]

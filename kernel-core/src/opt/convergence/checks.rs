@@ -1,30 +1,33 @@
-//! Makes the threads of a warp or block panic if they come to different waits.
+//! Inserts checks that panic if the threads of a warp or block reach different sync points.
 //!
-//! Before a wait, each thread makes a tag from the wait's number and the iteration of each loop around
-//! it, and compares that with one chosen thread's. They trade it by a vote and a shuffle, or across a
-//! barrier. Those pair up wherever in the code they stand, so the check cannot deadlock itself.
+//! Before a checked sync point, each thread hashes the sync point's number and the iteration counts
+//! of the loops around it into a tag, and compares that with the tag of one chosen thread. A warp
+//! exchanges the tag by a ballot and a shuffle, and a block through shared memory and a barrier. Those
+//! operations pair up with each other wherever they are in the code, so a check cannot deadlock.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::is_wait;
-use super::uniformity::Uniformity;
+use super::divergence::Divergence;
+use super::is_sync_point;
 use crate::ir::*;
 use crate::opt::edit::{self, Builder};
 
 /// Odd, and with no pattern in its bits, so that tags seldom collide.
 const TAG_MULTIPLIER: u128 = 0x9e37_79b1;
 
-/// The waits that need a check, by their numbers in the order of the code, and the loops whose
-/// iterations count for each.
+/// The sync points that need a check, numbered in the order of the code, each with the loops whose
+/// iteration counts go into its tag.
 pub type Checks = FxHashMap<usize, Vec<Label>>;
 
-pub fn plan(uniformity: &Uniformity) -> Checks {
-    let (flow, mut checks) = (&uniformity.flow, Checks::default());
-    let mut pending = Vec::from_iter(uniformity.conflicts().flat_map(|at| flow.successors(at)));
+/// Chooses the first sync points that a thread can reach after each hazard.
+pub fn plan(divergence: &Divergence) -> Checks {
+    let (flow, mut checks) = (&divergence.flow, Checks::default());
+    let mut pending = Vec::from_iter(divergence.hazards().flat_map(|at| flow.successors(at)));
     if pending.is_empty() {
         return checks;
     }
-    let waits = Vec::from_iter((0..flow.nodes.len()).filter(|&node| uniformity.is_wait(node)));
+    let sync_points =
+        Vec::from_iter((0..flow.nodes.len()).filter(|&node| divergence.is_sync_point(node)));
     let loops = flow
         .loops()
         .map(|(label, extent)| (label, extent, flow.reaching_latch(label)));
@@ -33,13 +36,14 @@ pub fn plan(uniformity: &Uniformity) -> Checks {
         if !seen.insert(node) {
             continue;
         }
-        if let Ok(number) = waits.binary_search(&node) {
-            // A wait on the way out of a loop may gather threads from different iterations.
+        if let Ok(number) = sync_points.binary_search(&node) {
+            // Threads from different iterations may rightly meet at a sync point on the way out of a loop.
             let around = loops.iter().filter(|(_, extent, _)| extent.contains(&node));
             let (repeated, left): (Vec<_>, Vec<_>) =
                 around.partition(|(.., latch)| latch.contains(&node));
             checks.insert(number, repeated.iter().map(|(label, ..)| *label).collect());
-            // Threads that pass are together until the next conflict, unless their iterations differ.
+            // Threads that pass the check stay converged until the next hazard, unless they are in
+            // different iterations.
             if left.is_empty() {
                 continue;
             }
@@ -69,7 +73,7 @@ pub fn insert(module: &mut Module, function: &mut Function, scope: Scope, checks
         shared_tag: module.globals.alloc(Global::Shared { size: 4 }),
         module,
         checks,
-        waits: 0,
+        sync_points: 0,
         iterations: FxHashMap::default(),
     };
     let mut body = std::mem::take(&mut function.body);
@@ -82,10 +86,10 @@ struct Inserter<'a> {
     checks: &'a Checks,
     message: MessageId,
     scope: Scope,
-    /// Where a block's threads trade a tag.
+    /// Where a block's threads exchange a tag.
     shared_tag: GlobalId,
-    /// How many have been passed.
-    waits: usize,
+    /// How many sync points have been visited.
+    sync_points: usize,
     /// Each loop's counter. Those that no check reads are dead code.
     iterations: FxHashMap<Label, Operand>,
 }
@@ -93,13 +97,13 @@ struct Inserter<'a> {
 impl Inserter<'_> {
     fn region(&mut self, function: &mut Function, region: &mut Region) {
         for mut inst in std::mem::take(region) {
-            if is_wait(&inst.op, self.scope) {
+            if is_sync_point(&inst.op, self.scope) {
                 self.check(&mut Builder {
                     function,
                     out: region,
                     site: inst.site,
                 });
-                self.waits += 1;
+                self.sync_points += 1;
             }
             if let Op::Loop { label, .. } = inst.op {
                 (self.iterations).insert(label, edit::count_iterations(function, &mut inst));
@@ -110,20 +114,18 @@ impl Inserter<'_> {
     }
 
     fn check(&self, code: &mut Builder) {
-        let Some(loops) = self.checks.get(&self.waits) else {
+        let Some(loops) = self.checks.get(&self.sync_points) else {
             return;
         };
         let word = |bits| Operand::Const(Type::I32, bits);
-        let (mut tag, number) = (word(0), word(self.waits as u128));
+        let (mut tag, number) = (word(0), word(self.sync_points as u128));
         for part in loops
             .iter()
             .map(|label| self.iterations[label])
             .chain([number])
         {
-            tag = code.value(
-                Type::I32,
-                Op::Binary(BinaryOp::Mul, tag, word(TAG_MULTIPLIER)),
-            );
+            let scale = Op::Binary(BinaryOp::Mul, tag, word(TAG_MULTIPLIER));
+            tag = code.value(Type::I32, scale);
             tag = code.value(Type::I32, Op::Binary(BinaryOp::Add, tag, part));
         }
         let chosen = match self.scope {
@@ -150,7 +152,7 @@ fn of_first_lane(code: &mut Builder, value: Operand) -> Operand {
     code.value(Type::I32, Op::Shuffle { kind, value, lane })
 }
 
-/// The barrier that is being checked keeps this read before the next check's writes.
+/// The checked barrier follows this, and so orders this read before the next check's writes.
 fn of_last_writer(code: &mut Builder, value: Operand, address: Operand) -> Operand {
     let (align, access) = (4, Access::Atomic);
     let write = Op::Store {

@@ -1,14 +1,17 @@
-//! Refuses a kernel in which a condition on the thread's index sends a warp's lanes to different waits.
+//! Reports a condition on the thread's index that is certain to send a warp's lanes to different
+//! sync points.
 //!
-//! An error must be sure, so this evaluates the conditions for each lane of the first block. One
-//! that also depends on a parameter or on loaded data is left for the check at run time.
+//! An error must be certain, so this evaluates each hazard's condition for every lane of the first
+//! warps of the first block, by constant propagation. It then follows the lanes through the
+//! control-flow graph. A condition that also depends on a parameter or on loaded data cannot be
+//! evaluated, and is left to the run-time checks.
 
 use rustc_hash::FxHashMap;
 
+use super::divergence::Divergence;
 use super::is_warp_operation;
-use super::uniformity::Uniformity;
 use crate::Diagnostic;
-use crate::analysis::{CallGraph, Flow, constant_fold, frames_along, user_position};
+use crate::analysis::{CallGraph, FlowGraph, constant_fold, describe_condition, frames_along};
 use crate::ir::*;
 use crate::opt::Settings;
 use crate::opt::canonicalise::{Context, canonicalise};
@@ -24,59 +27,59 @@ type Mask = u32;
 
 pub fn run(mut kernel: Kernel, settings: &Settings) -> Result<(), Vec<Diagnostic>> {
     let (entry, graph) = (kernel.entry, CallGraph::new(&kernel));
+    // Inline only what reaches a sync point, which is the same in every inlining mode.
     let waits = graph.reaching(&kernel.module, Op::cooperates);
     with_function(&mut kernel, entry, |module, function, params| {
         let choose = |callee, _: &[Operand]| waits[index(callee)].then_some(Reason::Cooperates);
         Expander::new(module, &mut Remarks::new(entry), &choose).expand(function);
         canonicalise(function, &mut Context::new(module, settings, params));
     });
-    let uniformity = Uniformity::new(&kernel, Scope::Warp, settings.block);
-    let conflicts = Vec::from_iter(uniformity.conflicts());
-    // Blocks that the launch chooses are taken to have rows of a warp or more, as nearly all do.
+    let divergence = Divergence::new(&kernel, Scope::Warp, settings.block);
+    let hazards = Vec::from_iter(divergence.hazards());
+    // If the launch chooses the block, assume that its rows hold at least a warp, as nearly all do.
     let threads = settings.block.map_or(WARP_SIZE, |[x, y, z]| x * y * z);
     for first in (0..threads.min(MAX_WARPS * WARP_SIZE)).step_by(WARP_SIZE as usize) {
         let threads = first..threads.min(first + WARP_SIZE);
-        let warp = Warp::new(&uniformity, Vec::from_iter(threads), settings.block);
+        let warp = Warp::new(&divergence, Vec::from_iter(threads), settings.block);
         if let Some((branch, wait)) =
-            (conflicts.iter()).find_map(|&at| Some((at, warp.wait_of_some(at)?)))
+            (hazards.iter()).find_map(|&at| Some((at, warp.partial_sync_point(at)?)))
         {
-            return Err(vec![report(&kernel, &uniformity.flow, branch, wait)]);
+            return Err(vec![report(&kernel, &divergence.flow, branch, wait)]);
         }
     }
     Ok(())
 }
 
-/// A number that follows from the thread's index alone.
-#[derive(Clone)]
-struct Known {
-    /// For each lane.
+/// The values in each lane of a number that depends only on the thread's index.
+struct LaneValues {
     bits: Vec<u128>,
     /// Whether it holds only in the first iteration of a loop.
     is_initial: bool,
 }
 
 struct Warp<'a> {
-    uniformity: &'a Uniformity<'a>,
+    divergence: &'a Divergence<'a>,
     /// The flattened index in the block of each lane.
     threads: Vec<u32>,
-    values: FxHashMap<Value, Known>,
+    values: FxHashMap<Value, LaneValues>,
 }
 
 impl<'a> Warp<'a> {
-    fn new(uniformity: &'a Uniformity<'a>, threads: Vec<u32>, block: Option<[u32; 3]>) -> Warp<'a> {
+    fn new(divergence: &'a Divergence<'a>, threads: Vec<u32>, block: Option<[u32; 3]>) -> Warp<'a> {
         let mut warp = Warp {
-            uniformity,
+            divergence,
             threads,
             values: FxHashMap::default(),
         };
         walk(
-            &uniformity.flow.function.body,
+            &divergence.flow.function.body,
             &mut |inst| match (&inst.op, &inst.results[..]) {
                 (Op::Loop { params, init, .. }, _) => {
                     for (&param, &init) in params.iter().zip(init) {
                         let bits = warp.for_lanes(|lane| warp.bits(init, lane));
                         let is_initial = true;
-                        (warp.values).extend(bits.map(|bits| (param, Known { bits, is_initial })));
+                        (warp.values)
+                            .extend(bits.map(|bits| (param, LaneValues { bits, is_initial })));
                     }
                 }
                 (op, &[result]) if op.is_pure() => {
@@ -89,7 +92,7 @@ impl<'a> Warp<'a> {
         warp
     }
 
-    fn known(&self, operand: Operand) -> Option<&Known> {
+    fn known(&self, operand: Operand) -> Option<&LaneValues> {
         match operand {
             Operand::Value(value) => self.values.get(&value),
             _ => None,
@@ -107,8 +110,8 @@ impl<'a> Warp<'a> {
         (0..self.threads.len()).map(each).collect()
     }
 
-    fn evaluate(&self, op: &Op, result: Value, block: Option<[u32; 3]>) -> Option<Known> {
-        let function = self.uniformity.flow.function;
+    fn evaluate(&self, op: &Op, result: Value, block: Option<[u32; 3]>) -> Option<LaneValues> {
+        let function = self.divergence.flow.function;
         let bits = self.for_lanes(|lane| match *op {
             Op::Query(query) => answer(query, self.threads[lane], block).map(u128::from),
             _ => constant_fold(function, op, function.values[result], |one| {
@@ -119,15 +122,16 @@ impl<'a> Warp<'a> {
         op.for_each_operand(|&one| {
             is_initial |= self.known(one).is_some_and(|known| known.is_initial)
         });
-        Some(Known { bits, is_initial })
+        Some(LaneValues { bits, is_initial })
     }
 
-    /// The lanes that take the first arm of an `If`, and whether only in a first iteration.
-    fn takers(&self, node: usize) -> Option<(Mask, bool)> {
-        let Op::If { condition, .. } = self.uniformity.flow.op(node) else {
+    /// The lanes that take the first arm of an `If`, and whether that is known only for the first
+    /// iteration of a loop.
+    fn taken_mask(&self, node: usize) -> Option<(Mask, bool)> {
+        let Op::If { condition, .. } = self.divergence.flow.op(node) else {
             return None;
         };
-        let Known { bits, is_initial } = self.known(*condition)?;
+        let LaneValues { bits, is_initial } = self.known(*condition)?;
         let mask = bits
             .iter()
             .rev()
@@ -136,17 +140,17 @@ impl<'a> Warp<'a> {
     }
 
     /// The lanes that can come to each node, when `lanes` set out from `start`.
-    fn follow(&self, start: usize, lanes: Mask, stops_at_waits: bool) -> Vec<Mask> {
-        let flow = &self.uniformity.flow;
+    fn follow(&self, start: usize, lanes: Mask, stops_at_sync_points: bool) -> Vec<Mask> {
+        let flow = &self.divergence.flow;
         let (mut reached, mut pending) = (vec![0; flow.nodes.len()], vec![(start, lanes)]);
         while let Some((node, lanes)) = pending.pop() {
             let new = lanes & !reached[node];
             reached[node] |= new;
-            if new == 0 || stops_at_waits && self.uniformity.is_wait(node) {
+            if new == 0 || stops_at_sync_points && self.divergence.is_sync_point(node) {
                 continue;
             }
-            let sides = match self.takers(node) {
-                Some((takers, false)) => [new & takers, new & !takers],
+            let sides = match self.taken_mask(node) {
+                Some((taken_mask, false)) => [new & taken_mask, new & !taken_mask],
                 _ => [new; 2],
             };
             let next = flow.nodes[node].successors.into_iter().zip(sides);
@@ -155,28 +159,26 @@ impl<'a> Warp<'a> {
         reached
     }
 
-    /// A wait that the lanes on one side of the branch come to next, while those on the other side
-    /// cannot, and do not simply end.
-    fn wait_of_some(&self, branch: usize) -> Option<usize> {
-        let uniformity = self.uniformity;
-        let (takers, _) = self.takers(branch)?;
-        let present = self.follow(
-            0,
-            Mask::MAX >> (WARP_SIZE as usize - self.threads.len()),
-            false,
-        )[branch];
-        let [yes, no] = uniformity.flow.nodes[branch].successors;
-        let sides = [(yes?, present & takers), (no?, present & !takers)];
+    /// A sync point that the lanes on one side of the branch reach next, while those on the other
+    /// side go on to a different one.
+    fn partial_sync_point(&self, branch: usize) -> Option<usize> {
+        let divergence = self.divergence;
+        let (taken_mask, _) = self.taken_mask(branch)?;
+        let all_lanes = Mask::MAX >> (WARP_SIZE as usize - self.threads.len());
+        let present = self.follow(0, all_lanes, false)[branch];
+        let [yes, no] = divergence.flow.nodes[branch].successors;
+        let sides = [(yes?, present & taken_mask), (no?, present & !taken_mask)];
         let [yes, no] = sides.map(|(start, lanes)| self.follow(start, lanes, true));
-        let waits =
-            |side: &[Mask]| (0..side.len()).any(|node| side[node] != 0 && uniformity.is_wait(node));
-        let one_sided =
-            (uniformity.waits_under(branch)).filter(|&node| (yes[node] == 0) != (no[node] == 0));
+        let waits = |side: &[Mask]| {
+            (0..side.len()).any(|node| side[node] != 0 && divergence.is_sync_point(node))
+        };
+        let one_sided = (divergence.divergent_sync_points(branch))
+            .filter(|&node| (yes[node] == 0) != (no[node] == 0));
         one_sided.min().filter(|_| waits(&yes) && waits(&no))
     }
 }
 
-/// What a thread of the first block is told, if the source shows it.
+/// The result of a query in a thread of the first block, if it is known at compile time.
 fn answer(query: Query, thread: u32, block: Option<[u32; 3]>) -> Option<u32> {
     match (query, block) {
         (Query::Lane, _) => Some(thread % WARP_SIZE),
@@ -189,12 +191,9 @@ fn answer(query: Query, thread: u32, block: Option<[u32; 3]>) -> Option<u32> {
     }
 }
 
-fn report(kernel: &Kernel, flow: &Flow, branch: usize, wait: usize) -> Diagnostic {
+fn report(kernel: &Kernel, flow: &FlowGraph, branch: usize, wait: usize) -> Diagnostic {
     let [branch, wait] = [branch, wait].map(|node| flow.nodes[node].inst);
-    let condition = user_position(&kernel.module, branch.site)
-        .map_or("a condition".to_owned(), |at| {
-            format!("the condition at {at}")
-        });
+    let condition = describe_condition(&kernel.module, [branch.site]);
     let what = match is_warp_operation(&wait.op) {
         true => "warp operation",
         false => "barrier",

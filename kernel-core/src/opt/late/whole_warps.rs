@@ -1,61 +1,47 @@
-//! Asks only once whether a warp is whole, for as long as no lane can leave or go its own way.
-//! A run of matrix instructions is then free of branches, and ptxas can interleave it.
+//! Removes redundant tests of whether a warp is whole.
+//!
+//! Each matrix instruction is preceded by such a test. Once one has passed, the warp stays whole
+//! until a branch that its lanes may take differently. Folding the later tests leaves a run of matrix
+//! instructions free of branches, so that ptxas can interleave them.
+//!
+//! ```text
+//! %a = gpu whole_warp; if %a {} else { panic }      %a = gpu whole_warp; if %a {} else { panic }
+//! if %uniform { return }                        =>  if %uniform { return }
+//! %b = gpu whole_warp; if %b {} else { panic }
+//! ```
 
-use rustc_hash::FxHashSet;
-
+use crate::analysis::uniformity::{Uniformity, is_thread_id};
 use crate::analysis::{as_conditional_exit, contains};
 use crate::ir::*;
 
-/// Says whether anything changed. After inlining, only the entry has such questions.
+/// Returns whether anything changed. After inlining, only the entry has such tests.
 pub fn merge(function: &mut Function) -> bool {
-    if !contains(&function.body, &is_question) {
+    if !contains(&function.body, &is_whole_warp_test) {
         return false;
     }
-    let mut alike = Alike(function.params.iter().copied().collect());
-    walk(&function.body, &mut |inst| alike.note(inst));
-    merge_in(&mut function.body, &alike)
+    // Lanes that leave a loop in different iterations may still arrive at a test together, so no
+    // value that control flow chooses can be trusted.
+    let mut merged = Vec::new();
+    walk_merges(function, |value, _| merged.push(value));
+    let diverges = |inst: &Inst, any| any || !inst.op.is_pure() || is_thread_id(&inst.op);
+    let uniformity = Uniformity::from_sources(function, &merged, diverges, |_| true);
+    merge_in(&mut function.body, &uniformity)
 }
 
-fn is_question(op: &Op) -> bool {
+fn is_whole_warp_test(op: &Op) -> bool {
     matches!(op, Op::Gpu { op, .. } if *op == GpuOp::WholeWarp)
 }
 
-/// The values that are made of parameters and facts about the block alone.
-struct Alike(FxHashSet<Value>);
-
-impl Alike {
-    fn has(&self, operand: Operand) -> bool {
-        match operand {
-            Operand::Value(value) => self.0.contains(&value),
-            Operand::Slot(_) | Operand::Undef(_) => false,
-            _ => true,
-        }
-    }
-
-    fn note(&mut self, inst: &Inst) {
-        use Query::{GlobalIdx, Index, Lane, ThreadIdx};
-        let mut is_alike = inst.op.is_pure()
-            && !matches!(
-                inst.op,
-                Op::Query(ThreadIdx(_) | GlobalIdx(_) | Index | Lane)
-            );
-        inst.op.for_each_operand(|&one| is_alike &= self.has(one));
-        if is_alike {
-            self.0.extend(&inst.results);
-        }
-    }
-}
-
-fn merge_in(region: &mut Region, alike: &Alike) -> bool {
+fn merge_in(region: &mut Region, uniformity: &Uniformity) -> bool {
     let (mut is_whole, mut changed) = (false, false);
-    // The answers since lanes could last part. A guard on one of them lets only a whole warp by.
+    // The results of the tests since lanes could last diverge. Only a whole warp passes a check of one.
     let mut answers: Vec<Operand> = Vec::new();
     for inst in region {
-        (inst.op).for_each_region_mut(|inner| changed |= merge_in(inner, alike));
+        (inst.op).for_each_region_mut(|inner| changed |= merge_in(inner, uniformity));
         match as_conditional_exit(&inst.op) {
-            Some(guard) if !guard.truth && answers.contains(&guard.condition) => is_whole = true,
-            Some(guard) if alike.has(guard.condition) => {}
-            _ if is_question(&inst.op) => {
+            Some(exit) if !exit.truth && answers.contains(&exit.condition) => is_whole = true,
+            Some(exit) if uniformity.is_uniform(exit.condition) => {}
+            _ if is_whole_warp_test(&inst.op) => {
                 answers.push(inst.results[0].into());
                 if is_whole {
                     let yes = Operand::bool(true);

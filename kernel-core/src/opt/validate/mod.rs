@@ -1,7 +1,16 @@
-//! Reports all that survives folding and that a device cannot run.
+//! Reports everything that has survived constant folding and that a device cannot run.
+//!
+//! It runs after folding, so that dead code is forgiven, and before inlining, so that the inliner's
+//! choices cannot decide what compiles. It changes nothing.
+//!
+//! | file | what it reports |
+//! | --- | --- |
+//! | `unsupported` | The front end's deferred errors, which are `Unsupported` instructions. |
+//! | `barriers` | Barriers that are certain to be divergent. |
+//! | this file | Recursion that cannot be compiled, and a second dynamic shared array. |
 
 mod barriers;
-mod problems;
+mod unsupported;
 
 use super::Settings;
 use crate::analysis::{CallChains, CallGraph};
@@ -14,7 +23,7 @@ pub fn run(kernel: &Kernel, settings: &Settings) -> Result<(), Vec<Diagnostic>> 
         graph: CallGraph::new(kernel),
         chains: CallChains::new(kernel),
     };
-    let problems = problems::find(&validator);
+    let problems = unsupported::find(&validator);
     let blamed = |blame: Blame| {
         problems
             .iter()
@@ -28,7 +37,7 @@ pub fn run(kernel: &Kernel, settings: &Settings) -> Result<(), Vec<Diagnostic>> 
     errors.extend(barriers::check(kernel, &validator.graph, settings.block));
     errors.extend(blamed(Blame::Rustc));
     if errors.is_empty() {
-        // One cause has many consequences, all with its message.
+        // The many consequences of one cause all have its message, so one of them is enough.
         let mut seen = rustc_hash::FxHashSet::default();
         errors
             .extend(blamed(Blame::Consequence).filter(|error| seen.insert(error.message.clone())));
@@ -64,7 +73,7 @@ impl Validator<'_> {
         found
     }
 
-    /// One error for each cycle of calls that the kernel cannot have.
+    /// Reports each cycle of calls that would have to be inlined.
     fn recursion(&self, mode: Inlining) -> Vec<Diagnostic> {
         let module = &self.kernel.module;
         let cooperates = self.graph.reaching(module, Op::cooperates);

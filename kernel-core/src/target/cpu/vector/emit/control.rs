@@ -55,7 +55,7 @@ impl<'a, 'c> Gang<'a, 'c> {
                 } => {
                     // A gang is not expected to agree on leaving a loop, unless the plan says so.
                     let stays_hopeful = self.is_hopeful() && !has_effect(inst);
-                    self.set_hopeful(stays_hopeful && !self.plan.divergence.loses_lanes(*label));
+                    self.set_hopeful(stays_hopeful && !self.plan.shapes.has_divergent_exit(*label));
                     self.repeat(*label, params, init, body);
                     self.set_hopeful(stays_hopeful);
                 }
@@ -145,7 +145,7 @@ impl<'a, 'c> Gang<'a, 'c> {
                 continue;
             }
             for (new, variable) in self.parts(value, arg).into_iter().zip(variables) {
-                let merged = match self.plan.divergence.is_blended(value) {
+                let merged = match self.plan.is_blended(value) {
                     false => new,
                     true if self.is_known_full() => new,
                     true if new.is_vector_value() => {
@@ -210,7 +210,7 @@ impl<'a, 'c> Gang<'a, 'c> {
             return self.phase(block, phase, body);
         }
         let (b, entered) = (self.b, self.mask);
-        let is_masked = self.plan.divergence.is_masked(label);
+        let is_masked = self.plan.shapes.is_divergent_join(label);
         let (gathered, is_left) = if is_masked {
             self.gather(Some(label), results, body)
         } else {
@@ -237,17 +237,17 @@ impl<'a, 'c> Gang<'a, 'c> {
     }
 
     fn repeat(&mut self, label: Label, params: &'a [Value], init: &[Operand], body: &'a [Inst]) {
-        let (b, entered, divergence) = (self.b, self.mask, &self.plan.divergence);
+        let (b, entered, shapes) = (self.b, self.mask, &self.plan.shapes);
         let mut start = self.arguments(params, init);
         if matches!(&self.plan.hopeful, Hopeful::Rounds(loops) if loops.contains(&label)) {
             start = self.repeat_hopefully(label, params, &start, body);
         }
         let (mut again, current) = Join::start_loop(b, &start);
-        let thins = divergence.loses_lanes(label) || divergence.is_masked(label);
+        let thins = shapes.has_divergent_exit(label) || shapes.is_divergent_join(label);
         self.mask = if thins { current[0] } else { entered };
         self.bind(params, &current[1..]);
         self.rely_on_all(params);
-        if !divergence.is_masked(label) {
+        if !shapes.is_divergent_join(label) {
             self.within(
                 Scope {
                     label: Some(label),

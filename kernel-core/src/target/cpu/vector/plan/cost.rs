@@ -126,7 +126,7 @@ fn region(plan: &Plan, insts: &[Inst]) -> Cost {
                 body,
                 ..
             } => {
-                let idle = if plan.divergence.loses_lanes(*label) {
+                let idle = if plan.shapes.has_divergent_exit(*label) {
                     IDLE_LANES
                 } else {
                     1.0

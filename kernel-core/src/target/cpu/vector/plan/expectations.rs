@@ -5,19 +5,19 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Divergence, Origins, carried_stride};
+use super::{Origins, Shapes, carried_stride};
 use crate::ir::*;
 use crate::target::lower::operands;
 
 pub fn find(
     function: &Function,
-    divergence: &Divergence,
+    shapes: &Shapes,
     origins: &Origins,
     width: u32,
 ) -> FxHashMap<Value, i64> {
     let mut search = Search {
         function,
-        divergence,
+        shapes,
         origins,
         width,
         strides: FxHashMap::default(),
@@ -36,7 +36,7 @@ pub fn find(
 
 struct Search<'f> {
     function: &'f Function,
-    divergence: &'f Divergence,
+    shapes: &'f Shapes,
     origins: &'f Origins,
     width: u32,
     strides: FxHashMap<Value, i64>,
@@ -49,8 +49,8 @@ impl<'f> Search<'f> {
     fn stride(&self, operand: Operand) -> Option<i64> {
         match operand {
             Operand::Value(value) => self
-                .divergence
-                .shape(value)
+                .shapes
+                .get(value)
                 .stride()
                 .or(self.strides.get(&value).copied()),
             Operand::Slot(slot) => Some(self.origins.slot_stride(self.function, slot) as i64),
@@ -61,7 +61,7 @@ impl<'f> Search<'f> {
     fn is_open(&self, value: Value) -> bool {
         let ty = self.function.values[value];
         let counts = !ty.is_float() && !matches!(ty, Type::Bool | Type::I128);
-        counts && self.divergence.shape(value).stride().is_none()
+        counts && self.shapes.get(value).stride().is_none()
     }
 
     fn visit(&mut self, inst: &'f Inst) {
@@ -99,7 +99,7 @@ impl<'f> Search<'f> {
 
     fn arrive(&mut self, values: &[Value], args: &[Operand]) {
         for (&value, &arg) in values.iter().zip(args) {
-            let is_settled = self.refuted.contains(&value) || self.divergence.is_blended(value);
+            let is_settled = self.refuted.contains(&value) || self.shapes.is_merged_apart(value);
             if is_settled || !self.is_open(value) || matches!(arg, Operand::Undef(_)) {
                 continue;
             }

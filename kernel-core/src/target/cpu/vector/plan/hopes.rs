@@ -53,7 +53,7 @@ pub fn choose(plan: &Plan, uses_barrier: bool) -> Hopeful {
 
 /// Whether a condition may differ between lanes, but seldom does.
 pub fn is_expected_uniform(plan: &Plan, condition: Operand) -> bool {
-    matches!(condition, Operand::Value(value) if !plan.shape(value).is_uniform() && plan.likely_stride(value) == Some(0))
+    matches!(condition, Operand::Value(value) if !plan.shapes.is_uniform(value.into()) && plan.likely_stride(value) == Some(0))
 }
 
 /// Whether running it twice differs from running it once.
@@ -88,6 +88,6 @@ fn is_left_together(plan: &Plan, label: Label, body: &[Inst]) -> bool {
     let first = body.iter().find(|inst| is_exit(inst) || has_effect(inst));
     is_simple
         && size <= LARGE_LOOP
-        && !plan.divergence.is_masked(label)
+        && !plan.shapes.is_divergent_join(label)
         && first.is_some_and(is_exit)
 }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::slopes::{Definitions, Motion, STILL, Slope};
-use super::{Origin, Plan};
+use super::{Origin, Plan, Shape};
 use crate::abi::Schedule;
 use crate::ir::*;
 use crate::target::cpu::launch::Layout;
@@ -123,7 +123,7 @@ impl Pass<'_> {
     fn slope(&mut self, motion: Motion, site: SiteId) -> Slope<'_> {
         Slope {
             definitions: self.definitions,
-            divergence: &self.plan.divergence,
+            shapes: &self.plan.shapes,
             block: self.layout.block,
             motion,
             function: &mut self.plan.function,
@@ -196,7 +196,7 @@ impl Pass<'_> {
         let markers: Vec<_> = wanted.into_iter().flatten().map(&mut mark).collect();
         let code = slope.code;
         for (marker, cache) in markers {
-            self.plan.divergence.vary(marker);
+            self.plan.shapes.set(marker, Shape::Varying);
             self.found.prefetched.insert(marker, cache);
         }
         Some(code)

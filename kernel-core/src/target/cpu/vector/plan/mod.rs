@@ -29,7 +29,7 @@ use crate::target::cpu::launch::Layout;
 use crate::target::lower::Survey;
 pub use calls::Callee;
 pub use cuts::{Cut, Division};
-pub use divergence::{Divergence, is_fatal};
+pub use divergence::{Shapes, is_fatal};
 pub use hopes::{Hopeful, has_effect, is_expected_uniform};
 pub use locality::Cache;
 use locality::Locality;
@@ -93,7 +93,7 @@ pub struct Plan {
     pub cuts: Vec<Cut>,
     pub divisions: FxHashMap<Value, Division>,
     pub origins: Origins,
-    pub divergence: Divergence,
+    pub shapes: Shapes,
     pub hopeful: Hopeful,
     pub locality: Locality,
     pub fields: FxHashMap<Value, Field>,
@@ -196,17 +196,18 @@ impl Plan {
             Role::Entry => cuts::find(&function, layout, width),
             Role::Callee(_) => Default::default(),
         };
-        let divergence = Divergence::new(&divergence::Facts {
+        let analysis = divergence::ShapeAnalysis {
             function: &function,
-            role,
             origins: &origins,
             divisions: &divisions,
             width,
-            aligned: aligned && layout.schedule == Schedule::Blocks,
-            whole_blocks: layout.cooperates,
-        })?;
+            is_aligned: aligned && layout.schedule == Schedule::Blocks,
+            has_whole_blocks: layout.cooperates,
+            has_divergent_sync: false,
+        };
+        let shapes = analysis.run(role)?;
         Ok(Plan {
-            expected: expectations::find(&function, &divergence, &origins, width),
+            expected: expectations::find(&function, &shapes, &origins, width),
             used: uses(&function),
             function,
             width,
@@ -215,7 +216,7 @@ impl Plan {
             cuts,
             divisions,
             origins,
-            divergence,
+            shapes,
             hopeful: Hopeful::Nothing,
             locality: Locality::default(),
             fields: FxHashMap::default(),
@@ -233,7 +234,12 @@ impl Plan {
     }
 
     pub fn shape(&self, value: Value) -> Shape {
-        self.divergence.shape(value)
+        self.shapes.get(value)
+    }
+
+    /// Whether a varying value needs a select at each jump, to keep what earlier lanes have brought.
+    pub fn is_blended(&self, value: Value) -> bool {
+        self.shape(value) == Shape::Varying && self.shapes.is_merged_apart(value)
     }
 
     /// The stride that a value has, in every gang or in most.

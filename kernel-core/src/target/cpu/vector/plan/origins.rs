@@ -107,6 +107,14 @@ impl Origins {
         }
     }
 
+    /// The stride across lanes of an operand that is not a value. Only a stack slot's is not zero.
+    pub fn constant_stride(&self, function: &Function, operand: Operand) -> i64 {
+        match operand {
+            Operand::Slot(slot) => self.slot_stride(function, slot) as i64,
+            _ => 0,
+        }
+    }
+
     /// Records what an instruction does with its pointer operands, other than deriving from them.
     fn add_uses(&mut self, function: &Function, inst: &Inst) {
         let aligned = |ty: Type, align| match align < ty.size() {

@@ -2,6 +2,7 @@
 
 use super::{Origin, Origins};
 use crate::analysis::KnownBits;
+use crate::analysis::uniformity::Lattice;
 use crate::ir::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,8 +18,6 @@ pub enum Shape {
 }
 
 impl Shape {
-    pub const UNIFORM: Shape = Shape::linear(0);
-
     pub const fn linear(stride: i64) -> Shape {
         Shape::Linear {
             stride,
@@ -33,31 +32,10 @@ impl Shape {
         }
     }
 
-    pub fn is_uniform(self) -> bool {
-        self.stride() == Some(0)
-    }
-
     fn known_bits(self) -> KnownBits {
         match self {
             Shape::Linear { known, .. } => known,
             Shape::Varying => KnownBits::UNKNOWN,
-        }
-    }
-
-    /// The shape of a value that all lanes take from one of two.
-    pub fn meet(self, other: Shape) -> Shape {
-        match self.stride() {
-            Some(stride) if other.stride() == Some(stride) => {
-                // Coarse steps keep the search for a fixed point short.
-                let least = self.known_bits().min(other.known_bits());
-                let known = if least < self.known_bits() {
-                    least.min(KnownBits::multiple_of(1 << 8))
-                } else {
-                    least
-                };
-                Shape::Linear { stride, known }
-            }
-            _ => Shape::Varying,
         }
     }
 
@@ -78,6 +56,34 @@ impl Shape {
             },
             None => Shape::Varying,
         }
+    }
+}
+
+impl Lattice for Shape {
+    const UNIFORM: Shape = Shape::linear(0);
+
+    fn is_uniform(self) -> bool {
+        self.stride() == Some(0)
+    }
+
+    fn join(self, other: Shape) -> Shape {
+        match self.stride() {
+            Some(stride) if other.stride() == Some(stride) => {
+                // Coarse steps keep the search for a fixed point short.
+                let least = self.known_bits().min(other.known_bits());
+                let known = if least < self.known_bits() {
+                    least.min(KnownBits::multiple_of(1 << 8))
+                } else {
+                    least
+                };
+                Shape::Linear { stride, known }
+            }
+            _ => Shape::Varying,
+        }
+    }
+
+    fn chosen_by(_: Shape) -> Shape {
+        Shape::Varying
     }
 }
 

@@ -4,7 +4,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Divergence;
+use super::Shapes;
 use crate::analysis::{LoopInfo, Stride};
 use crate::ir::*;
 
@@ -52,7 +52,7 @@ impl Definitions {
 /// Writes the code of one slope, as a uniform `I64`.
 pub struct Slope<'p> {
     pub definitions: &'p Definitions,
-    pub divergence: &'p Divergence,
+    pub shapes: &'p Shapes,
     pub block: Option<[u32; 3]>,
     pub motion: Motion,
     pub function: &'p mut Function,
@@ -135,7 +135,7 @@ impl Slope<'_> {
     fn widen(&mut self, operand: Operand) -> Option<Operand> {
         match operand {
             Operand::Const(ty, bits) => Some(Operand::usize(ty.sign_extend(bits) as u64)),
-            Operand::Value(value) if self.divergence.shape(value).is_uniform() => {
+            Operand::Value(value) if self.shapes.is_uniform(value.into()) => {
                 match self.function.values[value] {
                     Type::I64 => Some(operand),
                     Type::I32 => Some(

@@ -1,7 +1,7 @@
 //! How many threads make a gang.
 
 use super::hopes::LARGE_KERNEL;
-use super::{Cut, Declined, Divergence, Plan, Shape};
+use super::{Cut, Declined, Plan, Shape, Shapes};
 use crate::abi::Schedule;
 use crate::ir::*;
 use crate::target::cpu::coroutine::MIN_GANG;
@@ -29,7 +29,7 @@ pub fn least(layout: &Layout, vectors: Vectors) -> Result<u32, Declined> {
 
 /// Whether a gang twice as wide as the one that was analysed should be faster.
 pub fn doubles(plan: &Plan, layout: &Layout) -> bool {
-    let (function, divergence, width) = (&plan.function, &plan.divergence, plan.width);
+    let (function, shapes, width) = (&plan.function, &plan.shapes, plan.width);
     let doubled = 2 * width;
     if doubled > WARP_SIZE || layout.block.is_some_and(|[x, ..]| x % doubled != 0) {
         return false;
@@ -38,12 +38,12 @@ pub fn doubles(plan: &Plan, layout: &Layout) -> bool {
     let has_long_rows = (layout.schedule == Schedule::Threads || layout.block.is_some())
         && !plan.cuts.iter().any(is_short);
     let is_one_register = width * 4 <= plan.vectors.bytes;
-    is_one_register && has_long_rows && is_light(function, divergence)
-        || waits_on_latency(function, divergence)
+    is_one_register && has_long_rows && is_light(function, shapes)
+        || waits_on_latency(function, shapes)
 }
 
 /// Whether the code is short, and its loops leave room for twice as much in registers and caches.
-fn is_light(function: &Function, divergence: &Divergence) -> bool {
+fn is_light(function: &Function, shapes: &Shapes) -> bool {
     let (mut size, mut has_room) = (0, true);
     walk(&function.body, &mut |inst| {
         size += 1;
@@ -51,7 +51,7 @@ fn is_light(function: &Function, divergence: &Divergence) -> bool {
         if let Op::Loop { params, body, .. } = &inst.op {
             let varying = params
                 .iter()
-                .filter(|&&value| divergence.shape(value) == Shape::Varying);
+                .filter(|&&value| shapes.get(value) == Shape::Varying);
             let carried: u64 = varying.map(|&value| function.values[value].size()).sum();
             let mut streams = 0;
             walk(body, &mut |inner| {
@@ -64,7 +64,7 @@ fn is_light(function: &Function, divergence: &Divergence) -> bool {
                     ..
                 } = inner.op
                 {
-                    streams += usize::from(!divergence.shape(address).is_uniform());
+                    streams += usize::from(!shapes.is_uniform(address.into()));
                 }
             });
             has_room &= carried <= MAX_CARRIED_BYTES && streams <= MAX_STREAMS;
@@ -75,14 +75,14 @@ fn is_light(function: &Function, divergence: &Divergence) -> bool {
 
 /// Whether each innermost loop is a short chain of float operations, which leaves registers free
 /// and the processor waiting.
-fn waits_on_latency(function: &Function, divergence: &Divergence) -> bool {
+fn waits_on_latency(function: &Function, shapes: &Shapes) -> bool {
     let (mut any, mut all) = (false, true);
     walk(&function.body, &mut |inst| {
         let Op::Loop { params, body, .. } = &inst.op else {
             return;
         };
         let (mut size, mut is_innermost) = (0, true);
-        let varies = |value: &&Value| divergence.shape(**value) == Shape::Varying;
+        let varies = |value: &&Value| shapes.get(**value) == Shape::Varying;
         walk(body, &mut |inner| {
             size += inner.results.iter().filter(varies).count();
             is_innermost &= !matches!(inner.op, Op::Loop { .. });

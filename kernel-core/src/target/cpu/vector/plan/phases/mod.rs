@@ -4,17 +4,16 @@
 //! falls into phases, each of which runs for every gang in turn. In the skeleton a phase is a
 //! `Block` whose label is in [`Phases`].
 
-mod common;
 mod split;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Plan;
+use super::{Origin, Plan};
 use crate::abi::MAX_BLOCK_THREADS;
+use crate::analysis::uniformity::{Uniformity, is_thread_id};
 use crate::ir::*;
 use crate::target::cpu::coroutine::MIN_GANG;
 use crate::target::cpu::launch::Layout;
-use common::Common;
 
 /// The most stack that a block's gangs may keep from one phase to the next.
 const MAX_KEPT_BYTES: u64 = 512 << 10;
@@ -52,10 +51,13 @@ impl Phases {
 /// Makes the plan's function a skeleton, unless threads could reach a barrier by different ways.
 pub fn split(plan: &mut Plan, layout: &Layout) -> Option<Phases> {
     let joint = joint_labels(&plan.function.body);
-    if joint.iter().any(|&label| plan.divergence.is_masked(label)) {
+    if joint
+        .iter()
+        .any(|&label| plan.shapes.is_divergent_join(label))
+    {
         return None;
     }
-    let common = Common::find(plan, &joint);
+    let common = block_uniformity(plan);
     let found = split::Splitter::run(plan, &joint, &common)?;
     let gangs = match layout.block {
         Some([x, y, z]) => x.div_ceil(plan.width) * y * z,
@@ -78,6 +80,16 @@ pub fn split(plan: &mut Plan, layout: &Layout) -> Option<Phases> {
         gangs,
         lodgers: found.lodgers,
     })
+}
+
+/// Finds the values that are uniform in the whole block. Gangs run one after another, so a load is
+/// uniform only if no gang can write to its address.
+fn block_uniformity(plan: &Plan) -> Uniformity {
+    let diverges = |inst: &Inst, any_operand| match inst.op {
+        Op::Load { address, .. } => any_operand || plan.origins.of(address) != Origin::ReadOnly,
+        ref op => any_operand || !op.is_pure() || is_thread_id(op),
+    };
+    Uniformity::from_sources(&plan.function, &[], diverges, |_| false)
 }
 
 /// Whether an instruction holds a barrier, or a jump to one of the `joint` labels.

@@ -2,7 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Common, Phase, is_joint};
+use super::{Phase, is_joint};
+use crate::analysis::uniformity::Uniformity;
 use crate::ir::*;
 use crate::target::cpu::vector::plan::{Plan, is_fatal};
 
@@ -30,7 +31,7 @@ enum Source<'p> {
 pub struct Splitter<'p> {
     plan: &'p Plan,
     joint: &'p FxHashSet<Label>,
-    common: &'p Common,
+    common: &'p Uniformity,
     sources: FxHashMap<Value, Source<'p>>,
     targets: FxHashMap<Label, &'p [Value]>,
     /// Each with the skeleton's innermost loop around it.
@@ -44,7 +45,11 @@ pub struct Splitter<'p> {
 }
 
 impl<'p> Splitter<'p> {
-    pub fn run(plan: &'p Plan, joint: &'p FxHashSet<Label>, common: &'p Common) -> Option<Split> {
+    pub fn run(
+        plan: &'p Plan,
+        joint: &'p FxHashSet<Label>,
+        common: &'p Uniformity,
+    ) -> Option<Split> {
         let mut splitter = Splitter {
             plan,
             joint,
@@ -103,7 +108,7 @@ impl<'p> Splitter<'p> {
             return false;
         };
         let leaves = |arm: &Region| !falls_through(arm) && !is_fatal(arm);
-        self.common.has(*condition) && (leaves(then) || leaves(otherwise))
+        self.common.is_uniform(*condition) && (leaves(then) || leaves(otherwise))
     }
 
     /// Whether the skeleton can compute it, ahead of the checks in the pending phase.
@@ -117,13 +122,14 @@ impl<'p> Splitter<'p> {
         inst.op.for_each_operand(|operand| {
             can &= !matches!(operand, Operand::Value(value) if self.sources.contains_key(value));
         });
-        can && self.common.has(inst.results[0].into())
+        can && self.common.is_uniform(inst.results[0].into())
     }
 
     fn defer(&mut self, inst: &'p Inst) {
         let mut size = 1;
         inst.op.for_each_operand(|&operand| match operand {
-            Operand::Value(value) if !self.common.has(operand) => match self.sources[&value] {
+            Operand::Value(value) if !self.common.is_uniform(operand) => match self.sources[&value]
+            {
                 Source::Repeatable { size: more, .. } => size += more,
                 _ => size += MAX_REPEATED_SIZE,
             },
@@ -133,7 +139,7 @@ impl<'p> Splitter<'p> {
             let is_cheap =
                 matches!(inst.op, Op::Query(_)) || self.plan.likely_stride(result).is_some();
             let repeats = inst.op.is_pure() && is_cheap && size <= MAX_REPEATED_SIZE;
-            let source = match repeats && !self.common.has(result.into()) {
+            let source = match repeats && !self.common.is_uniform(result.into()) {
                 true => Source::Repeatable { inst, size },
                 false => Source::Phase(self.phases.len()),
             };
@@ -180,7 +186,7 @@ impl<'p> Splitter<'p> {
                 condition,
                 then,
                 otherwise,
-            } if self.common.has(*condition) => {
+            } if self.common.is_uniform(*condition) => {
                 self.flush(Vec::new(), site, out);
                 self.publish(*condition);
                 let (then, otherwise) = (self.region(then)?, self.region(otherwise)?);
@@ -196,7 +202,9 @@ impl<'p> Splitter<'p> {
             },
             Op::Continue { label, args } => {
                 for (&param, arg) in self.targets[label].iter().zip(args) {
-                    if let (false, &Operand::Value(value)) = (self.common.has(param.into()), arg) {
+                    if let (false, &Operand::Value(value)) =
+                        (self.common.is_uniform(param.into()), arg)
+                    {
                         self.carried.push((*label, param, value));
                     }
                 }
@@ -222,7 +230,7 @@ impl<'p> Splitter<'p> {
     fn only_common(&self, values: &[Value]) -> Vec<Value> {
         let values = values.iter().copied();
         values
-            .filter(|&value| self.common.has(value.into()))
+            .filter(|&value| self.common.is_uniform(value.into()))
             .collect()
     }
 
@@ -230,7 +238,7 @@ impl<'p> Splitter<'p> {
         self.targets.insert(label, values);
         let private = values
             .iter()
-            .filter(|&&value| !self.common.has(value.into()));
+            .filter(|&&value| !self.common.is_uniform(value.into()));
         self.sources
             .extend(private.map(|&value| (value, Source::Jump)));
     }
@@ -248,7 +256,7 @@ impl<'p> Splitter<'p> {
             .copied()
             .zip(args.iter().copied());
         let (common, mut private): (Vec<_>, Vec<_>) =
-            pairs.partition(|&(value, _)| self.common.has(value.into()));
+            pairs.partition(|&(value, _)| self.common.is_uniform(value.into()));
         private.retain(|(_, arg)| !matches!(arg, Operand::Undef(_)));
         self.flush(private, site, out);
         common.iter().for_each(|&(_, arg)| self.publish(arg));
@@ -313,7 +321,7 @@ impl<'p> Splitter<'p> {
             Operand::Value(value) if present.insert(value) => value,
             _ => return,
         };
-        if self.common.has(operand) {
+        if self.common.is_uniform(operand) {
             return self.publish(operand);
         }
         match self.sources[&value] {

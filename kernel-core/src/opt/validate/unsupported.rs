@@ -7,7 +7,8 @@ use crate::Diagnostic;
 use crate::analysis::user_position;
 use crate::ir::*;
 
-/// Gives each problem once for each place in users' code that leads to it, in the source's order.
+/// Reports each problem once for each place in users' code that leads to it, in the source's order.
+/// A problem inside the device library is passed up the call graph until it reaches such a place.
 pub(super) fn find(validator: &Validator) -> Vec<(Blame, Diagnostic)> {
     let Validator {
         kernel,
@@ -15,7 +16,7 @@ pub(super) fn find(validator: &Validator) -> Vec<(Blame, Diagnostic)> {
         chains,
     } = validator;
     let module = &kernel.module;
-    // For each function, the problems that no user's frame inside it accounts for.
+    // For each function, the problems that it passes up to its callers.
     let mut unplaced: Vec<Vec<ProblemId>> = vec![Vec::new(); module.functions.len()];
     let mut placed = Vec::new();
     for component in &graph.components {

@@ -1,27 +1,26 @@
-//! A function's control flow graph, for questions about what can follow what.
+//! A function's control-flow graph, for questions about what can run after what.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::uniformity::Uniformity;
 use crate::ir::*;
 
-/// The nodes are in the order of the code, so only a loop's latch has an edge to an earlier one.
-pub struct Flow<'a> {
+/// The nodes are numbered in the order of the code, so only a loop's latch has an edge to an earlier one.
+pub struct FlowGraph<'a> {
     pub function: &'a Function,
     pub nodes: Vec<Node<'a>>,
     /// From the node that starts each block or loop to the node that ends it.
     extents: FxHashMap<Label, Range<usize>>,
 }
 
-/// An instruction that branches, jumps or works with other threads; or the end of a block or loop.
+/// An instruction that branches, jumps or synchronises with other threads, or the end of a block or loop.
 pub struct Node<'a> {
-    /// The other instructions of its region since the last node.
-    pub before: &'a [Inst],
     pub inst: &'a Inst,
     /// Whether this is where the jumps to `inst` arrive: after a block, or at a loop's latch.
-    pub is_end: bool,
+    is_end: bool,
     /// An `If` has two: for true, then for false.
     pub successors: [Option<usize>; 2],
     predecessors: Vec<usize>,
@@ -30,9 +29,9 @@ pub struct Node<'a> {
 /// A node, and which of its successors is meant.
 type Edge = (usize, usize);
 
-impl<'a> Flow<'a> {
-    pub fn new(function: &'a Function) -> Flow<'a> {
-        let mut flow = Flow {
+impl<'a> FlowGraph<'a> {
+    pub fn new(function: &'a Function) -> FlowGraph<'a> {
+        let mut flow = FlowGraph {
             function,
             nodes: Vec::new(),
             extents: FxHashMap::default(),
@@ -41,7 +40,7 @@ impl<'a> Flow<'a> {
         flow
     }
 
-    /// Takes the edges that enter the region, and gives those that run off its end.
+    /// Takes the edges that enter the region, and returns those that run off its end.
     fn add_region(
         &mut self,
         region: &'a [Inst],
@@ -51,11 +50,8 @@ impl<'a> Flow<'a> {
         let is_node = |Inst { op, .. }: &Inst| {
             op.is_terminator() || op.cooperates() || matches!(op, Op::If { .. } | Op::Block { .. })
         };
-        for run in region.split_inclusive(is_node) {
-            let Some((inst, before)) = run.split_last().filter(|(last, _)| is_node(last)) else {
-                break;
-            };
-            let node = self.add_node(before, inst, false, edges);
+        for inst in region.iter().filter(|inst| is_node(inst)) {
+            let node = self.add_node(inst, false, edges);
             edges = vec![(node, 0)];
             match &inst.op {
                 Op::If {
@@ -67,7 +63,7 @@ impl<'a> Flow<'a> {
                 Op::Block { label, body } | Op::Loop { label, body, .. } => {
                     edges = self.add_region(body, edges, jumps);
                     edges.extend(jumps.remove(label).unwrap_or_default());
-                    let end = self.add_node(&[], inst, true, edges);
+                    let end = self.add_node(inst, true, edges);
                     self.extents.insert(*label, node..end);
                     edges = vec![(end, 0)];
                     if let Op::Loop { .. } = inst.op {
@@ -84,15 +80,8 @@ impl<'a> Flow<'a> {
         edges
     }
 
-    fn add_node(
-        &mut self,
-        before: &'a [Inst],
-        inst: &'a Inst,
-        is_end: bool,
-        from: Vec<Edge>,
-    ) -> usize {
+    fn add_node(&mut self, inst: &'a Inst, is_end: bool, from: Vec<Edge>) -> usize {
         self.nodes.push(Node {
-            before,
             inst,
             is_end,
             successors: [None; 2],
@@ -145,7 +134,7 @@ impl<'a> Flow<'a> {
         self.search_back(vec![end], start + 1)
     }
 
-    /// The nodes that lead to those `pending` through none before `first`.
+    /// The nodes that can reach one of `pending` without passing a node numbered below `first`.
     fn search_back(&self, mut pending: Vec<usize>, first: usize) -> FxHashSet<usize> {
         let mut found = FxHashSet::default();
         while let Some(node) = pending.pop() {
@@ -156,7 +145,28 @@ impl<'a> Flow<'a> {
         found
     }
 
-    /// The nodes that threads run while they are apart, if they take different sides of `branch`.
+    /// Runs [`Uniformity::from_sources`], ignoring each thread once it goes to a node that is not
+    /// `relevant`.
+    pub fn uniformity(
+        &self,
+        relevant: &[bool],
+        diverges: impl Fn(&Inst, bool) -> bool,
+    ) -> Uniformity {
+        let ignored: FxHashSet<*const Inst> = (0..self.nodes.len())
+            .filter(|&node| self.successors(node).any(|next| !relevant[next]))
+            .map(|node| std::ptr::from_ref(self.nodes[node].inst))
+            .collect();
+        let ignores = |inst: &Inst| ignored.contains(&std::ptr::from_ref(inst));
+        Uniformity::from_sources(self.function, &[], diverges, ignores)
+    }
+
+    /// The `If` nodes whose condition is not uniform.
+    pub fn divergent_branches(&self, uniformity: &Uniformity) -> Vec<usize> {
+        let diverges = |&node: &usize| matches!(*self.op(node), Op::If { condition, .. } if !uniformity.is_uniform(condition));
+        (0..self.nodes.len()).filter(diverges).collect()
+    }
+
+    /// The nodes that threads run before they reconverge, if they take different sides of `branch`.
     /// A thread that goes to a node which is not `relevant` is not followed further.
     ///
     /// It keeps the set of places where the threads can be, and advances the earliest until one place
