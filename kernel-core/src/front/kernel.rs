@@ -5,9 +5,8 @@
 //! kernels that agree in all three, and those are told apart by the order in which they are
 //! requested.
 
-use std::path::Path;
-
 use std::cell::RefCell;
+use std::path::Path;
 
 use proc_macro2::TokenStream;
 use quote::ToTokens;

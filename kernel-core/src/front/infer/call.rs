@@ -5,7 +5,7 @@
 use super::*;
 use crate::front::types::{Mutability, Predicate, collect_args, intern_args};
 
-/// What is called once the callee has been dereferenced far enough.
+/// How the callee is called, after autoderef.
 enum Callable {
     Direct(Signature),
     /// Through this method of an `Fn` trait, with the callee borrowed like this or passed by value.

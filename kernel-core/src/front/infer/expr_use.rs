@@ -184,7 +184,7 @@ impl ExprUseVisitor<'_, '_> {
         }
     }
 
-    /// `..base` takes only the fields that are not `written`.
+    /// Records the uses of `..base`, which takes only the fields that are not `written`.
     fn remaining_fields(&mut self, base: ExprId, written: &[usize]) {
         let ty = self.fcx.ty(base);
         let (Some(usage), Head::Adt(adt)) = (self.place(base, UseKind::Borrow), ty.head()) else {
@@ -216,7 +216,7 @@ impl ExprUseVisitor<'_, '_> {
         }
     }
 
-    /// Walks an expression whose value is taken.
+    /// Records the uses in an expression whose value is moved or copied.
     fn consume(&mut self, expr: ExprId) {
         use ExprKind::*;
         let ty = self.fcx.ty(expr);

@@ -34,11 +34,11 @@ impl FnCtxt<'_> {
         }
         let statements = Vec::from_iter(statements.iter().map(|s| self.statement(s)));
         // A last statement that cannot be typed may be a call that never returns.
-        let unknown_end = match statements.last() {
+        let untyped_end = match statements.last() {
             Some(Statement::Expr(last)) => Some(self.ty(*last)).filter(|ty| ty.is_error()),
             _ => None,
         };
-        let tail = match (tail, unknown_end.and_then(Ty::error)) {
+        let tail = match (tail, untyped_end.and_then(Ty::error)) {
             (Some(tail), _) => Some(self.check_expr(tail, expect)),
             _ if self.diverges => None,
             (None, Some(error)) => Some(self.error(error.consequence(), Vec::new(), pos)),

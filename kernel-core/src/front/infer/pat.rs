@@ -99,10 +99,10 @@ impl FnCtxt<'_> {
 
     fn error_pat(&mut self, error: DeferredError, ty: Ty, inner: Vec<hir::PatId>) -> PatKind {
         self.solver.table.taint(ty, error.consequence());
-        let unknown = error.consequence().into();
+        let error_type = error.consequence().into();
         let inner = inner
             .into_iter()
-            .map(|pat| self.check_pat(pat, unknown, None));
+            .map(|pat| self.check_pat(pat, error_type, None));
         PatKind::Error(error, inner.collect())
     }
 

@@ -50,7 +50,7 @@ impl FnCtxt<'_> {
         args
     }
 
-    /// The variant that a struct's own name stands for.
+    /// The only variant of the struct `ty`, with its generic arguments.
     fn sole_variant(&self, ty: Ty) -> Result<(DefId, Args), DeferredError> {
         match ty.head() {
             Head::Adt(adt) if !self.program.def(adt).is_enum() => {
@@ -114,7 +114,7 @@ impl FnCtxt<'_> {
             Some(_) => {}
             None => match self.lowering(scope, |lowerer| lowerer.prefix(path, count, namespace))? {
                 (Prefix::Def(def), used) if used == count && !is_type(program, def) => {
-                    // An enum's arguments may stand on the enum or on the variant.
+                    // The generic arguments may be written on the enum or on the variant.
                     let on_enum = count.checked_sub(2).map(|at| &path.segments[at]);
                     let segment = on_enum.filter(|s| !s.arguments.is_none()).unwrap_or(last);
                     return Ok((def, self.instantiate_item(def, &[], Some((segment, scope)))));

@@ -58,7 +58,7 @@ pub struct Expr {
 }
 
 pub enum ExprKind {
-    /// Evaluates its operands, then does something that a device cannot.
+    /// Evaluates its operands, and then reaches a deferred error.
     Error(DeferredError, Vec<ExprId>),
     Literal(Literal),
     /// The function or constructor that its type names.
@@ -74,7 +74,7 @@ pub enum ExprKind {
     },
     Repeat(ExprId),
     Closure(u32),
-    /// The offset of a field, by the types passed through and the index of each step.
+    /// An `offset_of!`, with the containing type and the field index for each segment of its path.
     OffsetOf(Vec<(Ty, usize)>),
 
     Local(LocalId),
@@ -195,7 +195,8 @@ pub enum PatKind {
         end: Option<ExprId>,
         is_inclusive: bool,
     },
-    /// Some fields of a tuple, struct or, if there is a `variant`, an enum. With none it is `_`.
+    /// Some fields of a tuple, a struct or an enum `variant`. With no variant and no fields, it is
+    /// `_`.
     Fields {
         variant: Option<usize>,
         fields: Vec<(usize, PatId)>,
@@ -260,7 +261,7 @@ pub struct Closure {
     pub params: Vec<PatId>,
     pub body: ExprId,
     pub is_move: bool,
-    /// Variables with lower ids belong to the code around it.
+    /// Variables with lower ids than this are declared outside the closure.
     pub first_local: u32,
     /// The variables that it captures whole, whichever parts it uses.
     pub whole_variables: Vec<LocalId>,

@@ -34,7 +34,8 @@ pub(super) fn layout(parts: &Fields, repr: Repr, kind: StructKind) -> Layout {
     let Some(niche) = usual.niche.filter(|_| kind != StructKind::MaybeUnsized) else {
         return usual;
     };
-    // An enum's other variants must fit on one side of the niche, so the longer that is the better.
+    // The other variants of an enum must fit on one side of the niche. If it has ended up in the
+    // middle, the opposite bias may leave a longer side.
     let (before, after) = (niche.offset, usual.size - niche.offset - niche.repr.size());
     if before == 0 || after == 0 {
         return usual;

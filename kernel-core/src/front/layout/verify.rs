@@ -131,7 +131,8 @@ impl Probe<'_> {
         Ok(number)
     }
 
-    /// An item like `adt`, given the type of each field with a comma after it.
+    /// Returns the definition of an item that is laid out like `adt`. `variants` has the type of
+    /// each field, followed by a comma.
     fn definition(
         &self,
         adt: DefId,

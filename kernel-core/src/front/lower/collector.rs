@@ -99,7 +99,8 @@ pub struct ModuleBuilder<'p> {
     /// The context of the function that is being lowered.
     pub context: CallContext,
     pub printed: BTreeSet<MessageId>,
-    /// Whether some print takes several records, so that each must name its thread.
+    /// Whether some print is split over several records. Every record must then name its thread, so
+    /// that the host can join them.
     pub splits_prints: bool,
     pub traces: FxHashMap<TraceKey, Option<Trace>>,
     /// The formatting calls intercepted so far, if the module computes a trace.

@@ -191,7 +191,7 @@ impl Builder<'_, '_> {
             let candidate = self.code_address(symbol);
             let is_it = self.compare(Comparison::Equal, address, candidate);
             self.when(is_it, |this| {
-                // Any other case may be removed, so each reports its own errors.
+                // Devirtualisation may remove any case, so each reports its own errors.
                 this.reported.clear();
                 let result = this.dispatch_to(dispatch, ty, values.clone());
                 this.caller = caller;

@@ -29,7 +29,7 @@ impl Solver<'_> {
                 let (program, ty) = (self.program, bound.args[0]);
                 let parts = match ty.head() {
                     Head::Tuple => ty.args().to_vec(),
-                    // Only concrete types are asked this, so the captures are known.
+                    // `TrivialClone` is asked only of concrete types, so the captures are known.
                     Head::Closure(..) if bound.def == program.core("clone::TrivialClone") => {
                         let captures = &program.layout(ty).ok()?.variants[0];
                         captures.iter().map(|capture| capture.1).collect()

@@ -53,7 +53,7 @@ impl Program {
         &self.tables().traits.impls
     }
 
-    /// Impls of the trait `def`: at least those that may match the known parts of `args`.
+    /// Returns impls of the trait `def`, including all that may match the known parts of `args`.
     pub fn trait_impls(&self, def: DefId, args: &[Ty]) -> Rc<Vec<DefId>> {
         self.need_impls(self.def(def).krate);
         self.need_impls_of(args);
@@ -109,7 +109,7 @@ impl Program {
         index.inherent.get(&self_ty).cloned().unwrap_or_default()
     }
 
-    /// What `#[wanted_by]` and `#[each]` in the library call a type.
+    /// The name of a type in the library's `#[wanted_by]` and `#[each]` attributes.
     pub fn impl_key(&self, self_ty: Head) -> Option<Name> {
         Some(Name::new(match self_ty {
             Head::Adt(adt) => return Some(self.def(adt).name),

@@ -170,7 +170,7 @@ impl Program {
     }
 }
 
-/// The part of `actual` that stands where `declared` has the `impl Trait` `opaque`.
+/// The part of `actual` at the position where `declared` has the opaque type `opaque`.
 fn counterpart(declared: Ty, opaque: DefId, actual: Ty) -> Option<Ty> {
     if declared.head() == Head::Opaque(opaque) {
         return Some(actual);

@@ -33,7 +33,8 @@ impl Solver<'_> {
     pub(super) fn may_be_sized(&mut self, ty: Ty) -> bool {
         let program = self.program;
         let ty = self.struct_tail(ty);
-        // The library leaves out bounds that only rustc would need.
+        // The device library omits `Sized` bounds that only rustc would need, so its code is
+        // trusted.
         let owner = (self.owner).filter(|&owner| !program.def(owner).krate.is_library());
         let needs_bound = match (ty.head(), owner) {
             (Head::Param(index), Some(owner)) => {

@@ -91,8 +91,8 @@ impl Program {
             true => String::new(),
             false => format!("<{}>", args.join(", ")),
         };
-        let unknown = bound.args.iter().find_map(|arg| arg.error());
-        unknown.unwrap_or_else(|| {
+        let in_args = bound.args.iter().find_map(|arg| arg.error());
+        in_args.unwrap_or_else(|| {
             let message =
                 format!("the kernel compiler cannot see an impl of `{name}{args}` for `{ty}`");
             self.not_implemented(message, bound.args)
@@ -227,7 +227,7 @@ impl Solver<'_> {
         let applying = Vec::from_iter(impls.into_iter().filter(applies).take(2));
         self.evaluating.pop();
         let is_stand_in = |def: DefId| program.def(def).has_library_attr("stand_in");
-        let unknown = bound.args.iter().find_map(|ty| ty.error());
+        let in_args = bound.args.iter().find_map(|ty| ty.error());
         match applying[..] {
             [] => Selection::None,
             [def] => Selection::One(Candidate::Impl(def)),
@@ -236,12 +236,12 @@ impl Solver<'_> {
                 Selection::One(Candidate::Impl(if is_stand_in(a) { b } else { a }))
             }
             _ if bound.args.iter().any(|ty| ty.has_var()) => {
-                unknown.map_or(Selection::Ambiguous, Selection::Error)
+                in_args.map_or(Selection::Ambiguous, Selection::Error)
             }
             _ => {
                 // Two impls for the same concrete types can differ only in lifetimes.
                 let binder = (bound.args.iter()).find(|&&ty| program.may_bind_lifetimes(ty));
-                let error = unknown.or(binder.map(|&ty| self.lifetime_error(ty)));
+                let error = in_args.or(binder.map(|&ty| self.lifetime_error(ty)));
                 error.map_or(Selection::Ambiguous, Selection::Error)
             }
         }

@@ -28,7 +28,7 @@ impl TypeLowerer<'_> {
     /// irrelevant.
     pub(super) fn dyn_type(&self, bounds: &Bounds) -> Result<Ty, DeferredError> {
         let mut predicates = Vec::new();
-        // rustc lets no argument of these bounds depend on `Self`, so any type stands for it.
+        // rustc lets no argument of these bounds depend on `Self`, so a dummy type will do for it.
         self.bounds(Ty::unit(), bounds, &mut predicates);
         let existential = |predicate| match predicate {
             Predicate::Trait(bound) => Ok((bound.def, intern_args(&bound.args[1..]))),

@@ -100,8 +100,8 @@ impl TypeLowerer<'_> {
         if let Some(ty) = primitive.filter(|_| is_miss) {
             return Ok((Prefix::Type(ty), 1));
         }
-        let hidden = || Some((program.unavailable_source(self.scope.module, first)?, 1));
-        match found.or_else(hidden) {
+        let unavailable = || Some((program.unavailable_source(self.scope.module, first)?, 1));
+        match found.or_else(unavailable) {
             Some((Res::Def(def), used)) => Ok((Prefix::Def(def), used)),
             Some((Res::Unavailable(why, name), used)) => {
                 let primitive = Ty::primitive(name.as_str()).filter(|_| why == Unavailable::Std);

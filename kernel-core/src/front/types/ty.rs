@@ -73,7 +73,7 @@ pub enum VarKind {
     Float,
 }
 
-/// What stands before the `fn` of a function pointer type.
+/// The qualifiers of a function pointer type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FnHeader {
     pub is_unsafe: bool,

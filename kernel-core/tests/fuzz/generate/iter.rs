@@ -1,4 +1,5 @@
-//! Chains of iterator adapters. Their closures live at once, so they only read and log.
+//! Generates chains of iterator adapters. Their closures are all alive at the same time, so they
+//! only read variables.
 
 use super::types::{Ty, USIZE};
 use super::{Access, Generator};

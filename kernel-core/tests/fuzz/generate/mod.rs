@@ -1,6 +1,7 @@
-//! Writes well-typed programs that never panic and rely on nothing unspecified.
+//! Generates well-typed programs that never panic and rely on nothing unspecified.
 //!
-//! Text is made in the order in which it runs, so a variable that is moved is simply forgotten.
+//! Code is generated in the order in which it runs. So the borrow checker is satisfied by tracking
+//! what access each variable still allows, and a moved variable is simply never used again.
 
 mod expr;
 mod iter;
@@ -132,7 +133,8 @@ impl Generator {
         self.scope.variables.push(Variable { place, ty, access });
     }
 
-    /// Runs `inside` with at most `access` to the existing variables, and forgets those that it declares.
+    /// Runs `inside` with at most `access` to the existing variables, and then forgets the
+    /// variables that it declared.
     fn limited<T>(&mut self, access: Access, inside: impl FnOnce(&mut Self) -> T) -> T {
         let count = self.scope.variables.len();
         let before = (self.scope.first_writable, self.scope.first_movable);

@@ -1,4 +1,4 @@
-//! Statements.
+//! Generates statements.
 
 use super::types::{Ty, USIZE};
 use super::{Access, Generator};

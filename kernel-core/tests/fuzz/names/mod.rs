@@ -1,7 +1,8 @@
 //! Generates programs whose results depend on what each name and method resolves to.
 //!
-//! The generator resolves nothing itself. Every item has a number of its own, items of one name are
-//! used alike, and each use has a last resort. So rustc accepts most programs whichever item it picks.
+//! The generator resolves nothing itself. Every item returns a unique number, items with the same
+//! name can be used in the same way, and every use has a fallback item. So rustc accepts most
+//! programs, whichever item it picks, and the result shows which that was.
 
 mod methods;
 mod modules;

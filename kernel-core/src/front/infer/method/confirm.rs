@@ -1,6 +1,6 @@
 //! Confirmation: committing to the item that probing picked.
 //!
-//! This mirrors `rustc_hir_typeck::method::confirm`, and is step 4 of the [parent module](super).
+//! This mirrors `rustc_hir_typeck::method::confirm`, and is phase 4 of the [parent module](super).
 
 use super::probe::Autoref;
 use super::*;

@@ -1,6 +1,6 @@
 //! Method lookup: which item `receiver.name(..)` or `Type::name` means.
 //!
-//! This mirrors `rustc_hir_typeck::method`. [`FnCtxt::lookup`] runs five steps:
+//! This mirrors `rustc_hir_typeck::method`. [`FnCtxt::lookup`] runs five phases:
 //!
 //! 1. **List the adjustments** (`probe`). The receiver's type is dereferenced for as long as
 //!    possible, which gives the autoderef steps. Each step `T` can be passed by value, as `&T` or
@@ -16,9 +16,9 @@
 //! 4. **Confirm** (`confirm`). The pick is unified for good, and its bounds become obligations. The
 //!    receiver is then wrapped in explicit dereferences and borrows. For a trait's method, the
 //!    result names the trait's item; the impl is chosen later, in monomorphisation.
-//! 5. **Rule out unseen items** (`unseen`), which is explained below.
+//! 5. **Rule out unavailable items** (`unavailable`), which is explained below.
 //!
-//! A path `Type::name` takes the same steps, but its only adjustment is `Type` itself, which is
+//! A path `Type::name` has the same phases, but its only adjustment is `Type` itself, which is
 //! compared with each candidate's `Self` type. It finds constants and functions without `self` too.
 //!
 //! # Example
@@ -58,7 +58,7 @@
 //!   asks the toolchain whether std has one of that name that would come first.
 //! - **A crate that cannot be read** may have a trait that is imported here. `unreadable_traits`
 //!   asks the toolchain whether that has a method for an earlier adjustment.
-//! - **A macro that cannot be expanded** may have written impls. `unseen` assumes that none comes
+//! - **A macro that cannot be expanded** may have written impls. `unavailable` assumes that none comes
 //!   first, and the kernel's stub has rustc confirm that.
 //! - **A bound that cannot be decided**, such as one on an unreadable trait, makes a match
 //!   uncertain. So does an import that may not be in effect. [`Probe::pick`] accepts an uncertain
@@ -70,8 +70,8 @@
 mod confirm;
 mod newer_std;
 mod probe;
+mod unavailable;
 mod unreadable_traits;
-mod unseen;
 
 use self::probe::{Adjustment, Mode, Pick, Probe};
 use super::*;
@@ -116,8 +116,12 @@ impl FnCtxt<'_> {
             self.lookup(Mode::MethodCall, &steps, &method.syntax, &method.scope)?;
         let receiver = self.adjust_receiver(receiver, &steps, adjustment);
         let function = Ty::new(Head::FnItem(def), args);
-        let signature = self.solver.fn_signature(function);
-        Ok((function, signature.expect("it is a function"), receiver))
+        // Only a type that nests too deeply has no signature here.
+        let signature = self
+            .solver
+            .fn_signature(function)
+            .ok_or_else(|| self.cannot_infer())?;
+        Ok((function, signature, receiver))
     }
 
     /// Resolves the path `ty::segment` to a function or constant, with its generic arguments.
@@ -146,7 +150,7 @@ impl FnCtxt<'_> {
             return Err(self.not_found(mode, name_of(&segment.ident), steps));
         };
         let args = self.confirm(&probe, pick, segment, scope)?;
-        self.rule_out_unseen_items(&probe, pick, args, scope)?;
+        self.rule_out_unavailable_items(&probe, pick, args, scope)?;
         Ok((pick.candidate.def, args, probe.adjustments[pick.adjustment]))
     }
 

@@ -1,6 +1,6 @@
 //! Probing: finding the item that a method call or an associated path means.
 //!
-//! This mirrors `rustc_hir_typeck::method::probe`, and implements steps 1 to 3 of the [parent
+//! This mirrors `rustc_hir_typeck::method::probe`, and implements phases 1 to 3 of the [parent
 //! module](super). Probing binds no inference variable: every attempt to match a candidate is
 //! rolled back.
 
@@ -83,7 +83,7 @@ pub(super) struct Probe<'p> {
     ignores_arrays: Option<DefId>,
 }
 
-/// Step 1: lists the adjustments for the autoderef `steps`. A path has only its own type.
+/// Phase 1: lists the adjustments for the autoderef `steps`. A path has only its own type.
 fn adjustments(mode: Mode, steps: &[Ty]) -> Vec<Adjustment> {
     let mut all = Vec::new();
     for (autoderefs, &ty) in steps.iter().enumerate() {
@@ -120,7 +120,7 @@ fn adjustments(mode: Mode, steps: &[Ty]) -> Vec<Adjustment> {
 }
 
 impl<'a> FnCtxt<'a> {
-    /// Step 2: assembles the candidates that are called `name` and are visible in `scope`.
+    /// Phase 2: assembles the candidates that are called `name` and are visible in `scope`.
     pub(super) fn assemble(
         &mut self,
         mode: Mode,
@@ -153,7 +153,7 @@ impl<'a> FnCtxt<'a> {
         let mut inherent = Vec::new();
         for ty in steps.iter().copied().chain(converted) {
             if ty.head() == Head::Dyn {
-                // Its inherent impls are in the crate of its trait.
+                // The inherent impls of a trait object type are in the crate of its trait.
                 program.need_impls_of(&[ty]);
             }
             for &item in program.inherent_impls(ty.head()).iter() {
@@ -202,7 +202,7 @@ impl<'a> FnCtxt<'a> {
 }
 
 impl Probe<'_> {
-    /// Step 3: picks the first match, by adjustment and then inherent before extension.
+    /// Phase 3: picks the first match, by adjustment and then inherent before extension.
     ///
     /// If the first match is uncertain, the search goes on. Should nothing else match, the
     /// uncertain match is right, because rustc accepts the call. Should anything else match, rustc

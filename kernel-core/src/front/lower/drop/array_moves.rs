@@ -18,7 +18,7 @@ pub struct ArrayMoves {
     /// How many branches and loops are around the array.
     nesting: usize,
     moved: BTreeSet<usize>,
-    /// Whether the first move is on every path to the code after it.
+    /// Whether the first move dominates the code after it.
     is_certain: bool,
     /// How many drops of the array have been emitted before the first move, and after it.
     drops_before: u32,

@@ -35,7 +35,7 @@ pub struct Root<'a> {
     pub overlays: Overlays,
 }
 
-/// A kernel before the passes, and what the host must pass it.
+/// A lowered kernel, before optimisation, and what the host must pass to it.
 pub struct Entry {
     /// The function's name. For a job from `instances!`, it differs from the job's.
     pub name: &'static str,
@@ -83,14 +83,14 @@ fn lower_with<'p>(
     let syntax = program
         .syntax(def)
         .map_err(|error| vec![(error, program.def(def).pos)])?;
-    let (mut params, mut errors, mut hidden) = (Vec::new(), Vec::new(), BTreeMap::new());
+    let (mut params, mut errors, mut implicit_indices) = (Vec::new(), Vec::new(), BTreeMap::new());
 
     let mut implicit = module.implicit.clone();
     implicit.retain(|&param| param != ImplicitParam::Frames);
     // If the call cannot be lowered, its error is left in the code, where validation finds it.
     let _ = build_shim(&mut module, entry, (def, args), |builder| {
         for param in implicit {
-            hidden.insert(param, layout.len());
+            implicit_indices.insert(param, layout.len());
             let address = builder.shared_address(&mut layout);
             builder.implicit.insert(param, address);
         }
@@ -136,7 +136,7 @@ fn lower_with<'p>(
     }
     let users = |param| module.implicit_users.get(&param).cloned();
     let locate = |(param, index)| (param, (offsets[index], users(param).unwrap_or_default()));
-    let implicit = hidden.into_iter().map(locate).collect();
+    let implicit = implicit_indices.into_iter().map(locate).collect();
     let kernel = Kernel {
         module: std::mem::take(&mut module.module),
         entry,
@@ -165,7 +165,8 @@ impl Builder<'_, '_> {
         self.param(Type::Ptr)
     }
 
-    /// Calls a plain function with arguments that no pass can know, and keeps what it returns.
+    /// Calls a plain function with arguments from racy loads, and stores its result the same way,
+    /// so that no pass can remove or specialise it.
     fn keep_alive(&mut self, def: DefId, args: Args, layout: &mut Vec<KernelParam>) -> Lowered<()> {
         let (address, program) = (self.shared_address(layout), self.program);
         let params = program

@@ -200,7 +200,8 @@ impl Builder<'_, '_> {
 
     pub fn call_value(&mut self, callee: &Place, values: Vec<Value>) -> Lowered<Value> {
         match callee.ty.parts() {
-            // rustc rejects this too. It would let a dispatcher call itself.
+            // rustc rejects a method of the `Fn` traits as a value too. Here it would let a
+            // dispatcher call itself.
             (Head::FnItem(def), _)
                 if self
                     .program

@@ -11,7 +11,8 @@ use crate::ir::{Cast, Op, Operand, Sign, Type};
 impl Builder<'_, '_> {
     pub fn cast_expr(&mut self, operand: ExprId, to: Ty) -> Lowered<Value> {
         let from = self.ty(operand);
-        // `Kind::A as isize` may be another variant's discriminant, so it cannot wait for the layout.
+        // `Kind::A as isize` may define another variant's discriminant. Asking for the enum's
+        // layout would then be a cycle.
         if let ExprKind::Aggregate {
             variant, fields, ..
         } = &self.body.exprs[operand].kind

@@ -34,7 +34,7 @@ pub struct Exit {
 /// The target of a jump that carries a value: the join point of some branches, or the caller.
 #[derive(Clone)]
 pub struct Join {
-    /// `None` for the function's caller.
+    /// The block to break out of, or `None` to return from the function.
     pub label: Option<Label>,
     pub depth: usize,
     pub layout: Rc<Layout>,
@@ -185,7 +185,8 @@ impl Builder<'_, '_> {
                 }
             }
             match tail {
-                // Since 2024, the temporaries of a block's value end before its variables.
+                // Since Rust 2024, the temporaries of a tail expression are dropped before the
+                // block's variables.
                 Some(tail) if edition >= Edition::E2024 => {
                     this.in_temporary_scope(|this| this.value(tail))
                 }
@@ -237,7 +238,7 @@ impl Builder<'_, '_> {
                 this.in_temporary_scope(|this| this.bind_or_jump(pat, value, scope, refuted));
                 this.jump(matched);
             });
-            // Even the temporaries that the `let` extends end before its `else`.
+            // Even the temporaries that the `let` extends are dropped before its `else`.
             let added = this.scopes[scope].split_off(earlier);
             added.iter().rev().for_each(|place| this.drop_place(place));
             this.statement_expr(otherwise);
@@ -325,7 +326,7 @@ impl Builder<'_, '_> {
                     this.condition(condition, refuted);
                     this.branch_to(join, then);
                 };
-                // Since 2024, the temporaries of an `if let` end before its `else`.
+                // Since Rust 2024, the temporaries of an `if let` are dropped before its `else`.
                 if edition >= Edition::E2024 {
                     this.in_temporary_scope(attempt)
                 } else {
@@ -357,7 +358,8 @@ impl Builder<'_, '_> {
             for (at, arm) in arms.iter().enumerate() {
                 this.with_exit(|this, next| {
                     this.in_temporary_scope(|this| {
-                        // rustc has checked that the last arm takes all that is left.
+                        // rustc has checked that the match is exhaustive, so the last arm needs no
+                        // test.
                         let refuted =
                             Some(next).filter(|_| at + 1 < arms.len() || arm.guard.is_some());
                         let scope = this.scopes.len() - 1;

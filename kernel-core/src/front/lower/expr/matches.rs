@@ -224,7 +224,7 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Tries each of `cases` until one does not jump to the exit that it is given.
+    /// Emits `cases` in order. Each jumps to the next if it fails, and the last jumps to `refuted`.
     fn first_of<T>(
         &mut self,
         cases: &[T],

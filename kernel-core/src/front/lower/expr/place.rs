@@ -23,7 +23,7 @@ pub struct Place {
     pub ty: Ty,
     pub layout: Rc<Layout>,
     pub align: u64,
-    /// Which parts hold a value that this function must drop.
+    /// Its drop flags, if this function must drop it.
     pub flags: Option<Rc<DropFlags>>,
 }
 
@@ -40,7 +40,7 @@ impl Place {
     }
 }
 
-/// The alignment of what lies a multiple of `offset` past something aligned to `align`.
+/// The alignment of an address that is a multiple of `offset` past one aligned to `align`.
 pub fn align_at(align: u64, offset: u64) -> u64 {
     1 << (align | offset).trailing_zeros()
 }

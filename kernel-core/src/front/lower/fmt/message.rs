@@ -45,7 +45,7 @@ enum Variants {
 /// A message that is being built.
 #[derive(Clone)]
 struct Draft {
-    /// `None` for a panic.
+    /// The stream of a print, or `None` for a panic.
     stream: Option<Stream>,
     /// Whether this record is the last of its print.
     end: Record,
@@ -87,7 +87,7 @@ impl Draft {
     }
 }
 
-/// The host reads this as a `usize`.
+/// The type in which a width or a precision is recorded. The host reads it as a `usize`.
 const COUNT: MessageArg = MessageArg::Unsigned(Type::I64);
 
 fn new_line(indent: usize) -> String {
@@ -254,7 +254,8 @@ impl Builder<'_, '_> {
         if spec.style.is_debug() && is_derived() {
             return Some(Variants::Derived(adt));
         }
-        // Dependencies have many panics that no kernel reaches, which must not slow its build.
+        // Panics in dependencies are not traced. There are many that no kernel reaches, and they
+        // would slow the build.
         let is_wanted = draft.stream.is_some() || !program.def(self.owner).krate.is_dependency();
         let can_run = place.metadata.is_none()
             && !spec.has_dynamic_count()

@@ -5,6 +5,8 @@
 //! the impl would format a field, the library's `fmt/trace.rs` notes its offset and options instead.
 //! If the run ends, nothing in it depended on the fields, so its trace holds for every value of that
 //! variant. The host can then format the fields, and the device needs no formatting code.
+//!
+//! This is partial evaluation, and rustc has no counterpart.
 
 use std::rc::Rc;
 
@@ -140,7 +142,8 @@ impl Builder<'_, '_> {
         if !has_data || program.def(self.owner).has_library_attr("untraced") {
             return None;
         }
-        // An address is not known yet, and the code for floats would be most of a trace's cost.
+        // The trace is abandoned for an address, which is not known yet, and for a float, whose
+        // formatting code would be most of the trace's cost.
         let otherwise = match style == Style::Pointer || args[0].is_float() {
             true => program.core("fmt::trace::give_up"),
             false => def,

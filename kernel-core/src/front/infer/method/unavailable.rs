@@ -1,14 +1,14 @@
 //! Checks that no item which the front end cannot see would have been picked first.
 //!
-//! This is step 5 of the [parent module](super). rustc sees every item, so it has no counterpart.
+//! This is phase 5 of the [parent module](super). rustc sees every item, so it has no counterpart.
 
 use super::probe::{Candidate, CandidateKind};
 use super::*;
 use crate::front::assumptions::TypeAssumption;
 
 impl FnCtxt<'_> {
-    /// Fails if an unseen item could take precedence over `pick`, whose generic arguments are `args`.
-    pub(super) fn rule_out_unseen_items(
+    /// Fails if an unavailable item could take precedence over `pick`, whose generic arguments are `args`.
+    pub(super) fn rule_out_unavailable_items(
         &mut self,
         probe: &Probe,
         pick: Pick,
