@@ -8,7 +8,6 @@ use crate::front::program::Program;
 use crate::front::syntax::hygiene::name_of;
 
 /// Lowers the types written at one place.
-
 pub struct TypeLowerer<'a> {
     pub(super) program: &'a Program,
     /// The definition whose generic parameters are in scope.
