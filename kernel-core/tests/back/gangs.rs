@@ -1,4 +1,4 @@
-//! The fast tier's shortcuts, each at its edges.
+//! The vector tier's optimisations, each at its edge cases.
 
 use kernel_core::eval::Argument::{self, Scalar};
 
@@ -8,9 +8,10 @@ fn scalar(number: u64) -> Argument {
     Scalar(number.into())
 }
 
-/// Hopeful code has no panics of its own, so the careful copy must find the very first failing thread.
+/// Speculative code has no panics of its own, so the fallback must find the very first failing
+/// thread.
 #[test]
-fn a_check_fails_at_its_first_bad_thread_in_hopeful_code() {
+fn a_check_fails_at_its_first_bad_thread_in_speculative_code() {
     let failing = [
         "%fits = lt.u %at, %len
          if %fits {} else { panic !bounds(%at) }",
@@ -48,7 +49,7 @@ fn a_check_fails_at_its_first_bad_thread_in_hopeful_code() {
 }
 
 #[test]
-fn a_retreat_repeats_no_effect() {
+fn bailing_out_repeats_no_effect() {
     let loaded = Case::new(
         "fn @main(%edge: i64, %out: ptr) {
            %i = index
@@ -69,7 +70,7 @@ fn a_retreat_repeats_no_effect() {
     )
     .load();
     for edge in [0, 40, 100, 1000] {
-        let rounds = |i| {
+        let iterations = |i| {
             let all = Vec::from_iter((i..200).step_by(64));
             all.iter()
                 .position(|&at| edge < at)
@@ -78,13 +79,13 @@ fn a_retreat_repeats_no_effect() {
         let results = loaded.results(Shape::line(224), &[scalar(edge), zeros(4 * 224)]);
         assert_eq!(
             words::<4>(&results[0]),
-            Vec::from_iter((0..224).map(rounds))
+            Vec::from_iter((0..224).map(iterations))
         );
     }
 }
 
 #[test]
-fn records_keep_their_fields_in_any_order() {
+fn interleaved_accesses_keep_their_fields_in_any_order() {
     for (order, size) in [
         (&[1, 0][..], 8),
         (&[2, 0, 1], 1),
@@ -162,11 +163,11 @@ fn a_block_ends_once_its_last_thread_has() {
         "fn @main(%out: ptr) {
            %i = index
            %mine = offset %out, %i, 8
-           loop 'next(%round = 0) {
-             %done = eq %round, %i
+           loop 'next(%k = 0) {
+             %done = eq %k, %i
              if %done { return }
              barrier.block
-             %after = add %round, 1
+             %after = add %k, 1
              store %mine, %after
              continue 'next(%after)
            }
@@ -178,9 +179,9 @@ fn a_block_ends_once_its_last_thread_has() {
     assert_eq!(words::<8>(&results[0]), Vec::from_iter(0..80));
 }
 
-/// The calls have more kinds of arguments than a function gets versions.
+/// The calls have more combinations of argument shapes than a function gets clones.
 #[test]
-fn a_gang_calls_for_its_running_lanes_only() {
+fn a_gang_calls_for_its_active_lanes_only() {
     let case = Case::new(
         r#"kernel @main(scalar i64, buffer read_only align 8, buffer partitioned align 8)
            message !large = "{0}" (u i64)
@@ -236,7 +237,7 @@ fn a_gang_calls_for_its_running_lanes_only() {
 }
 
 #[test]
-fn a_line_is_divided_exactly_whether_or_not_it_passes_a_multiple() {
+fn an_affine_value_is_divided_exactly_whether_or_not_it_crosses_a_multiple() {
     for stride in [1u64, 3] {
         let loaded = Case::new(&format!(
             "fn @main(%shift: i64, %divisor: i64, %quotients: ptr, %remainders: ptr) {{
@@ -259,13 +260,44 @@ fn a_line_is_divided_exactly_whether_or_not_it_passes_a_multiple() {
             for shift in [0, divisor - 1, (1 << 32) - 40, u64::MAX - 70] {
                 let arguments = [scalar(shift), scalar(divisor), zeros(1600), zeros(1600)];
                 let results = loaded.results(Shape::line(200), &arguments);
-                let line = (0..200).map(|i| shift.wrapping_add(i * stride));
+                let values = (0..200).map(|i| shift.wrapping_add(i * stride));
                 assert_eq!(
                     (words::<8>(&results[0]), words::<8>(&results[1])),
-                    line.map(|x| (x / divisor, x % divisor)).unzip(),
+                    values.map(|x| (x / divisor, x % divisor)).unzip(),
                     "from {shift} by {stride}, over {divisor}"
                 );
             }
         }
     }
+}
+
+/// Lanes restart the loop from two places and at different times, but with the same counter.
+#[test]
+fn lanes_that_continue_early_keep_their_own_values() {
+    let case = Case::new(
+        "fn @main(%n: i64, %out: ptr) {
+           %i = index
+           %total: i64 = block 'done { loop 'next(%k = 0, %sum = %i, %last = 0) {
+             %more = lt.u %k, %n
+             if %more {} else { %both = add %sum, %last break 'done(%both) }
+             %after = add %k, 1
+             %mixed = mul %sum, %after
+             %odd: bool = truncate %sum
+             if %odd { continue 'next(%after, %mixed, %last) }
+             %larger = add %sum, %k
+             continue 'next(%after, %larger, %mixed)
+           } }
+           %mine = offset %out, %i, 8
+           store %mine, %total
+           return
+         }",
+    );
+    let step = |(sum, last): (u64, u64), k| match sum % 2 {
+        1 => (sum * (k + 1), last),
+        _ => (sum + k, sum * (k + 1)),
+    };
+    let expected = (0..70).map(|i| (0..6).fold((i, 0), step));
+    let results = (case.load()).results(Shape::line(70), &[scalar(6), zeros(560)]);
+    let expected = Vec::from_iter(expected.map(|(sum, last)| sum + last));
+    assert_eq!(words::<8>(&results[0]), expected);
 }

@@ -1,4 +1,4 @@
-//! The fast tier against the complete tier and the interpreter.
+//! Compares the vector tier with the scalar tier and with the interpreter.
 
 use kernel_core::Report;
 use kernel_core::eval::{Argument, Trap, run_thread};
@@ -31,19 +31,19 @@ fn check_against_interpreter(seed: u64, case: &Case, shape: Shape, outcomes: &[O
             Some(shape.answer(index, query))
         })
     };
-    let faults: Vec<_> = (0..shape.count())
+    let traps: Vec<_> = (0..shape.count())
         .map(|index| run(index).err().map(|error| error.trap))
         .collect();
     for outcome in outcomes {
         let Some(record) = &outcome.panic else {
-            assert_eq!(faults.iter().flatten().next(), None, "seed {seed}");
+            assert_eq!(traps.iter().flatten().next(), None, "seed {seed}");
             assert!(outcome.args == args, "seed {seed} differs in {shape:?}");
             continue;
         };
         let index = (0..shape.count()).find(|&index| shape.global_idx(index) == record[2..5]);
         let reported = Trap::Panic(record[5].to_string());
         assert_eq!(
-            faults[index.unwrap() as usize],
+            traps[index.unwrap() as usize],
             Some(reported),
             "seed {seed}"
         );
@@ -157,10 +157,11 @@ fn a_remark_says_which_tier_runs() {
     assert!(remark(&split_warp).ends_with("may skip a barrier or warp operation"));
 }
 
-/// Bytes wrap within a few gangs, so every gang meets some edge of every scalar shortcut.
+/// Bytes wrap within a few gangs, so the gangs meet the edge cases of every scalar test on affine
+/// values.
 #[test]
-fn shortcuts_on_lines_hold_where_they_wrap() {
-    let lines = [
+fn scalar_tests_of_affine_values_hold_where_they_wrap() {
+    let definitions = [
         "add %up, 0",
         "sub %q, %up",
         "mul %up, 3",
@@ -178,7 +179,7 @@ fn shortcuts_on_lines_hold_where_they_wrap() {
         "overflows.sub.s",
         "overflows.mul.s",
     ];
-    for line in lines {
+    for definition in definitions {
         let mut text = format!(
             "global @limits = constant align 1 [00 01 02 1f 63 7e 7f 80 81 f0 fe ff]
              fn @main(%out: ptr) {{
@@ -190,14 +191,15 @@ fn shortcuts_on_lines_hold_where_they_wrap() {
                %shifted = add %x, %y
                %up: i8 = truncate %shifted
                %far = add %x, 1000
-               %a = {line}
+               %a = {definition}
                %mine = offset %out, %i, 16\n"
         );
         let pairs = tests
             .iter()
             .flat_map(|test| ["%a, %q", "%q, %a"].map(|args| format!("{test} {args}")));
         for (at, test) in pairs.enumerate() {
-            // A choice between lines is guessed from the same quick test as a bounds check.
+            // A select between affine values is speculated with the same scalar test as a bounds
+            // check.
             text += &format!(
                 "%t{at} = {test}
                  %c{at} = select %t{at}, %x, %far
@@ -214,11 +216,12 @@ fn shortcuts_on_lines_hold_where_they_wrap() {
             Shape::new([270, 12, 1], [64, 1, 1]),
         );
         let results = case.load().results(shape, &[zeros(16 * shape.count())]);
-        assert!(results[0].contains(&1), "{line}");
+        assert!(results[0].contains(&1), "{definition}");
     }
 }
 
-/// The index is guessed to stay on a line through the loop, until its step overflows.
+/// The index is speculated to stay affine throughout the loop, which holds until its step
+/// overflows.
 #[test]
 fn a_stepped_range_may_wrap_in_some_lanes() {
     let case = Case::new(

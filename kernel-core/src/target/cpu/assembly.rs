@@ -1,12 +1,12 @@
-//! Makes assembly fit to stand beside other code in one object file.
+//! Rewrites assembly so that `global_asm!` can put it in one object file with other code.
 
 use inkwell::module::Linkage;
 
 use crate::target::llvm::Builder;
 
-/// Directives that speak for a whole file.
+/// Directives that apply to a whole file.
 const FILE_DIRECTIVES: [&str; 4] = [".file", ".ident", ".addrsig", ".att_syntax"];
-/// Directives that hold the user's text.
+/// Directives that hold the user's strings, which must not be rewritten.
 const TEXT_DIRECTIVES: [&str; 2] = [".ascii", ".asciz"];
 
 /// Starts every function's symbol with `prefix`.

@@ -1,36 +1,59 @@
-//! Runs the members of a block, threads or gangs, as coroutines that wait for each other.
+//! Implements barriers and warp operations with coroutines.
+//!
+//! One host thread runs a whole block. Each thread of the block, or each gang in the vector tier,
+//! is an LLVM coroutine that suspends where it must wait. LLVM's `coro-split` pass saves the values
+//! that are live there in the coroutine's frame.
+//!
+//! ```text
+//! thread:                            scheduler:
+//!   store %mine, %x                    start each coroutine; it runs until it first suspends
+//!   status = AtBlockBarrier            repeat
+//!   suspend       ; the barrier          for each warp: while some are AtWarpBarrier, resume them
+//!   %y = load %theirs                    resume those that are AtBlockBarrier
+//!   status = Ended                     until none was resumed
+//! ```
+//!
+//! Whenever the scheduler has control, every coroutine is suspended or has ended. So it can release
+//! a barrier without counting arrivals, and a thread that has ended counts as having arrived.
+//!
+//! A shuffle or ballot is a warp barrier at which each thread also posts its operand. The scheduler
+//! copies a warp's operands before it resumes the first lane, since that lane may post its next
+//! operand before the other lanes have read this one.
+//!
+//! A loop that may wait for another thread's atomic write suspends now and then as `Spinning`. A
+//! barrier is not released while one of its threads spins.
 
 use inkwell::attributes::Attribute;
 
-use super::body::Inputs;
-use super::host::InstructionSet;
+use super::isa::InstructionSet;
 use super::launch::Launch;
-use crate::ir::WARP_SIZE;
+use super::layout::MIN_GANG;
+use super::outline::Inputs;
+use crate::abi::{MAX_BLOCK_THREADS, WARP_SIZE};
 use crate::ir::{Op, Scope, ShuffleKind, Type};
 use crate::target::llvm::{BasicBlock, Builder, Odds, Place, Val, Variable};
 use crate::target::lower::Exits;
 
-const MAX_MEMBERS: u64 = crate::abi::MAX_BLOCK_THREADS as u64;
-/// The fewest threads that are worth a gang.
-pub const MIN_GANG: u32 = 8;
-/// In the symbol of a coroutine that is a gang.
+const MAX_COROUTINES: u64 = MAX_BLOCK_THREADS as u64;
+/// Appears in the symbol of a coroutine that runs a gang.
 const GANG_MARK: &str = ".gang";
 
-/// The arrays of the board that a block's members share, by their offsets.
+/// The arrays in a [`State`], by their offsets.
 #[derive(Clone, Copy)]
 #[repr(u64)]
-enum Column {
-    /// Each member's [`Status`].
+enum Table {
+    /// Each coroutine's [`Status`].
     Status = 0,
-    /// What each thread offers to its warp, or zero.
-    Offers = 4 * MAX_MEMBERS,
-    /// The offers of the warp that is being resumed, as they were before any lane moved on.
-    Exchange = 8 * MAX_MEMBERS,
-    /// Each member's coroutine.
-    Handles = 8 * MAX_MEMBERS + 4 * WARP_SIZE as u64,
+    /// Each thread's operand for the warp operation that it waits at, or zero.
+    Operands = 4 * MAX_COROUTINES,
+    /// A copy of the operands of the warp that is being resumed.
+    Snapshot = 8 * MAX_COROUTINES,
+    /// Each coroutine's handle.
+    Handles = 8 * MAX_COROUTINES + 4 * WARP_SIZE as u64,
 }
-const BOARD_BYTES: u64 = Column::Handles as u64 + 8 * MAX_MEMBERS;
+const STATE_BYTES: u64 = Table::Handles as u64 + 8 * MAX_COROUTINES;
 
+/// Why a coroutine last gave up control.
 #[derive(Clone, Copy)]
 enum Status {
     Ended,
@@ -40,211 +63,202 @@ enum Status {
     Panicked,
 }
 
-/// What the members of a team are.
+/// What each coroutine runs.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Members {
+pub enum Granularity {
     Threads,
-    /// Threads that also wait for their warps.
+    /// Threads of a kernel that has warp operations.
     ThreadsInWarps,
     /// Gangs, each of which stands for at least [`MIN_GANG`] threads of the block.
     Gangs,
 }
 
+/// The address of the memory that the scheduler shares with its coroutines.
 #[derive(Clone, Copy)]
-struct Board<'c>(Val<'c>);
+struct State<'c>(Val<'c>);
 
-impl<'c> Board<'c> {
-    fn cell(self, b: &Builder<'c>, column: Column, member: Val<'c>) -> Val<'c> {
-        let size = if let Column::Handles = column { 8 } else { 4 };
-        b.offset_in_bounds(b.field(self.0, column as u64), member, size)
+impl<'c> State<'c> {
+    fn entry(self, b: &Builder<'c>, table: Table, number: Val<'c>) -> Val<'c> {
+        let size = if let Table::Handles = table { 8 } else { 4 };
+        b.offset_in_bounds(b.field(self.0, table as u64), number, size)
     }
 
-    fn has(self, b: &Builder<'c>, member: Val<'c>, status: Status) -> Val<'c> {
-        let current = b.load(b.ty(Type::I32), self.cell(b, Column::Status, member), 4);
+    fn has(self, b: &Builder<'c>, number: Val<'c>, status: Status) -> Val<'c> {
+        let current = b.load(b.ty(Type::I32), self.entry(b, Table::Status, number), 4);
         b.eq(current, b.i32(status as u32))
     }
 
-    /// The cells of the warp that starts at `first`.
-    fn warp(self, b: &Builder<'c>, column: Column, first: Val<'c>) -> Val<'c> {
-        b.load(
-            b.vector_ty(b.ty(Type::I32), WARP_SIZE),
-            self.cell(b, column, first),
-            4,
-        )
+    /// Loads the entries of the warp that starts at `first`, as a vector.
+    fn warp(self, b: &Builder<'c>, table: Table, first: Val<'c>) -> Val<'c> {
+        let words = b.vector_ty(b.ty(Type::I32), WARP_SIZE);
+        b.load(words, self.entry(b, table, first), 4)
     }
 }
 
-/// Starts and resumes the members of a block.
-pub struct Team<'a, 'c> {
+/// Starts and resumes the coroutines of a block.
+pub struct Scheduler<'a, 'c> {
     b: &'a Builder<'c>,
     launch: &'a Launch<'a, 'c>,
     isa: &'a InstructionSet,
-    kind: Members,
-    board: Board<'c>,
+    granularity: Granularity,
+    state: State<'c>,
     started: Variable<'c>,
 }
 
-impl<'a, 'c> Team<'a, 'c> {
+impl<'a, 'c> Scheduler<'a, 'c> {
     pub fn new(
         b: &'a Builder<'c>,
         launch: &'a Launch<'a, 'c>,
         isa: &'a InstructionSet,
-        kind: Members,
-    ) -> Team<'a, 'c> {
-        Team {
+        granularity: Granularity,
+    ) -> Scheduler<'a, 'c> {
+        Scheduler {
             b,
             launch,
             isa,
-            kind,
-            board: Board(b.stack(b.bytes_ty(BOARD_BYTES), 64)),
+            granularity,
+            state: State(b.stack(b.bytes_ty(STATE_BYTES), 64)),
             started: Variable::new(b, b.i64(0)),
         }
     }
 
-    /// Runs one block, whose members `start_all` starts in order.
+    /// Runs one block. `start_all` must call [`Scheduler::start`] for each of its threads or gangs,
+    /// in order.
     pub fn run(&self, start_all: impl FnOnce()) {
         let (b, zero) = (self.b, self.b.i64(0));
         self.started.set(b, zero);
         start_all();
-        let members = self.started.get(b);
-        if self.kind == Members::ThreadsInWarps {
-            // A last warp that is short has no offers from its missing lanes.
+        let count = self.started.get(b);
+        if self.granularity == Granularity::ThreadsInWarps {
+            // The missing lanes of a partial last warp contribute zeros.
             let nothing = b.int(b.vector_ty(b.ty(Type::I32), WARP_SIZE), 0);
-            b.store(self.board.cell(b, Column::Offers, members), nothing, 4);
+            b.store(self.state.entry(b, Table::Operands, count), nothing, 4);
         }
-        // After each step every member waits, spins or has ended. Those that wait may go on once
-        // none of their warp or block spins.
+        // Each iteration runs every warp as far as the next block barrier, and then releases that
+        // barrier.
         b.repeat(|| {
-            if self.kind == Members::ThreadsInWarps {
-                b.count(zero, members, |first| {
-                    let end = b.umin(b.add(first, b.i64(WARP_SIZE.into())), members);
+            if self.granularity == Granularity::ThreadsInWarps {
+                b.count(zero, count, |first| {
+                    let end = b.umin(b.add(first, b.i64(WARP_SIZE.into())), count);
                     b.repeat(|| {
                         self.unless_spinning(first, end, || {
-                            let offers = self.board.warp(b, Column::Offers, first);
-                            b.store(self.board.cell(b, Column::Exchange, zero), offers, 4);
+                            let operands = self.state.warp(b, Table::Operands, first);
+                            b.store(self.state.entry(b, Table::Snapshot, zero), operands, 4);
                             self.resume_all(first, end, Status::AtWarpBarrier)
                         })
                     });
                     end
                 });
             }
-            let open_barrier = || self.resume_all(zero, members, Status::AtBlockBarrier);
+            let release_barrier = || self.resume_all(zero, count, Status::AtBlockBarrier);
             if !self.launch.layout.spins {
-                return open_barrier();
+                return release_barrier();
             }
             let pause = || {
                 self.launch.pause();
-                self.resume_all(zero, members, Status::Spinning)
+                self.resume_all(zero, count, Status::Spinning)
             };
-            b.choose(
-                self.any_spins(zero, members),
-                Odds::Unknown,
-                pause,
-                open_barrier,
-            )
+            let spins = self.any_spins(zero, count);
+            b.choose(spins, Odds::Unknown, pause, release_barrier)
         });
     }
 
     fn any_spins(&self, first: Val<'c>, end: Val<'c>) -> Val<'c> {
         let (b, any) = (self.b, Variable::new(self.b, self.b.bool(false)));
-        b.for_each(first, end, |member| {
+        b.for_each(first, end, |number| {
             any.set(
                 b,
-                b.or(any.get(b), self.board.has(b, member, Status::Spinning)),
+                b.or(any.get(b), self.state.has(b, number, Status::Spinning)),
             )
         });
         any.get(b)
     }
 
-    /// Gives false if a member in `first..end` spins, and otherwise what `step` does.
+    /// Returns false if a coroutine in `first..end` spins, and otherwise the result of `step`.
     fn unless_spinning(
         &self,
         first: Val<'c>,
         end: Val<'c>,
         step: impl FnOnce() -> Val<'c>,
     ) -> Val<'c> {
-        match self.launch.layout.spins {
-            true => (self.b).choose(
-                self.any_spins(first, end),
-                Odds::Unknown,
-                || self.b.bool(false),
-                step,
-            ),
-            false => step(),
+        if !self.launch.layout.spins {
+            return step();
         }
+        let (b, spins) = (self.b, self.any_spins(first, end));
+        b.choose(spins, Odds::Unknown, || b.bool(false), step)
     }
 
-    /// Resumes each member in `first..end` that has `status`, and says whether there was one.
+    /// Resumes each coroutine in `first..end` that has `status`, and returns whether there was one.
     fn resume_all(&self, first: Val<'c>, end: Val<'c>, status: Status) -> Val<'c> {
-        let (b, board) = (self.b, self.board);
+        let (b, state) = (self.b, self.state);
         let any = Variable::new(b, b.bool(false));
-        b.for_each(first, end, |member| {
-            b.when(board.has(b, member, status), Odds::Unknown, || {
-                let handle = b.load(b.ty(Type::Ptr), board.cell(b, Column::Handles, member), 8);
+        b.for_each(first, end, |number| {
+            b.when(state.has(b, number, status), Odds::Unknown, || {
+                let handle = b.load(b.ty(Type::Ptr), state.entry(b, Table::Handles, number), 8);
                 b.intrinsic("llvm.coro.resume", &[], &[handle]);
-                self.launch.stop_if(board.has(b, member, Status::Panicked));
+                self.launch.stop_if(state.has(b, number, Status::Panicked));
                 any.set(b, b.bool(true));
             });
         });
         any.get(b)
     }
 
-    /// Runs the next member up to its first wait. `write` gives its code.
+    /// Starts the next coroutine, which runs until it first suspends. `write` emits its code.
     pub fn start(
         &self,
         inputs: Inputs<'c>,
-        write: impl FnOnce(Member<'c>, &Inputs<'c>) -> Exits<'c>,
+        write: impl FnOnce(Coroutine<'c>, &Inputs<'c>) -> Exits<'c>,
     ) {
         let (b, number) = (self.b, self.started.get(self.b));
-        let mark = if self.kind == Members::Gangs {
-            GANG_MARK
-        } else {
-            ".thread"
+        let mark = match self.granularity {
+            Granularity::Gangs => GANG_MARK,
+            _ => ".thread",
         };
         let name = format!("{}{mark}", self.isa.name);
-        let place = [self.board.0, number, self.launch.spare_scratch()];
-        let (function, _) = inputs.call_apart(b, &name, (&place, &[]), |inputs, place| {
-            let member = Member::begin(b, Board(place[0]), place[1], place[2], self.kind);
-            member.finish(b, write(member, &inputs));
+        let place = [self.state.0, number, self.launch.coroutine_frames()];
+        let (function, _) = inputs.call_outlined(b, &name, (&place, &[]), |inputs, place| {
+            let coroutine =
+                Coroutine::begin(b, State(place[0]), place[1], place[2], self.granularity);
+            coroutine.finish(b, write(coroutine, &inputs));
         });
         b.attribute(function, Place::Function, "presplitcoroutine", 0);
         self.isa.prepare(b, function);
         self.launch
-            .stop_if(self.board.has(b, number, Status::Panicked));
+            .stop_if(self.state.has(b, number, Status::Panicked));
         self.started.set(b, b.add(number, b.i64(1)));
     }
 }
 
-/// A coroutine, from the inside.
+/// Emits the code inside a coroutine that talks to the scheduler.
 #[derive(Clone, Copy)]
-pub struct Member<'c> {
-    board: Board<'c>,
+pub struct Coroutine<'c> {
+    state: State<'c>,
     number: Val<'c>,
-    kind: Members,
+    granularity: Granularity,
     handle: Val<'c>,
-    /// Returns to the team.
+    /// The basic block that returns to the scheduler.
     exit: BasicBlock<'c>,
 }
 
-impl<'c> Member<'c> {
+impl<'c> Coroutine<'c> {
     fn begin(
         b: &Builder<'c>,
-        board: Board<'c>,
+        state: State<'c>,
         number: Val<'c>,
         frames: Val<'c>,
-        kind: Members,
-    ) -> Member<'c> {
+        granularity: Granularity,
+    ) -> Coroutine<'c> {
         let handle = b.start_coroutine(|size, align| {
             let padding = |at| b.and(b.sub(b.i64(0), at), b.sub(align, b.i64(1)));
             let start = padding(b.reinterpret(frames, b.ty(Type::I64)));
             let stride = b.add(size, padding(size));
             b.offset(frames, b.add(start, b.mul(number, stride)), 1)
         });
-        b.store(board.cell(b, Column::Handles, number), handle, 8);
-        Member {
-            board,
+        b.store(state.entry(b, Table::Handles, number), handle, 8);
+        Coroutine {
+            state,
             number,
-            kind,
+            granularity,
             handle,
             exit: b.block(),
         }
@@ -264,16 +278,16 @@ impl<'c> Member<'c> {
         b.leave_coroutine(self.handle);
     }
 
-    fn post(self, b: &Builder<'c>, status: Status, offer: Val<'c>) {
-        let cell = |column| self.board.cell(b, column, self.number);
-        b.store(cell(Column::Status), b.i32(status as u32), 4);
-        if self.kind == Members::ThreadsInWarps {
-            b.store(cell(Column::Offers), offer, 4);
+    fn post(self, b: &Builder<'c>, status: Status, operand: Val<'c>) {
+        let entry = |table| self.state.entry(b, table, self.number);
+        b.store(entry(Table::Status), b.i32(status as u32), 4);
+        if self.granularity == Granularity::ThreadsInWarps {
+            b.store(entry(Table::Operands), operand, 4);
         }
     }
 
-    fn wait(self, b: &Builder<'c>, status: Status, offer: Val<'c>) {
-        self.post(b, status, offer);
+    fn wait(self, b: &Builder<'c>, status: Status, operand: Val<'c>) {
+        self.post(b, status, operand);
         b.suspend(self.exit);
     }
 
@@ -281,30 +295,30 @@ impl<'c> Member<'c> {
         self.wait(b, Status::AtBlockBarrier, b.i32(0));
     }
 
-    /// Lets the other members run.
+    /// Lets the other coroutines run while this one spins.
     pub fn pause(self, b: &Builder<'c>) {
         self.wait(b, Status::Spinning, b.i32(0));
     }
 
-    /// Runs a barrier, shuffle or ballot of a member that is one thread.
+    /// Emits a barrier, shuffle or ballot in a coroutine that runs one thread.
     pub fn cooperate(self, b: &Builder<'c>, op: &Op, args: &[Val<'c>]) -> Option<Val<'c>> {
         if *op == Op::Barrier(Scope::Block) {
             self.wait_for_block(b);
             return None;
         }
         let word = b.ty(Type::I32);
-        let offer = args
+        let operand = args
             .first()
             .map_or(b.i32(0), |&value| b.uresize(value, word));
-        self.wait(b, Status::AtWarpBarrier, offer);
+        self.wait(b, Status::AtWarpBarrier, operand);
         match *op {
             Op::Shuffle { kind, .. } => {
                 let lane = b.and(b.uresize(self.number, word), b.i32(WARP_SIZE - 1));
                 let source = b.uresize(shuffle_source(b, kind, lane, args[1]), b.ty(Type::I64));
-                Some(b.load(word, self.board.cell(b, Column::Exchange, source), 4))
+                Some(b.load(word, self.state.entry(b, Table::Snapshot, source), 4))
             }
             Op::Ballot(_) => {
-                let votes = self.board.warp(b, Column::Exchange, b.i64(0));
+                let votes = self.state.warp(b, Table::Snapshot, b.i64(0));
                 Some(b.reinterpret(b.is_nonzero(votes), word))
             }
             _ => None,
@@ -312,7 +326,7 @@ impl<'c> Member<'c> {
     }
 }
 
-/// The lane that a shuffle reads.
+/// The lane that a shuffle reads, for one lane or for a vector of them.
 pub fn shuffle_source<'c>(
     b: &Builder<'c>,
     kind: ShuffleKind,
@@ -325,21 +339,19 @@ pub fn shuffle_source<'c>(
         ShuffleKind::Down => b.add(lane, by),
         ShuffleKind::Xor => b.xor(lane, by),
     };
-    b.select(
-        b.ult(source, b.int_like(lane, WARP_SIZE.into())),
-        source,
-        lane,
-    )
+    let is_in_warp = b.ult(source, b.int_like(lane, WARP_SIZE.into()));
+    b.select(is_in_warp, source, lane)
 }
 
-/// The room that coroutines take for each thread.
+/// The space that coroutine frames need for each thread of a block.
 #[derive(Clone, Copy, Default)]
 pub struct Frame {
     pub size: u64,
     pub align: u64,
 }
 
-/// Reads the frames that LLVM laid out, from the parameters of the functions that resume them.
+/// Finds the largest frame. LLVM records its size in the attributes of the function that resumes a
+/// coroutine.
 pub fn largest_frame(b: &Builder) -> Frame {
     let mut largest = Frame::default();
     for function in b.module.get_functions() {
@@ -351,11 +363,8 @@ pub fn largest_frame(b: &Builder) -> Frame {
                 attribute.expect("LLVM describes a frame").get_enum_value()
             };
             let align = number("align");
-            let threads = if name.contains(GANG_MARK) {
-                MIN_GANG
-            } else {
-                1
-            };
+            let is_gang = name.contains(GANG_MARK);
+            let threads = if is_gang { MIN_GANG } else { 1 };
             let size = number("dereferenceable").next_multiple_of(align);
             largest.size = largest.size.max(size.div_ceil(threads.into()));
             largest.align = largest.align.max(align);

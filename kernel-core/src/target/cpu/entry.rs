@@ -1,4 +1,4 @@
-//! The function that the runtime calls.
+//! Defines the function that the runtime calls, which unpacks the parameter block.
 
 use inkwell::module::Linkage;
 
@@ -9,7 +9,7 @@ use crate::ir::{KernelParam, Type};
 use crate::target::llvm::{FunctionValue, Place};
 use crate::target::lower::{Program, restrict};
 
-/// Defines an entry that unpacks the parameter block, and then does what `run` writes.
+/// Defines the entry of one variant. `run` emits the loops over the threads.
 pub fn define<'c>(
     program: &Program<'_, 'c>,
     thread: &CpuThread<'_, 'c>,
@@ -31,7 +31,8 @@ pub fn define<'c>(
         });
     }
 
-    // Only a function's parameters can carry promises about aliasing.
+    // LLVM accepts `noalias` only on parameters, so the loops go in a second function that takes
+    // the buffers as such.
     let types: Vec<_> = args.iter().map(|arg| arg.get_type()).collect();
     let threads = b.function(&format!("threads_{}", isa.name), &types, &[]);
     b.attribute(threads, Place::Function, "noinline", 0);

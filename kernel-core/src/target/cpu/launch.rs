@@ -1,117 +1,65 @@
-//! A call's share of a launch, and the walk over its threads.
+//! Emits the loops over the threads of a launch, which a GPU has in hardware.
+//!
+//! The runtime divides a launch between host threads, and each call of an entry gets a range of
+//! threads or of blocks. Both tiers visit that range in *segments*: threads that are consecutive
+//! along x. The scalar tier loops over a segment's threads, and the vector tier over its gangs.
+//!
+//! ```text
+//! for block in first..end {
+//!     for z in 0..block_dim.z {
+//!         for y in 0..block_dim.y { visit(the row's first thread, block_dim.x) }
+//!     }
+//! }
+//! ```
 
 use std::mem::offset_of;
 
-use rustc_hash::FxHashMap;
-
 use super::Cpu;
-use crate::abi::{NativeWork, Schedule, THREAD_COUNTS_OFFSET};
-use crate::analysis::spins;
-use crate::ir::{Global, GlobalId, Query, Type};
-use crate::target::Settings;
+use super::layout::Layout;
+use crate::abi::{NativeWork, Schedule, THREAD_COUNTS_OFFSET, WARP_SIZE};
+use crate::ir::{Query, Type};
 use crate::target::Target;
 use crate::target::llvm::{BasicBlock, Builder, Odds, Val, Variable};
-use crate::target::lower::{Exits, ImplicitParam, Survey};
-
-/// How a kernel's threads and shared memory are laid out, whatever the instruction set.
-pub struct Layout {
-    pub schedule: Schedule,
-    pub block: Option<[u32; 3]>,
-    /// Whether threads wait for each other.
-    pub cooperates: bool,
-    /// Whether the entry has a loop that may wait for another thread's atomic write.
-    pub spins: bool,
-    pub uses_barrier: bool,
-    pub uses_warp: bool,
-    pub explicit_simd: bool,
-    /// Whether the kernel asks for a global index along an axis.
-    uses_coordinates: bool,
-    /// The offset of each shared global. Dynamic shared memory comes last.
-    pub shared: FxHashMap<GlobalId, u64>,
-    pub static_shared_bytes: u64,
-}
+use crate::target::lower::{Exits, ImplicitArgs, ImplicitParam};
 
 /// The address of the parameter block.
 pub const HEADER: ImplicitParam = ImplicitParam::Target("header", Type::Ptr);
 /// The address of the block's shared memory.
 pub const SHARED_MEMORY: ImplicitParam = ImplicitParam::Target("shared memory", Type::Ptr);
 
-impl Layout {
-    pub fn new(survey: &Survey, settings: &Settings) -> Layout {
-        let (globals, needs) = (
-            &survey.kernel.module.globals,
-            survey.needs(survey.kernel.entry),
-        );
-        let (mut shared, mut end) = (FxHashMap::default(), 0);
-        for &id in &survey.globals {
-            if let Global::Shared { size } = globals[id] {
-                shared.insert(id, end);
-                end += size.next_multiple_of(64);
-            }
-        }
-        let dynamic = survey
-            .globals
-            .iter()
-            .filter(|&&id| globals[id] == Global::DynamicShared);
-        shared.extend(dynamic.map(|&id| (id, end)));
-        let asks = |test: fn(&Query) -> bool| needs.queries.iter().any(test);
-        let sees_blocks = asks(|query| {
-            use Query::*;
-            matches!(
-                query,
-                ThreadIdx(_) | BlockIdx(_) | BlockDim(_) | GridDim(_) | Lane
-            )
-        });
-        let spins = spins(&survey.waiting_loops, survey.kernel.entry);
-        let by_blocks = sees_blocks || needs.uses_shared || settings.cooperates() || spins;
-        Layout {
-            schedule: if by_blocks {
-                Schedule::Blocks
-            } else {
-                Schedule::Threads
-            },
-            block: settings.block,
-            cooperates: settings.cooperates(),
-            spins,
-            uses_barrier: settings.properties.uses_barrier,
-            explicit_simd: settings.properties.explicit_simd,
-            uses_warp: settings.properties.uses_warp,
-            uses_coordinates: asks(|query| matches!(query, Query::GlobalIdx(_))),
-            shared,
-            static_shared_bytes: end,
-        }
-    }
-}
-
-/// The order in which a grid's blocks are numbered.
+/// The order in which the blocks of a grid are visited.
 #[derive(Clone, Copy)]
 pub enum BlockOrder {
-    /// With x fastest.
+    /// Row by row.
     Rows,
-    /// In strips of [`STRIP_ROWS`] rows, and with y fastest in each.
+    /// In strips of [`STRIP_ROWS`] rows, and column by column within a strip. This is loop tiling,
+    /// for kernels such as a transpose in which a block continues the memory of the block above it.
     Strips,
 }
 
 const STRIP_ROWS: u64 = 8;
 
-/// What one call of an entry was given.
+/// The arguments of one call of an entry.
 pub struct Launch<'a, 'c> {
     b: &'a Builder<'c>,
     pub layout: &'a Layout,
+    /// The address of the parameter block.
     pub header: Val<'c>,
+    /// The address of the [`NativeWork`].
     pub work: Val<'c>,
     /// The kernel's own parameters.
     pub args: Vec<Val<'c>>,
+    /// The exact number of threads along each axis, which need not fill the last blocks.
     counts: [Val<'c>; 3],
     grid_dim: [Val<'c>; 3],
     pub block_dim: [Val<'c>; 3],
     dynamic_shared_bytes: Val<'c>,
-    scratch: Val<'c>,
-    /// Returns from the call.
+    workspace: Val<'c>,
+    /// The basic block that returns from the call.
     pub stop: BasicBlock<'c>,
 }
 
-/// Where a thread is. What the kernel never asks for may be wrong.
+/// A thread's position in the launch. Only the fields that the kernel asks for are valid.
 #[derive(Clone, Copy)]
 pub struct Position<'c> {
     pub index: Val<'c>,
@@ -130,17 +78,17 @@ impl<'c> Position<'c> {
     }
 }
 
-fn word<'c>(b: &Builder<'c>, base: Val<'c>, offset: u64) -> Val<'c> {
-    b.load(b.ty(Type::I64), b.field(base, offset), 8)
+fn word<'c>(b: &Builder<'c>, base: Val<'c>, offset: usize) -> Val<'c> {
+    b.load(b.ty(Type::I64), b.field(base, offset as u64), 8)
 }
 
-fn triple<'c>(b: &Builder<'c>, base: Val<'c>, offset: u64) -> [Val<'c>; 3] {
+fn triple<'c>(b: &Builder<'c>, base: Val<'c>, offset: usize) -> [Val<'c>; 3] {
     [0, 8, 16].map(|axis| word(b, base, offset + axis))
 }
 
 /// The launch's exact thread counts.
 pub fn counts<'c>(b: &Builder<'c>, header: Val<'c>) -> [Val<'c>; 3] {
-    triple(b, header, THREAD_COUNTS_OFFSET.into())
+    triple(b, header, THREAD_COUNTS_OFFSET as usize)
 }
 
 /// The coordinates of a flattened index.
@@ -166,9 +114,9 @@ impl<'a, 'c> Launch<'a, 'c> {
     ) -> Launch<'a, 'c> {
         let block_dim = match layout.block {
             Some(block) => block.map(|threads| b.i64(threads.into())),
-            None => triple(b, work, offset_of!(NativeWork, block_dim) as u64),
+            None => triple(b, work, offset_of!(NativeWork, block_dim)),
         };
-        let scratch = b.field(work, offset_of!(NativeWork, workspace) as u64);
+        let workspace = b.field(work, offset_of!(NativeWork, workspace) as u64);
         Launch {
             b,
             layout,
@@ -176,14 +124,10 @@ impl<'a, 'c> Launch<'a, 'c> {
             work,
             args,
             counts: counts(b, header),
-            grid_dim: triple(b, work, offset_of!(NativeWork, grid_dim) as u64),
+            grid_dim: triple(b, work, offset_of!(NativeWork, grid_dim)),
             block_dim,
-            dynamic_shared_bytes: word(
-                b,
-                work,
-                offset_of!(NativeWork, dynamic_shared_bytes) as u64,
-            ),
-            scratch: b.load(b.ty(Type::Ptr), scratch, 8),
+            dynamic_shared_bytes: word(b, work, offset_of!(NativeWork, dynamic_shared_bytes)),
+            workspace: b.load(b.ty(Type::Ptr), workspace, 8),
             stop: b.block(),
         }
     }
@@ -203,7 +147,7 @@ impl<'a, 'c> Launch<'a, 'c> {
         self.stop_if(b.is_nonzero(b.call_pointer(pause, &[self.work], &[b.ty(Type::I8)])[0]));
     }
 
-    /// Goes on once a thread or gang has returned, and returns from the call if it has panicked.
+    /// Continues after a thread or gang has returned, and returns from the call if it has panicked.
     pub fn finish(&self, exits: Exits<'c>) {
         if exits.panicked.land(self.b).is_some() {
             self.b.jump(self.stop);
@@ -213,18 +157,25 @@ impl<'a, 'c> Launch<'a, 'c> {
         }
     }
 
-    /// The scratch memory that follows shared memory.
-    pub fn spare_scratch(&self) -> Val<'c> {
-        let dynamic = self.b.field(self.scratch, self.layout.static_shared_bytes);
+    /// The part of the workspace that follows shared memory, where coroutines keep their frames.
+    pub fn coroutine_frames(&self) -> Val<'c> {
+        let dynamic = self
+            .b
+            .field(self.workspace, self.layout.static_shared_bytes);
         self.b.offset(dynamic, self.dynamic_shared_bytes, 1)
     }
 
-    pub fn implicit_arg(&self, at: &Position<'c>, implicit_param: ImplicitParam) -> Val<'c> {
+    /// The implicit arguments of the thread at a position.
+    pub fn implicit_args(&self, at: &Position<'c>, wanted: &[ImplicitParam]) -> ImplicitArgs<'c> {
+        ImplicitArgs::new(wanted, |param| self.implicit_arg(at, param))
+    }
+
+    pub fn implicit_arg(&self, at: &Position<'c>, param: ImplicitParam) -> Val<'c> {
         let b = self.b;
-        let query = match implicit_param {
+        let query = match param {
             ImplicitParam::Query(query) => query,
             HEADER => return self.header,
-            SHARED_MEMORY => return self.scratch,
+            SHARED_MEMORY => return self.workspace,
             ImplicitParam::Target(name, _) => unreachable!("the CPU has no `{name}`"),
         };
         match query {
@@ -238,26 +189,31 @@ impl<'a, 'c> Launch<'a, 'c> {
             Query::GlobalDim(axis) => self.counts[axis as usize],
             Query::Index => at.index,
             Query::ThreadCount => b.mul(b.mul(self.counts[0], self.counts[1]), self.counts[2]),
-            Query::Lane => b.and(flatten(b, at.thread, self.block_dim), b.i64(31)),
+            Query::Lane => b.and(
+                flatten(b, at.thread, self.block_dim),
+                b.i64(u64::from(WARP_SIZE) - 1),
+            ),
             Query::DynamicSharedBytes => self.dynamic_shared_bytes,
         }
     }
 
     fn range(&self) -> [Val<'c>; 2] {
         let offsets = [offset_of!(NativeWork, first), offset_of!(NativeWork, end)];
-        offsets.map(|offset| word(self.b, self.work, offset as u64))
+        offsets.map(|offset| word(self.b, self.work, offset))
     }
 
-    /// Visits each run of neighbouring threads that differ only in x, with its first and its length.
-    pub fn for_each_run(&self, order: BlockOrder, visit: impl FnOnce(Position<'c>, Val<'c>)) {
+    /// Visits each segment, with its first thread and its length.
+    pub fn for_each_segment(&self, order: BlockOrder, visit: impl FnOnce(Position<'c>, Val<'c>)) {
         match self.layout.schedule {
             Schedule::Threads => self.for_each_row(visit),
             Schedule::Blocks => {
-                self.for_each_block(order, |block| self.for_each_run_of(block, visit))
+                self.for_each_block(order, |block| self.for_each_segment_of(block, visit))
             }
         }
     }
 
+    /// Visits the segments of a flat range of threads. They end with each row of the launch, if the
+    /// kernel can tell.
     fn for_each_row(&self, visit: impl FnOnce(Position<'c>, Val<'c>)) {
         let (b, [first, end], unused) = (self.b, self.range(), [self.b.i64(0); 3]);
         let position = |index, global| Position {
@@ -284,6 +240,7 @@ impl<'a, 'c> Launch<'a, 'c> {
         });
     }
 
+    /// Visits each block, with its coordinates in the grid.
     pub fn for_each_block(&self, order: BlockOrder, visit: impl FnOnce([Val<'c>; 3])) {
         let (b, [first, end]) = (self.b, self.range());
         b.for_each(first, end, |number| {
@@ -294,11 +251,8 @@ impl<'a, 'c> Launch<'a, 'c> {
                     let row = b.urem(y, b.i64(STRIP_ROWS));
                     let (top, in_strip) = (b.sub(y, row), b.add(b.mul(row, self.grid_dim[0]), x));
                     let rows = b.umin(b.sub(self.grid_dim[1], top), b.i64(STRIP_ROWS));
-                    [
-                        b.udiv(in_strip, rows),
-                        b.add(top, b.urem(in_strip, rows)),
-                        z,
-                    ]
+                    let x = b.udiv(in_strip, rows);
+                    [x, b.add(top, b.urem(in_strip, rows)), z]
                 }
             })
         });
@@ -322,8 +276,13 @@ impl<'a, 'c> Launch<'a, 'c> {
         }
     }
 
-    /// Visits the rows of a block, less the threads that are past the launch's counts.
-    pub fn for_each_run_of(&self, block: [Val<'c>; 3], visit: impl FnOnce(Position<'c>, Val<'c>)) {
+    /// Visits the rows of a block. Unless its threads cooperate, those beyond the launch's counts
+    /// are left out.
+    pub fn for_each_segment_of(
+        &self,
+        block: [Val<'c>; 3],
+        visit: impl FnOnce(Position<'c>, Val<'c>),
+    ) {
         let (b, zero) = (self.b, self.b.i64(0));
         let corner = self.corner(block).global;
         let sizes = [0, 1, 2].map(|axis| {

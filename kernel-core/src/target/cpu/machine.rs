@@ -1,13 +1,13 @@
-//! What a CPU thread does its own way: shared memory, cooperation and panics.
+//! The CPU's hooks for the shared lowering: shared memory, barriers, warp operations and panics.
 
 use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::coroutine::Member;
-use super::host::InstructionSet;
-use super::launch::{HEADER, SHARED_MEMORY};
-use super::launch::{Layout, counts, unflatten};
+use super::coroutine::Coroutine;
+use super::isa::InstructionSet;
+use super::launch::{HEADER, SHARED_MEMORY, counts, unflatten};
+use super::layout::Layout;
 use crate::analysis::Waiting;
 use crate::ir::*;
 use crate::target::llvm::{AtomicScope, Builder, FunctionValue, Odds, Place, Val};
@@ -21,6 +21,7 @@ const PAUSE_INTERVAL: u32 = 256;
 /// The function that reports each message.
 pub type PanicFunctions<'c> = RefCell<FxHashMap<MessageId, FunctionValue<'c>>>;
 
+/// The [`Machine`] for one instruction set.
 #[derive(Clone, Copy)]
 pub struct CpuThread<'a, 'c> {
     module: &'a Module,
@@ -28,7 +29,7 @@ pub struct CpuThread<'a, 'c> {
     pub layout: &'a Layout,
     panics: &'a PanicFunctions<'c>,
     /// Set while the thread is a coroutine.
-    member: Option<Member<'c>>,
+    coroutine: Option<Coroutine<'c>>,
 }
 
 impl<'a, 'c> CpuThread<'a, 'c> {
@@ -43,20 +44,21 @@ impl<'a, 'c> CpuThread<'a, 'c> {
             isa,
             layout,
             panics,
-            member: None,
+            coroutine: None,
         }
     }
 
     /// The same thread, inside its coroutine.
-    pub fn as_member(&self, member: Member<'c>) -> CpuThread<'a, 'c> {
+    pub fn in_coroutine(&self, coroutine: Coroutine<'c>) -> CpuThread<'a, 'c> {
         CpuThread {
-            member: Some(member),
+            coroutine: Some(coroutine),
             ..*self
         }
     }
 
-    pub fn member(&self) -> Member<'c> {
-        self.member.expect("a kernel that waits runs as coroutines")
+    pub fn coroutine(&self) -> Coroutine<'c> {
+        self.coroutine
+            .expect("a kernel that waits runs as coroutines")
     }
 
     /// Reports the panic of the thread with this `index()`.
@@ -64,12 +66,12 @@ impl<'a, 'c> CpuThread<'a, 'c> {
         let args = [&[header, index], panic.values.as_slice()].concat();
         let mut functions = self.panics.borrow_mut();
         let define = || b.aside(|| self.define_reporter(b, panic.message, &args));
-        b.call(
-            *functions.entry(panic.message).or_insert_with(define),
-            &args,
-        );
+        let function = *functions.entry(panic.message).or_insert_with(define);
+        b.call(function, &args);
     }
 
+    /// Defines a cold function that fills in the panic record, unless another thread has claimed
+    /// it. It takes arguments of the same types as `model`.
     fn define_reporter(
         &self,
         b: &Builder<'c>,
@@ -117,7 +119,7 @@ impl<'c> Machine<'c> for CpuThread<'_, 'c> {
     }
 
     fn cooperate(&mut self, b: &Builder<'c>, op: &Op, args: &[Val<'c>]) -> Option<Val<'c>> {
-        self.member().cooperate(b, op, args)
+        self.coroutine().cooperate(b, op, args)
     }
 
     fn fence(&self, b: &Builder<'c>) {
@@ -125,14 +127,15 @@ impl<'c> Machine<'c> for CpuThread<'_, 'c> {
     }
 
     fn pause_interval(&self, waiting: Waiting, needs: &Needs) -> Option<u32> {
-        // Barriers and warp operations let other threads run already, and a panic ends the whole block.
-        let can_pause = self.member.is_some() || needs.may_panic;
+        // Barriers and warp operations already let other threads run, and a panic ends the whole
+        // block, so only a spinning loop needs to pause.
+        let can_pause = self.coroutine.is_some() || needs.may_panic;
         (waiting == Waiting::Spinning && can_pause).then_some(PAUSE_INTERVAL)
     }
 
     fn pause(&self, b: &Builder<'c>, implicit: &ImplicitArgs<'c>) -> Option<Val<'c>> {
-        if let Some(member) = self.member {
-            member.pause(b);
+        if let Some(coroutine) = self.coroutine {
+            coroutine.pause(b);
             return None;
         }
         let record = b.load(b.ty(Type::Ptr), implicit.get(HEADER), 8);

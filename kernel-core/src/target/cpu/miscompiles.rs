@@ -1,4 +1,4 @@
-//! Keeps from LLVM the patterns that its x86 code generator is known to miscompile.
+//! Hides from LLVM the patterns that its x86 code generator is known to miscompile.
 
 use crate::ir::Type;
 use crate::target::llvm::instructions::*;
@@ -67,7 +67,7 @@ fn pin_mask_registers<'c>(b: &Builder<'c>, function: FunctionValue<'c>) {
     }
     let entry = b.context.prepend_basic_block(body, MASK_PIN_NAME);
     b.cursor.position_at_end(entry);
-    // Only in the entry block are they part of the frame.
+    // An `alloca` is part of the fixed frame only if it is in the entry block.
     let locals: Vec<_> = body
         .get_instructions()
         .filter(|inst| is_known(inst) && inst.get_opcode() == Opcode::Alloca)

@@ -1,47 +1,58 @@
-//! Native code for the host, as assembly.
+//! The CPU back end, which compiles a kernel to assembly for the host.
 //!
-//! Each instruction set gets an entry. The complete tier runs one thread at a time and takes every
-//! kernel; the fast tier, in `vector`, runs a gang of threads in the lanes of vectors.
+//! There are two ways to run a launch. The *scalar tier* runs one thread at a time, and accepts
+//! every kernel. The *vector tier* runs several threads at once in the lanes of vector registers,
+//! where that is legal and profitable.
+//!
+//! | file | job |
+//! | --- | --- |
+//! | this file | Runs LLVM's optimiser and code generator. |
+//! | `isa`, `layout` | Describe the instruction sets, and what the kernel needs from its schedule. |
+//! | `variants` | Chooses a tier for each instruction set. |
+//! | `entry`, `launch`, `outline` | Emit an entry, its loops over the threads, and the call of a large kernel's body. |
+//! | `scalar`, `machine` | The scalar tier, and its hooks for the shared lowering. |
+//! | `coroutine` | Barriers and warp operations. |
+//! | `vector` | The vector tier. |
+//! | `assembly`, `miscompiles` | Make LLVM's output embeddable, and avoid its known bugs. |
 
 mod assembly;
-mod body;
 mod coroutine;
 mod entry;
-mod host;
+mod isa;
 mod launch;
+mod layout;
 mod machine;
 mod miscompiles;
+mod outline;
 mod scalar;
+mod variants;
 mod vector;
 
-use rustc_hash::FxHashMap;
-
-use super::llvm::{Assembly, Builder, Codegen, Context, FunctionValue, Level, Place};
+use super::llvm::{Assembly, Builder, Codegen, Context, Level, Place};
 use super::lower::{Constants, Program, Survey};
 use super::{EntryPoint, Settings, Target, export};
 use crate::abi::WorkspaceSize;
-use crate::ir::{FuncId, Kernel, TargetInfo};
-use crate::opt::MAX_RECURSION_DEPTH;
-use crate::{Diagnostic, Format, Native, NativeVariant, Remark, Report};
-use host::{Host, InstructionSet};
-use launch::Layout;
+use crate::ir::{Kernel, TargetInfo};
+use crate::{Diagnostic, Format, Native, NativeVariant, Report};
+use isa::Host;
+use layout::Layout;
 use machine::{CpuThread, PanicFunctions};
+use variants::Variant;
 pub use vector::Vectorise;
-use vector::{Declined, Plan};
 
 /// The processor of the program that embeds the kernel.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cpu;
 
-/// The loops over a `Simd`'s elements become vectors late. These take them off the stack.
+/// LLVM vectorises the loops over a `Simd`'s elements late in its pipeline. These passes then move
+/// the vectors from the stack to registers.
 const SIMD_PASSES: &str = "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,\
     sroa,gvn,loop-mssa(licm),dse,instcombine<no-verify-fixpoint>,simplifycfg)";
-/// Stack for return addresses, red zones and the C library.
-const SPARE_STACK_BYTES: u64 = 8192;
 /// The most LLVM instructions of a function that gets every pass of the code generator.
 const MAX_SCHEDULED_SIZE: usize = 8000;
 
-/// Gangs are vectorised already, and their IR was optimised, so they need little of `default<O2>`.
+/// Code from the vector tier is vectorised already, and its IR was optimised, so it needs little of
+/// `default<O2>`.
 const GANG_PASSES: &str = "globaldce,coro-early,\
     function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,simplifycfg,\
     loop-mssa(loop-rotate,licm,simple-loop-unswitch),early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg),\
@@ -61,7 +72,7 @@ impl Target for Cpu {
         settings: &Settings,
         report: &mut Report,
     ) -> Result<Option<Native>, Diagnostic> {
-        self.compile_with(Vectorise::WhereItPays, kernel, settings, report)
+        self.compile_with(Vectorise::IfProfitable, kernel, settings, report)
     }
 
     fn emit(
@@ -76,10 +87,8 @@ impl Target for Cpu {
             Diagnostic::new(format!("there is no native code generator for `{triple}`"))
         })?;
         let (survey, context) = (Survey::new(kernel)?, Context::create());
-        let (layout, codegen) = (
-            Layout::new(&survey, settings),
-            Codegen::new(&host.architecture)?,
-        );
+        let layout = Layout::new(&survey, settings);
+        let codegen = Codegen::new(&host.architecture)?;
         let b = codegen.builder(&context);
         if let EntryPoint::Function(function) = entry {
             // A plain function is compiled for the architecture's oldest processors.
@@ -90,9 +99,9 @@ impl Target for Cpu {
             let program = Program::new(&b, &survey, &constants, &mut thread, None, "");
             export::publish(&program, function, settings, &codegen)?;
         } else {
-            let policy = Vectorise::WhereItPays;
+            let policy = Vectorise::IfProfitable;
             let variants =
-                define_variants(&b, &host, &survey, &layout, policy, &mut Report::default());
+                variants::define(&b, &host, &survey, &layout, policy, &mut Report::default());
             optimise(&b, &codegen, &variants, settings)?;
         }
         Ok(match (format, entry) {
@@ -119,19 +128,17 @@ impl Cpu {
             return Ok(None);
         };
         let (survey, context) = (Survey::new(kernel)?, Context::create());
-        let (layout, codegen) = (
-            Layout::new(&survey, settings),
-            Codegen::new(&host.architecture)?,
-        );
+        let layout = Layout::new(&survey, settings);
+        let codegen = Codegen::new(&host.architecture)?;
         let b = codegen.builder(&context);
-        let variants = define_variants(&b, &host, &survey, &layout, policy, report);
+        let variants = variants::define(&b, &host, &survey, &layout, policy, report);
         let best_first = optimise(&b, &codegen, &variants, settings)?;
         report.stage("native.ll", || b.module.to_string());
         let frame = coroutine::largest_frame(&b);
         let output = assemble(&b, &codegen, settings)?;
         report.stage("native.s", || output.text.clone());
         Ok(Some(Native {
-            stack_bytes: stack_bytes(&survey, &variants, &output.frames),
+            stack_bytes: variants::stack_bytes(&survey, &variants, &output.frames),
             assembly: output.text,
             variants: best_first,
             schedule: layout.schedule,
@@ -169,15 +176,15 @@ fn optimise(
 
 /// Generates assembly that `global_asm!` can embed.
 fn assemble(b: &Builder, codegen: &Codegen, settings: &Settings) -> Result<Assembly, Diagnostic> {
-    hurry_large_functions(b);
+    skip_late_passes_if_large(b);
     let mut output = codegen.assemble(b)?;
     output.text = assembly::embeddable(&output.text, &settings.config.symbol_prefix);
     Ok(output)
 }
 
 /// Skips the instruction scheduler and other late passes, which take quadratic time, in very large
-/// functions. Their IR is optimised by now, and registers are still allocated with care.
-fn hurry_large_functions(b: &Builder) {
+/// functions. Their IR has been optimised, and they still get the optimising register allocator.
+fn skip_late_passes_if_large(b: &Builder) {
     for function in b.module.get_functions() {
         let blocks = function.get_basic_block_iter();
         if blocks.flat_map(|block| block.get_instructions()).count() > MAX_SCHEDULED_SIZE {
@@ -185,100 +192,4 @@ fn hurry_large_functions(b: &Builder) {
             b.attribute(function, Place::Function, "optnone", 0);
         }
     }
-}
-
-/// The code for one instruction set.
-struct Variant<'c> {
-    isa: &'static InstructionSet,
-    entry: FunctionValue<'c>,
-    has_gangs: bool,
-    /// How the symbol of each called function ends.
-    symbols: FxHashMap<FuncId, String>,
-}
-
-fn define_variants<'c>(
-    b: &Builder<'c>,
-    host: &Host,
-    survey: &Survey,
-    layout: &Layout,
-    policy: Vectorise,
-    report: &mut Report,
-) -> Vec<Variant<'c>> {
-    let (constants, panics) = (Constants::define(b, survey, 0), PanicFunctions::default());
-    let (mut variants, mut outcomes): (Vec<Variant>, _) = (Vec::new(), Vec::new());
-    for isa in host.instruction_sets {
-        let plan = isa
-            .vectors
-            .map(|vectors| Plan::new(survey, layout, vectors, policy));
-        let outcome = plan.as_ref().map(|plan| {
-            plan.as_ref()
-                .map(|plan| plan.width)
-                .map_err(|reason| *reason)
-        });
-        outcomes.extend(outcome.map(|outcome| (isa, outcome)));
-        let plan = plan.and_then(Result::ok);
-        // One thread gains from a fused multiply-add, and from wider vectors only if it has its own.
-        let adds_nothing = |last: &Variant| {
-            last.isa.requires == isa.requires
-                || last.isa.lowering.fusion == isa.lowering.fusion && !layout.explicit_simd
-        };
-        if plan.is_none() && variants.last().is_some_and(adds_nothing) {
-            continue;
-        }
-        let mut thread = CpuThread::new(&survey.kernel.module, isa, layout, &panics);
-        let program = Program::new(
-            b,
-            survey,
-            &constants,
-            &mut thread,
-            None,
-            &format!("_{}", isa.name),
-        );
-        let entry = entry::define(&program, &thread, |launch| match &plan {
-            Some(plan) => vector::run(plan, &program, &thread, launch, variants[0].entry),
-            None => scalar::run(&program, &thread, launch),
-        });
-        variants.push(Variant {
-            isa,
-            entry,
-            has_gangs: plan.is_some(),
-            symbols: program.symbols(),
-        });
-    }
-    report.remarks.extend(remark(&outcomes));
-    variants
-}
-
-/// Says how the first instruction set with vectors runs the kernel, and how later ones differ.
-fn remark(outcomes: &[(&InstructionSet, Result<u32, Declined>)]) -> Option<Remark> {
-    let describe = |outcome: &Result<u32, Declined>| match outcome {
-        Ok(width) => format!("{width} threads at a time"),
-        Err(reason) => format!("one thread at a time, as {reason}"),
-    };
-    let ((_, first), later) = outcomes.split_first()?;
-    let mut message = format!("the CPU runs {}", describe(first));
-    for (isa, outcome) in later.iter().filter(|(_, outcome)| outcome != first) {
-        message += &format!("; with {}, {}", isa.name, describe(outcome));
-    }
-    Some(Remark {
-        pass: "vectorise",
-        position: None,
-        message,
-    })
-}
-
-fn stack_bytes(survey: &Survey, variants: &[Variant], frames: &[(String, u64)]) -> u64 {
-    let frame = |id| {
-        let is_its = |name: &str| {
-            variants
-                .iter()
-                .any(|variant| name.ends_with(&variant.symbols[&id]))
-        };
-        let sizes = frames.iter().filter(|(name, _)| is_its(name));
-        sizes.map(|&(_, size)| size).max().unwrap_or(0) + 16
-    };
-    let each_once: u64 = frames.iter().map(|(_, size)| size).sum();
-    let largest = survey.recursive_functions().into_iter().map(frame).max();
-    let linkage = 16 * frames.len() as u64;
-    each_once + linkage + largest.unwrap_or(0) * u64::from(MAX_RECURSION_DEPTH) + SPARE_STACK_BYTES
 }

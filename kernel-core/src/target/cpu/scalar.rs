@@ -1,12 +1,22 @@
-//! The complete tier: one thread at a time.
+//! The scalar tier, which runs one thread at a time and accepts every kernel.
+//!
+//! A thread's code comes from the shared lowering, as it does for a GPU, and goes inside a loop
+//! over the threads. If threads may wait for each other, the loop starts a coroutine for each of
+//! them instead.
+//!
+//! ```text
+//! %i = index                          for i in first..end {
+//! %p = offset %out, %i, 4       =>        out[i] = 1.0;
+//! store %p, 1.0                       }
+//! ```
 
-use super::body::{self, Inputs};
-use super::coroutine::{Members, Team};
+use super::coroutine::{Granularity, Scheduler};
 use super::launch::{BlockOrder, Launch, Position};
 use super::machine::CpuThread;
-use crate::target::lower::{ImplicitArgs, Program};
+use super::outline::{self, Inputs};
+use crate::target::lower::Program;
 
-/// Runs the threads of a launch.
+/// Emits the loops that run the threads of a launch.
 pub fn run<'c>(program: &Program<'_, 'c>, thread: &CpuThread<'_, 'c>, launch: &Launch<'_, 'c>) {
     let (b, entry) = (program.b, program.survey.kernel.entry);
     let wanted = program.implicit_params(entry);
@@ -15,7 +25,7 @@ pub fn run<'c>(program: &Program<'_, 'c>, thread: &CpuThread<'_, 'c>, launch: &L
             let at = first.advanced(b, distance);
             visit(Inputs {
                 args: launch.args.clone(),
-                implicit: ImplicitArgs::new(wanted, |name| launch.implicit_arg(&at, name)),
+                implicit: launch.implicit_args(&at, wanted),
             });
         });
     };
@@ -24,28 +34,28 @@ pub fn run<'c>(program: &Program<'_, 'c>, thread: &CpuThread<'_, 'c>, launch: &L
     };
     if !launch.layout.cooperates && !launch.layout.spins {
         let run = |inputs| {
-            body::run(program, thread.isa, launch, inputs, |inputs| {
+            outline::run(program, thread.isa, launch, inputs, |inputs| {
                 write(*thread, inputs)
             })
         };
-        return launch.for_each_run(BlockOrder::Rows, |first, length| {
+        return launch.for_each_segment(BlockOrder::Rows, |first, length| {
             each_thread(first, length, &run)
         });
     }
-    let kind = if launch.layout.uses_warp {
-        Members::ThreadsInWarps
+    let granularity = if launch.layout.uses_warp {
+        Granularity::ThreadsInWarps
     } else {
-        Members::Threads
+        Granularity::Threads
     };
-    let team = Team::new(b, launch, thread.isa, kind);
+    let scheduler = Scheduler::new(b, launch, thread.isa, granularity);
     let start = |inputs| {
-        team.start(inputs, |member, inputs| {
-            write(thread.as_member(member), inputs)
+        scheduler.start(inputs, |coroutine, inputs| {
+            write(thread.in_coroutine(coroutine), inputs)
         })
     };
     launch.for_each_block(BlockOrder::Rows, |block| {
-        team.run(|| {
-            launch.for_each_run_of(block, |first, length| each_thread(first, length, &start))
+        scheduler.run(|| {
+            launch.for_each_segment_of(block, |first, length| each_thread(first, length, &start))
         });
     });
 }

@@ -4,8 +4,8 @@ use super::Generator;
 use super::Kind::*;
 
 impl Generator {
-    /// Exchanges in control flow that the whole block follows, with values that are carried round it.
-    pub(super) fn rounds(&mut self, depth: u32) {
+    /// A loop that the whole block follows, with exchanges inside it and values that it carries.
+    pub(super) fn exchange_loop(&mut self, depth: u32) {
         let (results, known) = (self.fresh_values(), self.values.len());
         let params: Vec<_> = results
             .iter()
@@ -13,7 +13,7 @@ impl Generator {
             .collect();
         let [done, again] = ['\''; 2].map(|sigil| self.name(sigil));
         let [count, next] = ['%'; 2].map(|sigil| self.name(sigil));
-        let limit = self.common_number();
+        let limit = self.uniform_number();
         let declared = results
             .iter()
             .map(|(kind, name)| format!("{name}: {}", kind.name()));
@@ -39,8 +39,8 @@ impl Generator {
             }
             self.statements(1, 4);
             match self.rng.u8(..5) {
-                0 if depth > 0 => self.rounds(depth - 1),
-                1 => self.guarded_exchange(&count),
+                0 if depth > 0 => self.exchange_loop(depth - 1),
+                1 => self.conditional_exchange(&count),
                 2 => {}
                 _ => self.exchange(),
             }
@@ -51,8 +51,8 @@ impl Generator {
         self.values.extend(results);
     }
 
-    /// A number below 3 that all threads of a block have in common.
-    fn common_number(&mut self) -> String {
+    /// A number below 3 that is uniform in the block.
+    fn uniform_number(&mut self) -> String {
         let source = match self.rng.u8(..3) {
             0 => "%n".to_owned(),
             1 => self.temporary("i64", "block_idx.x"),
@@ -64,8 +64,8 @@ impl Generator {
         self.temporary("i64", &format!("rem.u {source}, 3"))
     }
 
-    fn guarded_exchange(&mut self, count: &str) {
-        let (number, known) = (self.common_number(), self.values.len());
+    fn conditional_exchange(&mut self, count: &str) {
+        let (number, known) = (self.uniform_number(), self.values.len());
         let condition = self.temporary("bool", &format!("ne {number}, {count}"));
         self.line(&format!("if {condition} {{"));
         self.exchange();

@@ -1,4 +1,5 @@
-//! Random race-free kernels whose lanes part and meet in every way that the IR allows.
+//! Generates random race-free kernels, whose lanes diverge and reconverge in every way that the IR
+//! allows.
 
 mod cooperation;
 
@@ -34,7 +35,7 @@ struct Target {
 /// What a kernel may ask of its launch.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Style {
-    /// Short, with no locals, as are the kernels that get a hopeful copy.
+    /// Short and without stack slots, like the kernels that get a speculative copy.
     Small,
     Threads,
     Blocks,
@@ -71,7 +72,7 @@ const PRELUDE: &str = r#"
     }
     fn @main(%n: i64, %in: ptr, %out: ptr, %total: ptr) {
       slot $array size 16 align 4
-      slot $twin size 16 align 4
+      slot $other size 16 align 4
       slot $lent size 8 align 4
       %i = index
       %count = thread_count
@@ -81,7 +82,7 @@ const PRELUDE: &str = r#"
 
 const FILL_LOCALS: &str = r#"
       copy $array, %in, 16 align 4
-      copy $twin, $array, 16 align 4
+      copy $other, $array, 16 align 4
       store $lent, 5i32
 "#;
 
@@ -116,7 +117,7 @@ impl Generator {
         for part in 0..parts {
             g.statements(depth, 7);
             match style {
-                Style::Barriers if part == 2 => g.rounds(1),
+                Style::Barriers if part == 2 => g.exchange_loop(1),
                 Style::Barriers => {
                     g.exchange();
                     // Every cell is written by now, so a thread that ends leaves a number behind.
@@ -308,10 +309,10 @@ impl Generator {
         let index = self.temporary("i64", &format!("and {index}, 3"));
         let base = match self.rng.u8(..3) {
             0 => "$array".to_owned(),
-            1 => "$twin".to_owned(),
+            1 => "$other".to_owned(),
             _ => {
                 let truth = self.value(Truth);
-                self.temporary("ptr", &format!("select {truth}, $array, $twin"))
+                self.temporary("ptr", &format!("select {truth}, $array, $other"))
             }
         };
         let address = self.temporary("ptr", &format!("offset {base}, {index}, 4"));

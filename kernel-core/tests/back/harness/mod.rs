@@ -73,7 +73,7 @@ impl Case {
 
     pub fn native(&self) -> Native {
         let native = Cpu.compile_with(
-            Vectorise::WherePossible,
+            Vectorise::IfLegal,
             &self.kernel,
             &self.settings,
             &mut Report::default(),

@@ -1,11 +1,72 @@
-//! The fast tier: a gang of threads that are neighbours along x runs in the lanes of vectors.
+//! The vector tier, which runs several threads at once in the lanes of vector registers.
 //!
-//! `plan` works out how values and control flow differ between lanes, and whether vectors pay.
-//! `emit` writes the code of one gang, and `driver` walks the launch in gangs.
+//! This is *whole-function vectorisation*, as described by Karrenberg and Hack and as ISPC does it.
+//! A *gang* is 8, 16 or 32 threads that are consecutive along x, and each of its threads is a
+//! *lane*. The threads of a launch are unordered except at barriers, so no dependence analysis is
+//! needed. The work lies in keeping as much as possible scalar, and in making divergent control
+//! flow cheap.
+//!
+//! # An example
+//!
+//! ```text
+//! fn @main(%len: i64, %data: ptr) {
+//!   %i = index                          ; affine, stride 1
+//!   %fits = lt.u %i, %len               ; varying, but likely uniform
+//!   if %fits {} else { return }
+//!   %p = offset %data, %i, 4            ; affine, stride 4
+//!   %x: f32 = load %p                   ; varying
+//!   %negative = flt %x, 0.0             ; varying
+//!   if %negative { store %p, 0.0 }
+//!   return
+//! }
+//! ```
+//!
+//! First [`plan`] gives each value a *shape*, as the comments show. A *uniform* value, such as
+//! `%len`, is the same in all lanes. An *affine* value is `base + lane * stride` with a constant
+//! stride. Both are kept in one scalar, so only *varying* values need vectors. Then [`emit`] writes
+//! the code of one gang, in which an *execution mask* says which lanes are *active*:
+//!
+//! ```text
+//! gang(i, mask):                        ; i is the index of lane 0
+//!   mask &= low_lanes(len - i)          ; a comparison of affine values takes only scalar code
+//!   if mask == 0 { return }
+//!   p = data + 4 * i
+//!   x = masked_load(p, mask)            ; the stride is the element's size, so this is no gather
+//!   negative = mask & (x < 0.0)
+//!   if negative != 0 { masked_store(p, 0.0, negative) }
+//! ```
+//!
+//! Nearly every gang has all its lanes active and passes the test against `len`. So a small kernel
+//! also gets a *speculative* copy that assumes this. If a *speculation check* fails, that copy
+//! *bails out* to the code above, which is called the *fallback*. Finally [`gang_loop`] puts both
+//! in a loop:
+//!
+//! ```text
+//! for i in (first..end).step_by(16):
+//!   if i + 16 <= end && i + 16 <= len:
+//!     x = load(data + 4 * i)
+//!     ...
+//!   else:
+//!     gang(i, low_lanes(end - i))
+//! ```
+//!
+//! A warp operation makes the gang 32 lanes wide, so that a shuffle is a permutation and a ballot
+//! is a mask. A block barrier makes gangs wait for each other, which is done by loop fission where
+//! possible and by coroutines otherwise.
+//!
+//! # Reading order
+//!
+//! 1. `plan/shape` and `plan/shape_analysis`, then `emit/values` and `emit/control`, are the core.
+//! 2. `emit/instructions`, `emit/memory` and `gang_loop` complete a working vectoriser.
+//! 3. `plan/likely_strides` and `plan/speculation`, then `emit/affine`, `emit/conditions` and
+//!    `emit/speculation`, handle values that are affine in most gangs but not in all.
+//! 4. `plan/fission` and `emit/barrier_regions` handle barriers.
+//!
+//! Each of the other files is one independent refinement. [`plan`] and [`emit`] list them.
 
-mod driver;
 mod emit;
+mod gang_loop;
 mod plan;
 
-pub use driver::run;
-pub use plan::{Declined, Plan, Vectorise};
+pub use gang_loop::run;
+pub use plan::{NotVectorised, Plan, Vectorise};

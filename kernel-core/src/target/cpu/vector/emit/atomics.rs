@@ -1,64 +1,60 @@
-//! Atomic operations and copies, which run for one lane at a time.
+//! Atomic operations and large copies, which are scalarised.
+//!
+//! An atomic whose result is unused has two cheaper forms. At a uniform address, the lanes'
+//! operands are reduced in a vector and applied once. At other addresses, consecutive atomics share
+//! one loop over the lanes, as in a histogram of several channels.
 
-use super::Gang;
+use super::Emitter;
 use crate::ir::*;
-use crate::target::cpu::vector::plan::Origin;
+use crate::target::cpu::vector::plan::Storage;
 use crate::target::llvm::Val;
 use crate::target::lower::operands;
 
-impl<'c> Gang<'_, 'c> {
-    /// Whether it is an atomic operation on the lanes' own addresses, whose result nothing reads.
-    pub(super) fn is_blind_update(&self, inst: &Inst) -> bool {
+impl<'c> Emitter<'_, 'c> {
+    /// Whether it is an atomic operation whose address is not uniform and whose result is unused.
+    pub(super) fn is_batchable_atomic(&self, inst: &Inst) -> bool {
         matches!(inst.op, Op::Atomic { address, .. } if self.uniform(address).is_none() && !self.plan.is_used(inst.results[0]))
     }
 
     /// Runs such operations in one loop over the lanes.
-    pub(super) fn update_together(&self, updates: &[&Inst]) {
+    pub(super) fn batch_atomics(&self, updates: &[&Inst]) {
         if updates.is_empty() {
             return;
         }
         let args: Vec<_> = updates.iter().flat_map(|inst| operands(&inst.op)).collect();
-        self.each_lane(&args, &[], |_, args| {
+        self.scalarise(&args, &[], |_, args| {
             for (inst, args) in updates.iter().zip(args.chunks(2)) {
-                self.update(
-                    &inst.op,
-                    args,
-                    Some(self.plan.function.values[inst.results[0]]),
-                );
+                self.update(&inst.op, args, Some(self.type_of(inst.results[0].into())));
             }
             Vec::new()
         });
     }
 
     /// Runs an atomic operation or a copy.
-    pub(super) fn access_by_lane(&self, inst: &Inst) -> Vec<Val<'c>> {
+    pub(super) fn scalarised_access(&self, inst: &Inst) -> Vec<Val<'c>> {
         let op = &inst.op;
-        let ty = inst
-            .results
-            .first()
-            .map(|&value| self.plan.function.values[value]);
+        let ty = (inst.results.first()).map(|&value| self.type_of(value.into()));
         let used = ty.filter(|_| self.plan.is_used(inst.results[0]));
-        if let (
-            &Op::Atomic {
-                op: atomic,
-                address,
-                value,
-            },
-            None,
-        ) = (op, used)
+        if let Op::Atomic {
+            op: atomic,
+            address,
+            value,
+        } = *op
+            && used.is_none()
             && let Some(address) = self.uniform(address)
-            && let Some(combined) = self.combine(atomic, value)
+            && let Some(combined) = self.reduce_operands(atomic, value)
         {
             self.update(op, &[address, combined], ty);
             return Vec::new();
         }
-        self.each_lane(&operands(op), used.as_slice(), |_, args| {
+        self.scalarise(&operands(op), used.as_slice(), |_, args| {
             Vec::from_iter(self.update(op, &args, ty))
         })
     }
 
-    /// One operand that does what those of all running lanes would, if only integers are involved.
-    fn combine(&self, op: AtomicOp, value: Operand) -> Option<Val<'c>> {
+    /// Reduces the operands of the active lanes to one that has the same effect. That is exact only
+    /// for integers.
+    fn reduce_operands(&self, op: AtomicOp, value: Operand) -> Option<Val<'c>> {
         let (b, ty) = (self.b, self.type_of(value));
         let top = 1u128 << (ty.bits() - 1);
         let (name, neutral) = match op {
@@ -73,20 +69,21 @@ impl<'c> Gang<'_, 'c> {
             AtomicOp::Max(Sign::Signed) => ("smax", top),
             AtomicOp::Max(Sign::Unsigned) => ("umax", 0),
         };
-        let running = b.select(
-            self.spread(self.mask),
+        let active = b.select(
+            self.mask_to_vector(self.mask),
             self.vector(value),
             b.int(self.vector_ty(ty), neutral),
         );
-        Some(b.apply(&format!("llvm.vector.reduce.{name}"), &[running]))
+        Some(b.apply(&format!("llvm.vector.reduce.{name}"), &[active]))
     }
 
-    /// One host thread runs a whole block, so shared memory needs no locked instruction.
+    /// Emits the access of one lane. One host thread runs a whole block, so shared memory needs no
+    /// locked instruction.
     fn update(&self, op: &Op, args: &[Val<'c>], ty: Option<Type>) -> Option<Val<'c>> {
         let b = self.b;
         let (atomic, ty) = match (op, ty) {
             (&Op::Atomic { op, address, .. }, Some(ty))
-                if self.plan.origins.of(address) == Origin::Shared =>
+                if self.plan.storage.of(address) == Storage::Shared =>
             {
                 (op, ty)
             }

@@ -1,62 +1,78 @@
-//! Tests on lines, answered for the whole gang with scalar instructions.
+//! Evaluates conditions on affine values with scalar instructions, for the whole gang at once.
+//!
+//! An affine value that does not wrap is monotonic, so its first and last lanes bound all the
+//! others. A bounds check of `base + lane` in a gang of 16 lanes thus needs one comparison:
+//!
+//! ```text
+//! %fits = lt.u %i, %len       is true in all lanes if    base < saturating_sub(len, 15)
+//!                             has the mask               low_lanes(len - base), unless it wraps
+//! ```
+//!
+//! [`Emitter::all_lanes_are`] gives a test of the first kind, which is sufficient but not
+//! necessary. [`Emitter::mask_of`] gives the exact mask.
 
-use super::values::{Lanes, Line};
-use super::{Gang, low_lanes};
+use super::values::{Affine, Repr};
+use super::{Emitter, low_lanes};
 use crate::ir::*;
 use crate::target::llvm::{Odds, Val};
 
-impl<'c> Gang<'_, 'c> {
-    /// The lanes in which a `Bool` is true. Those that are not running may be among them.
-    pub(super) fn bits(&self, condition: Operand) -> Val<'c> {
+impl<'c> Emitter<'_, 'c> {
+    /// The mask of the lanes in which a `Bool` is true. It may include inactive lanes.
+    pub(super) fn mask_of(&self, condition: Operand) -> Val<'c> {
         let b = self.b;
-        let op = match self.lanes(condition) {
-            Lanes::Linear(line) => return b.resize(line.base, Sign::Signed, self.mask.get_type()),
-            Lanes::Mask(bits) => return bits,
-            Lanes::Vector { .. } | Lanes::Either { .. } => {
-                return self.gather_bits(self.vector(condition));
+        let op = match self.repr(condition) {
+            Repr::Affine(affine) => {
+                return b.resize(affine.base, Sign::Signed, self.mask.get_type());
             }
-            Lanes::Deferred { op, .. } => op,
+            Repr::Mask(bits) => return bits,
+            Repr::Vector { .. } | Repr::Speculated { .. } => {
+                return self.vector_to_mask(self.vector(condition));
+            }
+            Repr::Lazy { op, .. } => op,
         };
-        let slowly = || self.gather_bits(self.compute_vector(op, Type::Bool));
+        let slowly = || self.vector_to_mask(self.compute_vector(op, Type::Bool));
         match *op {
             Op::Binary(op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor), x, y) => {
-                self.arithmetic.binary(op, self.bits(x), self.bits(y))
+                self.arithmetic.binary(op, self.mask_of(x), self.mask_of(y))
             }
             Op::Select(test, yes, no) => {
-                let test = self.bits(test);
+                let test = self.mask_of(test);
                 b.or(
-                    b.and(test, self.bits(yes)),
-                    b.and(b.not(test), self.bits(no)),
+                    b.and(test, self.mask_of(yes)),
+                    b.and(b.not(test), self.mask_of(no)),
                 )
             }
-            Op::Compare(comparison, x, y) => match self.line(x).zip(self.line(y)) {
+            Op::Compare(comparison, x, y) => match self.affine(x).zip(self.affine(y)) {
                 Some((x, y)) if matches!((x.stride, y.stride), (0 | 1, 0) | (0, 1)) => {
                     let holds = self.both(x.holds, y.holds);
-                    b.choose(
-                        holds,
-                        Odds::Likely,
-                        || self.compare_lines(comparison, x, y),
-                        slowly,
-                    )
+                    let quickly = || self.compare_affine(comparison, x, y);
+                    b.choose(holds, Odds::Likely, quickly, slowly)
                 }
                 _ => slowly(),
             },
             Op::Overflows(..) => {
                 let none = || self.mask.get_type().const_zero();
-                b.choose(self.surely(condition, false), Odds::Likely, none, slowly)
+                b.choose(
+                    self.all_lanes_are(condition, false),
+                    Odds::Likely,
+                    none,
+                    slowly,
+                )
             }
             _ => slowly(),
         }
     }
 
-    /// Compares lines of which at most one counts up, by one.
-    fn compare_lines(&self, comparison: Comparison, x: Line<'c>, y: Line<'c>) -> Val<'c> {
+    /// The mask of a comparison in which one side is uniform, and the other has a stride of zero or
+    /// one.
+    fn compare_affine(&self, comparison: Comparison, x: Affine<'c>, y: Affine<'c>) -> Val<'c> {
         let (b, width) = (self.b, self.plan.width);
         if x.stride == y.stride {
             let truth = self.arithmetic.compare(comparison, x.base, y.base);
             return b.resize(truth, Sign::Signed, self.mask.get_type());
         }
         let (counter, limit) = if x.stride == 1 { (x, y) } else { (y, x) };
+        // Flipping the sign bits turns a signed comparison into an unsigned one.
         let [counter, limit] = [counter.base, limit.base].map(|base| match comparison {
             Comparison::Less(Sign::Signed) | Comparison::LessEqual(Sign::Signed) => {
                 b.xor(base, b.int_like(base, 1 << (b.width(base) - 1)))
@@ -70,6 +86,7 @@ impl<'c> Gang<'_, 'c> {
             move |bits| b.uresize(b.shl(b.uresize(bits, b.int_ty(64)), start), b.int_ty(width))
         };
         let equal = || from(b.sub(limit, counter))(b.int_like(self.mask, 1));
+        // The counter is below the limit in a prefix of the lanes, and again once it has wrapped.
         let less = || {
             let before_wrapping = lanes_to(b.apply("llvm.usub.sat", &[limit, counter]));
             let after = b.shl(
@@ -92,24 +109,26 @@ impl<'c> Gang<'_, 'c> {
         }
     }
 
-    /// A cheap scalar test that passes only if a `Bool` is `truth` in every running lane.
-    pub(super) fn surely(&self, condition: Operand, truth: bool) -> Val<'c> {
+    /// A scalar test that passes only if a `Bool` equals `truth` in every active lane. It is the
+    /// constant false if there is no cheap one.
+    pub(super) fn all_lanes_are(&self, condition: Operand, truth: bool) -> Val<'c> {
         let b = self.b;
-        let op = match self.lanes(condition) {
-            Lanes::Linear(line) => return b.eq(line.base, b.bool(truth)),
-            Lanes::Mask(_) | Lanes::Vector { .. } | Lanes::Either { .. } => return b.bool(false),
-            Lanes::Deferred { op, .. } => op,
+        let op = match self.repr(condition) {
+            Repr::Affine(affine) => return b.eq(affine.base, b.bool(truth)),
+            Repr::Mask(_) | Repr::Vector { .. } | Repr::Speculated { .. } => return b.bool(false),
+            Repr::Lazy { op, .. } => op,
         };
-        let on_lines = |x, y, test: &dyn Fn(Line<'c>, Line<'c>) -> Val<'c>| match self
-            .line(x)
-            .zip(self.line(y))
-        {
-            Some((x, y)) => self.both(self.both(x.holds, y.holds), test(x, y)),
-            None => b.bool(false),
+        let if_affine = |x, y, test: &dyn Fn(Affine<'c>, Affine<'c>) -> Val<'c>| {
+            let apply = |(x, y): (Affine<'c>, Affine<'c>)| {
+                self.both(self.both(x.holds, y.holds), test(x, y))
+            };
+            self.affine(x)
+                .zip(self.affine(y))
+                .map_or(b.bool(false), apply)
         };
         match *op {
             Op::Binary(op @ (BinaryOp::And | BinaryOp::Or), x, y) => {
-                let (x, y) = (self.surely(x, truth), self.surely(y, truth));
+                let (x, y) = (self.all_lanes_are(x, truth), self.all_lanes_are(y, truth));
                 if (op == BinaryOp::And) == truth {
                     self.both(x, y)
                 } else {
@@ -117,14 +136,18 @@ impl<'c> Gang<'_, 'c> {
                 }
             }
             Op::Binary(BinaryOp::Xor, x, Operand::Const(_, flip)) => {
-                self.surely(x, truth != (flip == 1))
+                self.all_lanes_are(x, truth != (flip == 1))
             }
             Op::Select(test, yes, no) => {
-                let side =
-                    |side, value| self.both(self.surely(test, side), self.surely(value, truth));
+                let side = |side, value| {
+                    self.both(
+                        self.all_lanes_are(test, side),
+                        self.all_lanes_are(value, truth),
+                    )
+                };
                 b.or(side(true, yes), side(false, no))
             }
-            Op::Compare(comparison, x, y) => on_lines(x, y, &|x, y| match (comparison, truth) {
+            Op::Compare(comparison, x, y) => if_affine(x, y, &|x, y| match (comparison, truth) {
                 (Comparison::Less(_) | Comparison::LessEqual(_), true) => {
                     self.is_ordered(comparison, x, y)
                 }
@@ -143,64 +166,63 @@ impl<'c> Gang<'_, 'c> {
                 }
                 _ => b.bool(false),
             }),
-            // Between its ends, a sum of lines or a multiple of one takes only values between.
-            Op::Overflows(op, sign, x, y) if !truth => on_lines(x, y, &|x, y| {
+            // The exact result is affine too, so if it fits in the first and last lanes, it fits in
+            // all.
+            Op::Overflows(op, sign, x, y) if !truth => if_affine(x, y, &|x, y| {
                 if op == OverflowOp::Mul && x.stride != 0 && y.stride != 0 {
                     return b.bool(false);
                 }
                 let first = self.arithmetic.overflows(op, sign, x.base, y.base);
                 let last =
                     self.arithmetic
-                        .overflows(op, sign, self.last_point(x), self.last_point(y));
-                let straight = self.both(self.does_not_wrap(x, sign), self.does_not_wrap(y, sign));
-                self.both(straight, b.not(b.or(first, last)))
+                        .overflows(op, sign, self.at_last_lane(x), self.at_last_lane(y));
+                let is_monotonic =
+                    self.both(self.does_not_wrap(x, sign), self.does_not_wrap(y, sign));
+                self.both(is_monotonic, b.not(b.or(first, last)))
             }),
             _ => b.bool(false),
         }
     }
 
-    /// Whether every point of `low` is below, or not above, that of `high`.
+    /// A scalar test that passes only if `comparison` holds between `low` and `high` in every lane.
     pub(super) fn is_ordered(
         &self,
         comparison: Comparison,
-        low: Line<'c>,
-        high: Line<'c>,
+        low: Affine<'c>,
+        high: Affine<'c>,
     ) -> Val<'c> {
         let (Comparison::Less(sign) | Comparison::LessEqual(sign)) = comparison else {
             unreachable!("{comparison:?} is no order")
         };
-        // The usual bounds check takes one comparison, with a limit that seldom changes.
+        // The usual bounds check takes one comparison, with a limit that is usually loop-invariant.
         if let (Sign::Unsigned, 1.., 0, Some(span)) =
             (sign, low.stride, high.stride, self.span(low))
             && low.base.is_int_value()
         {
             let room = span - u64::from(comparison == Comparison::LessEqual(sign));
-            let limit = self.b.apply(
-                "llvm.usub.sat",
-                &[high.base, self.b.int_like(high.base, room.into())],
-            );
+            let room = self.b.int_like(high.base, room.into());
+            let limit = self.b.apply("llvm.usub.sat", &[high.base, room]);
             return self.b.ult(low.base, limit);
         }
         let (x, y) = match low.stride > high.stride {
-            true => (self.last_point(low), self.last_point(high)),
+            true => (self.at_last_lane(low), self.at_last_lane(high)),
             false => (low.base, high.base),
         };
-        let straight = self.both(
+        let is_monotonic = self.both(
             self.does_not_wrap(low, sign),
             self.does_not_wrap(high, sign),
         );
-        self.both(straight, self.arithmetic.compare(comparison, x, y))
+        self.both(is_monotonic, self.arithmetic.compare(comparison, x, y))
     }
 
-    pub(super) fn does_not_wrap(&self, line: Line<'c>, sign: Sign) -> Val<'c> {
-        if line.stride == 0 || self.span(line).is_none() {
-            return self.b.bool(line.stride == 0);
+    /// A scalar test that passes only if the value is monotonic across the lanes.
+    pub(super) fn does_not_wrap(&self, affine: Affine<'c>, sign: Sign) -> Val<'c> {
+        if affine.stride == 0 || self.span(affine).is_none() {
+            return self.b.bool(affine.stride == 0);
         }
-        let (first, last) = (line.base, self.last_point(line));
-        let (low, high) = if line.stride > 0 {
-            (first, last)
-        } else {
-            (last, first)
+        let (low, high) = match affine.stride > 0 {
+            true => (affine.base, self.at_last_lane(affine)),
+            false => (self.at_last_lane(affine), affine.base),
         };
         self.arithmetic.compare(Comparison::Less(sign), low, high)
     }

@@ -1,44 +1,87 @@
-//! Control flow: real branches where the lanes agree, and masks where they do not.
+//! Control flow, by partial linearisation (Moll and Hack): a uniform branch stays a branch, and
+//! only divergent control flow is turned into masks.
+//!
+//! Both arms of a divergent `If` run in turn, each under its own mask, and an arm is skipped if its
+//! mask is empty:
+//!
+//! ```text
+//! if %c { A } else { B }        yes = mask & c;  no = mask & !c
+//! C                       =>    if yes != 0 { A under yes }
+//!                               if no != 0 { B under no }
+//!                               C under mask
+//! ```
+//!
+//! A jump that only some lanes take cannot be a branch, since other lanes still have code to run.
+//! Instead the lanes are *parked* at the label: their bits are added to a mask there, and their
+//! arguments are blended into variables. Control then passes to the innermost construct that has
+//! parked lanes, and these resume. A loop with a divergent exit therefore repeats until its last
+//! lane has left:
+//!
+//! ```text
+//! block 'done { loop {              parked = 0
+//!   if %c { break 'done(%v) }  =>   loop { leaving = mask & c
+//!   B                                      parked |= leaving;  result = select(leaving, v, result)
+//! } }                                      mask &= !leaving;   if mask == 0 { break }
+//!                                          B under mask }
+//!                                   mask = parked
+//! ```
+//!
+//! A check is cheaper than a divergent branch. If any lane fails it the whole gang ends, so the
+//! code after it keeps its mask.
 
-use super::Gang;
-use super::hopes::Retreat;
+use super::Emitter;
 use crate::ir::*;
 use crate::target::cpu::launch::HEADER;
-use crate::target::cpu::vector::plan::{Hopeful, has_effect, is_fatal};
+use crate::target::cpu::vector::plan::{Speculation, always_panics, has_effect};
 use crate::target::llvm::{Join, Odds, Ty, Val, Variable};
 use crate::target::lower::{ImplicitParam, Panic, operands};
 
-/// A construct that encloses the cursor.
-pub struct Scope<'a, 'c> {
+/// A block, a loop, or an arm of a divergent branch, that encloses the insertion point.
+pub struct Construct<'a, 'c> {
     label: Option<Label>,
+    /// What a jump to it defines.
     values: &'a [Value],
-    /// Where a plain jump goes, with its mask and values. If lanes wait here, this is instead where
-    /// control goes, with nothing, once no lane is running.
+    /// Where a uniform jump goes, with its mask and arguments. If lanes can be parked here, this is
+    /// instead where control goes, without arguments, when no lane is active.
     join: Join<'c>,
-    waiting: Option<Waiting<'c>>,
-    /// Whether a lane has jumped past it.
+    parked: Option<Parked<'c>>,
+    /// Whether a lane may have left for somewhere outside it, so that fewer lanes may reach its end
+    /// than entered it.
     is_left: bool,
 }
 
-/// Lanes that wait at the end of a scope, and what they brought.
+impl<'a, 'c> Construct<'a, 'c> {
+    fn new(label: Option<Label>, values: &'a [Value], join: Join<'c>) -> Construct<'a, 'c> {
+        Construct {
+            label,
+            values,
+            join,
+            parked: None,
+            is_left: false,
+        }
+    }
+}
+
+/// The lanes that are parked at the end of a construct, and the parts of the values that they
+/// brought.
 #[derive(Clone)]
-struct Waiting<'c> {
+struct Parked<'c> {
     mask: Variable<'c>,
     values: Vec<Vec<Variable<'c>>>,
 }
 
-impl<'a, 'c> Gang<'a, 'c> {
-    /// Says whether control runs off the end.
+impl<'a, 'c> Emitter<'a, 'c> {
+    /// Emits a region, and returns whether control can run off its end.
     pub(super) fn region(&mut self, region: &'a [Inst]) -> bool {
-        let mut updates = Vec::new();
+        let mut atomics = Vec::new();
         let runs_off = region.iter().all(|inst| {
-            if self.is_blind_update(inst) {
-                self.set_hopeful(false);
-                updates.push(inst);
+            if self.is_batchable_atomic(inst) {
+                self.set_can_bail_out(false);
+                atomics.push(inst);
                 return true;
             }
             if !inst.op.is_pure() {
-                self.update_together(&std::mem::take(&mut updates));
+                self.batch_atomics(&std::mem::take(&mut atomics));
             }
             match &inst.op {
                 Op::Block { label, body } => return self.block(*label, &inst.results, body),
@@ -53,27 +96,29 @@ impl<'a, 'c> Gang<'a, 'c> {
                     init,
                     body,
                 } => {
-                    // A gang is not expected to agree on leaving a loop, unless the plan says so.
-                    let stays_hopeful = self.is_hopeful() && !has_effect(inst);
-                    self.set_hopeful(stays_hopeful && !self.plan.shapes.has_divergent_exit(*label));
-                    self.repeat(*label, params, init, body);
-                    self.set_hopeful(stays_hopeful);
+                    // The lanes of a loop with a divergent exit are expected to disagree, so the
+                    // code does not bail out inside one, unless that loop has a speculative copy of
+                    // its own.
+                    let can_bail_out_after = self.can_bail_out() && !has_effect(inst);
+                    self.set_can_bail_out(
+                        can_bail_out_after && !self.plan.shapes.has_divergent_exit(*label),
+                    );
+                    self.emit_loop(*label, params, init, body);
+                    self.set_can_bail_out(can_bail_out_after);
                 }
                 Op::Break { label, args } | Op::Continue { label, args } => self.jump(*label, args),
                 Op::Return(_) => {
-                    self.scopes
-                        .iter_mut()
-                        .for_each(|scope| scope.is_left = true);
-                    self.idle();
+                    self.leave(0);
+                    self.resume_parked();
                 }
-                Op::Panic { .. } if self.is_hopeful() => self.retreat(),
+                Op::Panic { .. } if self.can_bail_out() => self.bail_out(),
                 Op::Panic { message, .. } => self.panic(*message, &operands(&inst.op)),
                 Op::Unreachable => self.b.unreachable(),
                 _ => self.operation(inst),
             }
             !inst.op.is_terminator()
         });
-        self.update_together(&updates);
+        self.batch_atomics(&atomics);
         runs_off
     }
 
@@ -81,66 +126,59 @@ impl<'a, 'c> Gang<'a, 'c> {
         self.mask.get_type().const_zero()
     }
 
-    /// Where control goes when no lane is running: to the nearest lanes that wait.
-    fn idle_target(&mut self) -> &mut Join<'c> {
-        let scope = self
-            .scopes
-            .iter_mut()
-            .rev()
-            .find(|scope| scope.waiting.is_some());
-        scope.map_or(&mut self.returned, |scope| &mut scope.join)
+    /// Where control goes when no lane is active: to the innermost construct that can have parked
+    /// lanes, or else out of the gang.
+    fn resume_target(&mut self) -> &mut Join<'c> {
+        let construct = (self.constructs.iter_mut()).rfind(|construct| construct.parked.is_some());
+        construct.map_or(&mut self.returned, |construct| &mut construct.join)
     }
 
-    fn idle(&mut self) {
+    fn resume_parked(&mut self) {
         let b = self.b;
-        self.idle_target().jump(b, &[]);
+        self.resume_target().jump(b, &[]);
     }
 
-    /// Goes on with the lanes in `mask`, if there are any.
-    fn narrow(&mut self, mask: Val<'c>) {
+    /// Continues with the lanes in `mask`, or resumes parked lanes if it is empty.
+    fn continue_with(&mut self, mask: Val<'c>) {
         let b = self.b;
-        self.idle_target()
+        self.resume_target()
             .jump_if(b, b.is_zero(mask), Odds::Unknown, &[]);
         self.mask = mask;
     }
 
+    /// The mask, and then the parts of each argument.
     fn arguments(&self, values: &[Value], args: &[Operand]) -> Vec<Val<'c>> {
-        let carried = values
-            .iter()
-            .zip(args)
-            .flat_map(|(&value, &arg)| self.parts(value, arg));
+        let carried = (values.iter().zip(args)).flat_map(|(&value, &arg)| self.parts(value, arg));
         std::iter::once(self.mask).chain(carried).collect()
     }
 
     fn jump(&mut self, label: Label, args: &[Operand]) {
-        let depth = self
-            .scopes
-            .iter()
-            .rposition(|scope| scope.label == Some(label));
+        let depth = (self.constructs.iter()).rposition(|construct| construct.label == Some(label));
         let depth = depth.expect("a jump is inside its label");
-        self.scopes[depth + 1..]
-            .iter_mut()
-            .for_each(|scope| scope.is_left = true);
+        self.leave(depth + 1);
         self.arrive(depth, args);
     }
 
+    /// Notes that lanes leave every construct from `depth` inwards.
+    fn leave(&mut self, depth: usize) {
+        (self.constructs[depth..].iter_mut()).for_each(|construct| construct.is_left = true);
+    }
+
+    /// Sends the active lanes to the end of the construct at `depth`, by a branch or by parking
+    /// them.
     fn arrive(&mut self, depth: usize, args: &[Operand]) {
-        // A retreat could not call back the lanes that wait outside its loop.
-        if !self.is_known_full()
-            && self
-                .retreat
-                .as_ref()
-                .is_some_and(|retreat| depth < retreat.depth)
-        {
-            self.set_hopeful(false);
+        // Bailing out could not recall lanes that are parked outside the speculative copy.
+        let leaves_copy = (self.fallback.as_ref()).is_some_and(|fallback| depth < fallback.depth);
+        if leaves_copy && !self.is_known_full() {
+            self.set_can_bail_out(false);
         }
-        let (b, scope) = (self.b, &self.scopes[depth]);
-        let Some(waiting) = &scope.waiting else {
-            let carried = self.arguments(scope.values, args);
-            return self.scopes[depth].join.jump(b, &carried);
+        let (b, construct) = (self.b, &self.constructs[depth]);
+        let Some(parked) = &construct.parked else {
+            let carried = self.arguments(construct.values, args);
+            return self.constructs[depth].join.jump(b, &carried);
         };
-        waiting.mask.set(b, b.or(waiting.mask.get(b), self.mask));
-        for ((&value, variables), &arg) in scope.values.iter().zip(&waiting.values).zip(args) {
+        parked.mask.set(b, b.or(parked.mask.get(b), self.mask));
+        for ((&value, variables), &arg) in construct.values.iter().zip(&parked.values).zip(args) {
             if matches!(arg, Operand::Undef(_)) {
                 continue;
             }
@@ -149,8 +187,9 @@ impl<'a, 'c> Gang<'a, 'c> {
                     false => new,
                     true if self.is_known_full() => new,
                     true if new.is_vector_value() => {
-                        b.select(self.spread(self.mask), new, variable.get(b))
+                        b.select(self.mask_to_vector(self.mask), new, variable.get(b))
                     }
+                    // A varying `Bool` is held as a mask.
                     true => b.or(
                         b.and(self.mask, new),
                         b.and(b.not(self.mask), variable.get(b)),
@@ -159,11 +198,12 @@ impl<'a, 'c> Gang<'a, 'c> {
                 variable.set(b, merged);
             }
         }
-        self.idle();
+        self.resume_parked();
     }
 
-    /// Runs a region whose lanes gather at its end. Says whether any may have gone elsewhere.
-    fn gather(
+    /// Emits a region at whose end lanes are parked until all have arrived. Returns their mask and
+    /// the parts of `values`, if any lane can arrive, and whether some may have gone elsewhere.
+    fn reconverge(
         &mut self,
         label: Option<Label>,
         values: &'a [Value],
@@ -172,100 +212,83 @@ impl<'a, 'c> Gang<'a, 'c> {
         let b = self.b;
         let zeroed = |ty: Ty<'c>| Variable::new(b, ty.const_zero());
         let variables = |&value| self.part_types(value).into_iter().map(zeroed).collect();
-        let waiting = Waiting {
+        let parked = Parked {
             mask: Variable::new(b, self.no_lanes()),
             values: values.iter().map(variables).collect(),
         };
-        let scope = Scope {
-            label,
-            values,
-            join: Join::new(b),
-            waiting: Some(waiting.clone()),
-            is_left: false,
-        };
-        let scope = self.within(scope, body);
-        let variables = std::iter::once(&waiting.mask).chain(waiting.values.iter().flatten());
-        let gathered = scope
+        let mut construct = Construct::new(label, values, Join::new(b));
+        construct.parked = Some(parked.clone());
+        let construct = self.within(construct, body);
+        let variables = std::iter::once(&parked.mask).chain(parked.values.iter().flatten());
+        let reconverged = construct
             .join
             .land(b)
             .map(|_| variables.map(|variable| variable.get(b)).collect());
-        (gathered, scope.is_left)
+        (reconverged, construct.is_left)
     }
 
-    fn within(&mut self, scope: Scope<'a, 'c>, body: &'a [Inst]) -> Scope<'a, 'c> {
-        let can_run_off = scope.values.is_empty();
-        self.scopes.push(scope);
+    /// Emits the body of a construct, and returns the construct as that has left it.
+    fn within(&mut self, construct: Construct<'a, 'c>, body: &'a [Inst]) -> Construct<'a, 'c> {
+        let can_run_off = construct.values.is_empty();
+        self.constructs.push(construct);
         match self.region(body) {
-            true if can_run_off => self.arrive(self.scopes.len() - 1, &[]),
+            true if can_run_off => self.arrive(self.constructs.len() - 1, &[]),
             true => self.b.unreachable(),
             false => {}
         }
-        self.scopes.pop().expect("it was just pushed")
+        self.constructs.pop().expect("it was just pushed")
     }
 
+    /// Emits a `Block`, and returns whether control can continue after it.
     fn block(&mut self, label: Label, results: &'a [Value], body: &'a [Inst]) -> bool {
         if let Some(block) = self.block
-            && let Some(phase) = block.phase(label)
+            && let Some(region) = block.barrier_region(label)
         {
-            return self.phase(block, phase, body);
+            return self.barrier_region(block, region, body);
         }
         let (b, entered) = (self.b, self.mask);
-        let is_masked = self.plan.shapes.is_divergent_join(label);
-        let (gathered, is_left) = if is_masked {
-            self.gather(Some(label), results, body)
+        let is_divergent = self.plan.shapes.is_divergent_join(label);
+        let (reconverged, is_left) = if is_divergent {
+            self.reconverge(Some(label), results, body)
         } else {
-            let scope = Scope {
-                label: Some(label),
-                values: results,
-                join: Join::new(b),
-                waiting: None,
-                is_left: false,
-            };
-            (self.within(scope, body).join.land(b), true)
+            let construct = Construct::new(Some(label), results, Join::new(b));
+            (self.within(construct, body).join.land(b), true)
         };
-        let Some(gathered) = gathered else {
+        let Some(reconverged) = reconverged else {
             return false;
         };
-        match (is_masked, is_left) {
-            (true, true) => self.narrow(gathered[0]),
+        match (is_divergent, is_left) {
+            (true, true) => self.continue_with(reconverged[0]),
             (true, false) => self.mask = entered,
-            (false, _) => self.mask = gathered[0],
+            (false, _) => self.mask = reconverged[0],
         }
-        self.bind(results, &gathered[1..]);
-        self.rely_on_all(results);
+        self.bind(results, &reconverged[1..]);
+        self.assume_all_affine(results);
         true
     }
 
-    fn repeat(&mut self, label: Label, params: &'a [Value], init: &[Operand], body: &'a [Inst]) {
+    fn emit_loop(&mut self, label: Label, params: &'a [Value], init: &[Operand], body: &'a [Inst]) {
         let (b, entered, shapes) = (self.b, self.mask, &self.plan.shapes);
         let mut start = self.arguments(params, init);
-        if matches!(&self.plan.hopeful, Hopeful::Rounds(loops) if loops.contains(&label)) {
-            start = self.repeat_hopefully(label, params, &start, body);
+        if matches!(&self.plan.speculation, Speculation::Loops(loops) if loops.contains(&label)) {
+            start = self.speculative_loop(label, params, &start, body);
         }
         let (mut again, current) = Join::start_loop(b, &start);
-        let thins = shapes.has_divergent_exit(label) || shapes.is_divergent_join(label);
-        self.mask = if thins { current[0] } else { entered };
+        let may_lose_lanes = shapes.has_divergent_exit(label) || shapes.is_divergent_join(label);
+        self.mask = if may_lose_lanes { current[0] } else { entered };
         self.bind(params, &current[1..]);
-        self.rely_on_all(params);
+        self.assume_all_affine(params);
         if !shapes.is_divergent_join(label) {
-            self.within(
-                Scope {
-                    label: Some(label),
-                    values: params,
-                    join: again,
-                    waiting: None,
-                    is_left: false,
-                },
-                body,
-            );
-        } else if let (Some(next), _) = self.gather(Some(label), params, body) {
-            self.narrow(next[0]);
+            self.within(Construct::new(Some(label), params, again), body);
+        } else if let (Some(next), _) = self.reconverge(Some(label), params, body) {
+            self.continue_with(next[0]);
             again.jump(b, &next);
         }
     }
 
-    /// Runs rounds while the gang is full and agrees. Gives what the first other round starts from.
-    fn repeat_hopefully(
+    /// Emits a speculative copy of a loop. Returns the state of the iteration that bails out, from
+    /// which the fallback loop continues.
+    fn speculative_loop(
         &mut self,
         label: Label,
         params: &'a [Value],
@@ -276,34 +299,23 @@ impl<'a, 'c> Gang<'a, 'c> {
         let (again, state) = Join::start_loop(b, start);
         self.mask = state[0];
         self.bind(params, &state[1..]);
-        self.retreat = Some(Retreat {
-            careful: Join::new(b),
-            state,
-            depth: self.scopes.len(),
-            is_open: true,
+        let fallback = self.speculate(Join::new(b), state, |gang| {
+            gang.bail_out_unless(gang.is_full());
+            gang.mask = b.not(gang.no_lanes());
+            gang.assume_all_affine(params);
+            gang.within(Construct::new(Some(label), params, again), body);
         });
-        self.retreat_unless(self.is_full());
-        self.mask = b.not(self.no_lanes());
-        self.rely_on_all(params);
-        let scope = Scope {
-            label: Some(label),
-            values: params,
-            join: again,
-            waiting: None,
-            is_left: false,
-        };
-        self.within(scope, body);
-        let retreat = self.retreat.take().expect("it was just set");
-        retreat.careful.land(b).expect("the mask is tested")
+        fallback.land(b).expect("the mask is tested")
     }
 
+    /// Emits an `If`, and returns whether control can continue after it.
     fn branch(&mut self, condition: Operand, then: &'a [Inst], otherwise: &'a [Inst]) -> bool {
-        let fatal = (is_fatal(then), is_fatal(otherwise));
+        let panics = (always_panics(then), always_panics(otherwise));
         let test = match self.uniform(condition) {
-            None if fatal == (false, false) => self.agreed(condition),
+            None if panics == (false, false) => self.assume_uniform(condition),
             test => test,
         };
-        match (test, fatal.0, fatal.1) {
+        match (test, panics.0, panics.1) {
             (Some(test), true, false) => {
                 self.uniform_branch(test, Odds::Unlikely, [then, otherwise])
             }
@@ -317,7 +329,7 @@ impl<'a, 'c> Gang<'a, 'c> {
                 self.check(condition, false, otherwise);
                 self.region(then)
             }
-            (None, ..) => self.masked_branch(condition, then, otherwise),
+            (None, ..) => self.divergent_branch(condition, then, otherwise),
         }
     }
 
@@ -340,36 +352,38 @@ impl<'a, 'c> Gang<'a, 'c> {
             .and(self.mask, if truth { bits } else { self.b.not(bits) })
     }
 
-    /// Runs a region that ends the gang, if `condition` is `fails` in any lane.
-    fn check(&mut self, condition: Operand, fails: bool, fatal: &'a [Inst]) {
+    /// Emits a check, which runs the region `panics` if `condition` equals `fails` in any active
+    /// lane. A scalar test comes first if there is one, so that the lanes are seldom compared one
+    /// by one.
+    fn check(&mut self, condition: Operand, fails: bool, panics: &'a [Inst]) {
         let (b, entered) = (self.b, self.mask);
-        let is_safe = self.surely(condition, !fails);
-        let has_shortcut = b.known(is_safe) != Some(0);
-        if has_shortcut && self.is_hopeful() {
-            return self.retreat_unless(is_safe);
+        let is_safe = self.all_lanes_are(condition, !fails);
+        let has_scalar_test = b.known(is_safe) != Some(0);
+        if has_scalar_test && self.can_bail_out() {
+            return self.bail_out_unless(is_safe);
         }
         let mut passed = Join::new(b);
-        if has_shortcut {
+        if has_scalar_test {
             passed.jump_if(b, is_safe, Odds::Likely, &[]);
         }
-        self.mask = self.lanes_where(self.bits(condition), fails);
+        self.mask = self.lanes_where(self.mask_of(condition), fails);
         passed.jump_if(b, b.is_zero(self.mask), Odds::Likely, &[]);
-        if self.gather(None, &[], fatal).0.is_some() {
+        if self.reconverge(None, &[], panics).0.is_some() {
             b.unreachable();
         }
         passed.land(b);
         self.mask = entered;
     }
 
-    fn masked_branch(
+    fn divergent_branch(
         &mut self,
         condition: Operand,
         then: &'a [Inst],
         otherwise: &'a [Inst],
     ) -> bool {
-        let (b, entered, bits) = (self.b, self.mask, self.bits(condition));
+        let (b, entered, bits) = (self.b, self.mask, self.mask_of(condition));
         let (yes, no) = (self.lanes_where(bits, true), self.lanes_where(bits, false));
-        // A guard that no lane takes should cost one test and no more.
+        // A conditional exit that no lane takes should cost only one test.
         if then.is_empty() != otherwise.is_empty() {
             let (arm, taken, rest) = if then.is_empty() {
                 (otherwise, no, yes)
@@ -379,10 +393,10 @@ impl<'a, 'c> Gang<'a, 'c> {
             let mut after = Join::new(b);
             after.jump_if(b, b.is_zero(taken), Odds::Unknown, &[entered]);
             self.mask = taken;
-            if let (Some(arrived), is_left) = self.gather(None, &[], arm) {
+            if let (Some(arrived), is_left) = self.reconverge(None, &[], arm) {
                 self.mask = entered;
                 if is_left {
-                    self.narrow(b.or(rest, arrived[0]));
+                    self.continue_with(b.or(rest, arrived[0]));
                 }
                 after.jump(b, &[self.mask]);
             }
@@ -393,31 +407,27 @@ impl<'a, 'c> Gang<'a, 'c> {
             let mut after = Join::new(b);
             after.jump_if(b, b.is_zero(taken), Odds::Unknown, &[arrived]);
             self.mask = taken;
-            let (gathered, left) = self.gather(None, &[], arm);
-            if let Some(gathered) = gathered {
-                after.jump(b, &[b.or(arrived, gathered[0])]);
+            let (reconverged, left) = self.reconverge(None, &[], arm);
+            if let Some(reconverged) = reconverged {
+                after.jump(b, &[b.or(arrived, reconverged[0])]);
             }
             arrived = after.land(b).expect("the arm can be skipped")[0];
             is_left |= left;
         }
         self.mask = entered;
         if is_left {
-            self.narrow(arrived);
+            self.continue_with(arrived);
         }
         true
     }
 
-    /// Reports the first running lane.
+    /// Reports a panic of the first active lane, and ends the gang.
     fn panic(&mut self, message: MessageId, args: &[Operand]) {
         let (b, lane) = (self.b, self.first_lane(self.mask));
         let values = args.iter().map(|&arg| self.lane(arg, lane)).collect();
         let index = self.implicit_arg(ImplicitParam::Query(Query::Index), lane);
-        (self.thread).report(
-            b,
-            Panic { message, values },
-            self.implicit.get(HEADER),
-            index,
-        );
+        let header = self.implicit.get(HEADER);
+        (self.thread).report(b, Panic { message, values }, header, index);
         self.panicked.get_mut().jump(b, &[]);
     }
 }

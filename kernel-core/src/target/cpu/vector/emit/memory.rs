@@ -1,163 +1,167 @@
 //! Loads, stores and prefetches.
+//!
+//! The stride of the address chooses the instruction:
+//!
+//! | stride, in elements | load | store |
+//! | --- | --- | --- |
+//! | 0 | a scalar load | a scalar store of the last active lane |
+//! | 1 | a vector load, masked if need be | a vector store, masked if need be |
+//! | -1, or 2 to 4 | vector loads and a permutation | a scalar store for each lane |
+//! | any other | a scalar load for each lane | a scalar store for each lane |
+//! | varying | a gather | a loop over the active lanes |
+//!
+//! An inactive lane's address may be invalid, so the forms without a mask apply only if all lanes
+//! are active. A stride that is only speculated is tested first.
 
-use super::Gang;
-use super::values::{Lanes, Line};
+use super::Emitter;
+use super::values::{Affine, Repr};
 use crate::ir::*;
-use crate::target::cpu::host::Masks;
-use crate::target::cpu::vector::plan::{Cache, MAX_FIELDS, Origin};
+use crate::target::cpu::isa::Masks;
+use crate::target::cpu::layout::CACHE_LINE;
+use crate::target::cpu::vector::plan::{Cache, MAX_INTERLEAVE_FACTOR, Storage};
 use crate::target::llvm::{Odds, Val};
 use crate::target::lower::{from_memory, in_memory, operands, to_memory};
 
-const CACHE_LINE: usize = 64;
-/// AMD's prefetchers do not follow loads under a vector mask, so these fetch this many bytes ahead.
+/// AMD's hardware prefetchers do not follow loads under a vector mask, so such a load prefetches
+/// this many bytes ahead.
 const MASKED_LOOKAHEAD: u64 = 1024;
 
-/// Where the lanes of a load or store go.
+/// The memory that a load or store accesses.
 #[derive(Clone, Copy)]
-struct Place {
+struct MemoryRef {
     address: Operand,
-    /// As it is in memory.
+    /// The type as it is stored, in which a `Bool` is a byte.
     ty: Type,
     align: u64,
-    origin: Origin,
+    storage: Storage,
 }
 
-impl Place {
-    fn is_contiguous(self, line: Line) -> bool {
-        line.stride == self.ty.size() as i64
+impl MemoryRef {
+    fn is_contiguous(self, affine: Affine) -> bool {
+        affine.stride == self.ty.size() as i64
     }
 
-    /// Whether the cells of lanes that are not running exist, and belong to this gang.
+    /// Whether the elements of inactive lanes exist and belong to this gang, so that they can be
+    /// loaded and stored back.
     fn is_private(self) -> bool {
-        self.origin.is_interleaved()
+        self.storage.is_soa()
     }
 }
 
-impl<'c> Gang<'_, 'c> {
-    fn place(&self, address: Operand, ty: Type, align: u64) -> Place {
-        let (ty, origin) = (in_memory(ty), self.plan.origins.of(address));
-        Place {
+impl<'c> Emitter<'_, 'c> {
+    fn memory(&self, address: Operand, ty: Type, align: u64) -> MemoryRef {
+        let (ty, storage) = (in_memory(ty), self.plan.storage.of(address));
+        MemoryRef {
             address,
             ty,
             align: align.min(ty.size()),
-            origin,
+            storage,
         }
     }
 
-    fn has_gather(&self, place: Place) -> bool {
-        self.plan.vectors.masks != Masks::None && matches!(place.ty.size(), 4 | 8)
+    fn has_gather(&self, memory: MemoryRef) -> bool {
+        self.plan.vectors.masks != Masks::None && matches!(memory.ty.size(), 4 | 8)
     }
 
-    fn has_masked_access(&self, place: Place) -> bool {
-        self.has_gather(place) || self.plan.vectors.masks == Masks::InBits && place.ty.size() < 4
+    fn has_masked_access(&self, memory: MemoryRef) -> bool {
+        self.has_gather(memory) || self.plan.vectors.masks == Masks::InBits && memory.ty.size() < 4
     }
 
-    /// Asks for the memory that the lanes would reach at an `Offset` from their addresses.
+    /// Prefetches the result of an `Offset` that `plan/prefetch` has inserted.
     pub(super) fn prefetch(&self, offset: &Op, cache: Cache) {
         let args = operands(offset);
-        let (Some(line), Some(step)) = (self.line(args[0]), self.uniform(args[1])) else {
+        let (Some(affine), Some(step)) = (self.affine(args[0]), self.uniform(args[1])) else {
             return;
         };
         let base = self
             .arithmetic
-            .compute(offset, &[line.base, step], Type::Ptr);
-        self.prefetch_line(Line { base, ..line }, cache);
+            .compute(offset, &[affine.base, step], Type::Ptr);
+        self.prefetch_affine(Affine { base, ..affine }, cache);
     }
 
-    fn prefetch_line(&self, line: Line<'c>, cache: Cache) {
+    fn prefetch_affine(&self, affine: Affine<'c>, cache: Cache) {
         let b = self.b;
         let locality = match cache {
-            Cache::First => 3,
-            Cache::Second => 2,
+            Cache::L1 => 3,
+            Cache::L2 => 2,
         };
         let (to_read, locality, data) = (b.i32(0), b.i32(locality), b.i32(1));
-        for bytes in (0..line.stride * i64::from(self.plan.width)).step_by(CACHE_LINE) {
-            let address = b.offset(line.base, b.i64(bytes as u64), 1);
-            b.intrinsic(
-                "llvm.prefetch",
-                &[address.get_type()],
-                &[address, to_read, locality, data],
-            );
+        for bytes in (0..affine.stride * i64::from(self.plan.width)).step_by(CACHE_LINE as usize) {
+            let address = b.offset(affine.base, b.i64(bytes as u64), 1);
+            let args = [address, to_read, locality, data];
+            b.intrinsic("llvm.prefetch", &[address.get_type()], &args);
         }
     }
 
-    fn every_lane(&self) -> Val<'c> {
+    pub(super) fn every_lane(&self) -> Val<'c> {
         self.b.int(self.vector_ty(Type::Bool), 1)
     }
 
-    /// Loads a vector. Its bits are fixed, even where nothing was written.
+    /// Loads a vector. It is frozen, so that memory which was never written does not give poison.
     pub(super) fn load(&self, address: Operand, ty: Type, align: u64) -> Val<'c> {
-        let (b, place) = (self.b, self.place(address, ty, align));
-        let loaded = match self.line(address) {
-            Some(line) => b.choose(
-                line.holds,
+        let (b, memory) = (self.b, self.memory(address, ty, align));
+        let loaded = match self.affine(address) {
+            Some(affine) => b.choose(
+                affine.holds,
                 Odds::Likely,
-                || self.load_line(place, line),
-                || self.load_lanes(place),
+                || self.load_affine(memory, affine),
+                || self.load_scalarised(memory),
             ),
-            None => self.load_scattered(place, || self.vector(address)),
+            None => self.gather_load(memory, || self.vector(address)),
         };
         from_memory(b, b.freeze(loaded), ty)
     }
 
-    fn load_line(&self, place: Place, line: Line<'c>) -> Val<'c> {
-        let (b, width, size) = (self.b, self.plan.width, place.ty.size() as i64);
+    fn load_affine(&self, memory: MemoryRef, affine: Affine<'c>) -> Val<'c> {
+        let (b, width, size) = (self.b, self.plan.width, memory.ty.size() as i64);
         let load = |address, lanes| {
-            let loaded = b.load(b.vector_ty(b.ty(place.ty), lanes), address, place.align);
-            if place.origin == Origin::ReadOnly {
+            let loaded = b.load(b.vector_ty(b.ty(memory.ty), lanes), address, memory.align);
+            if memory.storage == Storage::ReadOnly {
                 b.annotate(loaded, "invariant.load", &[]);
             }
             loaded
         };
         let if_full = |full: &dyn Fn() -> Val<'c>| {
             b.choose(self.is_full(), Odds::Unknown, full, || {
-                self.load_scattered(place, || self.points(line))
+                self.gather_load(memory, || self.expand(affine))
             })
         };
-        match (line.stride / size, line.stride % size) {
-            (0, 0) => b.splat(b.load(b.ty(place.ty), line.base, place.align), width),
-            (1, 0) if place.is_private() || self.is_known_full() => load(line.base, width),
-            (1, 0) if self.has_masked_access(place) => {
-                if place.origin != Origin::Shared {
-                    self.prefetch_line(
-                        Line {
-                            base: b.offset(line.base, b.i64(MASKED_LOOKAHEAD), 1),
-                            ..line
-                        },
-                        Cache::Second,
-                    );
+        match (affine.stride / size, affine.stride % size) {
+            (0, 0) => b.splat(b.load(b.ty(memory.ty), affine.base, memory.align), width),
+            (1, 0) if memory.is_private() || self.is_known_full() => load(affine.base, width),
+            (1, 0) if self.has_masked_access(memory) => {
+                if memory.storage != Storage::Shared {
+                    let base = b.offset(affine.base, b.i64(MASKED_LOOKAHEAD), 1);
+                    self.prefetch_affine(Affine { base, ..affine }, Cache::L2);
                 }
-                b.load_masked(
-                    self.vector_ty(place.ty),
-                    line.base,
-                    place.align,
-                    self.spread(self.mask),
-                )
+                let mask = self.mask_to_vector(self.mask);
+                b.load_masked(self.vector_ty(memory.ty), affine.base, memory.align, mask)
             }
-            (1, 0) => if_full(&|| load(line.base, width)),
-            (-1, 0) => if_full(&|| b.permute(load(self.last_point(line), width), (0..width).rev())),
-            // The cells between two lanes are in the same allocation.
-            (spacing @ 2..=MAX_FIELDS, 0) => {
-                if_full(&|| self.load_spaced(line, spacing as u32, size, &load))
+            (1, 0) => if_full(&|| load(affine.base, width)),
+            (-1, 0) => {
+                if_full(&|| b.permute(load(self.at_last_lane(affine), width), (0..width).rev()))
             }
-            // On most processors a gather is slower than its loads, whose addresses cost nothing here.
+            // The elements between two lanes are in the same allocation, so they can be loaded too.
+            (spacing @ 2..=MAX_INTERLEAVE_FACTOR, 0) => {
+                if_full(&|| self.load_strided(affine, spacing as u32, size, &load))
+            }
+            // On most processors a gather is slower than separate loads, whose addresses are free
+            // here.
             _ => if_full(&|| {
-                let lanes = (0..width).map(|lane| b.i64(lane.into()));
-                lanes.fold(b.undef(self.vector_ty(place.ty)), |vector, lane| {
-                    b.insert(
-                        vector,
-                        b.load(b.ty(place.ty), self.along(line, lane), place.align),
-                        lane,
-                    )
+                let empty = b.undef(self.vector_ty(memory.ty));
+                self.lane_numbers().fold(empty, |vector, lane| {
+                    let loaded = b.load(b.ty(memory.ty), self.at_lane(affine, lane), memory.align);
+                    b.insert(vector, loaded, lane)
                 })
             }),
         }
     }
 
-    /// Loads whole vectors that cover the lanes, the last of which ends at the last lane.
-    fn load_spaced(
+    /// Loads two vectors that cover all lanes, and picks the lanes out of them. The second ends at
+    /// the last lane, so that nothing beyond it is read.
+    fn load_strided(
         &self,
-        line: Line<'c>,
+        affine: Affine<'c>,
         spacing: u32,
         size: i64,
         load: &dyn Fn(Val<'c>, u32) -> Val<'c>,
@@ -165,95 +169,96 @@ impl<'c> Gang<'_, 'c> {
         let (b, width) = (self.b, self.plan.width);
         let half = width * spacing / 2;
         let second_start = half - (spacing - 1);
-        let second = b.offset(line.base, b.i64(second_start.into()), size as u64);
-        let cell = |lane| match lane * spacing {
-            cell if cell < half => cell,
-            cell => half + cell - second_start,
+        let second = b.offset(affine.base, b.i64(second_start.into()), size as u64);
+        let element = |lane| match lane * spacing {
+            element if element < half => element,
+            element => half + element - second_start,
         };
-        b.permute_pair(
-            load(line.base, half),
-            load(second, half),
-            (0..width).map(cell),
-        )
+        let (first, second) = (load(affine.base, half), load(second, half));
+        b.permute_pair(first, second, (0..width).map(element))
     }
 
-    fn load_scattered(&self, place: Place, addresses: impl Fn() -> Val<'c>) -> Val<'c> {
+    fn gather_load(&self, memory: MemoryRef, addresses: impl Fn() -> Val<'c>) -> Val<'c> {
         let gather = |mask| {
             self.b
-                .load_masked(self.vector_ty(place.ty), addresses(), place.align, mask)
+                .load_masked(self.vector_ty(memory.ty), addresses(), memory.align, mask)
         };
-        if self.has_gather(place) {
-            return gather(self.spread(self.mask));
+        if self.has_gather(memory) {
+            return gather(self.mask_to_vector(self.mask));
         }
         self.b.choose(
             self.is_full(),
             Odds::Unknown,
             || gather(self.every_lane()),
-            || self.load_lanes(place),
+            || self.load_scalarised(memory),
         )
     }
 
-    fn load_lanes(&self, place: Place) -> Val<'c> {
-        let load = |_, args: Vec<_>| vec![self.b.load(self.b.ty(place.ty), args[0], place.align)];
-        self.each_lane(&[place.address], &[place.ty], load)[0]
+    fn load_scalarised(&self, memory: MemoryRef) -> Val<'c> {
+        let load = |_, args: Vec<_>| vec![self.b.load(self.b.ty(memory.ty), args[0], memory.align)];
+        self.scalarise(&[memory.address], &[memory.ty], load)[0]
     }
 
     pub(super) fn store(&self, address: Operand, value: Operand, align: u64) {
-        let (b, place) = (self.b, self.place(address, self.type_of(value), align));
-        let by_lane = || {
-            self.each_lane(&[address, value], &[], |_, args| {
-                b.store(args[0], to_memory(b, args[1]), place.align);
+        let (b, memory) = (self.b, self.memory(address, self.type_of(value), align));
+        let scalarised = || {
+            self.scalarise(&[address, value], &[], |_, args| {
+                b.store(args[0], to_memory(b, args[1]), memory.align);
                 Vec::new()
             });
         };
         let vector = || to_memory(b, self.vector(value));
         if let Some(address) = self.uniform(address) {
-            let last = b.apply(
-                "llvm.ctlz",
-                &[b.uresize(self.mask, b.ty(Type::I64)), b.bool(true)],
-            );
-            return b.store(
-                address,
-                to_memory(b, self.lane(value, b.xor(last, b.i64(63)))),
-                align,
-            );
+            let mask = b.uresize(self.mask, b.ty(Type::I64));
+            let last = b.xor(b.apply("llvm.ctlz", &[mask, b.bool(true)]), b.i64(63));
+            return b.store(address, to_memory(b, self.lane(value, last)), align);
         }
-        let Some(line) = self.line(address).filter(|&line| place.is_contiguous(line)) else {
-            // So is a scatter.
-            let Lanes::Linear(line) = self.lanes(address) else {
-                return by_lane();
+        let Some(affine) = self
+            .affine(address)
+            .filter(|&affine| memory.is_contiguous(affine))
+        else {
+            // On most processors a scatter is slower than separate stores.
+            let Repr::Affine(affine) = self.repr(address) else {
+                return scalarised();
             };
             let spaced = || {
                 let vector = vector();
-                for lane in (0..self.plan.width).map(|lane| b.i64(lane.into())) {
-                    b.store(self.along(line, lane), b.extract(vector, lane), place.align);
+                for lane in self.lane_numbers() {
+                    b.store(
+                        self.at_lane(affine, lane),
+                        b.extract(vector, lane),
+                        memory.align,
+                    );
                 }
             };
-            return b.either(self.is_full(), Odds::Unknown, spaced, by_lane);
+            return b.either(self.is_full(), Odds::Unknown, spaced, scalarised);
         };
-        let whole = || b.store(line.base, vector(), place.align);
-        let contiguous = || match place.is_private() {
+        let whole = || b.store(affine.base, vector(), memory.align);
+        let masked = || {
+            b.store_masked(
+                affine.base,
+                vector(),
+                memory.align,
+                self.mask_to_vector(self.mask),
+            )
+        };
+        let contiguous = || match memory.is_private() {
             true if !self.is_known_full() => {
-                let old = b.freeze(b.load(self.vector_ty(place.ty), line.base, place.align));
-                b.store(
-                    line.base,
-                    b.select(self.spread(self.mask), vector(), old),
-                    place.align,
-                );
+                let old = b.freeze(b.load(self.vector_ty(memory.ty), affine.base, memory.align));
+                let blended = b.select(self.mask_to_vector(self.mask), vector(), old);
+                b.store(affine.base, blended, memory.align);
             }
-            _ if self.plan.vectors.masks == Masks::InBits && self.has_masked_access(place) => {
-                b.store_masked(line.base, vector(), place.align, self.spread(self.mask))
+            _ if self.plan.vectors.masks == Masks::InBits && self.has_masked_access(memory) => {
+                masked()
             }
             // Some processors take many cycles over a masked store.
             _ => b.either(self.is_full(), Odds::Unknown, whole, || {
-                match self.has_masked_access(place) {
-                    true => {
-                        b.store_masked(line.base, vector(), place.align, self.spread(self.mask))
-                    }
-                    false => by_lane(),
+                match self.has_masked_access(memory) {
+                    true => masked(),
+                    false => scalarised(),
                 }
             }),
         };
-        b.either(line.holds, Odds::Likely, contiguous, by_lane);
+        b.either(affine.holds, Odds::Likely, contiguous, scalarised);
     }
 }

@@ -1,21 +1,40 @@
-//! Writes the code of one gang.
+//! Emits the LLVM IR of one gang, in a single walk over the planned function.
 //!
-//! The *mask* is an integer with a bit for each running lane. Code runs only while it is not zero,
-//! so uniform loads and divisions are as safe as they were for a thread. Lanes that are not
-//! running hold any number, but never poison.
+//! The *execution mask* is an integer with a bit for each active lane. Two invariants hold
+//! throughout:
+//!
+//! - Code runs only while at least one lane is active. So a uniform load or division is as safe as
+//!   it was in a single thread, and needs no mask.
+//! - An inactive lane may hold any value, but never LLVM's poison.
+//!
+//! Each file adds methods to [`Emitter`]:
+//!
+//! | file | what it emits |
+//! | --- | --- |
+//! | `values`, `phis` | The representations of a value, and how it is passed to a label. |
+//! | `control` | Branches, loops and masks. |
+//! | `instructions` | Chooses the code for every other instruction. |
+//! | `arithmetic` | Pure operations on vectors. |
+//! | `memory`, `interleaved`, `atomics` | Accesses to memory. |
+//! | `calls` | SIMD clones, and calls of them. |
+//! | `scalarise` | Loops over the active lanes, for what vectors cannot do. |
+//! | `affine`, `conditions` | Scalar tests that a value is affine in this gang, and that a condition holds in all its lanes. |
+//! | `speculation` | Speculative copies, which bail out if such a test fails. |
+//! | `barrier_regions` | The loops and spills that fission needs. |
 
+mod affine;
+mod arithmetic;
 mod atomics;
+mod barrier_regions;
 mod calls;
 mod conditions;
 mod control;
-mod crossing;
-mod guesses;
-mod hopes;
-mod lanes;
+mod instructions;
+mod interleaved;
 mod memory;
-mod operations;
-mod phases;
-mod records;
+mod phis;
+mod scalarise;
+mod speculation;
 mod values;
 
 use std::cell::RefCell;
@@ -27,100 +46,101 @@ use crate::ir::{SlotId, Value};
 use crate::target::cpu::machine::CpuThread;
 use crate::target::llvm::{Builder, Join, Val};
 use crate::target::lower::{Arithmetic, Exits, ImplicitArgs, Program};
-use control::Scope;
-use hopes::Retreat;
-pub use phases::Block;
-use values::Lanes;
+pub use barrier_regions::FissionedBlock;
+use control::Construct;
+use speculation::Fallback;
+use values::Repr;
 
-/// Where a gang is, and which of its lanes run.
+/// Where a gang is in the launch, and which of its lanes are active.
 #[derive(Clone)]
-pub struct Start<'c> {
-    /// Those of lane 0.
+pub struct GangStart<'c> {
+    /// The implicit arguments of lane 0.
     pub implicit: ImplicitArgs<'c>,
     pub mask: Val<'c>,
-    /// For each of the plan's cuts, lane 0's quotient and then its remainder.
-    pub divided: Vec<Val<'c>>,
+    /// For each of the plan's splits, lane 0's quotient and then its remainder.
+    pub div_rems: Vec<Val<'c>>,
 }
 
-/// The state of the code at the cursor.
-pub struct Gang<'a, 'c> {
+/// The state of a gang at the builder's insertion point.
+pub struct Emitter<'a, 'c> {
     b: &'a Builder<'c>,
     plan: &'a Plan,
     program: &'a Program<'a, 'c>,
     thread: &'a CpuThread<'a, 'c>,
     arithmetic: Arithmetic<'a, 'c>,
-    /// Those of lane 0.
+    /// The implicit arguments of lane 0.
     implicit: ImplicitArgs<'c>,
-    divided: Vec<Val<'c>>,
-    values: ArenaMap<Value, Lanes<'a, 'c>>,
+    div_rems: Vec<Val<'c>>,
+    values: ArenaMap<Value, Repr<'a, 'c>>,
     slots: RefCell<ArenaMap<SlotId, Val<'c>>>,
+    /// The execution mask.
     mask: Val<'c>,
-    scopes: Vec<Scope<'a, 'c>>,
-    retreat: Option<Retreat<'c>>,
-    /// The block whose skeleton this is.
-    block: Option<&'a Block<'a, 'c>>,
-    /// The block in whose phase this runs, and its number there.
-    member: Option<(&'a Block<'a, 'c>, Val<'c>)>,
+    /// The constructs around the insertion point, outermost first.
+    constructs: Vec<Construct<'a, 'c>>,
+    /// Set in a speculative copy.
+    fallback: Option<Fallback<'c>>,
+    /// Set in the outer code of a block that fission has split.
+    block: Option<&'a FissionedBlock<'a, 'c>>,
+    /// Set in a barrier region of such a block, with this gang's number.
+    in_region: Option<(&'a FissionedBlock<'a, 'c>, Val<'c>)>,
+    /// Where control goes once every lane has returned, and once any lane has panicked.
     returned: Join<'c>,
     panicked: RefCell<Join<'c>>,
 }
 
-impl<'a, 'c> Gang<'a, 'c> {
+impl<'a, 'c> Emitter<'a, 'c> {
     pub fn new(
         plan: &'a Plan,
         program: &'a Program<'a, 'c>,
         thread: &'a CpuThread<'a, 'c>,
-        start: Start<'c>,
-    ) -> Gang<'a, 'c> {
+        start: GangStart<'c>,
+    ) -> Emitter<'a, 'c> {
         let b = program.b;
-        Gang {
+        Emitter {
             b,
             plan,
             program,
             thread,
             arithmetic: Arithmetic::new(b, program.lowering),
             implicit: start.implicit,
-            divided: start.divided,
+            div_rems: start.div_rems,
             values: ArenaMap::default(),
             slots: RefCell::default(),
             mask: start.mask,
-            scopes: Vec::new(),
-            retreat: None,
+            constructs: Vec::new(),
+            fallback: None,
             block: None,
-            member: None,
+            in_region: None,
             returned: Join::new(b),
             panicked: RefCell::new(Join::new(b)),
         }
     }
 
-    /// Writes the function's body at the cursor.
+    /// Emits the function's body.
     pub fn run(mut self, args: &[Val<'c>]) -> Exits<'c> {
         self.write(args);
         self.exits()
     }
 
-    /// Writes the skeleton of a block.
-    pub fn run_block(mut self, args: &[Val<'c>], block: &'a Block<'a, 'c>) -> Exits<'c> {
+    /// Emits the outer code of a block, with its barrier regions.
+    pub fn run_outer_code(
+        mut self,
+        args: &[Val<'c>],
+        block: &'a FissionedBlock<'a, 'c>,
+    ) -> Exits<'c> {
         self.block = Some(block);
         self.run(args)
     }
 
-    /// Writes the hopeful copy of the body, which may jump to `careful` with `state` instead.
-    pub fn run_hopefully(
+    /// Emits a speculative copy of the body, which bails out by jumping to `fallback` with `state`.
+    pub fn run_speculative(
         mut self,
         args: &[Val<'c>],
-        careful: Join<'c>,
+        fallback: Join<'c>,
         state: Vec<Val<'c>>,
     ) -> (Exits<'c>, Join<'c>) {
-        self.retreat = Some(Retreat {
-            careful,
-            state,
-            depth: 0,
-            is_open: true,
-        });
-        self.write(args);
-        let retreat = self.retreat.take().expect("it was just set");
-        (self.exits(), retreat.careful)
+        let fallback = self.speculate(fallback, state, |gang| gang.write(args));
+        (self.exits(), fallback)
     }
 
     fn write(&mut self, args: &[Val<'c>]) {
@@ -138,7 +158,7 @@ impl<'a, 'c> Gang<'a, 'c> {
     }
 }
 
-/// The mask of the first `count` lanes, which may be more than there are.
+/// The mask of the first `count` lanes. `count` may exceed the width.
 pub fn low_lanes<'c>(b: &Builder<'c>, count: Val<'c>, width: u32) -> Val<'c> {
     let count = b.umin(b.uresize(count, b.int_ty(64)), b.i64(width.into()));
     b.uresize(b.sub(b.shl(b.i64(1), count), b.i64(1)), b.int_ty(width))

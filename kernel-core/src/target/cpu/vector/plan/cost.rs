@@ -1,31 +1,41 @@
-//! Guesses whether a gang beats the same threads run one by one. Costs are in quarters of a cycle.
+//! The cost model, which estimates whether a gang is faster than the same threads in the scalar
+//! tier.
+//!
+//! It adds up two costs over the function, in quarters of a cycle: that of one thread, and that of
+//! one gang. Loops and branches are weighted by fixed estimates of how often they run. A gang loses
+//! mainly by gathers and scatters, by scalarised operations, and by running both arms of a
+//! divergent branch.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Declined, Origin, Plan, is_fatal};
+use super::{NotVectorised, Plan, Storage, always_panics};
 use crate::ir::*;
-use crate::target::cpu::host::Masks;
-use crate::target::cpu::launch::Layout;
+use crate::target::cpu::isa::Masks;
+use crate::target::cpu::layout::Layout;
 use crate::target::lower::operands;
 
-/// Rounds that a loop is taken to run.
-const ROUNDS: f64 = 16.0;
-/// The work of a loop that lanes leave at different times, over that of one that they do not.
+/// The iterations that a loop is assumed to run.
+const TRIP_COUNT: f64 = 16.0;
+/// How much longer a gang runs a loop whose lanes leave at different times.
 const IDLE_LANES: f64 = 1.75;
-/// The share of threads that take one side of a branch, and of gangs that take a slow path.
+/// The share of threads that take one arm of a branch, and the share that take a slow path.
 const USUALLY: f64 = 0.6;
 const SELDOM: f64 = 0.02;
+/// The cost for each lane of a gather.
 const GATHER: f64 = 12.0;
-/// How much more it costs where lanes may be far apart, and so compete for sets of the cache.
+/// How much more a gather or scatter costs if its lanes may be far apart, and so compete for sets
+/// of the cache.
 const FAR_APART: f64 = 1.25;
 const SCATTER: f64 = 10.0;
-/// Taking a lane out of vectors and putting its result back.
-const LANE_BY_LANE: f64 = 10.0;
-/// What a thread waits in each round of a search, where a gang overlaps the loads of its lanes.
+/// The cost of extracting a lane from vectors and inserting its result.
+const SCALARISE: f64 = 10.0;
+/// The latency that a thread pays in each iteration of a search. A gang overlaps the loads of its
+/// lanes.
 const DEPENDENT_LOAD: f64 = 48.0;
 const CALL: f64 = 20.0;
 const SWITCH_COROUTINE: f64 = 60.0;
-/// LLVM takes about 6 ms over an access that is written out for each lane, and so seconds over more.
+/// LLVM takes about 6 ms to compile an access that is expanded for each lane, so more than this
+/// many take seconds.
 const MANY_SCATTERED: usize = 256;
 
 #[derive(Clone, Copy, Default)]
@@ -36,7 +46,19 @@ pub struct Cost {
     scattered: usize,
 }
 
+/// The weights of code that a thread and a gang both run once.
+const ONCE: [f64; 2] = [1.0; 2];
+
 impl Cost {
+    fn new(thread: f64, gang: f64) -> Cost {
+        Cost {
+            thread,
+            gang,
+            scattered: 0,
+        }
+    }
+
+    /// Adds `other`, weighted by how often a thread and a gang run it.
     fn plus(self, other: Cost, [thread, gang]: [f64; 2]) -> Cost {
         Cost {
             thread: self.thread + thread * other.thread,
@@ -50,17 +72,18 @@ pub fn of(plan: &Plan) -> Cost {
     region(plan, &plan.function.body)
 }
 
-/// Declines a gang that would gain too little.
-pub fn check(plan: &Plan, layout: &Layout) -> Result<(), Declined> {
+/// Fails if vectorising would gain too little.
+pub fn check(plan: &Plan, layout: &Layout) -> Result<(), NotVectorised> {
     let cost = of(plan);
     let share = cost.gang / ((cost.thread + 2.0) * f64::from(plan.width));
-    // Threads that cooperate expect to move in step, and use the cache badly one at a time.
+    // A kernel whose threads cooperate is written for them to advance together, and uses the cache
+    // badly if they run one at a time.
     let margin = if layout.cooperates { 2.0 } else { 0.9 };
     if share >= margin {
-        return Err(Declined::Slower);
+        return Err(NotVectorised::Unprofitable);
     }
     match cost.scattered > MANY_SCATTERED && !layout.cooperates && share > 0.25 {
-        true => Err(Declined::ManyScattered),
+        true => Err(NotVectorised::ManyScattered),
         false => Ok(()),
     }
 }
@@ -72,18 +95,20 @@ fn stride(plan: &Plan, operand: Operand) -> Option<i64> {
     }
 }
 
-/// Wide integers under a branch are how maths routines handle extreme arguments.
+/// Whether an arm seldom runs. Maths routines use 128-bit integers for their extreme arguments.
 fn is_slow_path(plan: &Plan, arm: &[Inst]) -> bool {
     let mut results = arm.iter().flat_map(|inst| &inst.results);
-    is_fatal(arm) || results.any(|&value| plan.function.values[value] == Type::I128)
+    always_panics(arm) || results.any(|&value| plan.function.values[value] == Type::I128)
 }
 
-/// Whether what a loop loads in one round says where it loads in the next.
+/// Whether what a loop loads in one iteration decides where it loads in the next, as in a binary
+/// search.
 fn is_search(own: Label, params: &[Value], body: &[Inst]) -> bool {
     let (mut loaded, mut targets) = (FxHashSet::default(), FxHashMap::default());
     targets.insert(own, params);
     let mut found = false;
-    // The first pass follows loaded numbers to the parameters, and the second from there to an address.
+    // The first walk follows loaded values to the parameters, and the second follows those to an
+    // address.
     for is_second in [false, true] {
         walk(body, &mut |inst| {
             let is_loaded =
@@ -94,14 +119,9 @@ fn is_search(own: Label, params: &[Value], body: &[Inst]) -> bool {
                     return;
                 }
                 Op::Break { label, args } | Op::Continue { label, args } => {
-                    let pairs = targets
-                        .get(label)
-                        .into_iter()
-                        .flat_map(|values| values.iter().zip(args));
-                    pairs
-                        .filter(|(_, arg)| is_loaded(arg))
-                        .map(|(&value, _)| value)
-                        .collect()
+                    let values = targets.get(label).copied().unwrap_or_default();
+                    let pairs = values.iter().zip(args).filter(|(_, arg)| is_loaded(arg));
+                    pairs.map(|(&value, _)| value).collect()
                 }
                 Op::Load { address, .. } if is_second => return found |= is_loaded(address),
                 Op::Load { .. } => inst.results.clone(),
@@ -118,71 +138,57 @@ fn is_search(own: Label, params: &[Value], body: &[Inst]) -> bool {
 fn region(plan: &Plan, insts: &[Inst]) -> Cost {
     insts
         .iter()
-        .fold(Cost::default(), |total, inst| match &inst.op {
-            Op::Block { body, .. } => total.plus(region(plan, body), [1.0; 2]),
-            Op::Loop {
-                label,
-                params,
-                body,
-                ..
-            } => {
-                let idle = if plan.shapes.has_divergent_exit(*label) {
-                    IDLE_LANES
-                } else {
-                    1.0
+        .fold(Cost::default(), |total, inst| add(plan, total, inst))
+}
+
+/// Adds the cost of one instruction to `total`.
+fn add(plan: &Plan, total: Cost, inst: &Inst) -> Cost {
+    match &inst.op {
+        Op::Block { body, .. } => total.plus(region(plan, body), ONCE),
+        Op::Loop {
+            label,
+            params,
+            body,
+            ..
+        } => {
+            let diverges = plan.shapes.has_divergent_exit(*label);
+            let idle = if diverges { IDLE_LANES } else { 1.0 };
+            let mut iteration = region(plan, body);
+            if is_search(*label, params, body) {
+                iteration.thread += DEPENDENT_LOAD;
+            }
+            total.plus(iteration, [TRIP_COUNT, TRIP_COUNT * idle])
+        }
+        Op::If {
+            condition,
+            then,
+            otherwise,
+        } => {
+            let agrees = stride(plan, *condition).is_some()
+                || always_panics(then)
+                || always_panics(otherwise);
+            // Where threads disagree, a gang must keep masks and a single thread mispredicts.
+            let weights = if agrees { ONCE } else { [2.0, 5.0] };
+            let total = total.plus(Cost::new(1.0, 2.0), weights);
+            [then, otherwise].into_iter().fold(total, |total, arm| {
+                let weights = match is_slow_path(plan, arm) {
+                    true => [SELDOM; 2],
+                    false => [USUALLY, if agrees { USUALLY } else { 1.0 }],
                 };
-                let mut round = region(plan, body);
-                if is_search(*label, params, body) {
-                    round.thread += DEPENDENT_LOAD;
-                }
-                total.plus(round, [ROUNDS, ROUNDS * idle])
-            }
-            Op::If {
-                condition,
-                then,
-                otherwise,
-            } => {
-                let agrees =
-                    stride(plan, *condition).is_some() || is_fatal(then) || is_fatal(otherwise);
-                // Where threads disagree, a gang keeps masks and a thread mispredicts.
-                let branch = if agrees { [1.0; 2] } else { [2.0, 5.0] };
-                let total = total.plus(
-                    Cost {
-                        thread: 1.0,
-                        gang: 2.0,
-                        scattered: 0,
-                    },
-                    branch,
-                );
-                [then, otherwise].into_iter().fold(total, |total, arm| {
-                    let shares = match is_slow_path(plan, arm) {
-                        true => [SELDOM; 2],
-                        false => [USUALLY, if agrees { USUALLY } else { 1.0 }],
-                    };
-                    total.plus(region(plan, arm), shares)
-                })
-            }
-            Op::Call { callee, args } if let Some(callee) = plan.callee(*callee, args) => {
-                let call = Cost {
-                    thread: CALL,
-                    gang: 4.0 * CALL,
-                    scattered: 0,
-                };
-                total.plus(call, [1.0; 2]).plus(callee.cost, [1.0; 2])
-            }
-            op => {
-                let thread = for_thread(op);
-                let gang = for_gang(plan, inst, thread);
-                let is_access = matches!(op, Op::Load { .. } | Op::Store { .. });
-                let scattered = usize::from(is_access && gang > thread * f64::from(plan.width));
-                let cost = Cost {
-                    thread,
-                    gang,
-                    scattered,
-                };
-                total.plus(cost, [1.0; 2])
-            }
-        })
+                total.plus(region(plan, arm), weights)
+            })
+        }
+        Op::Call { callee, args } if let Some(callee) = plan.callee(*callee, args) => {
+            (total.plus(Cost::new(CALL, 4.0 * CALL), ONCE)).plus(callee.cost, ONCE)
+        }
+        op => {
+            let thread = for_thread(op);
+            let mut cost = Cost::new(thread, for_gang(plan, inst, thread));
+            let is_access = matches!(op, Op::Load { .. } | Op::Store { .. });
+            cost.scattered = usize::from(is_access && cost.gang > thread * f64::from(plan.width));
+            total.plus(cost, ONCE)
+        }
+    }
 }
 
 fn is_division(op: &Op) -> bool {
@@ -205,40 +211,38 @@ fn for_thread(op: &Op) -> f64 {
     }
 }
 
+/// The cost of an instruction for a gang, given its cost for one `thread`.
 fn for_gang(plan: &Plan, inst: &Inst, thread: f64) -> f64 {
     let (op, width) = (&inst.op, f64::from(plan.width));
     if op.is_pure() && plan.likely_stride(inst.results[0]).is_some() {
         return 2.0 * thread;
     }
-    let args = operands(op)
-        .into_iter()
-        .map(|arg| plan.function.type_of(arg));
-    let results = inst
-        .results
-        .iter()
-        .map(|&value| plan.function.values[value]);
-    let data = args.skip(usize::from(!op.is_pure())).chain(results);
-    let size = data.map(Type::size).max().unwrap_or(1);
+    // The first operand of an access is its address, which is not data.
+    let args = operands(op).into_iter().skip(usize::from(!op.is_pure()));
+    let data = args.chain(inst.results.iter().map(|&value| value.into()));
+    let sizes = data.map(|operand| plan.function.type_of(operand).size());
+    let size = sizes.max().unwrap_or(1);
     let registers = (width * size as f64 / f64::from(plan.vectors.bytes)).max(1.0);
-    let by_lane = (thread + LANE_BY_LANE) * width;
+    let by_lane = (thread + SCALARISE) * width;
     match *op {
         Op::Load { address, .. } | Op::Store { address, .. } => {
-            let scattered = if inst.results.is_empty() {
-                SCATTER
-            } else {
-                GATHER
-            };
+            let is_store = inst.results.is_empty();
+            let scattered = if is_store { SCATTER } else { GATHER };
             match stride(plan, address).map(i64::unsigned_abs) {
                 Some(step) if step == 0 || step == size => thread * registers,
                 Some(step) if step <= 4 * size => 0.4 * scattered * width,
-                None if matches!(plan.origins.of(address), Origin::ReadOnly | Origin::Unknown) => {
+                None if matches!(
+                    plan.storage.of(address),
+                    Storage::ReadOnly | Storage::Unknown
+                ) =>
+                {
                     FAR_APART * scattered * width
                 }
                 _ => 0.7 * scattered * width,
             }
         }
-        Op::Atomic { address, .. } if plan.origins.of(address) == Origin::Shared => {
-            LANE_BY_LANE * width
+        Op::Atomic { address, .. } if plan.storage.of(address) == Storage::Shared => {
+            SCALARISE * width
         }
         Op::Call { .. } | Op::Copy { .. } | Op::Atomic { .. } | Op::CompareExchange { .. } => {
             by_lane

@@ -1,18 +1,35 @@
-//! Decides whether and how a kernel runs in gangs.
+//! Decides whether and how a kernel is vectorised. Nothing here depends on LLVM.
+//!
+//! [`Plan::new`] works on its own copy of the function, in these steps:
+//!
+//! | step | file | what it does |
+//! | --- | --- | --- |
+//! | prepare | `early_exits`, `copies` | Rewrite control flow and small copies into forms that suit masks. |
+//! | analyse | `storage` | Lays out stack slots, and finds the memory that each pointer is in. |
+//! | | `index_splitting` | Makes `index() / n` uniform by choosing where gangs end. |
+//! | | `shape`, `shape_analysis` | Find which values are uniform or affine, and which jumps diverge. |
+//! | | `likely_strides` | Finds the varying values that are affine in most gangs. |
+//! | | `simd_clones` | Repeats the analysis for called functions. |
+//! | decide | `width`, `cost` | Choose the number of lanes, and test that vectors are profitable. |
+//! | refine | `speculation` | Chooses the code that gets a speculative copy. |
+//! | | `prefetch`, `address_steps` | Insert prefetches, and choose the order of blocks. |
+//! | | `interleaved` | Groups the accesses to the fields of an array of structs. |
+//! | split | `fission` | Splits the function at its barriers. |
 
-mod calls;
+mod address_steps;
+mod copies;
 mod cost;
-mod cuts;
-mod divergence;
-mod expectations;
-mod hopes;
-mod locality;
-mod normalise;
-mod origins;
-mod phases;
-mod records;
+mod early_exits;
+mod fission;
+mod index_splitting;
+mod interleaved;
+mod likely_strides;
+mod prefetch;
 mod shape;
-mod slopes;
+mod shape_analysis;
+mod simd_clones;
+mod speculation;
+mod storage;
 mod width;
 
 use std::fmt;
@@ -21,22 +38,22 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::abi::Schedule;
-
-use crate::analysis::observes_atomics;
+use crate::analysis::{contains, observes_atomics};
 use crate::ir::*;
-use crate::target::cpu::host::Vectors;
-use crate::target::cpu::launch::Layout;
+use crate::target::cpu::isa::Vectors;
+use crate::target::cpu::layout::Layout;
 use crate::target::lower::Survey;
-pub use calls::Callee;
-pub use cuts::{Cut, Division};
-pub use divergence::{Shapes, is_fatal};
-pub use hopes::{Hopeful, has_effect, is_expected_uniform};
-pub use locality::Cache;
-use locality::Locality;
-pub use origins::{Origin, Origins};
-pub use phases::{Phase, Phases};
-pub use records::{Field, MAX_FIELDS};
-pub use shape::{Shape, carried_stride};
+pub use fission::{BarrierRegion, Fission};
+pub use index_splitting::{Division, IndexSplit};
+pub use interleaved::{GroupMember, MAX_INTERLEAVE_FACTOR};
+pub use prefetch::Cache;
+use prefetch::Prefetches;
+pub use shape::{Shape, result_stride};
+pub use shape_analysis::always_panics;
+use shape_analysis::{ShapeAnalysis, Shapes};
+pub use simd_clones::SimdClone;
+pub use speculation::{Speculation, has_effect};
+pub use storage::{Storage, StorageMap};
 
 /// The most stack that a gang's locals may take.
 const MAX_SLOT_BYTES: u64 = 256 << 10;
@@ -44,68 +61,72 @@ const MAX_SLOT_BYTES: u64 = 256 << 10;
 /// The most branches and checks. LLVM takes quadratic time over the tests of one mask.
 const MAX_BRANCHES: usize = 1000;
 
-/// When the fast tier is used.
+/// When the vector tier is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vectorise {
-    /// Where it should be faster.
-    WhereItPays,
-    /// Wherever it gives the right answer.
-    WherePossible,
+    /// If the cost model expects it to be faster.
+    IfProfitable,
+    /// Whenever it gives the right answer. Tests use this.
+    IfLegal,
 }
 
-/// Why a kernel runs one thread at a time.
+/// Why a kernel is left to the scalar tier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Declined {
+pub enum NotVectorised {
     ExplicitSimd,
     Spins,
-    DivergentWait,
+    DivergentSync,
     NarrowBlock,
     LargeLocals,
     ManyBranches,
     ManyScattered,
-    Slower,
+    Unprofitable,
 }
 
-impl fmt::Display for Declined {
+impl fmt::Display for NotVectorised {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Declined::ExplicitSimd => "each has vectors of its own",
-            Declined::Spins => "a loop may wait for another thread's atomic write",
-            Declined::DivergentWait => "some threads may skip a barrier or warp operation",
-            Declined::NarrowBlock => "the block's rows do not fill vectors",
-            Declined::LargeLocals => "its local variables are too large",
-            Declined::ManyBranches => "it has too many branches",
-            Declined::ManyScattered => "its many scattered accesses would be slow to compile",
-            Declined::Slower => "vectors would be slower",
+            NotVectorised::ExplicitSimd => "each has vectors of its own",
+            NotVectorised::Spins => "a loop may wait for another thread's atomic write",
+            NotVectorised::DivergentSync => "some threads may skip a barrier or warp operation",
+            NotVectorised::NarrowBlock => "the block's rows do not fill vectors",
+            NotVectorised::LargeLocals => "its local variables are too large",
+            NotVectorised::ManyBranches => "it has too many branches",
+            NotVectorised::ManyScattered => "its many scattered accesses would be slow to compile",
+            NotVectorised::Unprofitable => "vectors would be slower",
         })
     }
 }
 
-/// All that the code of a gang is written from.
+/// Everything that the emitter needs to know about one function.
 pub struct Plan {
-    /// The function, in the form that suits masks.
+    /// The function, as the steps above have rewritten it.
     pub function: Function,
-    /// Threads in a gang.
+    /// The number of lanes in a gang.
     pub width: u32,
     pub vectors: Vectors,
-    /// Whether every row of a block is a whole number of gangs.
-    pub whole_gangs: bool,
-    pub cuts: Vec<Cut>,
+    /// Whether every row of a block is a whole number of gangs, so that each gang starts with all
+    /// lanes active.
+    pub has_whole_gangs: bool,
+    pub splits: Vec<IndexSplit>,
+    /// The values that a split makes uniform or affine.
     pub divisions: FxHashMap<Value, Division>,
-    pub origins: Origins,
+    pub storage: StorageMap,
     pub shapes: Shapes,
-    pub hopeful: Hopeful,
-    pub locality: Locality,
-    pub fields: FxHashMap<Value, Field>,
+    pub speculation: Speculation,
+    pub prefetches: Prefetches,
+    /// The members of interleaved groups, by the results of their instructions.
+    pub groups: FxHashMap<Value, GroupMember>,
     /// Set if the function has been split at its barriers.
-    pub phases: Option<Phases>,
-    callees: FxHashMap<calls::Signature, Rc<Callee>>,
-    expected: FxHashMap<Value, i64>,
-    /// Whether anything reads each value.
+    pub fission: Option<Fission>,
+    callees: FxHashMap<simd_clones::Signature, Rc<SimdClone>>,
+    /// The likely strides of varying values.
+    likely_strides: FxHashMap<Value, i64>,
+    /// By index, whether anything reads each value.
     used: Vec<bool>,
 }
 
-/// What all plans of a kernel's variant are made for.
+/// What the plans of a kernel's entry and of its callees have in common.
 #[derive(Clone, Copy)]
 struct Context<'a> {
     survey: &'a Survey<'a>,
@@ -121,116 +142,112 @@ enum Role<'a> {
 }
 
 impl Plan {
+    /// Plans a kernel's entry, and the functions that it calls.
     pub fn new(
         survey: &Survey,
         layout: &Layout,
         vectors: Vectors,
         policy: Vectorise,
-    ) -> Result<Plan, Declined> {
+    ) -> Result<Plan, NotVectorised> {
         if layout.explicit_simd {
-            return Err(Declined::ExplicitSimd);
+            return Err(NotVectorised::ExplicitSimd);
         }
         let module = &survey.kernel.module;
         let mut callees = survey.functions[1..]
             .iter()
             .map(|&id| &module.functions[id]);
-        // A lane that holds a lock would wait for the lanes that spin on it, and lanes that retry a
-        // swap would fail each other's.
-        let (entry, mut retries) = (survey.entry(), false);
-        walk(
-            &entry.body,
-            &mut |inst| {
-                retries |=
-                    matches!(&inst.op, Op::Loop { body, .. } if observes_atomics(entry, body))
-            },
-        );
-        if retries || callees.any(|callee| observes_atomics(callee, &callee.body)) {
-            return Err(Declined::Spins);
+        // In lockstep, a lane that holds a lock would wait for the lanes that spin on it, and lanes
+        // that retry a compare-and-swap would make each other fail.
+        let entry = survey.entry();
+        let may_spin =
+            |op: &Op| matches!(op, Op::Loop { body, .. } if observes_atomics(entry, body));
+        if contains(&entry.body, &may_spin)
+            || callees.any(|callee| observes_atomics(callee, &callee.body))
+        {
+            return Err(NotVectorised::Spins);
         }
         let context = Context {
             survey,
             layout,
             vectors,
         };
-        let analyse = |width| Plan::analyse(context, survey.entry().clone(), Role::Entry, width);
-        let mut plan = analyse(width::least(layout, vectors)?)?;
-        if width::doubles(&plan, layout) {
+        let analyse = |width| Plan::analyse(context, entry.clone(), Role::Entry, width);
+        let mut plan = analyse(width::initial(layout, vectors)?)?;
+        if width::should_double(&plan, layout) {
             plan = analyse(2 * plan.width).unwrap_or(plan);
         }
-        calls::Planner::new(context, plan.width).plan_calls(&mut plan);
-        if policy == Vectorise::WhereItPays {
+        simd_clones::Planner::new(context, plan.width).plan_calls(&mut plan);
+        if policy == Vectorise::IfProfitable {
             cost::check(&plan, layout)?;
         }
         plan.refine(layout);
         if layout.uses_barrier {
-            plan.phases = phases::split(&mut plan, layout);
+            plan.fission = fission::run(&mut plan, layout);
         }
         Ok(plan)
     }
 
+    /// Prepares and analyses a function for gangs of `width` lanes.
     fn analyse(
         context: Context,
-        function: Function,
+        mut function: Function,
         role: Role,
         width: u32,
-    ) -> Result<Plan, Declined> {
-        let Context {
-            survey,
-            layout,
-            vectors,
-        } = context;
+    ) -> Result<Plan, NotVectorised> {
+        let Context { survey, layout, .. } = context;
         let mut branches = 0;
         walk(&function.body, &mut |inst| {
             branches += usize::from(matches!(inst.op, Op::If { .. }))
         });
         if branches > MAX_BRANCHES {
-            return Err(Declined::ManyBranches);
+            return Err(NotVectorised::ManyBranches);
         }
-        let function = normalise::normalise(survey, function, role);
-        let origins = Origins::new(survey, &function, role);
-        if origins.slot_bytes * u64::from(width) > MAX_SLOT_BYTES {
-            return Err(Declined::LargeLocals);
+        early_exits::flatten(&mut function);
+        copies::expand(survey, &mut function, role);
+        let storage = StorageMap::new(survey, &function, role);
+        if storage.slot_bytes * u64::from(width) > MAX_SLOT_BYTES {
+            return Err(NotVectorised::LargeLocals);
         }
-        let aligned = layout.uses_warp || layout.block.is_some_and(|[x, ..]| x % width == 0);
-        let (cuts, divisions) = match role {
-            Role::Entry => cuts::find(&function, layout, width),
+        let is_aligned = layout.uses_warp || layout.block.is_some_and(|[x, ..]| x % width == 0);
+        let (splits, divisions) = match role {
+            Role::Entry => index_splitting::find(&function, layout, width),
             Role::Callee(_) => Default::default(),
         };
-        let analysis = divergence::ShapeAnalysis {
+        let analysis = ShapeAnalysis {
             function: &function,
-            origins: &origins,
+            storage: &storage,
             divisions: &divisions,
             width,
-            is_aligned: aligned && layout.schedule == Schedule::Blocks,
+            is_aligned: is_aligned && layout.schedule == Schedule::Blocks,
             has_whole_blocks: layout.cooperates,
             has_divergent_sync: false,
         };
         let shapes = analysis.run(role)?;
         Ok(Plan {
-            expected: expectations::find(&function, &shapes, &origins, width),
+            likely_strides: likely_strides::find(&function, &shapes, &storage, width),
             used: uses(&function),
             function,
             width,
-            vectors,
-            whole_gangs: aligned && layout.cooperates,
-            cuts,
+            vectors: context.vectors,
+            has_whole_gangs: is_aligned && layout.cooperates,
+            splits,
             divisions,
-            origins,
+            storage,
             shapes,
-            hopeful: Hopeful::Nothing,
-            locality: Locality::default(),
-            fields: FxHashMap::default(),
-            phases: None,
+            speculation: Speculation::None,
+            prefetches: Prefetches::default(),
+            groups: FxHashMap::default(),
+            fission: None,
             callees: FxHashMap::default(),
         })
     }
 
-    /// Adds what only makes a gang faster.
+    /// Makes the choices that affect only speed, and that the cost model ignores.
     fn refine(&mut self, layout: &Layout) {
-        let definitions = slopes::Definitions::new(&self.function);
-        self.hopeful = hopes::choose(self, layout.uses_barrier);
-        self.locality = locality::improve(self, &definitions, layout);
-        self.fields = records::find(self, &definitions);
+        let definitions = address_steps::Definitions::new(&self.function);
+        self.speculation = speculation::choose(self, layout.uses_barrier);
+        self.prefetches = prefetch::insert(self, &definitions, layout);
+        self.groups = interleaved::find(self, &definitions);
     }
 
     pub fn shape(&self, value: Value) -> Shape {
@@ -242,25 +259,52 @@ impl Plan {
         self.shape(value) == Shape::Varying && self.shapes.is_merged_apart(value)
     }
 
-    /// The stride that a value has, in every gang or in most.
+    /// The stride that a value is proved to have, or else the one that it has in most gangs.
     pub fn likely_stride(&self, value: Value) -> Option<i64> {
         self.shape(value)
             .stride()
-            .or_else(|| self.expected.get(&value).copied())
+            .or_else(|| self.likely_strides.get(&value).copied())
+    }
+
+    /// Whether the lanes may disagree on a condition, but seldom do.
+    pub fn is_likely_uniform(&self, condition: Operand) -> bool {
+        matches!(condition, Operand::Value(value) if self.likely_strides.get(&value) == Some(&0))
+            && !self.shapes.is_uniform(condition)
     }
 
     pub fn is_used(&self, value: Value) -> bool {
-        self.used[value.into_raw().into_u32() as usize]
+        self.used[index(value)]
     }
 }
 
-/// Whether each value is read.
+/// The address of a load or store, if it is a value.
+fn accessed_address(op: &Op) -> Option<Value> {
+    let (Op::Load { address, .. } | Op::Store { address, .. }) = *op else {
+        return None;
+    };
+    match address {
+        Operand::Value(address) => Some(address),
+        _ => None,
+    }
+}
+
+/// The condition of an `If` with an arm that jumps away or returns, as opposed to panicking.
+fn exit_condition(op: &Op) -> Option<Operand> {
+    let Op::If { condition, .. } = *op else {
+        return None;
+    };
+    let mut has_exit = false;
+    op.for_each_region(|arm| has_exit |= !falls_through(arm) && !always_panics(arm));
+    has_exit.then_some(condition)
+}
+
+/// By index, whether each value is read.
 fn uses(function: &Function) -> Vec<bool> {
     let mut used = vec![false; function.values.len()];
     walk(&function.body, &mut |inst| {
         inst.op.for_each_operand(|operand| {
-            if let Operand::Value(value) = operand {
-                used[value.into_raw().into_u32() as usize] = true;
+            if let Operand::Value(value) = *operand {
+                used[index(value)] = true;
             }
         });
     });

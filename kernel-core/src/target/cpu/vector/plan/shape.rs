@@ -1,25 +1,36 @@
-//! How a value differs from lane to lane.
+//! The shape of a value, which says how it differs between the lanes of a gang, and the rules that
+//! give the shape of an operation's result.
+//!
+//! Strides propagate as in any affine analysis: a sum adds them, and a product with a constant
+//! scales them. Further rules apply if the base is aligned, because the lanes then differ only in
+//! their low bits. If `%i` has a stride of one and a base that is a multiple of 16, then in a gang
+//! of 16 lanes:
+//!
+//! ```text
+//! %a = mul %i, 3       ; affine, stride 3
+//! %b = shr.u %i, 4     ; uniform
+//! %c = and %i, 31      ; affine, stride 1
+//! %d = and %i, 3       ; varying
+//! ```
 
-use super::{Origin, Origins};
+use super::StorageMap;
 use crate::analysis::KnownBits;
 use crate::analysis::uniformity::Lattice;
 use crate::ir::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
-    /// Each running lane holds `base + lane * stride`, wrapping, where `known` holds of `base`.
-    /// The operation that makes such a value gives its base when it is
-    /// applied to the bases of its operands.
-    Linear {
-        stride: i64,
-        known: KnownBits,
-    },
+    /// Each active lane holds `base + lane * stride`, wrapping, and `known` describes `base`. A
+    /// stride of zero makes the value uniform. To compute the base of such a result, apply the
+    /// operation to the bases of its operands.
+    Affine { stride: i64, known: KnownBits },
+    /// Nothing is known about how the lanes differ.
     Varying,
 }
 
 impl Shape {
-    pub const fn linear(stride: i64) -> Shape {
-        Shape::Linear {
+    pub const fn affine(stride: i64) -> Shape {
+        Shape::Affine {
             stride,
             known: KnownBits::UNKNOWN,
         }
@@ -27,30 +38,26 @@ impl Shape {
 
     pub fn stride(self) -> Option<i64> {
         match self {
-            Shape::Linear { stride, .. } => Some(stride),
+            Shape::Affine { stride, .. } => Some(stride),
             Shape::Varying => None,
         }
     }
 
     fn known_bits(self) -> KnownBits {
         match self {
-            Shape::Linear { known, .. } => known,
+            Shape::Affine { known, .. } => known,
             Shape::Varying => KnownBits::UNKNOWN,
         }
     }
 
     /// The shape of a pure operation's result.
-    pub fn of(op: &Op, args: &[Shape], ty: Type, width: u32, origins: &Origins) -> Shape {
-        let Some(strides) = args
-            .iter()
-            .map(|arg| arg.stride())
-            .collect::<Option<Vec<_>>>()
-        else {
+    pub fn of(op: &Op, args: &[Shape], ty: Type, width: u32, storage: &StorageMap) -> Shape {
+        let Some(strides) = Option::<Vec<_>>::from_iter(args.iter().map(|arg| arg.stride())) else {
             return Shape::Varying;
         };
-        let stride = carried_stride(op, &strides, ty, width, origins);
-        match stride.or_else(|| windowed_stride(op, args, width)) {
-            Some(stride) => Shape::Linear {
+        let stride = result_stride(op, &strides, ty, width, storage);
+        match stride.or_else(|| aligned_stride(op, args, width)) {
+            Some(stride) => Shape::Affine {
                 stride,
                 known: known_bits(op, args),
             },
@@ -60,7 +67,7 @@ impl Shape {
 }
 
 impl Lattice for Shape {
-    const UNIFORM: Shape = Shape::linear(0);
+    const UNIFORM: Shape = Shape::affine(0);
 
     fn is_uniform(self) -> bool {
         self.stride() == Some(0)
@@ -69,14 +76,14 @@ impl Lattice for Shape {
     fn join(self, other: Shape) -> Shape {
         match self.stride() {
             Some(stride) if other.stride() == Some(stride) => {
-                // Coarse steps keep the search for a fixed point short.
+                // This is a widening step, so that a loop reaches its fixed point in few walks.
                 let least = self.known_bits().min(other.known_bits());
                 let known = if least < self.known_bits() {
                     least.min(KnownBits::multiple_of(1 << 8))
                 } else {
                     least
                 };
-                Shape::Linear { stride, known }
+                Shape::Affine { stride, known }
             }
             _ => Shape::Varying,
         }
@@ -106,13 +113,13 @@ fn known_bits(op: &Op, args: &[Shape]) -> KnownBits {
     })
 }
 
-/// The stride of a result, where it follows from those of the operands whatever their values.
-pub fn carried_stride(
+/// The stride of a result, if it follows from the operands' strides whatever their bases are.
+pub fn result_stride(
     op: &Op,
     strides: &[i64],
     ty: Type,
     width: u32,
-    origins: &Origins,
+    storage: &StorageMap,
 ) -> Option<i64> {
     if strides.iter().all(|&stride| stride == 0) {
         return Some(0);
@@ -132,10 +139,7 @@ pub fn carried_stride(
         Op::Cast(Cast::Truncate | Cast::Bits, _) => strides[0],
         Op::Select(..) if strides[0] == 0 && strides[1] == strides[2] => strides[1],
         Op::Offset { base, stride, .. } => {
-            let scale = match origins.of(base) {
-                Origin::Interleaved { .. } => i64::from(width),
-                _ => 1,
-            };
+            let scale = i64::from(storage.offset_scale(base, width));
             strides[0].wrapping_add(strides[1].wrapping_mul(stride as i64).wrapping_mul(scale))
         }
         _ => return None,
@@ -143,26 +147,27 @@ pub fn carried_stride(
     Some(ty.sign_extend(stride as u128) as i64)
 }
 
-/// The stride of a result, where the lanes of an aligned operand differ only in their low bits.
-fn windowed_stride(op: &Op, args: &[Shape], width: u32) -> Option<i64> {
-    let (line, other) = match *args {
+/// The stride of a result, if one operand is so well aligned that its lanes differ only in their
+/// low bits, and any other is uniform.
+fn aligned_stride(op: &Op, args: &[Shape], width: u32) -> Option<i64> {
+    let (affine, other) = match *args {
         [only] => (only, Shape::UNIFORM),
         [first, second] if second.is_uniform() => (first, second),
         [first, second] if first.is_uniform() => (second, first),
         _ => return None,
     };
-    let is_first = line == args[0];
-    let stride = line
+    let is_first = affine == args[0];
+    let stride = affine
         .stride()
         .filter(|stride| (1..1 << 20).contains(stride))?;
     let low_bits = i64::BITS - (stride * i64::from(width - 1)).leading_zeros();
     let low = (1u128 << low_bits) - 1;
     let is_multiple = other.known_bits().are_zero(low);
-    if !line.known_bits().are_zero(low) {
+    if !affine.known_bits().are_zero(low) {
         return None;
     }
     match *op {
-        // Seven bits keep clear of the sign of the narrowest type.
+        // With at most seven such bits, the lanes agree on the sign bit of even the narrowest type.
         Op::Cast(Cast::Extend(_), _) if low_bits <= 7 => Some(stride),
         Op::Binary(BinaryOp::Shr(Sign::Unsigned), _, Operand::Const(ty, by)) => {
             (by as u32 % ty.bits() >= low_bits).then_some(0)

@@ -1,7 +1,9 @@
-//! Plans the functions that a gang calls for all of its lanes at once.
+//! Plans SIMD clones: copies of called functions that run for a whole gang, as OpenMP's `declare
+//! simd` makes.
 //!
-//! A function gets a version for the strides of its arguments. One that has none is called for
-//! each lane in turn.
+//! A function is cloned for the strides of its arguments, so `f(%n, %i)` with a uniform `%n` and an
+//! affine `%i` passes two scalars. A function that cannot be cloned, such as a recursive one, is
+//! called once for each active lane.
 
 use std::rc::Rc;
 
@@ -11,21 +13,23 @@ use super::cost::{self, Cost};
 use super::{Context, Plan, Role, Shape};
 use crate::ir::*;
 
-/// After this many versions of a function, its other calls share one whose arguments all vary.
-const MAX_VERSIONS: usize = 2;
+/// After this many clones of a function, its other calls share one clone whose arguments are all
+/// varying.
+const MAX_CLONES: usize = 2;
 
+/// A function, and the stride of each argument that is affine.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Signature {
     pub function: FuncId,
     strides: Vec<Option<i64>>,
 }
 
-/// A version of a function.
-pub struct Callee {
+/// A function, planned for one [`Signature`].
+pub struct SimdClone {
     pub plan: Plan,
-    /// What it returns, once its body has run.
+    /// The values that hold its results once its body has run.
     pub results: Vec<Value>,
-    /// Tells it from the kernel's other callees.
+    /// Distinguishes it from the kernel's other clones.
     pub number: usize,
     pub(super) cost: Cost,
 }
@@ -34,15 +38,14 @@ pub(super) struct Planner<'a> {
     context: Context<'a>,
     width: u32,
     recursive: FxHashSet<FuncId>,
-    planned: FxHashMap<Signature, Option<Rc<Callee>>>,
+    planned: FxHashMap<Signature, Option<Rc<SimdClone>>>,
 }
 
 impl Plan {
     fn signature(&self, function: FuncId, args: &[Operand]) -> Signature {
         let stride = |&arg: &Operand| match arg {
             Operand::Value(value) => self.shape(value).stride(),
-            Operand::Slot(slot) => Some(self.origins.slot_stride(&self.function, slot) as i64),
-            _ => Some(0),
+            _ => Some(self.storage.constant_stride(&self.function, arg)),
         };
         Signature {
             function,
@@ -50,8 +53,8 @@ impl Plan {
         }
     }
 
-    /// The version that a call runs.
-    pub fn callee(&self, function: FuncId, args: &[Operand]) -> Option<&Callee> {
+    /// The clone that a call runs, if there is one.
+    pub fn callee(&self, function: FuncId, args: &[Operand]) -> Option<&SimdClone> {
         self.callees
             .get(&self.signature(function, args))
             .map(Rc::as_ref)
@@ -69,7 +72,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    /// Plans what the function of `caller` calls.
+    /// Plans the clones that `caller` calls.
     pub fn plan_calls(&mut self, caller: &mut Plan) {
         let mut signatures = Vec::new();
         walk(&caller.function.body, &mut |inst| {
@@ -78,19 +81,16 @@ impl<'a> Planner<'a> {
             }
         });
         for signature in signatures {
-            let callee = self.version(signature.clone());
+            let callee = self.find_or_plan(signature.clone());
             caller
                 .callees
                 .extend(callee.map(|callee| (signature, callee)));
         }
     }
 
-    fn version(&mut self, mut signature: Signature) -> Option<Rc<Callee>> {
-        let versions = self
-            .planned
-            .keys()
-            .filter(|other| other.function == signature.function);
-        if versions.count() >= MAX_VERSIONS && !self.planned.contains_key(&signature) {
+    fn find_or_plan(&mut self, mut signature: Signature) -> Option<Rc<SimdClone>> {
+        let clones = (self.planned.keys()).filter(|other| other.function == signature.function);
+        if clones.count() >= MAX_CLONES && !self.planned.contains_key(&signature) {
             signature.strides.fill(None);
         }
         if let Some(planned) = self.planned.get(&signature) {
@@ -101,7 +101,7 @@ impl<'a> Planner<'a> {
         callee
     }
 
-    fn plan(&mut self, signature: &Signature) -> Option<Callee> {
+    fn plan(&mut self, signature: &Signature) -> Option<SimdClone> {
         let source = &self.context.survey.kernel.module.functions[signature.function];
         let has_wide_values = (source.params.iter().map(|&param| &source.values[param]))
             .chain(&source.results)
@@ -110,18 +110,15 @@ impl<'a> Planner<'a> {
             return None;
         }
         let (function, results) = with_one_exit(source);
-        let params: Vec<_> = signature
-            .strides
-            .iter()
-            .map(|stride| stride.map_or(Shape::Varying, Shape::linear))
-            .collect();
+        let shape = |stride: &Option<i64>| stride.map_or(Shape::Varying, Shape::affine);
+        let params = Vec::from_iter(signature.strides.iter().map(shape));
         let mut plan =
             Plan::analyse(self.context, function, Role::Callee(&params), self.width).ok()?;
 
         self.plan_calls(&mut plan);
         let cost = cost::of(&plan);
         plan.refine(self.context.layout);
-        Some(Callee {
+        Some(SimdClone {
             plan,
             cost,
             results,
@@ -130,23 +127,18 @@ impl<'a> Planner<'a> {
     }
 }
 
-/// The function with its body in a block that every `Return` leaves instead, and that block's results.
+/// Wraps a function's body in a block that every `Return` breaks out of, so that lanes reconverge
+/// there. Also returns that block's results.
 fn with_one_exit(source: &Function) -> (Function, Vec<Value>) {
     let mut function = source.clone();
     let (label, mut body) = (function.new_label(), std::mem::take(&mut function.body));
     walk_mut(&mut body, &mut |inst| {
         if let Op::Return(args) = &mut inst.op {
-            inst.op = Op::Break {
-                label,
-                args: std::mem::take(args),
-            };
+            let args = std::mem::take(args);
+            inst.op = Op::Break { label, args };
         }
     });
-    let results: Vec<_> = source
-        .results
-        .iter()
-        .map(|&ty| function.values.alloc(ty))
-        .collect();
+    let results = Vec::from_iter(source.results.iter().map(|&ty| function.values.alloc(ty)));
     let site = body[0].site;
     function.body = vec![Inst {
         op: Op::Block { label, body },

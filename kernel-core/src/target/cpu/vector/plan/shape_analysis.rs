@@ -16,7 +16,7 @@
 //! operation is under a divergent branch.
 use rustc_hash::FxHashMap;
 
-use super::{Declined, Division, Origins, Role, Shape};
+use super::{Division, NotVectorised, Role, Shape, StorageMap};
 use crate::analysis::uniformity::{Client, Lattice, Point, Uniformity};
 use crate::analysis::{KnownBits, contains, jumps_out};
 use crate::ir::*;
@@ -27,7 +27,7 @@ pub type Shapes = Uniformity<Shape>;
 /// The gang's client of the uniformity analysis.
 pub(super) struct ShapeAnalysis<'f> {
     pub function: &'f Function,
-    pub origins: &'f Origins,
+    pub storage: &'f StorageMap,
     pub divisions: &'f FxHashMap<Value, Division>,
     pub width: u32,
     /// Whether a gang starts at a multiple of its width, both in its block and along x.
@@ -39,7 +39,7 @@ pub(super) struct ShapeAnalysis<'f> {
 }
 
 impl ShapeAnalysis<'_> {
-    pub fn run(mut self, role: Role) -> Result<Shapes, Declined> {
+    pub fn run(mut self, role: Role) -> Result<Shapes, NotVectorised> {
         let given = match role {
             Role::Entry => &[],
             Role::Callee(shapes) => shapes,
@@ -48,13 +48,13 @@ impl ShapeAnalysis<'_> {
         let params = function.params.iter().copied().zip(given.iter().copied());
         let shapes = Uniformity::new(function, params, &mut self);
         match self.has_divergent_sync {
-            true => Err(Declined::DivergentWait),
+            true => Err(NotVectorised::DivergentSync),
             false => Ok(shapes),
         }
     }
 
     fn query(&self, query: Query) -> Shape {
-        let consecutive = |is_aligned: bool| Shape::Linear {
+        let consecutive = |is_aligned: bool| Shape::Affine {
             stride: 1,
             known: KnownBits::multiple_of(if is_aligned { self.width.into() } else { 1 }),
         };
@@ -73,11 +73,11 @@ impl Client for ShapeAnalysis<'_> {
 
     fn constant(&self, operand: Operand) -> Shape {
         match operand {
-            Operand::Const(_, bits) => Shape::Linear {
+            Operand::Const(_, bits) => Shape::Affine {
                 stride: 0,
                 known: KnownBits::multiple_of(bits),
             },
-            _ => Shape::linear(self.origins.constant_stride(self.function, operand)),
+            _ => Shape::affine(self.storage.constant_stride(self.function, operand)),
         }
     }
 
@@ -99,7 +99,7 @@ impl Client for ShapeAnalysis<'_> {
             } if lane < WARP_SIZE.into() => Shape::UNIFORM,
             _ if op.is_pure() => {
                 let ty = self.function.values[*result];
-                Shape::of(op, args, ty, self.width, self.origins)
+                Shape::of(op, args, ty, self.width, self.storage)
             }
             _ => Shape::Varying,
         });
@@ -108,13 +108,14 @@ impl Client for ShapeAnalysis<'_> {
     /// A check does not split the gang, since the whole gang ends if any lane fails it.
     fn ignores(&self, inst: &Inst, _: &[Inst]) -> bool {
         let mut is_check = false;
-        inst.op.for_each_region(|arm| is_check |= is_fatal(arm));
+        inst.op
+            .for_each_region(|arm| is_check |= always_panics(arm));
         is_check
     }
 }
 
 /// Whether a lane that enters the region is sure to panic, which ends the whole gang.
-pub fn is_fatal(region: &[Inst]) -> bool {
+pub fn always_panics(region: &[Inst]) -> bool {
     let Some((last, before)) = region.split_last() else {
         return false;
     };
@@ -122,7 +123,7 @@ pub fn is_fatal(region: &[Inst]) -> bool {
         Op::Panic { .. } | Op::Unreachable => true,
         Op::If {
             then, otherwise, ..
-        } => is_fatal(then) && is_fatal(otherwise),
+        } => always_panics(then) && always_panics(otherwise),
         _ => false,
     };
     let may_not_go_on = |op: &Op| matches!(op, Op::Return(_)) || op.is_convergent();

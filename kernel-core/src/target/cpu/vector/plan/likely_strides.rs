@@ -1,24 +1,39 @@
-//! The strides that varying values are expected to have in most gangs.
+//! Predicts which varying values are affine in most gangs, and with what stride.
 //!
-//! A `Bool` that compares such values gets the stride zero, as most gangs agree on it. The gang
-//! tests each expectation as it runs, so a wrong one costs only time.
+//! An index that is clamped, wrapped or widened is affine except in the few gangs at an edge:
+//!
+//! ```text
+//! %x = global_idx.x            ; affine, stride 1
+//! %next = add %x, 1            ; affine, stride 1
+//! %a = min.u %next, %last      ; varying; likely stride 1
+//! %b = rem.u %next, %n         ; varying; likely stride 1
+//! %c = div.u %next, %n         ; varying; likely stride 0
+//! %d = lt.u %a, %len           ; varying; likely stride 0, as most gangs agree on a comparison
+//! ```
+//!
+//! The analysis is an optimistic forward propagation. A block's result or a loop's parameter takes
+//! the stride of the first argument that it is given. If another argument disagrees, the value is
+//! marked as refuted and the propagation starts again.
+//!
+//! These are the strides that `emit/affine` speculates on. It tests each at run time, so a wrong
+//! prediction costs only time.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Origins, Shapes, carried_stride};
+use super::{Shapes, StorageMap, result_stride};
 use crate::ir::*;
 use crate::target::lower::operands;
 
 pub fn find(
     function: &Function,
     shapes: &Shapes,
-    origins: &Origins,
+    storage: &StorageMap,
     width: u32,
 ) -> FxHashMap<Value, i64> {
     let mut search = Search {
         function,
         shapes,
-        origins,
+        storage,
         width,
         strides: FxHashMap::default(),
         refuted: FxHashSet::default(),
@@ -37,10 +52,10 @@ pub fn find(
 struct Search<'f> {
     function: &'f Function,
     shapes: &'f Shapes,
-    origins: &'f Origins,
+    storage: &'f StorageMap,
     width: u32,
     strides: FxHashMap<Value, i64>,
-    /// Values of labels whose jumps disagree.
+    /// The results of blocks and parameters of loops whose arguments disagree.
     refuted: FxHashSet<Value>,
     targets: FxHashMap<Label, &'f [Value]>,
 }
@@ -48,20 +63,18 @@ struct Search<'f> {
 impl<'f> Search<'f> {
     fn stride(&self, operand: Operand) -> Option<i64> {
         match operand {
-            Operand::Value(value) => self
-                .shapes
-                .get(value)
-                .stride()
-                .or(self.strides.get(&value).copied()),
-            Operand::Slot(slot) => Some(self.origins.slot_stride(self.function, slot) as i64),
-            _ => Some(0),
+            Operand::Value(value) => {
+                (self.shapes.get(value).stride()).or(self.strides.get(&value).copied())
+            }
+            _ => Some(self.storage.constant_stride(self.function, operand)),
         }
     }
 
-    fn is_open(&self, value: Value) -> bool {
+    /// Whether the value is varying, and has a type that can be affine.
+    fn is_candidate(&self, value: Value) -> bool {
         let ty = self.function.values[value];
-        let counts = !ty.is_float() && !matches!(ty, Type::Bool | Type::I128);
-        counts && self.shapes.get(value).stride().is_none()
+        let can_be_affine = !ty.is_float() && !matches!(ty, Type::Bool | Type::I128);
+        can_be_affine && self.shapes.get(value).stride().is_none()
     }
 
     fn visit(&mut self, inst: &'f Inst) {
@@ -81,14 +94,12 @@ impl<'f> Search<'f> {
             }
             Op::Query(_) => {}
             op if op.is_pure() && self.function.values[inst.results[0]] == Type::Bool => {
-                let is_decided = operands(op)
-                    .into_iter()
-                    .all(|arg| self.stride(arg).is_some());
-                if is_decided && !matches!(op, Op::Cast(..)) {
+                let is_predictable = operands(op).iter().all(|&arg| self.stride(arg).is_some());
+                if is_predictable && !matches!(op, Op::Cast(..)) {
                     self.strides.insert(inst.results[0], 0);
                 }
             }
-            op if op.is_pure() && self.is_open(inst.results[0]) => {
+            op if op.is_pure() && self.is_candidate(inst.results[0]) => {
                 let stride = self.of(op, self.function.values[inst.results[0]]);
                 self.strides
                     .extend(stride.map(|stride| (inst.results[0], stride)));
@@ -100,7 +111,7 @@ impl<'f> Search<'f> {
     fn arrive(&mut self, values: &[Value], args: &[Operand]) {
         for (&value, &arg) in values.iter().zip(args) {
             let is_settled = self.refuted.contains(&value) || self.shapes.is_merged_apart(value);
-            if is_settled || !self.is_open(value) || matches!(arg, Operand::Undef(_)) {
+            if is_settled || !self.is_candidate(value) || matches!(arg, Operand::Undef(_)) {
                 continue;
             }
             let stride = self.stride(arg);
@@ -110,19 +121,20 @@ impl<'f> Search<'f> {
         }
     }
 
+    /// The likely stride of a pure operation's result.
     fn of(&self, op: &Op, ty: Type) -> Option<i64> {
-        let sloping = |x, y| if x == 0 { y } else { x };
+        // A choice between an index and a limit usually gives the index.
+        let nonzero = |x, y| if x == 0 { y } else { x };
         if let Op::Select(test, yes, no) = *op {
-            return self
-                .stride(test)
-                .and(Some(sloping(self.stride(yes)?, self.stride(no)?)));
+            self.stride(test)?;
+            return Some(nonzero(self.stride(yes)?, self.stride(no)?));
         }
         let strides = operands(op).into_iter().map(|arg| self.stride(arg));
         let strides: Vec<_> = strides.collect::<Option<_>>()?;
-        if let Some(stride) = carried_stride(op, &strides, ty, self.width, self.origins) {
+        if let Some(stride) = result_stride(op, &strides, ty, self.width, self.storage) {
             return Some(stride);
         }
-        // Most gangs must fall between two multiples of the divisor.
+        // A division is predictable only if most gangs lie between two multiples of the divisor.
         let span = u128::try_from(strides[0])
             .ok()
             .map(|stride| stride * u128::from(self.width));
@@ -134,7 +146,7 @@ impl<'f> Search<'f> {
         match *op {
             Op::Cast(Cast::Extend(_), _) => Some(strides[0]),
             Op::Binary(BinaryOp::Min(_) | BinaryOp::Max(_), ..) => {
-                Some(sloping(strides[0], strides[1]))
+                Some(nonzero(strides[0], strides[1]))
             }
             Op::Binary(BinaryOp::Div(_), _, divisor) => divides(divisor).then_some(0),
             Op::Binary(BinaryOp::Rem(_), _, divisor) => divides(divisor).then_some(strides[0]),

@@ -1,16 +1,17 @@
-//! Places the code of one thread or gang in the walk over a launch.
+//! Places the code of one thread or gang inside the loops over a launch, either inline or outlined
+//! into a function of its own.
 
-use super::host::InstructionSet;
+use super::isa::InstructionSet;
 use super::launch::Launch;
 use crate::ir::Type;
 use crate::target::llvm::{Builder, FunctionValue, Place, Val};
 use crate::target::lower::{Exits, ImplicitArgs, Program, restrict};
 
-/// The largest kernel that is written inside the walk. Some of LLVM's loop passes take quadratic
-/// time, and a larger kernel does not notice a call.
-const MAX_EMBEDDED_SIZE: usize = 500;
+/// The largest kernel that is emitted inline. Some of LLVM's loop passes take quadratic time, and
+/// for a larger kernel the cost of a call is negligible.
+const MAX_INLINE_SIZE: usize = 500;
 
-/// What the code of a thread or gang starts from.
+/// The values that the code of a thread or gang reads.
 #[derive(Clone)]
 pub struct Inputs<'c> {
     /// The kernel's parameters, and then whatever the tier adds.
@@ -19,35 +20,23 @@ pub struct Inputs<'c> {
 }
 
 impl<'c> Inputs<'c> {
-    /// Calls a new function that takes these and `more`. `define` writes its body from the
-    /// function's own copies; constants stay constants.
-    pub fn call_apart(
+    /// Defines a function that takes these inputs and `more`, and calls it. `define` emits its
+    /// body, given its parameters; an input that is a constant is given as that constant.
+    pub fn call_outlined(
         &self,
         b: &Builder<'c>,
         name: &str,
         (more, results): (&[Val<'c>], &[Type]),
         define: impl FnOnce(Inputs<'c>, &[Val<'c>]),
     ) -> (FunctionValue<'c>, Vec<Val<'c>>) {
-        let hidden = self.implicit.0.iter().map(|(_, value)| value);
-        let passed: Vec<_> = self
-            .args
-            .iter()
-            .chain(hidden)
-            .chain(more)
-            .copied()
-            .collect();
+        let implicit = self.implicit.0.iter().map(|(_, value)| value);
+        let passed = Vec::from_iter(self.args.iter().chain(implicit).chain(more).copied());
         let types: Vec<_> = passed.iter().map(|value| value.get_type()).collect();
         let results: Vec<_> = results.iter().map(|&ty| b.ty(ty)).collect();
         let function = b.function(name, &types, &results);
         b.attribute(function, Place::Function, "noinline", 0);
         b.aside(|| {
-            let keep = |(param, &given)| {
-                if b.known(given).is_some() {
-                    given
-                } else {
-                    param
-                }
-            };
+            let keep = |(param, &given)| b.known(given).map_or(param, |_| given);
             let mut params = b.define(function).into_iter().zip(&passed).map(keep);
             let args = params.by_ref().take(self.args.len()).collect();
             let names = self.implicit.0.iter().map(|&(name, _)| name);
@@ -58,7 +47,7 @@ impl<'c> Inputs<'c> {
     }
 }
 
-/// Runs the code that `write` gives, and ends the call if it panics.
+/// Emits the code of a thread or gang through `write`. The entry returns if that code panics.
 pub fn run<'c>(
     program: &Program<'_, 'c>,
     isa: &InstructionSet,
@@ -67,11 +56,11 @@ pub fn run<'c>(
     write: impl FnOnce(&Inputs<'c>) -> Exits<'c>,
 ) {
     let b = program.b;
-    if program.survey.entry_size <= MAX_EMBEDDED_SIZE {
+    if program.survey.entry_size <= MAX_INLINE_SIZE {
         return launch.finish(write(&inputs));
     }
     let name = format!("body_{}", isa.name);
-    let (function, panicked) = inputs.call_apart(b, &name, (&[], &[Type::Bool]), |inputs, _| {
+    let (function, panicked) = inputs.call_outlined(b, &name, (&[], &[Type::Bool]), |inputs, _| {
         let exits = write(&inputs);
         for (exit, panicked) in [(exits.returned, false), (exits.panicked, true)] {
             if exit.land(b).is_some() {

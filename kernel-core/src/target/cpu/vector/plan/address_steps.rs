@@ -1,6 +1,9 @@
-//! How far an address moves from one round of a loop to the next, or from one block to the next.
+//! Computes the *step* of an address: how far it moves from one iteration of a loop to the next, or
+//! from one block to the next.
 //!
-//! The answers are only hints, so what cannot be followed is taken to stand still.
+//! It differentiates the expression that computes the address. The result may be code, such as `%n
+//! * 4` for `offset %a, %k * %n + %x, 4` in a loop that increments `%k`. Steps serve only as hints
+//! for `prefetch`, so a value that cannot be analysed is assumed not to change.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,15 +12,16 @@ use crate::analysis::{LoopInfo, Stride};
 use crate::ir::*;
 
 /// The most operations that are followed for one address.
-const MAX_STEPS: u32 = 64;
+const MAX_VISITED: u32 = 64;
 
+/// What changes between the two addresses that are compared.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Motion {
-    Round(Label),
+pub enum Along {
+    Iteration(Label),
     Block(Axis),
 }
 
-/// What a function's values are made from.
+/// The definitions of a function's values, copied so that the function can be changed meanwhile.
 pub struct Definitions {
     pub pure: FxHashMap<Value, Op>,
     /// Each induction variable, with its loop and its likely stride.
@@ -36,10 +40,8 @@ impl Definitions {
             } if !params.is_empty() => {
                 let info = LoopInfo::new(*label, params, init, body);
                 for (position, &param) in params.iter().enumerate() {
-                    strides.extend(
-                        info.likely_stride(position)
-                            .map(|stride| (param, (*label, stride))),
-                    );
+                    let stride = info.likely_stride(position);
+                    strides.extend(stride.map(|stride| (param, (*label, stride))));
                 }
             }
             op if op.is_pure() => drop(pure.insert(inst.results[0], op.clone())),
@@ -49,21 +51,21 @@ impl Definitions {
     }
 }
 
-/// Writes the code of one slope, as a uniform `I64`.
-pub struct Slope<'p> {
+/// Builds the code that computes a step, as a uniform `I64`.
+pub struct StepBuilder<'p> {
     pub definitions: &'p Definitions,
     pub shapes: &'p Shapes,
     pub block: Option<[u32; 3]>,
-    pub motion: Motion,
+    pub along: Along,
     pub function: &'p mut Function,
     pub site: SiteId,
     pub code: Region,
 }
 
-pub const STILL: Operand = Operand::Const(Type::I64, 0);
+pub const NO_STEP: Operand = Operand::Const(Type::I64, 0);
 
-impl Slope<'_> {
-    /// `None` if it moves unevenly.
+impl StepBuilder<'_> {
+    /// The step of an address, or `None` if it is not linear in what changes.
     pub fn of(&mut self, address: Operand) -> Option<Operand> {
         self.follow(address, &mut 0, &mut FxHashSet::default())
     }
@@ -71,93 +73,93 @@ impl Slope<'_> {
     fn follow(
         &mut self,
         operand: Operand,
-        steps: &mut u32,
-        still: &mut FxHashSet<Value>,
+        visited: &mut u32,
+        invariant: &mut FxHashSet<Value>,
     ) -> Option<Operand> {
         let value = match operand {
-            Operand::Value(value) if !still.contains(&value) => value,
-            _ => return Some(STILL),
+            Operand::Value(value) if !invariant.contains(&value) => value,
+            _ => return Some(NO_STEP),
         };
-        *steps += 1;
+        *visited += 1;
         if let Some(&(label, stride)) = self.definitions.strides.get(&value)
-            && self.motion == Motion::Round(label)
+            && self.along == Along::Iteration(label)
         {
             let amount = self.widen(stride.amount)?;
-            return Some(self.binary(stride.op, STILL, amount));
+            return Some(self.binary(stride.op, NO_STEP, amount));
         }
         let Some(op) = self.definitions.pure.get(&value) else {
-            return Some(STILL);
+            return Some(NO_STEP);
         };
-        if *steps > MAX_STEPS {
+        if *visited > MAX_VISITED {
             return None;
         }
-        let mut slopes = Vec::new();
-        op.for_each_operand(|&arg| slopes.push(self.follow(arg, steps, still)));
-        let slope = match (op, &slopes.into_iter().collect::<Option<Vec<_>>>()?[..]) {
+        let mut steps = Vec::new();
+        op.for_each_operand(|&arg| steps.push(self.follow(arg, visited, invariant)));
+        let step = match (op, &steps.into_iter().collect::<Option<Vec<_>>>()?[..]) {
             (&Op::Query(query), _) => self.query(query)?,
-            (_, slopes) if slopes.iter().all(|&slope| slope == STILL) => STILL,
+            (_, steps) if steps.iter().all(|&step| step == NO_STEP) => NO_STEP,
             (Op::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), ..), &[x, y]) => {
                 self.binary(*op, x, y)
             }
-            (&Op::Binary(BinaryOp::Mul, _, factor), &[slope, STILL])
-            | (&Op::Binary(BinaryOp::Mul, factor, _), &[STILL, slope]) => {
+            (&Op::Binary(BinaryOp::Mul, _, factor), &[step, NO_STEP])
+            | (&Op::Binary(BinaryOp::Mul, factor, _), &[NO_STEP, step]) => {
                 let factor = self.widen(factor)?;
-                self.binary(BinaryOp::Mul, slope, factor)
+                self.binary(BinaryOp::Mul, step, factor)
             }
-            (&Op::Binary(BinaryOp::Shl, _, Operand::Const(_, by @ ..64)), &[slope, _]) => {
-                self.binary(BinaryOp::Mul, slope, Operand::usize(1 << by))
+            (&Op::Binary(BinaryOp::Shl, _, Operand::Const(_, by @ ..64)), &[step, _]) => {
+                self.binary(BinaryOp::Mul, step, Operand::usize(1 << by))
             }
-            (Op::Cast(Cast::Extend(_) | Cast::Truncate, _), &[slope]) => slope,
+            (Op::Cast(Cast::Extend(_) | Cast::Truncate, _), &[step]) => step,
             (&Op::Offset { stride, .. }, &[base, index]) => {
                 let distance = self.binary(BinaryOp::Mul, index, Operand::usize(stride));
                 self.binary(BinaryOp::Add, base, distance)
             }
             _ => return None,
         };
-        still.extend((slope == STILL).then_some(value));
-        Some(slope)
+        invariant.extend((step == NO_STEP).then_some(value));
+        Some(step)
     }
 
     fn query(&self, query: Query) -> Option<Operand> {
-        let Motion::Block(along) = self.motion else {
-            return Some(STILL);
+        let Along::Block(wanted) = self.along else {
+            return Some(NO_STEP);
         };
-        let threads = || Some(Operand::usize(self.block?[along as usize].into()));
+        let threads = || Some(Operand::usize(self.block?[wanted as usize].into()));
         match query {
-            Query::BlockIdx(axis) if axis == along => Some(Operand::usize(1)),
-            Query::GlobalIdx(axis) if axis == along => threads(),
-            Query::Index if along == Axis::X => threads(),
+            Query::BlockIdx(axis) if axis == wanted => Some(Operand::usize(1)),
+            Query::GlobalIdx(axis) if axis == wanted => threads(),
+            Query::Index if wanted == Axis::X => threads(),
             Query::Index => None,
-            _ => Some(STILL),
+            _ => Some(NO_STEP),
         }
     }
 
+    /// The operand as an `I64`, if it is uniform.
     fn widen(&mut self, operand: Operand) -> Option<Operand> {
         match operand {
             Operand::Const(ty, bits) => Some(Operand::usize(ty.sign_extend(bits) as u64)),
-            Operand::Value(value) if self.shapes.is_uniform(value.into()) => {
-                match self.function.values[value] {
-                    Type::I64 => Some(operand),
-                    Type::I32 => Some(
-                        self.push(Op::Cast(Cast::Extend(Sign::Signed), operand), Type::I64)
-                            .into(),
-                    ),
-                    _ => None,
+            _ if !self.shapes.is_uniform(operand) => None,
+            Operand::Value(value) => match self.function.values[value] {
+                Type::I64 => Some(operand),
+                Type::I32 => {
+                    let extend = Op::Cast(Cast::Extend(Sign::Signed), operand);
+                    Some(self.push(extend, Type::I64).into())
                 }
-            }
+                _ => None,
+            },
             _ => None,
         }
     }
 
-    pub fn binary(&mut self, op: BinaryOp, x: Operand, y: Operand) -> Operand {
+    fn binary(&mut self, op: BinaryOp, x: Operand, y: Operand) -> Operand {
         match (op, x, y) {
             (_, Operand::Const(_, x), Operand::Const(_, y)) => Operand::usize(match op {
                 BinaryOp::Add => x.wrapping_add(y),
                 BinaryOp::Sub => x.wrapping_sub(y),
                 _ => x.wrapping_mul(y),
             } as u64),
-            (BinaryOp::Mul, STILL, _) | (BinaryOp::Mul, _, STILL) => STILL,
-            (BinaryOp::Add, STILL, only) | (_, only, STILL) => only,
+            (BinaryOp::Mul, NO_STEP, _) | (BinaryOp::Mul, _, NO_STEP) => NO_STEP,
+            (BinaryOp::Add, NO_STEP, only) | (_, only, NO_STEP) => only,
             _ => self.push(Op::Binary(op, x, y), Type::I64).into(),
         }
     }

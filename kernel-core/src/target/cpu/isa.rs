@@ -1,29 +1,30 @@
-//! The processors that native code is made for.
+//! Describes the host architectures, and the instruction sets that each gets a variant for.
 
 use super::miscompiles;
 use crate::target::llvm::{Architecture, AtomicScope, Builder, FunctionValue};
 use crate::target::lower::{Fusion, LoweringInfo, PanicStrategy};
 
-/// A family of processors.
+/// A host architecture, such as x86-64.
 pub struct Host {
     pub architecture: Architecture<'static>,
-    /// The first runs on every processor of the family, and each is better than the one before.
+    /// The first runs on every processor of the architecture, and each is better than the one
+    /// before.
     pub instruction_sets: &'static [InstructionSet],
 }
 
 /// The instructions that one variant of a kernel uses.
 pub struct InstructionSet {
     pub name: &'static str,
-    /// As `is_x86_feature_detected!` names them.
+    /// The features that the runtime must detect, as `is_x86_feature_detected!` names them.
     pub requires: &'static [&'static str],
-    /// As LLVM names them.
+    /// The same features, as LLVM names them.
     features: &'static str,
     pub lowering: &'static LoweringInfo,
-    /// Set if the fast tier uses it.
+    /// Set if the vector tier can use this instruction set.
     pub vectors: Option<Vectors>,
 }
 
-/// The vectors of an instruction set.
+/// The vector registers of an instruction set.
 #[derive(Clone, Copy)]
 pub struct Vectors {
     /// The size of a register.
@@ -31,13 +32,15 @@ pub struct Vectors {
     pub masks: Masks,
 }
 
-/// What an instruction set can do to some lanes of a vector.
+/// Which masked operations an instruction set has.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Masks {
     None,
-    /// It loads, stores and gathers 4- and 8-byte elements under a mask that is a vector.
+    /// Like AVX2, it loads, stores and gathers 4- and 8-byte elements under a mask in a vector
+    /// register.
     InVectors,
-    /// It does those and more under a mask with a bit for each lane.
+    /// Like AVX-512, it has mask registers with a bit for each lane, which work for every element
+    /// size.
     InBits,
 }
 
@@ -125,12 +128,13 @@ const AARCH64: Host = Host {
 };
 
 impl Host {
-    /// The assembly is for ELF, with 64-bit pointers.
+    /// Finds the architecture of a target triple, if it uses ELF and 64-bit pointers as our
+    /// assembly does.
     pub fn find(triple: &str) -> Option<Host> {
         let is_linux = triple.contains("-linux") && !triple.ends_with("32");
         match triple.split('-').next().filter(|_| is_linux) {
             Some("x86_64") => Some(X86_64),
-            // Android keeps `x18` for itself.
+            // Android reserves the register `x18`.
             Some("aarch64") if !triple.contains("android") => Some(AARCH64),
             _ => None,
         }
@@ -138,7 +142,7 @@ impl Host {
 }
 
 impl InstructionSet {
-    /// Makes a function use these instructions, probe its stack and report its frame.
+    /// Makes a function use these instructions, probe its stack, and report the size of its frame.
     pub fn prepare<'c>(&self, b: &Builder<'c>, function: FunctionValue<'c>) {
         b.option(function, "target-features", self.features);
         b.option(function, "tune-cpu", "generic");

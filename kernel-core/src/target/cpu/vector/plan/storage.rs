@@ -1,9 +1,17 @@
-//! Chooses which stack slots are interleaved across lanes, and classifies each pointer's memory.
+//! Chooses the layout of each stack slot, and finds the memory that each pointer is in.
 //!
-//! In an interleaved stack slot the lanes' copies alternate element by element, so that the same
-//! index in every lane is one vector. That scales every offset, so all pointers that are derived
-//! from or compared with each other must agree on it. Union-find puts them in one class. A class is
-//! interleaved if its [`Provenance`] is only stack slots, and all its accesses have one size.
+//! Each lane needs its own copy of a stack slot. As in ISPC, the copies are stored as a structure
+//! of arrays (SoA) if possible, so that the same index in every lane is one contiguous vector:
+//!
+//! ```text
+//! plain:  a[0] a[1] a[2] of lane 0 | a[0] a[1] a[2] of lane 1 | ...
+//! SoA:    a[0] of lanes 0, 1, ...  | a[1] of lanes 0, 1, ...  | a[2] of lanes 0, 1, ...
+//! ```
+//!
+//! That layout multiplies every offset by the gang's width. So all pointers that are derived from
+//! or compared with each other must agree on it, and union-find puts them in one class. A class
+//! gets the SoA layout if its [`Provenance`] is only stack slots, all its accesses have one size,
+//! and none of its addresses escapes.
 
 use rustc_hash::FxHashMap;
 
@@ -14,24 +22,24 @@ use crate::target::lower::Survey;
 
 /// The memory that a pointer is in, as far as it changes the code of an access.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
-    /// Stack slots whose lanes are `element` bytes apart, so that offsets grow by the gang's width.
-    Interleaved {
+pub enum Storage {
+    /// Stack slots in the SoA layout, whose lanes are `element` bytes apart.
+    Soa {
         element: u64,
     },
-    /// Block memory, which only one host thread touches.
+    /// Shared memory, which only one host thread touches, since it runs the whole block.
     Shared,
     ReadOnly,
     Unknown,
 }
 
-impl Origin {
-    pub fn is_interleaved(self) -> bool {
-        matches!(self, Origin::Interleaved { .. })
+impl Storage {
+    pub fn is_soa(self) -> bool {
+        matches!(self, Storage::Soa { .. })
     }
 }
 
-/// A node of the union-find forest. Only a root's `memory` and `element` speak for its class.
+/// A node of the union-find forest. Only a root's `memory` and `element` are valid for its class.
 #[derive(Clone, Copy)]
 struct Class {
     parent: usize,
@@ -40,9 +48,9 @@ struct Class {
     element: Flat<u64>,
 }
 
-/// The [`Origin`] of each pointer of a function.
+/// The [`Storage`] of each pointer of a function.
 #[derive(Default)]
-pub struct Origins {
+pub struct StorageMap {
     provenance: Provenance,
     numbers: FxHashMap<Operand, usize>,
     classes: Vec<Class>,
@@ -50,51 +58,51 @@ pub struct Origins {
     pub slot_bytes: u64,
 }
 
-impl Origins {
-    pub(super) fn new(survey: &Survey, function: &Function, role: Role) -> Origins {
-        let mut origins = Origins::ignoring_copies(survey, function, role);
+impl StorageMap {
+    pub(super) fn new(survey: &Survey, function: &Function, role: Role) -> StorageMap {
+        let mut storage = StorageMap::ignoring_copies(survey, function, role);
         walk(&function.body, &mut |inst| {
             if let Op::Copy { to, from, .. } = inst.op {
-                origins.access(to, Flat::Several);
-                origins.access(from, Flat::Several);
+                storage.access(to, Flat::Several);
+                storage.access(from, Flat::Several);
             }
         });
-        origins
+        storage
     }
 
-    /// What the origins would be if each `Copy` were split into accesses of the right size.
-    pub(super) fn ignoring_copies(survey: &Survey, function: &Function, role: Role) -> Origins {
+    /// What the result would be if each `Copy` were split into accesses of the right size.
+    pub(super) fn ignoring_copies(survey: &Survey, function: &Function, role: Role) -> StorageMap {
         let params = match role {
             Role::Entry => &survey.kernel.params[..],
             Role::Callee(_) => &[],
         };
-        let mut origins = Origins {
+        let mut storage = StorageMap {
             provenance: Provenance::new(&survey.kernel.module, function, params),
-            ..Origins::default()
+            ..StorageMap::default()
         };
-        for (to, from) in origins.provenance.derivations().to_vec() {
-            origins.unite(to.into(), from);
+        for (to, from) in storage.provenance.derivations().to_vec() {
+            storage.unite(to.into(), from);
         }
-        walk(&function.body, &mut |inst| origins.add_uses(function, inst));
+        walk(&function.body, &mut |inst| storage.add_uses(function, inst));
         let used_slots = function.slots.iter();
         let used_slots =
-            used_slots.filter(|&(id, _)| origins.numbers.contains_key(&Operand::Slot(id)));
-        origins.slot_bytes = used_slots.map(|(_, slot)| slot.size).sum();
-        origins
+            used_slots.filter(|&(id, _)| storage.numbers.contains_key(&Operand::Slot(id)));
+        storage.slot_bytes = used_slots.map(|(_, slot)| slot.size).sum();
+        storage
     }
 
-    pub fn of(&self, pointer: Operand) -> Origin {
+    pub fn of(&self, pointer: Operand) -> Storage {
         let class = self.numbers.get(&pointer);
         if let Some(class) = class.map(|&number| self.classes[self.find(number)])
             && let Flat::One(element) = class.element
             && class.memory.is_within(Memory::Stack)
         {
-            return Origin::Interleaved { element };
+            return Storage::Soa { element };
         }
         match self.provenance.memory(pointer) {
-            memory if memory.is_within(Memory::Shared) => Origin::Shared,
-            memory if memory.is_within(MemorySet::READ_ONLY) => Origin::ReadOnly,
-            _ => Origin::Unknown,
+            memory if memory.is_within(Memory::Shared) => Storage::Shared,
+            memory if memory.is_within(MemorySet::READ_ONLY) => Storage::ReadOnly,
+            _ => Storage::Unknown,
         }
     }
 
@@ -102,9 +110,14 @@ impl Origins {
     pub fn slot_stride(&self, function: &Function, slot: SlotId) -> u64 {
         let Slot { size, align } = function.slots[slot];
         match self.of(Operand::Slot(slot)) {
-            Origin::Interleaved { element } => element,
+            Storage::Soa { element } => element,
             _ => size.max(1).next_multiple_of(align),
         }
+    }
+
+    /// The factor by which the layout multiplies an offset from `base`.
+    pub fn offset_scale(&self, base: Operand, width: u32) -> u32 {
+        if self.of(base).is_soa() { width } else { 1 }
     }
 
     /// The stride across lanes of an operand that is not a value. Only a stack slot's is not zero.

@@ -1,0 +1,75 @@
+//! What a kernel needs from the CPU's schedule and memory, which is the same for every instruction set.
+
+use rustc_hash::FxHashMap;
+
+use crate::abi::Schedule;
+use crate::analysis::spins;
+use crate::ir::{Global, GlobalId, Query};
+use crate::target::Settings;
+use crate::target::lower::Survey;
+
+/// The bytes of a cache line, to which shared arrays and spill slots are aligned.
+pub const CACHE_LINE: u64 = 64;
+/// The fewest threads that are worth running as a gang.
+pub const MIN_GANG: u32 = 8;
+
+/// How a kernel's threads and shared memory are laid out, whatever the instruction set.
+pub struct Layout {
+    /// A kernel that cannot observe its blocks is scheduled as one flat range of threads.
+    pub schedule: Schedule,
+    /// The block size, if it is fixed at compile time.
+    pub block: Option<[u32; 3]>,
+    /// Whether the kernel has a barrier or a warp operation.
+    pub cooperates: bool,
+    /// Whether the entry has a loop that may wait for another thread's atomic write.
+    pub spins: bool,
+    pub uses_barrier: bool,
+    pub uses_warp: bool,
+    pub explicit_simd: bool,
+    /// Whether the kernel asks for a global index along an axis.
+    pub uses_coordinates: bool,
+    /// The offset of each shared global in the workspace. Dynamic shared memory comes last.
+    pub shared: FxHashMap<GlobalId, u64>,
+    pub static_shared_bytes: u64,
+}
+
+impl Layout {
+    pub fn new(survey: &Survey, settings: &Settings) -> Layout {
+        let globals = &survey.kernel.module.globals;
+        let needs = survey.needs(survey.kernel.entry);
+        let (mut shared, mut end) = (FxHashMap::default(), 0);
+        for &id in &survey.globals {
+            if let Global::Shared { size } = globals[id] {
+                shared.insert(id, end);
+                end += size.next_multiple_of(CACHE_LINE);
+            }
+        }
+        let dynamic = (survey.globals.iter()).filter(|&&id| globals[id] == Global::DynamicShared);
+        shared.extend(dynamic.map(|&id| (id, end)));
+        let asks = |test: fn(&Query) -> bool| needs.queries.iter().any(test);
+        let sees_blocks = asks(|query| match query {
+            Query::ThreadIdx(_) | Query::BlockIdx(_) | Query::BlockDim(_) | Query::GridDim(_) => {
+                true
+            }
+            _ => *query == Query::Lane,
+        });
+        let spins = spins(&survey.waiting_loops, survey.kernel.entry);
+        let by_blocks = sees_blocks || needs.uses_shared || settings.cooperates() || spins;
+        Layout {
+            schedule: if by_blocks {
+                Schedule::Blocks
+            } else {
+                Schedule::Threads
+            },
+            block: settings.block,
+            cooperates: settings.cooperates(),
+            spins,
+            uses_barrier: settings.properties.uses_barrier,
+            explicit_simd: settings.properties.explicit_simd,
+            uses_warp: settings.properties.uses_warp,
+            uses_coordinates: asks(|query| matches!(query, Query::GlobalIdx(_))),
+            shared,
+            static_shared_bytes: end,
+        }
+    }
+}
