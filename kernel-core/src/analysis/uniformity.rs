@@ -76,6 +76,10 @@ pub trait Client {
     /// since each place usually has its own copy of `i + 1`.
     const NEEDS_CERTAINTY: bool = false;
 
+    /// Whether a thread that passes `Undef` to a label counts as agreeing with all others. That suits
+    /// a client that keeps one copy of a uniform value, and writes it only if it is defined.
+    const SKIPS_UNDEF: bool = false;
+
     /// Describes an operand that is not a value.
     fn constant(&self, operand: Operand) -> Self::Fact;
 
@@ -252,6 +256,10 @@ impl<'f, F: Lattice, C: Client<Fact = F>> Walker<'f, C> {
         }
     }
 
+    fn skips(arg: Operand) -> bool {
+        C::SKIPS_UNDEF && matches!(arg, Operand::Undef(_))
+    }
+
     fn merge(&mut self, value: Value, fact: F) {
         let old = self.found.facts.get(value).copied();
         let new = old.map_or(fact, |old| old.join(fact));
@@ -294,7 +302,7 @@ impl<'f, F: Lattice, C: Client<Fact = F>> Walker<'f, C> {
             } => {
                 for (&param, &arg) in params.iter().zip(init) {
                     self.depths[index(param)] = depth + 1;
-                    if !matches!(arg, Operand::Undef(_)) {
+                    if !Self::skips(arg) {
                         self.merge(param, self.fact(arg));
                     }
                 }
@@ -375,7 +383,7 @@ impl<'f, F: Lattice, C: Client<Fact = F>> Walker<'f, C> {
         let is_trusted = C::NEEDS_CERTAINTY && matches!(kind, Kind::Loop(_));
         let earlier = outside.get(&target).copied().filter(|_| !is_trusted);
         for (&value, &arg) in values.iter().zip(args) {
-            if matches!(arg, Operand::Undef(_)) {
+            if Self::skips(arg) {
                 continue;
             }
             let mut fact = self.fact(arg);

@@ -301,3 +301,24 @@ fn lanes_that_continue_early_keep_their_own_values() {
     let expected = Vec::from_iter(expected.map(|(sum, last)| sum + last));
     assert_eq!(words::<8>(&results[0]), expected);
 }
+
+/// The last gang never defines the value, so the block cannot keep just one copy of it.
+#[test]
+fn a_value_that_only_some_gangs_define_survives_a_barrier() {
+    let case = Case::new(
+        "fn @main(%n: i64, %out: ptr) {
+           %t = thread_idx.x
+           %low = lt.u %t, 5
+           %payload: i64 = block 'some {
+             if %low { %tripled = mul %n, 3 break 'some(%tripled) }
+             break 'some(undef.i64)
+           }
+           barrier.block
+           if %low { %mine = offset %out, %t, 8 store %mine, %payload }
+           return
+         }",
+    );
+    let shape = Shape::new([64, 1, 1], [64, 1, 1]);
+    let results = case.load().results(shape, &[scalar(7), zeros(40)]);
+    assert_eq!(words::<8>(&results[0]), [21; 5]);
+}

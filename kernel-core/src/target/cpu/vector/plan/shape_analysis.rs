@@ -70,6 +70,7 @@ impl ShapeAnalysis<'_> {
 
 impl Client for ShapeAnalysis<'_> {
     type Fact = Shape;
+    const SKIPS_UNDEF: bool = true;
 
     fn constant(&self, operand: Operand) -> Shape {
         match operand {
