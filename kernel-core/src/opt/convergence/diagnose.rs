@@ -28,9 +28,10 @@ type Mask = u32;
 pub fn run(mut kernel: Kernel, settings: &Settings) -> Result<(), Vec<Diagnostic>> {
     let (entry, graph) = (kernel.entry, CallGraph::new(&kernel));
     // Inline only what reaches a sync point, which is the same in every inlining mode.
-    let waits = graph.reaching(&kernel.module, Op::cooperates);
+    let cooperates = graph.reaching(&kernel.module, Op::cooperates);
     with_function(&mut kernel, entry, |module, function, params| {
-        let choose = |callee, _: &[Operand]| waits[index(callee)].then_some(Reason::Cooperates);
+        let choose =
+            |callee, _: &[Operand]| cooperates[index(callee)].then_some(Reason::Cooperates);
         Expander::new(module, &mut Remarks::new(entry), &choose).expand(function);
         canonicalise(function, &mut Context::new(module, settings, params));
     });
@@ -41,10 +42,10 @@ pub fn run(mut kernel: Kernel, settings: &Settings) -> Result<(), Vec<Diagnostic
     for first in (0..threads.min(MAX_WARPS * WARP_SIZE)).step_by(WARP_SIZE as usize) {
         let threads = first..threads.min(first + WARP_SIZE);
         let warp = Warp::new(&divergence, Vec::from_iter(threads), settings.block);
-        if let Some((branch, wait)) =
+        if let Some((branch, sync_point)) =
             (hazards.iter()).find_map(|&at| Some((at, warp.partial_sync_point(at)?)))
         {
-            return Err(vec![report(&kernel, &divergence.flow, branch, wait)]);
+            return Err(vec![report(&kernel, &divergence.flow, branch, sync_point)]);
         }
     }
     Ok(())
@@ -169,12 +170,14 @@ impl<'a> Warp<'a> {
         let [yes, no] = divergence.flow.nodes[branch].successors;
         let sides = [(yes?, present & taken_mask), (no?, present & !taken_mask)];
         let [yes, no] = sides.map(|(start, lanes)| self.follow(start, lanes, true));
-        let waits = |side: &[Mask]| {
+        let reaches_any = |side: &[Mask]| {
             (0..side.len()).any(|node| side[node] != 0 && divergence.is_sync_point(node))
         };
         let one_sided = (divergence.divergent_sync_points(branch))
             .filter(|&node| (yes[node] == 0) != (no[node] == 0));
-        one_sided.min().filter(|_| waits(&yes) && waits(&no))
+        one_sided
+            .min()
+            .filter(|_| reaches_any(&yes) && reaches_any(&no))
     }
 }
 
@@ -191,16 +194,16 @@ fn answer(query: Query, thread: u32, block: Option<[u32; 3]>) -> Option<u32> {
     }
 }
 
-fn report(kernel: &Kernel, flow: &FlowGraph, branch: usize, wait: usize) -> Diagnostic {
-    let [branch, wait] = [branch, wait].map(|node| flow.nodes[node].inst);
+fn report(kernel: &Kernel, flow: &FlowGraph, branch: usize, sync_point: usize) -> Diagnostic {
+    let [branch, sync_point] = [branch, sync_point].map(|node| flow.nodes[node].inst);
     let condition = describe_condition(&kernel.module, [branch.site]);
-    let what = match is_warp_operation(&wait.op) {
+    let what = match is_warp_operation(&sync_point.op) {
         true => "warp operation",
         false => "barrier",
     };
     Diagnostic {
         help: Some("move it out of the branch or loop and use its result in only some lanes, or let the other lanes return".to_owned()),
-        frames: frames_along(kernel, &[wait.site]),
+        frames: frames_along(kernel, &[sync_point.site]),
         ..Diagnostic::new(format!(
             "only some lanes of a warp reach this {what}, because {condition} depends on the thread's index, \
              and the other lanes go on to wait elsewhere"

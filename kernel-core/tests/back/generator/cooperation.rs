@@ -1,7 +1,7 @@
 //! The parts of a random kernel in which threads wait for each other.
 
-use super::Generator;
 use super::Kind::*;
+use super::{Generator, declare};
 
 impl Generator {
     /// A loop that the whole block follows, with exchanges inside it and values that it carries.
@@ -14,14 +14,7 @@ impl Generator {
         let [done, again] = ['\''; 2].map(|sigil| self.name(sigil));
         let [count, next] = ['%'; 2].map(|sigil| self.name(sigil));
         let limit = self.uniform_number();
-        let declared = results
-            .iter()
-            .map(|(kind, name)| format!("{name}: {}", kind.name()));
-        let declared = Vec::from_iter(declared).join(", ");
-        let init = params
-            .iter()
-            .map(|(kind, name)| format!(", {name}: {} = {}", kind.name(), self.operand(*kind)));
-        let init: String = init.collect();
+        let (declared, init) = (declare(&results), self.initialise(&params));
         self.line(&format!("{declared} = block {done} {{ loop {again}({count} = 0{init}) {{ {next} = add {count}, 1"));
         self.values
             .extend(params.iter().cloned().chain([(Wide, count.clone())]));

@@ -24,6 +24,12 @@ impl Kind {
     }
 }
 
+/// Declares the results of a block.
+fn declare(values: &[(Kind, String)]) -> String {
+    let one = |(kind, name): &(Kind, String)| format!("{name}: {}", kind.name());
+    Vec::from_iter(values.iter().map(one)).join(", ")
+}
+
 #[derive(Clone)]
 struct Target {
     label: String,
@@ -434,6 +440,14 @@ impl Generator {
             .collect()
     }
 
+    /// Declares further parameters of a loop, each with a random initial value.
+    fn initialise(&mut self, params: &[(Kind, String)]) -> String {
+        let one = |(kind, name): &(Kind, String)| {
+            format!(", {name}: {} = {}", kind.name(), self.operand(*kind))
+        };
+        params.iter().map(one).collect()
+    }
+
     fn enter(&mut self, values: &[(Kind, String)], next_count: Option<String>) -> String {
         let (label, kinds) = (
             self.name('\''),
@@ -449,12 +463,8 @@ impl Generator {
 
     fn labelled(&mut self, depth: u32, repeats: bool) {
         let (results, known, outer) = (self.fresh_values(), self.values.len(), self.targets.len());
-        let declare = |(kind, name): &(Kind, String)| format!("{name}: {}", kind.name());
         let label = self.enter(&results, None);
-        self.line(&format!(
-            "{} = block {label} {{",
-            Vec::from_iter(results.iter().map(declare)).join(", ")
-        ));
+        self.line(&format!("{} = block {label} {{", declare(&results)));
         if repeats {
             let (params, count, next) = (self.fresh_values(), self.name('%'), self.name('%'));
             let limit = self.operand(Wide);
@@ -464,10 +474,7 @@ impl Generator {
                 false => (self.value(Wide), 37, 127),
             };
             let limit = self.temporary("i64", &format!("and {limit}, {most}"));
-            let init = params
-                .iter()
-                .map(|param| format!(", {} = {}", declare(param), self.operand(param.0)));
-            let init: String = init.collect();
+            let init = self.initialise(&params);
             let label = self.enter(&params, Some(next.clone()));
             self.line(&format!(
                 "loop {label}({count} = {first}{init}) {{ {next} = add {count}, {step}"
