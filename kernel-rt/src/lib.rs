@@ -31,20 +31,7 @@ pub mod prelude {
     pub use crate::host::image::Image;
     pub use crate::host::instance::Instance;
     pub use crate::host::shape::Grid;
-    pub use crate::in_kernel::block;
-    pub use crate::in_kernel::hooks::with_scratch;
-    pub use crate::in_kernel::index::{
-        Dim3, arch, block_dim, block_idx, global_dim, global_idx, grid_dim, index, is_device,
-        thread_count, thread_idx,
-    };
-    pub use crate::in_kernel::math::FloatExt;
-    pub use crate::in_kernel::portion::{Chunk, Strided};
-    pub use crate::in_kernel::shared::{dynamic_shared, shared};
-    pub use crate::in_kernel::simd::{Mask, Simd, SimdElement, SimdFloat, SimdInteger, SimdSource};
-    pub use crate::in_kernel::slot::{Atomic, AtomicInteger, Slot};
-    pub use crate::in_kernel::sync::{fence, sync_threads, sync_warp};
-    pub use crate::in_kernel::type_info::{TypeInfo, allocatedinline, isbitstype};
-    pub use crate::in_kernel::warp::{self, WarpNumber};
+    pub use crate::in_kernel::prelude::*;
 }
 
 /// What generated stubs call. Nothing here is stable.
@@ -54,7 +41,7 @@ pub mod __private {
     pub use crate::host::instance::export::{Compiled, Exported};
     pub use crate::host::launch::{Launch, LengthRule};
     pub use crate::in_kernel::primitives::context::{BufferArg, Thread};
-    pub use crate::in_kernel::ptx::{has_ptx, inline_ptx, operand};
+    pub use crate::in_kernel::primitives::{has_ptx, inline_ptx, operand};
     pub use kernel_abi as abi;
     pub use kernel_macros::compile_instance;
     #[cfg(target_arch = "aarch64")]

@@ -128,7 +128,7 @@ pub fn write_unaligned<T>(to: *mut T, value: T);
 pub fn offset<T>(base: *const T, count: isize) -> *mut T;
 #[intrinsic]
 pub fn wrapping_offset<T>(base: *const T, count: isize) -> *mut T;
-/// The two runs may overlap.
+/// The two ranges may overlap.
 #[intrinsic]
 pub fn copy<T>(from: *const T, to: *mut T, count: usize);
 #[intrinsic]
@@ -136,7 +136,7 @@ pub fn slice_len<T>(slice: *const [T]) -> usize;
 #[intrinsic]
 pub fn slice_from_parts<T>(start: *const T, len: usize) -> *mut [T];
 
-// Where a thread stands.
+// The target, and a thread's position in its launch.
 #[intrinsic]
 pub fn is_device() -> bool;
 #[intrinsic]
@@ -175,7 +175,7 @@ pub fn lane() -> usize;
 #[intrinsic]
 pub fn dynamic_shared_bytes() -> usize;
 
-// Cooperation. A shuffle's `lane` is at most 32, and a source outside the warp gives the thread's own value.
+// Cooperation. A shuffle's `lane` is at most the warp's width, and a source outside the warp gives the thread's own value.
 #[intrinsic]
 pub fn sync_threads();
 #[intrinsic]
@@ -193,7 +193,7 @@ pub fn shuffle_xor(value: u32, lane: u32) -> u32;
 #[intrinsic]
 pub fn ballot(vote: bool) -> u32;
 
-// Only some targets have these, so each call goes behind a test of the capability, or of `arch()` for PTX.
+// Only some targets have these, so each call goes behind a test of the capability, or of `has_ptx()`.
 #[intrinsic]
 pub fn is_whole_warp() -> bool;
 #[intrinsic]
@@ -210,7 +210,7 @@ pub fn inline_ptx<C, I, O>(
     inputs: I,
 ) -> O;
 
-// Memory that other threads may write. Updates give the old value.
+// Memory that other threads may write. Updates return the old value.
 #[intrinsic]
 pub fn racy_read<T>(from: *const T) -> T;
 #[intrinsic]

@@ -1,43 +1,21 @@
-//! `kernel_rt` as kernels see it: a twin of each item in kernel-rt/src/thread, where the documentation is.
+//! `kernel_rt` as kernels see it.
+//!
+//! `in_kernel` is a link to the folder of kernel-rt that holds the API and its documentation. The
+//! other modules are what only compiled code has.
 
-pub mod block;
+// The build script writes this file from the constants of kernel-abi.
+#[rustfmt::skip]
+mod abi;
 pub mod bytemuck;
 pub mod half;
-pub mod hooks;
-pub mod params;
-pub mod tensor;
+mod in_kernel;
+#[wanted_by(lang)]
+mod lang;
+mod primitives;
 
-mod index;
-mod instances;
-mod math;
-mod memory_sizes;
-mod number;
-mod portion;
-mod ptx;
-mod reduce;
-mod simd;
-mod slot;
-mod type_info;
-pub mod warp;
-
-pub use self::prelude::*;
+pub use self::in_kernel::prelude::*;
+pub use self::in_kernel::{hooks, prelude, tensor};
 
 pub mod __private {
-    pub use crate::ptx::{has_ptx, inline_ptx, operand};
-}
-
-pub mod prelude {
-    pub use crate::block;
-    pub use crate::hooks::with_scratch;
-    pub use crate::index::{
-        Dim3, arch, block_dim, block_idx, global_dim, global_idx, grid_dim, index, is_device,
-        thread_count, thread_idx,
-    };
-    pub use crate::math::FloatExt;
-    pub use crate::portion::{Chunk, Strided};
-    pub use crate::simd::{Mask, Simd, SimdElement, SimdFloat, SimdInteger, SimdSource};
-    pub use crate::slot::{Atomic, AtomicInteger, Slot, dynamic_shared, shared};
-    pub use crate::type_info::{TypeInfo, allocatedinline, isbitstype};
-    pub use crate::warp::{self, WarpNumber};
-    pub use core::intrinsics::{fence, sync_threads, sync_warp};
+    pub use crate::primitives::{has_ptx, inline_ptx, operand};
 }

@@ -1,25 +1,37 @@
-//! Reductions and scans over a whole block, in the order of its threads, with x fastest.
+//! Reductions and scans over a whole block, in the order of its threads, with x varying fastest.
 //!
 //! They cover the threads that are still running, and all of those must make the call. `combine` must
 //! be associative and the same for every thread, and need not be commutative.
-//! Values are grouped alike on every device.
+//! Values are grouped in the same way on every device.
 
-// The device library links to this file, so it names only what both versions of the crate have.
+// Each warp scans its own lanes with shuffles, and its last lane puts the warp's total in shared
+// memory. After a barrier, every warp combines those totals. `Dense` does this when all threads are
+// running, and `Sparse` is the slower version for a block in which some are missing.
+
+use super::primitives::{
+    self, MAX_BLOCK_THREADS, block_dim, shared, sync_threads, thread_idx, uniform_in_block,
+};
+use super::slot::Slot;
+use super::warp::{self, LANES};
 use crate::bytemuck::Pod;
-use crate::prelude::warp::{self, unchecked};
-use crate::prelude::{Slot, block_dim, shared, sync_threads, thread_idx};
 
-const LANES: usize = 32;
+/// The number of warps in the largest block.
+pub(super) const MAX_WARPS: usize = MAX_BLOCK_THREADS as usize / LANES;
 
-/// One place for each warp of the largest block, shared by all calls for this type.
-fn totals<T: Pod>() -> &'static [Slot<T>; LANES] {
-    shared::<T, LANES>()
+/// This thread's linear index in its block.
+pub(super) fn thread_rank() -> usize {
+    thread_idx().flatten(block_dim())
 }
 
-/// The inclusive scan of a warp's first `count` lanes.
+/// Shared memory for each warp's total. All calls for one type use the same array.
+fn totals<T: Pod>() -> &'static [Slot<T>; MAX_WARPS] {
+    shared::<T, MAX_WARPS>()
+}
+
+/// The inclusive Hillis-Steele scan of a warp's first `count` lanes.
 fn scan_lanes<T: Pod>(mut value: T, count: usize, combine: &impl Fn(T, T) -> T) -> T {
     for distance in [1usize, 2, 4, 8, 16] {
-        let before = unchecked::shuffle_up(value, distance);
+        let before = primitives::shuffle_up(value, distance);
         if distance <= warp::lane() && warp::lane() < count {
             value = combine(before, value);
         }
@@ -27,109 +39,103 @@ fn scan_lanes<T: Pod>(mut value: T, count: usize, combine: &impl Fn(T, T) -> T) 
     value
 }
 
-/// This thread's place in its block, and the block's threads.
-fn place() -> (usize, usize) {
-    let (at, size) = (thread_idx(), block_dim());
-    let thread = (at.z * size.y + at.y) * size.x + at.x;
-    (thread, size.x * size.y * size.z)
-}
-
-/// The threads that have a value, in a block of whole warps that are all running.
+/// The threads that take part, when the block is whole warps that are all running. They are a prefix
+/// of the block.
 #[derive(Clone, Copy)]
-struct Members {
-    /// How many this thread's warp has.
+struct Dense {
+    /// How many of them are in this thread's warp.
     lanes: usize,
-    /// The warps that have any.
+    /// How many warps have any of them.
     warps: usize,
 }
 
-impl Members {
-    fn all() -> Members {
-        Members {
+impl Dense {
+    fn all() -> Dense {
+        Dense {
             lanes: LANES,
-            warps: place().1 / LANES,
+            warps: block_dim().product() / LANES,
         }
     }
 
-    fn first(count: usize) -> Members {
-        let (thread, threads) = place();
+    fn first(count: usize) -> Dense {
+        let (thread, threads) = (thread_rank(), block_dim().product());
         let count = count.min(threads).max(1);
-        Members {
+        Dense {
             lanes: count.saturating_sub(thread - thread % LANES).min(LANES),
             warps: count.div_ceil(LANES),
         }
     }
-}
 
-/// The scan within this warp; and, in lane `n`, the total of the warps up to `n`.
-fn scan_warps<T: Pod>(members: Members, value: T, combine: &impl Fn(T, T) -> T) -> (T, T) {
-    let (Members { lanes, warps }, totals) = (members, totals::<T>());
-    let within = scan_lanes(value, lanes, combine);
-    if warp::lane() + 1 == lanes {
-        totals[place().0 / LANES].set(within);
+    /// Returns the scan within this warp and, in lane `n`, the total of warps 0 to `n`.
+    fn scan_warps<T: Pod>(self, value: T, combine: &impl Fn(T, T) -> T) -> (T, T) {
+        let (Dense { lanes, warps }, totals) = (self, totals::<T>());
+        let within = scan_lanes(value, lanes, combine);
+        if warp::lane() + 1 == lanes {
+            totals[thread_rank() / LANES].set(within);
+        }
+        sync_threads();
+        let total = totals[warp::lane().min(warps - 1)].get();
+        // The next call overwrites the totals.
+        sync_threads();
+        (within, scan_lanes(total, warps, combine))
     }
-    sync_threads();
-    let total = totals[warp::lane().min(warps - 1)].get();
-    // The next call writes the same places.
-    sync_threads();
-    (within, scan_lanes(total, warps, combine))
-}
 
-fn reduce_members<T: Pod>(members: Members, value: T, combine: impl Fn(T, T) -> T) -> T {
-    let across = scan_warps(members, value, &combine).1;
-    warp::uniform_in_block(unchecked::shuffle(across, members.warps - 1))
-}
+    fn reduce<T: Pod>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
+        let across = self.scan_warps(value, &combine).1;
+        uniform_in_block(primitives::shuffle(across, self.warps - 1))
+    }
 
-fn scan_members<T: Pod>(members: Members, value: T, combine: impl Fn(T, T) -> T) -> T {
-    let ((within, across), own) = (scan_warps(members, value, &combine), place().0 / LANES);
-    let before = unchecked::shuffle(across, own.saturating_sub(1));
-    if own == 0 || warp::lane() >= members.lanes {
-        within
-    } else {
-        combine(before, within)
+    fn scan<T: Pod>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
+        let ((within, across), own) = (self.scan_warps(value, &combine), thread_rank() / LANES);
+        let before = primitives::shuffle(across, own.saturating_sub(1));
+        if own == 0 || warp::lane() >= self.lanes {
+            within
+        } else {
+            combine(before, within)
+        }
     }
 }
 
-/// The threads that have a value, in a block from which some are missing.
+/// The threads that take part, when some of the block have ended or its last warp is partial.
 #[derive(Clone, Copy)]
-struct Survivors {
-    /// A bit for each lane of this thread's warp.
+struct Sparse {
+    /// A bit for each of them in this thread's warp.
     lanes: u32,
-    /// A bit for each warp that has any.
+    /// A bit for each warp that has any of them.
     warps: u32,
 }
 
-impl Survivors {
+impl Sparse {
     /// The running threads among the first `count`, or `None` if no thread of the block is missing.
-    fn first(count: usize) -> Option<Survivors> {
-        if warp::is_known_whole_block() {
+    fn first(count: usize) -> Option<Sparse> {
+        if primitives::is_known_whole_block() {
             return None;
         }
-        let (thread, threads) = place();
+        let (thread, threads) = (thread_rank(), block_dim().product());
         let (running, lanes) = (warp::running(), warp::ballot(thread < count.max(1)));
         let [with_value, whole] = shared::<u32, 2>();
-        let leads = warp::lane() == running.trailing_zeros() as usize;
+        let is_leader = warp::lane() == running.trailing_zeros() as usize;
         // Any warp may be the only one left, so each clears the masks.
-        if leads {
+        if is_leader {
             with_value.store(0);
             whole.store(0);
         }
         sync_threads();
-        if leads {
+        if is_leader {
             with_value.fetch_or(u32::from(lanes != 0) << (thread / LANES));
             whole.fetch_or(u32::from(running == u32::MAX) << (thread / LANES));
         }
         sync_threads();
         let warps = with_value.get();
         let is_whole = whole.get().count_ones() as usize * LANES == threads;
-        (!is_whole).then_some(Survivors { lanes, warps })
+        (!is_whole).then_some(Sparse { lanes, warps })
     }
 
     fn has_own_lane(self) -> bool {
         self.lanes >> warp::lane() & 1 == 1
     }
 
-    /// The scan within this warp, and the total of the warps in the mask `wanted`.
+    /// Returns the scan within this warp, and the total of the warps in the mask `wanted`.
     fn scan_warps<T: Pod>(
         self,
         wanted: u32,
@@ -137,22 +143,23 @@ impl Survivors {
         combine: &impl Fn(T, T) -> T,
     ) -> (T, Option<T>) {
         let (lane, totals) = (warp::lane() as u32, totals::<T>());
-        // The lane that is 1, then 2, 4, 8 and 16 survivors back, or this one if there is none.
+        // This is pointer jumping. `source` is the active lane that is 1, then 2, 4, 8 and 16 active
+        // lanes before this one, or this lane if there is none.
         let earlier = self.lanes & !(u32::MAX << lane);
         let mut source = earlier
             .checked_ilog2()
             .filter(|_| self.has_own_lane())
             .unwrap_or(lane);
         for _ in 0..5u32 {
-            let before = unchecked::shuffle(value, source as usize);
-            let further = unchecked::shuffle(source, source as usize);
+            let before = primitives::shuffle(value, source as usize);
+            let further = primitives::shuffle(source, source as usize);
             if source != lane {
                 value = combine(before, value);
             }
             source = if further == source { lane } else { further };
         }
         if self.lanes >> lane == 1 {
-            totals[place().0 / LANES].set(value);
+            totals[thread_rank() / LANES].set(value);
         }
         sync_threads();
         let (mut warps, mut total) = (self.warps & wanted, None);
@@ -161,7 +168,7 @@ impl Survivors {
             total = Some(total.map_or(next, |total| combine(total, next)));
             warps &= warps.wrapping_sub(1);
         }
-        // The next call writes the same places.
+        // The next call overwrites the totals.
         sync_threads();
         (value, total)
     }
@@ -173,7 +180,7 @@ impl Survivors {
     }
 
     fn scan<T: Pod>(self, value: T, combine: impl Fn(T, T) -> T) -> T {
-        let earlier = !(u32::MAX << (place().0 / LANES));
+        let earlier = !(u32::MAX << (thread_rank() / LANES));
         match self.scan_warps(earlier, value, &combine) {
             (within, Some(before)) if self.has_own_lane() => combine(before, within),
             (within, _) => within,
@@ -181,35 +188,35 @@ impl Survivors {
     }
 }
 
-/// Gives every thread all the block's values, combined.
+/// Combines all the block's values, and returns the result to every thread.
 pub fn reduce<T: Pod>(value: T, combine: impl Fn(T, T) -> T) -> T {
-    match Survivors::first(usize::MAX) {
-        None => reduce_members(Members::all(), value, combine),
-        Some(survivors) => warp::uniform_in_block(survivors.reduce(value, combine)),
+    match Sparse::first(usize::MAX) {
+        None => Dense::all().reduce(value, combine),
+        Some(sparse) => uniform_in_block(sparse.reduce(value, combine)),
     }
 }
 
-/// Gives each thread the values of the block's threads up to and including itself, combined.
+/// An inclusive scan: combines the values of the block's threads up to and including this one.
 pub fn scan<T: Pod>(value: T, combine: impl Fn(T, T) -> T) -> T {
-    match Survivors::first(usize::MAX) {
-        None => scan_members(Members::all(), value, combine),
-        Some(survivors) => survivors.scan(value, combine),
+    match Sparse::first(usize::MAX) {
+        None => Dense::all().scan(value, combine),
+        Some(sparse) => sparse.scan(value, combine),
     }
 }
 
-/// As [`reduce`], over the first `count` threads and at least one. All threads give the same `count`,
+/// As [`reduce`], over the first `count` threads and at least one. All threads pass the same `count`,
 /// and the other values never reach `combine`. If all of those have ended, each thread gets its own value.
 pub fn reduce_first<T: Pod>(count: usize, value: T, combine: impl Fn(T, T) -> T) -> T {
-    match Survivors::first(count) {
-        None => reduce_members(Members::first(count), value, combine),
-        Some(survivors) => survivors.reduce(value, combine),
+    match Sparse::first(count) {
+        None => Dense::first(count).reduce(value, combine),
+        Some(sparse) => sparse.reduce(value, combine),
     }
 }
 
 /// As [`scan`], over the same threads as [`reduce_first`]. The others get their own value back.
 pub fn scan_first<T: Pod>(count: usize, value: T, combine: impl Fn(T, T) -> T) -> T {
-    match Survivors::first(count) {
-        None => scan_members(Members::first(count), value, combine),
-        Some(survivors) => survivors.scan(value, combine),
+    match Sparse::first(count) {
+        None => Dense::first(count).scan(value, combine),
+        Some(sparse) => sparse.scan(value, combine),
     }
 }

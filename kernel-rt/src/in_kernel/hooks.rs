@@ -1,80 +1,56 @@
-//! The functions that failure and allocation go through. A kernel replaces them with overlays.
+//! The functions that panics and allocations go through, which a kernel can replace with overlays.
 //!
 //! A panic calls [`report_exception_name`], [`report_exception`], [`report_exception_frame`] for
-//! each frame, and [`signal_exception`]. Then its thread ends, and the launch gives an error with
+//! each frame, and [`signal_exception`]. Then its thread ends, and the launch returns an error with
 //! the formatted message. By default those four do nothing, and cost nothing.
 //!
 //! The `reference` device ignores overlays, and so always has the defaults.
 
-use std::sync::PoisonError;
-use std::{ptr, slice};
+use super::primitives::{SCRATCH_BYTES, reserve_scratch, slice_from_parts};
+use crate::bytemuck::Pod;
 
-use bytemuck::{Pod, Zeroable};
-
-use super::primitives::context;
-use kernel_abi::SCRATCH_BYTES;
-
-#[derive(Clone, Copy)]
-#[repr(C, align(16))]
-pub(crate) struct Granule([u8; 16]);
-
-// SAFETY: it is sixteen bytes with no padding.
-unsafe impl Zeroable for Granule {}
-// SAFETY: as above.
-unsafe impl Pod for Granule {}
-
-/// The scratch memory of one launch, which all its host threads share.
-#[derive(Default)]
-pub(crate) struct Scratch {
-    allocations: Vec<Vec<Granule>>,
-    /// The bytes requested so far, including the requests that failed.
-    requested: usize,
-}
-
-/// The last thing that a panicking thread does.
+/// Called last, just before a panicking thread ends.
+#[cfg_attr(kernel_compiler, hook)]
 pub fn signal_exception() {}
 
-/// Is given a panic's message as a format string, with `{0}` and so on where its values go.
+/// Receives a panic's message as a format string, with `{0}` and so on where its values go.
+#[cfg_attr(kernel_compiler, hook)]
 pub fn report_exception(message: &str) {
     let _ = message;
 }
 
-/// Is given the kind of a panic: `bounds`, `arithmetic` or `panic`.
+/// Receives the kind of a panic: `bounds`, `arithmetic` or `panic`.
+#[cfg_attr(kernel_compiler, hook)]
 pub fn report_exception_name(name: &str) {
     let _ = name;
 }
 
-/// Is given each call that led to a panic, innermost first, whatever was inlined.
+/// Receives each call that led to a panic, innermost first, including calls that were inlined.
+#[cfg_attr(kernel_compiler, hook)]
 pub fn report_exception_frame(index: u32, function: &str, file: &str, line: u32) {
     let _ = (index, function, file, line);
 }
 
-/// Gives `size` zeroed bytes, aligned to 16, that last until the launch ends; or null.
+/// Returns `size` zeroed bytes, aligned to 16, that last until the launch ends, or null if they do not fit.
 ///
 /// A launch has 8 MiB for all its threads. Sizes are rounded up to 16, and nothing is freed.
 #[track_caller]
+#[cfg_attr(kernel_compiler, hook)]
 pub fn allocate(size: usize) -> *mut u8 {
-    context::with("allocate", |thread| {
-        if size > SCRATCH_BYTES {
-            return ptr::null_mut();
-        }
-        let mut scratch = (thread.launch.scratch.lock()).unwrap_or_else(PoisonError::into_inner);
-        scratch.requested += size.next_multiple_of(16);
-        if scratch.requested > SCRATCH_BYTES {
-            return ptr::null_mut();
-        }
-        let allocation = vec![Granule::zeroed(); size.div_ceil(16)];
-        scratch.allocations.push_mut(allocation).as_mut_ptr().cast()
-    })
+    if size > SCRATCH_BYTES {
+        return core::ptr::null_mut();
+    }
+    reserve_scratch(size.wrapping_add(15) & !15)
 }
 
-/// Is called when [`allocate`] has given null. By default it panics.
+/// Called when [`allocate`] has returned null. By default it panics.
 #[track_caller]
+#[cfg_attr(kernel_compiler, hook)]
 pub fn report_out_of_memory(size: usize) -> ! {
     panic!("the launch's scratch memory has no room for {size} bytes more")
 }
 
-/// Lends `body` `len` zeroed elements of the launch's scratch memory, for this thread alone.
+/// Calls `body` with `len` zeroed elements of the launch's scratch memory, for this thread alone.
 ///
 /// # Panics
 ///
@@ -93,5 +69,5 @@ pub fn with_scratch<T: Pod, R>(len: usize, body: impl FnOnce(&mut [T]) -> R) -> 
         report_out_of_memory(size);
     }
     // SAFETY: the memory is zeroed, aligned, given out once, and outlives this thread of the launch.
-    body(unsafe { slice::from_raw_parts_mut(start.cast(), len) })
+    body(unsafe { &mut *slice_from_parts(start as *mut T, len) })
 }

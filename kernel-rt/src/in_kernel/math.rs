@@ -1,4 +1,4 @@
-//! Float functions that `std` lacks.
+//! Float functions that `std` lacks. The impls are primitives.
 
 /// More methods for `f32` and `f64`.
 pub trait FloatExt: Copy {
@@ -6,30 +6,4 @@ pub trait FloatExt: Copy {
     fn rsqrt(self) -> Self;
     /// The error function.
     fn erf(self) -> Self;
-}
-
-// SAFETY: these are pure, and in the C library that `std` takes its own maths from.
-unsafe extern "C" {
-    safe fn erff(x: f32) -> f32;
-    safe fn erf(x: f64) -> f64;
-}
-
-impl FloatExt for f32 {
-    fn rsqrt(self) -> f32 {
-        1.0 / self.sqrt()
-    }
-
-    fn erf(self) -> f32 {
-        erff(self)
-    }
-}
-
-impl FloatExt for f64 {
-    fn rsqrt(self) -> f64 {
-        1.0 / self.sqrt()
-    }
-
-    fn erf(self) -> f64 {
-        erf(self)
-    }
 }

@@ -165,7 +165,12 @@ impl f32 {
         }
     }
     pub fn powf(self, exponent: f32) -> f32 {
-        if fast_math() && has_approximate_math() && self > 0.0 && self.is_finite() && exponent.is_finite() {
+        if fast_math()
+            && has_approximate_math()
+            && self > 0.0
+            && self.is_finite()
+            && exponent.is_finite()
+        {
             estimate_exp2(exponent * estimate_log2(self))
         } else {
             math::single::power::powf(self, exponent)

@@ -18,7 +18,7 @@ pub enum ImplicitParam {
     Output,
     /// The launch's scratch memory.
     Scratch,
-    /// The innermost `hooks::Frame` in the linked list of the open calls.
+    /// The innermost `lang::Frame` in the linked list of the open calls.
     Frames,
 }
 

@@ -166,6 +166,7 @@ impl DefMap {
             library.settings.root = format!("{folder}lib.rs").into();
             library.settings.name = name.to_owned();
             library.settings.cfg = source.settings().cfg.clone();
+            (library.settings.cfg).insert(("kernel_compiler".to_owned(), None));
             library.settings.identity = format!("the device's {name}");
             map.load_crate(Arc::new(library), None);
         }

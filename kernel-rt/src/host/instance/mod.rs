@@ -1,7 +1,6 @@
 //! Naming the compiled instances of a generic kernel.
 
 pub(crate) mod export;
-mod list;
 
 use crate::host::image::Image;
 

@@ -1,19 +1,23 @@
-//! The kernel thread that is running, and its share of each buffer.
+//! The kernel thread that rustc's build is running on this host thread.
+//!
+//! Threads that may wait for each other run as coroutines. One that reaches a barrier or a warp
+//! operation yields a [`Wait`] to the device's scheduler, which resumes it when the others arrive.
 
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::panic::Location;
+use std::ptr;
 use std::sync::Mutex;
-use std::{ptr, slice};
 
-use crate::in_kernel::hooks::Scratch;
+use super::Scratch;
 use crate::in_kernel::index::Dim3;
-use crate::in_kernel::portion::{Chunk, Strided};
+use crate::in_kernel::params;
+use crate::in_kernel::partition::{Chunk, Strided};
 use crate::in_kernel::slot::Slot;
 use crate::in_kernel::warp::LANES;
 
-/// How often a thread reads atomically before it lets the others run.
-const POLLS_PER_TURN: u32 = 64;
+/// How many atomic operations a thread performs before it yields to the others.
+const POLLS_PER_YIELD: u32 = 64;
 
 thread_local! {
     static RUNNING: Cell<*const Thread<'static>> = const { Cell::new(ptr::null()) };
@@ -22,17 +26,18 @@ thread_local! {
 /// What a suspended thread waits for.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Wait {
+    /// The rest of its block, at a barrier.
     Block,
-    /// The rest of its warp, to which it offers a word.
+    /// The rest of its warp, at the operation `call`, to which it contributes `word`.
     Warp {
         word: u32,
         call: &'static Location<'static>,
     },
-    /// Its next turn, as it may be waiting for another thread's write.
+    /// Nothing in particular. It yields because it may be spinning until another thread writes.
     Spin,
 }
 
-/// What the lanes of a warp offered each other.
+/// What the lanes of a warp contributed to one warp operation.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Exchange {
     pub words: [u32; LANES],
@@ -74,22 +79,23 @@ pub struct Thread<'a> {
     pub(crate) thread_idx: Dim3,
     pub(crate) global_idx: Dim3,
     pub(crate) index: usize,
-    /// Blocks that run at once have different copies of shared memory.
+    /// Which copy of shared memory its block uses. Blocks that are interleaved on a host thread have one each.
     pub(crate) shared_copy: usize,
     yielder: Option<&'a Yielder>,
     polls: Cell<u32>,
 }
 
+/// Whether this host thread is running a kernel thread.
 pub(crate) fn is_running() -> bool {
     !RUNNING.get().is_null()
 }
 
-/// Asks about the running thread on behalf of the public function `caller`.
+/// Calls `read` with the running thread. If there is none, the panic names the public function `caller`.
 #[track_caller]
-pub(crate) fn with<R>(caller: &str, ask: impl FnOnce(&Thread<'_>) -> R) -> R {
+pub(crate) fn with<R>(caller: &str, read: impl FnOnce(&Thread<'_>) -> R) -> R {
     // SAFETY: `enter` sets the pointer only while it borrows the thread, further up this stack.
     match unsafe { RUNNING.get().as_ref() } {
-        Some(thread) => ask(thread),
+        Some(thread) => read(thread),
         None => panic!("`{caller}` was called outside a kernel launch"),
     }
 }
@@ -107,7 +113,7 @@ pub(crate) fn wait(caller: &str, wait: Wait) -> Exchange {
     }
 }
 
-/// Waits for the rest of the warp, and trades words with it.
+/// Waits for the rest of the warp, and exchanges words with it.
 #[track_caller]
 pub(crate) fn exchange(caller: &str, word: u32) -> Exchange {
     let call = Location::caller();
@@ -120,17 +126,19 @@ pub(crate) fn exchange(caller: &str, word: u32) -> Exchange {
     exchange
 }
 
-/// Comes before each atomic read or fence, and now and then lets other threads run.
+/// Yields now and then, so that a spinning thread cannot starve the one it waits for. Every atomic
+/// read and fence calls this.
 pub(crate) fn poll() {
-    let turn_is_over = |thread: &Thread<'_>| {
+    let should_yield = |thread: &Thread<'_>| {
         thread.polls.update(|polls| polls.wrapping_add(1));
-        thread.yielder.is_some() && thread.polls.get().is_multiple_of(POLLS_PER_TURN)
+        thread.yielder.is_some() && thread.polls.get().is_multiple_of(POLLS_PER_YIELD)
     };
-    if is_running() && with("poll", turn_is_over) {
+    if is_running() && with("poll", should_yield) {
         wait("poll", Wait::Spin);
     }
 }
 
+/// Puts back the previous running thread when it is dropped.
 struct Restore(*const Thread<'static>);
 
 impl Drop for Restore {
@@ -140,14 +148,14 @@ impl Drop for Restore {
 }
 
 impl<'a> Thread<'a> {
-    /// Gives `None` for a thread past the launch's exact size.
+    /// Returns `None` for a thread of a partial block that lies outside the launch.
     pub(crate) fn new(
         launch: &'a LaunchContext,
         block_idx: Dim3,
         thread_idx: Dim3,
     ) -> Option<Thread<'a>> {
-        let corner = block_idx.zip(launch.block, usize::wrapping_mul);
-        let (global_idx, size) = (corner.zip(thread_idx, usize::wrapping_add), launch.global);
+        let origin = block_idx.zip(launch.block, usize::wrapping_mul);
+        let (global_idx, size) = (origin.zip(thread_idx, usize::wrapping_add), launch.global);
         let inside = global_idx.x < size.x && global_idx.y < size.y && global_idx.z < size.z;
         inside.then(|| Thread {
             launch,
@@ -161,7 +169,7 @@ impl<'a> Thread<'a> {
         })
     }
 
-    /// Lets the thread wait for others.
+    /// Makes this a thread that runs as a coroutine, and so can wait for others.
     pub(crate) fn interleaved(self, yielder: &'a Yielder, shared_copy: usize) -> Thread<'a> {
         Thread {
             shared_copy,
@@ -177,58 +185,32 @@ impl<'a> Thread<'a> {
     }
 }
 
-/// One method for each kind of parameter. Each may be called once for a thread, with a buffer in host
-/// memory that was bound to this launch, and is borrowed, as that kind requires.
-#[allow(clippy::missing_safety_doc, clippy::mut_from_ref)]
-impl Thread<'_> {
-    pub unsafe fn const_pointer<T>(&self, buffer: &BufferArg<T>) -> *const T {
-        start(buffer)
-    }
-
-    pub unsafe fn mut_pointer<T>(&self, buffer: &BufferArg<T>) -> *mut T {
-        start(buffer)
-    }
-
-    pub unsafe fn slice<T>(&self, buffer: &BufferArg<T>) -> &[T] {
-        // SAFETY: the host shares the buffer, so nobody writes it.
-        unsafe { slice::from_raw_parts(start(buffer), buffer.len) }
-    }
-
-    pub unsafe fn slice_mut<T>(&self, buffer: &BufferArg<T>) -> &mut [T] {
-        // SAFETY: the launch's caller promised that threads keep to different elements.
-        unsafe { slice::from_raw_parts_mut(start(buffer), buffer.len) }
-    }
-
-    pub unsafe fn slots<T>(&self, buffer: &BufferArg<T>) -> &[Slot<T>] {
-        // SAFETY: a slot is a transparent cell, and every access through one is atomic.
-        unsafe { slice::from_raw_parts(start(buffer).cast(), buffer.len) }
-    }
-
-    pub unsafe fn element<T>(&self, buffer: &BufferArg<T>) -> &mut T {
-        // SAFETY: there is an element for each thread, and no other has this index.
-        unsafe { &mut *start(buffer).add(self.index) }
-    }
-
-    pub unsafe fn optional_element<T>(&self, buffer: &BufferArg<T>) -> Option<&mut T> {
-        // SAFETY: the index is in bounds, and no other thread has it.
-        (self.index < buffer.len).then(|| unsafe { self.element(buffer) })
-    }
-
-    pub unsafe fn chunk<T>(&self, buffer: &BufferArg<T>) -> Chunk<'_, T> {
-        // SAFETY: the buffer holds a run of this length for each thread.
-        Chunk(unsafe {
-            slice::from_raw_parts_mut(start(buffer).add(self.index * buffer.len), buffer.len)
-        })
-    }
-
-    pub unsafe fn strided<T>(&self, buffer: &BufferArg<T>) -> Strided<'_, T> {
-        let stride = self.launch.threads;
-        let len = buffer.len.saturating_sub(self.index).div_ceil(stride);
-        // SAFETY: those elements are in bounds, and no other thread's indices have this remainder.
-        unsafe { Strided::new(start(buffer).wrapping_add(self.index), stride, len) }
-    }
+/// Defines the methods that a kernel's stub calls. They bound the lifetime that `params` leaves free.
+macro_rules! views {
+    ($($kind:ident -> $View:ty;)*) => {
+        #[allow(clippy::mut_from_ref)]
+        impl Thread<'_> {$(
+            /// # Safety
+            ///
+            /// This thread must be running, and `buffer` must be in host memory and meet the
+            /// conditions of the `params` module.
+            pub unsafe fn $kind<T>(&self, buffer: &BufferArg<T>) -> $View {
+                let start = ptr::with_exposed_provenance_mut(buffer.address as usize);
+                // SAFETY: the caller meets those conditions.
+                unsafe { params::$kind(start, buffer.len) }
+            }
+        )*}
+    };
 }
 
-fn start<T>(buffer: &BufferArg<T>) -> *mut T {
-    ptr::with_exposed_provenance_mut(buffer.address as usize)
+views! {
+    const_pointer -> *const T;
+    mut_pointer -> *mut T;
+    slice -> &[T];
+    slice_mut -> &mut [T];
+    slots -> &[Slot<T>];
+    element -> &mut T;
+    optional_element -> Option<&mut T>;
+    chunk -> Chunk<'_, T>;
+    strided -> Strided<'_, T>;
 }

@@ -1,21 +1,23 @@
-//! Accesses to memory that other kernel threads may be using, possibly on other host threads.
+//! Racy and atomic accesses, and the pointer arithmetic that makes a kernel's parameters.
 //!
-//! Every access is a relaxed atomic one, so a race gives an unspecified number rather than undefined
-//! behaviour, as it does in compiled code.
+//! Other blocks of a launch may run on other host threads. So even a racy access is a relaxed atomic
+//! one here, and a race gives an unspecified number, as it does in compiled code.
 //!
 //! # Safety
 //!
-//! Each function takes an aligned pointer to a `T` that has no padding and is valid for any bits.
-//! Concurrent accesses to that memory must also go through this module.
+//! Each access takes an aligned pointer to a `T` that has no padding and is valid for any bits.
+//! Concurrent accesses to that memory must also go through this module. For an `atomic_` function,
+//! `T` must be a number of 32 or 64 bits.
 
+pub use std::hint::unreachable_unchecked as unreachable;
 use std::mem::MaybeUninit;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{self, AtomicU8, AtomicU16, AtomicU32, AtomicU64};
-
-use bytemuck::{Pod, bytes_of};
+pub use std::mem::size_of;
+pub use std::ptr::slice_from_raw_parts_mut as slice_from_parts;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use super::context;
-use crate::in_kernel::number::{Integer, Number};
+use crate::in_kernel::number::Number;
 
 /// Copies a `T` in pieces as wide as its alignment allows. A number of up to 64 bits is one piece.
 unsafe fn relaxed_copy<T>(from: *const T, to: *mut T) {
@@ -56,56 +58,55 @@ pub unsafe fn racy_write<T>(to: *mut T, mut value: T) {
 
 pub use racy_write as atomic_store;
 
-/// Reads a 32- or 64-bit number atomically.
+/// Reads a number atomically.
 pub unsafe fn atomic_load<T>(from: *const T) -> T {
     context::poll();
     // SAFETY: the caller meets the module's conditions.
     unsafe { racy_read(from) }
 }
 
-/// Replaces a 32- or 64-bit number atomically with what `change` makes of it, and returns the old one.
-unsafe fn update<T: Copy>(place: *mut T, change: impl Fn(T) -> T) -> T {
-    macro_rules! update_as {
-        ($Atomic:ty) => {{
-            // SAFETY: the caller meets the module's conditions, and `T` has the atomic's size and alignment.
+/// Defines read-modify-write operations, which return the old value. Each is written once, for an
+/// `atomic` that is an `AtomicU32` or an `AtomicU64`, whichever has the size of `T`.
+macro_rules! read_modify_write {
+    ($atomic:ident: $($name:ident$(<$Bound:ident>)?($($operand:ident),*) = $update:expr;)*) => {$(
+        pub unsafe fn $name<T: Copy $(+ $Bound)?>(place: *mut T, $($operand: T),*) -> T {
+            context::poll();
+            // SAFETY: the caller meets the module's conditions, so `T` has the atomic's layout.
             unsafe {
-                let change = |bits| transmute(change(transmute(bits)));
-                transmute((*place.cast::<$Atomic>()).update(Relaxed, Relaxed, change))
+                if size_of::<T>() == 4 {
+                    let $atomic = AtomicU32::from_ptr(place.cast());
+                    transmute($update)
+                } else {
+                    let $atomic = AtomicU64::from_ptr(place.cast());
+                    transmute($update)
+                }
             }
-        }};
-    }
-    context::poll();
-    match size_of::<T>() {
-        4 => update_as!(AtomicU32),
-        _ => update_as!(AtomicU64),
-    }
-}
-
-macro_rules! updates {
-    ($($name:ident($($operand:ident),*) where $Bound:path: $change:expr;)*) => {$(
-        /// Updates a 32- or 64-bit number atomically, and returns the old one.
-        pub unsafe fn $name<T: Copy + $Bound>(place: *mut T, $($operand: T),*) -> T {
-            // SAFETY: the caller meets the module's conditions.
-            unsafe { update(place, $change) }
         }
     )*};
 }
 
-updates! {
-    atomic_swap(value) where Number: |_| value;
-    atomic_add(value) where Number: |old| T::__sum(old, value);
-    atomic_min(value) where Number: |old| T::__min(old, value);
-    atomic_max(value) where Number: |old| T::__max(old, value);
-    atomic_and(value) where Integer: |old| T::__and(old, value);
-    atomic_or(value) where Integer: |old| T::__or(old, value);
-    atomic_xor(value) where Integer: |old| T::__xor(old, value);
-    atomic_compare_exchange(expected, new) where Pod: |old| if bytes_of(&old) == bytes_of(&expected) { new } else { old };
+read_modify_write! { atomic:
+    atomic_swap(value) = atomic.swap(transmute(value), Relaxed);
+    atomic_and(value) = atomic.fetch_and(transmute(value), Relaxed);
+    atomic_or(value) = atomic.fetch_or(transmute(value), Relaxed);
+    atomic_xor(value) = atomic.fetch_xor(transmute(value), Relaxed);
+    atomic_add<Number>(value) = atomic.update(Relaxed, Relaxed, |old| transmute(T::__sum(transmute(old), value)));
+    atomic_min<Number>(value) = atomic.update(Relaxed, Relaxed, |old| transmute(T::__min(transmute(old), value)));
+    atomic_max<Number>(value) = atomic.update(Relaxed, Relaxed, |old| transmute(T::__max(transmute(old), value)));
+    atomic_compare_exchange(expected, new) =
+        atomic.compare_exchange(transmute(expected), transmute(new), Relaxed, Relaxed).unwrap_or_else(|found| found);
 }
 
-/// Orders this thread's earlier accesses before its later ones, for every thread.
-pub fn fence() {
-    context::poll();
-    atomic::fence(SeqCst);
+/// `base.offset(count)`, with the same conditions. A device compiles it faster than that method.
+pub unsafe fn offset<T>(base: *mut T, count: isize) -> *mut T {
+    // SAFETY: the caller keeps the result within the allocation.
+    unsafe { base.offset(count) }
+}
+
+/// Divides by a `divisor` that must not be zero.
+#[inline]
+pub unsafe fn unchecked_div(dividend: usize, divisor: usize) -> usize {
+    dividend / divisor
 }
 
 /// Like [`std::mem::transmute`], but it compares the sizes at run time, so it accepts generic types.

@@ -9,7 +9,7 @@ pub trait Element: Copy {
     fn __add(a: Self, b: Self) -> Self;
     fn __sub(a: Self, b: Self) -> Self;
     fn __mul(a: Self, b: Self) -> Self;
-    /// An integer divided by zero gives zero.
+    /// An integer divided by zero returns zero.
     fn __div(a: Self, b: Self) -> Self;
     fn __rem(a: Self, b: Self) -> Self;
     fn __neg(a: Self) -> Self;
@@ -17,7 +17,7 @@ pub trait Element: Copy {
     fn __min(a: Self, b: Self) -> Self;
     fn __max(a: Self, b: Self) -> Self;
 
-    /// `a as U`, by way of the one of the types below that holds every `Self`.
+    /// `a as U`. It widens `a` exactly to one of the six types below, and converts from there.
     fn __cast<U: Element>(a: Self) -> U;
     fn __from_i64(a: i64) -> Self;
     fn __from_u64(a: u64) -> Self;
@@ -38,7 +38,7 @@ pub trait Integer: Copy {
     fn __saturating_sub(a: Self, b: Self) -> Self;
 }
 
-/// A float's functions are those of `Real`, which holds it exactly.
+/// A float's functions are computed in `Real`, which is `f32` or `f64` and holds it exactly.
 pub trait Float: Copy {
     type Real: Real;
 }

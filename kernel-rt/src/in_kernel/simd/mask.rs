@@ -1,11 +1,11 @@
-//! Comparisons, and the masks that they give.
+//! Comparisons, and the masks that they return.
 
 use core::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not};
 
-use super::in_order::ROW;
 use super::lanes::{self, generate};
 use super::vector::check_index;
 use super::{Mask, Simd, SimdElement};
+use crate::in_kernel::warp::LANES;
 
 macro_rules! comparisons {
     ($($name:ident $sign:tt $doc:literal;)*) => {
@@ -38,7 +38,7 @@ impl<const N: usize> Mask<N> {
         Mask(lanes::from_array(array))
     }
 
-    /// Each element is what `element` gives for its index. See [`Simd::map`] for the closure.
+    /// Each element is what `element` returns for its index. See [`Simd::map`] for the closure.
     pub fn from_fn(mut element: impl FnMut(usize) -> bool) -> Self {
         Mask(generate(|at| element(at.index)))
     }
@@ -55,8 +55,12 @@ impl<const N: usize> Mask<N> {
 
     /// Bit `i` is element `i`. Those from 64 on are left out.
     pub fn to_bitmask(self) -> u64 {
-        let high = if N > ROW { lanes::bits(&self.0, 1) } else { 0 };
-        u64::from(high) << 32u32 | u64::from(lanes::bits(&self.0, 0))
+        let high = if N > LANES {
+            lanes::bits(&self.0, 1)
+        } else {
+            0
+        };
+        u64::from(high) << LANES | u64::from(lanes::bits(&self.0, 0))
     }
 
     /// One element. Panics if there is none at `index`.
@@ -86,7 +90,7 @@ impl<const N: usize> Mask<N> {
     /// How many elements are true.
     pub fn count(self) -> usize {
         let mut count = 0u32;
-        for row in 0..const { N.div_ceil(ROW) } {
+        for row in 0..const { N.div_ceil(LANES) } {
             count = count.wrapping_add(lanes::bits(&self.0, row).count_ones());
         }
         count as usize
@@ -94,10 +98,10 @@ impl<const N: usize> Mask<N> {
 
     /// The index of the first element that is true.
     pub fn first_set(self) -> Option<usize> {
-        for row in 0..const { N.div_ceil(ROW) } {
+        for row in 0..const { N.div_ceil(LANES) } {
             let bits = lanes::bits(&self.0, row);
             if bits != 0 {
-                return Some(row.wrapping_mul(ROW) | bits.trailing_zeros() as usize);
+                return Some(row.wrapping_mul(LANES) | bits.trailing_zeros() as usize);
             }
         }
         None

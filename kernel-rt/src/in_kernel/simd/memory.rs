@@ -3,11 +3,11 @@
 //! The plain forms panic, before any access, unless every element is inside the slice. Those whose
 //! names end in `_or` or `_select` skip the elements outside it.
 
-use super::in_order::ROW;
 use super::lanes::{self, generate};
 use super::vector::check_index;
 use super::{Mask, Simd, SimdElement, SimdSource};
-use crate::prelude::Slot;
+use crate::in_kernel::slot::Slot;
+use crate::in_kernel::warp::LANES;
 
 /// Seals `SimdSource`.
 pub trait Source<T> {
@@ -30,14 +30,14 @@ impl<T: SimdElement> SimdSource<T> for T {}
 impl<T: SimdElement> SimdSource<T> for Slot<T> {}
 
 #[track_caller]
-fn check_run(offset: usize, count: usize, len: usize) {
+fn check_range(offset: usize, count: usize, len: usize) {
     assert!(
         count <= len && offset <= len.wrapping_sub(count),
         "a vector of {count} elements at offset {offset} does not fit a slice of length {len}"
     );
 }
 
-/// Reports the first index that is out of bounds.
+/// Panics with the first index that is out of bounds, if there is one.
 #[track_caller]
 pub fn check_indices<const N: usize>(indices: Simd<usize, N>, len: usize) {
     if let Some(first) = indices.simd_ge(Simd::splat(len)).first_set() {
@@ -51,23 +51,23 @@ fn inside<const N: usize>(offset: usize, len: usize) -> Mask<N> {
     Mask(generate(|at| (at.index as u32) < room))
 }
 
-/// Elements that may be written while this exists.
+/// The slots or the mutable slice that a store writes to. It must not outlive their borrow.
 #[derive(Clone, Copy)]
-struct Target<T> {
+struct Destination<T> {
     start: *mut T,
     len: usize,
 }
 
-impl<T: SimdElement> Target<T> {
+impl<T: SimdElement> Destination<T> {
     fn shared(slots: &[Slot<T>]) -> Self {
-        Target {
+        Destination {
             start: slots.as_ptr() as *mut T,
             len: slots.len(),
         }
     }
 
     fn own(slice: &mut [T]) -> Self {
-        Target {
+        Destination {
             len: slice.len(),
             start: slice.as_mut_ptr(),
         }
@@ -75,7 +75,7 @@ impl<T: SimdElement> Target<T> {
 
     #[track_caller]
     fn store<const N: usize>(self, vector: Simd<T, N>, offset: usize) {
-        check_run(offset, N, self.len);
+        check_range(offset, N, self.len);
         // SAFETY: every element is in bounds.
         unsafe { lanes::store(vector, self.start.add(offset), lanes::splat(true)) }
     }
@@ -109,7 +109,7 @@ impl<T: SimdElement, const N: usize> Simd<T, N> {
     /// The `N` elements from `offset`, of a slice of `T` or of `Slot<T>`. Panics if it lacks any.
     #[track_caller]
     pub fn load<S: SimdSource<T>>(source: &[S], offset: usize) -> Self {
-        check_run(offset, N, source.len());
+        check_range(offset, N, source.len());
         // SAFETY: every element is in bounds.
         generate(|at| S::__read(unsafe { &*source.as_ptr().add(offset).add(at.index) }))
     }
@@ -150,11 +150,12 @@ impl<T: SimdElement, const N: usize> Simd<T, N> {
     #[track_caller]
     pub fn gather<S: SimdSource<T>>(source: &[S], indices: Simd<usize, N>) -> Self {
         check_indices(indices, source.len());
-        // A lane with no element of its own repeats the last, and a race may have given it another index.
+        // In a partial row, the spare lanes repeat the last element's work. If `indices` came from a racy
+        // read, such a lane may hold an index that was not checked, so it is clamped.
         let last = source.len().wrapping_sub(1);
         generate(|at| {
             let index = at.of(&indices);
-            let index = if N.is_multiple_of(ROW) {
+            let index = if N.is_multiple_of(LANES) {
                 index
             } else {
                 index.min(last)
@@ -190,24 +191,24 @@ impl<T: SimdElement, const N: usize> Simd<T, N> {
     /// Writes the `N` elements from `offset`. Panics, and writes none, if the slice lacks any.
     #[track_caller]
     pub fn store(self, target: &[Slot<T>], offset: usize) {
-        Target::shared(target).store(self, offset)
+        Destination::shared(target).store(self, offset)
     }
 
     /// Like [`Simd::store`], but skips the elements past the slice's end, and where `enable` is false.
     pub fn store_select(self, target: &[Slot<T>], offset: usize, enable: Mask<N>) {
-        Target::shared(target).store_select(self, offset, enable)
+        Destination::shared(target).store_select(self, offset, enable)
     }
 
-    /// Writes each element at its one of `indices`, in order, so that the last of equal ones stays.
+    /// Writes each element at its entry in `indices`, in order, so the last write to an index wins.
     /// Panics, and writes none, if one is out of bounds.
     #[track_caller]
     pub fn scatter(self, target: &[Slot<T>], indices: Simd<usize, N>) {
-        Target::shared(target).scatter(self, indices)
+        Destination::shared(target).scatter(self, indices)
     }
 
     /// Like [`Simd::scatter`], but skips the indices out of bounds, and where `enable` is false.
     pub fn scatter_select(self, target: &[Slot<T>], enable: Mask<N>, indices: Simd<usize, N>) {
-        Target::shared(target).scatter_select(self, enable, indices)
+        Destination::shared(target).scatter_select(self, enable, indices)
     }
 
     /// Writes the first `N` elements of a slice. Panics if it is shorter.
@@ -219,22 +220,22 @@ impl<T: SimdElement, const N: usize> Simd<T, N> {
     /// [`Simd::store`] to a thread's own elements.
     #[track_caller]
     pub fn store_mut(self, target: &mut [T], offset: usize) {
-        Target::own(target).store(self, offset)
+        Destination::own(target).store(self, offset)
     }
 
     /// [`Simd::store_select`] to a thread's own elements.
     pub fn store_select_mut(self, target: &mut [T], offset: usize, enable: Mask<N>) {
-        Target::own(target).store_select(self, offset, enable)
+        Destination::own(target).store_select(self, offset, enable)
     }
 
     /// [`Simd::scatter`] to a thread's own elements.
     #[track_caller]
     pub fn scatter_mut(self, target: &mut [T], indices: Simd<usize, N>) {
-        Target::own(target).scatter(self, indices)
+        Destination::own(target).scatter(self, indices)
     }
 
     /// [`Simd::scatter_select`] to a thread's own elements.
     pub fn scatter_select_mut(self, target: &mut [T], enable: Mask<N>, indices: Simd<usize, N>) {
-        Target::own(target).scatter_select(self, enable, indices)
+        Destination::own(target).scatter_select(self, enable, indices)
     }
 }

@@ -1,35 +1,42 @@
 //! Explicit SIMD: several numbers of one thread, and operations on them all.
 //!
-//! The device library links to every file here but this one and `lanes`, of which it has twins. So
-//! those files name only what both versions of the crate have.
+//! Everything here is written over the primitives in `lanes`. Most methods are one call of
+//! `generate`, which computes each element of a result.
 
+#[cfg_attr(kernel_compiler, on_demand)]
 mod element;
-mod in_order;
-mod lanes;
+#[cfg_attr(kernel_compiler, on_demand)]
 mod mask;
-mod maths;
+#[cfg_attr(kernel_compiler, on_demand)]
+mod math;
+#[cfg_attr(kernel_compiler, on_demand)]
 mod memory;
+#[cfg_attr(kernel_compiler, on_demand)]
 mod operators;
+#[cfg_attr(kernel_compiler, on_demand)]
 mod permute;
+#[cfg_attr(kernel_compiler, on_demand)]
+pub mod sequential;
+#[cfg_attr(kernel_compiler, on_demand)]
 mod vector;
 
-use bytemuck::{Pod, Zeroable};
-
-use crate::in_kernel::type_info::TypeInfo;
+use super::primitives::lanes;
+use crate::bytemuck::{Pod, Zeroable};
 
 /// `N` numbers of one thread, laid out as `[T; N]`. `N` is from 1 to 1,024.
 ///
 /// A kernel that works with one is explicit-SIMD. A GPU runs each of its threads as a whole warp,
-/// with the elements spread over the lanes, and the CPU uses its vector registers. It also works in
+/// with the elements distributed over the lanes, and the CPU uses its vector registers. It also works in
 /// ordinary host code.
 ///
 /// Integer arithmetic wraps in every profile, and a shift takes its distance modulo the width.
 /// Only division by zero panics.
+#[cfg_attr(kernel_compiler, vector)]
 #[derive(Debug)]
 #[repr(transparent)]
-pub struct Simd<T, const N: usize>([T; N]);
+pub struct Simd<T, const N: usize>(pub(crate) [T; N]);
 
-/// `N` booleans, such as a comparison of two [`Simd`]s gives.
+/// `N` booleans, such as a comparison of two [`Simd`]s returns.
 #[derive(Clone, Copy, Debug)]
 #[repr(transparent)]
 pub struct Mask<const N: usize>(Simd<bool, N>);
@@ -50,13 +57,3 @@ pub trait SimdSource<T>: memory::Source<T> {}
 unsafe impl<T: SimdElement, const N: usize> Zeroable for Simd<T, N> {}
 // SAFETY: it is an array of `T`.
 unsafe impl<T: SimdElement, const N: usize> Pod for Simd<T, N> {}
-
-// SAFETY: it holds only numbers.
-unsafe impl<T: SimdElement, const N: usize> TypeInfo for Simd<T, N> {
-    const __IS_BITS: bool = true;
-}
-
-// SAFETY: it holds only booleans.
-unsafe impl<const N: usize> TypeInfo for Mask<N> {
-    const __IS_BITS: bool = true;
-}

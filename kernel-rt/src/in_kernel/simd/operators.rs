@@ -79,9 +79,9 @@ operators! {
 }
 
 /// With a number on the left, each type needs impls of its own.
-macro_rules! numbers_first {
+macro_rules! scalar_on_left {
     ($($T:ty),*) => {$(
-        numbers_first!($T: Add add, Sub sub, Mul mul, Div div, Rem rem);
+        scalar_on_left!($T: Add add, Sub sub, Mul mul, Div div, Rem rem);
     )*};
     ($T:ty: $($Op:ident $op:ident),*) => {$(
         impl<const N: usize> $Op<Simd<$T, N>> for $T {
@@ -94,7 +94,7 @@ macro_rules! numbers_first {
     )*};
 }
 
-numbers_first!(
+scalar_on_left!(
     i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, f16, bf16, f32, f64
 );
 
@@ -112,7 +112,7 @@ impl<T: SimdInteger, const N: usize> Not for Simd<T, N> {
     }
 }
 
-macro_rules! totals {
+macro_rules! iterator_folds {
     ($($Total:ident $total:ident $start:literal $sign:tt;)*) => {$(
         impl<T: SimdElement, const N: usize> $Total for Simd<T, N> {
             fn $total<I: Iterator<Item = Self>>(vectors: I) -> Self {
@@ -128,7 +128,7 @@ macro_rules! totals {
     )*};
 }
 
-totals! {
+iterator_folds! {
     Sum sum 0 +;
     Product product 1 *;
 }

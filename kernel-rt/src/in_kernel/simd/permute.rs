@@ -5,31 +5,31 @@ use super::memory::check_indices;
 use super::{Mask, Simd, SimdElement};
 
 impl<T: SimdElement, const N: usize> Simd<T, N> {
-    /// The element that `source` names for each index. It gives a number below `N`.
-    fn pick<const M: usize>(self, source: impl Fn(usize) -> usize) -> Simd<T, M> {
-        lanes::pick(self, generate(|at| source(at.index) as u32))
+    /// The vector whose element `i` is `self[source(i)]`. `source` must return a number less than `N`.
+    fn swizzle<const M: usize>(self, source: impl Fn(usize) -> usize) -> Simd<T, M> {
+        lanes::swizzle(self, generate(|at| source(at.index) as u32))
     }
 
     /// The element at each of `indices`. Panics if one is `N` or more.
     #[track_caller]
     pub fn permute<const M: usize>(self, indices: Simd<usize, M>) -> Simd<T, M> {
         check_indices(indices, N);
-        lanes::pick(self, indices.cast::<u32>())
+        lanes::swizzle(self, indices.cast::<u32>())
     }
 
     /// Its elements, last first.
     pub fn reverse(self) -> Self {
-        self.pick(|index| N - 1 - index)
+        self.swizzle(|index| N - 1 - index)
     }
 
     /// Moves each element `OFFSET` places toward the start, and those that pass it to the end.
     pub fn rotate_elements_left<const OFFSET: usize>(self) -> Self {
-        self.pick(|index| (index + OFFSET % N) % N)
+        self.swizzle(|index| (index + OFFSET % N) % N)
     }
 
     /// Moves each element `OFFSET` places toward the end, and those that pass it to the start.
     pub fn rotate_elements_right<const OFFSET: usize>(self) -> Self {
-        self.pick(|index| (index + N - OFFSET % N) % N)
+        self.swizzle(|index| (index + N - OFFSET % N) % N)
     }
 
     /// Moves each element `OFFSET` places toward the start, and fills the end with `padding`.
@@ -44,32 +44,33 @@ impl<T: SimdElement, const N: usize> Simd<T, N> {
         is_kept.select(self.rotate_elements_right::<OFFSET>(), Self::splat(padding))
     }
 
-    /// Picks among the `2 * N` elements of both vectors.
-    fn pick_of_both(self, other: Self, source: impl Fn(usize) -> usize + Copy) -> Self {
+    /// Like `swizzle`, over the `2 * N` elements of `self` followed by `other`.
+    fn swizzle_both(self, other: Self, source: impl Fn(usize) -> usize + Copy) -> Self {
         let within = move |index| source(index) % N;
-        Mask::<N>::from_fn(|index| source(index) < N).select(self.pick(within), other.pick(within))
+        Mask::<N>::from_fn(|index| source(index) < N)
+            .select(self.swizzle(within), other.swizzle(within))
     }
 
-    /// The elements of both vectors in turn: the first `N`, and the rest.
+    /// Alternates the elements of both vectors, and returns the first `N` and the last `N`.
     pub fn interleave(self, other: Self) -> (Self, Self) {
-        let source = |place: usize| place % 2 * N + place / 2;
+        let source = |index: usize| index % 2 * N + index / 2;
         (
-            self.pick_of_both(other, source),
-            self.pick_of_both(other, move |index| source(index + N)),
+            self.swizzle_both(other, source),
+            self.swizzle_both(other, move |index| source(index + N)),
         )
     }
 
-    /// Of the elements of one vector and then the other, those at even and at odd places.
+    /// Concatenates the vectors, and returns the elements at even indices and those at odd indices.
     pub fn deinterleave(self, other: Self) -> (Self, Self) {
         (
-            self.pick_of_both(other, |index| 2 * index),
-            self.pick_of_both(other, |index| 2 * index + 1),
+            self.swizzle_both(other, |index| 2 * index),
+            self.swizzle_both(other, |index| 2 * index + 1),
         )
     }
 
     /// Its first `M` elements, with `padding` for those that it lacks.
     pub fn resize<const M: usize>(self, padding: T) -> Simd<T, M> {
-        let kept = self.pick::<M>(|index| index.min(N - 1));
+        let kept = self.swizzle::<M>(|index| index.min(N - 1));
         Mask::<M>::from_fn(|index| index < N).select(kept, Simd::splat(padding))
     }
 
@@ -81,6 +82,6 @@ impl<T: SimdElement, const N: usize> Simd<T, N> {
                 "the elements to extract are not all in the vector"
             )
         };
-        self.pick(|index| START + index)
+        self.swizzle(|index| START + index)
     }
 }

@@ -25,7 +25,7 @@ impl<T: SimdElement, const N: usize> Simd<T, N> {
         lanes::from_array(array)
     }
 
-    /// Each element is what `element` gives for its index. See [`Simd::map`] for the closure.
+    /// Each element is what `element` returns for its index. See [`Simd::map`] for the closure.
     pub fn from_fn(mut element: impl FnMut(usize) -> T) -> Self {
         generate(|at| element(at.index))
     }

@@ -2,12 +2,14 @@
 
 use super::element::{Element, Half, Readable};
 use super::factor::{MatrixA, MatrixB};
-use super::places::{Layout, position, require_whole_warp, run, strided};
-use super::{hardware, software};
+use super::layout::{Layout, aligned_span, position, require_whole_warp, strided};
+use super::{mma, shuffles, software};
 use crate::bytemuck::cast;
-use crate::prelude::{Slot, arch, warp};
+use crate::in_kernel::primitives::{has_hardware_warps, has_ptx};
+use crate::in_kernel::slot::Slot;
+use crate::in_kernel::warp;
 
-/// A lane's part of 16 x 16 sums of `f32`, which are spread over a warp.
+/// A lane's fragment of a 16 x 16 matrix of `f32` sums, which is distributed over a warp.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Accumulator([f32; 8]);
 
@@ -17,7 +19,7 @@ impl Accumulator {
         Accumulator([value; 8])
     }
 
-    /// The matrix of `element(row, column)`. Each lane asks for its own eight.
+    /// The matrix of `element(row, column)`. Each lane calls it for its own eight elements.
     pub fn from_fn(mut element: impl FnMut(usize, usize) -> f32) -> Accumulator {
         Accumulator::default().map(|row, column, _| element(row, column))
     }
@@ -52,7 +54,7 @@ impl Accumulator {
     ) -> Accumulator {
         let mut elements = [0.0; 8];
         for (at, element) in elements.iter_mut().enumerate() {
-            let (line, along) = layout.turn(Accumulator::position(at));
+            let (line, along) = layout.orient(Accumulator::position(at));
             *element = (memory[strided(start, stride, line, along)].__get()).__widen();
         }
         Accumulator(elements)
@@ -66,13 +68,16 @@ impl Accumulator {
     #[track_caller]
     pub fn add_product<T: Half>(&mut self, a: MatrixA<T>, b: MatrixB<T>) {
         require_whole_warp();
-        if arch() == 0 {
-            self.0 = software::add_product::<T>(self.0, a.words, b.words);
+        if !has_ptx() {
+            self.0 = match has_hardware_warps() {
+                true => shuffles::add_product::<T>(self.0, a.words, b.words),
+                false => software::add_product::<T>(self.0, a.words, b.words),
+            };
             return;
         }
         let ([s0, s1, s2, s3, s4, s5, s6, s7], [b0, b1, b2, b3]) = (self.0, b.words);
-        let [s0, s1, s2, s3] = hardware::add_product::<T>([s0, s1, s2, s3], a.words, [b0, b1]);
-        let [s4, s5, s6, s7] = hardware::add_product::<T>([s4, s5, s6, s7], a.words, [b2, b3]);
+        let [s0, s1, s2, s3] = mma::add_product::<T>([s0, s1, s2, s3], a.words, [b0, b1]);
+        let [s4, s5, s6, s7] = mma::add_product::<T>([s4, s5, s6, s7], a.words, [b2, b3]);
         self.0 = [s0, s1, s2, s3, s4, s5, s6, s7];
     }
 
@@ -134,19 +139,19 @@ impl Accumulator {
         memory: &[Slot<T>],
         index: impl Fn(usize, usize) -> Option<usize>,
     ) {
-        for quarter in 0..4 {
-            let (row, column) = Accumulator::position(2 * quarter);
+        for tile in 0..4 {
+            let (row, column) = Accumulator::position(2 * tile);
             let Some(at) = index(row, column) else {
                 continue;
             };
-            let pair = [self.0[2 * quarter], self.0[2 * quarter + 1]].map(T::__narrow);
-            let place = run(memory, at, 2);
+            let pair = [self.0[2 * tile], self.0[2 * tile + 1]].map(T::__narrow);
+            let address = aligned_span(memory, at, 2);
             // SAFETY: these are two slots, aligned to their whole size.
             unsafe {
                 if const { size_of::<T>() == 4 } {
-                    (*(place as *const Slot<u64>)).set(cast::<[T; 2], u64>(pair));
+                    (*(address as *const Slot<u64>)).set(cast::<[T; 2], u64>(pair));
                 } else {
-                    (*(place as *const Slot<u32>)).set(cast::<[T; 2], u32>(pair));
+                    (*(address as *const Slot<u32>)).set(cast::<[T; 2], u32>(pair));
                 }
             }
         }

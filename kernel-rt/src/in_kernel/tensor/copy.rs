@@ -1,28 +1,28 @@
-//! Copies from a buffer to shared memory that go on while the thread does.
+//! Asynchronous copies from a buffer to shared memory, with `cp.async`.
 
-use super::intrinsics::{in_global_memory, in_shared_memory};
-use super::places::{check_alignment, run};
+use super::layout::{aligned_span, check_alignment};
 use crate::bytemuck::Pod;
-use crate::prelude::{Slot, arch};
+use crate::in_kernel::primitives::{has_ptx, in_global_memory, in_shared_memory};
+use crate::in_kernel::slot::Slot;
 
 /// Starts to copy `N` elements, of 4, 8 or 16 bytes in all, from `from[start..]` to `to[at..]`. It
 /// needs sm_80. Unless it is from a buffer to shared memory, the copy is made at once.
 ///
-/// Until [`commit_copies`] and [`wait_for_copies`] have covered it, to touch `to[at..]` or to change
+/// Until [`commit_copies`] and [`wait_for_copies`] have covered it, accessing `to[at..]` or changing
 /// `from[start..]` is a race. Other threads also need a barrier after that wait.
 ///
 /// # Panics
 ///
-/// If either run is out of bounds, if its index is not a multiple of `N`, or if its slice is not aligned
+/// If either range is out of bounds, if its index is not a multiple of `N`, or if its slice is not aligned
 /// to the size of the copy.
 #[track_caller]
 pub fn copy_async<T: Pod, const N: usize>(to: &[Slot<T>], at: usize, from: &[T], start: usize) {
-    let (target, source) = (run(to, at, N), run(from, start, N));
-    // SAFETY: both runs are aligned and in bounds.
+    let (target, source) = (aligned_span(to, at, N), aligned_span(from, start, N));
+    // SAFETY: both ranges are aligned and in bounds.
     unsafe { start_copy::<T, N>(target, source, None) }
 }
 
-/// As [`copy_async`], but it writes zeros unless the run `is_wanted` and is within `from`.
+/// As [`copy_async`], but it writes zeros unless the range `is_wanted` and is within `from`.
 /// This pads the edges of a matrix, without a branch.
 ///
 /// # Panics
@@ -36,7 +36,7 @@ pub fn copy_async_or_zero<T: Pod, const N: usize>(
     start: usize,
     is_wanted: bool,
 ) {
-    let (target, len) = (run(to, at, N), from.len());
+    let (target, len) = (aligned_span(to, at, N), from.len());
     assert!(
         len.is_multiple_of(N),
         "the len {len} is not a multiple of {N}"
@@ -46,13 +46,13 @@ pub fn copy_async_or_zero<T: Pod, const N: usize>(
     // An empty slice may start anywhere, and even an address that is ignored should be aligned.
     let excess = from.as_ptr() as usize % (N * size_of::<T>());
     let base = from.as_ptr().wrapping_byte_sub(excess);
-    // SAFETY: both runs are aligned, and each is in bounds if it is touched.
+    // SAFETY: both ranges are aligned, and each is in bounds if it is touched.
     unsafe { start_copy::<T, N>(target, base.wrapping_add(start), Some(is_zeros)) }
 }
 
 /// # Safety
 ///
-/// Both runs are aligned to their size and in bounds, but the source need not be if it `is_zeros`.
+/// Both ranges are aligned to their size and in bounds, but the source need not be if it `is_zeros`.
 unsafe fn start_copy<T, const N: usize>(
     target: *const Slot<T>,
     source: *const T,
@@ -80,11 +80,11 @@ unsafe fn start_copy<T, const N: usize>(
             }
         };
     }
-    if arch() != 0 && in_shared_memory(target) && in_global_memory(source) {
-        // SAFETY: the caller's promise, and the spaces are right. Both outlive the copy, as a thread
+    if has_ptx() && in_shared_memory(target) && in_global_memory(source) {
+        // SAFETY: the ranges are valid and in the right address spaces. Both outlive the copy, as a thread
         // waits for its copies before it ends.
         unsafe {
-            // Only the largest copies can pass the first-level cache by.
+            // Only the largest copies can bypass the L1 cache.
             if const { N * size_of::<T>() == 16 } {
                 start!("cp.async.cg.shared.global");
             } else {
@@ -95,7 +95,7 @@ unsafe fn start_copy<T, const N: usize>(
     }
     let (target, source) = (target as *const Slot<u32>, source as *const u32);
     for word in 0..N * size_of::<T>() / 4 {
-        // SAFETY: the words are aligned, and in their runs.
+        // SAFETY: the words are aligned, and in their ranges.
         unsafe {
             let value = if is_zeros == Some(true) {
                 0
@@ -107,9 +107,9 @@ unsafe fn start_copy<T, const N: usize>(
     }
 }
 
-/// Makes a group of the copies that this thread has started since the last call. It may be empty.
+/// Closes a group of the copies that this thread has started since the last call. It may be empty.
 pub fn commit_copies() {
-    if arch() != 0 {
+    if has_ptx() {
         // SAFETY: it only marks copies.
         unsafe { crate::ptx!("cp.async.commit_group;", options(arch = "sm_80")) }
     }
@@ -118,7 +118,7 @@ pub fn commit_copies() {
 /// Waits for all of this thread's groups of copies but the latest `PENDING`.
 pub fn wait_for_copies<const PENDING: usize>() {
     const { assert!(PENDING < 64, "at most 63 groups can be left pending") };
-    if arch() != 0 {
+    if has_ptx() {
         // SAFETY: it only waits.
         unsafe { crate::ptx!("cp.async.wait_group {};", const PENDING, options(arch = "sm_80")) }
     }

@@ -1,8 +1,8 @@
-//! The numbers in matrices, and the memory that holds them.
+//! The element types of matrices, and of the slices that they are loaded from.
 
 use crate::bytemuck::Pod;
 use crate::half::{bf16, f16};
-use crate::prelude::Slot;
+use crate::in_kernel::slot::Slot;
 
 /// `f16` or `bf16`, which tensor cores multiply.
 pub trait Half: Element + sealed::Half {}
@@ -10,7 +10,7 @@ pub trait Half: Element + sealed::Half {}
 /// `f32`, `f16` or `bf16`, which sums can be read from and rounded to.
 pub trait Element: Pod + sealed::Element {}
 
-/// What a slice to load from is made of: an [`Element`], or a [`Slot`] of one.
+/// The element type of a slice that a matrix can be loaded from: an [`Element`], or a [`Slot`] of one.
 pub trait Readable<T>: sealed::Readable<T> {}
 
 impl Half for f16 {}
@@ -25,7 +25,7 @@ impl<T: Element> Readable<T> for Slot<T> {}
 
 pub(super) mod sealed {
     pub trait Half {
-        const __IS_BRAIN: bool;
+        const __IS_BF16: bool;
         fn __bits(self) -> u16;
         fn __from_bits(bits: u16) -> Self;
     }
@@ -69,9 +69,9 @@ impl<T: Element> sealed::Readable<T> for Slot<T> {
 }
 
 macro_rules! halves {
-    ($($ty:ident $is_brain:literal)*) => {$(
+    ($($ty:ident $is_bf16:literal)*) => {$(
         impl sealed::Half for $ty {
-            const __IS_BRAIN: bool = $is_brain;
+            const __IS_BF16: bool = $is_bf16;
 
             fn __bits(self) -> u16 {
                 self.to_bits()

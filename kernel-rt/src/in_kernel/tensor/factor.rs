@@ -3,18 +3,19 @@
 use core::marker::PhantomData;
 
 use super::element::{Half, Readable};
-use super::intrinsics::in_shared_memory;
-use super::places::{Layout, corner, position, require_whole_warp, run, strided};
-use super::{hardware, software};
-use crate::prelude::{Slot, arch, warp};
+use super::layout::{Layout, aligned_span, position, require_whole_warp, strided, tile_origin};
+use super::{mma, shuffles, software};
+use crate::in_kernel::primitives::{has_hardware_warps, has_ptx, in_shared_memory};
+use crate::in_kernel::slot::Slot;
+use crate::in_kernel::warp;
 
-/// The left factor of a product: 16 x 16 of `f16` or `bf16`, spread over a warp.
+/// The left factor of a product: 16 x 16 of `f16` or `bf16`, distributed over a warp.
 pub type MatrixA<T> = Factor<T, false>;
 
-/// The right factor of a product: 16 x 16 of `f16` or `bf16`, spread over a warp.
+/// The right factor of a product: 16 x 16 of `f16` or `bf16`, distributed over a warp.
 pub type MatrixB<T> = Factor<T, true>;
 
-/// A lane's part of a [`MatrixA`] or a [`MatrixB`].
+/// A lane's fragment of a [`MatrixA`] or a [`MatrixB`].
 #[derive(Clone, Copy)]
 pub struct Factor<T, const IS_RIGHT: bool> {
     pub(super) words: [u32; 4],
@@ -24,10 +25,10 @@ pub struct Factor<T, const IS_RIGHT: bool> {
 /// Eight elements that are read at once.
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
-struct Run([u32; 4]);
+struct Segment([u32; 4]);
 
 impl<T: Half, const IS_RIGHT: bool> Factor<T, IS_RIGHT> {
-    /// The way that a lane's pairs of neighbours lie.
+    /// The direction in which the two elements of each of a lane's words are adjacent.
     const PAIRS: Layout = match IS_RIGHT {
         false => Layout::RowMajor,
         true => Layout::ColumnMajor,
@@ -43,8 +44,8 @@ impl<T: Half, const IS_RIGHT: bool> Factor<T, IS_RIGHT> {
         Self::from_elements([value; 8])
     }
 
-    /// The matrix of `element(row, column)`. Each lane asks for its own eight, so this takes any memory
-    /// at any alignment, and can pad an edge with zeros.
+    /// The matrix of `element(row, column)`. Each lane calls it for its own eight elements, so this
+    /// works with any memory at any alignment, and can pad an edge with zeros.
     pub fn from_fn(mut element: impl FnMut(usize, usize) -> T) -> Self {
         Self::from_elements(core::array::from_fn(|at| {
             let (row, column) = Self::position(at);
@@ -84,8 +85,8 @@ impl<T: Half, const IS_RIGHT: bool> Factor<T, IS_RIGHT> {
         })
     }
 
-    /// Reads a matrix that is scattered in runs of 8, as a swizzled tile is. `index(line, along)` says
-    /// where the run is that starts 0 or 8 elements along a line.
+    /// Reads a matrix that is stored in segments of 8 elements, as a swizzled tile is. `index(line, along)` says
+    /// where the segment is that starts 0 or 8 elements along a line.
     ///
     /// # Panics
     ///
@@ -99,47 +100,48 @@ impl<T: Half, const IS_RIGHT: bool> Factor<T, IS_RIGHT> {
         if !M::__IS_SLOT {
             return Self::read_own(memory, layout, index);
         }
-        let (first, along) = layout.turn(corner(warp::lane() / 8));
-        let line = run(memory, index(first + warp::lane() % 8, along), 8);
+        let (first, along) = layout.orient(tile_origin(warp::lane() / 8));
+        let line = aligned_span(memory, index(first + warp::lane() % 8, along), 8);
         // SAFETY: these are 16 aligned bytes of slots.
-        let read = || unsafe { (*(line as *const Slot<Run>)).get().0 };
-        // Each way has its own test, as lanes that disagree on the layout or the memory part here.
+        let read = || unsafe { (*(line as *const Slot<Segment>)).get().0 };
+        // Each arm checks for a whole warp, because lanes that disagree on the layout or on the address
+        // space diverge here.
         Self::from_words(match layout != Self::PAIRS {
-            transposes if arch() == 0 => {
+            transpose if !has_hardware_warps() => {
                 require_whole_warp();
-                software::deal(read(), transposes)
+                software::distribute(read(), transpose)
             }
-            transposes if !in_shared_memory(line) => {
+            transpose if !has_ptx() || !in_shared_memory(line) => {
                 require_whole_warp();
-                hardware::deal(read(), transposes)
+                shuffles::distribute(read(), transpose)
             }
             true => {
                 require_whole_warp();
                 // SAFETY: every lane is here, with 16 aligned bytes of shared memory.
-                unsafe { hardware::deal_from_shared(line as *const u32, true) }
+                unsafe { mma::load_fragment(line as *const u32, true) }
             }
             false => {
                 require_whole_warp();
                 // SAFETY: as above.
-                unsafe { hardware::deal_from_shared(line as *const u32, false) }
+                unsafe { mma::load_fragment(line as *const u32, false) }
             }
         })
     }
 
-    /// Each lane reads its own elements of memory that nobody writes.
+    /// Loads from read-only memory, where each lane can read its own elements directly.
     #[track_caller]
     fn read_own<M>(memory: &[M], layout: Layout, index: impl Fn(usize, usize) -> usize) -> Self {
         let mut words = [0; 4];
-        for (quarter, word) in words.iter_mut().enumerate() {
-            let (line, along) = layout.turn(Self::position(2 * quarter));
-            let (start, within) = (layout.turn(corner(quarter)).1, along % 8);
-            let first = run(memory, index(line, start), 8) as *const u16;
+        for (tile, word) in words.iter_mut().enumerate() {
+            let (line, along) = layout.orient(Self::position(2 * tile));
+            let (start, within) = (layout.orient(tile_origin(tile)).1, along % 8);
+            let first = aligned_span(memory, index(line, start), 8) as *const u16;
             *word = if layout == Self::PAIRS {
-                // SAFETY: a pair starts at an even place in its aligned run.
+                // SAFETY: a pair starts at an even index in its aligned segment.
                 unsafe { *(first.add(within) as *const u32) }
             } else {
-                let second = run(memory, index(line + 1, start), 8) as *const u16;
-                // SAFETY: each is in its run.
+                let second = aligned_span(memory, index(line + 1, start), 8) as *const u16;
+                // SAFETY: each is in its segment.
                 unsafe { u32::from(*first.add(within)) | u32::from(*second.add(within)) << 16 }
             };
         }

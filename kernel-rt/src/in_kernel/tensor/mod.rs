@@ -1,8 +1,8 @@
 //! Tensor cores: products of 16 x 16 matrices that a warp holds in its registers, and the
 //! asynchronous copies that feed them.
 //!
-//! A matrix is spread over the 32 lanes, 8 elements to each. So every lane of the warp must make the
-//! same calls, with the same memory. `docs/tensor-cores.md` has the whole story.
+//! A matrix is distributed over the 32 lanes, 8 elements to each. So every lane of the warp must make the
+//! same calls, with the same memory. The manual has a chapter on tensor cores.
 //!
 //! ```
 //! use kernel_rt::half::f16;
@@ -18,33 +18,21 @@
 //! }
 //! ```
 
-// The device library links to every other file of this folder, so those name only what both versions
-// of the crate have.
+// A load or a product has three implementations: `mma` where the target runs PTX, `shuffles` where it
+// has hardware warps but cannot use those instructions, and `software` everywhere else.
 mod accumulator;
 mod copy;
 mod element;
 mod factor;
-mod hardware;
-mod places;
+mod layout;
+mod mma;
+#[cfg_attr(kernel_compiler, exact_floats)]
+mod shuffles;
+#[cfg_attr(kernel_compiler, exact_floats)]
 mod software;
 
-pub use accumulator::Accumulator;
-pub use copy::{commit_copies, copy_async, copy_async_or_zero, wait_for_copies};
-pub use element::{Element, Half, Readable};
-pub use factor::{Factor, MatrixA, MatrixB};
-pub use places::Layout;
-
-/// What the device library gets from the compiler. Each is asked only on a GPU.
-mod intrinsics {
-    pub fn is_whole_warp() -> bool {
-        unreachable!("this is no GPU")
-    }
-
-    pub fn in_global_memory<T>(_: *const T) -> bool {
-        unreachable!("this is no GPU")
-    }
-
-    pub fn in_shared_memory<T>(_: *const T) -> bool {
-        unreachable!("this is no GPU")
-    }
-}
+pub use self::accumulator::Accumulator;
+pub use self::copy::{commit_copies, copy_async, copy_async_or_zero, wait_for_copies};
+pub use self::element::{Element, Half, Readable};
+pub use self::factor::{Factor, MatrixA, MatrixB};
+pub use self::layout::Layout;

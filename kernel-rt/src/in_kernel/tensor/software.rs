@@ -1,63 +1,67 @@
-//! What `cpu` and `reference` do in place of matrix instructions. The lanes lay their words out on a
-//! desk in block memory, where one of them can do the whole warp's work in plain loops.
+//! Matrix operations for a target without hardware warps, such as `cpu` and `reference`.
 //!
-//! Each is called by a whole warp, just after its lanes have met, so the desk is free.
+//! The lanes copy their registers to a staging buffer in shared memory, where one lane can do the whole
+//! warp's work in plain loops. A whole warp must call each function. The vote in `require_whole_warp`
+//! comes just before, so no lane is still reading the buffer.
 
 use super::element::Half;
-use super::places::{Layout, position};
-use crate::prelude::{Slot, block_dim, shared, sync_warp, thread_idx, warp};
+use super::layout::{Layout, position};
+use crate::in_kernel::block::{MAX_WARPS, thread_rank};
+use crate::in_kernel::primitives::{shared, sync_warp};
+use crate::in_kernel::slot::Slot;
+use crate::in_kernel::warp::{self, LANES};
 
-const LANES: usize = 32;
-const DESK_WORDS: usize = size_of::<Desk>() / 4;
+const STAGING_WORDS: usize = size_of::<Staging>() / 4;
 
-/// Each array has one register of all the lanes in a row.
+/// One warp's staging buffer. Each `LANES` consecutive words hold one register of every lane.
 #[repr(C)]
-struct Desk {
-    /// Those of A, then those of B.
+struct Staging {
+    /// The four registers of A, then the four of B.
     factors: [u32; 8 * LANES],
     sums: [[f32; LANES]; 8],
-    /// The low halves of the factors, and the high ones.
+    /// The low halves of `factors`, and the high halves, converted to `f32`.
     wide: [[f32; 8 * LANES]; 2],
+    /// B by rows, with its columns in the order of the sums.
     b: [[f32; 16]; 16],
 }
 
-/// The words of this warp's desk.
-fn desk() -> *const Slot<u32> {
-    let (at, size) = (thread_idx(), block_dim());
-    let first = (at.z * size.y + at.y) * size.x + at.x - warp::lane();
-    let desks = shared::<u32, { 32 * DESK_WORDS }>();
-    // SAFETY: a block has at most 32 warps.
-    unsafe { desks.as_ptr().add(first * (DESK_WORDS / LANES)) }
+/// The words of this warp's staging buffer.
+fn staging() -> *const Slot<u32> {
+    let first = thread_rank() - warp::lane();
+    let buffers = shared::<u32, { MAX_WARPS * STAGING_WORDS }>();
+    // SAFETY: a block has at most `MAX_WARPS` warps.
+    unsafe { buffers.as_ptr().add(first * (STAGING_WORDS / LANES)) }
 }
 
 /// # Safety
 ///
-/// `register` is less than 16, and `lane` than 32.
-unsafe fn cell(desk: *const Slot<u32>, register: usize, lane: usize) -> &'static Slot<u32> {
-    // SAFETY: the caller's promise keeps it among the factors and the sums.
-    unsafe { &*desk.add(register * LANES + lane) }
+/// `register` must be less than 16, and `lane` less than `LANES`.
+unsafe fn word_at(staging: *const Slot<u32>, register: usize, lane: usize) -> &'static Slot<u32> {
+    // SAFETY: those bounds keep it within the factors and the sums.
+    unsafe { &*staging.add(register * LANES + lane) }
 }
 
-/// Lanes 0 to 7 bring the lines of the first quarter, 8 to 15 those of the next, and so on. Each gets
-/// its pair of every quarter: neighbours in a line or, if it `transposes`, in two lines.
-pub(super) fn deal(line: [u32; 4], transposes: bool) -> [u32; 4] {
-    let (desk, lane) = (desk(), warp::lane());
+/// Turns lines of memory into fragments, as `ldmatrix` does. Lanes 0 to 7 pass the lines of the first
+/// tile, lanes 8 to 15 those of the second, and so on. Each lane gets two elements of every tile. They
+/// are adjacent in one line or, with `transpose`, at the same offset in two adjacent lines.
+pub(super) fn distribute(line: [u32; 4], transpose: bool) -> [u32; 4] {
+    let (staging, lane) = (staging(), warp::lane());
     let (group, member) = (lane / 4, lane % 4);
-    // SAFETY: a line has four words, and there are four quarters of eight lines.
-    let cell = |word: usize, lane: usize| unsafe { cell(desk, word, lane) };
-    (0..4).for_each(|word| cell(word, lane).set(line[word]));
+    // SAFETY: a line has four words, and there are four tiles of eight lines.
+    let word_at = |word: usize, lane: usize| unsafe { word_at(staging, word, lane) };
+    (0..4).for_each(|word| word_at(word, lane).set(line[word]));
     sync_warp();
-    let half_of = |lane: usize| cell(group / 2, lane).get() >> (group % 2 * 16) & 0xffff;
-    core::array::from_fn(|quarter| match transposes {
-        true => half_of(8 * quarter + 2 * member) | half_of(8 * quarter + 2 * member + 1) << 16,
-        false => cell(member, 8 * quarter + group).get(),
+    let half_of = |lane: usize| word_at(group / 2, lane).get() >> (group % 2 * 16) & 0xffff;
+    core::array::from_fn(|tile| match transpose {
+        true => half_of(8 * tile + 2 * member) | half_of(8 * tile + 2 * member + 1) << 16,
+        false => word_at(member, 8 * tile + group).get(),
     })
 }
 
 pub(super) fn add_product<T: Half>(sums: [f32; 8], a: [u32; 4], b: [u32; 4]) -> [f32; 8] {
-    let (desk, lane) = (desk(), warp::lane());
+    let (staging, lane) = (staging(), warp::lane());
     // SAFETY: the factors have eight registers, and so have the sums.
-    let own = |register: usize| unsafe { cell(desk, register, lane) };
+    let own = |register: usize| unsafe { word_at(staging, register, lane) };
     for word in 0..4 {
         own(word).set(a[word]);
         own(4 + word).set(b[word]);
@@ -65,8 +69,8 @@ pub(super) fn add_product<T: Half>(sums: [f32; 8], a: [u32; 4], b: [u32; 4]) -> 
     (0..8).for_each(|element| own(8 + element).set(sums[element].to_bits()));
     sync_warp();
     if lane == 0 {
-        // SAFETY: it is all cells, of numbers, and the warp's other lanes are waiting.
-        multiply::<T>(unsafe { &mut *(desk as *mut Desk) });
+        // SAFETY: the buffer is slots of plain numbers, and the warp's other lanes are waiting.
+        multiply::<T>(unsafe { &mut *(staging as *mut Staging) });
     }
     sync_warp();
     core::array::from_fn(|element| f32::from_bits(own(8 + element).get()))
@@ -74,33 +78,33 @@ pub(super) fn add_product<T: Half>(sums: [f32; 8], a: [u32; 4], b: [u32; 4]) -> 
 
 /// Adds the products one at a time, from the first column of A to the last, as `sim` does.
 #[inline(never)]
-fn multiply<T: Half>(desk: &mut Desk) {
-    for (at, &word) in desk.factors.iter().enumerate() {
-        desk.wide[0][at] = T::__from_bits(word as u16).__widen();
-        desk.wide[1][at] = T::__from_bits((word >> 16) as u16).__widen();
+fn multiply<T: Half>(staging: &mut Staging) {
+    for (at, &word) in staging.factors.iter().enumerate() {
+        staging.wide[0][at] = T::__from_bits(word as u16).__widen();
+        staging.wide[1][at] = T::__from_bits((word >> 16) as u16).__widen();
     }
     // B's columns go in the order in which the lanes hold a row of sums, four lanes at a time.
     for lane in 0..LANES {
         for element in 0..8 {
-            let (depth, column) = position(Layout::ColumnMajor, lane, element);
-            let place = column / 8 * 8 + column % 2 * 4 + column % 8 / 2;
-            desk.b[depth][place] = desk.wide[element % 2][(4 + element / 2) * LANES + lane];
+            let (k, column) = position(Layout::ColumnMajor, lane, element);
+            let index = column / 8 * 8 + column % 2 * 4 + column % 8 / 2;
+            staging.b[k][index] = staging.wide[element % 2][(4 + element / 2) * LANES + lane];
         }
     }
     for row in 0..16 {
         let (lower, first_lane) = (row / 8, row % 8 * 4);
-        let element = |place: usize| place / 8 * 4 + lower * 2 + place / 4 % 2;
+        let element = |index: usize| index / 8 * 4 + lower * 2 + index / 4 % 2;
         let mut sums: [f32; 16] =
-            core::array::from_fn(|place| desk.sums[element(place)][first_lane + place % 4]);
-        for depth in 0..16 {
-            let quarter = depth / 8 * 2 + lower;
-            let a = desk.wide[depth % 2][quarter * LANES + first_lane + depth % 8 / 2];
-            for (sum, b) in sums.iter_mut().zip(desk.b[depth]) {
+            core::array::from_fn(|index| staging.sums[element(index)][first_lane + index % 4]);
+        for k in 0..16 {
+            let tile = k / 8 * 2 + lower;
+            let a = staging.wide[k % 2][tile * LANES + first_lane + k % 8 / 2];
+            for (sum, b) in sums.iter_mut().zip(staging.b[k]) {
                 *sum += a * b;
             }
         }
-        for (place, sum) in sums.into_iter().enumerate() {
-            desk.sums[element(place)][first_lane + place % 4] = sum;
+        for (index, sum) in sums.into_iter().enumerate() {
+            staging.sums[element(index)][first_lane + index % 4] = sum;
         }
     }
 }

@@ -214,7 +214,7 @@ impl Builder<'_, '_> {
         };
         let program = self.program;
         let element = (0..layers).try_fold(ty, |ty, _| ty.args().first().copied());
-        let maker = program.library_path(CrateId::RUNTIME, &format!("params::{maker}"));
+        let maker = program.library_path(CrateId::RUNTIME, &format!("in_kernel::params::{maker}"));
         let makes_it = |&(maker, element): &(DefId, Ty)| {
             program.signature(maker).result.subst(&[element]) == ty && !program.is_unsized(element)
         };

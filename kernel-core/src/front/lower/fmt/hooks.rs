@@ -47,7 +47,7 @@ impl Builder<'_, '_> {
             if self.is_replaced("hooks::report_exception_frame") {
                 self.implicit_param(ImplicitParam::Frames);
                 let innermost = self.frame().into();
-                self.call_runtime("hooks::report_frames", vec![innermost])?;
+                self.call_runtime("lang::report_frames", vec![innermost])?;
             }
             self.call_hook("hooks::signal_exception", |_| Vec::new())
         };

@@ -415,7 +415,7 @@ impl Builder<'_, '_> {
             let starts_line = text.ends_with(&line);
             text.truncate(text.len() - if starts_line { line.len() - 1 } else { 0 });
             self.flush(stream, draft)?;
-            let writer = Head::Adt(program.runtime("hooks::Output")).into();
+            let writer = Head::Adt(program.runtime("lang::Output")).into();
             let operands = [
                 self.record_tag(stream, Record::Text)?,
                 Operand::bool(starts_line),

@@ -69,7 +69,7 @@ impl Builder<'_, '_> {
         if !self.module.splits_prints {
             return Ok(tag);
         }
-        let tag = self.call_runtime("hooks::with_thread", vec![tag.into()])?;
+        let tag = self.call_runtime("lang::with_thread", vec![tag.into()])?;
         Ok(tag.scalar())
     }
 
@@ -89,7 +89,7 @@ impl Builder<'_, '_> {
             self.record_tag(stream, kind)?,
             Operand::usize(size),
         ];
-        let record = self.call_runtime("hooks::begin_print", header.map(Into::into).into())?;
+        let record = self.call_runtime("lang::begin_print", header.map(Into::into).into())?;
         let record = record.scalar();
         let has_room = self.compare(Comparison::NotEqual, record, Operand::Const(Type::Ptr, 0));
         self.when(has_room, |this| {

@@ -1,1 +1,0 @@
-../../../kernel-rt/src/host/instance/list.rs

@@ -1,1 +1,0 @@
-../../../../kernel-rt/src/in_kernel/tensor/element.rs
