@@ -1,5 +1,5 @@
-//! Finds what a kernel does with the old contents of a buffer, which tells its outputs and scratch
-//! buffers from those that it updates in place.
+//! Finds what a kernel does with the old contents of a buffer, which tells the buffers that it
+//! overwrites from those that it updates in place.
 //!
 //! This is definite assignment, over the bytes of one element. A path carries the bytes that it has
 //! written, paths that meet keep what both wrote, and a read of any other byte sees old contents:
@@ -13,6 +13,9 @@
 //!
 //! `Replaces` is proved. The others are estimates: they take every loop to run, and a write at an
 //! unknown place to cover what is read later.
+//!
+//! It follows the addresses of one parameter itself, rather than through `Provenance`, because it
+//! needs each one's offset in an element, and the point on each path where it merges with another.
 
 use std::ops::BitAnd;
 
@@ -25,7 +28,7 @@ use crate::ir::*;
 /// The analysis of one kernel.
 pub struct BufferUses<'a> {
     entry: &'a Function,
-    entry_guards: FxHashSet<Operand>,
+    loop_entry_tests: FxHashSet<Operand>,
     callees: Summaries,
 }
 
@@ -87,10 +90,10 @@ impl BufferUses<'_> {
         let graph = CallGraph::new(kernel);
         for id in graph.bottom_up().filter(|&id| id != kernel.entry) {
             let function = &kernel.module.functions[id];
-            let guards = loop_guards(function);
+            let entry_tests = loop_entry_tests(function);
             for (index, &param) in function.params.iter().enumerate() {
                 if function.type_of(param.into()) == Type::Ptr {
-                    let summary = summarise(function, &guards, index, None, &callees);
+                    let summary = summarise(function, &entry_tests, index, None, &callees);
                     callees.insert((id, index), summary);
                 }
             }
@@ -98,7 +101,7 @@ impl BufferUses<'_> {
         let entry = &kernel.module.functions[kernel.entry];
         BufferUses {
             entry,
-            entry_guards: loop_guards(entry),
+            loop_entry_tests: loop_entry_tests(entry),
             callees,
         }
     }
@@ -107,7 +110,13 @@ impl BufferUses<'_> {
     /// holds of the buffer only if each thread has one.
     pub fn of(&self, param: usize, element_size: u64) -> BufferUse {
         let size = Some(element_size).filter(|size| (1..=Bytes::BITS.into()).contains(size));
-        let summary = summarise(self.entry, &self.entry_guards, param, size, &self.callees);
+        let summary = summarise(
+            self.entry,
+            &self.loop_entry_tests,
+            param,
+            size,
+            &self.callees,
+        );
         let is_whole = |size| u64::from(summary.at_returns.surely.trailing_ones()) >= size;
         match summary.reads_old {
             _ if summary.written_anywhere == 0 => BufferUse::Keeps,
@@ -122,39 +131,41 @@ impl BufferUses<'_> {
 /// Without an element size, every access is at an unknown place.
 fn summarise(
     function: &Function,
-    loop_guards: &FxHashSet<Operand>,
+    loop_entry_tests: &FxHashSet<Operand>,
     param: usize,
     size: Option<u64>,
     callees: &Summaries,
 ) -> Summary {
-    let mut flow = Flow {
+    let mut walker = Walker {
         function,
         callees,
         size: size.unwrap_or(1),
         offsets: FxHashMap::from_iter([(function.params[param].into(), size.and(Some(0)))]),
         blocks: FxHashMap::default(),
-        loop_guards,
+        loop_entry_tests,
         open_loops: 0,
         exits: Vec::new(),
         summary: Summary::default(),
     };
-    let end = flow.region(&function.body, Written::default());
-    let at_returns = (flow.exits.iter()).fold(end, |all, exit| all & exit.written);
+    let end = walker.region(&function.body, Written::default());
+    let at_returns = (walker.exits.iter()).fold(end, |all, exit| all & exit.written);
     Summary {
         at_returns,
-        ..flow.summary
+        ..walker.summary
     }
 }
 
-struct Flow<'a> {
+/// The forward walk over one function, for one parameter.
+struct Walker<'a> {
     function: &'a Function,
     callees: &'a Summaries,
     size: u64,
-    /// The addresses made from the parameter, and how far into an element each is, if that is known.
+    /// The addresses made from the parameter, and how far into an element each is, if that is
+    /// known.
     offsets: FxHashMap<Operand, Option<u64>>,
     /// Each block's results, and how many loops are around it.
     blocks: FxHashMap<Label, (&'a [Value], usize)>,
-    loop_guards: &'a FxHashSet<Operand>,
+    loop_entry_tests: &'a FxHashSet<Operand>,
     open_loops: usize,
     /// The paths that have yet to reach the end of their block or function.
     exits: Vec<Exit>,
@@ -165,11 +176,12 @@ struct Exit {
     /// `None` for a return.
     to: Option<Label>,
     written: Written,
-    /// Whether it leaves a loop or passes one by. It is then likely to have made the writes that it skips.
+    /// Whether it leaves or bypasses a loop. Loops are taken to run, so the writes that this path
+    /// skips still count as likely.
     skips_loop: bool,
 }
 
-impl<'a> Flow<'a> {
+impl<'a> Walker<'a> {
     /// What is written at the region's end.
     fn region(&mut self, region: &'a [Inst], mut written: Written) -> Written {
         for inst in region {
@@ -248,10 +260,10 @@ impl<'a> Flow<'a> {
     }
 
     fn branch(&mut self, condition: Operand, arms: [&'a Region; 2], written: Written) -> Written {
-        let (first, is_guard) = (self.exits.len(), self.loop_guards.contains(&condition));
+        let (first, is_entry_test) = (self.exits.len(), self.loop_entry_tests.contains(&condition));
         let [then, otherwise] = arms.map(|arm| self.region(arm, written));
         let mut both = then & otherwise;
-        if is_guard {
+        if is_entry_test {
             (self.exits[first..].iter_mut()).for_each(|exit| exit.skips_loop = true);
             if arms.iter().all(|arm| falls_through(arm)) {
                 both.likely = then.likely | otherwise.likely;
@@ -356,8 +368,9 @@ impl<'a> Flow<'a> {
     }
 }
 
-/// The comparisons of a value at which some loop starts or stops, such as `n == 0`.
-fn loop_guards(function: &Function) -> FxHashSet<Operand> {
+/// The comparisons that probably decide whether a loop runs at all, such as `n == 0`: those of a
+/// value at which some loop starts or stops.
+fn loop_entry_tests(function: &Function) -> FxHashSet<Operand> {
     let (mut counters, mut bounds) = (FxHashSet::default(), FxHashSet::default());
     let mut comparisons = Vec::new();
     walk(&function.body, &mut |inst| match inst.op {

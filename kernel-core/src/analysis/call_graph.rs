@@ -1,7 +1,18 @@
-//! Who calls whom, among the functions that the entry reaches.
+//! The call graph of the functions that the entry reaches, with its strongly connected components,
+//! which Tarjan's algorithm finds.
 
 use super::contains;
 use crate::ir::*;
+
+/// Visits every instruction that the entry reaches, with its function. The entry comes first, and
+/// the other functions in breadth-first order.
+pub fn walk_kernel<'k>(kernel: &'k Kernel, mut visit: impl FnMut(FuncId, &'k Inst)) {
+    for id in kernel.module.reachable_functions(kernel.entry) {
+        walk(&kernel.module.functions[id].body, &mut |inst| {
+            visit(id, inst)
+        });
+    }
+}
 
 /// A snapshot of the calls in a kernel.
 pub struct CallGraph {
@@ -30,7 +41,7 @@ impl CallGraph {
         graph
     }
 
-    /// Gives the lowest position on the stack that `id` reaches.
+    /// Returns the lowest position on the stack that `id` reaches.
     fn visit(&mut self, module: &Module, id: FuncId, stack: &mut Vec<FuncId>) -> usize {
         let position = stack.len();
         stack.push(id);

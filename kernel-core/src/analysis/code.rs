@@ -1,4 +1,4 @@
-//! The size and shape of regions.
+//! Small queries about regions and operations.
 
 use crate::ir::*;
 
@@ -23,6 +23,7 @@ pub fn contains(region: &[Inst], test: &impl Fn(&Op) -> bool) -> bool {
     })
 }
 
+/// Whether the operation is a `Break` or `Continue` to `target`.
 pub fn jumps_to(op: &Op, target: Label) -> bool {
     matches!(op, Op::Break { label, .. } | Op::Continue { label, .. } if *label == target)
 }
@@ -40,7 +41,7 @@ pub fn jumps_out(region: &[Inst]) -> bool {
     found
 }
 
-/// Whether the region ends in a terminator. In simplified code, all others fall through.
+/// Whether the region ends in a terminator. In canonical code, all others fall through.
 pub fn exits(region: &[Inst]) -> bool {
     matches!(region, [.., last] if last.op.is_terminator())
 }
@@ -56,7 +57,7 @@ pub fn may_leave(inst: &Inst) -> bool {
     leaves
 }
 
-/// An `If` with one arm, which exits.
+/// A conditional exit: an `If` whose only arm ends in a terminator.
 #[derive(Clone, Copy)]
 pub struct ConditionalExit<'a> {
     pub condition: Operand,
@@ -65,6 +66,7 @@ pub struct ConditionalExit<'a> {
     pub arm: &'a Region,
 }
 
+/// The parts of `op`, if it is a conditional exit.
 pub fn as_conditional_exit(op: &Op) -> Option<ConditionalExit<'_>> {
     let Op::If {
         condition,
@@ -83,7 +85,7 @@ pub fn as_conditional_exit(op: &Op) -> Option<ConditionalExit<'_>> {
     })
 }
 
-/// Whether the operation may run where it would not have.
+/// Whether the operation is safe to run on a path that would not have reached it.
 pub fn is_speculatable(op: &Op) -> bool {
     match *op {
         Op::Binary(BinaryOp::Div(_) | BinaryOp::Rem(_), _, divisor) => {
@@ -93,7 +95,7 @@ pub fn is_speculatable(op: &Op) -> bool {
     }
 }
 
-/// Whether the operation can go if nothing uses its result.
+/// Whether the operation can be removed if nothing uses its result.
 pub fn is_removable(op: &Op) -> bool {
     op.is_pure()
         || matches!(
@@ -105,7 +107,7 @@ pub fn is_removable(op: &Op) -> bool {
         )
 }
 
-/// Whether a load after the operation itself may see something else than one before it.
+/// Whether loads before and after the operation may differ. Its nested regions do not count.
 pub fn may_clobber_memory(op: &Op) -> bool {
     op.is_convergent()
         || matches!(op, Op::Gpu { op, .. } if op.writes())

@@ -1,4 +1,7 @@
-//! Follows constants through code on the assumption that some values are known.
+//! Constant folding, and constant propagation from assumed values.
+//!
+//! Jump threading asks what a condition would be if a block gave certain results, and full
+//! unrolling asks what a loop would do in each iteration. Neither changes the code to find out.
 
 use rustc_hash::FxHashMap;
 
@@ -34,21 +37,22 @@ pub fn constant_fold(
     })
 }
 
-/// What is known of a value.
+/// A constant, or an address that is constant relative to some pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Constant {
     Bits(u128),
-    /// So many bytes past a pointer.
+    /// A base pointer and a number of bytes past it.
     Address(Operand, u64),
 }
 
-/// Assumptions, and what follows from them. A pointer without an entry stands for itself.
+/// Assumed values, and what follows from them. A pointer without an entry is its own base.
 #[derive(Default)]
 pub struct ConstantPropagation(FxHashMap<Value, Option<Constant>>);
 
 impl ConstantPropagation {
-    pub fn set(&mut self, value: Value, known: Option<Constant>) {
-        self.0.insert(value, known);
+    /// Assumes that a value is a constant, or with `None` that nothing is known of it.
+    pub fn set(&mut self, value: Value, constant: Option<Constant>) {
+        self.0.insert(value, constant);
     }
 
     pub fn get(&self, function: &Function, operand: Operand) -> Option<Constant> {
@@ -62,21 +66,22 @@ impl ConstantPropagation {
         }
     }
 
+    /// The value of a `Bool`, if it is constant.
     pub fn truth(&self, function: &Function, condition: Operand) -> Option<bool> {
         self.get(function, condition)
-            .map(|known| known != Constant::Bits(0))
+            .map(|constant| constant != Constant::Bits(0))
     }
 
-    /// Works out an instruction's results, and says whether it has one that is known.
+    /// Evaluates an instruction, and returns whether its result is constant.
     pub fn step(&mut self, function: &Function, inst: &Inst) -> bool {
-        let known = match inst.results[..] {
+        let constant = match inst.results[..] {
             [result] => self.result(function, &inst.op, function.values[result]),
             _ => None,
         };
         inst.results
             .iter()
-            .for_each(|&result| self.set(result, known));
-        known.is_some()
+            .for_each(|&result| self.set(result, constant));
+        constant.is_some()
     }
 
     fn result(&self, function: &Function, op: &Op, ty: Type) -> Option<Constant> {

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use crate::ir::*;
 use crate::{Frame, Position};
 
+/// The file, line and column of a location.
 pub fn position(module: &Module, location: LocationId) -> Position {
     let Location {
         file, line, column, ..
@@ -18,10 +19,12 @@ pub fn position(module: &Module, location: LocationId) -> Position {
     }
 }
 
+/// Whether the function belongs to the device library.
 pub fn is_library(module: &Module, function: &Function) -> bool {
     module.locations[function.location].in_library
 }
 
+/// The position of the innermost of a site's frames that is outside the device library.
 pub fn user_position(module: &Module, site: SiteId) -> Option<Position> {
     module
         .user_sites(site)

@@ -1,4 +1,4 @@
-//! Bounds on integers of up to 64 bits.
+//! Value ranges of integers of up to 64 bits, as wrapped intervals like LLVM's `ConstantRange`.
 
 use crate::ir::{Operand, Sign, Type};
 
@@ -10,13 +10,13 @@ pub struct Interval {
     pub high: i128,
 }
 
-/// The bounds of an address in an allocation.
+/// The range of an address in an allocation.
 pub const NON_NULL: Interval = Interval {
     low: 1,
     high: u64::MAX as i128,
 };
 
-/// Whether values of the type have bounds.
+/// Whether values of the type have ranges.
 pub fn is_bounded(ty: Type) -> bool {
     !matches!(ty, Type::I128 | Type::F32 | Type::F64)
 }
@@ -27,35 +27,23 @@ impl Interval {
     }
 
     pub fn exactly(number: i128) -> Interval {
-        Interval {
-            low: number,
-            high: number,
-        }
+        Interval::new(number, number)
     }
 
     /// Every number of a type.
     pub fn full(ty: Type, sign: Sign) -> Interval {
         let count = 1 << ty.bits();
         match sign {
-            Sign::Unsigned => Interval {
-                low: 0,
-                high: count - 1,
-            },
-            Sign::Signed => Interval {
-                low: -count / 2,
-                high: count / 2 - 1,
-            },
+            Sign::Unsigned => Interval::new(0, count - 1),
+            Sign::Signed => Interval::new(-count / 2, count / 2 - 1),
         }
     }
 
-    /// The bounds of a value in this interval when it is read with `sign`.
+    /// The range of a value in this interval when it is read with `sign`.
     pub fn read_as(self, ty: Type, sign: Sign) -> Interval {
         let full = Interval::full(ty, sign);
         let wraps = (self.low - full.low) >> ty.bits() << ty.bits();
-        let moved = Interval {
-            low: self.low - wraps,
-            high: self.high - wraps,
-        };
+        let moved = Interval::new(self.low - wraps, self.high - wraps);
         if moved.high <= full.high { moved } else { full }
     }
 
@@ -63,10 +51,7 @@ impl Interval {
     pub fn wrapped(self, ty: Type) -> Option<Interval> {
         let width = self.high.checked_sub(self.low)?;
         let low = ty.sign_extend(self.low as u128);
-        (width < (1 << ty.bits()) - 1).then(|| Interval {
-            low,
-            high: low + width,
-        })
+        (width < (1 << ty.bits()) - 1).then(|| Interval::new(low, low + width))
     }
 
     pub fn as_constant(self, ty: Type) -> Option<Operand> {
@@ -82,32 +67,20 @@ impl Interval {
     }
 
     pub fn hull(self, other: Interval) -> Interval {
-        Interval {
-            low: self.low.min(other.low),
-            high: self.high.max(other.high),
-        }
+        Interval::new(self.low.min(other.low), self.high.max(other.high))
     }
 
     pub fn intersect(self, other: Interval) -> Option<Interval> {
-        let common = Interval {
-            low: self.low.max(other.low),
-            high: self.high.min(other.high),
-        };
+        let common = Interval::new(self.low.max(other.low), self.high.min(other.high));
         (common.low <= common.high).then_some(common)
     }
 
     pub fn plus(self, other: Interval) -> Interval {
-        Interval {
-            low: self.low + other.low,
-            high: self.high + other.high,
-        }
+        Interval::new(self.low + other.low, self.high + other.high)
     }
 
     pub fn negated(self) -> Interval {
-        Interval {
-            low: -self.high,
-            high: -self.low,
-        }
+        Interval::new(-self.high, -self.low)
     }
 
     pub fn times(self, other: Interval) -> Option<Interval> {
@@ -121,15 +94,12 @@ impl Interval {
                 factor.checked_mul(other.low)?,
                 factor.checked_mul(other.high)?,
             );
-            Some(Interval {
-                low: a.min(b),
-                high: a.max(b),
-            })
+            Some(Interval::new(a.min(b), a.max(b)))
         };
         Some(row(self.low)?.hull(row(self.high)?))
     }
 
-    /// Bounds for a value that lies in either, where `None` is no bounds.
+    /// The smaller of the signed and unsigned hulls of two ranges. `None` is the full range.
     pub fn union(a: Option<Interval>, b: Option<Interval>, ty: Type) -> Option<Interval> {
         let (a, b) = (a?, b?);
         let [unsigned, signed] = [Sign::Unsigned, Sign::Signed]

@@ -10,11 +10,16 @@
 //! ```
 //!
 //! Each operation has one [`Transfer`] function. It is data, so that it can be read in either
-//! direction: [`KnownBits::of_result`] goes from operands to result, and `opt::specialise` goes from
-//! the alignment that an address needs to what its operands must have. Each client walks the
+//! direction: [`KnownBits::of_result`] goes from operands to result, and `opt::specialise` goes
+//! from the alignment that an address needs to what its operands must have. Each client walks the
 //! definitions itself, because each starts from other assumptions about the inputs.
 
 use crate::ir::*;
+
+/// The alignment of an address that is `offset` bytes past one with alignment `align`.
+pub fn common_alignment(align: u64, offset: u64) -> u64 {
+    1 << (align | offset).trailing_zeros()
+}
 
 /// A lower bound on a value's trailing zeros. If it reaches the type's width, the value is zero.
 /// A greater `KnownBits` says more, so `min` is what holds of either of two values.

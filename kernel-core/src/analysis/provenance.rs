@@ -18,7 +18,7 @@
 //! }
 //! ```
 //!
-//! `opt::simplify` rebuilds the function while it asks, so it cannot use a table that was made
+//! The simplifier rebuilds the function while it asks, so it cannot use a table that was made
 //! beforehand. It applies the same rules, [`derived_from`] and [`Memory`], to each new instruction.
 
 use std::ops::BitOr;

@@ -7,7 +7,7 @@ use super::canonicalise::sroa;
 use super::remarks::Remarks;
 use super::{Settings, fold};
 use crate::Diagnostic;
-use crate::analysis::CallChains;
+use crate::analysis::{CallChains, walk_kernel};
 use crate::ir::*;
 
 /// The first of the instructions that need the newest architecture, if `target` is older than that.
@@ -16,13 +16,11 @@ fn most_demanding<'k>(
     target: &TargetInfo,
 ) -> Option<(FuncId, SiteId, &'k InlinePtx)> {
     let (mut found, mut needed) = (None, target.ptx_arch.unwrap_or(0));
-    for id in kernel.module.reachable_functions(kernel.entry) {
-        walk(&kernel.module.functions[id].body, &mut |inst| {
-            if let Some(ptx) = inst.op.inline_ptx().filter(|ptx| ptx.min_arch > needed) {
-                (found, needed) = (Some((id, inst.site, ptx)), ptx.min_arch);
-            }
-        });
-    }
+    walk_kernel(kernel, |id, inst| {
+        if let Some(ptx) = inst.op.inline_ptx().filter(|ptx| ptx.min_arch > needed) {
+            (found, needed) = (Some((id, inst.site, ptx)), ptx.min_arch);
+        }
+    });
     found
 }
 

@@ -1,4 +1,26 @@
-//! Everything between the front end and the back ends.
+//! The middle end: every pass between the front end and the back ends.
+//!
+//! [`run`] takes a kernel through these stages, once for each target. A pass learns about the
+//! target only from [`Settings::target`].
+//!
+//! | stage | what it does | dump |
+//! | --- | --- | --- |
+//! | `canonicalise::sroa` | Turns the front end's stack slots into SSA values. | `sroa.ir` |
+//! | `fold` | Propagates constants through calls, removes dead branches, and devirtualises. | `fold.ir` |
+//! | `validate` | Reports what is left that a device cannot run. | |
+//! | `inline` | Inlines by the kernel's mode and a cost model. | |
+//! | `convergence` | Proves or checks that threads reach barriers and warp operations together. | `inline.ir` |
+//! | `simd` | Lowers an explicit-SIMD kernel's vectors to warps, on a target that has them. | `simd.ir` |
+//! | `late` | Full unrolling, loop-invariant code motion, if-conversion, and checks of recursion. | `optimise.ir` |
+//!
+//! Validation follows folding, so that dead code is forgiven. It precedes inlining, so that no
+//! inlining mode changes what compiles. The driver may then call [`specialise()`] on the result, to
+//! make the guarded versions.
+//!
+//! The stages share `canonicalise`, which repeats SROA, value numbering, dead-code elimination and
+//! jump threading after each change. `edit` has the tools for changing code, `remarks` collects
+//! what users are told, and `properties` sums up a kernel for the runtime. The analyses are in
+//! `crate::analysis`.
 
 mod canonicalise;
 mod convergence;
@@ -34,9 +56,7 @@ pub struct Settings {
     pub inlining: Inlining,
 }
 
-/// Takes a kernel from what the front end gives to what a back end takes.
-///
-/// All before `validate` is the same in every inlining mode, so no mode changes what compiles.
+/// Runs the pipeline on a kernel from the front end, and leaves it ready for a back end.
 pub fn run(
     kernel: &mut Kernel,
     settings: &Settings,
@@ -50,7 +70,7 @@ pub fn run(
     fold::run(kernel, settings, &mut remarks);
     keep_stage(kernel, "fold", report)?;
     validate::run(kernel, settings)?;
-    let class = simd::prepare(kernel, settings, &mut remarks)?;
+    let explicit_simd = simd::prepare(kernel, settings, &mut remarks)?;
     let folded = convergence::applies(kernel).then(|| kernel.clone());
     let decisions = inline::run(kernel, settings, &mut remarks)?;
     if let Some(folded) = folded {
@@ -58,26 +78,26 @@ pub fn run(
     }
     keep_stage(kernel, "inline", report)?;
     let mut settings = *settings;
-    if let Some(class) = &class {
-        settings = class.lower(kernel, &settings, &mut remarks);
+    if let Some(simd) = &explicit_simd {
+        settings = simd.lower(kernel, &settings, &mut remarks);
         keep_stage(kernel, "simd", report)?;
     }
     let settings = &settings;
     late::run(kernel, settings);
-    class.iter().for_each(|class| class.finish(kernel));
-    decisions.account(kernel, &mut remarks)?;
+    explicit_simd.iter().for_each(|simd| simd.finish(kernel));
+    decisions.check_calls(kernel, &mut remarks)?;
     late::recursion::limit_depth(kernel);
-    late::recursion::limit_spinning(kernel);
+    late::spin_limit::run(kernel);
     keep_stage(kernel, "optimise", report)?;
 
     verify(kernel, "the passes")?;
     remarks.note_panics(kernel, "checks", "this may still panic");
     report.remarks.extend(remarks.into_list());
     let properties = properties::derive(kernel);
-    Ok(class.map_or(properties, |class| class.properties(properties)))
+    Ok(explicit_simd.map_or(properties, |simd| simd.properties(properties)))
 }
 
-/// If stages are wanted, keeps and verifies this one.
+/// If dumps are wanted, records the IR after `pass` and verifies it.
 fn keep_stage(kernel: &Kernel, pass: &str, report: &mut Report) -> Result<(), Vec<Diagnostic>> {
     report.stage(&format!("{pass}.ir"), || kernel.to_string());
     report

@@ -1,4 +1,5 @@
-//! Derives what a kernel needs from the operations that it reaches, so that no pass can lose it.
+//! Derives a kernel's [`Properties`] from the operations that it reaches. They are recomputed from
+//! the code, so no pass has to keep them up to date.
 
 use crate::Properties;
 use crate::analysis::{CallGraph, spins, waiting_loops};

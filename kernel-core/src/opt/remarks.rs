@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::{is_library, position};
+use crate::analysis::{is_library, position, walk_kernel};
 use crate::eval::scalar;
 use crate::ir::*;
 use crate::{Position, Remark};
 
+/// The remarks of one run of the passes.
 pub struct Remarks {
-    /// No user wrote it.
+    /// The front end generates the entry, so no remark is placed in it.
     entry: FuncId,
     noted: BTreeSet<(Position, &'static str, String)>,
 }
@@ -46,6 +47,7 @@ impl Remarks {
         }
     }
 
+    /// Notes that a call in users' code has been replaced by its constant `results`.
     pub fn note_folded_call(
         &mut self,
         module: &Module,
@@ -72,17 +74,15 @@ impl Remarks {
     /// Notes each check that is left in the kernel.
     pub fn note_panics(&mut self, kernel: &Kernel, pass: &'static str, lead: &str) {
         let module = &kernel.module;
-        for id in module.reachable_functions(kernel.entry) {
-            walk(&module.functions[id].body, &mut |inst| {
-                if let Op::Panic { message, .. } = inst.op {
-                    let template = &module.messages[message].template;
-                    self.note(module, pass, inst.site, format!("{lead}: {template}"));
-                }
-            });
-        }
+        walk_kernel(kernel, |_, inst| {
+            if let Op::Panic { message, .. } = inst.op {
+                let template = &module.messages[message].template;
+                self.note(module, pass, inst.site, format!("{lead}: {template}"));
+            }
+        });
     }
 
-    /// In the order of the source.
+    /// The remarks, in source order.
     pub fn into_list(self) -> impl Iterator<Item = Remark> {
         self.noted
             .into_iter()

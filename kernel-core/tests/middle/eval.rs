@@ -18,7 +18,7 @@ fn data(module: &Module, global: GlobalId) -> &Data {
 }
 
 #[test]
-fn a_large_table_is_built_through_calls_with_slots() {
+fn a_large_table_is_built_through_calls_with_stack_slots() {
     let text = "fn @table(%out: ptr) {
           slot $i size 8 align 8
           store $i, 0
@@ -47,7 +47,7 @@ fn a_large_table_is_built_through_calls_with_slots() {
 }
 
 #[test]
-fn a_callees_slot_lives_on_even_when_its_address_is_copied_as_a_number() {
+fn a_callees_stack_slot_lives_on_even_when_its_address_is_copied_as_a_number() {
     let text = "fn @root(%out: ptr) {
           slot $held size 8 align 8
           %p = call @bytes()
@@ -86,7 +86,7 @@ fn a_panic_gives_its_message_and_place() {
 }
 
 #[test]
-fn faults_and_limits_are_errors() {
+fn traps_and_limits_are_errors() {
     let trap = |body: &str| {
         let text =
             format!("fn @root(%out: ptr) {{ {body} return }} fn @deep() {{ call @deep() return }}");

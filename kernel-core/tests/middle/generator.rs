@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-/// The size of each of the kernel's two buffers, and of each slot.
+/// The size of each of the kernel's two buffers, and of each stack slot.
 pub const BYTES: u64 = 32;
 
 const INTEGERS: [&str; 6] = ["i64", "i64", "i64", "i32", "i8", "i16"];
@@ -220,17 +220,17 @@ impl Generator {
     fn statements(&mut self, depth: u32) {
         for _ in 0..1 + self.random.below(7) {
             match self.random.below(if depth == 0 { 10 } else { 16 }) {
-                4..=6 if self.integers.len() == 1 => self.guard(),
+                4..=6 if self.integers.len() == 1 => self.conditional_exit(),
                 0..=3 => self.arithmetic(),
                 4..=6 => self.memory(),
                 7 | 8 => self.observe(),
-                9 => self.guard(),
+                9 => self.conditional_exit(),
                 10 | 11 => {
                     let condition = self.operand("bool");
                     self.branch(&condition, depth);
                 }
                 12 | 13 => self.block(depth),
-                14 => self.repeat(depth),
+                14 => self.counted_loop(depth),
                 _ => self.call(depth),
             }
         }
@@ -311,7 +311,7 @@ impl Generator {
         }
     }
 
-    fn guard(&mut self) {
+    fn conditional_exit(&mut self) {
         let condition = self.condition();
         let otherwise = self.random.pick(&["", "{} else"]);
         self.line(&format!("if {condition} {otherwise} {{"));
@@ -330,7 +330,7 @@ impl Generator {
             }
             8 | 9 if !self.loops.is_empty() => {
                 let target = self.random.pick(&self.loops);
-                self.restart(target);
+                self.back_edge(target);
             }
             10 => {
                 let value = self.operand("i64");
@@ -349,7 +349,7 @@ impl Generator {
         self.line(&format!("break {label}{args}"));
     }
 
-    fn restart(&mut self, (label, next): (String, String)) {
+    fn back_edge(&mut self, (label, next): (String, String)) {
         let carried = self.operand("i64");
         self.line(&format!("continue {label}({next}, {carried})"));
     }
@@ -411,14 +411,14 @@ impl Generator {
 
     fn block(&mut self, depth: u32) {
         self.in_block(depth, |generator, block| {
-            generator.guard();
+            generator.conditional_exit();
             generator.statements(depth - 1);
             generator.leave(block);
         });
     }
 
-    /// A counter that rises or falls for a few turns, beside a pointer that walks an array.
-    fn repeat(&mut self, depth: u32) {
+    /// A counter that rises or falls for a few iterations, beside a pointer that walks an array.
+    fn counted_loop(&mut self, depth: u32) {
         let mut count = self.random.below(5).to_string();
         if self.random.below(2) == 0 {
             let number = self.operand("i64");
@@ -453,14 +453,14 @@ impl Generator {
             generator.loops.push(target.clone());
             generator.statements(depth - 1);
             generator.loops.pop();
-            generator.restart(target);
+            generator.back_edge(target);
             generator.line("}");
         });
     }
 
     fn call(&mut self, depth: u32) {
         if self.callees == 0 {
-            return self.guard();
+            return self.conditional_exit();
         }
         let (callee, out) = (
             self.random.below(self.callees),

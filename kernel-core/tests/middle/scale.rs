@@ -30,13 +30,13 @@ fn call(kernel: &Kernel, x: u64) -> Result<u64, Trap> {
     Ok(u64::from_le_bytes(bytes[..].try_into().unwrap()))
 }
 
-/// A kernel that stores `e<height>(x)`, where each level's body uses `@below`.
-fn tower(height: u32, level: &str) -> String {
+/// A kernel that stores `e<depth>(x)`, where each level's body uses `@below`.
+fn call_chain(depth: u32, level: &str) -> String {
     let mut text = format!(
-        "fn @main(%out: ptr, %x: i64) {{ %y = call @e{height}(%x) store %out, %y return }}
+        "fn @main(%out: ptr, %x: i64) {{ %y = call @e{depth}(%x) store %out, %y return }}
          fn @e0(%x: i64) -> (i64) {{ return(%x) }}\n"
     );
-    for k in 1..=height {
+    for k in 1..=depth {
         let body = level.replace("@below", &format!("@e{}", k - 1));
         text += &format!("fn @e{k}(%x: i64) -> (i64) {{ {body} }}\n");
     }
@@ -44,7 +44,7 @@ fn tower(height: u32, level: &str) -> String {
 }
 
 #[test]
-fn a_deep_tower_is_inlined_without_copying_it_at_each_level() {
+fn a_deep_call_chain_is_inlined_without_copying_it_at_each_level() {
     for (level, expected) in [
         ("%a = call @below(%x) %b = add %a, %x return(%b)", 1601 * 3),
         (
@@ -53,7 +53,7 @@ fn a_deep_tower_is_inlined_without_copying_it_at_each_level() {
         ),
         ("%a = call @below(%x) %b = add %a, 1 return(%b)", 1603),
     ] {
-        let kernel = compile(&tower(1600, level), Inlining::Always).unwrap();
+        let kernel = compile(&call_chain(1600, level), Inlining::Always).unwrap();
         assert!(kernel.module.functions[kernel.entry].callees().is_empty());
         assert_eq!(call(&kernel, 3), Ok(expected));
         // Each copy of an instruction makes a site, so they count the work done.
@@ -66,8 +66,8 @@ fn a_deep_tower_is_inlined_without_copying_it_at_each_level() {
 }
 
 #[test]
-fn an_explosion_is_an_error_that_names_the_chain() {
-    let text = tower(
+fn too_much_inlining_is_an_error_that_names_the_chain() {
+    let text = call_chain(
         60,
         "%a = call @below(%x) %b = mul %a, %a %c = call @below(%b) return(%c)",
     );

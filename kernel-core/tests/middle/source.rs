@@ -1,4 +1,4 @@
-//! The promises of folding and inlining, on Rust source.
+//! What folding, inlining and validation guarantee, tested on Rust source.
 
 use std::sync::Arc;
 
@@ -97,26 +97,26 @@ fn run<const N: usize>(compiled: &Compiled, x: &[[u8; 4]]) -> [f32; N] {
 fn a_store_under_isbitstype_is_the_plain_store() {
     let source = Crate::new(
         "fn put<T: TypeInfo>(out: &mut T, v: T) { if isbitstype::<T>() { *out = v } else { drop(Box::new(v)) } }
-         #[kernel] fn guarded(x: &[u8], out: &mut usize) { put(out, x.len()) }
+         #[kernel] fn tested(x: &[u8], out: &mut usize) { put(out, x.len()) }
          #[kernel] fn plain(x: &[u8], out: &mut usize) { *out = x.len() }",
     );
     for mode in MODES {
-        let (guarded, plain) = (
-            source.compile("guarded", mode),
+        let (tested, plain) = (
+            source.compile("tested", mode),
             source.compile("plain", mode),
         );
-        assert_eq!(code(&guarded), code(&plain));
+        assert_eq!(code(&tested), code(&plain));
         assert_eq!(
-            ptx_instructions(&guarded).replace("guarded", "plain"),
+            ptx_instructions(&tested).replace("tested", "plain"),
             ptx_instructions(&plain)
         );
         assert!(
-            guarded
+            tested
                 .remarks
                 .iter()
                 .any(|remark| remark.message.contains("folds to true")),
             "{:?}",
-            guarded.remarks
+            tested.remarks
         );
     }
 }

@@ -45,7 +45,7 @@ fn rare_syntax_round_trips() {
 }
 
 #[test]
-fn the_verifier_finds_each_fault() {
+fn the_verifier_finds_each_kind_of_invalid_ir() {
     for (body, cause) in [
         (
             "if true { %a = index } %b = add %a, 1 return",

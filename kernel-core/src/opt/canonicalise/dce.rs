@@ -1,41 +1,55 @@
-//! Removes what no effect depends on, including results of blocks and parameters of loops.
+//! Dead-code elimination (DCE), by mark and sweep.
+//!
+//! Every value starts dead. The operands of instructions with effects are marked live, and then all
+//! that a live value is computed from. A jump's argument is live only if the block result or loop
+//! parameter that receives it is, so a cycle that only feeds itself is removed.
+//!
+//! ```text
+//! loop 'next(%i = 0, %unused = 0) {          loop 'next(%i = 0) {
+//!   %more = add %unused, %i                    store %out, %i
+//!   store %out, %i                     =>      %j = add %i, 1
+//!   %j = add %i, 1                             continue 'next(%j)
+//!   continue 'next(%j, %more)                }
+//! }
+//! ```
 
 use crate::analysis::is_removable;
 use crate::ir::*;
 
-/// Says whether the shape of the code changed, which may let `simplify` do more.
+/// Returns whether a branch, block result or loop parameter went, which may let `simplify` do more.
 pub fn run(function: &mut Function) -> bool {
     let mut marker = Marker {
-        newest_need: vec![NONE; function.values.len()],
-        needs: Vec::new(),
+        first_edge: vec![NONE; function.values.len()],
+        edges: Vec::new(),
         pending: Vec::new(),
         targets: vec![&[]; function.label_count as usize],
     };
-    walk(&function.body, &mut |inst| marker.note(inst));
+    walk(&function.body, &mut |inst| marker.visit(inst));
     let mut sweeper = Sweeper {
         live: marker.finish(),
         kept: vec![Vec::new(); function.label_count as usize],
-        reshaped: false,
+        changed_control_flow: false,
     };
     sweeper.region(&mut function.body);
-    sweeper.reshaped
+    sweeper.changed_control_flow
 }
 
 const NONE: usize = usize::MAX;
 
 struct Marker<'a> {
-    /// For each value, the head of its list in `needs`.
-    newest_need: Vec<usize>,
-    /// A value that is needed, and the next entry of the list.
-    needs: Vec<(usize, usize)>,
-    /// Values that effects use.
+    /// For each value, the head of its list in `edges`.
+    first_edge: Vec<usize>,
+    /// Linked lists of the values that each value is computed from: an operand, and the next entry.
+    /// They share one vector, because this pass runs often and a vector for each value is slow.
+    edges: Vec<(usize, usize)>,
+    /// The worklist of live values.
     pending: Vec<usize>,
     /// The results or parameters that a jump to each label sets.
     targets: Vec<&'a [Value]>,
 }
 
 impl<'a> Marker<'a> {
-    fn note(&mut self, inst: &'a Inst) {
+    fn visit(&mut self, inst: &'a Inst) {
         match &inst.op {
             Op::Block { label, .. } => self.targets[label.0 as usize] = &inst.results,
             Op::Loop {
@@ -45,11 +59,13 @@ impl<'a> Marker<'a> {
                 ..
             } => {
                 self.targets[label.0 as usize] = params;
-                self.pass(*label, init);
+                self.visit_jump(*label, init);
             }
-            Op::Break { label, args } | Op::Continue { label, args } => self.pass(*label, args),
+            Op::Break { label, args } | Op::Continue { label, args } => {
+                self.visit_jump(*label, args)
+            }
             op if is_removable(op) => {
-                op.for_each_operand(|operand| self.need(inst.results[0], operand))
+                op.for_each_operand(|operand| self.add_edge(inst.results[0], operand))
             }
             op => op.for_each_operand(|operand| {
                 if let Operand::Value(value) = *operand {
@@ -59,26 +75,26 @@ impl<'a> Marker<'a> {
         }
     }
 
-    fn pass(&mut self, label: Label, args: &[Operand]) {
+    fn visit_jump(&mut self, label: Label, args: &[Operand]) {
         for (&value, arg) in self.targets[label.0 as usize].iter().zip(args) {
-            self.need(value, arg);
+            self.add_edge(value, arg);
         }
     }
 
-    fn need(&mut self, user: Value, operand: &Operand) {
+    fn add_edge(&mut self, user: Value, operand: &Operand) {
         if let Operand::Value(value) = *operand {
-            let next = std::mem::replace(&mut self.newest_need[index(user)], self.needs.len());
-            self.needs.push((index(value), next));
+            let next = std::mem::replace(&mut self.first_edge[index(user)], self.edges.len());
+            self.edges.push((index(value), next));
         }
     }
 
     fn finish(mut self) -> Vec<bool> {
-        let mut live = vec![false; self.newest_need.len()];
+        let mut live = vec![false; self.first_edge.len()];
         while let Some(value) = self.pending.pop() {
             live[value] = true;
-            let mut entry = std::mem::replace(&mut self.newest_need[value], NONE);
-            while let Some(&(needed, next)) = self.needs.get(entry) {
-                self.pending.push(needed);
+            let mut entry = std::mem::replace(&mut self.first_edge[value], NONE);
+            while let Some(&(operand, next)) = self.edges.get(entry) {
+                self.pending.push(operand);
                 entry = next;
             }
         }
@@ -90,7 +106,7 @@ struct Sweeper {
     live: Vec<bool>,
     /// For each label, which arguments of a jump stay; empty if all do.
     kept: Vec<Vec<bool>>,
-    reshaped: bool,
+    changed_control_flow: bool,
 }
 
 impl Sweeper {
@@ -122,7 +138,7 @@ impl Sweeper {
                 self.region(then);
                 self.region(otherwise);
                 let empty = then.is_empty() && otherwise.is_empty();
-                self.reshaped |= empty;
+                self.changed_control_flow |= empty;
                 !empty
             }
             op => !is_removable(op) || self.live[index(inst.results[0])],
@@ -137,7 +153,7 @@ impl Sweeper {
         if kept.contains(&false) {
             values.retain(|&value| self.live[index(value)]);
             self.kept[label.0 as usize] = kept;
-            self.reshaped = true;
+            self.changed_control_flow = true;
         }
     }
 

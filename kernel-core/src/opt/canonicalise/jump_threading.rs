@@ -1,13 +1,23 @@
-//! Lets a `Break` that decides a later `If` skip the test. This is what removes `Option` tags.
+//! Jump threading: lets a `break` that decides a later `if` skip the test. This is what removes the
+//! tag of an `Option` that is built and then matched.
 //!
 //! ```text
-//! %tag = block 'b {                     %tag = block 'b {
-//!   .. break 'b(0) .. break 'b(1)         block 'arm { .. break 'arm .. break 'b(1) }
-//! }                                       EXIT
-//! if %tag == 0 { EXIT }                 }
+//! %tag: i64 = block 'b {                     block 'b {
+//!   if %empty { break 'b(0) }                  block 'none {
+//!   break 'b(1)                                  if %empty { break 'none }
+//! }                                    =>        break 'b
+//! %is_none = eq %tag, 0                        }
+//! if %is_none { return }                       return
+//!                                            }
 //! ```
 //!
-//! An `If` at the start of another block gets there by sinking `'b` into that block first.
+//! Constant propagation from each break's arguments decides the condition. The block's body is
+//! wrapped in an inner block, and the conditional exit's arm moves to just after that, where the
+//! breaks that would take the arm now arrive. Instructions between the block and the `if` are
+//! copied.
+//!
+//! Any other `if` is first made into a block that starts with a conditional exit. `'b` then sinks
+//! into that block, which brings the two next to each other.
 
 use crate::analysis::{
     ConditionalExit, ConstantPropagation, as_conditional_exit, contains, exits, size,
@@ -19,10 +29,10 @@ use crate::opt::edit::{self, Copier};
 const MAX_BETWEEN: usize = 16;
 /// The most instructions of an arm that is copied rather than moved.
 const MAX_COPIED: usize = 16;
-/// Sinking adds results to a block. Past this many, it waits for the dead ones to go.
+/// Sinking adds results to a block. Past this many, threading waits until DCE has removed some.
 const MAX_RESULTS: usize = 96;
 
-/// Says whether anything changed.
+/// Returns whether anything changed.
 pub fn run(function: &mut Function) -> bool {
     let body = std::mem::take(&mut function.body);
     let mut threader = Threader {
@@ -40,11 +50,11 @@ struct Plan {
     truth: bool,
     /// For each break, in order, whether it goes to that arm's new place.
     redirected: Vec<bool>,
-    arm: ArmFate,
+    arm: ArmPlacement,
 }
 
 #[derive(PartialEq)]
-enum ArmFate {
+enum ArmPlacement {
     /// Every break decides the test, so the arm moves.
     Moved,
     /// It moves with its test, which the undecided breaks still need.
@@ -109,22 +119,23 @@ impl Threader<'_> {
             } if target == label => outcomes.push(self.outcome(results, args, between, condition)),
             _ => {}
         });
-        let guard = as_conditional_exit(branch);
-        let truth = guard.map_or(outcomes.contains(&Some(false)), |guard| guard.truth);
+        let exit = as_conditional_exit(branch);
+        let truth = exit.map_or(outcomes.contains(&Some(false)), |exit| exit.truth);
         let undecided = outcomes.contains(&None);
         let skips = outcomes.contains(&Some(!truth));
         let arm = if skips && !undecided {
-            ArmFate::Moved
+            ArmPlacement::Moved
         } else if skips && between.iter().all(|inst| inst.op.is_pure()) {
-            ArmFate::MovedWithTest
-        } else if outcomes.contains(&Some(truth)) && guard.is_some_and(|guard| is_small(guard.arm))
-        {
-            ArmFate::Copied
+            ArmPlacement::MovedWithTest
+        } else if outcomes.contains(&Some(truth)) && exit.is_some_and(|exit| is_small(exit.arm)) {
+            ArmPlacement::Copied
         } else {
             return None;
         };
         let redirect = |outcome: Option<bool>| {
-            outcome.map_or(arm == ArmFate::MovedWithTest, |known| known == truth)
+            outcome.map_or(arm == ArmPlacement::MovedWithTest, |decided| {
+                decided == truth
+            })
         };
         Some(Plan {
             block,
@@ -142,14 +153,14 @@ impl Threader<'_> {
         between: &[Inst],
         condition: Operand,
     ) -> Option<bool> {
-        let mut known = ConstantPropagation::default();
+        let mut constants = ConstantPropagation::default();
         for (&result, &arg) in results.iter().zip(args) {
-            known.set(result, known.get(self.function, arg));
+            constants.set(result, constants.get(self.function, arg));
         }
         for inst in between {
-            known.step(self.function, inst);
+            constants.step(self.function, inst);
         }
-        known.truth(self.function, condition)
+        constants.truth(self.function, condition)
     }
 
     fn thread(&mut self, done: &mut Region, plan: Plan, branch: Inst) {
@@ -183,18 +194,18 @@ impl Threader<'_> {
             *site,
         )];
         body.extend(copier.copy(self.function, between));
-        if plan.arm == ArmFate::MovedWithTest {
+        if plan.arm == ArmPlacement::MovedWithTest {
             body.extend(copier.copy(self.function, std::slice::from_ref(&branch)));
             body.push(edit::break_to(*label, passed, *site));
         } else if let Some(ConditionalExit { arm, .. }) = as_conditional_exit(&branch.op) {
             body.extend(copier.copy(self.function, arm));
         }
-        if plan.arm == ArmFate::Copied {
+        if plan.arm == ArmPlacement::Copied {
             done.push(branch);
         }
     }
 
-    /// Turns an `If` into a block that starts with a guard for its arm `truth`.
+    /// Turns an `If` into a block that starts with a conditional exit through its arm `truth`.
     fn as_block(&mut self, inst: Inst, truth: bool) -> Inst {
         let Inst {
             op:
@@ -272,24 +283,17 @@ fn first_branch(inst: &Inst) -> Option<&Op> {
 /// Whether the instruction may stand between the block and the `If`: its results, if it has any,
 /// can be computed again.
 fn is_copyable(inst: &Inst) -> bool {
-    let ends_thread = |guard: ConditionalExit| {
-        matches!(
-            guard.arm[..],
-            [Inst {
-                op: Op::Panic { .. } | Op::Unreachable,
-                ..
-            }]
-        )
-    };
+    let ends_thread =
+        |exit: ConditionalExit| matches!(exit.arm[0].op, Op::Panic { .. } | Op::Unreachable);
     inst.op.is_pure()
         || matches!(inst.op, Op::Store { .. })
         || as_conditional_exit(&inst.op).is_some_and(ends_thread)
 }
 
 fn is_small(arm: &Region) -> bool {
-    let stays_single =
+    let cannot_copy =
         |op: &Op| op.is_convergent() || matches!(op, Op::Call { .. } | Op::Loop { .. });
-    arm.len() <= MAX_COPIED && size(arm) <= MAX_COPIED && !contains(arm, &stays_single)
+    arm.len() <= MAX_COPIED && size(arm) <= MAX_COPIED && !contains(arm, &cannot_copy)
 }
 
 fn depends_on(condition: Operand, between: &[Inst], results: &[Value]) -> bool {

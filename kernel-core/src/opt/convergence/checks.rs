@@ -98,11 +98,7 @@ impl Inserter<'_> {
     fn region(&mut self, function: &mut Function, region: &mut Region) {
         for mut inst in std::mem::take(region) {
             if is_sync_point(&inst.op, self.scope) {
-                self.check(&mut Builder {
-                    function,
-                    out: region,
-                    site: inst.site,
-                });
+                self.check(&mut Builder::new(function, region, inst.site));
                 self.sync_points += 1;
             }
             if let Op::Loop { label, .. } = inst.op {

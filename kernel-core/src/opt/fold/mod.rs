@@ -1,6 +1,15 @@
-//! Folds constants and drops dead branches, callees first and alike in every inlining mode.
+//! Interprocedural constant folding, which decides what code is dead before anything is validated.
 //!
-//! Small helpers are inlined here, as a constant often passes through them by reference.
+//! It visits the call graph bottom-up. In each function it inlines small helpers, because a
+//! constant often passes through one by reference, and then canonicalises with call evaluation
+//! turned on. It does the same in every inlining mode.
+//!
+//! ```text
+//! %a = call @is_prime(97)
+//! %b = is_device                             =>      store %out, 1
+//! %c = and %a, %b
+//! if %c { store %out, 1 } else { unsupported ?heap }
+//! ```
 
 mod devirtualise;
 
@@ -12,6 +21,7 @@ use super::remarks::Remarks;
 use crate::analysis::CallGraph;
 use crate::ir::*;
 
+/// Folds every function that the entry reaches, and makes indirect calls direct.
 pub fn run(kernel: &mut Kernel, settings: &Settings, remarks: &mut Remarks) {
     fold(kernel, settings, remarks);
     // Dead code must be gone before its addresses count as targets, and direct calls fold further.
@@ -37,15 +47,9 @@ fn fold(kernel: &mut Kernel, settings: &Settings, remarks: &mut Remarks) {
                         .then_some(inline::Reason::Small)
                 };
                 Expander::new(module, remarks, &choose).expand(function);
-                canonicalise(
-                    function,
-                    &mut Context {
-                        module,
-                        settings,
-                        params,
-                        calls: Some(&mut calls),
-                    },
-                );
+                let mut context = Context::new(module, settings, params);
+                context.calls = Some(&mut calls);
+                canonicalise(function, &mut context);
             });
             for (site, callee, results) in calls.take_folded() {
                 remarks.note_folded_call(&kernel.module, site, callee, &results);

@@ -3,17 +3,18 @@
 use rustc_hash::FxHashMap;
 
 use super::Reason;
-use crate::analysis::is_library;
+use crate::analysis::{is_library, jumps_to};
 use crate::ir::*;
 use crate::opt::edit::{self, Copier};
 use crate::opt::remarks::Remarks;
 
-/// A callee's site keeps this many of its inlined frames, so that towers stay linear.
+/// A callee's site keeps this many of its inlined frames, so that deep chains take linear space.
 const MAX_COPIED_FRAMES: usize = 32;
 
-/// Says why a call of a function with these arguments is inlined, if it is.
+/// Returns why a call of a function with these arguments is inlined, if it is.
 type Choice<'a> = &'a dyn Fn(FuncId, &[Operand]) -> Option<Reason>;
 
+/// Inlines the calls that a predicate chooses, and remarks on each.
 pub struct Expander<'a> {
     module: &'a mut Module,
     remarks: &'a mut Remarks,
@@ -41,7 +42,7 @@ impl<'a> Expander<'a> {
     }
 
     fn region(&mut self, function: &mut Function, region: &mut Region) {
-        // The instructions still to look at, last first, so that deep towers need no deep stack.
+        // The instructions still to look at, last first, so that deep chains need no deep stack.
         let mut pending = std::mem::take(region);
         pending.reverse();
         while let Some(mut inst) = pending.pop() {
@@ -50,11 +51,8 @@ impl<'a> Expander<'a> {
             {
                 self.remark(*callee, reason, inst.site);
                 let body = self.copy_body(function, *callee, args, inst.site);
-                pending.extend(
-                    returning_to(function, body, inst.results, inst.site)
-                        .into_iter()
-                        .rev(),
-                );
+                let body = returning_to(function, body, inst.results, inst.site);
+                pending.extend(body.into_iter().rev());
             } else {
                 inst.op
                     .for_each_region_mut(|inner| self.region(function, inner));
@@ -65,27 +63,16 @@ impl<'a> Expander<'a> {
 
     fn remark(&mut self, id: FuncId, reason: Reason, site: SiteId) {
         let callee = &self.module.functions[id];
-        match &callee.body[..] {
-            [
-                Inst {
-                    op: Op::Return(results),
-                    ..
-                },
-            ] if !results.is_empty()
-                && results
-                    .iter()
-                    .all(|result| matches!(result, Operand::Const(..))) =>
-            {
-                self.remarks
-                    .note_folded_call(self.module, site, id, results);
-            }
-            _ if is_library(self.module, callee) => {}
-            _ => self.remarks.note(
-                self.module,
-                "inline",
-                site,
-                format!("`{}` is inlined: {reason}", callee.name),
-            ),
+        if let [only] = &callee.body[..]
+            && let Op::Return(results) = &only.op
+            && !results.is_empty()
+            && (results.iter()).all(|result| matches!(result, Operand::Const(..)))
+        {
+            self.remarks
+                .note_folded_call(self.module, site, id, results);
+        } else if !is_library(self.module, callee) {
+            let message = format!("`{}` is inlined: {reason}", callee.name);
+            self.remarks.note(self.module, "inline", site, message);
         }
     }
 
@@ -133,12 +120,8 @@ fn returning_to(
         }
     });
     // With one return, at the end, only that needs the block.
-    let ends_with_return = matches!(body.last(), Some(Inst { op: Op::Break { label: target, .. }, .. }) if *target == label);
-    let inside = body.split_off(if returns == 1 && ends_with_return {
-        body.len() - 1
-    } else {
-        0
-    });
+    let is_straight = returns == 1 && body.last().is_some_and(|last| jumps_to(&last.op, label));
+    let inside = body.split_off(if is_straight { body.len() - 1 } else { 0 });
     body.push(edit::block(label, inside, results, site));
     body
 }

@@ -1,9 +1,19 @@
-//! Inlines the calls that the mode and the cost model pick.
+//! The inliner, which works bottom-up over the call graph. `policy` decides for each function,
+//! `expand` replaces the calls, and `diagnose` explains the outcome.
 //!
-//! Callees come first. A function that stays small is expanded and cleaned at once, so its callers
-//! judge its real size. A large one that will itself be inlined is only measured, and is expanded
-//! from the top in the function that finally holds it; this keeps deep towers linear.
+//! A function that stays small is expanded and canonicalised at once, so its callers judge its real
+//! size. A large one that will itself be inlined is only measured, and is expanded top-down in the
+//! function that finally holds it. That keeps the time linear for a deep chain of calls.
+//!
+//! ```text
+//! %y = call @abs(%x)         =>      %y: i64 = block 'abs {
+//!                                      %negative = lt.s %x, 0
+//!                                      if %negative { %n = sub 0, %x break 'abs(%n) }
+//!                                      break 'abs(%x)
+//!                                    }
+//! ```
 
+mod diagnose;
 mod expand;
 mod policy;
 
@@ -14,16 +24,14 @@ use super::Settings;
 use super::canonicalise::{Context, canonicalise};
 use super::edit::with_function;
 use super::remarks::Remarks;
-use crate::analysis::{
-    CallChains, CallGraph, frames_along, is_library, size, spins, waiting_loops,
-};
+use crate::analysis::{CallGraph, is_library, size, spins, waiting_loops};
 use crate::ir::*;
 use crate::{Diagnostic, Inlining};
-use policy::{Callee, Decision, Obstacle};
+use policy::{Callee, Decision};
 
 /// The most instructions that inlining may add to a function, beyond one copy of each callee.
 pub const MAX_INLINED_SIZE: usize = 250_000;
-/// A function up to this size is cleaned before it is judged.
+/// A function up to this size is canonicalised before it is judged.
 const MAX_EAGER_SIZE: usize = 400;
 
 /// What was decided for each function.
@@ -34,6 +42,7 @@ pub struct Decisions {
     sizes: Vec<usize>,
 }
 
+/// Inlines throughout a kernel. It fails if that would make a function too large.
 pub fn run(
     kernel: &mut Kernel,
     settings: &Settings,
@@ -61,7 +70,7 @@ pub fn run(
         plan.sizes[index(id)] = own_size + added;
         limit += own_size;
         if own_size + added > limit {
-            return Err(vec![plan.explosion(kernel, id)]);
+            return Err(vec![plan.size_error(kernel, id)]);
         }
         let eager = added > 0 && own_size + added <= MAX_EAGER_SIZE;
         if eager {
@@ -80,7 +89,7 @@ pub fn run(
         let mut decision = policy::decide(&callee, settings.inlining);
         if added > 0 && !eager && (id == kernel.entry || matches!(decision, Decision::Keep(_))) {
             plan.expand(kernel, id, settings, remarks);
-            // Layers of generic code shrink a great deal once they are cleaned together.
+            // Layers of generic code shrink a great deal once they are simplified together.
             let size = plan.sizes[index(id)];
             decision = policy::decide(&Callee { size, ..callee }, settings.inlining);
         }
@@ -120,72 +129,5 @@ impl Decisions {
             canonicalise(function, &mut Context::new(module, settings, params));
             size(&function.body)
         });
-    }
-
-    /// Follows the largest inlined callee down from the entry, through the function `oversized`.
-    fn explosion(&self, kernel: &Kernel, oversized: FuncId) -> Diagnostic {
-        let functions = &kernel.module.functions;
-        let largest_call = |caller: FuncId| {
-            let mut calls = Vec::new();
-            walk(&functions[caller].body, &mut |inst| match inst.op {
-                Op::Call { callee, .. } if self.reason_to_inline(callee).is_some() => {
-                    calls.push((callee, inst.site))
-                }
-                _ => {}
-            });
-            calls
-                .into_iter()
-                .rev()
-                .max_by_key(|&(callee, _)| self.sizes[index(callee)])
-        };
-        let chain =
-            std::iter::successors(largest_call(oversized), |&(callee, _)| largest_call(callee));
-        let sites: Vec<SiteId> = chain.map(|(_, site)| site).collect();
-        let mut frames = CallChains::new(kernel).frames(oversized, sites[0]);
-        frames.extend(frames_along(kernel, &sites[1..]));
-        Diagnostic {
-            help: Some("mark a function of this chain `#[inline(never)]`, or drop `always_inline` and `#[inline(always)]`".to_owned()),
-            frames,
-            ..Diagnostic::new(format!(
-                "inlining would grow `{}` to {} instructions, past the limit of {MAX_INLINED_SIZE} added ones",
-                functions[oversized].name, self.sizes[index(oversized)],
-            ))
-        }
-    }
-
-    /// Checks on the final code that each call is one that the mode allows, and says why it stays.
-    pub fn account(&self, kernel: &Kernel, remarks: &mut Remarks) -> Result<(), Vec<Diagnostic>> {
-        let module = &kernel.module;
-        let mut broken = Vec::new();
-        for id in module.reachable_functions(kernel.entry) {
-            walk(&module.functions[id].body, &mut |inst| {
-                let Op::Call { callee, .. } = inst.op else {
-                    return;
-                };
-                let name = &module.functions[callee].name;
-                match (self.decisions[index(callee)], self.mode) {
-                    (Some(Decision::Keep(obstacle)), Inlining::CostModel)
-                    | (
-                        Some(Decision::Keep(obstacle @ (Obstacle::Never | Obstacle::Recursive))),
-                        Inlining::Always,
-                    ) => {
-                        remarks.note(
-                            module,
-                            "inline",
-                            inst.site,
-                            format!("`{name}` stays a call: {obstacle}"),
-                        );
-                    }
-                    _ => broken.push(Diagnostic::internal(format!(
-                        "internal compiler error: a call of `{name}` was not inlined"
-                    ))),
-                }
-            });
-        }
-        if broken.is_empty() {
-            Ok(())
-        } else {
-            Err(broken)
-        }
     }
 }

@@ -1,4 +1,5 @@
-//! Which functions are inlined. A decision holds for all calls of a function.
+//! The cost model, which decides which functions are inlined.
+//! A decision holds for all calls of a function.
 
 use std::fmt;
 
@@ -31,12 +32,14 @@ pub struct Callee {
     pub in_library: bool,
 }
 
+/// What happens to the calls of one function.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Decision {
     Inline(Reason),
     Keep(Obstacle),
 }
 
+/// Why a call is inlined. `Display` spells each out for the remarks.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reason {
     Cooperates,
@@ -50,6 +53,7 @@ pub enum Reason {
     Affordable,
 }
 
+/// Why a call stays.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Obstacle {
     Recursive,
@@ -79,8 +83,8 @@ pub fn decide(callee: &Callee, mode: Inlining) -> Decision {
     })
 }
 
-/// Whether folding may inline the function. A loop is left for the interpreter to run, and a fault
-/// stays in its own function so that no size limit decides whether it is reported.
+/// Whether folding may inline the function. A loop is left for the interpreter to run, and
+/// unsupported code stays in its own function so that no size limit decides whether it is reported.
 pub fn is_small_helper(module: &Module, function: &Function) -> bool {
     let limit = match function.inline {
         InlineHint::Never => return false,
@@ -93,7 +97,7 @@ pub fn is_small_helper(module: &Module, function: &Function) -> bool {
         })
 }
 
-/// Whether the function works with other threads, given which of its callees do, by index.
+/// Whether the function reaches a barrier or warp operation, given which callees do, by index.
 pub fn cooperates(function: &Function, callees: &[bool]) -> bool {
     contains(&function.body, &|op| match *op {
         Op::Call { callee, .. } => callees[index(callee)],

@@ -1,4 +1,20 @@
-//! Unrolls loops whose count is a small constant, so that the arrays they index become values.
+//! Full unrolling of loops with a small constant trip count. Its main purpose is to make indices
+//! constant, so that SROA can iteration the arrays that they index into values.
+//!
+//! The trip count is not solved for. The loop is simulated instead, by propagating constants
+//! through one iteration after another until no back edge is reachable. That works for any iterator
+//! whose state folds, and also counts the instructions that would remain.
+//!
+//! ```text
+//! loop 'next(%i = 0) {
+//!   %end = eq %i, 2
+//!   if %end { return }                  store $array, %x
+//!   %at = offset $array, %i, 4    =>    %at = offset $array, 4, 1
+//!   store %at, %x                       store %at, %x
+//!   %j = add %i, 1                      return
+//!   continue 'next(%j)
+//! }
+//! ```
 
 use rustc_hash::FxHashMap;
 
@@ -7,37 +23,37 @@ use crate::ir::*;
 use crate::opt::canonicalise::sroa::MAX_PROMOTED_BYTES;
 use crate::opt::edit::{self, Copier};
 
-/// The most turns of a loop, and the most instructions that they may leave after folding.
+/// The most iterations of a loop, and the most instructions that they may leave after folding.
 #[derive(Clone, Copy)]
 struct Budget {
-    turns: usize,
+    iterations: usize,
     cost: usize,
 }
 
 const PLAIN: Budget = Budget {
-    turns: 16,
+    iterations: 16,
     cost: 160,
 };
-/// For a loop that indexes a slot, which can then leave memory.
-const WITH_SLOTS: Budget = Budget {
-    turns: 64,
+/// For a loop that indexes a stack slot, which SROA can then promote.
+const INDEXES_STACK: Budget = Budget {
+    iterations: 64,
     cost: 2400,
 };
 /// The most instructions that are copied for one loop, and in one pass over a function.
 const MAX_COPIED: usize = 12_000;
 const MAX_COPIED_IN_ALL: usize = 60_000;
 
-/// Says whether anything changed.
+/// Returns whether anything changed.
 pub fn run(function: &mut Function) -> bool {
-    let mut body = std::mem::take(&mut function.body);
-    let mut unroller = Unroller {
-        function,
-        offsets: FxHashMap::default(),
-        copied: 0,
-    };
-    unroller.region(&mut body);
-    unroller.function.body = body;
-    unroller.copied > 0
+    edit::with_body(function, |function, body| {
+        let mut unroller = Unroller {
+            function,
+            offsets: FxHashMap::default(),
+            copied: 0,
+        };
+        unroller.region(body);
+        unroller.copied > 0
+    })
 }
 
 struct Unroller<'a> {
@@ -59,50 +75,16 @@ impl Unroller<'_> {
             inst.op.for_each_region_mut(|inner| self.region(inner));
             copied_in_last = self.copied > before;
         }
-        // An outer loop is judged in the next round, once its unrolled inner ones are cleaned.
-        if copied_in_last {
-            return;
+        // An outer loop is judged in the next run, once its unrolled inner ones are canonical.
+        if !copied_in_last && let Some(unrolled) = region.last().and_then(|last| self.unroll(last))
+        {
+            region.pop();
+            region.extend(unrolled);
         }
-        let Some(
-            last @ Inst {
-                op:
-                    Op::Loop {
-                        label,
-                        params,
-                        init,
-                        body,
-                    },
-                site,
-                ..
-            },
-        ) = region.last()
-        else {
-            return;
-        };
-        let Some(turns) = self.count_turns(last) else {
-            return;
-        };
-        let copied = turns * size(body);
-        if copied > MAX_COPIED || self.copied + copied > MAX_COPIED_IN_ALL {
-            return;
-        }
-        self.copied += copied;
-        let mut unrolled = Region::new();
-        let mut values = init.clone();
-        for _ in 0..turns {
-            let mut turn = Copier::replacing(params, &values).copy(self.function, body);
-            let end = edit::end_iteration(self.function, *label, &mut turn);
-            let results = edit::fresh_values(self.function, params);
-            values = edit::operands(&results);
-            unrolled.push(edit::block(end, turn, results, *site));
-        }
-        unrolled.push(edit::statement(Op::Unreachable, *site));
-        region.pop();
-        region.extend(unrolled);
     }
 
-    /// The most times that the loop's body can start, if that is known and affordable.
-    fn count_turns(&self, inst: &Inst) -> Option<usize> {
+    /// The code that replaces an instruction, if it is a loop that is worth unrolling.
+    fn unroll(&mut self, inst: &Inst) -> Option<Region> {
         let Op::Loop {
             label,
             params,
@@ -112,79 +94,111 @@ impl Unroller<'_> {
         else {
             return None;
         };
+        let iterations = self.trip_count(*label, params, init, body)?;
+        let copied = iterations * size(body);
+        if copied > MAX_COPIED || self.copied + copied > MAX_COPIED_IN_ALL {
+            return None;
+        }
+        self.copied += copied;
+        let mut unrolled = Region::new();
+        let mut values = init.clone();
+        for _ in 0..iterations {
+            let mut iteration = Copier::replacing(params, &values).copy(self.function, body);
+            let end = edit::end_iteration(self.function, *label, &mut iteration);
+            let results = edit::fresh_values(self.function, params);
+            values = edit::operands(&results);
+            unrolled.push(edit::block(end, iteration, results, inst.site));
+        }
+        unrolled.push(edit::statement(Op::Unreachable, inst.site));
+        Some(unrolled)
+    }
+
+    /// The most times that the loop's body can start, if that is known and affordable.
+    fn trip_count(
+        &self,
+        label: Label,
+        params: &[Value],
+        init: &[Operand],
+        body: &[Inst],
+    ) -> Option<usize> {
         if contains(body, &|op| matches!(op, Op::Simd(SimdOp::Lanewise(_), _))) {
             return None;
         }
-        let mut trial = Trial {
+        let mut simulation = Simulation {
             function: self.function,
-            known: ConstantPropagation::default(),
+            constants: ConstantPropagation::default(),
             jumps: FxHashMap::default(),
             cost: 0,
             decided: false,
-            indexes_slot: false,
+            indexes_stack: false,
         };
-        walk(std::slice::from_ref(inst), &mut |inst| {
-            inst.op.for_each_operand(|operand| {
-                if let Operand::Value(value) = operand
-                    && let Some(&known) = self.offsets.get(value)
-                {
-                    trial.known.set(*value, Some(known));
-                }
-            });
+        let mut assume_offset = |operand: &Operand| {
+            if let Operand::Value(value) = operand
+                && let Some(&address) = self.offsets.get(value)
+            {
+                simulation.constants.set(*value, Some(address));
+            }
+        };
+        init.iter().for_each(&mut assume_offset);
+        walk(body, &mut |inst| {
+            inst.op.for_each_operand(&mut assume_offset)
         });
         let has_inner_loop = contains(body, &|op| matches!(op, Op::Loop { .. }));
-        let mut values = trial.values(init);
-        for turn in 0..=WITH_SLOTS.turns {
-            trial.indexes_slot |= values.iter().any(|&value| trial.is_in_small_slot(value));
+        let mut values = simulation.values(init);
+        for iteration in 0..=INDEXES_STACK.iterations {
+            simulation.indexes_stack |= values
+                .iter()
+                .any(|&value| simulation.is_in_small_slot(value));
             params
                 .iter()
                 .zip(values)
-                .for_each(|(&param, value)| trial.known.set(param, value));
-            trial.decided = false;
-            trial.region(body);
-            let budget = match (trial.indexes_slot, has_inner_loop) {
-                (true, _) => WITH_SLOTS,
+                .for_each(|(&param, value)| simulation.constants.set(param, value));
+            simulation.decided = false;
+            simulation.region(body);
+            let budget = match (simulation.indexes_stack, has_inner_loop) {
+                (true, _) => INDEXES_STACK,
                 (false, false) => PLAIN,
                 (false, true) => return None,
             };
-            if turn > budget.turns || trial.cost > budget.cost {
+            if iteration > budget.iterations || simulation.cost > budget.cost {
                 return None;
             }
-            let Some(next) = trial.jumps.remove(label) else {
-                return Some(turn + 1);
+            let Some(next) = simulation.jumps.remove(&label) else {
+                return Some(iteration + 1);
             };
-            values = trial.decided.then_some(next)?;
+            values = simulation.decided.then_some(next)?;
         }
         None
     }
 }
 
-/// Follows a loop's turns with only its constants.
-struct Trial<'a> {
+/// Runs a loop's iterations on constants alone, taking both arms of a branch that they do not
+/// decide.
+struct Simulation<'a> {
     function: &'a Function,
-    known: ConstantPropagation,
+    constants: ConstantPropagation,
     /// What all jumps so far pass to each label.
     jumps: FxHashMap<Label, Vec<Option<Constant>>>,
     /// The instructions that would not fold.
     cost: usize,
-    /// Whether constants decided a branch in this turn.
+    /// Whether constants decided a branch in this iteration.
     decided: bool,
-    indexes_slot: bool,
+    indexes_stack: bool,
 }
 
-impl Trial<'_> {
+impl Simulation<'_> {
     fn values(&self, operands: &[Operand]) -> Vec<Option<Constant>> {
         operands
             .iter()
-            .map(|&operand| self.known.get(self.function, operand))
+            .map(|&operand| self.constants.get(self.function, operand))
             .collect()
     }
 
-    fn is_in_small_slot(&self, known: Option<Constant>) -> bool {
-        matches!(known, Some(Constant::Address(Operand::Slot(slot), _)) if self.function.slots[slot].size <= MAX_PROMOTED_BYTES)
+    fn is_in_small_slot(&self, address: Option<Constant>) -> bool {
+        matches!(address, Some(Constant::Address(Operand::Slot(slot), _)) if self.function.slots[slot].size <= MAX_PROMOTED_BYTES)
     }
 
-    /// Says whether control can reach the end.
+    /// Returns whether control can reach the end.
     fn region(&mut self, region: &[Inst]) -> bool {
         region.iter().all(|inst| self.inst(inst))
     }
@@ -195,7 +209,7 @@ impl Trial<'_> {
                 condition,
                 then,
                 otherwise,
-            } => match self.known.truth(self.function, *condition) {
+            } => match self.constants.truth(self.function, *condition) {
                 Some(truth) => {
                     self.decided = true;
                     self.region(if truth { then } else { otherwise })
@@ -213,7 +227,7 @@ impl Trial<'_> {
                 inst.results
                     .iter()
                     .zip(values)
-                    .for_each(|(&result, value)| self.known.set(result, value));
+                    .for_each(|(&result, value)| self.constants.set(result, value));
                 true
             }
             Op::Loop {
@@ -222,7 +236,9 @@ impl Trial<'_> {
                 body,
                 ..
             } => {
-                params.iter().for_each(|&param| self.known.set(param, None));
+                params
+                    .iter()
+                    .for_each(|&param| self.constants.set(param, None));
                 self.region(body);
                 self.jumps.remove(label);
                 false
@@ -237,7 +253,7 @@ impl Trial<'_> {
                 false
             }
             op => {
-                let folds = self.known.step(self.function, inst);
+                let folds = self.constants.step(self.function, inst);
                 self.cost += usize::from(!folds);
                 if let Op::Offset {
                     base,
@@ -245,9 +261,9 @@ impl Trial<'_> {
                     ..
                 } = *op
                 {
-                    let known = |operand| self.known.get(self.function, operand);
-                    self.indexes_slot |=
-                        known(index).is_some() && (self.is_in_small_slot(known(base)));
+                    let constant = |operand| self.constants.get(self.function, operand);
+                    self.indexes_stack |=
+                        constant(index).is_some() && self.is_in_small_slot(constant(base));
                 }
                 !op.is_terminator()
             }

@@ -1,4 +1,15 @@
-//! Turns a branch that only picks between cheap values into a `Select`.
+//! If-conversion: speculates both sides of a branch that only chooses between cheap values, and
+//! replaces the branch by selects.
+//!
+//! In canonical code such a branch is a conditional exit, followed by a jump to the same label.
+//!
+//! ```text
+//! %y: i64 = block 'b {
+//!   if %c { break 'b(%a) }              %sum = add %a, 1
+//!   %sum = add %a, 1             =>     %y = select %c, %a, %sum
+//!   break 'b(%sum)
+//! }
+//! ```
 
 use crate::analysis::{as_conditional_exit, is_speculatable};
 use crate::ir::*;
@@ -7,12 +18,9 @@ use crate::opt::edit::{self, Builder};
 /// The most instructions of both sides, with the selects, that run in place of the branch.
 const MAX_SPECULATED: usize = 10;
 
-/// Says whether anything changed.
+/// Returns whether anything changed.
 pub fn run(function: &mut Function) -> bool {
-    let mut body = std::mem::take(&mut function.body);
-    let changed = convert_in(function, &mut body);
-    function.body = body;
-    changed
+    edit::with_body(function, convert_in)
 }
 
 fn convert_in(function: &mut Function, region: &mut Region) -> bool {
@@ -39,6 +47,7 @@ fn is_cheap(function: &Function, inst: &Inst) -> bool {
     is_speculatable(&inst.op) && !slow && !reads_address
 }
 
+/// The label of a jump, which is `None` for a return, and its arguments.
 fn as_jump(inst: &Inst) -> Option<(Option<Label>, &[Operand])> {
     match &inst.op {
         Op::Break { label, args } | Op::Continue { label, args } => Some((Some(*label), args)),
@@ -58,8 +67,8 @@ fn merge_last_jumps(function: &mut Function, region: &mut Region) -> Option<()> 
         .take_while(|inst| is_cheap(function, inst))
         .count();
     let position = before.len().checked_sub(cheap + 1)?;
-    let guard = as_conditional_exit(&before[position].op)?;
-    let (jump, arm) = guard.arm.split_last()?;
+    let exit = as_conditional_exit(&before[position].op)?;
+    let (jump, arm) = exit.arm.split_last()?;
     let (_, earlier_args) = as_jump(jump).filter(|&(other, _)| other == target)?;
     let pairs: Vec<(Operand, Operand)> = earlier_args
         .iter()
@@ -71,24 +80,16 @@ fn merge_last_jumps(function: &mut Function, region: &mut Region) -> Option<()> 
     {
         return None;
     }
-    let (condition, truth, arm, site) = (
-        guard.condition,
-        guard.truth,
-        arm.to_vec(),
-        before[position].site,
-    );
+    let (condition, truth) = (exit.condition, exit.truth);
+    let (arm, site) = (arm.to_vec(), before[position].site);
     let mut last = region.pop()?;
     region.splice(position..=position, arm);
-    let mut builder = Builder {
-        function,
-        out: region,
-        site,
-    };
+    let mut builder = Builder::new(function, region, site);
     let mut pairs = pairs.into_iter();
     last.op.for_each_operand_mut(|arg| {
         if let Some((a, b)) = pairs.next().filter(|(a, b)| a != b) {
             let (a, b) = if truth { (a, b) } else { (b, a) };
-            *arg = builder.value(builder.function.type_of(a), Op::Select(condition, a, b));
+            *arg = builder.emit(Op::Select(condition, a, b));
         }
     });
     region.push(edit::statement(last.op, last.site));

@@ -1,61 +1,62 @@
-//! Takes inlined code to plain loops over values, as the CPU's vectoriser works on it before LLVM.
+//! The late optimisations, which reduce inlined code to plain loops over values. LLVM has passes
+//! like these, but the CPU's vectoriser and `specialise` read our IR before LLVM does.
+//!
+//! | pass | what it does |
+//! | --- | --- |
+//! | [`full_unroll`] | Unrolls loops with a small constant trip count, so that SROA can promote the arrays that they index. |
+//! | [`stack_slots`] | Removes stack slots that are never read, or only hold constants or a copy of read-only memory. |
+//! | [`licm`] | Hoists invariant arithmetic, checks and loads out of loops. |
+//! | [`if_conversion`] | Turns cheap branches into selects. |
+//! | [`whole_warps`] | Tests only once whether all lanes of a warp are running. |
+//!
+//! [`recursion`] and [`spin_limit`] come last of all, and add run-time checks to recursive
+//! functions.
 
 mod full_unroll;
 mod if_conversion;
 mod licm;
 pub mod recursion;
+pub mod spin_limit;
 mod stack_slots;
 mod whole_warps;
 
 use super::Settings;
 use super::canonicalise::{Context, canonicalise};
-use super::edit::with_function;
+use super::edit;
 use crate::analysis::as_conditional_exit;
 use crate::ir::*;
 
-/// A round unrolls one level of a nest, and may fix the counts of other loops.
-const UNROLL_ROUNDS: usize = 8;
+/// Each repetition unrolls one level of a loop nest, and may make other trip counts constant.
+const MAX_UNROLL_DEPTH: usize = 8;
 
+/// Optimises every function that the entry reaches.
 pub fn run(kernel: &mut Kernel, settings: &Settings) {
-    for id in kernel.module.reachable_functions(kernel.entry) {
-        with_function(kernel, id, |module, function, params| {
-            optimise(module, function, settings, params)
-        });
-    }
+    edit::each_function(kernel, |module, function, params| {
+        unroll_loops(function, &mut Context::new(module, settings, params));
+        let changed = stack_slots::run(module, function, params);
+        let mut context = Context::new(module, settings, params);
+        let mut canonicalise_if = |changed: bool, function: &mut Function| {
+            if changed {
+                canonicalise(function, &mut context);
+            }
+        };
+        canonicalise_if(changed, function);
+        canonicalise_if(licm::hoist(function) | licm::peel(function), function);
+        canonicalise_if(
+            edit::remove_if(&mut function.body, &is_assumption),
+            function,
+        );
+        canonicalise_if(
+            if_conversion::run(function) | licm::hoist(function),
+            function,
+        );
+        canonicalise_if(whole_warps::merge(function), function);
+    });
 }
 
-fn optimise(
-    module: &mut Module,
-    function: &mut Function,
-    settings: &Settings,
-    params: &[KernelParam],
-) {
-    // Cleans the function if the pass changed it, and says whether it did.
-    let settle = |changed: bool, module: &Module, function: &mut Function| {
-        if changed {
-            canonicalise(function, &mut Context::new(module, settings, params));
-        }
-        changed
-    };
-    unroll_loops(function, &mut Context::new(module, settings, params));
-    settle(stack_slots::run(module, function, params), module, function);
-    settle(
-        licm::invariants(function) | licm::checks_and_loads(function),
-        module,
-        function,
-    );
-    settle(drop_assumptions(&mut function.body), module, function);
-    settle(
-        if_conversion::run(function) | licm::invariants(function),
-        module,
-        function,
-    );
-    settle(whole_warps::merge(function), module, function);
-}
-
-/// Unrolls what it can of every nest of loops.
+/// Fully unrolls what it can of every loop nest, from the inside out.
 pub fn unroll_loops(function: &mut Function, context: &mut Context) {
-    for _ in 0..UNROLL_ROUNDS {
+    for _ in 0..MAX_UNROLL_DEPTH {
         if !full_unroll::run(function) {
             break;
         }
@@ -63,16 +64,7 @@ pub fn unroll_loops(function: &mut Function, context: &mut Context) {
     }
 }
 
-/// Removes each `if c { unreachable }`, which has told `simplify` all that it can.
-fn drop_assumptions(region: &mut Region) -> bool {
-    let length = region.len();
-    region.retain(|inst| {
-        !as_conditional_exit(&inst.op).is_some_and(|guard| guard.arm[0].op == Op::Unreachable)
-    });
-    let mut changed = region.len() < length;
-    for inst in region {
-        inst.op
-            .for_each_region_mut(|inner| changed |= drop_assumptions(inner));
-    }
-    changed
+/// Whether the operation is `if c { unreachable }`, which only informs the simplifier.
+fn is_assumption(op: &Op) -> bool {
+    as_conditional_exit(op).is_some_and(|exit| exit.arm[0].op == Op::Unreachable)
 }

@@ -1,8 +1,23 @@
-//! Makes recursion panic before it can overflow a device's stack, or wait for ever on a CPU.
+//! Makes recursion panic before it can overflow a device's stack.
+//!
+//! Every function that leads to a recursive one gets a parameter that counts the open recursive
+//! calls. A recursive function checks that depth on entry, and checks the stack before each call
+//! that can recurse.
+//!
+//! ```text
+//! fn @f(%n: i64) {                  fn @f(%n: i64, %depth: i32) {
+//!                                     %too_deep = eq %depth, 256
+//!                                     %is_full = stack_is_full
+//!                          =>         %deeper = add %depth, 1
+//!                                     if %too_deep { panic !depth }
+//!   ..                                ..
+//!                                     if %is_full { panic !stack }
+//!   call @f(%m)                       call @f(%m, %deeper)
+//! ```
 
-use crate::analysis::{CallGraph, Waiting, waiting_loops};
+use crate::analysis::CallGraph;
 use crate::ir::*;
-use crate::opt::edit::{self, Builder};
+use crate::opt::edit::{self, Builder, const_i32};
 
 /// The most calls of recursive functions that a thread may have open at once.
 pub const MAX_RECURSION_DEPTH: u32 = 256;
@@ -10,8 +25,8 @@ pub const MAX_RECURSION_DEPTH: u32 = 256;
 /// Passes a count of open recursive calls to every function that can make one.
 pub fn limit_depth(kernel: &mut Kernel) {
     let graph = CallGraph::new(kernel);
-    let counts = graph.spread_up(|id| graph.is_recursive(id));
-    if !counts[index(kernel.entry)] {
+    let takes_depth = graph.spread_up(|id| graph.is_recursive(id));
+    if !takes_depth[index(kernel.entry)] {
         return;
     }
     let Module {
@@ -29,107 +44,51 @@ pub fn limit_depth(kernel: &mut Kernel) {
         let args = Vec::new();
         messages.alloc(Message { template, args })
     });
-    for id in graph.bottom_up().filter(|&id| counts[index(id)]) {
+    for id in graph.bottom_up().filter(|&id| takes_depth[index(id)]) {
         let function = &mut functions[id];
-        let mut depth = Operand::Const(Type::I32, 0);
-        if id != kernel.entry {
-            let param = function.values.alloc(Type::I32);
-            function.params.push(param);
-            depth = param.into();
-        }
+        let mut depth = match id == kernel.entry {
+            true => const_i32(0),
+            false => edit::add_param(function, Type::I32),
+        };
         if graph.is_recursive(id) {
             let site = sites.alloc(Site {
                 location: function.location,
                 function: id,
                 inlined_at: None,
             });
-            depth = add_checks(function, depth, &counts, messages, site);
+            depth = add_checks(function, depth, &takes_depth, messages, site);
         }
         walk_mut(&mut function.body, &mut |inst| match &mut inst.op {
-            Op::Call { callee, args } if counts[index(*callee)] => args.push(depth),
+            Op::Call { callee, args } if takes_depth[index(*callee)] => args.push(depth),
             _ => {}
         });
     }
 }
 
-/// Checks `depth` at the function's start and the stack before its calls, and gives its callees' depth.
+/// Checks `depth` at the function's start and the stack before its calls, and returns the
+/// depth to pass on.
 fn add_checks(
     function: &mut Function,
     depth: Operand,
-    counts: &[bool],
+    takes_depth: &[bool],
     [too_deep, too_large]: [MessageId; 2],
     site: SiteId,
 ) -> Operand {
     let location = function.location;
     let panic_if = |fails, message| edit::panic_if(fails, true, message, location, site);
     let mut start = Region::new();
-    let mut builder = Builder {
-        function,
-        out: &mut start,
-        site,
-    };
-    let [one, limit] = [1, MAX_RECURSION_DEPTH].map(|n| Operand::Const(Type::I32, n.into()));
-    let is_at_limit = builder.value(Type::Bool, Op::Compare(Comparison::Equal, depth, limit));
-    let is_full = builder.value(Type::Bool, Op::Query(Query::StackIsFull));
-    let deeper = builder.value(Type::I32, Op::Binary(BinaryOp::Add, depth, one));
-    start.push(panic_if(is_at_limit, too_deep));
+    let mut builder = Builder::new(function, &mut start, site);
+    let is_at_limit = builder.equal(depth, const_i32(MAX_RECURSION_DEPTH));
+    let is_full = builder.emit(Op::Query(Query::StackIsFull));
+    let deeper = builder.binary(BinaryOp::Add, depth, const_i32(1));
+    builder.push(panic_if(is_at_limit, too_deep));
     // The frame that fills the stack still fits, so only a call from it must panic.
-    check_calls(&mut function.body, counts, &panic_if(is_full, too_large));
+    edit::rewrite(function, |builder, inst| {
+        if matches!(inst.op, Op::Call { callee, .. } if takes_depth[index(callee)]) {
+            builder.push(panic_if(is_full, too_large));
+        }
+        builder.push(inst);
+    });
     function.body.splice(0..0, start);
     deeper
-}
-
-/// Puts `check` before each call of a function that `counts`.
-fn check_calls(region: &mut Region, counts: &[bool], check: &Inst) {
-    for mut inst in std::mem::take(region) {
-        (inst.op).for_each_region_mut(|inner| check_calls(inner, counts, check));
-        if matches!(inst.op, Op::Call { callee, .. } if counts[index(callee)]) {
-            region.push(check.clone());
-        }
-        region.push(inst);
-    }
-}
-
-/// Bounds each spin loop outside the entry, where only recursion keeps one. A CPU cannot suspend a
-/// thread in a called function, so a later thread of its block would never get to end the wait.
-pub fn limit_spinning(kernel: &mut Kernel) {
-    let mut loops = waiting_loops(kernel, &CallGraph::new(kernel));
-    loops.remove(&kernel.entry);
-    for (id, loops) in loops {
-        edit::with_function(kernel, id, |module, function, _| {
-            let message = module.messages.alloc(Message {
-                template:
-                    "a loop in a recursive function has waited 2^32 times for another thread; \
-                           wait outside the recursion, where other threads can run meanwhile"
-                        .to_owned(),
-                args: Vec::new(),
-            });
-            let mut body = std::mem::take(&mut function.body);
-            walk_mut(&mut body, &mut |inst| {
-                if !matches!(inst.op, Op::Loop { label, .. } if loops.get(&label) == Some(&Waiting::Spinning))
-                {
-                    return;
-                }
-                let (count, site, mut check) = (
-                    edit::count_iterations(function, inst),
-                    inst.site,
-                    Region::new(),
-                );
-                let location = (module.user_sites(site).next())
-                    .map_or(function.location, |site| site.location);
-                let is_zero = Op::Compare(Comparison::Equal, count, Operand::Const(Type::I32, 0));
-                let out = &mut check;
-                let has_wrapped = Builder {
-                    function,
-                    out,
-                    site,
-                }
-                .value(Type::Bool, is_zero);
-                check.push(edit::panic_if(has_wrapped, true, message, location, site));
-                // The body's first instruction defines the count.
-                (inst.op).for_each_region_mut(|body| drop(body.splice(1..1, check.drain(..))));
-            });
-            function.body = body;
-        });
-    }
 }

@@ -1,25 +1,36 @@
-//! Removes slots that `promote` cannot, because they are indexed by a variable: those that are
-//! never read, those that only hold constants, and those that only hold a copy of unchanging memory.
+//! Removes stack slots that SROA cannot, because a variable indexes them.
 //!
-//! A slot starts unwritten, so it may as well start with the one thing that is ever written there.
+//! A stack slot that is never read loses its stores (dead-store elimination). One that only ever
+//! holds constants becomes a constant global. One that only ever holds a copy of read-only memory
+//! is replaced by that memory, as in LLVM's `isOnlyCopiedFromConstantMemory`.
+//!
+//! The order of the accesses does not matter. A stack slot starts undefined, so it may as well
+//! start with the one thing that is ever written there.
+//!
+//! ```text
+//! slot $local size 64 align 4
+//! copy $local, %by_value, 64        =>      %at = offset %by_value, %i, 4
+//! %at = offset $local, %i, 4                %x: f32 = load %at
+//! %x: f32 = load %at
+//! ```
 
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Definitions, Flat, Provenance, derived_from};
 use crate::ir::*;
-use crate::opt::edit::Builder;
+use crate::opt::edit::{self, Builder};
 
-/// The largest slot, in bytes, that becomes a constant.
+/// The largest stack slot, in bytes, that becomes a constant.
 const MAX_CONSTANT_BYTES: u64 = 1 << 16;
 
-/// What is written to a slot.
+/// What is written to a stack slot.
 #[derive(Clone, Default, PartialEq)]
 enum Writes {
     #[default]
     Nothing,
     /// Each byte, if it is written.
     Constants(Vec<Option<u8>>),
-    /// The bytes at the same offsets from so far past this unchanging pointer.
+    /// The bytes of the read-only memory at this pointer and offset.
     CopyOf(Operand, u64),
     Anything,
 }
@@ -31,13 +42,13 @@ struct Usage {
     writes: Writes,
 }
 
-/// Says whether anything changed.
+/// Returns whether anything changed.
 pub fn run(module: &mut Module, function: &mut Function, params: &[KernelParam]) -> bool {
     if function.slots.is_empty() {
         return false;
     }
     let provenance = Provenance::new(module, function, params);
-    let mut survey = Survey {
+    let mut collector = Collector {
         module,
         function,
         params,
@@ -48,28 +59,25 @@ pub fn run(module: &mut Module, function: &mut Function, params: &[KernelParam])
     // A stack slot escapes if a pointer may be into either it or another object.
     for &(to, from) in provenance.derivations() {
         if provenance.object(to.into()) == Flat::Several {
-            survey.update(from, |usage| usage.escapes = true);
+            collector.update(from, |usage| usage.escapes = true);
         }
     }
-    walk(&function.body, &mut |inst| survey.note(inst));
-    let usages = survey.usages;
+    walk(&function.body, &mut |inst| collector.visit(inst));
+    let usages = collector.usages;
 
-    let mut body = std::mem::take(&mut function.body);
+    let site = function.body[0].site;
     let mut prologue = Region::new();
-    // For each slot that goes, what stands for it if it is read.
-    let mut gone = FxHashMap::default();
+    // For each stack slot that is removed, the address that its readers use instead.
+    let mut replacements = FxHashMap::default();
     for ((id, slot), usage) in function.slots.clone().into_iter().zip(usages) {
-        let stand_in = match usage.writes {
+        let replacement = match usage.writes {
             _ if usage.escapes => continue,
             Writes::Nothing => continue,
             _ if !usage.read => Operand::Slot(id),
             Writes::Anything => continue,
-            Writes::CopyOf(base, distance) => Builder {
-                function,
-                out: &mut prologue,
-                site: body[0].site,
+            Writes::CopyOf(base, distance) => {
+                Builder::new(function, &mut prologue, site).offset(base, distance)
             }
-            .offset(base, distance),
             Writes::Constants(bytes) => {
                 let bytes = bytes.into_iter().map(Option::unwrap_or_default).collect();
                 Operand::Global(module.globals.alloc(Global::Constant(Data {
@@ -79,34 +87,27 @@ pub fn run(module: &mut Module, function: &mut Function, params: &[KernelParam])
                 })))
             }
         };
-        gone.insert(id, stand_in);
+        replacements.insert(id, replacement);
     }
-    remove_writes(
-        &mut body,
-        &|address| matches!(provenance.object(address), Flat::One(Operand::Slot(slot)) if gone.contains_key(&slot)),
-    );
-    walk_mut(&mut body, &mut |inst| {
+    let is_removed = |address| matches!(provenance.object(address), Flat::One(Operand::Slot(slot)) if replacements.contains_key(&slot));
+    edit::remove_if(&mut function.body, &|op| match *op {
+        Op::Store { address: to, .. } | Op::Copy { to, .. } => is_removed(to),
+        _ => false,
+    });
+    walk_mut(&mut function.body, &mut |inst| {
         inst.op.for_each_operand_mut(|operand| {
             if let Operand::Slot(slot) = operand
-                && let Some(&stand_in) = gone.get(slot)
+                && let Some(&replacement) = replacements.get(slot)
             {
-                *operand = stand_in;
+                *operand = replacement;
             }
         });
     });
-    body.splice(0..0, prologue);
-    function.body = body;
-    !gone.is_empty()
+    function.body.splice(0..0, prologue);
+    !replacements.is_empty()
 }
 
-fn remove_writes(region: &mut Region, is_gone: &impl Fn(Operand) -> bool) {
-    region.retain_mut(|inst| {
-        inst.op.for_each_region_mut(|inner| remove_writes(inner, is_gone));
-        !matches!(inst.op, Op::Store { address, .. } | Op::Copy { to: address, .. } if is_gone(address))
-    });
-}
-
-struct Survey<'a> {
+struct Collector<'a> {
     module: &'a Module,
     function: &'a Function,
     params: &'a [KernelParam],
@@ -115,19 +116,19 @@ struct Survey<'a> {
     definitions: Definitions<'a>,
 }
 
-impl Survey<'_> {
+impl Collector<'_> {
     fn update(&mut self, pointer: Operand, change: impl FnOnce(&mut Usage)) {
         if let Flat::One(Operand::Slot(slot)) = self.provenance.object(pointer) {
             change(&mut self.usages[index(slot)]);
         }
     }
 
-    fn note(&mut self, inst: &Inst) {
+    fn visit(&mut self, inst: &Inst) {
         match inst.op {
             Op::Loop { .. } | Op::Break { .. } | Op::Continue { .. } => {}
             ref op if derived_from(op).is_some() => {}
             Op::Compare(_, a, b) => {
-                // Two slots with equal contents would become one place.
+                // Two stack slots with equal contents would become one place.
                 let differ =
                     self.provenance.object(a).join(self.provenance.object(b)) == Flat::Several;
                 [a, b]
@@ -160,6 +161,7 @@ impl Survey<'_> {
         }
     }
 
+    /// What a stack slot holds after a store of `bytes`, if that agrees with its other stores.
     fn constant(&self, address: Operand, bytes: &[u8]) -> Option<Writes> {
         let (Operand::Slot(slot), at) = self.definitions.split_address(address) else {
             return None;
@@ -179,7 +181,8 @@ impl Survey<'_> {
         agrees.then_some(Writes::Constants(all))
     }
 
-    /// The source must hold as many bytes as the slot, aligned as well.
+    /// What a stack slot holds after a copy, if the source is read-only and could replace it: it
+    /// must have as many bytes, and be as well aligned.
     fn copy(&self, to: Operand, from: Operand) -> Option<Writes> {
         let (Operand::Slot(id), at) = self.definitions.split_address(to) else {
             return None;

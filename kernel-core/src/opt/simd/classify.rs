@@ -1,7 +1,7 @@
-//! What follows, on every target, from a kernel being explicit-SIMD.
+//! The restrictions and the inlining hints that an explicit-SIMD kernel has on every target.
 
 use crate::abi::Spread;
-use crate::analysis::{CallChains, CallGraph, is_library};
+use crate::analysis::{CallChains, CallGraph, is_library, walk_kernel};
 use crate::ir::*;
 use crate::opt::Settings;
 use crate::{Diagnostic, Frame, Properties};
@@ -33,17 +33,15 @@ fn suits_a_warp(op: &Op) -> bool {
 
 /// The calls that lead to the nearest operation that passes the test.
 fn chain_to(kernel: &Kernel, test: impl Fn(&Op) -> bool) -> Option<Vec<Frame>> {
-    let functions = kernel.module.reachable_functions(kernel.entry);
-    let (function, site) = functions.into_iter().find_map(|id| {
-        let mut found = None;
-        walk(&kernel.module.functions[id].body, &mut |inst| {
-            found = found.or_else(|| test(&inst.op).then_some((id, inst.site)));
-        });
-        found
-    })?;
+    let mut found = None;
+    walk_kernel(kernel, |id, inst| {
+        found = found.or_else(|| test(&inst.op).then_some((id, inst.site)));
+    });
+    let (function, site) = found?;
     Some(CallChains::new(kernel).frames(function, site))
 }
 
+/// Refuses operations that have no meaning for a warp, and blocks that would have too many lanes.
 pub fn check(
     kernel: &Kernel,
     properties: Properties,
@@ -81,6 +79,7 @@ pub fn check(
     Ok(())
 }
 
+/// Raises the inlining hint of each function that uses vectors.
 /// A vector crosses a call in memory, which costs far more than a scalar does.
 pub fn favour_inlining(kernel: &mut Kernel, graph: &CallGraph) {
     let uses_vectors = graph.reaching(&kernel.module, |op| matches!(op, Op::Simd(..)));

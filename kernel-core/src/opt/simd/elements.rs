@@ -1,18 +1,22 @@
-//! Turns `v[i]`, which Rust spells as an address and an access, into an access of the vector.
+//! Turns `v[i]`, which Rust spells as an address and an access, into an extract or insert
+//! of the vector. The vector's address then no longer escapes.
+//!
+//! ```text
+//! %at = simd.element.f32.64 %v, %i        =>       %x = simd.extract.f32.64 %v, %i
+//! %x: f32 = load %at
+//! ```
 
 use rustc_hash::FxHashMap;
 
-use super::code::in_memory;
+use super::in_memory;
 use crate::analysis::as_conditional_exit;
 use crate::ir::*;
 use crate::opt::canonicalise::dce;
+use crate::opt::edit;
 
 /// An address that has other uses stays, and keeps its vector in memory.
 pub fn run(function: &mut Function) {
-    let mut body = std::mem::take(&mut function.body);
-    let found = fuse(function, &mut body);
-    function.body = body;
-    if found {
+    if edit::with_body(function, |function, body| fuse(function, body)) {
         dce::run(function);
     }
 }
@@ -47,7 +51,7 @@ fn fuse(function: &Function, region: &mut Region) -> bool {
             }
             _ => {
                 let panics = |arm: &Region| matches!(arm[arm.len() - 1].op, Op::Panic { .. });
-                let is_check = as_conditional_exit(&inst.op).is_some_and(|guard| panics(guard.arm));
+                let is_check = as_conditional_exit(&inst.op).is_some_and(|exit| panics(exit.arm));
                 inst.op.for_each_region_mut(|inner| {
                     found |= fuse(function, inner);
                     if !is_check {

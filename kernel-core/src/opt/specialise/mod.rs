@@ -42,7 +42,6 @@
 //! is also a *wide* version. Its guard further requires the buffers to be aligned. Only the entry
 //! function is changed, so checks in functions that were not inlined stay too.
 
-mod builder;
 mod constant_offsets;
 mod narrow;
 mod ranges;

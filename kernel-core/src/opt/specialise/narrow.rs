@@ -19,12 +19,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::builder::{builder, word};
 use super::constant_offsets::ConstantOffsets;
 use super::ranges::{Fit, Index, Proved};
 use crate::ir::BinaryOp::*;
 use crate::ir::*;
-use crate::opt::edit::byte_offset;
+use crate::opt::edit::{Builder, byte_offset, const_i32};
 
 /// Returns the results of the `Offset`s whose indices are affine; see [`Index::is_affine`]. Each of
 /// those indices is the extension of an `I32`.
@@ -88,11 +87,11 @@ impl Fit {
 
 impl Narrower<'_> {
     fn emit(&mut self, ty: Type, op: Op) -> Operand {
-        builder(self.function, &mut self.out, self.site).value(ty, op)
+        Builder::new(self.function, &mut self.out, self.site).value(ty, op)
     }
 
     fn binary(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Operand {
-        builder(self.function, &mut self.out, self.site).binary(op, a, b)
+        Builder::new(self.function, &mut self.out, self.site).binary(op, a, b)
     }
 
     fn define(&mut self, result: Value, op: Op) {
@@ -118,7 +117,7 @@ impl Narrower<'_> {
     fn low(&self, operand: Operand) -> Operand {
         match self.renamed(operand) {
             Operand::Value(value) => self.low_halves[&value],
-            Operand::Const(_, bits) => word(bits),
+            Operand::Const(_, bits) => const_i32(bits as u32),
             _ => Operand::Undef(Type::I32),
         }
     }
@@ -226,7 +225,7 @@ impl Narrower<'_> {
     fn variable_part(&self, operand: Operand) -> Operand {
         match operand {
             Operand::Value(value) if let Some(&part) = self.variable_parts.get(&value) => part,
-            Operand::Const(..) if self.constant_offsets.of(operand) != 0 => word(0),
+            Operand::Const(..) if self.constant_offsets.of(operand) != 0 => const_i32(0),
             _ if self.is_wide(operand) => self.low(operand),
             _ => self.renamed(operand),
         }
@@ -243,7 +242,7 @@ impl Narrower<'_> {
                 self.binary(op, self.variable_part(a), self.variable_part(b))
             }
             Op::Binary(op, a, Operand::Const(_, by)) => {
-                self.binary(op, self.variable_part(a), word(by))
+                self.binary(op, self.variable_part(a), const_i32(by as u32))
             }
             Op::Cast(_, a) => self.variable_part(a),
             _ => unreachable!("{:?} has no constant offset", inst.op),
@@ -354,7 +353,7 @@ impl Narrower<'_> {
         if matches!(op, Div(_)) {
             return quotient;
         }
-        let rounded = self.binary(Mul, quotient, word(by));
+        let rounded = self.binary(Mul, quotient, const_i32(by as u32));
         self.binary(Sub, dividend, rounded)
     }
 

@@ -1,4 +1,13 @@
-//! Simplifies branches and blocks.
+//! Simplifies branches and blocks, like LLVM's `SimplifyCFG`.
+//!
+//! A branch on a constant is replaced by its arm. If one arm exits, the other moves out into the
+//! enclosing region, where the condition is then known. A block result that every break sets to the
+//! same outer value is that value; any other keeps the union of the incoming ranges.
+//!
+//! ```text
+//! if %c { store %p, 1 } else { return }     =>     if %c {} else { return }
+//!                                                  store %p, 1
+//! ```
 
 use super::loops::OpenLoop;
 use super::value_table::ValueTable;
@@ -7,17 +16,17 @@ use crate::analysis::{Interval, exits};
 use crate::ir::*;
 use crate::opt::edit;
 
-/// A point of the walk that a construct starts at.
+/// The state of the walk at the start of a construct.
 #[derive(Clone, Copy)]
 pub struct Checkpoint {
     code: usize,
     table: usize,
     memory: usize,
-    /// Values born before this are defined outside the construct.
-    time: usize,
+    /// Values of a lower rank are defined outside the construct.
+    rank: usize,
 }
 
-/// A construct around the code at hand.
+/// A construct that encloses the current instruction.
 pub struct Open {
     /// A block has none until its first break, so the code before that stays outside it.
     pub start: Option<Checkpoint>,
@@ -33,36 +42,37 @@ pub enum Construct {
 pub struct OpenBlock {
     label: Label,
     results: Vec<Value>,
-    /// The `Break` that directly follows the block, which its own breaks can do instead.
+    /// The `Break` that directly follows the block, whose target the block's own breaks can jump
+    /// to.
     followed_by: Option<(Label, Vec<Operand>)>,
     breaks: usize,
     /// For each result, unless no break has set it.
-    arrivals: Vec<Option<Arrivals>>,
+    incoming: Vec<Option<Incoming>>,
 }
 
-/// What all values that arrive at one result have in common.
+/// What all the values that breaks pass to one block result have in common.
 #[derive(Clone, Copy)]
-struct Arrivals {
-    name: Option<Operand>,
-    bounds: Option<Interval>,
-    origin: Option<Operand>,
+struct Incoming {
+    value: Option<Operand>,
+    interval: Option<Interval>,
+    object: Option<Operand>,
 }
 
-impl Arrivals {
-    fn of(table: &ValueTable, name: Operand) -> Arrivals {
-        let is_pointer = table.type_of(name) == Type::Ptr;
-        Arrivals {
-            name: Some(name),
-            bounds: table.interval(name),
-            origin: is_pointer.then(|| table.underlying_object(name)),
+impl Incoming {
+    fn of(table: &ValueTable, value: Operand) -> Incoming {
+        let is_pointer = table.type_of(value) == Type::Ptr;
+        Incoming {
+            value: Some(value),
+            interval: table.interval(value),
+            object: is_pointer.then(|| table.underlying_object(value)),
         }
     }
 
-    fn merge(self, other: Arrivals, ty: Type) -> Arrivals {
-        Arrivals {
-            name: self.name.filter(|_| self.name == other.name),
-            bounds: Interval::union(self.bounds, other.bounds, ty),
-            origin: self.origin.filter(|_| self.origin == other.origin),
+    fn merge(self, other: Incoming, ty: Type) -> Incoming {
+        Incoming {
+            value: self.value.filter(|_| self.value == other.value),
+            interval: Interval::union(self.interval, other.interval, ty),
+            object: self.object.filter(|_| self.object == other.object),
         }
     }
 }
@@ -73,7 +83,7 @@ impl Simplifier<'_> {
             code: self.out.len(),
             table: self.table.mark(),
             memory: self.memory.mark(),
-            time: self.table.now(),
+            rank: self.table.next_rank(),
         }
     }
 
@@ -101,14 +111,14 @@ impl Simplifier<'_> {
         } else {
             (otherwise, then)
         };
-        let (first, first_goes_on) = self.arm(condition, truth, first);
-        if !first_goes_on {
-            self.guard(condition, truth, first, site);
+        let (first, first_falls_through) = self.arm(condition, truth, first);
+        if !first_falls_through {
+            self.emit_exit(condition, truth, first, site);
             return self.region(second);
         }
-        let (second, second_goes_on) = self.arm(condition, !truth, second);
-        if !second_goes_on {
-            self.guard(condition, !truth, second, site);
+        let (second, second_falls_through) = self.arm(condition, !truth, second);
+        if !second_falls_through {
+            self.emit_exit(condition, !truth, second, site);
             self.may_find_more |= !first.is_empty();
             self.out.extend(first);
         } else if !(first.is_empty() && second.is_empty()) {
@@ -118,12 +128,14 @@ impl Simplifier<'_> {
         true
     }
 
-    fn guard(&mut self, condition: Operand, truth: bool, arm: Region, site: SiteId) {
+    /// Appends a conditional exit, and assumes from here on that it was not taken.
+    fn emit_exit(&mut self, condition: Operand, truth: bool, arm: Region, site: SiteId) {
         self.out
             .push(edit::branch(condition, truth, arm, Region::new(), site));
         self.table.assume(condition, !truth);
     }
 
+    /// Simplifies an arm under its condition, and also returns whether it falls through.
     fn arm(&mut self, condition: Operand, truth: bool, region: Region) -> (Region, bool) {
         if region.is_empty() {
             return (region, true);
@@ -133,13 +145,13 @@ impl Simplifier<'_> {
             start: Some(start),
             kind: Construct::Arm,
         });
-        // A panic's arguments gain nothing from being sharpened, and most arms are just that.
+        // Most arms only panic, and assuming the condition there would cost time for nothing.
         if !matches!(region[0].op, Op::Panic { .. } | Op::Unreachable) {
             self.table.assume(condition, truth);
         }
-        let goes_on = self.region(region);
+        let falls_through = self.region(region);
         self.open.pop();
-        (self.close(start), goes_on)
+        (self.close(start), falls_through)
     }
 
     pub(super) fn visit_block(
@@ -157,22 +169,22 @@ impl Simplifier<'_> {
             }) => Some((*label, args.clone())),
             _ => None,
         };
-        let arrivals = vec![None; results.len()];
+        let incoming = vec![None; results.len()];
         let kind = Construct::Block(OpenBlock {
             label,
             results,
             followed_by,
             breaks: 0,
-            arrivals,
+            incoming,
         });
         self.open.push(Open { start: None, kind });
-        let goes_on = self.region(body);
+        let falls_through = self.region(body);
         let Some(Open {
             start: Some(start),
             kind: Construct::Block(block),
         }) = self.open.pop()
         else {
-            return goes_on;
+            return falls_through;
         };
         let mut body = self.close(start);
         let was_trivial = body.len() == 1 && matches!(body[0].op, Op::Break { .. });
@@ -187,26 +199,26 @@ impl Simplifier<'_> {
             self.may_find_more |= !was_trivial;
             self.out.extend(body);
         } else {
-            for (&result, arrivals) in block.results.iter().zip(block.arrivals) {
-                self.define_result(result, arrivals, start);
+            for (&result, incoming) in block.results.iter().zip(block.incoming) {
+                self.define_result(result, incoming, start);
             }
             self.out.push(edit::block(label, body, block.results, site));
         }
         true
     }
 
-    fn define_result(&mut self, result: Value, arrivals: Option<Arrivals>, start: Checkpoint) {
-        let Some(Arrivals {
-            name,
-            bounds,
-            origin,
-        }) = arrivals
+    fn define_result(&mut self, result: Value, incoming: Option<Incoming>, start: Checkpoint) {
+        let Some(Incoming {
+            value,
+            interval,
+            object,
+        }) = incoming
         else {
             return self.replace(result, Operand::Undef(self.table.function.values[result]));
         };
-        match name.filter(|&name| self.table.birth(name) < start.time) {
-            Some(name) => self.replace(result, name),
-            None => self.table.define_with(result, bounds, origin),
+        match value.filter(|&value| self.table.rank(value) < start.rank) {
+            Some(value) => self.replace(result, value),
+            None => self.table.define_with(result, interval, object),
         }
     }
 
@@ -241,12 +253,12 @@ impl Simplifier<'_> {
         }
         start.get_or_insert_with(|| inner.iter().find_map(|open| open.start).unwrap_or(here));
         block.breaks += 1;
-        for (arrivals, arg) in block.arrivals.iter_mut().zip(&mut args) {
+        for (incoming, arg) in block.incoming.iter_mut().zip(&mut args) {
             if !matches!(arg, Operand::Undef(_)) {
-                let new = Arrivals::of(&self.table, *arg);
-                *arrivals =
-                    Some(arrivals.map_or(new, |old| old.merge(new, self.table.type_of(*arg))));
-                *arg = self.table.sharpen(*arg);
+                let new = Incoming::of(&self.table, *arg);
+                *incoming =
+                    Some(incoming.map_or(new, |old| old.merge(new, self.table.type_of(*arg))));
+                *arg = self.table.refine(*arg);
             }
         }
         self.out.push(edit::break_to(label, args, self.site));

@@ -1,5 +1,11 @@
-//! Folds calls: by running them when their arguments are constants, or because their callee always
-//! returns the same.
+//! Interprocedural constant propagation. A call whose arguments are all constants is run by the
+//! interpreter and removed. A result that the callee always returns as one constant is replaced,
+//! and the call stays for its effects.
+//!
+//! ```text
+//! %p = call @is_prime(97)     =>    return(true)
+//! return(%p)
+//! ```
 
 use rustc_hash::FxHashMap;
 
@@ -11,7 +17,7 @@ use crate::ir::*;
 const STEPS_PER_CALL: u64 = 100_000;
 const STEPS_PER_KERNEL: u64 = 4_000_000;
 
-/// What is known of the functions that have been folded.
+/// Evaluates calls of the functions that the `fold` stage has finished, and caches the outcomes.
 #[derive(Default)]
 pub struct CallFolder {
     programs: BytecodeCache,
@@ -51,13 +57,12 @@ impl CallFolder {
             }
             _ => {}
         });
-        self.finished.insert(
-            id,
-            Summary {
-                results: results.unwrap_or_default(),
-                makes_calls,
-            },
-        );
+        let results = results.unwrap_or_default();
+        let summary = Summary {
+            results,
+            makes_calls,
+        };
+        self.finished.insert(id, summary);
     }
 
     /// Whether running this call may give a constant that inlining it would hide.
@@ -69,7 +74,7 @@ impl CallFolder {
                 .is_some_and(|summary| summary.makes_calls)
     }
 
-    /// The site, callee and results of each call that went since this was last asked.
+    /// The site, callee and results of each call that was removed since this was last called.
     pub fn take_folded(&mut self) -> Vec<(SiteId, FuncId, Vec<Operand>)> {
         std::mem::take(&mut self.folded)
     }
@@ -95,26 +100,18 @@ impl CallFolder {
 
 impl Simplifier<'_> {
     pub(super) fn call(&mut self, inst: Inst) {
-        let mut known = Vec::new();
         if let (Op::Call { callee, args }, Some(calls)) = (&inst.op, &mut self.calls) {
             if let Some(results) = calls.run(self.module, *callee, args) {
-                calls.folded.push((inst.site, *callee, results.clone()));
-                return inst
-                    .results
-                    .iter()
-                    .zip(results)
-                    .for_each(|(&result, value)| self.replace(result, value));
+                for (&result, &value) in inst.results.iter().zip(&results) {
+                    self.replaced[index(result)] = Some(value);
+                }
+                return calls.folded.push((inst.site, *callee, results));
             }
-            known.extend(
-                calls
-                    .finished
-                    .get(callee)
-                    .into_iter()
-                    .flat_map(|summary| &summary.results),
-            );
-        }
-        for (&result, value) in inst.results.iter().zip(known) {
-            self.replaced[index(result)] = value;
+            if let Some(summary) = calls.finished.get(callee) {
+                for (&result, &value) in inst.results.iter().zip(&summary.results) {
+                    self.replaced[index(result)] = value;
+                }
+            }
         }
         self.keep(inst);
     }

@@ -1,4 +1,12 @@
-//! Identities of casts, including those that undo the packing of pieces into a wider value.
+//! Peephole rewrites of casts, including those that undo SROA's packing of values into a wider one.
+//!
+//! ```text
+//! %wide: i64 = extend.u %y
+//! %high = shl %wide, 32
+//! %both = or %low, %high          ; %low is `extend.u %x`
+//! %moved = shr.u %both, 32
+//! %z: i32 = truncate %moved       ; is %y
+//! ```
 
 use super::Simplifier;
 use super::peephole::Rewrite::{self, Becomes, Is};
@@ -74,24 +82,18 @@ impl Simplifier<'_> {
         }
     }
 
-    /// The bits of an integer that may be set.
+    /// The bits that may be set in an integer that was packed by zero extensions, shifts and `or`.
     fn possible_ones(&self, operand: Operand, depth: u32) -> u128 {
         let ty = self.table.type_of(operand);
-        ty.truncate(
-            match (
-                operand,
-                self.table.definition(operand).filter(|_| depth > 0),
-            ) {
-                (Const(_, bits), _) => bits,
-                (_, Some(&Op::Cast(Cast::Extend(Unsigned), x))) => self.possible_ones(x, depth - 1),
-                (_, Some(&Op::Binary(BinaryOp::Shl, x, Const(_, by)))) if by < ty.bits().into() => {
-                    self.possible_ones(x, depth - 1) << by
-                }
-                (_, Some(&Op::Binary(BinaryOp::Or, x, y))) => {
-                    self.possible_ones(x, depth - 1) | self.possible_ones(y, depth - 1)
-                }
-                _ => u128::MAX,
-            },
-        )
+        let of = |operand| self.possible_ones(operand, depth - 1);
+        ty.truncate(match self.table.definition(operand).filter(|_| depth > 0) {
+            _ if let Const(_, bits) = operand => bits,
+            Some(&Op::Cast(Cast::Extend(Unsigned), x)) => of(x),
+            Some(&Op::Binary(BinaryOp::Shl, x, Const(_, by))) if by < ty.bits().into() => {
+                of(x) << by
+            }
+            Some(&Op::Binary(BinaryOp::Or, x, y)) => of(x) | of(y),
+            _ => u128::MAX,
+        })
     }
 }

@@ -1,15 +1,28 @@
-//! Learns from conditions how integers are ordered, and decides later tests from that.
+//! Constraint elimination: learns inequalities from the conditions that have been passed, and uses
+//! them to decide later tests. This is what removes most bounds checks.
+//!
+//! A condition narrows the value ranges of its operands, and records a difference constraint
+//! `a + gap <= b`. A proof is a bounded depth-first search, as in the ABCD algorithm. It replaces
+//! `a` by an upper bound or `b` by a lower bound, taken from those constraints or from the
+//! operand's definition, until the ranges alone decide it.
+//!
+//! ```text
+//! %m = min.u %n, %len
+//! %end = le.u %m, %i
+//! if %end { return }               ; learns %i + 1 <= %m
+//! %inside = lt.u %i, %len          ; true, since %i + 1 <= %m and %m <= %len
+//! ```
 
-use super::value_table::{Limit, ValueTable};
+use super::value_table::ValueTable;
 use crate::analysis::{Interval, is_bounded};
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::*;
 
 /// The most steps of one proof.
 const PROOF_STEPS: u32 = 24;
-/// How many of a value's limits a proof tries, newest first.
-const LIMITS_TRIED: usize = 4;
-/// How far a condition is taken apart.
+/// How many of a value's upper bounds a proof tries, newest first.
+const UPPER_BOUNDS_TRIED: usize = 4;
+/// How many levels of `and`, `or` and negation a condition is taken apart through.
 const CONDITION_DEPTH: u32 = 6;
 
 /// The test that gives the opposite answer, where there is one.
@@ -30,7 +43,7 @@ impl ValueTable<'_> {
     }
 
     fn assume_to_depth(&mut self, condition: Operand, truth: bool, depth: u32) {
-        self.narrow(condition, Unsigned, Interval::exactly(truth.into()));
+        self.constrain(condition, Unsigned, Interval::exactly(truth.into()));
         match (self.definition(condition).filter(|_| depth > 0), truth) {
             (Some(&Op::Binary(BinaryOp::And, a, b)), true)
             | (Some(&Op::Binary(BinaryOp::Or, a, b)), false) => {
@@ -53,7 +66,7 @@ impl ValueTable<'_> {
         }
     }
 
-    /// Narrows a result that was computed before its check.
+    /// Constrains a wrapping result that was computed before its overflow check.
     fn assume_fits(&mut self, op: OverflowOp, sign: Sign, a: Operand, b: Operand) {
         let wrapping = match op {
             OverflowOp::Add => BinaryOp::Add,
@@ -63,9 +76,9 @@ impl ValueTable<'_> {
         let ty = self.type_of(a);
         if is_bounded(ty)
             && let Some(result) = self.find(&Op::Binary(wrapping, a, b), ty)
-            && let Some(exact) = self.exact_bounds(op, sign, a, b)
+            && let Some(exact) = self.exact_interval(op, sign, a, b)
         {
-            self.narrow(result.into(), sign, exact);
+            self.constrain(result.into(), sign, exact);
         }
     }
 
@@ -99,26 +112,12 @@ impl ValueTable<'_> {
     /// Learns that `a + gap <= b`.
     pub fn assume_at_most(&mut self, sign: Sign, a: Operand, gap: i128, b: Operand) {
         let (of_a, of_b) = (self.range(a, sign), self.range(b, sign));
-        self.narrow(a, sign, Interval::new(of_a.low, of_b.high - gap));
-        self.narrow(b, sign, Interval::new(of_a.low + gap, of_b.high));
+        self.constrain(a, sign, Interval::new(of_a.low, of_b.high - gap));
+        self.constrain(b, sign, Interval::new(of_a.low + gap, of_b.high));
         if let (Operand::Value(value), Operand::Value(_)) = (a, b) {
-            self.add_limit(
-                value,
-                Limit {
-                    sign,
-                    limit: b,
-                    gap,
-                },
-            );
+            self.add_upper_bound(value, sign, gap, b);
             if sign == Signed && of_a.low >= 0 {
-                self.add_limit(
-                    value,
-                    Limit {
-                        sign: Unsigned,
-                        limit: b,
-                        gap,
-                    },
-                );
+                self.add_upper_bound(value, Unsigned, gap, b);
             }
         }
     }
@@ -126,12 +125,9 @@ impl ValueTable<'_> {
     /// What a test of two integers or pointers must give here, if that can be shown.
     pub fn decide(&self, comparison: Comparison, a: Operand, b: Operand) -> Option<bool> {
         let opposite = inverse(comparison, a, b)?;
-        let either = |yes: bool, no: &dyn Fn() -> bool| {
-            if yes {
-                Some(true)
-            } else {
-                no().then_some(false)
-            }
+        let less_by = |sign, gap| match self.proves(sign, a, gap, b) {
+            true => Some(true),
+            false => self.proves(sign, b, 1 - gap, a).then_some(false),
         };
         let proved = match comparison {
             _ if a == b => Some(matches!(
@@ -139,17 +135,13 @@ impl ValueTable<'_> {
                 Comparison::Equal | Comparison::LessEqual(_)
             )),
             _ if !is_bounded(self.type_of(a)) => None,
-            Comparison::Less(sign) => {
-                either(self.proves(sign, a, 1, b), &|| self.proves(sign, b, 0, a))
-            }
-            Comparison::LessEqual(sign) => {
-                either(self.proves(sign, a, 0, b), &|| self.proves(sign, b, 1, a))
-            }
+            Comparison::Less(sign) => less_by(sign, 1),
+            Comparison::LessEqual(sign) => less_by(sign, 0),
             _ => self
                 .differ(a, b)
                 .then_some(comparison == Comparison::NotEqual),
         };
-        proved.or_else(|| self.known_truth(&opposite).map(|truth| !truth))
+        proved.or_else(|| self.truth_of(&opposite).map(|truth| !truth))
     }
 
     fn differ(&self, a: Operand, b: Operand) -> bool {
@@ -174,36 +166,39 @@ impl ValueTable<'_> {
         if of_a.high + gap <= of_b.low {
             return true;
         }
-        // Against a constant, the bounds already hold all that is known.
+        // Against a constant, the ranges already hold all that is known.
         let is_constant = |operand| matches!(operand, Operand::Const(..));
         if of_a.low + gap > of_b.high || *steps == 0 || is_constant(a) || is_constant(b) {
             return false;
         }
         *steps -= 1;
-        let limits = self
-            .limits(a)
+        let upper_bounds = self
+            .upper_bounds(a)
             .iter()
             .rev()
-            .filter(|limit| limit.sign == sign)
-            .take(LIMITS_TRIED);
-        if limits
+            .filter(|upper| upper.sign == sign)
+            .take(UPPER_BOUNDS_TRIED);
+        if upper_bounds
             .clone()
-            .any(|known| known.limit == b && known.gap >= gap)
+            .any(|upper| upper.bound == b && upper.gap >= gap)
         {
             return true;
         }
-        let above = self.implied_limits(sign, a, steps).into_iter().flatten();
-        let below = self.implied_floors(sign, b).into_iter().flatten();
+        let above = self
+            .implied_upper_bounds(sign, a, steps)
+            .into_iter()
+            .flatten();
+        let below = self.implied_lower_bounds(sign, b).into_iter().flatten();
         above
-            .chain(limits.map(|known| (known.limit, known.gap)))
-            .any(|(limit, known)| self.search(sign, limit, gap - known, b, steps))
+            .chain(upper_bounds.map(|upper| (upper.bound, upper.gap)))
+            .any(|(bound, gained)| self.search(sign, bound, gap - gained, b, steps))
             || below
                 .into_iter()
-                .any(|(floor, known)| self.search(sign, a, gap - known, floor, steps))
+                .any(|(bound, gained)| self.search(sign, a, gap - gained, bound, steps))
     }
 
-    /// Pairs `(limit, gap)` with `a + gap <= limit`, from how `a` is made.
-    fn implied_limits(
+    /// Pairs `(bound, gap)` with `a + gap <= bound`, from the definition of `a`.
+    fn implied_upper_bounds(
         &self,
         sign: Sign,
         a: Operand,
@@ -244,8 +239,8 @@ impl ValueTable<'_> {
         }
     }
 
-    /// Pairs `(floor, gap)` with `floor + gap <= b`, from how `b` is made.
-    fn implied_floors(&self, sign: Sign, b: Operand) -> [Option<(Operand, i128)>; 2] {
+    /// Pairs `(bound, gap)` with `bound + gap <= b`, from the definition of `b`.
+    fn implied_lower_bounds(&self, sign: Sign, b: Operand) -> [Option<(Operand, i128)>; 2] {
         match self.definition(b) {
             Some(&Op::Binary(BinaryOp::Add, x, y)) => {
                 [(x, y), (y, x)].map(|(x, y)| self.addend(sign, x, y).map(|by| (x, by.low)))
@@ -258,7 +253,7 @@ impl ValueTable<'_> {
         }
     }
 
-    /// How far the wrapping sum `x + y` is from the variable `x`, if it does not wrap.
+    /// The range of `(x + y) - x` for a variable `x`, if the sum is known not to wrap.
     fn addend(&self, sign: Sign, x: Operand, y: Operand) -> Option<Interval> {
         let Operand::Value(_) = x else { return None };
         let (of_x, full) = (self.range(x, sign), Interval::full(self.type_of(x), sign));

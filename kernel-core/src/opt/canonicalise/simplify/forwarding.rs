@@ -1,4 +1,16 @@
-//! Spares loads whose result is already known.
+//! Store-to-load forwarding and redundant-load elimination.
+//!
+//! A short list holds the value that each recently accessed address contains. A store removes the
+//! entries that it may alias, and an operation with unknown effects removes them all. A load from
+//! read-only memory is invariant, so it is numbered like a pure operation, or folded if it reads a
+//! constant global.
+//!
+//! ```text
+//! store %p, %x                      store %p, %x
+//! store $local, 1i32          =>    store $local, 1i32
+//! %y: i32 = load %p                 return(%x)
+//! return(%y)
+//! ```
 
 use super::Simplifier;
 use crate::analysis::{contains, may_clobber_memory};
@@ -6,12 +18,12 @@ use crate::ir::*;
 use crate::opt::edit::byte_offset;
 
 /// How many accesses are remembered.
-const MAX_CONTENTS: usize = 48;
+const MAX_ENTRIES: usize = 48;
 
-/// Addresses and what they hold, oldest first. Forgetting is for good, so what is left at the end
-/// of a block held on every way there.
+/// Addresses and what they hold, oldest first. An entry that one path removes is never restored, so
+/// the entries that are left after a block hold on every path through it.
 #[derive(Default)]
-pub struct Contents {
+pub struct AvailableValues {
     entries: Vec<Entry>,
     /// How many entries there have ever been.
     count: usize,
@@ -23,7 +35,7 @@ struct Entry {
     number: usize,
 }
 
-impl Contents {
+impl AvailableValues {
     pub fn mark(&self) -> usize {
         self.count
     }
@@ -33,19 +45,19 @@ impl Contents {
         while self.entries.pop_if(|entry| entry.number >= mark).is_some() {}
     }
 
-    pub fn forget_all(&mut self) {
+    pub fn clear(&mut self) {
         self.entries.clear();
     }
 
-    /// Forgets what an earlier turn of a loop may have changed.
+    /// Forgets what an earlier iteration of a loop may have changed.
     pub fn enter_loop(&mut self, body: &Region) {
         if !self.entries.is_empty() && contains(body, &may_clobber_memory) {
-            self.forget_all();
+            self.clear();
         }
     }
 
-    fn learn(&mut self, address: Operand, value: Operand) {
-        if self.entries.len() == MAX_CONTENTS {
+    fn insert(&mut self, address: Operand, value: Operand) {
+        if self.entries.len() == MAX_ENTRIES {
             self.entries.remove(0);
         }
         self.entries.push(Entry {
@@ -64,8 +76,8 @@ impl Simplifier<'_> {
         };
         let result = inst.results[0];
         let ty = self.table.function.values[result];
-        let unchanging = self.table.memory(address).is_read_only();
-        let known = if unchanging {
+        let is_invariant = self.table.memory(address).is_read_only();
+        let available = if is_invariant {
             self.read_constant(address, ty)
                 .or_else(|| self.table.find(&inst.op, ty).map(Operand::from))
         } else {
@@ -74,14 +86,14 @@ impl Simplifier<'_> {
             let entry = self.memory.entries.iter().find(same);
             (entry.map(|entry| entry.value)).or_else(|| self.part_of_constant(address, ty))
         };
-        if let Some(known) = known {
-            return self.replace(result, known);
+        if let Some(available) = available {
+            return self.replace(result, available);
         }
-        if unchanging {
+        if is_invariant {
             self.table.define_as(result, &inst.op, None);
         } else {
             self.table.define(result);
-            self.memory.learn(address, result.into());
+            self.memory.insert(address, result.into());
         }
         self.out.push(inst);
     }
@@ -110,7 +122,7 @@ impl Simplifier<'_> {
         let mut entries = std::mem::take(&mut self.memory.entries);
         entries.retain(|entry| !self.may_overlap((entry.address, entry.value), (address, value)));
         self.memory.entries = entries;
-        self.memory.learn(address, value);
+        self.memory.insert(address, value);
         self.out.push(inst);
     }
 
@@ -126,6 +138,7 @@ impl Simplifier<'_> {
             || table.memory(a.0).may_alias(table.memory(b.0))
     }
 
+    /// Folds a load at a constant offset in a constant global, which may hold a pointer to another.
     fn read_constant(&mut self, address: Operand, ty: Type) -> Option<Operand> {
         let (Operand::Global(global), start) = self.table.split_address(address) else {
             return None;

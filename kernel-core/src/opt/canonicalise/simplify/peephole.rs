@@ -1,4 +1,12 @@
-//! Identities of integers, pointers and choices. Float arithmetic is left exactly as written.
+//! Peephole rewrites of integer arithmetic, comparisons, selects and offsets, like LLVM's
+//! `InstCombine`. Floating-point arithmetic is left exactly as written.
+//!
+//! ```text
+//! %b = sub %a, 1
+//! %c = add %b, 3                  =>    %c = add %a, 2
+//! %less = lt.u %c, %n                   %m = min.u %c, %n
+//! %m = select %less, %c, %n
+//! ```
 
 use super::Simplifier;
 use super::constraints::inverse;
@@ -10,8 +18,11 @@ use crate::ir::*;
 use crate::opt::edit::byte_offset;
 use Rewrite::{Becomes, Is};
 
+/// The outcome of a rewrite.
 pub enum Rewrite {
+    /// The result is an existing operand.
     Is(Operand),
+    /// A simpler operation computes it, and may be rewritten in turn.
     Becomes(Op),
 }
 
@@ -22,7 +33,7 @@ fn not(condition: Operand) -> Rewrite {
 impl Simplifier<'_> {
     /// A simpler form of a pure operation whose result has type `ty`.
     pub(super) fn rewrite(&mut self, op: &Op, ty: Type) -> Option<Rewrite> {
-        if let Some(rewrite) = unwritten(op, ty) {
+        if let Some(rewrite) = fold_undef(op, ty) {
             return Some(rewrite);
         }
         match *op {
@@ -52,12 +63,12 @@ impl Simplifier<'_> {
     }
 
     /// Whether the operands of a commutative operation should swap: constants go last, and values
-    /// in order of birth.
+    /// in order of rank.
     fn is_reversed(&self, a: Operand, b: Operand) -> bool {
         match (a, b) {
             (_, Const(..)) => false,
             (Const(..), _) => true,
-            _ => self.table.birth(a) > self.table.birth(b),
+            _ => self.table.rank(a) > self.table.rank(b),
         }
     }
 
@@ -80,16 +91,16 @@ impl Simplifier<'_> {
         }
         let table = &self.table;
         let at_most = |sign, a, gap, b| is_bounded(ty) && table.proves(sign, a, gap, b);
-        let is_natural = |operand| is_bounded(ty) && table.range(operand, Signed).low >= 0;
+        let is_non_negative = |operand| is_bounded(ty) && table.range(operand, Signed).low >= 0;
         Some(match op {
             Sub | Xor if a == b => Is(Const(ty, 0)),
             And | Or | Min(_) | Max(_) if a == b => Is(a),
             Add => Is(self.as_binary(b, Sub).filter(|&(_, y)| y == a)?.0),
             Sub => return self.difference(a, b, ty),
-            Div(Signed) if is_natural(a) && is_natural(b) => {
+            Div(Signed) if is_non_negative(a) && is_non_negative(b) => {
                 Becomes(Op::Binary(Div(Unsigned), a, b))
             }
-            Rem(Signed) if is_natural(a) && is_natural(b) => {
+            Rem(Signed) if is_non_negative(a) && is_non_negative(b) => {
                 Becomes(Op::Binary(Rem(Unsigned), a, b))
             }
             Rem(Unsigned) if at_most(Unsigned, a, 1, b) => Is(a),
@@ -172,37 +183,29 @@ impl Simplifier<'_> {
             return Some(Is(y));
         }
         let (end, start) = (address(a)?, address(b)?);
-        match (
-            self.table.split_address(end),
-            self.table.split_address(start),
-            self.table.definition(end),
-        ) {
-            ((x, far), (y, near), _) if x == y => {
-                Some(Is(Const(ty, far.wrapping_sub(near).into())))
-            }
-            (
-                ..,
-                Some(&Op::Offset {
-                    base,
-                    index,
-                    stride,
-                    ..
-                }),
-            ) if base == start => Some(Becomes(Op::Binary(
-                BinaryOp::Mul,
-                index,
-                Operand::usize(stride),
-            ))),
-            _ => None,
+        let [(x, far), (y, near)] = [end, start].map(|at| self.table.split_address(at));
+        if x == y {
+            return Some(Is(Const(ty, far.wrapping_sub(near).into())));
         }
+        let &Op::Offset {
+            base,
+            index,
+            stride,
+            ..
+        } = self.table.definition(end)?
+        else {
+            return None;
+        };
+        (base == start).then(|| Becomes(Op::Binary(BinaryOp::Mul, index, Operand::usize(stride))))
     }
 
+    /// Whether the value ranges show that `a op b` cannot overflow.
     fn fits(&self, op: OverflowOp, sign: Sign, a: Operand, b: Operand) -> bool {
         let ty = self.table.type_of(a);
         is_bounded(ty)
             && self
                 .table
-                .exact_bounds(op, sign, a, b)
+                .exact_interval(op, sign, a, b)
                 .is_some_and(|exact| exact.is_within(Interval::full(ty, sign)))
     }
 
@@ -237,14 +240,8 @@ impl Simplifier<'_> {
         }
         if ty == Type::Ptr && equality {
             let ((x, near), (y, far)) = (self.table.split_address(a), self.table.split_address(b));
-            return (x == y).then(|| {
-                Is(Operand::bool(scalar::compare(
-                    comparison,
-                    ty,
-                    near.into(),
-                    far.into(),
-                )))
-            });
+            let truth = scalar::compare(comparison, ty, near.into(), far.into());
+            return (x == y).then_some(Is(Operand::bool(truth)));
         }
         Some(match (self.table.definition(a), b) {
             (_, Const(Type::Bool, bits)) if equality => {
@@ -301,7 +298,7 @@ impl Simplifier<'_> {
         })
     }
 
-    /// Constant offsets are kept in bytes, and from a base that is not one itself.
+    /// A canonical constant offset counts bytes, from a base that is not itself a constant offset.
     fn offset(
         &self,
         (base, bytes): (Operand, u64),
@@ -312,15 +309,10 @@ impl Simplifier<'_> {
         Some(match inner.and_then(constant_offset) {
             _ if bytes == 0 => Is(base),
             Some((root, first)) => {
-                let in_bounds = in_bounds
-                    && matches!(
-                        inner,
-                        Some(Op::Offset {
-                            in_bounds: true,
-                            ..
-                        })
-                    );
-                Becomes(byte_offset(root, first.wrapping_add(bytes), in_bounds))
+                let is_inner_in_bounds =
+                    matches!(inner, Some(&Op::Offset { in_bounds, .. }) if in_bounds);
+                let bytes = first.wrapping_add(bytes);
+                Becomes(byte_offset(root, bytes, in_bounds && is_inner_in_bounds))
             }
             None if stride != 1 => Becomes(byte_offset(base, bytes, in_bounds)),
             None => return None,
@@ -328,8 +320,8 @@ impl Simplifier<'_> {
     }
 }
 
-/// An unwritten operand stays so through a plain copy of its bits, and is zero to anything else.
-fn unwritten(op: &Op, ty: Type) -> Option<Rewrite> {
+/// An undefined operand stays undefined through a copy of its bits, and is zero to anything else.
+fn fold_undef(op: &Op, ty: Type) -> Option<Rewrite> {
     match *op {
         Op::Cast(Cast::Bits | Cast::Truncate, Undef(_)) => return Some(Is(Undef(ty))),
         Op::Select(_, other, Undef(_)) | Op::Select(_, Undef(_), other) => return Some(Is(other)),

@@ -1,4 +1,5 @@
-//! The bounds of an operation's result, from those of its operands and of a launch.
+//! Value-range propagation: the range of an operation's result, from those of its operands and
+//! from the limits of a launch.
 
 use super::value_table::ValueTable;
 use crate::abi::{MAX_BLOCK, MAX_GRID};
@@ -6,17 +7,18 @@ use crate::analysis::{Interval, NON_NULL, is_bounded};
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::*;
 
-/// The runtime holds every device to this.
+/// The runtime refuses a larger launch on every device.
 const MAX_THREADS: i128 = i64::MAX as i128;
 
 impl ValueTable<'_> {
-    pub fn bounds_of_result(&self, op: &Op, ty: Type) -> Option<Interval> {
+    /// The wrapped range of a pure operation's result, or `None` if it may be anything.
+    pub fn interval_of_result(&self, op: &Op, ty: Type) -> Option<Interval> {
         if !is_bounded(ty) {
             return None;
         }
         let exact = match *op {
-            Op::Query(query) => self.query_bounds(query)?,
-            Op::Binary(op, a, b) => self.binary_bounds(op, a, b, ty)?,
+            Op::Query(query) => self.query_interval(query)?,
+            Op::Binary(op, a, b) => self.binary_interval(op, a, b, ty)?,
             Op::Unary(UnaryOp::CountOnes | UnaryOp::LeadingZeros | UnaryOp::TrailingZeros, _) => {
                 Interval::new(0, ty.bits().into())
             }
@@ -31,13 +33,14 @@ impl ValueTable<'_> {
         exact.wrapped(ty)
     }
 
-    fn query_bounds(&self, query: Query) -> Option<Interval> {
+    fn query_interval(&self, query: Query) -> Option<Interval> {
         let block = |axis: Axis| match self.settings.block {
             Some(block) => Interval::exactly(block[axis as usize].max(1).into()),
             None => Interval::new(1, MAX_BLOCK[axis as usize].into()),
         };
         let threads = |axis: Axis| block(axis).high * i128::from(MAX_GRID[axis as usize]);
-        // A folded grid has as many blocks along y as it takes.
+        // Without a fixed block, the runtime folds a grid that is too tall, so only the number of
+        // threads along y is limited.
         let blocks = |axis: Axis| match (axis, self.settings.block) {
             (Axis::Y, None) => threads(axis),
             _ => MAX_GRID[axis as usize].into(),
@@ -58,8 +61,8 @@ impl ValueTable<'_> {
         })
     }
 
-    /// Bounds on the exact result of `a op b` on numbers read with `sign`.
-    pub fn exact_bounds(
+    /// The range of the exact, unwrapped result of `a op b` on numbers read with `sign`.
+    pub fn exact_interval(
         &self,
         op: OverflowOp,
         sign: Sign,
@@ -69,12 +72,12 @@ impl ValueTable<'_> {
         arithmetic(op, self.range(a, sign), self.range(b, sign))
     }
 
-    /// Whether a check that has been passed says that `a op b` fits.
+    /// Whether an overflow check that has been passed shows that `a op b` fits.
     pub fn was_checked(&self, op: OverflowOp, sign: Sign, a: Operand, b: Operand) -> bool {
-        self.known_truth(&Op::Overflows(op, sign, a, b)) == Some(false)
+        self.truth_of(&Op::Overflows(op, sign, a, b)) == Some(false)
     }
 
-    fn arithmetic_bounds(
+    fn arithmetic_interval(
         &self,
         op: OverflowOp,
         a: Operand,
@@ -84,7 +87,7 @@ impl ValueTable<'_> {
         let wrapping = || arithmetic(op, self.interval(a)?, self.interval(b)?)?.wrapped(ty);
         let clamped = |sign, least: i128| {
             let full = Interval::full(ty, sign);
-            self.exact_bounds(op, sign, a, b)?
+            self.exact_interval(op, sign, a, b)?
                 .intersect(Interval::new(least.max(full.low), full.high))
         };
         let checked = || match op {
@@ -101,13 +104,13 @@ impl ValueTable<'_> {
         }
     }
 
-    fn binary_bounds(&self, op: BinaryOp, a: Operand, b: Operand, ty: Type) -> Option<Interval> {
+    fn binary_interval(&self, op: BinaryOp, a: Operand, b: Operand, ty: Type) -> Option<Interval> {
         let ranges = |sign| (self.range(a, sign), self.range(b, sign));
         let shifts = || Some(self.range(b, Unsigned)).filter(|by| by.high < ty.bits().into());
         Some(match op {
-            BinaryOp::Add => self.arithmetic_bounds(OverflowOp::Add, a, b, ty)?,
-            BinaryOp::Sub => self.arithmetic_bounds(OverflowOp::Sub, a, b, ty)?,
-            BinaryOp::Mul => self.arithmetic_bounds(OverflowOp::Mul, a, b, ty)?,
+            BinaryOp::Add => self.arithmetic_interval(OverflowOp::Add, a, b, ty)?,
+            BinaryOp::Sub => self.arithmetic_interval(OverflowOp::Sub, a, b, ty)?,
+            BinaryOp::Mul => self.arithmetic_interval(OverflowOp::Mul, a, b, ty)?,
             BinaryOp::Div(sign) => {
                 let (a, b) = ranges(sign);
                 let (least, most) = (b.low.max(1), b.high.max(1));
@@ -130,14 +133,12 @@ impl ValueTable<'_> {
             BinaryOp::Or | BinaryOp::Xor => {
                 let (a, b) = ranges(Unsigned);
                 let ones = ((a.high | b.high) as u128 + 1).next_power_of_two() as i128 - 1;
-                Interval::new(
-                    if op == BinaryOp::Or {
-                        a.low.max(b.low)
-                    } else {
-                        0
-                    },
-                    ones.min(a.high + b.high),
-                )
+                let least = if op == BinaryOp::Or {
+                    a.low.max(b.low)
+                } else {
+                    0
+                };
+                Interval::new(least, ones.min(a.high + b.high))
             }
             BinaryOp::Shl => {
                 let by = shifts()?;

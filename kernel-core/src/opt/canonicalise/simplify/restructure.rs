@@ -1,4 +1,11 @@
-//! Rearranges finished regions so that fewer jumps are needed.
+//! Rearranges simplified regions so that fewer jumps and blocks are needed.
+//!
+//! ```text
+//! block 'b {
+//!   if %c { break 'b }        =>      if %c {} else { store %p, 1 }
+//!   store %p, 1
+//! }
+//! ```
 
 use crate::analysis::{as_conditional_exit, contains, exits, jumps_to};
 use crate::ir::*;
@@ -6,7 +13,8 @@ use crate::ir::*;
 /// The most breaks that become nested branches.
 const MAX_NESTED_BREAKS: usize = 12;
 
-/// Tries to free a block's body of its `breaks`. If it can, it gives the block's results.
+/// Tries to remove all of a block's `breaks` from its body, so that the block can be removed. If
+/// that works, it returns the block's results.
 pub fn dissolve_block(
     body: &mut Region,
     label: Label,
@@ -38,20 +46,20 @@ pub fn bring_jump_last(body: &mut Region, label: Label) {
         && as_conditional_exit(&body[position].op).is_some()
     {
         let rest = body.split_off(position + 1);
-        let (arm, empty) = guard_arms(&mut body[position]);
+        let (arm, empty) = exit_arms(&mut body[position]);
         *empty = rest;
         let arm = std::mem::take(arm);
         body.extend(arm);
     }
 }
 
-/// The arm of a guard that exits, and its empty one.
-fn guard_arms(guard: &mut Inst) -> (&mut Region, &mut Region) {
+/// The arm of a conditional exit, and its empty other arm.
+fn exit_arms(exit: &mut Inst) -> (&mut Region, &mut Region) {
     let Op::If {
         then, otherwise, ..
-    } = &mut guard.op
+    } = &mut exit.op
     else {
-        unreachable!("a guard is an `If`")
+        unreachable!("a conditional exit is an `If`")
     };
     if otherwise.is_empty() {
         (then, otherwise)
@@ -62,10 +70,10 @@ fn guard_arms(guard: &mut Inst) -> (&mut Region, &mut Region) {
 
 /// How many breaks could run off the end of the region instead, given more `else` arms.
 fn tail_breaks(region: &[Inst], label: Label) -> usize {
-    let in_guards = region
+    let in_exits = region
         .iter()
         .filter_map(|inst| as_conditional_exit(&inst.op))
-        .map(|guard| tail_breaks(guard.arm, label));
+        .map(|exit| tail_breaks(exit.arm, label));
     let at_end = match region.last().map(|last| &last.op) {
         Some(
             op @ Op::If {
@@ -77,16 +85,16 @@ fn tail_breaks(region: &[Inst], label: Label) -> usize {
         Some(op) => jumps_to(op, label).into(),
         None => 0,
     };
-    at_end + in_guards.sum::<usize>()
+    at_end + in_exits.sum::<usize>()
 }
 
 fn remove_tail_breaks(region: &mut Region, label: Label) {
     let leaves = |inst: &Inst| {
-        as_conditional_exit(&inst.op).is_some_and(|guard| tail_breaks(guard.arm, label) > 0)
+        as_conditional_exit(&inst.op).is_some_and(|exit| tail_breaks(exit.arm, label) > 0)
     };
     if let Some(position) = region.iter().position(leaves) {
         let rest = region.split_off(position + 1);
-        *guard_arms(&mut region[position]).1 = rest;
+        *exit_arms(&mut region[position]).1 = rest;
     }
     match region.last_mut().map(|last| &mut last.op) {
         Some(Op::If {

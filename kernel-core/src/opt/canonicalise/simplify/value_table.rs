@@ -1,4 +1,7 @@
-//! What is known of each value at the point that the walk has reached.
+//! The scoped table of what holds of each value at the current point of the walk: its definition,
+//! its value range, its symbolic upper bounds and its underlying object.
+//!
+//! Changes that depend on the path go in an undo log, which is rolled back when a region ends.
 
 use rustc_hash::FxHashMap;
 
@@ -11,29 +14,30 @@ use crate::opt::Settings;
 /// How many definitions one query for known bits may look at.
 const MAX_KNOWN_BITS_STEPS: u32 = 48;
 
-/// The value that has this fact, plus `gap`, is at most `limit`.
+/// An inequality of a value: `value + gap <= bound`, in exact arithmetic on numbers read with
+/// `sign`.
 #[derive(Clone, Copy)]
-pub struct Limit {
+pub struct UpperBound {
     pub sign: Sign,
-    pub limit: Operand,
+    pub bound: Operand,
     pub gap: i128,
 }
 
 #[derive(Clone, Default)]
-struct Known {
-    /// The pure operation or unchanging load that gives it.
+struct Entry {
+    /// The pure operation or invariant load that computes it.
     definition: Option<Op>,
-    bounds: Option<Interval>,
-    limits: Vec<Limit>,
-    /// The pointer that it is an offset from, if not itself.
-    origin: Option<Operand>,
+    interval: Option<Interval>,
+    upper_bounds: Vec<UpperBound>,
+    /// Its underlying object, if that is not the value itself.
+    object: Option<Operand>,
     in_scope: bool,
 }
 
 enum Undo {
     Definition(Value),
-    Bounds(Value, Option<Interval>),
-    Limit(Value),
+    Interval(Value, Option<Interval>),
+    UpperBound(Value),
 }
 
 pub struct ValueTable<'a> {
@@ -41,10 +45,11 @@ pub struct ValueTable<'a> {
     pub function: &'a mut Function,
     pub settings: &'a Settings,
     params: &'a [KernelParam],
-    /// For each value, its place in `known`. Most values of the old code never get one.
-    places: Vec<usize>,
-    /// In order of birth, after one entry that knows nothing.
-    known: Vec<Known>,
+    /// For each value, its index in `entries`. Most values of the old code are removed, and keep 0.
+    ranks: Vec<usize>,
+    /// In order of definition, after one empty entry.
+    entries: Vec<Entry>,
+    /// The value that each operation last computed. It is available only if it is `in_scope`.
     results: FxHashMap<(Op, Type), Value>,
     undo: Vec<Undo>,
 }
@@ -56,14 +61,14 @@ impl<'a> ValueTable<'a> {
         settings: &'a Settings,
         params: &'a [KernelParam],
     ) -> ValueTable<'a> {
-        let places = vec![0; function.values.len()];
+        let ranks = vec![0; function.values.len()];
         let mut table = ValueTable {
             module,
             function,
             settings,
             params,
-            places,
-            known: vec![Known::default()],
+            ranks,
+            entries: vec![Entry::default()],
             results: FxHashMap::default(),
             undo: Vec::new(),
         };
@@ -74,12 +79,12 @@ impl<'a> ValueTable<'a> {
         table
     }
 
-    fn of(&self, value: Value) -> &Known {
-        &self.known[self.places[index(value)]]
+    fn of(&self, value: Value) -> &Entry {
+        &self.entries[self.ranks[index(value)]]
     }
 
-    fn of_mut(&mut self, value: Value) -> &mut Known {
-        &mut self.known[self.places[index(value)]]
+    fn of_mut(&mut self, value: Value) -> &mut Entry {
+        &mut self.entries[self.ranks[index(value)]]
     }
 
     pub fn type_of(&self, operand: Operand) -> Type {
@@ -87,23 +92,24 @@ impl<'a> ValueTable<'a> {
     }
 
     pub fn new_value(&mut self, ty: Type) -> Value {
-        self.places.push(0);
+        self.ranks.push(0);
         self.function.values.alloc(ty)
     }
 
-    /// Rises with each definition.
-    pub fn now(&self) -> usize {
-        self.known.len()
+    /// The rank that the next definition will get.
+    pub fn next_rank(&self) -> usize {
+        self.entries.len()
     }
 
-    /// Zero for what is not a value.
-    pub fn birth(&self, operand: Operand) -> usize {
+    /// The position of a value in the order of definition, or zero for any other operand.
+    pub fn rank(&self, operand: Operand) -> usize {
         match operand {
-            Operand::Value(value) => self.places[index(value)],
+            Operand::Value(value) => self.ranks[index(value)],
             _ => 0,
         }
     }
 
+    /// A point in the undo log, for [`ValueTable::restore`].
     pub fn mark(&self) -> usize {
         self.undo.len()
     }
@@ -113,50 +119,55 @@ impl<'a> ValueTable<'a> {
         while self.undo.len() > mark {
             match self.undo.pop().expect("longer than the mark") {
                 Undo::Definition(value) => self.of_mut(value).in_scope = false,
-                Undo::Bounds(value, old) => self.of_mut(value).bounds = old,
-                Undo::Limit(value) => drop(self.of_mut(value).limits.pop()),
+                Undo::Interval(value, old) => self.of_mut(value).interval = old,
+                Undo::UpperBound(value) => drop(self.of_mut(value).upper_bounds.pop()),
             }
         }
     }
 
-    /// Brings in a value of which nothing is known yet.
+    /// Adds a value of which nothing is known yet.
     pub fn define(&mut self, value: Value) {
         self.define_with(value, None, None);
     }
 
-    pub fn define_with(&mut self, value: Value, bounds: Option<Interval>, origin: Option<Operand>) {
-        self.places[index(value)] = self.known.len();
-        self.known.push(Known {
-            definition: None,
-            bounds,
-            limits: Vec::new(),
-            origin,
+    /// Adds a value with a range and an underlying object, where those are known.
+    pub fn define_with(
+        &mut self,
+        value: Value,
+        interval: Option<Interval>,
+        object: Option<Operand>,
+    ) {
+        self.ranks[index(value)] = self.entries.len();
+        self.entries.push(Entry {
+            interval,
+            object,
             in_scope: true,
+            ..Entry::default()
         });
     }
 
-    /// Brings in the result of an operation that always gives the same.
-    pub fn define_as(&mut self, value: Value, op: &Op, bounds: Option<Interval>) {
+    /// Adds the result of a pure operation or invariant load, and makes it available for reuse.
+    pub fn define_as(&mut self, value: Value, op: &Op, interval: Option<Interval>) {
         let sources = derived_from(op).filter(|_| self.function.values[value] == Type::Ptr);
-        let origin = sources.and_then(|[a, b]| {
+        let object = sources.and_then(|[a, b]| {
             Some(self.underlying_object(a)).filter(|&a| a == self.underlying_object(b))
         });
-        self.define_with(value, bounds, origin);
+        self.define_with(value, interval, object);
         self.of_mut(value).definition = Some(op.clone());
         self.results
             .insert((op.clone(), self.function.values[value]), value);
         self.undo.push(Undo::Definition(value));
     }
 
-    /// A value in scope that this operation gave.
+    /// A value in scope that this operation has already computed.
     pub fn find(&self, op: &Op, ty: Type) -> Option<Value> {
         let value = *self.results.get(&(op.clone(), ty))?;
         self.of(value).in_scope.then_some(value)
     }
 
-    /// What a test is known to give here, from an earlier copy of it.
-    pub fn known_truth(&self, test: &Op) -> Option<bool> {
-        match self.sharpen(self.find(test, Type::Bool)?.into()) {
+    /// The outcome of a test, if an earlier copy of it has been branched on.
+    pub fn truth_of(&self, test: &Op) -> Option<bool> {
+        match self.refine(self.find(test, Type::Bool)?.into()) {
             Operand::Const(_, bits) => Some(bits != 0),
             _ => None,
         }
@@ -170,66 +181,70 @@ impl<'a> ValueTable<'a> {
     }
 
     /// The operand, or the one constant that it can be here.
-    pub fn sharpen(&self, operand: Operand) -> Operand {
+    pub fn refine(&self, operand: Operand) -> Operand {
         if let Operand::Value(value) = operand
-            && let Some(bounds) = self.of(value).bounds
-            && bounds.low == bounds.high
+            && let Some(interval) = self.of(value).interval
+            && interval.low == interval.high
         {
-            return Operand::constant(self.function.values[value], bounds.low as u128);
+            return Operand::constant(self.function.values[value], interval.low as u128);
         }
         operand
     }
 
+    /// The wrapped range of an operand, or `None` if it may be anything.
     pub fn interval(&self, operand: Operand) -> Option<Interval> {
         match operand {
             Operand::Const(ty, bits) if is_bounded(ty) => Some(Interval::exactly(bits as i128)),
-            Operand::Value(value) => self.of(value).bounds,
+            Operand::Value(value) => self.of(value).interval,
             Operand::Slot(_) | Operand::Global(_) => Some(NON_NULL),
             _ => None,
         }
     }
 
-    /// The least and greatest that an operand of a bounded type can be.
+    /// The least and greatest values of an operand of a bounded type, read with `sign`.
     pub fn range(&self, operand: Operand, sign: Sign) -> Interval {
         let ty = self.type_of(operand);
         match self.interval(operand) {
-            Some(bounds) => bounds.read_as(ty, sign),
+            Some(interval) => interval.read_as(ty, sign),
             None => Interval::full(ty, sign),
         }
     }
 
-    /// Learns that an operand, read with `sign`, is within `bounds`.
-    pub fn narrow(&mut self, operand: Operand, sign: Sign, bounds: Interval) {
+    /// Learns that an operand, read with `sign`, is within `interval`.
+    pub fn constrain(&mut self, operand: Operand, sign: Sign, interval: Interval) {
         let Operand::Value(value) = operand else {
             return;
         };
-        let old = self.of(value).bounds;
+        let old = self.of(value).interval;
         let new = self
             .range(operand, sign)
-            .intersect(bounds)
+            .intersect(interval)
             .and_then(|new| new.wrapped(self.function.values[value]));
         if new.is_some_and(|new| old.is_none_or(|old| new.width() < old.width())) {
-            self.of_mut(value).bounds = new;
-            self.undo.push(Undo::Bounds(value, old));
+            self.of_mut(value).interval = new;
+            self.undo.push(Undo::Interval(value, old));
         }
     }
 
-    pub fn limits(&self, operand: Operand) -> &[Limit] {
+    pub fn upper_bounds(&self, operand: Operand) -> &[UpperBound] {
         match operand {
-            Operand::Value(value) => &self.of(value).limits,
+            Operand::Value(value) => &self.of(value).upper_bounds,
             _ => &[],
         }
     }
 
-    pub fn add_limit(&mut self, value: Value, limit: Limit) {
-        self.of_mut(value).limits.push(limit);
-        self.undo.push(Undo::Limit(value));
+    /// Learns that `value + gap <= bound`.
+    pub fn add_upper_bound(&mut self, value: Value, sign: Sign, gap: i128, bound: Operand) {
+        let upper = UpperBound { sign, bound, gap };
+        self.of_mut(value).upper_bounds.push(upper);
+        self.undo.push(Undo::UpperBound(value));
     }
 
-    /// The pointer whose allocation an address is in.
+    /// The one object that an address is derived from, or the address itself if there may be
+    /// several.
     pub fn underlying_object(&self, address: Operand) -> Operand {
         match address {
-            Operand::Value(value) => self.of(value).origin.unwrap_or(address),
+            Operand::Value(value) => self.of(value).object.unwrap_or(address),
             _ => address,
         }
     }

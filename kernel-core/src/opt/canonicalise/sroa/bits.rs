@@ -1,4 +1,4 @@
-//! Takes values apart and puts them together as memory would.
+//! Extracts and assembles the bytes of values with shifts and casts, as little-endian memory would.
 
 use crate::ir::*;
 use crate::opt::edit::Builder;
@@ -33,17 +33,14 @@ pub fn extract(builder: &mut Builder, whole: Operand, offset: u64, ty: Type) -> 
     let mut bits = reinterpret(builder, whole, wide);
     if offset > 0 {
         let distance = Operand::constant(wide, u128::from(offset) * 8);
-        bits = builder.value(
-            wide,
-            Op::Binary(BinaryOp::Shr(Sign::Unsigned), bits, distance),
-        );
+        bits = builder.binary(BinaryOp::Shr(Sign::Unsigned), bits, distance);
     }
     let part = builder.value(integer_like(ty), Op::Cast(Cast::Truncate, bits));
     reinterpret(builder, part, ty)
 }
 
-/// A `ty` made of `parts`, each at its offset. Unwritten parts become zeros, so that they cannot
-/// spoil the rest.
+/// A `ty` made of `parts`, each at its offset. Undefined parts become zeros, so that the whole
+/// does not become undefined.
 pub fn compose(builder: &mut Builder, parts: &[(u64, Operand)], ty: Type) -> Operand {
     if let [(_, only)] = *parts {
         return reinterpret(builder, only, ty);
@@ -57,10 +54,8 @@ pub fn compose(builder: &mut Builder, parts: &[(u64, Operand)], ty: Type) -> Ope
         let bits = reinterpret(builder, part, integer_like(builder.function.type_of(part)));
         let bits = builder.value(wide, Op::Cast(Cast::Extend(Sign::Unsigned), bits));
         let distance = Operand::constant(wide, u128::from(offset) * 8);
-        let placed = builder.value(wide, Op::Binary(BinaryOp::Shl, bits, distance));
-        whole = Some(whole.map_or(placed, |whole| {
-            builder.value(wide, Op::Binary(BinaryOp::Or, whole, placed))
-        }));
+        let placed = builder.binary(BinaryOp::Shl, bits, distance);
+        whole = Some(whole.map_or(placed, |whole| builder.binary(BinaryOp::Or, whole, placed)));
     }
     reinterpret(builder, whole.unwrap_or(Operand::Undef(wide)), ty)
 }

@@ -1,45 +1,56 @@
-//! Turns stack slots into values.
+//! Scalar replacement of aggregates (SROA), followed by mem2reg: turns stack slots into SSA values.
 //!
-//! A slot qualifies if it is only loaded, stored and copied, at constant offsets. It is cut into
-//! pieces at the edges of its accesses; a wider access is put together from several.
+//! A stack slot is promoted if it is only loaded, stored and copied, at constant offsets.
+//! `partitions` divides it at the edges of its accesses, whatever their types, so enums and unions
+//! qualify. `copies` splits each copy into loads and stores. `mem2reg` then replaces each partition
+//! by SSA values, and `bits` assembles an access that spans several.
 //!
-//! A slot that is also read at variable offsets keeps its stores and loses only its other loads.
-//! That frees the counter of an iterator that owns an array.
+//! ```text
+//! slot $pair size 8 align 4
+//! %second = offset $pair, 4, 1                %y: i32 = block 'merge {
+//! store %second, %a                     =>      if %c { break 'merge(%b) }
+//! if %c { store %second, %b }                   break 'merge(%a)
+//! %y: i32 = load %second                      }
+//! ```
+//!
+//! A stack slot that is also read at variable offsets keeps its stores, and loses only its loads at
+//! constant offsets. That frees the counter of an iterator that owns an array.
 
-mod accesses;
 mod bits;
 mod copies;
-mod lifetimes;
-mod ssa;
+mod liveness;
+mod mem2reg;
+mod partitions;
 
 use crate::ir::{Function, Kernel};
-use accesses::Accesses;
+use partitions::Partitions;
 
-/// Slots that are larger, in bytes, stay in memory.
+/// Stack slots that are larger, in bytes, stay in memory.
 pub const MAX_PROMOTED_BYTES: u64 = 2048;
 
+/// Runs on every function that the entry reaches.
 pub fn run_on_kernel(kernel: &mut Kernel) {
     for id in kernel.module.reachable_functions(kernel.entry) {
         run(&mut kernel.module.functions[id]);
     }
 }
 
-/// Promotes all that it can, and says whether there was any.
+/// Promotes every stack slot that it can, and returns whether there was any.
 pub fn run(function: &mut Function) -> bool {
     let mut promoted = false;
-    // A slot whose address was held in another is free once that one is gone.
+    // Promoting a stack slot that held the address of another stops that one from escaping.
     while !function.slots.is_empty() {
-        let mut accesses = Accesses::survey(function);
-        let leaves_slots = accesses.leaves_slots;
-        if leaves_slots && !accesses.has_promotable() {
+        let mut partitions = Partitions::new(function);
+        let leaves_slots = partitions.leaves_slots;
+        if leaves_slots && !partitions.has_promotable() {
             break;
         }
-        // Splitting makes loads, which can qualify the slot on the other side.
-        while accesses.has_promotable_copies() {
-            copies::split(function, &accesses);
-            accesses = Accesses::survey(function);
+        // Splitting makes loads, which can make the stack slot at the other end promotable.
+        while partitions.has_promotable_copies() {
+            copies::split(function, &partitions);
+            partitions = Partitions::new(function);
         }
-        ssa::rewrite(function, accesses);
+        mem2reg::rewrite(function, partitions);
         promoted = true;
         if !leaves_slots {
             function.slots.clear();

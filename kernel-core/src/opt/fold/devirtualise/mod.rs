@@ -1,13 +1,21 @@
-//! Turns indirect calls into direct ones.
+//! Devirtualisation: turns indirect calls into direct ones.
 //!
 //! The front end makes each indirect call a call of a dispatcher, which has a case for every target
 //! of the right type. Most calls can take few of those. The others would cost code, and would bring
-//! in faults, barriers and recursion that the program does not have: an adapter around a `&dyn Fn`
+//! in errors, barriers and recursion that the program does not have: an adapter around a `&dyn Fn`
 //! would seem to call itself.
 //!
-//! So `points_to` finds the cases that each call can take, in each context. A function is copied
-//! for each distinct outcome, dispatchers are inlined, and symbols become numbers.
+//! So a context-sensitive points-to analysis finds the cases that each call can take. A function is
+//! cloned for each distinct outcome, dispatchers are inlined, and symbols become numbers.
+//!
+//! ```text
+//! %f = select %c, @sin_symbol, @cos_symbol       %y: f32 = block 'b {
+//! %y = call @dispatch(%f, %x)              =>      if %c { %s = call @sin(%x) break 'b(%s) }
+//! ; @dispatch also has a case for @tan             ..  ; @cos, and a panic for any other number
+//!                                                }
+//! ```
 
+mod constraint_graph;
 mod points_to;
 
 use std::collections::BTreeMap;
@@ -20,9 +28,9 @@ use crate::ir::*;
 use crate::opt::edit::with_function;
 use crate::opt::inline::{Expander, Reason};
 use crate::opt::remarks::Remarks;
-use points_to::Context;
+use points_to::CallContext;
 
-/// Says whether it changed the kernel.
+/// Returns whether it changed the kernel.
 pub fn run(kernel: &mut Kernel, remarks: &mut Remarks) -> bool {
     let module = &kernel.module;
     let has_symbols = module
@@ -39,7 +47,7 @@ pub fn run(kernel: &mut Kernel, remarks: &mut Remarks) -> bool {
     let first_number = first_number(module);
     if has_dispatchers {
         let contexts = points_to::analyse(kernel);
-        specialise(&mut kernel.module, &contexts);
+        clone_for_contexts(&mut kernel.module, &contexts);
         inline_dispatchers(kernel, remarks);
     }
     number_symbols(kernel, first_number);
@@ -50,7 +58,7 @@ pub fn run(kernel: &mut Kernel, remarks: &mut Remarks) -> bool {
 type Callees = BTreeMap<usize, Vec<FuncId>>;
 
 /// Gives each context a function with its own cases and callees. Contexts that agree share one.
-fn specialise(module: &mut Module, contexts: &[Context]) {
+fn clone_for_contexts(module: &mut Module, contexts: &[CallContext]) {
     let mut functions = Vec::from_iter(contexts.iter().map(|context| context.function));
     let mut copies: FxHashMap<(FuncId, Callees), FuncId> = FxHashMap::default();
     // The first copy of a function takes its id, once all have been made from the original.

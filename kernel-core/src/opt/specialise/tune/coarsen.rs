@@ -24,8 +24,7 @@ use crate::ir::Sign::Unsigned;
 use crate::ir::*;
 use crate::opt::Settings;
 use crate::opt::canonicalise::{Context, canonicalise};
-use crate::opt::edit::{self, Builder, Copier};
-use crate::opt::specialise::builder::{builder, word};
+use crate::opt::edit::{self, Builder, Copier, const_i32};
 
 const MAX_FACTOR: u64 = 4;
 /// The most instructions of a kernel that is considered.
@@ -48,12 +47,12 @@ pub fn run(kernel: &Kernel, settings: &Settings) -> Option<(Function, u32)> {
     // `in_range` began as a copy of the entry, so it has the values and labels of both bodies.
     let (mut function, site) = (in_range.clone(), last.site);
     let (mut body, mut together) = (Region::new(), Region::new());
-    let mut out = builder(&mut function, &mut body, site);
+    let mut out = Builder::new(&mut function, &mut body, site);
     let [first, count] = [Query::Index, Query::ThreadCount].map(|query| {
         let wide = out.value(Type::I64, Op::Query(query));
         low_half(&mut out, wide)
     });
-    let after = out.binary(BinaryOp::Add, first, word(factor.into()));
+    let after = out.binary(BinaryOp::Add, first, const_i32(factor));
     let end = bounds.into_iter().fold(count, |least, bound| {
         let bound = low_half(&mut out, bound);
         out.binary(BinaryOp::Min(Unsigned), least, bound)
@@ -61,7 +60,7 @@ pub fn run(kernel: &Kernel, settings: &Settings) -> Option<(Function, u32)> {
     let is_whole = Op::Compare(Comparison::LessEqual(Unsigned), after, end);
     let is_whole = out.value(Type::Bool, is_whole);
 
-    let mut copies = builder(out.function, &mut together, site);
+    let mut copies = Builder::new(out.function, &mut together, site);
     interleave(&mut copies, code, &survey, first, factor);
     together.push(last.clone());
     (out.out).push(edit::branch(is_whole, true, together, Region::new(), site));
@@ -215,7 +214,7 @@ fn interleave(out: &mut Builder, code: &[Inst], survey: &Survey, first: Operand,
                 let base = copiers[0].operand(inst.results[0].into());
                 copy[0].op = edit::byte_offset(base, thread as u64 * stride, false);
             }
-            let index = out.binary(BinaryOp::Add, first, word(thread as u128));
+            let index = out.binary(BinaryOp::Add, first, const_i32(thread as u32));
             replace_index(&mut copy, index);
             out.out.extend(copy);
         }
@@ -234,8 +233,8 @@ fn one_by_one(out: &mut Builder, mut original: Region, first: Operand, end: Oper
         }
     });
     let mut body = vec![edit::block(done, original, Vec::new(), site)];
-    let mut latch = builder(function, &mut body, site);
-    let next = latch.binary(BinaryOp::Add, index.into(), word(1));
+    let mut latch = Builder::new(function, &mut body, site);
+    let next = latch.binary(BinaryOp::Add, index.into(), const_i32(1));
     let has_next = latch.less(Unsigned, next, end);
     let leave = vec![edit::statement(Op::Return(Vec::new()), site)];
     body.push(edit::branch(has_next, false, leave, Region::new(), site));

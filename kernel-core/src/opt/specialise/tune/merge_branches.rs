@@ -12,7 +12,6 @@
 use crate::analysis::{exits, is_speculatable};
 use crate::ir::*;
 use crate::opt::edit::{Builder, branch};
-use crate::opt::specialise::builder::builder;
 
 /// The most instructions between two branches that are merged.
 const MAX_SPECULATED: usize = 4;
@@ -26,7 +25,7 @@ pub fn run(function: &mut Function) {
 fn visit(function: &mut Function, region: &mut Region) {
     for mut inst in std::mem::take(region) {
         inst.op.for_each_region_mut(|inner| visit(function, inner));
-        let mut before = builder(function, region, inst.site);
+        let mut before = Builder::new(function, region, inst.site);
         let merged = merge_nested(&mut before, &inst).or_else(|| merge_exits(&mut before, &inst));
         region.push(merged.unwrap_or(inst));
     }

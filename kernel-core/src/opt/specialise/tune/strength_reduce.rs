@@ -20,7 +20,6 @@ use crate::analysis::{LoopInfo, contains};
 use crate::eval::scalar;
 use crate::ir::*;
 use crate::opt::edit::{Builder, Copier, each_loop};
-use crate::opt::specialise::builder::builder;
 
 /// The most pointers that one loop gains. Each is live throughout the loop.
 const MAX_POINTERS: usize = 8;
@@ -34,7 +33,11 @@ pub fn run(function: &mut Function, mut affine: FxHashSet<Value>) {
     if !affine.is_empty() {
         let mut body = std::mem::take(&mut function.body);
         each_loop(&mut body, &mut |before, inst| {
-            reduce(&mut builder(function, before, inst.site), inst, &mut affine)
+            reduce(
+                &mut Builder::new(function, before, inst.site),
+                inst,
+                &mut affine,
+            )
         });
         function.body = body;
     }
@@ -101,7 +104,7 @@ fn reduce(before: &mut Builder, inst: &mut Inst, affine: &mut FxHashSet<Value>) 
     Copier::replacing(&old_results, &replacements).redirect(body);
     // The advances go first, where they dominate every back edge. `sink` moves them later.
     let mut top = Region::new();
-    let mut at_top = builder(before.function, &mut top, inst.site);
+    let mut at_top = Builder::new(before.function, &mut top, inst.site);
     let advance = |op| at_top.value(Type::Ptr, op);
     let next: Vec<_> = advances.into_iter().map(advance).collect();
     body.splice(..0, top);

@@ -28,7 +28,6 @@ use crate::ir::BinaryOp::{Add, And, Max, Min, Mul, Sub};
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::*;
 use crate::opt::edit::{self, Builder, Copier};
-use crate::opt::specialise::builder::builder;
 
 /// Each entry is the greatest [`cost`] of a body, and the unroll factor for it.
 const FACTORS: [(usize, u32); 3] = [(8, 8), (56, 4), (100, 2)];
@@ -134,7 +133,7 @@ impl Unroller<'_> {
         let main_params = edit::fresh_values(self.function, params);
         let mut values = edit::operands(&main_params);
         let mut main_body = Region::new();
-        let mut out = builder(self.function, before, site);
+        let mut out = Builder::new(self.function, before, site);
         let limits = limits(&mut out, &tests, factor);
         out.out = &mut main_body;
         let mut all_pass = Operand::bool(true);

@@ -1,15 +1,18 @@
-//! Hands the CPU's loops over elements to LLVM's vectoriser.
+//! On a target without hardware warps, marks the loops over a vector's elements for LLVM's loop
+//! vectoriser, as `#pragma clang loop vectorize_width` would.
 //!
-//! Until now they and the moves of vectors have stayed whole. Cut into scalars, LLVM seldom finds
-//! the vectors in them again.
+//! Until this point the `Lanewise` marker keeps those loops from being unrolled, and `Move` keeps
+//! vectors from SROA. Once they are cut into scalars, LLVM seldom finds the vectors again.
 
-use super::code;
+use super::in_memory;
 use crate::analysis::size;
 use crate::ir::*;
+use crate::opt::edit;
 
 /// The most elements that one of LLVM's vectors gets.
 const MAX_WIDTH: u32 = 32;
-/// The most instructions of a loop over several of those that is written out, which frees it of memory.
+/// The most instructions of a vectorised loop that is then fully unrolled, so that its vectors can
+/// stay in registers.
 const MAX_WHOLE_SIZE: usize = 200;
 
 pub fn run(function: &mut Function) {
@@ -18,15 +21,15 @@ pub fn run(function: &mut Function) {
         hints.extend(hint(function, &inst.op))
     });
     function.unrolling.extend(hints);
-    code::rewrite(function, &mut |code, inst| {
+    edit::rewrite(function, |code, inst| {
         if !matches!(inst.op, Op::Simd(SimdOp::Lanewise(_), _)) {
-            code.push(code::in_memory(inst));
+            code.push(in_memory(inst));
         }
     });
 }
 
 /// A loop that LLVM is told to vectorise may have its float sums reordered. So a closure must not
-/// carry one from turn to turn, in a value or in memory: the only store is that of the element.
+/// carry a sum between iterations, in a value or in memory: the only store is that of the element.
 fn hint(function: &Function, op: &Op) -> Option<(Label, Unrolling)> {
     let Op::Loop {
         label,
@@ -37,18 +40,18 @@ fn hint(function: &Function, op: &Op) -> Option<(Label, Unrolling)> {
     else {
         return None;
     };
-    let (mut turns, mut stores) = (None, 0);
+    let (mut iterations, mut stores) = (None, 0);
     let mut is_simple = params
         .iter()
         .all(|&param| !function.values[param].is_float());
     walk(body, &mut |inst| match inst.op {
-        Op::Simd(SimdOp::Lanewise(count), _) => turns = Some(count),
+        Op::Simd(SimdOp::Lanewise(count), _) => iterations = Some(count),
         Op::Store { .. } => stores += 1,
         Op::Loop { .. } | Op::Panic { .. } => is_simple = false,
         Op::Load { .. } | Op::Block { .. } | Op::If { .. } => {}
         ref op => is_simple &= op.is_pure() || op.is_terminator(),
     });
-    let width = 1 << turns?.clamp(1, MAX_WIDTH).ilog2();
-    let is_whole = size(body) * (turns? / width) as usize <= MAX_WHOLE_SIZE;
+    let width = 1 << iterations?.clamp(1, MAX_WIDTH).ilog2();
+    let is_whole = size(body) * (iterations? / width) as usize <= MAX_WHOLE_SIZE;
     (is_simple && stores <= 1).then_some((*label, Unrolling::Lanes { width, is_whole }))
 }

@@ -1,12 +1,17 @@
-//! Answers a thread's questions about its launch, where the GPU has 32 threads for each.
-//! [`Spread`] says how the host launches them.
+//! Rewrites a thread's queries about its launch, since the hardware runs a whole warp for each
+//! thread. [`Spread`] says how the host launches the warps. With [`Spread::Blocks`]:
+//!
+//! ```text
+//! %x = thread_idx.x        =>       %hardware = thread_idx.x
+//!                                   %x = shr.u %hardware, 5
+//! ```
 
-use super::code::{self, Code, number};
 use crate::abi::Spread;
 use crate::analysis::CallGraph;
 use crate::ir::*;
+use crate::opt::edit::{self, Builder, const_i64};
 
-/// The GPU's block, if it is fixed, for a kernel whose own is `block`.
+/// The hardware's block size, if it is fixed, for a kernel whose own is `block`.
 pub fn physical_block(spread: Spread, block: Option<[u32; 3]>) -> Option<[u32; 3]> {
     match spread {
         Spread::Line => Some([Spread::LINE_BLOCK, 1, 1]),
@@ -18,14 +23,13 @@ pub fn physical_block(spread: Spread, block: Option<[u32; 3]>) -> Option<[u32; 3
 pub fn add_block_params(kernel: &mut Kernel) -> [Operand; 3] {
     let entry = &mut kernel.module.functions[kernel.entry];
     std::array::from_fn(|_| {
-        let param = entry.values.alloc(Type::I64);
-        entry.params.push(param);
         kernel.params.push(KernelParam::Scalar(Type::I64));
-        param.into()
+        edit::add_param(entry, Type::I64)
     })
 }
 
-fn asked(op: &Op) -> Option<Query> {
+/// The query that an operation makes, if the hardware's answer would be wrong.
+fn query_to_rewrite(op: &Op) -> Option<Query> {
     match *op {
         Op::Query(Query::Lane | Query::DynamicSharedBytes) => None,
         // The header of the parameters has the launch's own counts.
@@ -38,23 +42,26 @@ fn asked(op: &Op) -> Option<Query> {
 /// The entry works out every answer first, and passes them all to each function that needs one.
 pub fn run(kernel: &mut Kernel, spread: Spread, block: Option<[u32; 3]>) {
     let graph = CallGraph::new(kernel);
-    let asks = graph.reaching(&kernel.module, |op| asked(op).is_some());
+    let has_queries = graph.reaching(&kernel.module, |op| query_to_rewrite(op).is_some());
     let mut queries = Vec::new();
     for id in graph.bottom_up() {
         walk(&kernel.module.functions[id].body, &mut |inst| {
-            queries.extend(asked(&inst.op).filter(|query| !queries.contains(query)));
+            queries.extend(query_to_rewrite(&inst.op).filter(|query| !queries.contains(query)));
         });
     }
     let launched = (spread == Spread::Line).then(|| add_block_params(kernel));
     for id in graph
         .bottom_up()
-        .filter(|&id| id == kernel.entry || asks[index(id)])
+        .filter(|&id| id == kernel.entry || has_queries[index(id)])
     {
         let function = &mut kernel.module.functions[id];
         let (mut start, site) = (Region::new(), function.body[0].site);
-        let mut code = Code::new(function, &mut start, site);
+        let mut code = Builder::new(function, &mut start, site);
         let answers: Vec<Operand> = match launched {
-            _ if id != kernel.entry => queries.iter().map(|_| add_param(code.function)).collect(),
+            _ if id != kernel.entry => queries
+                .iter()
+                .map(|_| edit::add_param(code.function, Type::I64))
+                .collect(),
             None => queries
                 .iter()
                 .map(|&query| in_blocks(&mut code, query))
@@ -67,15 +74,15 @@ pub fn run(kernel: &mut Kernel, spread: Spread, block: Option<[u32; 3]>) {
                     .collect()
             }
         };
-        code::rewrite(function, &mut |code, mut inst| {
+        edit::rewrite(function, |code, mut inst| {
             if let Some(position) = queries
                 .iter()
                 .position(|&query| inst.op == Op::Query(query))
             {
-                return code.define(inst.results, answers[position]);
+                return code.bind(inst.results, answers[position]);
             }
             if let Op::Call { callee, args } = &mut inst.op
-                && asks[index(*callee)]
+                && has_queries[index(*callee)]
             {
                 args.extend(&answers);
             }
@@ -85,49 +92,46 @@ pub fn run(kernel: &mut Kernel, spread: Spread, block: Option<[u32; 3]>) {
     }
 }
 
-fn add_param(function: &mut Function) -> Operand {
-    let param = function.values.alloc(Type::I64);
-    function.params.push(param);
-    param.into()
-}
-
-/// The GPU's answer, with the lanes of a warp as one thread.
-fn in_warps(code: &mut Code, query: Query) -> Operand {
-    let threads = code.value(Op::Query(query));
+/// The hardware's answer, with the lanes of a warp counted as one thread.
+fn in_warps(code: &mut Builder, query: Query) -> Operand {
+    let threads = code.emit(Op::Query(query));
     match query {
         Query::ThreadIdx(Axis::X) | Query::BlockDim(Axis::X) => code.binary(
             BinaryOp::Shr(Sign::Unsigned),
             threads,
-            number(WARP_SIZE.ilog2()),
+            const_i64(WARP_SIZE.ilog2()),
         ),
         _ => threads,
     }
 }
 
-fn multiply_add(code: &mut Code, [a, b, c]: [Operand; 3]) -> Operand {
+fn multiply_add(code: &mut Builder, [a, b, c]: [Operand; 3]) -> Operand {
     let product = code.binary(BinaryOp::Mul, a, b);
     code.binary(BinaryOp::Add, product, c)
 }
 
-fn in_blocks(code: &mut Code, query: Query) -> Operand {
+/// The answer under [`Spread::Blocks`].
+fn in_blocks(code: &mut Builder, query: Query) -> Operand {
     match query {
         Query::GlobalIdx(axis) => {
             let parts = [Query::BlockIdx, Query::BlockDim, Query::ThreadIdx];
             let parts = parts.map(|part| in_warps(code, part(axis)));
             multiply_add(code, parts)
         }
-        Query::Index => [Axis::Z, Axis::Y, Axis::X]
-            .into_iter()
-            .fold(number(0), |outer, axis| {
-                let count = code.value(Op::Query(Query::GlobalDim(axis)));
-                let own = in_blocks(code, Query::GlobalIdx(axis));
-                multiply_add(code, [outer, count, own])
-            }),
+        Query::Index => {
+            [Axis::Z, Axis::Y, Axis::X]
+                .into_iter()
+                .fold(const_i64(0), |outer, axis| {
+                    let count = code.emit(Op::Query(Query::GlobalDim(axis)));
+                    let own = in_blocks(code, Query::GlobalIdx(axis));
+                    multiply_add(code, [outer, count, own])
+                })
+        }
         _ => in_warps(code, query),
     }
 }
 
-/// A thread of a launch that is laid out along one line.
+/// A thread under [`Spread::Line`], whose indices are all recovered from its flat index.
 struct Line {
     index: Operand,
     global: [Operand; 3],
@@ -136,25 +140,25 @@ struct Line {
 
 impl Line {
     /// Also ends the warps past the launch's last thread.
-    fn enter(code: &mut Code, launched: [Operand; 3], block: Option<[u32; 3]>) -> Line {
+    fn enter(code: &mut Builder, launched: [Operand; 3], block: Option<[u32; 3]>) -> Line {
         let index = in_blocks(code, Query::GlobalIdx(Axis::X));
-        let count = code.value(Op::Query(Query::ThreadCount));
-        let runs = code.less(index, count);
-        code.branch(runs, |_| {}, |code| code.perform(Op::Return(Vec::new())));
+        let count = code.emit(Op::Query(Query::ThreadCount));
+        let runs = code.less(Sign::Unsigned, index, count);
+        code.if_else(runs, |_| {}, |code| code.statement(Op::Return(Vec::new())));
         Line {
             index,
-            global: Axis::ALL.map(|axis| code.value(Op::Query(Query::GlobalDim(axis)))),
-            block: block.map_or(launched, |block| block.map(number)),
+            global: Axis::ALL.map(|axis| code.emit(Op::Query(Query::GlobalDim(axis)))),
+            block: block.map_or(launched, |block| block.map(const_i64)),
         }
     }
 
     /// Most launches have one axis, and then nothing is divided.
-    fn global_index(&self, code: &mut Code, axis: Axis) -> Operand {
+    fn global_index(&self, code: &mut Builder, axis: Axis) -> Operand {
         let [width, height, _] = self.global;
         let is_past_first_row =
             Op::Compare(Comparison::LessEqual(Sign::Unsigned), width, self.index);
-        let is_past_first_row = code.value(is_past_first_row);
-        let divide = |code: &mut Code| {
+        let is_past_first_row = code.emit(is_past_first_row);
+        let divide = |code: &mut Builder| {
             let row = code.binary(DIV, self.index, width);
             match axis {
                 Axis::X => code.binary(REM, self.index, width),
@@ -165,12 +169,12 @@ impl Line {
         let in_first_row = if axis == Axis::X {
             self.index
         } else {
-            number(0)
+            const_i64(0)
         };
-        code.choose(is_past_first_row, divide, in_first_row)
+        code.if_value(is_past_first_row, divide, in_first_row)
     }
 
-    fn answer(&self, code: &mut Code, query: Query) -> Operand {
+    fn answer(&self, code: &mut Builder, query: Query) -> Operand {
         let mut by_block = |op, axis: Axis| {
             let index = self.global_index(code, axis);
             code.binary(op, index, self.block[axis as usize])
@@ -180,9 +184,9 @@ impl Line {
             Query::BlockIdx(axis) => by_block(DIV, axis),
             Query::BlockDim(axis) => self.block[axis as usize],
             Query::GridDim(axis) => {
-                let last = code.binary(BinaryOp::Sub, self.global[axis as usize], number(1));
+                let last = code.binary(BinaryOp::Sub, self.global[axis as usize], const_i64(1));
                 let last = code.binary(DIV, last, self.block[axis as usize]);
-                code.binary(BinaryOp::Add, last, number(1))
+                code.binary(BinaryOp::Add, last, const_i64(1))
             }
             Query::GlobalIdx(axis) => self.global_index(code, axis),
             Query::Index => self.index,

@@ -1,15 +1,25 @@
-//! Decides which element-wise code the lanes may run side by side.
+//! Decides which element-wise closures the lanes may run in parallel, speculatively.
 //!
-//! The library first attempts each row in all lanes at once, and falls back on a loop over the
-//! elements in order. An attempt may only succeed if it has no effect, so that the order cannot be
-//! seen. A lane that would panic makes it fail, and the loop then panics at the right element.
+//! For `map` and `from_fn` the library first speculates: it runs the closure on a whole row at
+//! once. If that fails, it falls back on a loop over the elements in order. Speculation is allowed
+//! only for code without effects, so the order cannot be observed. A lane that would panic votes to
+//! bail out instead, and the fallback then panics at the right element.
+//!
+//! ```text
+//! %ok = simd.marker                    %y: f32, %ok: bool = block 'b {
+//! if %bad { panic !m }          =>        if %bad { break 'b(0.0, false) }
+//! return(%x, %ok)                         break 'b(%x, true)
+//!                                       }
+//!                                       %votes = simd.ballot %ok
+//!                                       %all = eq %votes, -1
+//!                                       return(%y, %all)
+//! ```
 
-use super::code::{self, Code, word};
 use crate::analysis::{CallGraph, MemorySet, Provenance, contains, size};
 use crate::ir::*;
 use crate::opt::Settings;
 use crate::opt::canonicalise::{Context, canonicalise};
-use crate::opt::edit::{self, with_function};
+use crate::opt::edit::{self, Builder, const_i32, with_function};
 use crate::opt::inline::{Expander, Reason};
 use crate::opt::remarks::Remarks;
 
@@ -18,36 +28,37 @@ const MAX_SIZE: usize = 50_000;
 
 const ATTEMPT: Op = Op::Simd(SimdOp::Attempt, Vec::new());
 
+/// Allows or refuses the speculation of each function that starts one.
 pub fn run(kernel: &mut Kernel, graph: &CallGraph, settings: &Settings, remarks: &mut Remarks) {
     let functions = &kernel.module.functions;
     let is_recursive = graph.spread_up(|id| graph.is_recursive(id));
     let mut sizes = vec![0usize; functions.len()];
-    let mut attempts = Vec::new();
+    let mut speculations = Vec::new();
     for id in graph.bottom_up() {
         let (body, callees) = (&functions[id].body, graph.callees(id).iter());
         sizes[index(id)] =
             callees.fold(size(body), |sum, &id| sum.saturating_add(sizes[index(id)]));
-        attempts.extend(
+        speculations.extend(
             body.iter()
                 .position(|inst| inst.op == ATTEMPT)
                 .map(|at| (id, at)),
         );
     }
-    for (id, position) in attempts {
+    for (id, position) in speculations {
         with_function(kernel, id, |module, function, params| {
-            let attempt = function.body.remove(position);
+            let marker = function.body.remove(position);
             let binding = vec![Operand::bool(true)];
-            let binding = edit::bind(function, attempt.results, binding, attempt.site);
+            let binding = edit::bind(function, marker.results, binding, marker.site);
             function.body.insert(position, binding);
             // A call would hide where its stores go, and be lowered for a whole warp.
-            let is_whole = !is_recursive[index(id)] && sizes[index(id)] <= MAX_SIZE;
-            if is_whole {
+            let can_inline = !is_recursive[index(id)] && sizes[index(id)] <= MAX_SIZE;
+            if can_inline {
                 Expander::new(module, remarks, &|_, _| Some(Reason::Lanes)).expand(function);
                 canonicalise(function, &mut Context::new(module, settings, params));
             }
-            match is_whole && has_no_effect(module, function) {
-                true => allow(function, attempt.site),
-                false => refuse(function, attempt.site),
+            match can_inline && has_no_effect(module, function) {
+                true => allow(function, marker.site),
+                false => refuse(function, marker.site),
             }
         });
     }
@@ -70,7 +81,7 @@ fn zeros(types: &[Type]) -> Vec<Operand> {
     types.iter().map(|&ty| Operand::Const(ty, 0)).collect()
 }
 
-/// Turns each panic into a vote against the attempt.
+/// Turns each panic into a vote to bail out, and returns success only if no lane voted so.
 fn allow(function: &mut Function, site: SiteId) {
     let (label, mut may_panic) = (function.new_label(), false);
     let failure = zeros(&function.results);
@@ -99,33 +110,34 @@ fn allow(function: &mut Function, site: SiteId) {
     let mut values = edit::operands(&results);
     let body = std::mem::take(&mut function.body);
     let mut body = vec![edit::block(label, body, results, site)];
-    let mut code = Code::new(function, &mut body, site);
+    let mut code = Builder::new(function, &mut body, site);
     if let Some(succeeded) = values.last_mut().filter(|_| may_panic) {
-        let votes = code.value(Op::Simd(SimdOp::Ballot, vec![*succeeded]));
-        *succeeded = code.equal(votes, word(u32::MAX));
+        let votes = code.emit(Op::Simd(SimdOp::Ballot, vec![*succeeded]));
+        *succeeded = code.equal(votes, const_i32(u32::MAX));
     }
-    code.perform(Op::Return(values));
+    code.statement(Op::Return(values));
     function.body = body;
 }
 
-/// Leaves only the `Attempt`, for [`give_up`] to find where the user's code has it.
+/// Leaves only the marker, so that after inlining [`fail_refused`] can remark on it at the user's
+/// call.
 fn refuse(function: &mut Function, site: SiteId) {
     let (mut body, mut values) = (Region::new(), zeros(&function.results));
-    let mut code = Code::new(function, &mut body, site);
+    let mut code = Builder::new(function, &mut body, site);
     values.pop();
-    values.push(code.value(ATTEMPT));
-    code.perform(Op::Return(values));
+    values.push(code.emit(ATTEMPT));
+    code.statement(Op::Return(values));
     function.body = body;
 }
 
-/// Fails the attempts that were refused.
-pub fn give_up(function: &mut Function, module: &Module, remarks: &mut Remarks) {
-    code::rewrite(function, &mut |code, inst| match inst.op {
+/// Makes each speculation that was refused fail, and lowers `Lane`.
+pub fn fail_refused(function: &mut Function, module: &Module, remarks: &mut Remarks) {
+    edit::rewrite(function, |code, inst| match inst.op {
         Op::Simd(SimdOp::Attempt, _) => {
             let message = "a GPU takes these elements one at a time, as their code has effects, \
                            uses `Simd`, is recursive or is very large";
             remarks.note(module, "simd", inst.site, message.to_owned());
-            code.define(inst.results, Operand::bool(false));
+            code.bind(inst.results, Operand::bool(false));
         }
         Op::Simd(SimdOp::Lane, _) => code.push(Inst {
             op: Op::Query(Query::Lane),

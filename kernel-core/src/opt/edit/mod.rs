@@ -1,10 +1,14 @@
-//! Small tools for changing code.
+//! The tools that the passes share for changing code.
 
-use rustc_hash::FxHashMap;
+mod builder;
+mod copier;
+
+pub use builder::{Builder, const_i32, const_i64};
+pub use copier::Copier;
 
 use crate::ir::*;
 
-/// Changes one function while reading the rest of its module, where it is absent meanwhile.
+/// Takes one function out of its module for `change`, which can then use both at once.
 /// `change` also gets the kernel's parameters if this is the entry, and otherwise none.
 pub fn with_function<T>(
     kernel: &mut Kernel,
@@ -27,7 +31,67 @@ pub fn with_function<T>(
     outcome
 }
 
+/// Calls [`with_function`] on each function that the entry reaches.
+pub fn each_function(
+    kernel: &mut Kernel,
+    mut change: impl FnMut(&mut Module, &mut Function, &[KernelParam]),
+) {
+    for id in kernel.module.reachable_functions(kernel.entry) {
+        with_function(kernel, id, &mut change);
+    }
+}
+
+/// Takes the body out of a function for `change`, which can then add values and labels.
+pub fn with_body<T>(
+    function: &mut Function,
+    change: impl FnOnce(&mut Function, &mut Region) -> T,
+) -> T {
+    let mut body = std::mem::take(&mut function.body);
+    let outcome = change(function, &mut body);
+    function.body = body;
+    outcome
+}
+
+/// Passes each instruction, after those inside it, to `change`, which builds what replaces it.
+pub fn rewrite(function: &mut Function, mut change: impl FnMut(&mut Builder, Inst)) {
+    with_body(function, |function, body| {
+        rewrite_region(function, body, &mut change)
+    });
+}
+
+fn rewrite_region(
+    function: &mut Function,
+    region: &mut Region,
+    change: &mut impl FnMut(&mut Builder, Inst),
+) {
+    for mut inst in std::mem::take(region) {
+        inst.op
+            .for_each_region_mut(|inner| rewrite_region(function, inner, change));
+        change(&mut Builder::new(function, region, inst.site), inst);
+    }
+}
+
+/// Removes each instruction, at any depth, that passes the test. Returns whether there was any.
+pub fn remove_if(region: &mut Region, test: &impl Fn(&Op) -> bool) -> bool {
+    let length = region.len();
+    region.retain(|inst| !test(&inst.op));
+    let mut changed = region.len() < length;
+    for inst in region {
+        inst.op
+            .for_each_region_mut(|inner| changed |= remove_if(inner, test));
+    }
+    changed
+}
+
+/// Appends a parameter to a function. The callers are not changed.
+pub fn add_param(function: &mut Function, ty: Type) -> Operand {
+    let param = function.values.alloc(ty);
+    function.params.push(param);
+    param.into()
+}
+
 /// Calls `change` on each loop, inner ones first, with the code before it, to which it may add.
+/// A loop is a terminator, so only the last instruction of a region can be one.
 pub fn each_loop(region: &mut Region, change: &mut impl FnMut(&mut Region, &mut Inst)) {
     for inst in region.iter_mut() {
         inst.op
@@ -48,10 +112,12 @@ pub fn statement(op: Op, site: SiteId) -> Inst {
     }
 }
 
+/// A `Break` that passes `args` to the block `label`.
 pub fn break_to(label: Label, args: Vec<Operand>, site: SiteId) -> Inst {
     statement(Op::Break { label, args }, site)
 }
 
+/// A `Block` that defines `results`.
 pub fn block(label: Label, body: Region, results: Vec<Value>, site: SiteId) -> Inst {
     Inst {
         op: Op::Block { label, body },
@@ -113,7 +179,7 @@ pub fn count_iterations(function: &mut Function, own_loop: &mut Inst) -> Operand
     };
     let [done, count] = [(); 2].map(|()| function.values.alloc(Type::I32));
     params.push(done);
-    init.push(Operand::Const(Type::I32, 0));
+    init.push(const_i32(0));
     walk_mut(body, &mut |inst| match &mut inst.op {
         Op::Continue {
             label: target,
@@ -122,7 +188,7 @@ pub fn count_iterations(function: &mut Function, own_loop: &mut Inst) -> Operand
         _ => {}
     });
     let increment = Inst {
-        op: Op::Binary(BinaryOp::Add, done.into(), Operand::Const(Type::I32, 1)),
+        op: Op::Binary(BinaryOp::Add, done.into(), const_i32(1)),
         results: vec![count],
         site: own_loop.site,
     };
@@ -130,7 +196,8 @@ pub fn count_iterations(function: &mut Function, own_loop: &mut Inst) -> Operand
     count.into()
 }
 
-/// Defines `results` as `values`, in a form that `simplify` dissolves.
+/// Defines `results` as `values`. The IR has no copy instruction, so this is a block that only
+/// breaks, which canonicalisation removes.
 pub fn bind(
     function: &mut Function,
     results: Vec<Value>,
@@ -141,10 +208,11 @@ pub fn bind(
     block(label, vec![break_to(label, values, site)], results, site)
 }
 
-/// Makes a copy of a loop's body break, where it restarted the loop, to the label that this gives.
-pub fn end_iteration(function: &mut Function, own_loop: Label, turn: &mut [Inst]) -> Label {
+/// Turns each back edge in a copy of a loop's body into a break, and returns the new label of
+/// those.
+pub fn end_iteration(function: &mut Function, own_loop: Label, body: &mut [Inst]) -> Label {
     let end = function.new_label();
-    walk_mut(turn, &mut |inst| match &mut inst.op {
+    walk_mut(body, &mut |inst| match &mut inst.op {
         Op::Continue { label, args } if *label == own_loop => {
             inst.op = Op::Break {
                 label: end,
@@ -156,6 +224,7 @@ pub fn end_iteration(function: &mut Function, own_loop: Label, turn: &mut [Inst]
     end
 }
 
+/// The values as operands.
 pub fn operands(values: &[Value]) -> Vec<Operand> {
     values.iter().map(|&value| value.into()).collect()
 }
@@ -167,121 +236,12 @@ pub fn fresh_values(function: &mut Function, like: &[Value]) -> Vec<Value> {
         .collect()
 }
 
-/// Appends instructions that have one result.
-pub struct Builder<'a> {
-    pub function: &'a mut Function,
-    pub out: &'a mut Region,
-    pub site: SiteId,
-}
-
-impl Builder<'_> {
-    pub fn value(&mut self, ty: Type, op: Op) -> Operand {
-        let result = self.function.values.alloc(ty);
-        self.out.push(Inst {
-            op,
-            results: vec![result],
-            site: self.site,
-        });
-        result.into()
-    }
-
-    pub fn offset(&mut self, base: Operand, bytes: u64) -> Operand {
-        if bytes == 0 {
-            base
-        } else {
-            self.value(Type::Ptr, byte_offset(base, bytes, true))
-        }
-    }
-}
-
+/// An `Offset` by a constant, in the canonical form that counts bytes.
 pub fn byte_offset(base: Operand, bytes: u64, in_bounds: bool) -> Op {
     Op::Offset {
         base,
         index: Operand::usize(bytes),
         stride: 1,
         in_bounds,
-    }
-}
-
-/// Copies code, giving new names to what it defines.
-#[derive(Default)]
-pub struct Copier {
-    values: FxHashMap<Value, Operand>,
-    labels: FxHashMap<Label, Label>,
-    slots: FxHashMap<SlotId, SlotId>,
-}
-
-impl Copier {
-    /// A copier that writes `to` in place of `from`.
-    pub fn replacing(from: &[Value], to: &[Operand]) -> Copier {
-        let values = from.iter().copied().zip(to.iter().copied()).collect();
-        Copier {
-            values,
-            ..Copier::default()
-        }
-    }
-
-    pub fn operand(&self, operand: Operand) -> Operand {
-        match operand {
-            Operand::Value(value) => self.values.get(&value).copied().unwrap_or(operand),
-            _ => operand,
-        }
-    }
-
-    /// Makes existing code use the copies.
-    pub fn redirect(&self, code: &mut [Inst]) {
-        walk_mut(code, &mut |inst| {
-            inst.op
-                .for_each_operand_mut(|operand| *operand = self.operand(*operand))
-        });
-    }
-
-    /// Copies code of `function`.
-    pub fn copy(&mut self, function: &mut Function, code: &[Inst]) -> Region {
-        self.copy_from(None, function, code)
-    }
-
-    /// Copies code into `function`. If it comes from another, `source`, its slots are copied too.
-    pub fn copy_from(
-        &mut self,
-        source: Option<&Function>,
-        function: &mut Function,
-        code: &[Inst],
-    ) -> Region {
-        let mut copy = code.to_vec();
-        walk_mut(&mut copy, &mut |inst| {
-            inst.op.for_each_operand_mut(|operand| {
-                *operand = match (*operand, source) {
-                    (Operand::Slot(slot), Some(source)) => {
-                        let add = || function.slots.alloc(source.slots[slot]);
-                        Operand::Slot(*self.slots.entry(slot).or_insert_with(add))
-                    }
-                    (operand, _) => self.operand(operand),
-                }
-            });
-            self.rename(source, function, &mut inst.results);
-            if let Op::Loop { params, .. } = &mut inst.op {
-                self.rename(source, function, params);
-            }
-            match &mut inst.op {
-                Op::Block { label, .. } | Op::Loop { label, .. } => {
-                    let old = std::mem::replace(label, function.new_label());
-                    self.labels.insert(old, *label);
-                }
-                Op::Break { label, .. } | Op::Continue { label, .. } => {
-                    *label = self.labels.get(label).copied().unwrap_or(*label);
-                }
-                _ => {}
-            }
-        });
-        copy
-    }
-
-    fn rename(&mut self, source: Option<&Function>, function: &mut Function, values: &mut [Value]) {
-        for value in values {
-            let ty = source.unwrap_or(function).values[*value];
-            let old = std::mem::replace(value, function.values.alloc(ty));
-            self.values.insert(old, (*value).into());
-        }
     }
 }
