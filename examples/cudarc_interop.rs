@@ -27,7 +27,7 @@ fn saxpy_on_cudarc(
     let ((x_address, _reading), (y_address, _writing)) =
         (x.device_ptr(theirs), y.device_ptr_mut(theirs));
     // SAFETY: both buffers are borrowed, and cudarc orders their other uses and their frees with the
-    // work that is queued on its stream while the two guards live.
+    // work that is queued on its stream while `_reading` and `_writing` live.
     let (x, mut y) = unsafe {
         (
             View::from_raw_parts(ours, x_address, x.len()),

@@ -63,7 +63,7 @@ fn lengths_are_checked_and_a_panic_comes_from_its_own_launch() -> Result<(), Err
 }
 
 #[kernel(block = 32)]
-fn last_slot(out: &mut u32) {
+fn last_element(out: &mut u32) {
     let room = dynamic_shared::<u32>();
     if index() == 0 {
         room[room.len() - 1].set(room.len() as u32);
@@ -77,7 +77,7 @@ fn a_thread_without_a_context_can_launch_with_all_the_shared_memory() -> Result<
     let (_, device) = open();
     let work = move || {
         let (mut out, bytes) = (device.zeros(32)?, device.max_shared_bytes());
-        last_slot::launch(&device, Grid::new(1, 32).shared_bytes(bytes), &mut out)?;
+        last_element::launch(&device, Grid::new(1, 32).shared_bytes(bytes), &mut out)?;
         assert_eq!(out.to_vec()?, [bytes as u32 / 4; 32]);
         Ok(())
     };

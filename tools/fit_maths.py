@@ -77,7 +77,7 @@ def fit(points, count, bits):
         found = errors(solve([]))
         worst = max(found)
         emphasis = [e * (error / worst + 0.01) for e, error in zip(emphasis, found)]
-    fixed = []
+    fixed: list[mpf] = []
     while len(fixed) < count:
         fixed.append(rounded(solve(fixed)[len(fixed)], bits))
     return fixed, max(errors(fixed))
@@ -105,7 +105,7 @@ def literal(value, bits):
 
 def split(value, parts, bits):
     """Floats that add up to `value`, the greatest first."""
-    found = []
+    found: list[mpf] = []
     for _ in range(parts):
         found.append(rounded(value - sum(found), bits))
     return [literal(part, bits) for part in found]
@@ -114,8 +114,9 @@ def split(value, parts, bits):
 def source(name, bits):
     lines = [f"//! Constants and polynomials for `{name}`, written by tools/fit_maths.py.", ""]
     lines += ["use super::Wide;", "use crate::intrinsics::mul_add as fma;", ""]
-    constants = dict(LN_2=m.log(2), LOG2_E=1 / m.log(2), LOG10_E=1 / m.log(10), LOG10_2=m.log10(2), THIRD=mpf(1) / 3)
-    for constant, value in {**constants, "QUARTER_TURN": m.pi / 2}.items():
+    constants = {"LN_2": m.log(2), "LOG2_E": 1 / m.log(2), "LOG10_E": 1 / m.log(10), "LOG10_2": m.log10(2),
+                 "THIRD": mpf(1) / 3, "QUARTER_TURN": m.pi / 2}
+    for constant, value in constants.items():
         high, low = split(value, 2, bits)
         lines += [f"pub const {constant}: Wide = Wide {{", f"    high: {high},", f"    low: {low},", "};"]
     lines += ["/// What `QUARTER_TURN` lacks.", f"pub const QUARTER_TURN_REST: {name} = {split(m.pi / 2, 3, bits)[2]};"]

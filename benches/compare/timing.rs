@@ -1,4 +1,6 @@
-//! Checks that peers agree with our kernel, and then times them all, interleaved so that a drift in speed affects each alike.
+//! Checks that peers agree with our kernel, and then times them all.
+//!
+//! The runs are interleaved, so that a drift in the machine's speed affects each implementation alike.
 
 use std::time::Duration;
 

@@ -71,7 +71,7 @@ fn added_instances_launch_as_listed_ones_do() {
     assert!(renamed::image::<Own, 1>().entry().contains("stamp"));
 }
 
-/// Instances whose text is the same in all but its meaning.
+/// Makes instances that have the same text but name different types.
 macro_rules! seeded_module {
     ($name:ident, $value:literal) => {
         mod $name {

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use kernel_algorithms::{Combine, exclusive_scan, kernels, reduce, scan};
 use kernel_rt::prelude::*;
 use kernel_rt::{Error, instances};
-use kernel_suite::on_each_device;
+use kernel_suite::{agreed, on_each_device};
 
 /// A run of indices. Joining any two that are not neighbours in order panics.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -108,8 +108,7 @@ fn float_sums_have_the_same_bits_on_every_device() {
     let host =
         Vec::from_iter((0..10_007).map(|_| (random.f32() - 0.3) * 10f32.powi(random.i32(-3..3))));
     let exact: f64 = host.iter().copied().map(f64::from).sum();
-    let mut first = None;
-    on_each_device(|device| {
+    agreed(|device| {
         let (x, mut y) = (device.upload(&host)?, device.zeros(host.len())?);
         scan!(device, &x, &mut y, |a: f32, b: f32| a + b)?;
         let mut all = y.to_vec()?;
@@ -120,9 +119,7 @@ fn float_sums_have_the_same_bits_on_every_device() {
                 "{total} is not {exact}"
             );
         }
-        let bits = bytemuck::cast_vec::<_, u32>(all);
-        assert!(*first.get_or_insert(bits.clone()) == bits);
-        Ok(())
+        Ok(bytemuck::cast_vec::<_, u32>(all))
     });
 }
 

@@ -1,4 +1,4 @@
-//! The cache and the bytes of a program, through cargo. kernel-core's tests try many more edits.
+//! Tests the cache and reproducible builds through cargo. kernel-core's tests try many more edits.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};

@@ -14,13 +14,13 @@ pub trait Step<T>: Copy + Send + 'static {
 mod inner {
     use gpu::prelude::*;
 
-    const ROUNDS: usize = 2;
+    const ITERATIONS: usize = 2;
 
     /// Its default of `block` comes from this crate's manifest.
     #[kernel(export)]
     pub fn apply<T: Copy, F: super::Step<T>>(f: F, x: &mut T) {
         assert_eq!(block_dim().x, 4);
-        for _ in 0..ROUNDS {
+        for _ in 0..ITERATIONS {
             *x = f.step(*x);
         }
     }

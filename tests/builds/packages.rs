@@ -18,7 +18,7 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[test]
 fn a_program_builds_from_the_packaged_crates() {
-    // Not beside the project: an unchanging path spares the target folder a new copy of each crate.
+    // The path is the same in every run, so that the target folder does not gain a new build of each crate.
     let folder = Project::target().with_file_name("packaged");
     let _ = fs::remove_dir_all(&folder);
     let mut package = Command::new(env!("CARGO"));

@@ -7,7 +7,7 @@ use std::process::{Command, Output};
 use std::sync::OnceLock;
 
 /// Kept between runs, so that the compiler is built once for all projects.
-const SCRATCH: &str = env!("CARGO_TARGET_TMPDIR");
+const TARGET_TMPDIR: &str = env!("CARGO_TARGET_TMPDIR");
 
 /// What most projects have in their manifests.
 pub const DEPENDENCIES: &str = "[dependencies]\nkernel-rt = { GIT }";
@@ -23,7 +23,7 @@ pub fn checkout() -> &'static Path {
 fn git_dependency() -> &'static str {
     static DEPENDENCY: OnceLock<String> = OnceLock::new();
     DEPENDENCY.get_or_init(|| {
-        let repository = Path::new(SCRATCH).join("snapshot.git");
+        let repository = Path::new(TARGET_TMPDIR).join("snapshot.git");
         fs::create_dir_all(&repository).unwrap();
         // Test runners may give each test a process.
         let lock = File::create(repository.with_extension("lock")).unwrap();
@@ -154,7 +154,7 @@ impl Project {
     }
 
     pub fn target() -> PathBuf {
-        Path::new(SCRATCH).join("projects")
+        Path::new(TARGET_TMPDIR).join("projects")
     }
 }
 

@@ -1,4 +1,4 @@
-//! Each failure says what to do.
+//! When the driver fails, the error tells the user what to do.
 
 use kernel_rt::Error;
 use kernel_rt::prelude::*;

@@ -1,36 +1,11 @@
 //! What launches allocate. The driver is a library with its own allocator, which is not counted.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use kernel_rt::Error;
 use kernel_rt::prelude::*;
+use kernel_suite::allocator::{ALLOCATIONS, Counting, LIVE_BYTES};
 use simulated_cuda::Resources;
 
 use crate::{accumulate, isolated, resources};
-
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-    static LIVE_BYTES: Cell<isize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: it passes every call to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        LIVE_BYTES.set(LIVE_BYTES.get() + layout.size() as isize);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
-        LIVE_BYTES.set(LIVE_BYTES.get() - layout.size() as isize);
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(start, layout) }
-    }
-}
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
@@ -46,21 +21,21 @@ fn a_gpu_launch_allocates_nothing_once_warm() {
         let device = Device::open()?;
         let other = device.new_stream()?;
         let (mut x, mut y) = (device.zeros(500)?, device.zeros(500)?);
-        let mut round = || {
+        let mut iteration = || {
             accumulate::launch(&device, 500, &x, &mut y)?;
             accumulate::launch(&other, 100, &y, &mut x.slice_mut(..100))?;
             scratch_len::launch(&other, 500, &mut y)
         };
-        (0..20).try_for_each(|_| round())?;
+        (0..20).try_for_each(|_| iteration())?;
         let before = ALLOCATIONS.get();
-        (0..20).try_for_each(|_| round())?;
+        (0..20).try_for_each(|_| iteration())?;
         assert_eq!(ALLOCATIONS.get(), before);
         Ok(())
     });
 }
 
 /// A hundred launches, one of which panics, with a stream, an event and memory of their own.
-fn soak_round(device: &Device, total: &mut Buffer<u32>) -> Result<(), Error> {
+fn hundred_launches(device: &Device, total: &mut Buffer<u32>) -> Result<(), Error> {
     let stream = device.new_stream()?;
     let (mut one, mut host) = (stream.zeros(1)?, stream.pinned(1)?);
     host.slice_mut(..)?[0] = 1;
@@ -80,12 +55,12 @@ fn soak_round(device: &Device, total: &mut Buffer<u32>) -> Result<(), Error> {
 fn a_hundred_thousand_launches_with_panics_leak_nothing() {
     isolated(&[], || {
         // Whatever a process sets up once is set up here.
-        let warm_up = |device: Device| soak_round(&device, &mut device.zeros(1)?);
+        let warm_up = |device: Device| hundred_launches(&device, &mut device.zeros(1)?);
         ["cuda", "cpu"]
             .into_iter()
             .try_for_each(|name| warm_up(Device::named(name)?))?;
-        // It keeps the context alive, which would otherwise take any leak with it.
-        let _witness = Device::named("cuda")?;
+        // This keeps the context alive. Destroying the context would free whatever had leaked.
+        let _context = Device::named("cuda")?;
         let held = || {
             (
                 LIVE_BYTES.get(),
@@ -99,9 +74,9 @@ fn a_hundred_thousand_launches_with_panics_leak_nothing() {
         for name in ["cuda", "cpu"] {
             let device = Device::named(name)?;
             let mut total = device.zeros(1)?;
-            (0..100).try_for_each(|_| soak_round(&device, &mut total))?;
+            (0..100).try_for_each(|_| hundred_launches(&device, &mut total))?;
             let warm = held();
-            (100..1000).try_for_each(|_| soak_round(&device, &mut total))?;
+            (100..1000).try_for_each(|_| hundred_launches(&device, &mut total))?;
             assert_eq!(held(), warm, "on {name}");
             assert_eq!(total.to_vec()?, [99_000]);
             drop((total, device));

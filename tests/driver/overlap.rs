@@ -46,7 +46,7 @@ fn a_chunk_of_a_pipeline_waits_for_no_later_chunk() {
 }
 
 #[test]
-fn an_event_spares_the_wait_for_later_launches() {
+fn a_wait_for_an_event_does_not_wait_for_later_launches() {
     isolated(&[], || {
         let device = Device::open()?;
         let other = device.new_stream()?;
@@ -96,7 +96,7 @@ fn block_size(size: &mut usize) {
 
 #[test]
 fn blocks_follow_occupancy_and_leave_no_multiprocessor_idle() {
-    // Five blocks of 128 fill this, and two of 256 do not.
+    // Five blocks of 128 fill such a multiprocessor, and two of 256 do not.
     isolated(&[("RESIDENT_THREADS", "640")], || {
         let device = Device::open()?;
         assert_eq!(device.info().multiprocessors, 4);
@@ -106,7 +106,7 @@ fn blocks_follow_occupancy_and_leave_no_multiprocessor_idle() {
             accumulate::launch(&device, threads, &device.upload(&ramp)?, &mut y)?;
             assert_eq!((resources().last_block, y.to_vec()?), ([block, 1, 1], ramp));
         }
-        // This one could tell, so it gets what it would anywhere.
+        // This kernel reads its block size, so it gets the same size on every GPU.
         let mut sizes = device.zeros(300)?;
         block_size::launch(&device, 300, &mut sizes)?;
         assert_eq!(sizes.to_vec()?, [256; 300]);
@@ -115,7 +115,7 @@ fn blocks_follow_occupancy_and_leave_no_multiprocessor_idle() {
 }
 
 #[test]
-fn two_gpus_take_turns_and_leave_the_threads_context_alone() {
+fn two_gpus_alternate_and_leave_the_threads_context_alone() {
     isolated(&[], || {
         let [first, second] = ["cuda:0", "cuda:1"].map(|name| Device::named(name).unwrap());
         let (x, mut y, mut z) = (first.upload(&[4])?, first.zeros(1)?, second.zeros(1)?);

@@ -47,7 +47,7 @@ fn recursion_takes_a_twentieth_of_the_memory_and_panics_past_that() {
         let taken = before - device.free_memory()?.unwrap();
         assert!((GIB..=4 * GIB).contains(&taken), "{taken}");
 
-        // Large locals get enough for 16 calls.
+        // A kernel with large frames gets enough stack for 16 calls.
         let depths = (0..60).map(|depth| fits::<100>(&device, depth));
         let depths = depths.collect::<Result<Vec<_>, _>>()?;
         assert!(
@@ -55,7 +55,7 @@ fn recursion_takes_a_twentieth_of_the_memory_and_panics_past_that() {
             "{depths:?}"
         );
 
-        // But not with more than an eighth.
+        // The stacks never take more than an eighth of the memory for that.
         assert!(fits::<1000>(&device, 6)? && !fits::<1000>(&device, 15)?);
         assert!(before - device.free_memory()?.unwrap() <= 10 * GIB);
         Ok(())

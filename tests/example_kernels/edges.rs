@@ -22,12 +22,9 @@ fn a_step_in_brightness_lights_the_columns_beside_it() {
 
 #[test]
 fn every_device_renders_the_same_scene() {
-    let mut first = None;
-    kernel_suite::on_each_device(|device| {
+    kernel_suite::agreed(|device| {
         let mut picture = device.zeros(96 * 54)?;
         scene::render::launch(device, [96, 54], &mut picture)?;
-        let picture = picture.to_vec()?;
-        assert!(*first.get_or_insert_with(|| picture.clone()) == picture);
-        Ok(())
+        picture.to_vec()
     });
 }

@@ -17,7 +17,7 @@ type Launch =
     fn(&Device, [usize; 2], &DeviceSlice<u64>, &mut DeviceSlice<u64>) -> Result<(), Error>;
 
 /// The rows of a launch, and where its outputs start in their buffer. On a GPU the first runs the best
-/// version, the second fails every guard, and the third is not aligned for a wide version.
+/// version, the second fails every guard, and the third is not aligned for a version with coarsened threads.
 const LAUNCHES: [(usize, usize); 3] = [(1, 0), (2, 0), (1, 1)];
 
 /// Small numbers, powers of two and their neighbours, special floats in both halves, and random words.

@@ -56,17 +56,17 @@ harness::cases! {
     flow_deferred_initialisation
     flow_destructuring_assignment
     flow_diverging_operands
-    flow_guard_before_index
     flow_labelled_blocks
     flow_labelled_loops
     flow_let_chains
     flow_let_else
     flow_literal_arms
     flow_mutual_recursion
-    flow_or_pattern_guards
+    flow_or_pattern_match_guards
     flow_parameter_patterns
     flow_question_mark
     flow_range_patterns
+    flow_short_circuit_before_index
     flow_short_circuit_effects
     flow_slice_patterns
     flow_state_machine
@@ -201,6 +201,12 @@ harness::cases! {
     names_token_muncher
     names_type_aliases
     names_use_forms
+    pitfalls_dead_code_inference
+    pitfalls_layout
+    pitfalls_lookup
+    pitfalls_macro_parsing
+    pitfalls_partial_captures
+    pitfalls_temporaries
     real_binary_search
     real_calendar
     real_crc32
@@ -249,12 +255,6 @@ harness::cases! {
     scalar_unfused_product
     scalar_wide_arithmetic
     scalar_wide_to_float
-    traps_dead_code_inference
-    traps_layout
-    traps_lookup
-    traps_macro_parsing
-    traps_partial_captures
-    traps_temporaries
 }
 
 #[test]

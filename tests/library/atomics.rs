@@ -77,8 +77,8 @@ fn in_each_memory(global: *mut u32, out: &mut [u32; 4]) {
     sync_threads();
     let mut local = [0, 0];
     let memories = [global, tile.as_ptr() as *mut u32, local.as_mut_ptr()];
-    for turn in 0..3 {
-        let start = memories[(index() + turn) % 3];
+    for iteration in 0..3 {
+        let start = memories[(index() + iteration) % 3];
         // SAFETY: each has two words, and nothing else uses them until the barrier.
         unsafe {
             bump(
@@ -131,7 +131,7 @@ fn a_thread_of_an_explicit_simd_kernel_updates_once() {
 #[kernel(block = 32)]
 fn locked(lock: *mut u8, total: *mut u32, is_ordered: bool) {
     let order = |order: Ordering| if is_ordered { order } else { Relaxed };
-    // SAFETY: the byte is zero, and the lock guards the total.
+    // SAFETY: the byte is zero, and the lock protects the total.
     unsafe {
         let lock = AtomicBool::from_ptr(lock.cast());
         while lock.swap(true, order(Acquire)) {}

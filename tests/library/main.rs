@@ -1,4 +1,5 @@
-//! The device library inside kernels, where the language cases cannot go: panics, atomics, maths, half floats, side effects and long sorts.
+//! The parts of the device library that the language cases cannot test: panics, atomics, maths, half floats,
+//! side effects and long sorts.
 
 mod arch;
 mod atomics;
@@ -16,7 +17,7 @@ mod text;
 mod intrinsics;
 
 #[path = "../../kernel-core/library/core/float/math/mod.rs"]
-#[allow(clippy::duplicate_mod, clippy::unnecessary_cast)] // One text serves both formats.
+#[allow(clippy::duplicate_mod, clippy::unnecessary_cast)] // One source serves `f32` and `f64`.
 #[allow(clippy::approx_constant, clippy::excessive_precision)]
 mod math;
 

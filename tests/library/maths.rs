@@ -1,4 +1,5 @@
-//! Compiled maths gives the bits of rustc's build of the same source, whose accuracy kernel-core's tests measure.
+//! The maths functions give the same bits in a kernel as when rustc builds their source.
+//! kernel-core's tests measure the accuracy of that build.
 
 use kernel_rt::prelude::*;
 use kernel_suite::on_each_device;
@@ -7,7 +8,7 @@ use crate::math::{double, single};
 
 const THREADS: usize = 512;
 
-/// Special values, then random bits and moderate numbers in turn.
+/// Special values, and then random bits alternating with moderate numbers.
 fn arguments(seed: u64) -> Vec<f64> {
     let mut rng = fastrand::Rng::with_seed(seed);
     let mut values = vec![

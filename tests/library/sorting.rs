@@ -85,7 +85,7 @@ fn rows(len: usize) -> Vec<Record> {
     rows
 }
 
-/// Only native code is fast enough for many.
+/// Only native code is fast enough to sort many rows.
 fn lengths(device: &Device) -> Vec<usize> {
     match device.name() {
         name if name.starts_with("cpu") => (1..70)

@@ -51,7 +51,7 @@ fn fill_writes_only_its_view() {
 }
 
 #[test]
-fn views_go_where_buffers_go() {
+fn a_view_can_be_passed_in_place_of_a_buffer() {
     on_each_device(|device| {
         let x = device.upload(&[1, 2, 3, 4, 5])?;
         let mut y = device.zeros(6)?;

@@ -37,7 +37,7 @@ fn a_value_crosses_a_barrier_between_untaken_panics() {
 
 #[kernel(block = BLOCK)]
 unsafe fn read_twice(words: *mut u32, out: &mut [u32; 2]) {
-    // SAFETY: there is a word for each thread, and barriers part the reads from the writes.
+    // SAFETY: there is a word for each thread, and barriers separate the reads from the writes.
     unsafe {
         let theirs = words.add(index() ^ 1);
         out[0] = *theirs;
@@ -72,13 +72,13 @@ fn mirror(value: u32) -> u32 {
     theirs
 }
 
-/// The same divergent test on both sides of a barrier invites threading each path through a copy of it.
+/// The same divergent condition is on both sides of a barrier, so jump threading would like to duplicate the barrier.
 #[kernel(block = BLOCK)]
-fn in_a_match_arm(rounds: u32, out: &mut u32) {
+fn in_a_match_arm(iterations: u32, out: &mut u32) {
     let odd = index() % 2 == 1;
     let mut value = index() as u32;
-    for round in 0..rounds {
-        match round % 3 {
+    for iteration in 0..iterations {
+        match iteration % 3 {
             0 => {
                 let sent = if odd { value + 1000 } else { value };
                 let got = mirror(sent);
@@ -95,14 +95,14 @@ fn in_a_match_arm(rounds: u32, out: &mut u32) {
 fn a_barrier_in_a_match_arm_or_helper_stays_one_barrier() {
     on_each_device(|device| {
         let mut out = device.zeros(128)?;
-        for (rounds, want) in [
+        for (iterations, want) in [
             (0, counting(128)),
             (1, mirrored(128)),
             (3, counting(128)),
             (4, mirrored(128)),
         ] {
-            in_a_match_arm::launch(device, 128, rounds, &mut out)?;
-            assert_eq!(out.to_vec()?, want, "{rounds} rounds");
+            in_a_match_arm::launch(device, 128, iterations, &mut out)?;
+            assert_eq!(out.to_vec()?, want, "{iterations} iterations");
         }
         Ok(())
     });

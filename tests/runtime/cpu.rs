@@ -1,37 +1,11 @@
 //! What is special to native code: many cores, large frames and launches that allocate nothing.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::sync::{Barrier, Mutex};
 
 use kernel_rt::Error;
 use kernel_rt::prelude::*;
+use kernel_suite::allocator::{ALLOCATIONS, Counting, LIMIT};
 use kernel_suite::on_each_device;
-
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-    /// The largest allocation that this thread is granted.
-    static LIMIT: Cell<usize> = const { Cell::new(usize::MAX) };
-}
-
-struct Counting;
-
-// SAFETY: it fails a call, or passes it to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        if layout.size() > LIMIT.get() {
-            return std::ptr::null_mut();
-        }
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, start: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(start, layout) }
-    }
-}
 
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
@@ -157,13 +131,13 @@ fn a_host_with_no_memory_gives_an_error() -> Result<(), Error> {
 }
 
 #[kernel]
-fn stir(rounds: u32, x: &mut u32) {
-    for round in 0..rounds {
-        *x = x.wrapping_mul(31) ^ round;
+fn stir(iterations: u32, x: &mut u32) {
+    for iteration in 0..iterations {
+        *x = x.wrapping_mul(31) ^ iteration;
     }
 }
 
-/// The launch can count neither on the pool's other threads, nor on running their tasks itself.
+/// The pool's other threads wait for the lock, so the launch must neither wait for them nor run their tasks.
 #[test]
 fn a_launch_may_hold_a_lock_that_all_of_rayon_waits_for() -> Result<(), Error> {
     let device = Device::named("cpu")?;
@@ -183,7 +157,7 @@ fn a_launch_may_hold_a_lock_that_all_of_rayon_waits_for() -> Result<(), Error> {
             launch();
         })
     });
-    let want = (0..20 * 500).fold(0u32, |x, round| x.wrapping_mul(31) ^ (round % 500));
+    let want = (0..20 * 500).fold(0u32, |x, iteration| x.wrapping_mul(31) ^ (iteration % 500));
     assert_eq!(x.lock().unwrap().to_vec()?, [want; 100_000]);
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Threads that come to different warp operations or barriers panic, and those that only might do not.
+//! Threads panic if they reach different warp operations or barriers, but not merely because they could.
 
 use kernel_rt::prelude::*;
 use kernel_rt::{Buffer, Error, FaultKind};
@@ -59,9 +59,9 @@ fn through_one_helper(choice: &[u32], x: &mut u32) {
 }
 
 #[kernel(block = 64)]
-fn in_different_iterations(choice: &[u32], rounds: u32, x: &mut u32) {
-    for round in 0..rounds {
-        if choice[index()] == round {
+fn in_different_iterations(choice: &[u32], iterations: u32, x: &mut u32) {
+    for iteration in 0..iterations {
+        if choice[index()] == iteration {
             *x = warp::sum(*x);
         }
     }
@@ -70,7 +70,7 @@ fn in_different_iterations(choice: &[u32], rounds: u32, x: &mut u32) {
 type Launch = fn(&Device, &mut Buffer<u32>, &mut Buffer<u32>) -> Result<(), Error>;
 
 #[test]
-fn lanes_that_part_panic_and_whole_warps_do_not() {
+fn divergent_lanes_panic_and_whole_warps_do_not() {
     let launches: [Launch; 7] = [
         |device, choice, x| before_a_sum::launch(device, 64, choice, x),
         |device, choice, x| before_a_barrier::launch(device, 64, choice, x),
@@ -86,7 +86,7 @@ fn lanes_that_part_panic_and_whole_warps_do_not() {
             let mut x = device.upload(&[1; 64])?;
             launch(device, &mut first(32)?, &mut x)?;
             assert_eq!(x.to_vec()?[..32], [32; 32], "kernel {number}");
-            // rustc's build knows only where in the source each lane's call is.
+            // `reference` tells calls apart only by their place in the source, so it misses the last two kernels.
             if device.name() != "reference" || number < 5 {
                 let panic = panic_of(device, launch(device, &mut first(48)?, &mut x));
                 assert!(
@@ -131,7 +131,7 @@ fn warps_at_different_barriers_panic() {
 }
 
 #[kernel(block = 2)]
-fn vectors_part(choice: &[f32], out: &[Slot<f32>]) {
+fn divergent_barrier(choice: &[f32], out: &[Slot<f32>]) {
     let sum = Simd::<f32, 32>::splat(choice[index()]).reduce_sum();
     if sum > 0.0 {
         sync_threads();
@@ -144,9 +144,9 @@ fn vectors_part(choice: &[f32], out: &[Slot<f32>]) {
 fn explicit_simd_threads_at_different_barriers_fail() {
     on_each_device(|device| {
         let mut out = device.zeros(2)?;
-        vectors_part::launch(device, 2, &device.upload(&[1.0; 2])?, &mut out)?;
+        divergent_barrier::launch(device, 2, &device.upload(&[1.0; 2])?, &mut out)?;
         assert_eq!(out.to_vec()?, [32.0; 2]);
-        let launched = vectors_part::launch(device, 2, &device.upload(&[1.0, 0.0])?, &mut out);
+        let launched = divergent_barrier::launch(device, 2, &device.upload(&[1.0, 0.0])?, &mut out);
         let outcome = launched.and_then(|()| device.synchronize());
         assert_eq!(
             outcome.is_err_and(|error| error.to_string().contains("barrier")),
@@ -200,9 +200,9 @@ fn a_gpu_checks_a_branch_on_an_f64_total_whose_nans_may_differ() {
 }
 
 #[kernel(block = 64)]
-fn last_steps(rounds: u32, x: &mut [u32; 2]) {
+fn last_steps(iterations: u32, x: &mut [u32; 2]) {
     x[0] = warp::sum(1);
-    for _ in 0..rounds {
+    for _ in 0..iterations {
         if warp::lane() < 8 {
             x[1] += warp::shuffle_xor(warp::lane() as u32, 7);
         }

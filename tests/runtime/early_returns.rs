@@ -5,7 +5,7 @@ use kernel_suite::on_each_device;
 
 use crate::blocks::{compose, map_of};
 
-/// Which of `threads` go on: all, a prefix, a suffix, one, and seeded sets from dense to sparse.
+/// Choices of the threads that do not return early: all, a prefix, a suffix, one, and seeded sets from dense to sparse.
 fn survivors(threads: usize) -> impl Iterator<Item = Vec<u32>> {
     let mut random = fastrand::Rng::with_seed(threads as u64);
     let spans = [
@@ -170,7 +170,7 @@ fn neighbours(n: usize, out: &mut [usize; 3]) {
 #[test]
 fn a_shuffle_from_an_ended_lane_gives_the_own_value() {
     on_each_device(|device| {
-        // There it is a failed check, as it is seldom meant.
+        // The simulator reports this as a fault, because it is usually a mistake.
         if device.name() == "sim" {
             return Ok(());
         }
@@ -183,11 +183,11 @@ fn a_shuffle_from_an_ended_lane_gives_the_own_value() {
 }
 
 #[kernel(block = 128)]
-fn nobody_leaves(x: &[f32], rounds: u32, out: &mut f32) {
+fn nobody_leaves(x: &[f32], iterations: u32, out: &mut f32) {
     if block_idx().x * 128 >= x.len() {
         return;
     }
-    for _ in 0..rounds {
+    for _ in 0..iterations {
         let own = if x[index()] > 0.0 {
             x[index()].ln()
         } else {

@@ -1,4 +1,4 @@
-//! The bits that Rust promises of floats, where a GPU's usual instructions would lose them.
+//! Floats keep the bits that Rust guarantees, even where a GPU's usual instructions would change them.
 
 use kernel_rt::prelude::*;
 use kernel_suite::{count_opcodes, on_each_device};
@@ -16,9 +16,9 @@ macro_rules! sign_tests {
             }
 
             fn signs(x: $float, pick: bool) -> [$bits; 12] {
-                let mut turned = x;
+                let mut flipped = x;
                 for _ in 0..x.to_bits() % 4 {
-                    turned = -turned;
+                    flipped = -flipped;
                 }
                 [
                     (-x).to_bits(),
@@ -31,7 +31,7 @@ macro_rules! sign_tests {
                     (2.0 as $float).copysign(-x).to_bits(),
                     x.copysign(if pick { -1.0 } else { 1.0 }).to_bits(),
                     negated(x).to_bits(),
-                    turned.to_bits(),
+                    flipped.to_bits(),
                     (-x).is_sign_negative() as $bits + 2 * (-x * 3.0 > x.abs()) as $bits,
                 ]
             }
@@ -77,7 +77,7 @@ fn damp(x: &mut f32) {
 }
 
 #[test]
-fn signs_that_only_arithmetic_sees_stay_free() {
+fn sign_operations_that_feed_only_arithmetic_stay_float_instructions() {
     let counts =
         ["abs.f32", "neg.f32", "xor.b32"].map(|opcode| count_opcodes(damp::image(), opcode));
     assert_eq!(counts, [1, 1, 0]);

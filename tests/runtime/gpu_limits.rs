@@ -4,7 +4,7 @@ use kernel_rt::Error;
 use kernel_rt::prelude::*;
 use kernel_suite::{on_each_device, panic_of};
 
-/// With `dynamic_shared`, 60 KiB: within the 64 KiB of the oldest GPU.
+/// Two such arrays and the dynamic one take 60 KiB, which fits in the 64 KiB of the oldest GPU.
 const WORDS: usize = 7000;
 
 #[kernel(block = 64)]

@@ -1,29 +1,20 @@
 //! Printing, scratch memory, backtraces and the hooks of a panic.
 
 use std::fmt;
-use std::process::Command;
 
 use kernel_rt::prelude::*;
-use kernel_suite::{devices, on_each_device, panic_of};
+use kernel_suite::{child_argument, devices, on_each_device, panic_of, run_in_child};
 
-/// What `run` prints to each stream on `device`. It runs in a copy of the test called `test`.
-fn printed(test: &str, device: &Device, run: impl FnOnce(&Device)) -> [String; 2] {
+/// What `run` prints to standard output and error on `device`. It runs in a child process.
+fn printed(device: &Device, run: impl FnOnce(&Device)) -> [String; 2] {
     const MARK: &str = "\u{1}";
-    if let Ok(name) = std::env::var("PRINTING_DEVICE") {
+    if let Some(name) = child_argument() {
         print!("{MARK}");
         run(&Device::named(&name).unwrap());
         println!("{MARK}");
         std::process::exit(0);
     }
-    let mut copy = Command::new(std::env::current_exe().unwrap());
-    let output = copy
-        .args(["--exact", test, "--nocapture"])
-        .env("PRINTING_DEVICE", device.name())
-        .output()
-        .unwrap();
-    let [out, error] =
-        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    assert!(output.status.success(), "{error}");
+    let [out, error] = run_in_child(device.name(), |_| ());
     [out.split(MARK).nth(1).unwrap().to_owned(), error]
 }
 
@@ -62,17 +53,13 @@ fn a_kernel_prints_what_rustcs_build_does_even_before_a_panic() {
         launch.and_then(|()| device.synchronize()).unwrap();
     };
     for device in devices() {
-        let texts = printed(
-            "hooks::a_kernel_prints_what_rustcs_build_does_even_before_a_panic",
-            &device,
-            |device| {
-                run(device);
-                assert_eq!(
-                    panic_of(device, last_words::launch(device, 1, 7)).message,
-                    "gone"
-                );
-            },
-        );
+        let texts = printed(&device, |device| {
+            run(device);
+            assert_eq!(
+                panic_of(device, last_words::launch(device, 1, 7)).message,
+                "gone"
+            );
+        });
         let [out, error] = texts.each_ref().map(|text| {
             let mut lines: Vec<_> = text.lines().collect();
             lines.sort();
@@ -103,8 +90,8 @@ fn last_words(x: u32) {
     panic!("gone");
 }
 
-/// Its impl only passes its fields on.
-enum Fault<'a> {
+/// Its `Display` only forwards to that of its fields.
+enum Problem<'a> {
     Plain,
     At(u32, Span),
     Named(&'a str),
@@ -112,12 +99,12 @@ enum Fault<'a> {
 
 struct Span(f32, std::ops::Range<u8>);
 
-impl fmt::Display for Fault<'_> {
+impl fmt::Display for Problem<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Fault::Plain => f.pad("{plain}"),
-            Fault::At(line, span) => write!(f, "line {line:*^+#7x} of {}: {span:#.1?}", u8::MAX),
-            Fault::Named(name) => name.fmt(f),
+            Problem::Plain => f.pad("{plain}"),
+            Problem::At(line, span) => write!(f, "line {line:*^+#7x} of {}: {span:#.1?}", u8::MAX),
+            Problem::Named(name) => name.fmt(f),
         }
     }
 }
@@ -178,14 +165,14 @@ fn own_formats(n: u32) {
         Secret(n + 1),
         Fallback(Secret(n + 1), Secret(n))
     );
-    let faults = [
-        Fault::Plain,
-        Fault::At(n, Span(0.25, 1..9)),
-        Fault::Named("é"),
+    let problems = [
+        Problem::Plain,
+        Problem::At(n, Span(0.25, 1..9)),
+        Problem::Named("é"),
     ];
     let (width, all) = (n as usize + 7, [n; 100]);
-    for fault in &faults {
-        println!("{fault:>9} {:width$.2$} {:3?}", 1.5, (), n as usize);
+    for problem in &problems {
+        println!("{problem:>9} {:width$.2$} {:3?}", 1.5, (), n as usize);
     }
     println!(
         "a{:#?}b{:x?}",
@@ -209,14 +196,13 @@ fn lines_of_threads() {
 
 #[test]
 fn a_print_uses_any_impl_and_is_not_mixed_with_another_threads() {
-    let test = "hooks::a_print_uses_any_impl_and_is_not_mixed_with_another_threads";
     let run = |device: &Device| {
         own_formats::launch(device, 1, 2).unwrap();
         print!("threads");
         lines_of_threads::launch(device, 200).unwrap();
     };
     let parts = |device: &Device| {
-        let [out, _] = printed(test, device, run);
+        let [out, _] = printed(device, run);
         let (single, threads) = out.split_once("threads").unwrap();
         let mut lines: Vec<_> = threads.lines().map(str::to_owned).collect();
         lines.sort();
@@ -232,8 +218,8 @@ fn a_print_uses_any_impl_and_is_not_mixed_with_another_threads() {
 fn own_messages(which: u32) {
     let span = Span(which as f32 / 3.0, 1..which as u8);
     match which {
-        0 => panic!("{:>9}", Fault::Plain),
-        1 => panic!("{}.", Fault::At(which + 9, span)),
+        0 => panic!("{:>9}", Problem::Plain),
+        1 => panic!("{}.", Problem::At(which + 9, span)),
         2 => which.checked_sub(3).map(drop).ok_or(span).unwrap(),
         3 => panic!(
             "{:2$?} {:#?}",
@@ -271,11 +257,7 @@ fn output_past_the_limit_is_reported_as_lost() {
     }
     let device = Device::named("cpu").unwrap();
     let run = |device: &Device| flood::launch(device, 70_000).unwrap();
-    let [out, error] = printed(
-        "hooks::output_past_the_limit_is_reported_as_lost",
-        &device,
-        run,
-    );
+    let [out, error] = printed(&device, run);
     assert_eq!(out.lines().count(), (1 << 20) / 16);
     assert!(error.contains("the rest is lost"), "{error}");
 }
@@ -400,11 +382,7 @@ fn a_panic_goes_through_the_hooks_in_order() {
         .iter()
         .filter(|device| device.name() != "reference")
     {
-        let [out, _] = printed(
-            "hooks::a_panic_goes_through_the_hooks_in_order",
-            device,
-            run,
-        );
+        let [out, _] = printed(device, run);
         assert_eq!(
             out,
             format!("name bounds\nmessage index out of bounds\n{frames}signal\n")
@@ -412,7 +390,7 @@ fn a_panic_goes_through_the_hooks_in_order() {
     }
 }
 
-mod stingy {
+mod out_of_memory {
     use kernel_rt::prelude::*;
 
     #[overlay(kernel_rt::hooks::allocate)]
@@ -428,7 +406,7 @@ mod stingy {
 
 #[test]
 fn the_allocator_and_its_failure_can_be_replaced() {
-    #[kernel(unsafe(overlays = stingy))]
+    #[kernel(unsafe(overlays = out_of_memory))]
     fn refused() {
         with_scratch::<u16, _>(4, |_| ());
     }

@@ -2,7 +2,6 @@
 
 mod blocks;
 mod buffers;
-mod checks;
 mod cooperation;
 mod cpu;
 mod cpu_rustc;
@@ -20,6 +19,7 @@ mod panic_reruns;
 mod panics;
 mod parameters;
 mod placement;
+mod refused_launches;
 mod shapes;
 mod streams;
 mod type_info;

@@ -1,4 +1,4 @@
-//! Overflow checks of narrow integers, of which a whole gang fits one vector register.
+//! Overflow checks of narrow integers, where a whole gang's values fit in one vector register.
 
 use kernel_rt::prelude::*;
 use kernel_suite::on_each_device;
@@ -26,7 +26,7 @@ fn only_the_thread_that_overflows_panics() {
     let overflowing = [86, 43, 125, -126, 21846, 10923, 32765, -32766];
     on_each_device(|device| {
         for (operation, overflowing) in (0..).zip(overflowing) {
-            // Whole gangs and a part of one.
+            // These are some whole gangs and a partial one.
             let mut x = Vec::from_iter(0..37);
             let mut out = device.zeros(x.len())?;
             narrow::launch(device, x.len(), &device.upload(&x)?, 3, operation, &mut out)?;

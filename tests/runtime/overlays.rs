@@ -130,7 +130,7 @@ fn store<T: TypeInfo>(out: *mut T, value: T) {
 }
 
 #[kernel(unsafe(overlays = table))]
-fn guarded_store(out: *mut u64, value: u64) {
+fn conditional_store(out: *mut u64, value: u64) {
     store(out, value);
 }
 
@@ -152,17 +152,17 @@ fn type_traits_fold_under_a_table() {
             .map(|line| line.split_whitespace().next().unwrap())
             .collect::<Vec<_>>()
     };
-    let guarded = opcodes(guarded_store::image());
-    assert_eq!(guarded, opcodes(direct_store::image()));
+    let conditional = opcodes(conditional_store::image());
+    assert_eq!(conditional, opcodes(direct_store::image()));
     assert_eq!(
-        guarded
+        conditional
             .iter()
             .filter(|opcode| opcode.starts_with("st."))
             .count(),
         1
     );
     assert!(
-        guarded
+        conditional
             .iter()
             .all(|opcode| !opcode.starts_with("ld.") || opcode.starts_with("ld.param"))
     );

@@ -1,11 +1,9 @@
-//! Which call returns a kernel's panic. The CPU devices also return it from `launch`, which most of
-//! these tests leave to another thread, so that every device must behave alike.
-
-use std::process::Command;
+//! Which call returns a kernel's panic. The CPU devices also return it from `launch`. Most of these
+//! tests therefore launch from another thread, so that every device must behave alike.
 
 use kernel_rt::prelude::*;
 use kernel_rt::{Error, View};
-use kernel_suite::{devices, on_each_device, panic_of};
+use kernel_suite::{child_argument, devices, on_each_device, panic_of, run_in_child};
 
 #[kernel]
 pub fn gather(from: &[u32], to: &mut u32) {
@@ -17,6 +15,7 @@ pub fn split(from: &[u32], low: &mut u32, high: &mut u32) {
     (*low, *high) = (from[index()] & 0xffff, from[index()] >> 16);
 }
 
+/// Runs `work` on another thread, and waits for it.
 pub fn elsewhere<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| scope.spawn(work).join().unwrap())
 }
@@ -28,6 +27,7 @@ fn job(device: &Device, inputs: usize) -> Result<Buffer<u32>, Error> {
     Ok(to)
 }
 
+/// Asserts that `outcome` is the panic of a kernel that indexed past a slice of length `inputs`.
 #[track_caller]
 pub fn assert_short<T: std::fmt::Debug>(outcome: Result<T, Error>, inputs: usize) {
     match outcome {
@@ -49,7 +49,7 @@ fn each_job_gets_its_own_outcome_once() {
 }
 
 #[test]
-fn another_threads_wait_does_not_use_it_up() {
+fn another_threads_wait_does_not_consume_the_panic() {
     on_each_device(|device| {
         let bad = job(device, 3)?;
         elsewhere(|| drop(device.synchronize()));
@@ -63,7 +63,7 @@ fn another_threads_wait_does_not_use_it_up() {
 }
 
 #[test]
-fn only_the_thread_that_had_it_reads_what_was_left() {
+fn only_the_thread_that_received_the_panic_can_read_the_buffer() {
     on_each_device(|device| {
         let mut out = device.zeros(8)?;
         panic_of(
@@ -90,11 +90,11 @@ fn every_output_and_every_part_fails_its_first_read() {
 }
 
 #[test]
-fn it_follows_the_data_through_pinned_memory_loans_and_raw_views() {
+fn a_panic_follows_the_data_through_pinned_memory_loans_and_raw_views() {
     on_each_device(|device| {
         let bad = job(device, 7)?;
         let (mut host, mut back) = (device.pinned(16)?, device.zeros(8)?);
-        // SAFETY: `back` has so many elements, and outlives the view.
+        // SAFETY: `back` has this many elements, and outlives the view.
         let raw = unsafe { View::<u32>::from_raw_parts(device, back.address(), 8) };
         device.copy_to_host(&bad, &mut host, 8..)?;
         device.copy_to_device(&host, 8.., &mut back)?;
@@ -117,7 +117,7 @@ fn it_follows_the_data_through_pinned_memory_loans_and_raw_views() {
 }
 
 #[test]
-fn one_wait_stands_for_a_run_of_failures() {
+fn one_wait_handles_consecutive_failures() {
     on_each_device(|device| {
         let (short, mut out) = (device.zeros(1)?, device.zeros(2)?);
         let launched = (0..5).try_for_each(|_| gather::launch(device, 2, &short, &mut out));
@@ -167,7 +167,7 @@ pub fn halve(x: &mut u32) {
 }
 
 #[test]
-fn it_outlasts_any_amount_of_later_work() {
+fn a_panic_outlasts_any_amount_of_later_work() {
     on_each_device(|device| {
         let (mut bad, other) = (job(device, 1)?, device.new_stream()?);
         let (one, mut good) = (other.upload(&[1])?, other.zeros(1)?);
@@ -232,7 +232,7 @@ fn follow_random_work(device: &Device, seed: u64) -> Result<(), Error> {
 }
 
 #[test]
-fn a_read_fails_just_if_its_data_depends_on_a_panic() {
+fn a_read_fails_exactly_if_its_data_depends_on_a_panic() {
     on_each_device(|device| (0..20).try_for_each(|seed| follow_random_work(device, seed)));
 }
 
@@ -243,8 +243,7 @@ fn all_positive(x: &[i32]) {
 
 #[test]
 fn a_panic_that_no_call_returns_is_printed_when_the_device_goes() {
-    const DEVICE: &str = "KERNEL_TEST_CHECKING_DEVICE";
-    if let Ok(name) = std::env::var(DEVICE) {
+    if let Some(name) = child_argument() {
         let device = Device::named(&name).unwrap();
         let check = |x| all_positive::launch(&device, 2, &device.upload(&[1, x])?);
         panic_of(&device, check(-1));
@@ -254,16 +253,7 @@ fn a_panic_that_no_call_returns_is_printed_when_the_device_goes() {
         return;
     }
     for device in devices() {
-        let child = Command::new(std::env::current_exe().unwrap())
-            .args([
-                "--nocapture",
-                "--exact",
-                std::thread::current().name().unwrap(),
-            ])
-            .env(DEVICE, device.name())
-            .output()
-            .unwrap();
-        let errors = String::from_utf8(child.stderr).unwrap();
+        let [_, errors] = run_in_child(device.name(), |_| ());
         let counts =
             ["-1 is not positive", "-2 is not positive"].map(|text| errors.matches(text).count());
         assert_eq!(counts, [0, 1], "on {}: {errors}", device.name());

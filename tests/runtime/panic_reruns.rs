@@ -1,4 +1,4 @@
-//! Which later writes rid a buffer of a panic that has been handled, so that a job can run again.
+//! Which later writes clear a handled panic from a buffer, so that a job can run again.
 
 use kernel_rt::prelude::*;
 use kernel_rt::{Error, View};
@@ -6,22 +6,22 @@ use kernel_suite::{on_each_device, panic_of};
 
 use crate::panic_readers::{assert_short, elsewhere, gather, halve, split, write_row};
 
-/// Writes `scratch`, and then reads it.
+/// Writes `temporary`, and then reads it.
 #[kernel]
-fn stage(from: &[u32], mut scratch: Chunk<u32>, to: Option<&mut u32>) {
-    scratch.fill(from[index()]);
+fn stage(from: &[u32], mut temporary: Chunk<u32>, to: Option<&mut u32>) {
+    temporary.fill(from[index()]);
     if let Some(to) = to {
-        set(to, scratch.iter().sum());
+        set(to, temporary.iter().sum());
     }
 }
 
 #[test]
 fn a_job_runs_again_on_the_buffers_of_one_that_failed() {
     on_each_device(|device| {
-        let (mut scratch, mut middle) = (device.zeros(24)?, device.zeros(8)?);
+        let (mut temporary, mut middle) = (device.zeros(24)?, device.zeros(8)?);
         let mut run = |inputs| {
             let (from, mut out) = (device.upload(&vec![1; inputs])?, device.zeros(8)?);
-            stage::launch(device, 8, &from, &mut scratch, &mut middle)?;
+            stage::launch(device, 8, &from, &mut temporary, &mut middle)?;
             gather::launch(device, 8, &middle, &mut out)?;
             out.to_vec()
         };
@@ -33,22 +33,22 @@ fn a_job_runs_again_on_the_buffers_of_one_that_failed() {
     });
 }
 
-/// Its loops get guards of their own, as their checks are made once before them.
+/// The checks of its loops are hoisted, so each loop is entered under a condition of its own.
 #[kernel]
-fn sweep(n: usize, from: &[u32], mut scratch: Strided<u32>, to: &mut u32) {
+fn sweep(n: usize, from: &[u32], mut temporary: Strided<u32>, to: &mut u32) {
     for k in (0..n).rev() {
-        scratch[k] = from[index()];
+        temporary[k] = from[index()];
     }
-    *to = (0..n).rev().map(|k| scratch[k]).sum();
+    *to = (0..n).rev().map(|k| temporary[k]).sum();
 }
 
 #[test]
-fn a_job_of_another_size_can_use_the_scratch_of_one_that_failed() {
+fn a_job_of_another_size_can_use_the_temporary_of_one_that_failed() {
     on_each_device(|device| {
-        let mut scratch = device.zeros(24)?;
+        let mut temporary = device.zeros(24)?;
         let mut run = |n, inputs| {
             let (from, mut out) = (device.upload(&vec![1; inputs])?, device.zeros(8)?);
-            sweep::launch(device, 8, n, &from, &mut scratch, &mut out)?;
+            sweep::launch(device, 8, n, &from, &mut temporary, &mut out)?;
             out.to_vec()
         };
         assert_short(elsewhere(|| run(3, 5)), 5);
@@ -58,22 +58,22 @@ fn a_job_of_another_size_can_use_the_scratch_of_one_that_failed() {
 }
 
 #[kernel(block = 8)]
-fn reverse(n: usize, from: &[u32], scratch: &[Slot<u32>], to: &mut u32) {
+fn reverse(n: usize, from: &[u32], temporary: &[Slot<u32>], to: &mut u32) {
     let i = index();
     if i < n {
-        scratch[i].set(from[i]);
+        temporary[i].set(from[i]);
     }
     sync_threads();
-    *to = if i < n { scratch[n - 1 - i].get() } else { 0 };
+    *to = if i < n { temporary[n - 1 - i].get() } else { 0 };
 }
 
 #[test]
-fn scratch_that_only_some_threads_write_does_not_fail_later_jobs() {
+fn a_temporary_that_only_some_threads_write_does_not_fail_later_jobs() {
     on_each_device(|device| {
-        let mut scratch = device.zeros(8)?;
+        let mut temporary = device.zeros(8)?;
         let mut run = |from: &[u32]| {
             let (from, mut out) = (device.upload(from)?, device.zeros(8)?);
-            reverse::launch(device, 8, 3, &from, &mut scratch, &mut out)?;
+            reverse::launch(device, 8, 3, &from, &mut temporary, &mut out)?;
             out.to_vec()
         };
         assert_short(elsewhere(|| run(&[])), 0);
@@ -83,11 +83,11 @@ fn scratch_that_only_some_threads_write_does_not_fail_later_jobs() {
 }
 
 #[test]
-fn jobs_that_share_scratch_keep_their_own_panics() {
+fn jobs_that_share_a_temporary_keep_their_own_panics() {
     on_each_device(|device| {
-        let [mut scratch, mut first, mut second] = [8; 3].map(|len| device.zeros(len).unwrap());
+        let [mut temporary, mut first, mut second] = [8; 3].map(|len| device.zeros(len).unwrap());
         let mut run =
-            |inputs, out| stage::launch(device, 8, &device.zeros(inputs)?, &mut scratch, out);
+            |inputs, out| stage::launch(device, 8, &device.zeros(inputs)?, &mut temporary, out);
         let (early, late) = (run(5, &mut first), run(2, &mut second));
         assert_short(early.and_then(|()| device.synchronize()), 5);
         assert_short(late.and_then(|()| second.to_vec()), 2);
@@ -104,7 +104,7 @@ fn memory_that_other_code_writes_loses_a_handled_panic() {
         panic_of(device, launched);
         host.slice_mut(..)?.fill(4);
         assert_eq!(elsewhere(|| host.slice(..))?, [4; 8]);
-        // SAFETY: `bad` has so many elements, and outlives the view.
+        // SAFETY: `bad` has this many elements, and outlives the view.
         let raw = unsafe { View::<u32>::from_raw_parts(device, bad.address(), 8) };
         elsewhere(|| raw.to_vec()).map(drop)
     });

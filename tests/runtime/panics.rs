@@ -46,10 +46,10 @@ fn blame_the_caller(n: i32) {
     assert!(n < 0, "{n} is not negative");
 }
 
-const FAULTS: u32 = 16;
+const KINDS: u32 = 16;
 
 #[kernel]
-fn fault(which: u32, zero: i32, x: &[u8], mine: Strided<u8>, out: &mut i32) {
+fn fail(which: u32, zero: i32, x: &[u8], mine: Strided<u8>, out: &mut i32) {
     let (n, none) = (zero + 7, x.first().filter(|_| zero != 0));
     *out = match which {
         0 => panic!(),
@@ -97,7 +97,7 @@ fn fault(which: u32, zero: i32, x: &[u8], mine: Strided<u8>, out: &mut i32) {
 #[test]
 fn every_kind_of_panic_reads_as_in_rustc() {
     let devices = devices();
-    for which in 0..FAULTS {
+    for which in 0..KINDS {
         let mut panics = devices.iter().map(|device| {
             let (x, mut mine, mut out) = (
                 device.zeros(3).unwrap(),
@@ -108,14 +108,14 @@ fn every_kind_of_panic_reads_as_in_rustc() {
                 device.name(),
                 panic_of(
                     device,
-                    fault::launch(device, 1, which, 0, &x, &mut mine, &mut out),
+                    fail::launch(device, 1, which, 0, &x, &mut mine, &mut out),
                 ),
             )
         });
         let (_, want) = panics.next().unwrap();
-        assert_eq!(want.file, file!(), "fault {which}");
+        assert_eq!(want.file, file!(), "kind {which}");
         for (name, got) in panics {
-            assert_eq!(got, want, "fault {which} on {name}");
+            assert_eq!(got, want, "kind {which} on {name}");
         }
     }
 }

@@ -63,14 +63,14 @@ fn in_the_output_of_macro_rules() {
     assert_writes!(five::constant, 5);
 }
 
-/// Makes kernels whose own tokens are all alike.
-macro_rules! twins {
+/// Makes kernels whose own tokens are identical.
+macro_rules! identical_kernels {
     ($($module:ident $value:literal)*) => {$(
         pub mod $module {
             const VALUE: u32 = $value;
 
             #[kernel_rt::kernel]
-            pub fn twin(out: &mut u32) {
+            pub fn identical(out: &mut u32) {
                 *out = VALUE;
             }
 
@@ -82,17 +82,17 @@ macro_rules! twins {
     )*};
 }
 
-twins!(eight 8 nine 9);
-#[path = "placed/twin.rs"]
+identical_kernels!(eight 8 nine 9);
+#[path = "placed/identical.rs"]
 mod elsewhere;
-twins!(eleven 11);
+identical_kernels!(eleven 11);
 
 #[test]
 fn alike_in_several_modules_and_files() {
-    assert_writes!(eight::twin, 8);
-    assert_writes!(nine::twin, 9);
-    assert_writes!(elsewhere::ten::twin, 10);
-    assert_writes!(eleven::twin, 11);
+    assert_writes!(eight::identical, 8);
+    assert_writes!(nine::identical, 9);
+    assert_writes!(elsewhere::ten::identical, 10);
+    assert_writes!(eleven::identical, 11);
 }
 
 #[test]

@@ -23,7 +23,7 @@ fn two_streams(device: &Device) -> Result<[Stream; 2], Error> {
 }
 
 #[test]
-fn a_stream_goes_where_a_device_goes() {
+fn a_stream_can_be_passed_in_place_of_a_device() {
     on_each_device(|device| {
         let stream = device.new_stream()?;
         let (x, mut y) = (stream.upload(&[2; 5])?, device.zeros(5)?);
@@ -59,9 +59,9 @@ fn random_work_on_many_streams_keeps_the_order_of_the_program() {
         let (mut a, mut b) = (device.zeros(LEN)?, streams[0].zeros(LEN)?);
         let mut pinned = device.pinned::<u32>(LEN)?;
         let [mut host_a, mut host_b, mut host_pinned] = [[0u32; LEN]; 3];
-        for round in 0..1500 {
-            // Long stretches of narrow ranges and no waits overflow the records of uses.
-            let is_quiet = round % 500 < 350;
+        for iteration in 0..1500 {
+            // Long stretches of narrow ranges and no waits overflow the runtime's records of which stream uses which range.
+            let is_quiet = iteration % 500 < 350;
             let (len, value) = (
                 random.usize(..if is_quiet { 4 } else { 100 }),
                 random.u32(..1000),

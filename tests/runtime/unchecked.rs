@@ -2,9 +2,9 @@
 
 use kernel_rt::Error;
 use kernel_rt::prelude::*;
-use kernel_suite::on_each_device;
+use kernel_suite::agreed;
 
-/// Launches on `len` inputs and `outputs` outputs, and compares each device with the first, `reference`.
+/// Launches on `len` inputs and `outputs` outputs, and asserts that the devices agree and that no check was left.
 #[track_caller]
 fn check(
     len: usize,
@@ -12,16 +12,13 @@ fn check(
     launch: impl Fn(&Device, &Buffer<f32>, &mut Buffer<f32>) -> Result<(), Error>,
 ) {
     let input: Vec<f32> = (0..len).map(|at| (at * at % 17) as f32).collect();
-    let mut expected = None;
-    on_each_device(|device| {
+    agreed(|device| {
         let mut out = device.zeros(outputs)?;
         launch(device, &device.upload(&input)?, &mut out)?;
         if let Some(version) = device.last_launch() {
             assert!(version.is_guarded() && !version.may_panic());
         }
-        let out = out.to_vec()?;
-        assert_eq!(&out, expected.get_or_insert_with(|| out.clone()));
-        Ok(())
+        out.to_vec()
     });
 }
 

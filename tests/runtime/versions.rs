@@ -155,7 +155,7 @@ fn run_sums(ends: &[u32], values: &[u32], sum: &mut u32) {
 }
 
 #[test]
-fn a_check_that_depends_on_data_fails_at_the_exact_turn() {
+fn a_check_that_depends_on_data_fails_at_the_exact_iteration() {
     on_each_device(|device| {
         let values = device.upload(&[1; 21])?;
         for (start, end) in (0..12).flat_map(|start| (19..32).map(move |end| (start, end))) {

@@ -31,25 +31,25 @@ fn each_thread_waits_for_the_next() {
     });
 }
 
-/// The first and last lanes take turns while the rest wait at a vote.
+/// The first and last lanes increment a counter alternately while the rest wait at a vote.
 #[kernel(block = 64)]
-fn take_turns(ball: &[Slot<u32>], total: &mut u32) {
+fn alternate(counter: &[Slot<u32>], total: &mut u32) {
     if index() == 0 || index() == 63 {
-        for round in 0..3 {
-            let turn = 2 * round + u32::from(index() == 0);
-            while ball[0].compare_exchange(turn, turn + 1).is_err() {}
+        for iteration in 0..3 {
+            let expected = 2 * iteration + u32::from(index() == 0);
+            while counter[0].compare_exchange(expected, expected + 1).is_err() {}
         }
     }
     let lanes = warp::sum(1);
     sync_threads();
-    *total = lanes + ball[0].load();
+    *total = lanes + counter[0].load();
 }
 
 #[test]
 fn warps_and_blocks_wait_for_a_thread_that_spins() {
     on_each_device(|device| {
         let mut total = device.zeros(64)?;
-        take_turns::launch(device, 64, &mut device.zeros(1)?, &mut total)?;
+        alternate::launch(device, 64, &mut device.zeros(1)?, &mut total)?;
         assert_eq!(total.to_vec()?, [38; 64]);
         Ok(())
     });

@@ -1,10 +1,9 @@
-//! A thread's scalar effects happen once, in order with its vectors'. `sim` checks for races throughout.
+//! A thread's scalar effects happen once, in order with its vector operations. `sim` checks for races throughout.
 
 use std::cell::Cell;
 
 use kernel_rt::prelude::*;
-
-use crate::agreed;
+use kernel_suite::{agreed, child_argument, run_in_child};
 
 type Words = Simd<u32, 32>;
 
@@ -39,10 +38,10 @@ fn bump(place: &mut [u32], by: u32) {
 #[kernel]
 fn hazards(mut own: Chunk<u32>, total: &mut u32) {
     own[5] += 1;
-    for turn in 0..3 {
+    for iteration in 0..3 {
         let before = Words::load(&own, 0);
-        own[turn] = before.reduce_sum();
-        (before + own[31 - turn]).store_mut(&mut own, 1 + turn);
+        own[iteration] = before.reduce_sum();
+        (before + own[31 - iteration]).store_mut(&mut own, 1 + iteration);
     }
     let mut local = [1, 2, 3, 4, own[7]];
     bump(&mut local, 5);
@@ -151,16 +150,13 @@ fn speak() {
     println!("said {numbers:?} {}", numbers.reduce_sum());
 }
 
-/// Kernels print past the test harness, so the test reads a child's output.
+/// The test harness does not capture what a kernel prints, so this reads the output of a child process.
 #[test]
 fn a_thread_prints_once() {
-    const CHILD: &str = "KERNEL_SIMD_CHILD";
-    if std::env::var_os(CHILD).is_some() {
+    if child_argument().is_some() {
         return kernel_suite::on_each_device(|device| speak::launch(device, 1));
     }
-    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
-    let child = child.args(["--exact", "--nocapture", "effects::a_thread_prints_once"]);
-    let output = String::from_utf8(child.env(CHILD, "1").output().unwrap().stdout).unwrap();
+    let [output, _] = run_in_child("", |_| ());
     let count = |text| output.matches(text).count();
     assert_eq!(
         [count("said"), count("said Simd([0, 1, 2]) 3\n")],

@@ -1,12 +1,11 @@
-//! Each operation on seeded numbers. `reference` is the oracle for devices, and arrays are for it.
+//! Each operation on seeded numbers. The devices are compared with `reference`, and the host implementation with plain arrays.
 
 use std::array::from_fn;
 
 use kernel_rt::bytemuck::{Pod, pod_read_unaligned};
 use kernel_rt::half::{bf16, f16};
 use kernel_rt::prelude::*;
-
-use crate::agreed;
+use kernel_suite::agreed;
 
 const THREADS: usize = 9;
 

@@ -2,8 +2,7 @@
 
 use kernel_rt::Error;
 use kernel_rt::prelude::*;
-
-use crate::agreed;
+use kernel_suite::agreed;
 
 #[inline(never)]
 fn fail(which: u32, zero: usize, x: &[u32], out: &[Slot<u32>]) {
@@ -32,14 +31,14 @@ fn fail(which: u32, zero: usize, x: &[u32], out: &[Slot<u32>]) {
 }
 
 #[kernel]
-fn fault(which: u32, zero: usize, x: &[u32], out: &[Slot<u32>]) {
+fn fail_in_one_thread(which: u32, zero: usize, x: &[u32], out: &[Slot<u32>]) {
     if index() == thread_count() - 2 {
         fail(which, zero, x, out);
     }
 }
 
 #[kernel(block = (2, 3))]
-fn fault_in_a_block() {
+fn fail_in_a_block() {
     sync_threads();
     assert_ne!(Simd::<usize, 2>::splat(index()).reduce_sum(), 42);
 }
@@ -70,7 +69,7 @@ fn each_panic_is_the_hosts() {
     for (which, expected) in (0..).zip(expected) {
         let got = agreed(|device| {
             let (x, mut out) = (device.zeros(100)?, device.zeros(50)?);
-            let launched = fault::launch(device, [3, 4, 2], which, 0, &x, &mut out);
+            let launched = fail_in_one_thread::launch(device, [3, 4, 2], which, 0, &x, &mut out);
             Ok(vec![(message(device, launched), out.to_vec()?)])
         });
         let (message, out) = &got[0];
@@ -88,7 +87,7 @@ fn a_cooperating_kernel_names_its_own_thread() {
     let got = agreed(|device| {
         Ok(vec![message(
             device,
-            fault_in_a_block::launch(device, [4, 6]),
+            fail_in_a_block::launch(device, [4, 6]),
         )])
     });
     assert!(got[0].starts_with("thread (1, 5, 0)"), "{got:?}");

@@ -1,8 +1,7 @@
 //! Properties follow the operations that a kernel reaches, however it is inlined.
 
 use kernel_rt::prelude::*;
-
-use crate::agreed;
+use kernel_suite::agreed;
 
 /// Scalar and SIMD kernels both call this.
 #[inline(never)]

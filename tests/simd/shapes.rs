@@ -2,8 +2,7 @@
 
 use kernel_rt::Shape;
 use kernel_rt::prelude::*;
-
-use crate::agreed;
+use kernel_suite::agreed;
 
 type Place = Simd<usize, 20>;
 

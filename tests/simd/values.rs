@@ -1,8 +1,7 @@
 //! Vectors go wherever Rust lets a value go.
 
 use kernel_rt::prelude::*;
-
-use crate::agreed;
+use kernel_suite::agreed;
 
 type Floats = Simd<f32, 48>;
 
@@ -24,14 +23,14 @@ fn square<T: SimdFloat, const N: usize>(z: &Complex<Simd<T, N>>) -> Complex<Simd
 const HALF: Floats = Simd::splat(0.5);
 
 #[kernel]
-fn in_registers(x: &[f32], turns: u8, out: &mut Floats) {
+fn in_registers(x: &[f32], iterations: u8, out: &mut Floats) {
     let mut z = Complex {
         tag: 0,
         re: Floats::load(x, index()),
         im: HALF,
     };
     let mut best: Option<Floats> = None;
-    while z.tag < turns {
+    while z.tag < iterations {
         z = square(&z);
         z.re[usize::from(z.tag)] *= 0.5;
         best = Some(best.map_or(z.re, |best| best.simd_max(z.im)));
@@ -47,10 +46,10 @@ fn in_registers(x: &[f32], turns: u8, out: &mut Floats) {
 #[test]
 fn structs_options_arrays_and_closures_keep_vectors_in_registers() {
     let x: Vec<f32> = (0..60).map(|i| i as f32 / 70.0).collect();
-    for turns in [0, 3] {
+    for iterations in [0, 3] {
         agreed(|device| {
             let mut out = device.zeros(5)?;
-            in_registers::launch(device, 5, &device.upload(&x)?, turns, &mut out)?;
+            in_registers::launch(device, 5, &device.upload(&x)?, iterations, &mut out)?;
             out.to_vec()
         });
     }
@@ -172,10 +171,10 @@ fn an_options_tag_inside_a_mask_survives_moves() {
 #[kernel]
 fn bins(x: &[f32], picks: &[usize], out: &mut [Floats; 70]) {
     let mut bins = [Floats::default(); 70];
-    for (turn, &pick) in picks.iter().enumerate() {
-        bins[pick] += Floats::load(x, turn + index());
-        bins[pick][turn] = bins[pick / 2][47];
-        bins.swap(pick, turn);
+    for (iteration, &pick) in picks.iter().enumerate() {
+        bins[pick] += Floats::load(x, iteration + index());
+        bins[pick][iteration] = bins[pick / 2][47];
+        bins.swap(pick, iteration);
     }
     *out = bins;
 }

@@ -113,7 +113,7 @@ fn unwritten_shared_memory_is_reported_unless_a_panic_explains_it() -> Result<()
 
 #[kernel]
 unsafe fn peek(address: usize, out: &mut u32) {
-    // SAFETY: the caller's promise, which these tests break on the simulator alone.
+    // SAFETY: the caller passes a valid address. These tests pass others only on the simulator.
     *out = unsafe { *(address as *const u32) }; // peeks
 }
 
@@ -134,7 +134,7 @@ fn bad_addresses_are_told_apart() -> Result<(), Error> {
 
 /// The compiler refuses this where it can see that the condition differs between threads.
 #[kernel(block = 64)]
-fn part_ways(x: &[Slot<u32>]) {
+fn divergent_barriers(x: &[Slot<u32>]) {
     if x[0].fetch_add(1) < 32 {
         sync_threads(); // low
         x[1].fetch_or(2);
@@ -149,7 +149,7 @@ fn part_ways(x: &[Slot<u32>]) {
 fn threads_at_different_barriers_are_both_named() -> Result<(), Error> {
     let device = sim();
     caught(
-        part_ways::launch(&device, 64, &mut device.zeros(4)?),
+        divergent_barriers::launch(&device, 64, &mut device.zeros(4)?),
         FaultKind::MismatchedBarrier,
         &["low", "high"],
     );

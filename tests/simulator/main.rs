@@ -1,9 +1,9 @@
-//! What only `sim` does, and that the other devices agree with it bit for bit.
+//! The simulator's faults and counters, and that the other devices agree with it bit for bit.
 
 mod agreement;
 mod counters;
+mod false_positives;
 mod faults;
-mod innocent;
 
 fn sim() -> kernel_rt::Device {
     kernel_rt::Device::named("sim").unwrap()

@@ -1,5 +1,7 @@
 //! The devices that every test runs on.
 
+use std::fmt::Debug;
+
 use kernel_rt::{Device, Error, Panic};
 
 /// Opens every device of this machine. The first is `reference`, which the others are compared with.
@@ -35,6 +37,31 @@ pub fn on_each_device(mut test: impl FnMut(&Device) -> Result<(), Error>) {
             panic!("on {}: {error}", device.name());
         }
     }
+}
+
+/// Runs `test` on each of [`devices`], and returns the answer that they agree on.
+///
+/// # Panics
+///
+/// If `test` fails, or if an answer differs from that of `reference`.
+#[track_caller]
+pub fn agreed<T: PartialEq + Debug>(
+    mut test: impl FnMut(&Device) -> Result<Vec<T>, Error>,
+) -> Vec<T> {
+    let mut oracle = None;
+    on_each_device(|device| {
+        let answer = test(device)?;
+        let Some(oracle) = &oracle else {
+            oracle = Some(answer);
+            return Ok(());
+        };
+        for (at, (got, want)) in answer.iter().zip(oracle).enumerate() {
+            assert_eq!(got, want, "at {at} on {}", device.name());
+        }
+        assert_eq!(answer.len(), oracle.len());
+        Ok(())
+    });
+    oracle.expect("there is a device")
 }
 
 /// Waits for a launch that must panic.

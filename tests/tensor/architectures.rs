@@ -1,4 +1,4 @@
-//! A kernel's lowest GPU follows from the instructions that it reaches.
+//! The oldest architecture that a kernel supports follows from the instructions that it reaches.
 
 use kernel_rt::half::{bf16, f16};
 use kernel_rt::prelude::*;
@@ -46,7 +46,7 @@ macro_rules! modes {
             }
 
             #[test]
-            fn it_is_the_lowest_that_the_folded_code_allows() {
+            fn min_arch_is_the_oldest_that_the_folded_code_allows() {
                 let images = [$name::image::<0>(), $name::image::<1>(), $name::image::<2>(), $name::image::<3>()];
                 assert_eq!(images.map(|image| image.properties().min_arch), [75, 80, 75, 90]);
                 assert_eq!(images.map(|image| image.properties().uses_warp), [true, true, false, false]);
@@ -62,7 +62,7 @@ macro_rules! modes {
 modes!(by_cost false always true forced "force");
 
 #[test]
-fn arch_folds_to_it_and_an_older_gpu_is_refused() -> Result<(), Error> {
+fn arch_folds_to_min_arch_and_an_older_gpu_is_refused() -> Result<(), Error> {
     let launch = |name| {
         let device = Device::named(name)?;
         let mut out = device.zeros(32)?;

@@ -3,9 +3,7 @@
 use kernel_rt::half::f16;
 use kernel_rt::prelude::*;
 use kernel_rt::tensor::{Accumulator, Layout::RowMajor, MatrixA, MatrixB};
-use kernel_suite::on_each_device;
-
-use crate::panic_of;
+use kernel_suite::{on_each_device, panic_of};
 
 const LOAD_LINE: u32 = line!() + 12;
 #[kernel(block = 32)]
@@ -90,7 +88,7 @@ fn a_lane_that_panics_takes_its_warp_along() {
 }
 
 #[kernel(block = 32)]
-fn halves_part(lanes: usize, out: &mut f32) {
+fn some_lanes_multiply(lanes: usize, out: &mut f32) {
     let (mut sums, a) = (Accumulator::default(), MatrixA::filled(f16::ONE));
     if index() < lanes {
         sums.add_product(a, MatrixB::filled(f16::ONE));
@@ -102,7 +100,7 @@ fn halves_part(lanes: usize, out: &mut f32) {
 #[test]
 fn a_product_under_a_condition_on_the_lane_is_a_panic() {
     on_each_device(|device| {
-        let launched = halves_part::launch(device, 32, 16, &mut device.zeros(32)?);
+        let launched = some_lanes_multiply::launch(device, 32, 16, &mut device.zeros(32)?);
         let panic = panic_of(device, launched);
         assert!(panic.message.starts_with("only some"), "{panic}");
         Ok(())

@@ -3,9 +3,7 @@
 use kernel_rt::prelude::*;
 use kernel_rt::tensor::{commit_copies, copy_async, copy_async_or_zero, wait_for_copies};
 use kernel_rt::{Error, FaultKind};
-use kernel_suite::{count_opcodes, on_each_device};
-
-use crate::panic_of;
+use kernel_suite::{count_opcodes, on_each_device, panic_of};
 
 /// Gives each thread its neighbour's run of `from`: copied, copied unless odd, and through a local.
 #[kernel(block = 32, instances(<4>, <8>, <16>))]
@@ -95,7 +93,7 @@ fn a_thread_that_ends_or_panics_first_waits_for_its_copies() {
 
 const COPY_LINE: u32 = line!() + 4;
 #[kernel(block = 32)]
-fn hasty(from: &[u32], out: &mut u32) {
+fn reads_too_early(from: &[u32], out: &mut u32) {
     let tile = shared::<u32, 32>();
     copy_async::<u32, 1>(tile, index(), from, index());
     commit_copies();
@@ -107,7 +105,7 @@ fn hasty(from: &[u32], out: &mut u32) {
 #[test]
 fn sim_reports_a_copy_that_was_not_waited_for() -> Result<(), Error> {
     let sim = Device::named("sim")?;
-    let launched = hasty::launch(&sim, 32, &sim.zeros(32)?, &mut sim.zeros(32)?);
+    let launched = reads_too_early::launch(&sim, 32, &sim.zeros(32)?, &mut sim.zeros(32)?);
     let Err(Error::Fault(fault)) = launched else {
         panic!("expected a fault, got {launched:?}");
     };

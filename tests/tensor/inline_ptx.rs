@@ -1,10 +1,8 @@
-//! `ptx!` passes text and operands on faithfully, and never runs where it cannot.
+//! `ptx!` passes its text and operands on unchanged, and panics on a device that does not run PTX.
 
 use kernel_rt::prelude::*;
 use kernel_rt::{Error, ptx};
-use kernel_suite::{count_opcodes, devices, on_each_device};
-
-use crate::panic_of;
+use kernel_suite::{count_opcodes, devices, on_each_device, panic_of};
 
 fn gpus() -> impl Iterator<Item = Device> {
     let runs_ptx = |device: &Device| ["sim", "cuda"].contains(&device.name());
@@ -128,7 +126,7 @@ fn text(x: &mut u32) {
 }
 
 #[test]
-fn text_stays_text_and_keeps_its_names_to_itself() -> Result<(), Error> {
+fn special_characters_are_kept_and_labels_are_local() -> Result<(), Error> {
     assert!(
         text::image()
             .ptx()

@@ -6,8 +6,6 @@ mod copies;
 mod inline_ptx;
 mod products;
 
-use kernel_suite::panic_of;
-
 #[test]
 #[ignore = "needs ptxas"]
 fn ptxas_accepts_every_kernel() {

@@ -1,11 +1,11 @@
-//! Matrices go in and out of warps by every way, and their products are the same on every device.
+//! Each way to load and store a matrix works, and products are the same on every device.
 
 use std::array::from_fn;
 
 use kernel_rt::half::{bf16, f16};
 use kernel_rt::prelude::*;
 use kernel_rt::tensor::{Accumulator, Half, Layout, MatrixA, MatrixB};
-use kernel_suite::{count_opcodes, devices, on_each_device};
+use kernel_suite::{count_opcodes, devices, on_each_device, panic_of};
 
 const LAYOUTS: [Layout; 2] = [Layout::RowMajor, Layout::ColumnMajor];
 /// A matrix starts here in its memory, and has lines this far apart.
@@ -25,7 +25,7 @@ fn random<T>(seed: u64, convert: fn(f32) -> T) -> [T; LEN] {
     from_fn(|_| convert((random.f32() - 0.5) * 2f32.powi(random.i32(-16..8))))
 }
 
-/// The order of sums that `sim`, `cpu` and `reference` keep, and how far a GPU may be from it.
+/// The sum in the order that `sim`, `cpu` and `reference` use, and how far a GPU's sum may be from it.
 fn expected(start: f32, product: impl Fn(usize) -> f32) -> (f32, f32) {
     let size: f32 = (0..16).map(|k| product(k).abs()).sum();
     let sum = (0..16).fold(start, |sum, k| sum + product(k));
@@ -194,7 +194,7 @@ fn tiled(n: usize, a: &[f16], c: &[Slot<f32>]) {
 }
 
 #[test]
-fn a_guard_takes_over_the_bounds_of_strided_matrices() {
+fn a_guard_replaces_the_bounds_checks_of_strided_matrices() {
     on_each_device(|device| {
         let (ones, mut c) = (device.upload(&[f16::ONE; 48 * 48])?, device.zeros(48 * 48)?);
         let grid = Grid::new([3, 3], 32);
@@ -203,7 +203,7 @@ fn a_guard_takes_over_the_bounds_of_strided_matrices() {
         assert!(device.last_launch().is_none_or(|ran| ran.is_guarded()));
 
         let launched = tiled::launch(device, grid, 48, &ones.slice(..48 * 48 - 1), &mut c);
-        let panic = crate::panic_of(device, launched).message;
+        let panic = panic_of(device, launched).message;
         assert!(panic.ends_with("8 elements start at 2296"), "{panic}");
         Ok(())
     });

@@ -1,4 +1,4 @@
-//! A view of the whole set, checked at each pixel whose escape time rounding cannot change.
+//! A view of the set, checked at each pixel whose escape time rounding cannot change.
 
 mod kernel;
 

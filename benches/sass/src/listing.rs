@@ -1,4 +1,4 @@
-//! The text that `nvdisasm --print-code` prints.
+//! Parses the text that `nvdisasm --print-code` prints.
 
 /// The instructions and labels of a kernel and its subroutines.
 pub struct Listing<'a> {
@@ -10,11 +10,11 @@ pub struct Listing<'a> {
 
 /// One line of code, such as `@!P0 IADD3.X R3, R6, UR7, RZ, P0, !PT`.
 pub struct Instruction<'a> {
-    /// All of it.
+    /// The whole line.
     pub text: &'a str,
     /// What follows the `@`, or `PT`, which is always true.
     pub predicate: &'a str,
-    /// Without the modifiers.
+    /// The opcode, without its modifiers.
     pub opcode: &'a str,
     /// What follows each dot after the opcode.
     pub modifiers: Vec<&'a str>,

@@ -1,4 +1,4 @@
-//! Address spaces.
+//! The address spaces that instructions access: global, constant and shared memory.
 
 use std::ops::Range;
 

@@ -127,10 +127,10 @@ pub struct Registers {
 }
 
 impl Registers {
-    /// For the warp of these threads.
+    /// The initial registers of the warp that has these threads.
     pub fn new(threads: &[[u32; 3]], block_index: [u32; 3]) -> Registers {
         let along = |axis: usize| array::from_fn(|lane| threads.get(lane).map_or(0, |id| id[axis]));
-        // Not zero, so that a write that is left out shows in the results.
+        // The registers do not start as zero, so that a missing write shows in the results.
         let unwritten = u32::MAX;
         Registers {
             general: vec![[unwritten; WARP_SIZE]; 255],

@@ -36,7 +36,7 @@ enum Wait {
 
 struct Warp {
     registers: Registers,
-    /// Every lane that has not exited is in one. The last that does not wait runs next.
+    /// Every lane that has not exited is in one group. The last group that is not waiting runs next.
     groups: Vec<Group>,
     convergence_barriers: [Mask; 16],
     executed: u64,
@@ -140,7 +140,7 @@ impl Warp {
                 let offsets = self.registers.get(offset);
                 for lane in lanes(active) {
                     let target = base + offsets[lane] as usize / INSTRUCTION_BYTES;
-                    // All that return to one place go with the first of them.
+                    // The lanes that return to the same place form one group.
                     let together = active & ballot(offsets.map(|to| (to == offsets[lane]).into()));
                     if together.trailing_zeros() as usize == lane {
                         self.add(together, target, None);

@@ -1,4 +1,4 @@
-//! A planted fault for each check but races, which `ordering` has.
+//! Provokes each kind of fault except races, which are in `ordering`.
 
 use crate::support::{Rig, fault, fault_of, launch, line, module, run};
 use kernel_sim::{Checks, FaultKind, Shape};

@@ -1,4 +1,4 @@
-//! What the tests share.
+//! Wraps a PTX body in a kernel, runs it, and reads its results.
 
 use bytemuck::Pod;
 use kernel_sim::{Counters, Error, Fault, Gpu, Kernel, Shape};

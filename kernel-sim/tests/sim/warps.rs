@@ -72,7 +72,7 @@ fn lanes_meet_from_different_instructions() {
 }
 
 #[test]
-fn lanes_part_and_meet_again() {
+fn lanes_diverge_and_reconverge() {
     let parted = "setp.lt.u32 %p0, %t, 8; mov.b32 %r0, 0; @%p0 bra END; activemask.b32 %r0; END:";
     check(parted, |t| if t < 8 { 0 } else { !0xff });
     check(&format!("{parted} activemask.b32 %r0;"), |_| !0);

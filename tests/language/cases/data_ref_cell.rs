@@ -1,4 +1,4 @@
-//! `RefCell` guards, `OnceCell` and `ManuallyDrop`.
+//! Borrows of a `RefCell`, `OnceCell` and `ManuallyDrop`.
 
 use core::cell::{OnceCell, RefCell};
 use core::mem::ManuallyDrop;

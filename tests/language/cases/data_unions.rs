@@ -16,7 +16,7 @@ pub fn case(x: u64) -> u64 {
     for (i, slot) in slots.iter_mut().enumerate() {
         slot.write((x >> (i * 5)) as u16);
     }
-    // SAFETY: every field covers the whole union, any bits are valid, and all slots are written.
+    // SAFETY: every field covers the whole union, any bits are valid, and all elements are written.
     unsafe {
         word.bytes[(x % 8) as usize] ^= 0x5a;
         word.halves.swap(0, 1);

@@ -35,10 +35,18 @@ pub fn case(x: u64) -> u64 {
         let flag = pass(at(1).cast::<MaybeUninit<bool>>().read());
         let mut partial = [MaybeUninit::<u32>::uninit(); 2];
         partial[0].as_mut_ptr().cast::<u8>().write(x as u8);
-        ptr::swap(partial.as_mut_ptr().cast::<u32>(), partial.as_mut_ptr().add(1).cast());
+        ptr::swap(
+            partial.as_mut_ptr().cast::<u32>(),
+            partial.as_mut_ptr().add(1).cast(),
+        );
         let moved = pass(partial[1]);
-        [flag.as_ptr().cast::<u8>().read(), moved.as_ptr().cast::<u8>().read()]
+        [
+            flag.as_ptr().cast::<u8>().read(),
+            moved.as_ptr().cast::<u8>().read(),
+        ]
     };
     let owned = ManuallyDrop::into_inner(ManuallyDrop::new(Owned(u16::from_le_bytes(kept).into())));
-    words.iter().fold(owned.0, |hash, word| hash.wrapping_mul(31) ^ word)
+    words
+        .iter()
+        .fold(owned.0, |hash, word| hash.wrapping_mul(31) ^ word)
 }

@@ -1,4 +1,4 @@
-//! Patterns of text and bytes, and `if let` guards.
+//! Patterns of text and bytes, and `if let` match guards.
 #![allow(unused)]
 fn kind(s: &str) -> u64 {
     match s {

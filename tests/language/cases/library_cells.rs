@@ -17,7 +17,7 @@ pub fn case(x: u64) -> u64 {
     let refused = x & 2 == 0 && once.set(9).is_ok() && once.set(8).is_err();
     let mut slots = [MaybeUninit::<u64>::uninit(); 2];
     *slots[x as usize % 2].write(x >> 9) += once.get_or_init(|| 4);
-    // SAFETY: this slot was just written.
+    // SAFETY: this element was just written.
     let stored = ManuallyDrop::new(unsafe { slots[x as usize % 2].assume_init() });
     let same = mem::discriminant(&x.checked_sub(7)) == mem::discriminant(&x.checked_mul(9));
     let flags = u64::from(writable)

@@ -8,8 +8,8 @@ pub fn case(x: u64) -> u64 {
     h = h * 8 + flat.size_hint().0 as u64;
     h = h * 8 + flat.count() as u64;
     let mut ragged = (0..4).flat_map(|i| 0..x >> (2 * i) & 3);
-    for turn in 0..7 {
-        let item = if x >> (8 + turn) & 1 == 0 {
+    for iteration in 0..7 {
+        let item = if x >> (8 + iteration) & 1 == 0 {
             ragged.next()
         } else {
             ragged.next_back()

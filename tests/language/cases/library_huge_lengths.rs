@@ -16,14 +16,26 @@ pub fn case(x: u64) -> u64 {
         comparisons,
         units.as_chunks::<3>().0.as_flattened().len(),
         units.chunks(size).last().map_or(0, <[()]>::len),
-        units.rchunks(size).nth(x as usize >> 1).map_or(0, <[()]>::len),
+        units
+            .rchunks(size)
+            .nth(x as usize >> 1)
+            .map_or(0, <[()]>::len),
         units.chunks_exact(size).remainder().len(),
         units.windows(size).len(),
         units.iter().skip(size).step_by(size).len(),
-        units.iter().enumerate().nth(size - 1).map_or(0, |pair| pair.0),
+        units
+            .iter()
+            .enumerate()
+            .nth(size - 1)
+            .map_or(0, |pair| pair.0),
         (0..len).fuse().skip(size).next().unwrap_or(0),
-        (0..u128::MAX).step_by(size).nth(3).map_or(0, |n| (n >> 2) as usize),
+        (0..u128::MAX)
+            .step_by(size)
+            .nth(3)
+            .map_or(0, |n| (n >> 2) as usize),
         units.split(|()| true).size_hint().0,
     ];
-    counts.iter().fold(0, |hash, &count| hash.rotate_left(7) ^ count as u64)
+    counts
+        .iter()
+        .fold(0, |hash, &count| hash.rotate_left(7) ^ count as u64)
 }

@@ -1,4 +1,4 @@
-//! The tables for AArch64.
+//! The tables of AArch64 intrinsics to test.
 
 use std::arch::aarch64::*;
 use std::arch::is_aarch64_feature_detected as detected;

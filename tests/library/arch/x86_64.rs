@@ -1,4 +1,4 @@
-//! The tables for x86-64.
+//! The tables of x86-64 intrinsics to test.
 
 use std::arch::x86_64::*;
 use std::is_x86_feature_detected as detected;

@@ -1,4 +1,4 @@
-//! Values of each type, with each kind of option.
+//! Formats values of each type, with each kind of option.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt::{self, Debug, Formatter, Write};

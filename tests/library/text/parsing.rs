@@ -1,4 +1,4 @@
-//! Text that is often valid, and often nearly so.
+//! Parses text that is often valid, and often nearly valid.
 
 use std::ffi::CStr;
 use std::fmt::{self, Debug, Display, Write};

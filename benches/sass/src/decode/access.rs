@@ -86,7 +86,7 @@ impl Address {
         })
     }
 
-    /// For each lane. Only global addresses have 64 bits.
+    /// The address in each lane. Only global addresses have 64 bits.
     pub fn resolve(&self, registers: &Registers) -> [u64; WARP_SIZE] {
         let mut sums = [self.offset as u64; WARP_SIZE];
         for &register in &self.registers {

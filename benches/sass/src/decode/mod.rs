@@ -107,7 +107,7 @@ fn lanewise<const D: usize, const S: usize>(
     })
 }
 
-/// The same, for the usual form: a destination, then `S` sources.
+/// As above, for the usual form: a destination, then `S` sources.
 fn simple<const S: usize>(
     reader: &mut Reader,
     compute: impl Fn([u32; S]) -> u32 + 'static,

@@ -1,10 +1,10 @@
-//! Correct kernels that tempt an optimiser to read what the source does not. None may be reported.
+//! Correct kernels in which an optimiser might add a read that the source lacks. The simulator must report none.
 
 use kernel_rt::prelude::*;
 use kernel_suite::on_each_device;
 
 #[kernel(block = 32)]
-fn guarded_reads(filled: usize, out: &mut [u32; 3]) {
+fn conditional_reads(filled: usize, out: &mut [u32; 3]) {
     let (tile, cell, me) = (shared::<u32, 32>(), shared::<u32, 2>(), thread_idx().x);
     if me < filled {
         tile[me].set(me as u32 + 1);
@@ -24,10 +24,10 @@ fn guarded_reads(filled: usize, out: &mut [u32; 3]) {
 }
 
 #[test]
-fn a_guarded_read_is_not_made_early() {
+fn a_conditional_read_is_not_made_early() {
     on_each_device(|device| {
         let mut out = device.zeros(32)?;
-        guarded_reads::launch(device, 32, 5, &mut out)?;
+        conditional_reads::launch(device, 32, 5, &mut out)?;
         assert_eq!(
             out.to_vec()?[..6],
             [
@@ -59,7 +59,7 @@ fn owned_total(x: &[u32], out: &mut u32) {
 }
 
 #[test]
-fn a_guarded_update_stays_in_its_loop() {
+fn a_conditional_update_stays_in_its_loop() {
     on_each_device(|device| {
         let mut out = device.zeros(32)?;
         owned_total::launch(device, 32, &device.upload(&[32, 64, 128])?, &mut out)?;

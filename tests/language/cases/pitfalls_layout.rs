@@ -1,4 +1,4 @@
-//! Sizes that depend on rustc's reordering of fields and on its use of spare values.
+//! Sizes that depend on rustc's reordering of fields and on its use of niches.
 use core::cell::Cell;
 use core::cmp::Ordering;
 use core::convert::Infallible;

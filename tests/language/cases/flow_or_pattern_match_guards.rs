@@ -1,4 +1,4 @@
-//! A guard runs once for each alternative of an or-pattern that matches.
+//! A match guard runs once for each alternative of an or-pattern that matches.
 
 pub fn case(x: u64) -> u64 {
     let pair = ((x & 3) as u8, (x >> 2 & 3) as u8);
