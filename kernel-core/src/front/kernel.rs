@@ -29,7 +29,8 @@ fn canonical_text_of(tokens: TokenStream) -> String {
 /// The kernels that have been looked up so far.
 #[derive(Default)]
 pub struct Tables {
-    /// How often each set of identical kernels, named by its first, was requested with these arguments.
+    /// How often each set of identical kernels, named by its first, was requested with these
+    /// arguments.
     requests: RefCell<FxHashMap<(DefId, Vec<String>), usize>>,
 }
 
@@ -54,10 +55,7 @@ impl Program {
                 ..job.kernel.clone()
             };
             let all = self.candidates(&anywhere)?;
-            let given = job
-                .generic_args
-                .first()
-                .and_then(|index| index.parse().ok());
+            let given = job.generic_args.first().and_then(|arg| arg.parse().ok());
             let hidden = || not_found(self.def(all[0]).name, ", or one that reads the same");
             index = Some(
                 given
@@ -79,7 +77,7 @@ impl Program {
     }
 
     /// Loads every item and body, and expands every macro, whose text has a function called `name`.
-    fn read_functions(&self, name: Name) {
+    fn load_functions(&self, name: Name) {
         self.load_everywhere(name);
         while self.queue_holders_of(name) {
             self.read_bodies();
@@ -100,10 +98,10 @@ impl Program {
                     && Path::new(&own.file) == Path::new(&wanted.file)
             })
         };
-        self.read_functions(name);
+        self.load_functions(name);
         if !(self.functions_called(name)).is_some_and(|found| found.iter().any(is_there)) {
             self.read_whole_crate(CrateId::LOCAL);
-            self.read_functions(name);
+            self.load_functions(name);
         }
         let Some(mut found) = self.functions_called(name) else {
             let cause = self.collection_errors().first().copied();

@@ -14,7 +14,7 @@ use crate::{Compiler, MemorySource, Toolchain};
 fn errors(program: &Program, id: DefId) -> Vec<(DeferredError, Pos)> {
     let def = program.def(id);
     let here = |error| (error, def.pos);
-    let foreign = |predicate: &Predicate| match *predicate {
+    let bound_error = |predicate: &Predicate| match *predicate {
         Predicate::Error(_, error) => Some(error),
         _ => predicate.inputs().iter().find_map(|ty| ty.error()),
     };
@@ -23,7 +23,7 @@ fn errors(program: &Program, id: DefId) -> Vec<(DeferredError, Pos)> {
             let unresolved =
                 program.impl_trait_path(id).is_some() && program.impl_trait(id).is_none();
             let unresolved = unresolved.then(|| DeferredError::invalid("the trait is not found"));
-            let bounds = program.predicates(id).iter().find_map(foreign);
+            let bounds = program.predicates(id).iter().find_map(bound_error);
             return unresolved
                 .or(program.type_of(id).error())
                 .or(bounds)
@@ -56,7 +56,11 @@ fn errors(program: &Program, id: DefId) -> Vec<(DeferredError, Pos)> {
         PatKind::Error(error, _) => Some((error, pat.pos)),
         _ => None,
     });
-    let bounds = program.predicates(id).iter().find_map(foreign).map(here);
+    let bounds = program
+        .predicates(id)
+        .iter()
+        .find_map(bound_error)
+        .map(here);
     body.errors
         .iter()
         .copied()
@@ -127,7 +131,7 @@ fn every_body_of_the_library_has_types() {
 
 /// The public associated items of what `std_names.txt` calls `owner`, or `None` if the library does
 /// not model it.
-fn members_of(program: &Program, owner: &str) -> Option<Vec<DefId>> {
+fn assoc_items_of(program: &Program, owner: &str) -> Option<Vec<DefId>> {
     let heads = match owner {
         "array" => vec![Head::Array],
         "slice" => vec![Head::Slice],
@@ -143,25 +147,26 @@ fn members_of(program: &Program, owner: &str) -> Option<Vec<DefId>> {
     let impls = heads
         .into_iter()
         .flat_map(|head| program.inherent_impls(head).to_vec());
-    let members = impls.flat_map(|item| program.assoc_items(item)).copied();
+    let items = impls.flat_map(|item| program.assoc_items(item)).copied();
     Some(
-        members
+        items
             .filter(|&id| matches!(program.def(id).visibility, Visibility::Public))
             .collect(),
     )
 }
 
-/// A missing method would let a user's trait method take its place, and an extra one would do the reverse.
+/// A missing method would let a user's trait method take its place, and an extra one would do the
+/// reverse.
 #[test]
 fn modelled_types_have_the_methods_of_std_and_no_others() {
     let check = |program: &Program| {
         let (mut report, mut modelled) = (Vec::new(), 0);
         let listed = include_str!("../../library/std_names.txt").replace("\n    ", " ");
         for (owner, names) in listed.lines().map(|line| line.split_once(": ").unwrap()) {
-            let Some(members) = members_of(program, owner) else {
+            let Some(items) = assoc_items_of(program, owner) else {
                 continue;
             };
-            let defs = members.iter().map(|&id| program.def(id));
+            let defs = items.iter().map(|&id| program.def(id));
             let values = defs.filter(|def| !matches!(def.kind, DefKind::Alias(_)));
             let ours: BTreeSet<_> = values
                 .map(|def| def.name.as_str())

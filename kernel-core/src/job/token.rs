@@ -52,7 +52,8 @@ impl Brackets {
 }
 
 /// The two halves of a span, which a macro can combine from different tokens. Each is
-/// [`CALL_SITE`](Self::CALL_SITE), [`MIXED_SITE`](Self::MIXED_SITE), or the number of a token of the input.
+/// [`CALL_SITE`](Self::CALL_SITE), [`MIXED_SITE`](Self::MIXED_SITE), or the number of a token of
+/// the input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Stored)]
 pub struct TokenSpan {
     /// The token that gives it its line and column.

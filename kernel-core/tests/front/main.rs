@@ -8,7 +8,6 @@ mod cache;
 mod dependencies;
 mod errors;
 mod indirect;
-
 mod jobs;
 mod limits;
 mod overlays;

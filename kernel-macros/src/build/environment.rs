@@ -4,7 +4,8 @@ use std::env;
 
 use kernel_core::Toolchain;
 
-/// The toolchain of this build. The rustc beside the running tool is preferred, as `PATH` may lead to another.
+/// The toolchain of this build. The rustc beside the running tool is preferred, as `PATH` may lead
+/// to another.
 pub fn toolchain() -> Toolchain {
     let name = format!("rustc{}", env::consts::EXE_SUFFIX);
     let beside = env::current_exe().map(|tool| tool.with_file_name(name));
@@ -13,7 +14,8 @@ pub fn toolchain() -> Toolchain {
     Toolchain::own(found.unwrap_or_else(named))
 }
 
-/// The number in the variable `name`, unless that is unset or empty. The error says that it must be `expected`.
+/// The number in the variable `name`, unless that is unset or empty. The error says that it must be
+/// `expected`.
 pub fn number(name: &str, expected: &str) -> Result<Option<u64>, String> {
     let text = env::var(name).ok().filter(|text| !text.is_empty());
     let parse = |text: String| {

@@ -2,7 +2,6 @@
 //! asked to print them.
 
 use std::collections::{BTreeMap, BTreeSet};
-
 use std::sync::{Mutex, PoisonError};
 
 use kernel_core::CrateSettings;

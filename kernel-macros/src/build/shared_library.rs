@@ -83,7 +83,8 @@ impl SharedLibrary {
         (self.section(".strtab").ok()).filter(|names| contains(names, "proc_macro6bridge"))
     }
 
-    /// The mangled names of its writable statics and thread-locals. `names` is from [`Self::symbol_names`].
+    /// The mangled names of its writable statics and thread-locals. `names` is from
+    /// [`Self::symbol_names`].
     pub fn variables(&self, names: &[u8]) -> Result<Vec<String>, String> {
         let is_writable = |section: &Section| {
             matches!(&section.name[..], b".bss" | b".data" | b".tbss" | b".tdata")

@@ -5,7 +5,8 @@ use std::ffi::c_void;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-/// The size and modification time of the file that holds the compiler, and of the one that holds LLVM.
+/// The size and modification time of the file that holds the compiler, and of the one that holds
+/// LLVM.
 pub fn of_compiler() -> Option<[(u64, SystemTime); 2]> {
     let describe = |code| {
         let data = file_holding(code)?.metadata().ok()?;

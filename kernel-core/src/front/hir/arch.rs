@@ -22,8 +22,8 @@ fn is_comment(text: &str) -> bool {
 }
 
 impl LoweringContext<'_> {
-    /// Rewrites `_mm_slli_epi32(a, 7)` as `_mm_slli_epi32::<{ 7 }>(a)`, as rustc does for a function
-    /// with `rustc_legacy_const_generics`. No other function of std takes extra arguments.
+    /// Rewrites `_mm_slli_epi32(a, 7)` as `_mm_slli_epi32::<{ 7 }>(a)`, as rustc does for a
+    /// function with `rustc_legacy_const_generics`. No other function of std takes extra arguments.
     pub(super) fn without_legacy_const_args(&self, call: &syn::ExprCall) -> Option<syn::ExprCall> {
         let mut callee = &*call.func;
         while let syn::Expr::Group(syn::ExprGroup { expr, .. }) = callee {

@@ -83,7 +83,8 @@ impl LoweringContext<'_> {
         Arm::new(self.add_pat(pat, self.tree.exprs[body].pos), body)
     }
 
-    /// `match (values..) { (pats..) => body }`, which keeps the values' temporaries alive while `body` runs.
+    /// `match (values..) { (pats..) => body }`, which keeps the values' temporaries alive while
+    /// `body` runs.
     pub(super) fn match_tuple(
         &mut self,
         values: Vec<ExprId>,

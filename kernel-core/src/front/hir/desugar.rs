@@ -60,7 +60,8 @@ impl LoweringContext<'_> {
         self.unwrap_or_return(operand, variants, &conversions, pos)
     }
 
-    /// `match operand { Success(v) => v, Failure(e) => return e }`, where `e` passes through each of `conversions`.
+    /// `match operand { Success(v) => v, Failure(e) => return e }`, where `e` passes through each
+    /// of `conversions`.
     fn unwrap_or_return(
         &mut self,
         operand: ExprId,

@@ -25,7 +25,8 @@ pub(super) fn attributes(expr: &syn::Expr) -> &[syn::Attribute] {
         Unary Unsafe While)
 }
 
-/// The token that gives an expression its position, for those that do not start with an operand or a path.
+/// The token that gives an expression its position, for those that do not start with an operand or
+/// a path.
 fn leading_span(expr: &syn::Expr) -> Span {
     use syn::Expr as S;
     match expr {

@@ -12,9 +12,7 @@ use syn::punctuated::Punctuated;
 use super::format::FormatArgs;
 use super::*;
 use crate::front::names::{Expansion, MacroCall, MacroRes, thread_local_error, unexpandable};
-
 use crate::front::syntax::hygiene::unmarked;
-
 use crate::front::syntax::tokens::{any_ident, is_punct, ungrouped};
 
 /// Parses the output of a macro in expression position. rustc ignores a final semicolon.

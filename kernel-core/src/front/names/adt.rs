@@ -76,7 +76,8 @@ impl DefCollector<'_> {
                 ty: field.ty.clone(),
             };
             let fields: Vec<_> = fields.into_iter().enumerate().map(field).collect();
-            // A constructor is only as visible as its fields, and `non_exhaustive` keeps it inside the crate.
+            // A constructor is only as visible as its fields, and `non_exhaustive` keeps it inside
+            // the crate.
             let in_crate = || self.visibility(RawVisibility::BelowRoot(0));
             let visibility = (fields.iter().map(|field| field.visibility))
                 .chain(adt.attrs.has("non_exhaustive").then(in_crate))

@@ -6,7 +6,6 @@
 use proc_macro2::TokenStream;
 
 use super::attr_macros::AttrHistory;
-
 use super::invocations::Attempt;
 use super::*;
 use crate::front::syntax::items::{Item, ItemKind, Lazy, kept_items};

@@ -7,7 +7,6 @@
 use proc_macro2::TokenStream;
 
 use super::attr_macros::AttrHistory;
-
 use super::invocations::InvocationKind;
 use super::modules::ModuleDirs;
 use super::*;
@@ -264,7 +263,8 @@ impl DefMap {
         self.collection.errors.borrow_mut().push(error);
     }
 
-    /// The errors of the module files and macros that failed to load or expand. One may explain a missing item.
+    /// The errors of the module files and macros that failed to load or expand. One may explain a
+    /// missing item.
     pub fn collection_errors(&self) -> Vec<DeferredError> {
         self.collection.errors.borrow().clone()
     }

@@ -72,7 +72,8 @@ pub(super) struct ImplQueue {
 }
 
 impl DefMap {
-    /// How many crates' impls are needed. If this grows while a body is checked, impls may have been missed.
+    /// How many crates' impls are needed. If this grows while a body is checked, impls may have
+    /// been missed.
     pub fn needed_crate_count(&self) -> usize {
         self.impl_queue.needed_crates.get()
     }
@@ -82,7 +83,8 @@ impl DefMap {
         self.impl_queue.impls.take()
     }
 
-    /// Takes a body that the caller must lower, or a module whose macros it must expand, to find the items inside.
+    /// Takes a body that the caller must lower, or a module whose macros it must expand, to find
+    /// the items inside.
     pub fn next_queued_body(&self) -> Option<DefId> {
         self.impl_queue.bodies.borrow_mut().pop()
     }

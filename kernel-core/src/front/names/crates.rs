@@ -161,7 +161,8 @@ impl DefMap {
 }
 
 impl DefCollector<'_> {
-    /// Binds the name of an `extern crate` item. In a crate's root it also joins the extern prelude.
+    /// Binds the name of an `extern crate` item. In a crate's root it also joins the extern
+    /// prelude.
     pub(super) fn extern_crate(&self, item: &Item) {
         let (Some(name), Some(alias)) = (item.name, as_name(item.head.last())) else {
             return;

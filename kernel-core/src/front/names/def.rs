@@ -4,13 +4,11 @@
 //! tokens, and parses them on first use.
 
 use proc_macro2::{Group, Span};
-
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Token, ext::IdentExt};
 
 use super::imports::Import;
-
 use super::invocations::Invocations;
 use super::lazy_items::LazyItems;
 use super::unexpanded::UnexpandedMacro;

@@ -19,7 +19,8 @@ pub(super) struct FunctionIndex {
 }
 
 impl DefMap {
-    /// Records a free function. `original` is its body before any attribute macro after `#[kernel]` ran.
+    /// Records a free function. `original` is its body before any attribute macro after `#[kernel]`
+    /// ran.
     pub(super) fn index_function(&self, id: DefId, original: Option<Group>) {
         let (def, index) = (self.def(id), &self.functions);
         (index.original_bodies.borrow_mut()).extend(original.map(|body| (id, body)));

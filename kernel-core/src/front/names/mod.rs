@@ -98,7 +98,8 @@ use crate::{CrateSettings, CrateSource, Dependency, Edition, MemorySource};
 /// The device library's files.
 const LIBRARY: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/library.rs"));
 
-/// The crates and definitions that have been loaded so far, and the work that is left to load the rest.
+/// The crates and definitions that have been loaded so far, and the work that is left to load the
+/// rest.
 #[derive(Default)]
 pub struct DefMap {
     pub files: Rc<Files>,
@@ -206,11 +207,7 @@ impl DefMap {
 
     /// Yields `module`, then each enclosing scope up to the nearest module that is not a block.
     fn scopes(&self, module: DefId) -> impl Iterator<Item = DefId> {
-        let outer = |&scope: &DefId| {
-            self.module(scope)
-                .is_block
-                .then_some(self.def(scope).parent?)
-        };
+        let outer = |&at: &DefId| self.def(at).parent.filter(|_| self.module(at).is_block);
         std::iter::successors(Some(module), outer)
     }
 

@@ -10,7 +10,6 @@ use crate::front::syntax::files::FileId;
 use crate::front::syntax::hygiene::DefinitionSite;
 use crate::front::syntax::item_tree::{ItemEntry, ItemTree, has_inner_attrs};
 use crate::front::syntax::items::{Item, split_items};
-
 use crate::front::syntax::tokens::string_value;
 
 /// The directories in which the files of a module's submodules are looked up.

@@ -79,7 +79,8 @@ impl CodeSummary {
     }
 }
 
-/// Whether the attribute whose brackets hold `content` may be a procedural macro, list one or export a macro.
+/// Whether the attribute whose brackets hold `content` may be a procedural macro, list one or
+/// export a macro.
 fn may_use_macro(content: TokenStream) -> bool {
     let first = as_name(content.into_iter().next().as_ref());
     first.is_none_or(|name| match name.as_str() {

@@ -86,7 +86,7 @@ fn crate_of(path: Name) -> &'static str {
     path.as_str().split("::").next().unwrap_or_default()
 }
 
-/// A name's resolution in a module, and its visibility. rustc calls this a `NameBinding`.
+/// A name's resolution in a module, and its visibility.
 pub(super) type Binding = (Res, Visibility);
 
 pub(super) fn public(res: Res) -> Binding {

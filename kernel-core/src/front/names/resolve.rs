@@ -22,7 +22,6 @@
 //! success. That is enough to keep the search from taking exponential time.
 
 use super::imports::Import;
-
 use super::*;
 use crate::front::syntax::hygiene::name_of;
 

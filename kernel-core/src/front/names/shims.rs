@@ -65,7 +65,8 @@ impl DefMap {
         }
     }
 
-    /// Whether the device library has its own version of this impl, which is inherent or of the trait `of`.
+    /// Whether the device library has its own version of this impl, which is inherent or of the
+    /// trait `of`.
     pub fn is_shimmed_impl(&self, def: DefId, of: Option<DefId>) -> bool {
         self.module(self.def(def).scope.module)
             .has_shimmed_type

@@ -16,7 +16,8 @@ use crate::front::syntax::source_file::SourceFile;
 /// The bookkeeping for the source files of all crates.
 #[derive(Default)]
 pub(super) struct SourceFiles {
-    /// The files of the modules that are being collected, which detects a module that contains itself.
+    /// The files of the modules that are being collected, which detects a module that contains
+    /// itself.
     pub open: RefCell<FxHashSet<PathBuf>>,
     /// The dependency that each file was read for.
     of_dependencies: RefCell<FxHashMap<PathBuf, CrateId>>,

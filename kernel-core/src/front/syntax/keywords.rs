@@ -52,7 +52,8 @@ pub fn is_keyword(word: &str) -> bool {
     )
 }
 
-/// Whether `word` is a strict or reserved keyword. `edition` is called only for the few words where it matters.
+/// Whether `word` is a strict or reserved keyword. `edition` is called only for the few words where
+/// it matters.
 pub fn is_reserved(word: &str, edition: impl FnOnce() -> Edition) -> bool {
     match word {
         "async" | "await" | "dyn" | "try" => edition() >= Edition::E2018,

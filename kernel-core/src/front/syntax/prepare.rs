@@ -231,7 +231,8 @@ impl Preparer<'_> {
     }
 }
 
-/// Whether an expression can be a statement with no semicolon. The matcher wraps such a one as a block.
+/// Whether an expression can be a statement with no semicolon. The matcher wraps such a one as a
+/// block.
 fn is_block_like(expr: &Fragment) -> bool {
     matches!(&expr.tokens[..], [only] if Fragment::kind_of(only) == Some(FragmentKind::Block))
 }

@@ -17,7 +17,8 @@ pub(super) const BRACKETS: [(Delimiter, Brackets); 4] = [
     (Delimiter::Bracket, Brackets::Square),
 ];
 
-/// The kind of `token` as a procedural macro sees it, without its syntax context or a group's contents.
+/// The kind of `token` as a procedural macro sees it, without its syntax context or a group's
+/// contents.
 pub(super) fn token_kind(token: &TokenTree) -> TokenKind {
     let text = || split_text(&token.to_string()).0.to_owned();
     match token {
@@ -32,7 +33,8 @@ pub(super) fn token_kind(token: &TokenTree) -> TokenKind {
 }
 
 impl TokenKind {
-    /// Whether rustc prints a space between this token and `next`, where the source's spacing is not known.
+    /// Whether rustc prints a space between this token and `next`, where the source's spacing is
+    /// not known.
     pub fn has_space_before(&self, next: &TokenKind) -> bool {
         use TokenKind::*;
         match (self, next) {
@@ -54,7 +56,8 @@ pub fn source_text(tokens: TokenStream) -> String {
     let mut previous: Option<(TokenKind, Span)> = None;
     for token in tokens {
         let (kind, span) = (token_kind(&token), token.span());
-        // The tokens that a macro writes share one span, which cannot show that `0..n` or `x?.y` had no spaces.
+        // The tokens that a macro writes share one span, which cannot show that `0..n` or `x?.y`
+        // had no spaces.
         let is_tight = |before: &TokenKind| {
             matches!(
                 (before, &kind),

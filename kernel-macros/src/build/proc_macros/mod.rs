@@ -19,9 +19,7 @@ mod symlink_tree;
 mod text;
 
 use std::collections::HashMap;
-
 use std::path::{Path, PathBuf};
-
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
 use jzon::{JsonValue, object};
@@ -33,7 +31,6 @@ use self::effects::Effects;
 use self::pool::ServerPool;
 use self::server::Role;
 use super::cargo::{BuiltLibrary, modified, output_stem};
-
 use super::command_line::CommandLine;
 use super::environment::toolchain;
 use super::metadata::macro_edition;

@@ -65,9 +65,9 @@ pub fn assign_triggers(items: Vec<ScannedItem>, text: &str, origin: CrateOrigin)
             kind => matches!(kind, ItemKind::Impl | ItemKind::MacroRules),
         };
         let braces = item.braces.filter(|_| is_self_contained && is_separable);
-        let is_read_whole = braces.is_none() && matches!(trigger, Trigger::Eager);
+        let is_loaded_whole = braces.is_none() && matches!(trigger, Trigger::Eager);
         let is_inert = origin == CrateOrigin::DeviceLibrary || item.kind == ItemKind::MacroRules;
-        let (functions, calls) = match is_read_whole || is_inert {
+        let (functions, calls) = match is_loaded_whole || is_inert {
             true => Default::default(),
             false => (item.summary.functions, item.summary.calls),
         };

@@ -16,7 +16,6 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 
 use self::matcher::Matcher;
 use self::rule::{RuleTree, Side};
-
 use super::files::Files;
 use super::hygiene::{DefinitionSite, HygieneData, Marker};
 use super::token_limits::{MacroInputs, measure, spend};

@@ -11,7 +11,6 @@ use super::rule::token_length;
 use crate::front::syntax::fragment::Fragment;
 use crate::front::syntax::fragment::FragmentKind::{self, *};
 use crate::front::syntax::hygiene::name_of;
-
 use crate::front::syntax::prepare::with_placeholders;
 use crate::front::syntax::tokens::{
     EditionOf, as_group, as_name, detach_last, is_punct, is_reserved_ident,
