@@ -7,7 +7,8 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::intern::{DeferredError, Name};
+use super::error::DeferredError;
+use super::intern::Name;
 use super::names::{AssumedName, DefId, FailedMacro};
 use super::program::Program;
 use super::types::{Head, Mutability, Ty};
@@ -42,7 +43,7 @@ impl Program {
     /// The error for an impl or associated item that none of `types` is known to have.
     pub fn not_implemented(&self, message: String, types: &[Ty]) -> DeferredError {
         let cause = types.iter().find_map(|&ty| self.unexpanded_macro_of(ty));
-        DeferredError::unseen_impl(match cause {
+        DeferredError::missing_impl(match cause {
             Some(cause) => format!("{message}, and {}", cause.error.0.message),
             None => message,
         })

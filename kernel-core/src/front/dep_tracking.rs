@@ -22,7 +22,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::intern::{DeferredError, Name};
+use super::error::DeferredError;
+use super::intern::Name;
 use super::syntax::files::cannot_read;
 use super::syntax::hygiene::normalised;
 use super::syntax::item_tree::{CrateOrigin, ItemEntry, ItemTree, TextRange, Trigger, words};

@@ -9,7 +9,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use syn::Token;
 use syn::parse::{ParseStream, Parser};
 
-use super::intern::DeferredError;
+use super::error::DeferredError;
 use super::names::{CrateId, DefId, DefKind, Namespace, Res};
 use super::program::Program;
 use super::syntax::tokens::{as_name, is_punct, ungrouped};

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use proc_macro2::TokenStream;
 
-use super::intern::DeferredError;
+use super::error::DeferredError;
 use super::lower::{Entry, Overlays, Root, lower_root};
 use super::names::{CrateId, DefId, Namespace, Res};
 use super::program::Program;

@@ -12,7 +12,8 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use rustc_hash::FxHashMap;
 
-use super::intern::{DeferredError, Name};
+use super::error::DeferredError;
+use super::intern::Name;
 use super::names::{CrateId, DefId};
 use super::program::Program;
 use super::syntax::attrs::Attr;

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::error::DeferredError;
 use super::infer::{ExprKind, PatKind};
-use super::intern::{DeferredError, Name};
+use super::intern::Name;
 use super::names::{CrateId, DefId, DefKind, Visibility};
 use super::program::Program;
 use super::syntax::files::Pos;

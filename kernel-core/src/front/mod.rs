@@ -30,6 +30,7 @@
 
 mod assumptions;
 pub mod dep_tracking;
+mod error;
 mod hir;
 mod infer;
 mod instance;

@@ -10,7 +10,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::dep_tracking::LocalModules;
-use super::intern::{DeferredError, Name};
+use super::error::DeferredError;
+use super::intern::Name;
 use super::names::{CrateId, DefId, DefMap, Namespace};
 use super::probes::Probes;
 use super::query::QueryCache;

@@ -7,7 +7,7 @@ use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
-use super::intern::DeferredError;
+use super::error::DeferredError;
 
 /// The results of one query. `None` marks a key whose result is being computed.
 pub struct QueryCache<K, V>(RefCell<FxHashMap<K, Option<V>>>);

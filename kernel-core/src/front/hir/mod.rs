@@ -31,7 +31,8 @@ use syn::parse::{ParseStream, Parser};
 
 use self::locals::Locals;
 pub use self::tree::*;
-use super::intern::{DeferredError, Name};
+use super::error::DeferredError;
+use super::intern::Name;
 use super::names::{Budget, DefId, DefKind, DefMap, Scope};
 use super::syntax::built_in_overlays::built_in_overlay;
 use super::syntax::cfg::Cfg;

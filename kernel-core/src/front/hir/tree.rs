@@ -6,7 +6,8 @@ use std::rc::Rc;
 use la_arena::{Arena, Idx};
 
 use crate::Edition;
-use crate::front::intern::{DeferredError, Name};
+use crate::front::error::DeferredError;
+use crate::front::intern::Name;
 use crate::front::names::Scope;
 use crate::front::syntax::files::Pos;
 use crate::front::syntax::format::Part;

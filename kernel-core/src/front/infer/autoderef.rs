@@ -49,7 +49,7 @@ impl FnCtxt<'_> {
             }
             let Some(next) = self.autoderef_step(&steps) else {
                 let shown = self.program.show(self.resolve(steps[0]));
-                return Err(DeferredError::unseen_impl(missing(shown)));
+                return Err(DeferredError::missing_impl(missing(shown)));
             };
             steps.push(next);
         }

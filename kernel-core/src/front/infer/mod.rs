@@ -51,8 +51,8 @@ use self::expectation::Expectation;
 
 pub use self::operator::is_built_in;
 pub use self::thir::*;
+use super::error::DeferredError;
 use super::hir::{self, Ast, LabelId, LocalId};
-use super::intern::DeferredError;
 use super::names::{DefId, DefKind, Scope, Unavailable};
 use super::program::Program;
 use super::query::QueryCache;

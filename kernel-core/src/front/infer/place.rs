@@ -21,7 +21,7 @@ impl FnCtxt<'_> {
             return self.add(ExprKind::OverloadedDeref(operand), target, pos);
         }
         let message = format!("`{}` cannot be dereferenced", self.program.show(ty));
-        self.error(DeferredError::unseen_impl(message), vec![operand], pos)
+        self.error(DeferredError::missing_impl(message), vec![operand], pos)
     }
 
     /// The index and type of the field `name` of `ty` itself, if it is visible in `module`.

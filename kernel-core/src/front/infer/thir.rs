@@ -7,10 +7,10 @@
 use la_arena::{Arena, ArenaMap, Idx};
 
 use crate::Edition;
+use crate::front::error::DeferredError;
 use crate::front::hir::{
     BinaryOp, Destination, LabelId, Literal, LocalId, LogicalOp, Mutability, UnaryOp,
 };
-use crate::front::intern::DeferredError;
 use crate::front::names::DefId;
 use crate::front::syntax::files::Pos;
 use crate::front::syntax::format::Part;

@@ -25,7 +25,7 @@ pub use self::enums::Tag;
 pub use self::repr::Repr;
 use self::univariant::StructKind;
 use super::assumptions::TypeAssumption;
-use super::intern::DeferredError;
+use super::error::DeferredError;
 use super::limits::TYPE_BYTES;
 use super::names::{AdtKind, DefId};
 use super::program::Program;

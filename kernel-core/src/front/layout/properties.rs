@@ -2,7 +2,7 @@
 //!
 //! rustc has no counterpart, apart from `has_dtor`.
 
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::names::DefId;
 use crate::front::program::Program;
 use crate::front::types::{Head, Ty};

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenTree;
 
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::names::DefId;
 use crate::front::program::Program;
 use crate::front::syntax::tokens::{as_name, split_commas, ungrouped};

@@ -7,7 +7,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::FOLLOWED_RELEASE;
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::names::DefId;
 use crate::front::program::Program;
 use crate::front::syntax::hygiene::unmarked;

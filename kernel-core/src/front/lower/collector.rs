@@ -13,7 +13,7 @@ use super::function;
 use super::implicit::ImplicitUsers;
 use super::intrinsic::SharedMemory;
 use super::{Dispatch, ImplicitParam, Overlays};
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::limits::INSTANCES;
 use crate::front::names::{CrateId, DefId};
 use crate::front::program::Program;

@@ -13,8 +13,8 @@ use rustc_hash::FxHashSet;
 
 use super::{Builder, Lowered, ModuleBuilder, Place, Symbol, Value, build};
 use crate::eval;
+use crate::front::error::DeferredError;
 use crate::front::infer::{ExprId, ExprKind};
-use crate::front::intern::DeferredError;
 use crate::front::names::DefId;
 use crate::front::program::Program;
 use crate::front::traits::Instance;

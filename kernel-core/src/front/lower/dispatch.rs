@@ -19,7 +19,7 @@
 use super::{
     Builder, CallContext, Lowered, ModuleBuilder, MonoItem, Symbol, Value, build_shim, scalar_types,
 };
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::names::{DefId, DefKind};
 use crate::front::program::Program;
 use crate::front::traits::Instance;

@@ -7,7 +7,7 @@
 use std::rc::Rc;
 
 use super::Builder;
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::layout::Layout;
 use crate::front::types::Ty;
 use crate::ir::{

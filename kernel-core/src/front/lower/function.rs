@@ -14,9 +14,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{
     Exit, ImplicitParam, Join, Lowered, ModuleBuilder, MonoItem, Place, Value, scalar_types,
 };
+use crate::front::error::DeferredError;
 use crate::front::hir::{LabelId, LocalId};
 use crate::front::infer::{Closure, ExprId, PatId, PlaceElem, Thir, UseKind};
-use crate::front::intern::DeferredError;
 use crate::front::names::{DefId, Namespace};
 use crate::front::program::Program;
 use crate::front::syntax::files::Pos;

@@ -49,7 +49,7 @@ use self::expr::{Exit, Join, Place, align_at, sign_of};
 use self::function::{Builder, build, build_shim};
 pub use self::implicit::ImplicitParam;
 pub use self::overlay::Overlays;
-use super::intern::DeferredError;
+use super::error::DeferredError;
 use super::query::QueryCache;
 use super::types::Ty;
 

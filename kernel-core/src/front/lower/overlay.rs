@@ -4,7 +4,7 @@
 //! table is consulted only when a call is lowered, so an overlay never affects type checking or
 //! method lookup.
 
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::names::DefId;
 use crate::front::program::Program;
 use crate::front::syntax::files::Pos;

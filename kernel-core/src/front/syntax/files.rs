@@ -20,7 +20,7 @@ use super::prepare::{prepare, split_reserved_prefixes};
 use super::source_file::SourceFile;
 use super::token_limits::check_nesting;
 use crate::Edition;
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::ir::Location;
 
 /// Identifies one of the [`Files`].

@@ -13,7 +13,8 @@ use super::attrs::{Attrs, RawAttr};
 use super::cfg::Cfg;
 use super::hygiene::name_of;
 use super::tokens::{LazyTokens, any_ident, as_group, as_name, is_punct, regroup};
-use crate::front::intern::{DeferredError, Name};
+use crate::front::error::DeferredError;
+use crate::front::intern::Name;
 
 /// The kind of an item, which its keyword shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,7 +16,7 @@ use super::hygiene::{self, DefinitionSite, HygieneData, Marker, SyntaxContext};
 use super::print::{BRACKETS, token_kind};
 use super::token_limits::{check_nesting, spend};
 use super::tokens::{regroup, ungrouped};
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::{Brackets, Edition, Token, TokenKind, TokenSpan};
 
 /// The span and the hidden information that a token's number stands for.

@@ -8,7 +8,7 @@ use std::cell::Cell;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use super::tokens::is_punct;
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::limits::{BRACKET_DEPTH, EXPANSION_TOKENS, TOKEN_RUN};
 
 /// Whether [`measure`] looks into the input of macro calls.

@@ -7,7 +7,7 @@
 
 use super::Solver;
 use super::select::Candidate;
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::names::DefId;
 use crate::front::types::{Args, Head, Predicate, TraitRef, Ty};
 

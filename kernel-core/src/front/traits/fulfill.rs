@@ -9,7 +9,7 @@
 //! answer does matter, so it proves everything.
 
 use super::{Memo, Solver};
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::limits::TRAIT_DEPTH;
 use crate::front::names::DefId;
 use crate::front::types::{Args, Head, Predicate, Ty};

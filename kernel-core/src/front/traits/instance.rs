@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::select::{Candidate, Selection};
 use super::{Memo, Solver};
 
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::names::{DefId, Namespace};
 use crate::front::program::Program;
 use crate::front::types::{Args, Head, Predicate, Signature, TraitRef, Ty, intern_args, map_args};

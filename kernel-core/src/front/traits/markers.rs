@@ -7,7 +7,7 @@
 //! is uncertain.
 
 use super::Solver;
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::types::{Head, Mutability, Predicate, TraitRef, Ty, is_auto_trait};
 
 /// The longest array that has a `Default`.

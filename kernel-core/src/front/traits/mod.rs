@@ -31,7 +31,7 @@ use rustc_hash::FxHashMap;
 use self::fulfill::{FUEL, Obligation};
 pub use self::instance::{CallKind, Instance};
 use self::unify::InferTable;
-use super::intern::DeferredError;
+use super::error::DeferredError;
 use super::names::DefId;
 use super::program::Program;
 use super::query::QueryCache;

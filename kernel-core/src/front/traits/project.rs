@@ -10,7 +10,7 @@
 use super::fulfill::Progress;
 use super::select::{Candidate, Selection};
 use super::{Memo, Solver};
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::limits::TRAIT_DEPTH;
 use crate::front::names::{DefId, Namespace};
 use crate::front::types::{Args, Head, Predicate, Ty, intern_args};

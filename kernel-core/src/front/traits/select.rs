@@ -16,7 +16,7 @@
 
 use super::Solver;
 use super::fulfill::Progress;
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::names::DefId;
 use crate::front::program::Program;
 use crate::front::types::{Args, Head, Predicate, Signature, TraitRef, Ty, VarKind};

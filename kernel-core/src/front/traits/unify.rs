@@ -8,7 +8,7 @@
 
 use std::cell::Cell;
 
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::types::{Head, Ty, VarKind};
 
 /// The value of each inference variable, with an undo log for rolling back.

@@ -9,7 +9,8 @@ use std::rc::Rc;
 
 use super::generics::bounds_on;
 use super::*;
-use crate::front::intern::{DeferredError, Name};
+use crate::front::error::DeferredError;
+use crate::front::intern::Name;
 use crate::front::names::{Bounds, DefKind, Namespace};
 use crate::front::program::Program;
 use crate::front::syntax::hygiene::name_of;

@@ -1,7 +1,7 @@
 //! Prints types and function instances as Rust source, like `rustc_middle::ty::print`.
 
 use super::*;
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::names::DefKind;
 use crate::front::program::Program;
 use crate::ir::Sign;

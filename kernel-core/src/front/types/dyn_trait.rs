@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use super::*;
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::names::{Bounds, Def};
 use crate::front::program::Program;
 

@@ -1,7 +1,8 @@
 //! Lowers the syntax of types, like `rustc_hir_analysis::hir_ty_lowering`.
 
 use super::*;
-use crate::front::intern::{DeferredError, Name};
+use crate::front::error::DeferredError;
+use crate::front::intern::Name;
 use crate::front::limits::TYPE_DEPTH;
 use crate::front::names::{Budget, DefKind, Namespace, Scope};
 use crate::front::program::Program;

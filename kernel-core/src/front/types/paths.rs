@@ -4,7 +4,8 @@
 //! resolved the names beforehand; here that is done on demand.
 
 use super::*;
-use crate::front::intern::{DeferredError, Name};
+use crate::front::error::DeferredError;
+use crate::front::intern::Name;
 use crate::front::names::{DefKind, Namespace, Res, Unavailable};
 use crate::front::syntax::hygiene::name_of;
 

@@ -4,8 +4,9 @@
 //! `rustc_hir_analysis::collect`.
 
 use super::*;
+use crate::front::error::DeferredError;
 use crate::front::hir::kept_params;
-use crate::front::intern::{DeferredError, Name};
+use crate::front::intern::Name;
 use crate::front::limits::TYPE_DEPTH;
 use crate::front::names::DefKind;
 use crate::front::program::Program;

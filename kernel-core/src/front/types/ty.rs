@@ -10,8 +10,9 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::front::error::DeferredError;
 pub use crate::front::hir::Mutability;
-use crate::front::intern::{DeferredError, Interner, Name};
+use crate::front::intern::{Interner, Name};
 use crate::front::limits::TYPE_DEPTH;
 use crate::front::names::DefId;
 use crate::ir::{Sign, Type};

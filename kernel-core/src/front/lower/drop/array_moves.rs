@@ -10,7 +10,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 
 /// What has happened to an array in the code lowered so far.
 #[derive(Default)]

@@ -12,7 +12,7 @@ use super::{
     Builder, CallContext, ImplicitParam, Lowered, ModuleBuilder, MonoItem, Overlays, Value,
     build_shim,
 };
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::layout::Layout;
 use crate::front::names::{CrateId, DefId};
 use crate::front::program::Program;

@@ -4,7 +4,7 @@
 //! such a value field by field, to the offsets that a [`Packing`] lists, and copies bytes only
 //! where a `repr` fixes the layout.
 
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::lower::{Builder, Lowered};
 use crate::front::names::DefId;
 use crate::front::types::{Head, Ty};

@@ -5,8 +5,8 @@
 //! call. rustc does the last two in `rustc_codegen_ssa::mir::block` and
 //! `rustc_mir_transform::shim`.
 
+use crate::front::error::DeferredError;
 use crate::front::infer::{ExprId, UseKind};
-use crate::front::intern::DeferredError;
 use crate::front::lower::dispatch::abi_of;
 use crate::front::lower::{Builder, Dispatch, Lowered, MonoItem, Place, Value, scalar_types};
 use crate::front::names::{DefId, DefKind};

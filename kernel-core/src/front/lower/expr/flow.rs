@@ -16,9 +16,9 @@
 use std::rc::Rc;
 
 use crate::Edition;
+use crate::front::error::DeferredError;
 use crate::front::hir::{LabelId, LogicalOp};
 use crate::front::infer::{Arm, ExprId, ExprKind, PatId, Statement};
-use crate::front::intern::DeferredError;
 use crate::front::layout::Layout;
 use crate::front::lower::{Builder, ErrorEmitted, Lowered, Value, scalar_types};
 use crate::front::types::{Head, Ty};

@@ -21,9 +21,9 @@
 
 use std::ops::Range;
 
+use crate::front::error::DeferredError;
 use crate::front::hir::{self, LocalId};
 use crate::front::infer::{ExprId, Pat, PatId, PatKind, PlaceElem, any_pat, pat_access};
-use crate::front::intern::DeferredError;
 use crate::front::layout::Layout;
 use crate::front::limits::PATTERN_ALTERNATIVES;
 use crate::front::lower::{Builder, Exit, Lowered, Place, Value};

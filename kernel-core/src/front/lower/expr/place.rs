@@ -5,9 +5,9 @@
 
 use std::rc::Rc;
 
+use crate::front::error::DeferredError;
 use crate::front::hir::LocalId;
 use crate::front::infer::{ExprId, ExprKind, PlaceElem};
-use crate::front::intern::DeferredError;
 use crate::front::layout::Layout;
 use crate::front::lower::drop::DropFlags;
 use crate::front::lower::{Builder, Lowered, Value};

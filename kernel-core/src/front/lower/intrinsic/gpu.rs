@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::lower::{Builder, Lowered, Value, scalar_types, sign_of};
 use crate::front::syntax::ptx::{self, Placeholder, Read};
 use crate::front::types::{Args, Ty};

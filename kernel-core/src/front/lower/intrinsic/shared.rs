@@ -4,8 +4,8 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::front::error::DeferredError;
 use crate::front::infer::ExprId;
-use crate::front::intern::DeferredError;
 use crate::front::lower::{Builder, Lowered, Value};
 use crate::front::names::DefId;
 use crate::front::syntax::files::Pos;

@@ -24,7 +24,7 @@ use rustc_hash::FxHashMap;
 use super::nonterminal;
 use super::rule::{KleeneOp, MetaVar, RuleTree, Specifier, token_length};
 use crate::Edition;
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::syntax::fragment::FragmentKind;
 use crate::front::syntax::hygiene::{as_crate_root, is_raw, name_of, split_text};
 use crate::front::syntax::tokens::EditionOf;

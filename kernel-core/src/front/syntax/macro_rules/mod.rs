@@ -21,7 +21,8 @@ use super::hygiene::{DefinitionSite, HygieneData, Marker};
 use super::token_limits::{MacroInputs, measure, spend};
 use super::tokens::LazyTokens;
 use crate::Edition;
-use crate::front::intern::{DeferredError, Name};
+use crate::front::error::DeferredError;
+use crate::front::intern::Name;
 
 /// A `macro_rules!` definition. Its rules are parsed at its first use.
 pub struct MacroRules {

@@ -9,7 +9,7 @@ use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 
 use super::matcher::{NamedMatch, NamedMatches};
 use super::rule::{MetaVar, RuleTree};
-use crate::front::intern::DeferredError;
+use crate::front::error::DeferredError;
 use crate::front::syntax::hygiene::Marker;
 use crate::front::syntax::token_limits::spend;
 use crate::front::syntax::tokens::{as_group, regroup};
