@@ -1,8 +1,8 @@
 //! Induction variable analysis: finds the loop parameters that change by the same amount in every
 //! iteration, and the tests that end a loop when one of them reaches a bound.
 //!
-//! A loop's parameters are what other IRs call the phi nodes of its header, and each `Continue` is a
-//! back edge. A parameter is a *basic induction variable* if every back edge passes it plus, or
+//! A loop's parameters are what other IRs call the phi nodes of its header, and each `Continue` is
+//! a back edge. A parameter is a *basic induction variable* if every back edge passes it plus, or
 //! minus, one loop-invariant *stride*. LLVM writes such a recurrence as `{start, +, stride}`.
 //!
 //! ```text

@@ -4,6 +4,9 @@
 //!
 //! - `; with: always`, `force`, `arch 80` or `block 256` changes the settings.
 //! - `; stage: fold` picks the stage that later checks read; at first it is `optimise`.
+//! - `; versions: wide guarded` also runs `specialise`, which must make exactly these versions.
+//!   Each adds two stages, such as `wide` for its code and `wide.guard` for its guard, in which
+//!   `[56]` is the argument at that offset of the parameter block. The first argument is at 40.
 //! - `; check: text` must be found, after the previous match in that stage.
 //! - `; not: text` must not be anywhere in the stage, and `; count: 2 text` exactly so often.
 //! - `; property: uses_warp: true` must be among the kernel's properties.
@@ -14,7 +17,7 @@ use std::path::Path;
 
 use kernel_core::opt::{self, Settings};
 use kernel_core::target::{Nvptx, Target};
-use kernel_core::{Inlining, Report, ir};
+use kernel_core::{GuardStep, Inlining, Report, ir};
 
 /// Each directive's line, keyword and text.
 fn directives(case: &str) -> Vec<(u32, &str, &str)> {
@@ -56,14 +59,26 @@ fn check(case: &str) -> Result<(), String> {
         stages: Some(Vec::new()),
         ..Report::default()
     };
-    let outcome = opt::run(&mut kernel, &settings(&directives), &mut report);
+    let settings = settings(&directives);
+    let outcome = opt::run(&mut kernel, &settings, &mut report);
+    let mut versions = Vec::new();
+    if directives.iter().any(|directive| directive.1 == "versions") {
+        let made = opt::specialise(&kernel, &settings, &mut report);
+        for version in made.map_err(|error| error.to_string())? {
+            let name = format!("{:?}", version.kind).to_lowercase();
+            let stages = report.stages.get_or_insert_default();
+            stages.push((format!("{name}.ir"), version.kernel.to_string()));
+            stages.push((format!("{name}.guard"), GuardStep::describe(&version.guard)));
+            versions.push(name);
+        }
+    }
     let properties = format!("{:?}", outcome.as_ref().ok());
     let errors = outcome.err().unwrap_or_default();
     let stages = report.stages.unwrap_or_default();
     let stage = |name: &str| {
         stages
             .iter()
-            .find(|stage| stage.0 == format!("{name}.ir"))
+            .find(|stage| stage.0.trim_end_matches(".ir") == name)
             .map_or("", |stage| &stage.1)
     };
     if errors.len()
@@ -78,6 +93,7 @@ fn check(case: &str) -> Result<(), String> {
     for &(line, keyword, wanted) in &directives {
         let holds = match keyword {
             "with" => true,
+            "versions" => versions.join(" ") == wanted,
             "property" => properties.contains(wanted),
             "stage" => {
                 (text, position) = (stage(wanted), 0);

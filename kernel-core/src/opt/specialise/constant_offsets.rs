@@ -1,8 +1,8 @@
 //! Finds the constant term of each index, as LLVM's `SeparateConstOffsetFromGEP` does.
 //!
-//! A load or store can add a constant to its address for free. So `narrow` computes `x[2 * (i +
-//! 1)]` as the address of `x[2 * i]` plus a constant, and the accesses of a stencil share one
-//! address.
+//! A load or store can add a constant to its address for free. So `narrow` computes
+//! `x[2 * (i + 1)]` as the address of `x[2 * i]` plus a constant, and the accesses of a stencil
+//! share one address.
 
 use rustc_hash::FxHashMap;
 

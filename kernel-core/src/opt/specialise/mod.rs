@@ -1,11 +1,11 @@
 //! Function versioning: makes faster versions of a GPU kernel, for the launches that pass a test on
 //! the host.
 //!
-//! Safe Rust checks every index and counts in 64 bits, and both are costly on a GPU. Whether a check
-//! can fail usually depends only on the launch's size and arguments, so the host can decide that once
-//! for all threads. That test is the *guard*. A launch that passes it runs a *guarded version*, which
-//! lacks those checks and computes its indices in 32 bits. Any other launch runs the *general
-//! version*, so a real error is still reported exactly.
+//! Safe Rust checks every index and counts in 64 bits, and both are costly on a GPU. Whether a
+//! check can fail usually depends only on the launch's size and arguments, so the host can decide
+//! that once for all threads. That test is the *guard*. A launch that passes it runs a *guarded
+//! version*, which lacks those checks and computes its indices in 32 bits. Any other launch runs
+//! the *general version*, so a real error is still reported exactly.
 //!
 //! # From checks to a guard
 //!
@@ -19,12 +19,13 @@
 //! .. load x + 4 * %j .. load x + 4 * %i ..
 //! ```
 //!
-//! 1. `ranges` walks the code and describes each integer by a polynomial. Here `%i` is a variable `i`
-//!    with `0 <= i <= threads - 1`, and `%j` is `i + 1`. It puts `threads` and `len` under a limit of
-//!    about 2^31 in the guard, so `i + 1` cannot wrap.
-//! 2. The first check passes if `len - i - 2 >= 0`. The `solver` eliminates `i`, which the host does
-//!    not know, by substituting its upper bound. That leaves `len - threads - 1 >= 0`, which joins
-//!    the guard, and the check goes. The second check follows from the first, so it adds nothing.
+//! 1. `ranges` walks the code and describes each integer by a polynomial. Here `%i` is a variable
+//!    `i` with `0 <= i <= threads - 1`, and `%j` is `i + 1`. It puts `threads` and `len` under a
+//!    limit of about 2^31 in the guard, so `i + 1` cannot wrap.
+//! 2. The first check passes if `len - i - 2 >= 0`. The `solver` eliminates `i`, which the host
+//!    does not know, by substituting its upper bound. That leaves `len - threads - 1 >= 0`, which
+//!    joins the guard, and the check goes. The second check follows from the first, so it adds
+//!    nothing.
 //! 3. `narrow` redoes the index arithmetic in 32 bits, where `ranges` has proved that it fits. With
 //!    `constant_offsets`, it also turns the address of `x[i + 1]` into that of `x[i]` plus 4 bytes.
 //! 4. The passes in `tune` strength-reduce and unroll loops, and tidy branches.
@@ -90,8 +91,8 @@ pub enum VersionKind {
 pub struct SmallLaunch {
     /// The launch has one thread along every axis after the first `axes`.
     pub axes: usize,
-    /// Each GPU thread does the work of this many consecutive threads along x. Its `index()` is that
-    /// of the first.
+    /// Each GPU thread does the work of this many consecutive threads along x. Its `index()` is
+    /// that of the first.
     pub coarsening: u32,
 }
 

@@ -1,4 +1,4 @@
-//! Kernels at the limits of the analysis.
+//! Kernels at the limits of the range analysis and of the guard.
 
 use std::sync::Arc;
 
@@ -18,9 +18,9 @@ fn loses_its_checks(compiled: &Compiled) -> bool {
     compiled.properties.may_panic && compiled.versions.iter().any(|version| !version.may_panic)
 }
 
-/// It is launched in whole blocks, so nothing would stop the GPU threads that widening leaves spare.
+/// It is launched in whole blocks, so nothing would stop the GPU threads that have no work left.
 #[test]
-fn a_kernel_that_cooperates_is_not_widened_even_if_its_guard_rules_that_out() {
+fn a_kernel_that_cooperates_is_not_coarsened_even_if_its_guard_removes_the_barrier() {
     let most_coarsening = |wait: &str| {
         let body = format!("if n > 100 {{ {wait} panic!() }} *out = xs[index()].into();");
         let compiled = compile(&body, false);
@@ -32,7 +32,7 @@ fn a_kernel_that_cooperates_is_not_widened_even_if_its_guard_rules_that_out() {
     assert_eq!(most_coarsening("sync_threads();"), Some(1));
 }
 
-/// Each quotient names all those before it, so writing them out as trees would never end.
+/// Each quotient depends on all those before it, so as trees they would have exponential size.
 #[test]
 fn quotients_of_quotients_are_written_once() {
     let halvings = "left = left.min(left / 2 + left / 3 + 1);".repeat(24);
@@ -48,7 +48,7 @@ fn a_range_may_end_at_the_least_i128() {
     assert!(loses_its_checks(&compile(body, false)));
 }
 
-/// That the product fits 64 bits is a condition whose own constant does not.
+/// The condition that the product fits 64 bits has a constant that does not fit the guard's `i64`.
 #[test]
 fn a_product_of_three_sizes_does_not_cost_the_guard() {
     let body = "*out = (a * b * n) as u64 ^ u64::from(xs[a] ^ xs[b] ^ xs[n]);";

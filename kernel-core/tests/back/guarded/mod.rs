@@ -1,6 +1,8 @@
-//! In every launch that its guard passes, a guarded version does what the general one does.
+//! Differential tests of versioning: in every launch that passes its guard, a guarded version must
+//! do what the general version does.
 //!
-//! Each launch has the shortest buffers that pass, so a check that was wrongly removed shows.
+//! Each launch has the shortest buffers that pass the guard. If a check was wrongly removed, the
+//! simulator then sees an access out of bounds, or the two versions disagree.
 
 mod cases;
 mod programs;
@@ -8,6 +10,7 @@ mod programs;
 use std::sync::Arc;
 
 use fastrand::Rng;
+use kernel_core::abi::Header;
 use kernel_core::eval::Argument;
 use kernel_core::ir::{KernelParam, Sharing, Type};
 use kernel_core::{
@@ -18,7 +21,8 @@ use crate::harness::{self, Shape};
 
 const LAUNCHES: usize = 12;
 const MAX_LENGTH: u64 = 1 << 14;
-/// The earlier ones are likelier, as guards let them through.
+/// Arguments near the limits that guards impose. The earlier ones are picked more often, since
+/// guards let them through.
 const EDGES: [u64; 10] = [
     (1 << 31) - (1 << 24),
     1 << 30,
@@ -35,9 +39,9 @@ const EDGES: [u64; 10] = [
 #[derive(Clone, Debug)]
 struct Launch {
     shape: Shape,
-    /// `a`, `b`, `n`, `d` and `u`.
+    /// The arguments `a`, `b`, `n`, `d` and `u` of [`programs::SIGNATURE`].
     numbers: [u64; 5],
-    /// Of `xs`, `ys` and `own`.
+    /// The lengths of `xs`, `ys` and `own`.
     lengths: [u64; 3],
 }
 
@@ -60,48 +64,36 @@ impl Launch {
         launch
     }
 
-    /// The words of the parameter block, in which `d` and `u` share one.
+    /// The parameter block as a guard sees it. `d` and `u` share a word, and all addresses are
+    /// zero.
     fn params(&self) -> Vec<u8> {
-        let ([x, y, z], [a, b, n, d, u], [xs, ys, own]) =
-            (self.shape.threads, self.numbers, self.lengths);
-        let words = [
-            0,
-            0,
-            x,
-            y,
-            z,
-            a,
-            b,
-            n,
-            u << 32 | d & 0xffff_ffff,
-            0,
-            xs,
-            0,
-            ys,
-            0,
-            own,
-            0,
-            self.shape.count(),
-        ];
-        words.map(u64::to_le_bytes).concat()
+        let header = Header {
+            thread_counts: self.shape.threads,
+            ..Header::default()
+        };
+        let [a, b, n, d, u] = self.numbers;
+        let scalars = [a, b, n, u << 32 | d & 0xffff_ffff];
+        let lengths = self.lengths.into_iter().chain([self.shape.count()]);
+        let words = scalars.into_iter().chain(lengths.flat_map(|len| [0, len]));
+        let arguments = words.flat_map(u64::to_le_bytes);
+        header.to_bytes().into_iter().chain(arguments).collect()
     }
 
     fn passes(&self, guard: &[GuardStep]) -> bool {
         harness::passes(guard, self.shape, &self.params())
     }
 
-    /// Shortens each buffer to a length that passes, where one less does not.
+    /// Bisects each buffer down to a length that passes the guard, while one element less does not.
     fn tighten(&mut self, guard: &[GuardStep]) {
         for buffer in 0..3 {
             let (mut too_short, mut enough) = (-1, self.lengths[buffer] as i64);
             while enough - too_short > 1 {
                 let middle = (too_short + enough) / 2;
                 self.lengths[buffer] = middle as u64;
-                *(if self.passes(guard) {
-                    &mut enough
-                } else {
-                    &mut too_short
-                }) = middle;
+                match self.passes(guard) {
+                    true => enough = middle,
+                    false => too_short = middle,
+                }
             }
             self.lengths[buffer] = enough as u64;
         }
@@ -119,8 +111,9 @@ impl Launch {
             (own, own),
             (self.shape.count(), 2 * self.shape.count()),
         ] {
+            // An allocation may not be empty, so add one byte, which is too little to hold an
+            // element.
             let contents = (0..words as u32).flat_map(|at| (at * 7 % 11).to_le_bytes());
-            // No allocation is empty, and one more byte holds no element.
             all.push((
                 KernelParam::Buffer {
                     sharing: Sharing::Shared,
@@ -193,7 +186,7 @@ fn guarded_versions_agree_with_the_general_one_at_the_edge_of_their_guards() {
                         });
                         run.unwrap_or_else(|_| panic!("seed {seed}, {launch:?}\n{text}"))
                     });
-                    // Which thread panics first is a race.
+                    // Threads race to report a panic, so only its presence is compared.
                     let agree = general.panic.is_some() == guarded.panic.is_some()
                         && general.args == guarded.args;
                     assert!(

@@ -1,4 +1,4 @@
-//! Seeded Rust kernels that are all index arithmetic, tests and loops.
+//! Generates random Rust kernels that consist of index arithmetic, conditions and loops.
 
 use fastrand::Rng;
 
@@ -35,7 +35,7 @@ impl Writer {
         choices[self.rng.usize(..choices.len())]
     }
 
-    /// The newest names are the likeliest.
+    /// A variable in scope. The newest are picked most often.
     fn name(&mut self) -> String {
         let [a, b] = [(); 2].map(|()| self.rng.usize(..self.names.len()));
         self.names[a.max(b)].clone()
@@ -157,7 +157,7 @@ impl Writer {
         format!("v{}", self.count)
     }
 
-    /// Statements that can use `names`.
+    /// Statements in which `names` are also in scope.
     fn body(&mut self, names: &[&String], depth: u32) -> String {
         self.names.extend(names.iter().map(|&name| name.clone()));
         let text = self.statements(depth - 1);
@@ -210,12 +210,12 @@ impl Writer {
                 self.body(&[], depth),
                 self.body(&[], depth)
             ),
-            14..=16 => self.counted_loop(depth),
-            _ => self.free_loop(depth),
+            14..=16 => self.for_loop(depth),
+            _ => self.while_loop(depth),
         }
     }
 
-    fn counted_loop(&mut self, depth: u32) -> String {
+    fn for_loop(&mut self, depth: u32) -> String {
         let (start, i, other) = (self.number(1), self.fresh(), self.fresh());
         let count = self.pick(&["n", "n", "n / 2", "own.len()", "20usize"]);
         let range = match self.rng.u32(..6) {
@@ -261,7 +261,7 @@ impl Writer {
         }
     }
 
-    fn free_loop(&mut self, depth: u32) -> String {
+    fn while_loop(&mut self, depth: u32) -> String {
         let (start, end, i, fuel) = (self.number(1), self.number(1), self.fresh(), self.fresh());
         let (test, step) = match self.rng.u32(..6) {
             0 => (

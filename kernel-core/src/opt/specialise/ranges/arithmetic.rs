@@ -1,8 +1,8 @@
 //! Gives the result of each integer operation a polynomial.
 //!
 //! Sums and products map directly. Any other result gets a new variable, which is defined by
-//! inequalities: `q = a / 4` has `4 * q <= a <= 4 * q + 3`, and `m = min(a, b)` has `m <= a` and `m
-//! <= b`. If the operands of a quotient, minimum or maximum are symbolic, the result is a new
+//! inequalities: `q = a / 4` has `4 * q <= a <= 4 * q + 3`, and `m = min(a, b)` has `m <= a` and
+//! `m <= b`. If the operands of a quotient, minimum or maximum are symbolic, the result is a new
 //! symbol instead, which the host computes.
 
 use super::{Analysis, Fit, narrow_range};

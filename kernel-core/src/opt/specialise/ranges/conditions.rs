@@ -18,8 +18,8 @@ const MAX_PARTS: u32 = 32;
 /// that defines it.
 enum Predicate {
     Known(bool),
-    Both([(Operand, bool); 2]),
-    Either([(Operand, bool); 2]),
+    And([(Operand, bool); 2]),
+    Or([(Operand, bool); 2]),
     /// `Order(sign, a, gap, b)` means `a + gap <= b`.
     Order(Sign, Operand, i128, Operand),
     Equal(Operand, Operand),
@@ -89,9 +89,9 @@ impl Analysis<'_> {
         let junction = |is_and: bool, parts: [(Operand, bool); 2]| {
             let parts = parts.map(|(part, wanted)| (part, wanted == truth));
             if is_and == truth {
-                Predicate::Both(parts)
+                Predicate::And(parts)
             } else {
-                Predicate::Either(parts)
+                Predicate::Or(parts)
             }
         };
         let order = |sign, a, gap, b| match truth {
@@ -105,7 +105,7 @@ impl Analysis<'_> {
             Op::Binary(BinaryOp::And, a, b) => junction(true, [(a, true), (b, true)]),
             Op::Binary(BinaryOp::Or, a, b) => junction(false, [(a, true), (b, true)]),
             Op::Binary(BinaryOp::Xor, a, Operand::Const(_, 1)) => {
-                Predicate::Both([(a, !truth), (Operand::bool(true), true)])
+                Predicate::And([(a, !truth), (Operand::bool(true), true)])
             }
             Op::Select(a, b, Operand::Const(_, bits)) => {
                 junction(bits == 0, [(a, bits == 0), (b, true)])
@@ -133,7 +133,7 @@ impl Analysis<'_> {
                 break;
             };
             match self.predicate(condition, truth) {
-                Some(Predicate::Both([a, b])) => pending.extend([b, a]),
+                Some(Predicate::And([a, b])) => pending.extend([b, a]),
                 Some(predicate) => _ = self.assume_simple(predicate, kind),
                 None => {}
             }
@@ -142,7 +142,7 @@ impl Analysis<'_> {
 
     fn assume_simple(&mut self, predicate: Predicate, kind: FactKind) -> Option<()> {
         match predicate {
-            Predicate::Known(_) | Predicate::Both(_) | Predicate::Either(_) => {}
+            Predicate::Known(_) | Predicate::And(_) | Predicate::Or(_) => {}
             Predicate::Order(sign, a, gap, b) => {
                 let b = self.exact(b, sign);
                 let a = match sign {
@@ -261,8 +261,8 @@ impl Analysis<'_> {
         };
         Some(match predicate {
             Predicate::Known(holds) => holds.then_some(Always)?,
-            Predicate::Both([a, b]) => part(a).and(part(b)),
-            Predicate::Either([a, b]) => {
+            Predicate::And([a, b]) => part(a).and(part(b)),
+            Predicate::Or([a, b]) => {
                 let (a, b) = (part(a), part(b));
                 self.solver.or(a, b)
             }

@@ -203,8 +203,8 @@ impl Analysis<'_> {
         if let Some(known) = self.opaque.get(&(value, sign)) {
             return known.clone();
         }
-        // If the polynomial is in the signed range, the unsigned value is either that or, if that is
-        // negative, one wrap above it. A later branch may rule out the negative case.
+        // If the polynomial is in the signed range, the unsigned value is either that or, if that
+        // is negative, one wrap above it. A later branch may rule out the negative case.
         let mut cases = Vec::new();
         if sign == Sign::Unsigned
             && let Some(poly) = self.polys.get(&value)

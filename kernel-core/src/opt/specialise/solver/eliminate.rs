@@ -1,5 +1,6 @@
 //! The solver's search, which eliminates a goal's variables from the newest to the oldest. The
-//! comment on the `solver` module explains the algorithm, and numbers the steps that are cited here.
+//! comment on the `solver` module explains the algorithm, and numbers the steps that are cited
+//! here.
 
 use Precondition::{All, Always, Any, NonNegative, Unknown};
 
@@ -23,7 +24,8 @@ pub enum Allow {
     /// Only those that it takes a huge size to fail, such as `rows * pitch <= i32::MAX`. This is
     /// for goals that merely make the code faster, and that a correct launch might not meet.
     SizeLimits,
-    /// Also tight ones, such as `threads <= len`. This is for checks, which a correct launch passes.
+    /// Also tight ones, such as `threads <= len`. This is for checks, which a correct launch
+    /// passes.
     Anything,
 }
 
@@ -324,7 +326,8 @@ impl Solver {
             _ if self.is_known(goal) => return Always,
             Aim::Prove(Allow::Nothing) => false,
             Aim::Prove(Allow::SizeLimits) => self.is_size_limit(goal),
-            // Without a positive term it holds only if the sizes are zero, which no real launch's are.
+            // Without a positive term it holds only if the sizes are zero, which no real launch's
+            // are.
             Aim::Prove(Allow::Anything) => goal.terms().iter().any(|term| term.1 > 0),
         };
         match is_allowed && !self.may_be_huge(goal) {

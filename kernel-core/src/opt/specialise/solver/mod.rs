@@ -11,12 +11,14 @@
 //! - A *variable* differs between threads or iterations, as a thread's index, a loop counter or a
 //!   loaded value does.
 //!
-//! Every inequality is written as a polynomial `p`, which stands for `p >= 0`. So `i < n` is `n - i
-//! - 1`. A *fact* is an inequality that is known to hold, and a *goal* is one to be proved. Given a
-//! goal, [`Solver::solve`] returns a [`Precondition`]: a formula over symbols alone that implies
-//! the goal for all values of the variables that the facts allow. If the client wants to use the
-//! goal, it passes the precondition to [`Solver::add_to_guard`]. The guard is the conjunction of
-//! all those preconditions, and the host evaluates it before each launch.
+//! An inequality is written as a polynomial `p`, which stands for `p >= 0`. For example, the
+//! polynomial `n - i - 1` says that `i < n`. A *fact* is an inequality that is known to hold, and a
+//! *goal* is one to be proved.
+//!
+//! Given a goal, [`Solver::solve`] returns a [`Precondition`]: a formula over symbols alone that
+//! implies the goal for all values of the variables that the facts allow. If the client wants to
+//! use the goal, it passes the precondition to [`Solver::add_to_guard`]. The guard is the
+//! conjunction of all those preconditions, and the host evaluates it before each launch.
 //!
 //! # The algorithm
 //!
@@ -42,14 +44,18 @@
 //! # Why it is sound
 //!
 //! A substitution subtracts a non-negative multiple of a fact from the goal. A fact is
-//! non-negative, so the new goal is at most the old one, and if it is non-negative then so is the
-//! old one. The facts used are those on the path to the instruction in question, which hold
-//! whenever a thread gets there. Skipping a fact or giving up can only lose a proof.
+//! non-negative, so the new goal is at most the old one. If the new goal holds, then so does the
+//! old one. Skipping a fact or giving up can only lose a proof.
 //!
-//! The solver also uses the constant ranges of symbols and the conditions that are already in the
-//! guard. That is not circular, because the guard tests all of those, and the guarded version runs
-//! only if every test passes. The host computes with checked arithmetic, and an overflow fails the
-//! guard.
+//! The client supplies two sorts of fact. It *defines* a variable by facts that hold wherever the
+//! variable is in scope. It *assumes* the conditions on its path through the kernel, and retracts
+//! them when it leaves a branch. So all the facts that are used for a goal hold whenever a thread
+//! reaches that goal's instruction.
+//!
+//! The solver also relies on the constant ranges of symbols, and on the clauses that are already in
+//! the guard. That is not circular: each of those either holds in every launch or is tested by the
+//! guard, and the guarded version runs only if every test passes. The host computes with checked
+//! arithmetic, and an overflow fails the guard.
 //!
 //! Soundness does not depend on [`Allow`], [`FactKind`] or `may_be_huge`. They serve another aim.
 //! One failed condition sends the whole launch to the general version, so they keep out of the

@@ -1,9 +1,9 @@
-//! Versioning for alignment: raises the alignment of adjacent accesses, so that LLVM's load and store
-//! vectoriser can merge them.
+//! Versioning for alignment: raises the alignment of adjacent accesses, so that LLVM's load and
+//! store vectoriser can merge them.
 //!
 //! The accesses of a region are grouped by their base pointer. If a group would fill a vector, the
-//! base is proved to be aligned by running the known-bits [`Transfer`] functions backwards, from the
-//! base to the kernel's parameters. What the parameters must be multiples of goes in the guard.
+//! base is proved to be aligned by running the known-bits [`Transfer`] functions backwards, from
+//! the base to the kernel's parameters. What the parameters must be multiples of goes in the guard.
 //!
 //! ```text
 //! %p = offset %in, %start, 4      ; aligned to 8 if %in is, and %start is even

@@ -3,9 +3,9 @@
 //!
 //! It applies to a *streaming* kernel, in which each thread touches only element `index()` of its
 //! buffers, or addresses that all threads share, and does little arithmetic. The body is copied
-//! `factor` times, and the copies are interleaved instruction by instruction, as the lanes of a warp
-//! would run. They leave out the tests of `index()` against a length, which are made once for the
-//! whole group. A group that fails that test runs the original body in a loop.
+//! `factor` times, and the copies are interleaved instruction by instruction, as the lanes of a
+//! warp would run. They leave out the tests of `index()` against a length, which are made once for
+//! the whole group. A group that fails that test runs the original body in a loop.
 //!
 //! ```text
 //! i = index()                     i = index(), a multiple of 2

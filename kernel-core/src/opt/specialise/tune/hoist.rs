@@ -3,8 +3,8 @@
 //!
 //! Value numbering sorts the integer and address arithmetic into classes of equal expressions. A
 //! class is *wanted* if it has several members and is an address, or an operand of a wanted class.
-//! Then, from the innermost region outward, a wanted instruction moves out of its region if its class
-//! has a member elsewhere. Common subexpression elimination later removes the duplicates.
+//! Then, from the innermost region outward, a wanted instruction moves out of its region if its
+//! class has a member elsewhere. Common subexpression elimination later removes the duplicates.
 //!
 //! ```text
 //! if a { p = x + 4 * i; load p }              p = x + 4 * i

@@ -4,7 +4,8 @@
 //! iterations would pass all the exit tests, and then runs that many copies of the body without
 //! them. A bounds check on an induction variable is an exit test too, so it goes even if the guard
 //! could not remove it. The original loop runs the iterations that are left, and any panic happens
-//! there. Loads from read-only buffers move to the top of the new body, so that their latencies overlap.
+//! there. Loads from read-only buffers move to the top of the new body, so that their latencies
+//! overlap.
 //!
 //! ```text
 //! loop (i = 0) {                      limit = min(n, len) - 1, saturating
@@ -226,7 +227,8 @@ impl Unroller<'_> {
                 self.read_only.insert(copier.operand(original.into()));
             }
         }
-        // If the only back edge is at the end, the copy needs no block, and its loads are free to move.
+        // If the only back edge is at the end, the copy needs no block, and its loads are free to
+        // move.
         if let [straight @ .., last] = &copy[..]
             && let Op::Continue { label: to, args } = &last.op
             && *to == label
