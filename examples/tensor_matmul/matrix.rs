@@ -26,7 +26,7 @@ impl Matrix {
     }
 }
 
-/// Panics unless an element of C is as close as `docs/tensor-cores.md` says.
+/// Panics unless an element of C is as close as `docs/reference/simd-and-tensor-cores.md` says.
 pub fn check(a: &Matrix, b: &Matrix, k: usize, c: &[f32], (row, column): (usize, usize)) {
     let products = || (0..k).map(|depth| a.get(row, depth) * b.get(depth, column));
     let (got, want) = (c[row * b.pitch + column], products().sum::<f64>());

@@ -1,4 +1,4 @@
-//! Prints the error table of docs/maths.md.
+//! Prints the error table of docs/reference/language.md.
 //!
 //! `cargo run --release -p kernel-core --example ulp -- STRIDE SINGLES DOUBLES [FUNCTION..]` sweeps every `STRIDE`th
 //! `f32` for the functions of one argument, and takes that many random `f32` and `f64` arguments for all.

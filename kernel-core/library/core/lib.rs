@@ -1,4 +1,4 @@
-//! `core`, `alloc` and `std` as kernels see them. docs/library.md explains the dialect.
+//! `core`, `alloc` and `std` as kernels see them. docs/internals/architecture.md explains the dialect.
 //!
 //! Items mirror those of std with the same path, and std's documentation is theirs.
 

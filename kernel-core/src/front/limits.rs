@@ -1,4 +1,4 @@
-//! The front end's limits, which `docs/language.md` states.
+//! The front end's limits, which `docs/reference/limits.md` states.
 
 /// The number of brackets that are open at once.
 pub const BRACKET_DEPTH: usize = 2_048;

@@ -1,4 +1,4 @@
-//! Code that some version of LLVM is known to miscompile. `docs/backends.md` has the list.
+//! Code that some version of LLVM is known to miscompile. `docs/internals/targets.md` has the list.
 //!
 //! rustc is the oracle, and shares those faults where it optimises, so this needs a debug build.
 

@@ -1,4 +1,4 @@
-//! Random programs against rustc, and damaged programs against crashes. See `docs/testing.md`.
+//! Random programs against rustc, and damaged programs against crashes. See `docs/internals/testing.md`.
 
 mod differential;
 mod editions;

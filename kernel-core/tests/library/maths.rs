@@ -1,4 +1,4 @@
-//! A sample of the error table in docs/maths.md.
+//! A sample of the error table in docs/reference/language.md.
 
 use crate::accuracy::{self, FUNCTIONS, Function, SPECIAL, Worst};
 use crate::math::{double, single};

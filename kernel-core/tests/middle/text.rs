@@ -4,7 +4,7 @@ use kernel_core::ir;
 
 /// The example that documents the syntax.
 fn documented_example() -> &'static str {
-    let docs = include_str!("../../../docs/ir.md");
+    let docs = include_str!("../../../docs/internals/ir.md");
     docs.split("```").nth(1).unwrap().trim_start_matches("text")
 }
 

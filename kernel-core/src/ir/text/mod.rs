@@ -1,4 +1,4 @@
-//! The IR as text, for dumps and tests. `docs/ir.md` shows the syntax.
+//! The IR as text, for dumps and tests. `docs/internals/ir.md` shows the syntax.
 
 mod gpu;
 mod names;

@@ -6,7 +6,7 @@ use super::names::Named;
 use super::tokens::{ParseError, Parsed, Tokens, unquote};
 use crate::ir::*;
 
-/// Reads a kernel from the text that its `Display` writes; `docs/ir.md` shows the syntax.
+/// Reads a kernel from the text that its `Display` writes; `docs/internals/ir.md` shows the syntax.
 ///
 /// Without a `kernel` line the first function is the entry, and its pointers are shared buffers.
 pub fn parse(text: &str) -> Result<Kernel, ParseError> {
