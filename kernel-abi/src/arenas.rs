@@ -1,5 +1,4 @@
 //! The two arenas of a launch: output memory for printing, and scratch memory for allocation.
-// This file holds only constants, so that the device library can include it.
 
 /// The size of an arena's header.
 ///

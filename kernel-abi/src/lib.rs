@@ -28,3 +28,25 @@ pub use native::*;
 pub use panic::*;
 pub use params::*;
 pub use properties::*;
+
+/// Passes the outlines of the types that a stub embeds to a macro, which can implement a trait for
+/// each of them. Such macros match exhaustively, so the list cannot go out of date.
+#[macro_export]
+macro_rules! embedded_types {
+    ($($callback:ident)::+) => { $($callback)::+! {
+        struct Properties {
+            min_arch: _, shared_bytes: _, uses_dynamic_shared: _, uses_barrier: _, uses_warp: _,
+            may_spin: _, explicit_simd: _, may_panic: _
+        }
+        struct Stack { fixed: _, least: _, most: _ }
+        struct WorkspaceSize { per_block: _, per_thread: _ }
+        enum BufferUse { Keeps, MayWriteFirst, WritesFirst, Replaces }
+        enum Schedule { Threads, Blocks }
+        enum Spread { Line, Blocks }
+        enum GuardStep {
+            Constant(value), Unsigned { offset: _, bytes: _ }, Signed { offset: _, bytes: _ },
+            BlockDim(axis), GridDim(axis), DynamicSharedBytes,
+            Add(a, b), Sub(a, b), Mul(a, b), Div(a, b), Min(a, b), Max(a, b), Require(a)
+        }
+    }};
+}

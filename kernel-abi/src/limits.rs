@@ -1,5 +1,4 @@
 //! The limits of a launch. They are a GPU's, and the runtime applies them on every device.
-// This file holds only constants, so that the device library can include it.
 
 /// The threads in a warp.
 pub const WARP_SIZE: u32 = 32;

@@ -143,21 +143,4 @@ impl<T: Stored, const N: usize> Stored for [T; N] {
     }
 }
 
-// The derive cannot reach types of another crate. These lists cannot go out of date, because the
-// generated patterns are exhaustive.
-kernel_core_derive::impl_stored! {
-    struct Properties {
-        min_arch: _, shared_bytes: _, uses_dynamic_shared: _, uses_barrier: _, uses_warp: _,
-        may_spin: _, explicit_simd: _, may_panic: _,
-    }
-    struct Stack { fixed: _, least: _, most: _ }
-    struct WorkspaceSize { per_block: _, per_thread: _ }
-    enum BufferUse { Keeps, MayWriteFirst, WritesFirst, Replaces }
-    enum Schedule { Threads, Blocks }
-    enum Spread { Line, Blocks }
-    enum GuardStep {
-        Constant(_), Unsigned { offset: _, bytes: _ }, Signed { offset: _, bytes: _ },
-        BlockDim(_), GridDim(_), DynamicSharedBytes,
-        Add(_, _), Sub(_, _), Mul(_, _), Div(_, _), Min(_, _), Max(_, _), Require(_),
-    }
-}
+kernel_abi::embedded_types!(kernel_core_derive::impl_stored);

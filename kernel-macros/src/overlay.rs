@@ -1,9 +1,11 @@
 //! `#[overlay(original)]`: the compiler reads it from the source, and rustc checks the signature.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote_spanned};
+use quote::{ToTokens, format_ident, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, ExprPath, FnArg, ItemFn};
+
+use crate::kernel::mentions;
 
 pub fn expand(original: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     let usage = |error: Error| {
@@ -30,7 +32,7 @@ pub fn expand(original: TokenStream, item: TokenStream) -> syn::Result<TokenStre
         signature.unsafety,
     );
     // A pointer type cannot say `impl Trait`; the compiler compares those signatures itself.
-    let has_impl = has_impl(signature.to_token_stream());
+    let has_impl = mentions(signature.to_token_stream(), &[format_ident!("impl")]);
     let check = (!has_impl).then(
         || quote_spanned!(original.span()=> let _: #safety fn(#(#types),*) #result = #original;),
     );
@@ -42,13 +44,5 @@ pub fn expand(original: TokenStream, item: TokenStream) -> syn::Result<TokenStre
         const _: () = {
             fn __has_the_signature_of_its_original #generics () #clause { #check }
         };
-    })
-}
-
-fn has_impl(tokens: TokenStream) -> bool {
-    tokens.into_iter().any(|token| match token {
-        proc_macro2::TokenTree::Group(group) => has_impl(group.stream()),
-        proc_macro2::TokenTree::Ident(ident) => ident == "impl",
-        _ => false,
     })
 }

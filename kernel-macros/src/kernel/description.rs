@@ -5,7 +5,7 @@ use kernel_core::ParamKind;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
-use syn::{Error, GenericParam, LitStr};
+use syn::{Error, LitStr};
 
 use super::{Kernel, Options};
 
@@ -26,15 +26,7 @@ impl Description {
         defaults: &[String],
     ) -> syn::Result<Description> {
         let signature = &kernel.signature;
-        let generics: Vec<_> = (signature.generics.params.iter())
-            .filter_map(|param| match param {
-                GenericParam::Type(param) => Some(param.ident.to_token_stream()),
-                GenericParam::Const(syn::ConstParam { ident, ty, .. }) => {
-                    Some(quote!(const #ident: #ty))
-                }
-                GenericParam::Lifetime(_) => None,
-            })
-            .collect();
+        let generics = kernel.unbounded_params();
         if !(1..=MAX_GENERIC_PARAMS).contains(&generics.len()) {
             let message = format!(
                 "an exported kernel has from 1 to {MAX_GENERIC_PARAMS} type and const parameters\n\

@@ -2,9 +2,10 @@
 
 use kernel_core::ParamKind;
 use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Error, FnArg, ReturnType, Signature, Type, Visibility};
+use syn::{Attribute, Error, FnArg, GenericParam, ReturnType, Signature, Type, Visibility};
 
 use super::Param;
 use crate::build::Build;
@@ -86,6 +87,21 @@ impl Kernel {
         }
     }
 
+    /// Its type and const parameters.
+    pub fn generic_params(&self) -> impl Iterator<Item = &GenericParam> {
+        let params = self.signature.generics.params.iter();
+        params.filter(|param| !matches!(param, GenericParam::Lifetime(_)))
+    }
+
+    /// The declarations of those parameters, without bounds or defaults.
+    pub fn unbounded_params(&self) -> Vec<TokenStream> {
+        let declare = |param: &GenericParam| match param {
+            GenericParam::Const(syn::ConstParam { ident, ty, .. }) => code!(const #ident: #ty),
+            _ => param_name(param).to_token_stream(),
+        };
+        self.generic_params().map(declare).collect()
+    }
+
     /// Its name, without `r#`.
     pub fn name(&self) -> String {
         self.signature.ident.unraw().to_string()
@@ -100,6 +116,14 @@ impl Kernel {
             )
         };
         self.signature.unsafety.is_some() || self.params.iter().any(unchecked)
+    }
+}
+
+pub fn param_name(param: &GenericParam) -> &Ident {
+    match param {
+        GenericParam::Type(param) => &param.ident,
+        GenericParam::Const(param) => &param.ident,
+        GenericParam::Lifetime(param) => &param.lifetime.ident,
     }
 }
 

@@ -15,7 +15,7 @@ impl Instance {
     /// The instances to compile; none if the list is wrong.
     pub fn list(kernel: &Kernel, options: &Options, errors: &mut Vec<Error>) -> Vec<Instance> {
         let generics = &kernel.signature.generics;
-        let wanted = generics.params.len() - generics.lifetimes().count();
+        let wanted = kernel.generic_params().count();
         let Some(lists) = &options.instances else {
             if wanted == 0 {
                 return vec![Instance::default()];

@@ -10,8 +10,8 @@ mod report;
 
 pub use description::Description;
 pub use dump::{dump, dump_folder};
-pub use function::Kernel;
+pub use function::{Kernel, param_name};
 pub use instance::Instance;
 pub use options::Options;
-pub use param::{Param, ungrouped, wrapped};
+pub use param::{Param, mentions, ungrouped, wrapped};
 pub use report::Report;

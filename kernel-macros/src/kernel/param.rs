@@ -1,6 +1,7 @@
 //! Classifies each parameter by its type as written. Type aliases are not resolved.
 
 use kernel_core::ParamKind;
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::ext::IdentExt;
 use syn::{Error, GenericArgument, Lifetime, Pat, PatType, PathArguments, Type};
 
@@ -141,4 +142,13 @@ pub fn ungrouped(ty: &Type) -> &Type {
         Type::Paren(paren) => ungrouped(&paren.elem),
         _ => ty,
     }
+}
+
+/// Whether any of the names occurs in the tokens, at any depth.
+pub fn mentions(tokens: TokenStream, names: &[Ident]) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(name) => names.contains(&name),
+        TokenTree::Group(group) => mentions(group.stream(), names),
+        _ => false,
+    })
 }

@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use proc_macro2::TokenStream;
 use quote::format_ident;
-use syn::GenericParam;
 
 use super::Stub;
 use crate::kernel::Description;
@@ -15,13 +14,7 @@ impl Stub<'_> {
     pub(super) fn exported_instances(&self) -> TokenStream {
         let (name, runtime, names) = (&self.path, &self.runtime, self.generic_names());
         let (key, arguments) = (self.instance_key(&names), self.instance_arguments(&names));
-        let params: Vec<_> = (self.type_and_const_params())
-            .map(|param| match param {
-                GenericParam::Const(syn::ConstParam { ident, ty, .. }) => code!(const #ident: #ty),
-                GenericParam::Type(syn::TypeParam { ident, .. }) => code!(#ident),
-                GenericParam::Lifetime(_) => TokenStream::new(),
-            })
-            .collect();
+        let params = self.kernel.unbounded_params();
         let impls = [
             (code!(), name.clone(), code!(())),
             (code!(__Site), code!(__NamedInstance<__Site>), code!(__Site)),

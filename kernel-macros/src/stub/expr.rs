@@ -31,7 +31,8 @@ macro_rules! expressions {
 
 expressions! {
     bool, i64, String, CString, TokenStream => |value, _| value;
-    u8, u16, u32, u64, usize => |&value, _| number(value as u64);
+    u8, u16, u32, u64 => |&value, _| number(value);
+    usize => |&value, _| Literal::usize_unsuffixed(value);
 }
 
 impl<T: ToExpr> ToExpr for Option<T> {
@@ -71,44 +72,25 @@ macro_rules! struct_expr {
 }
 pub(super) use struct_expr;
 
-/// Implements [`ToExpr`] for types of `kernel-abi`. The patterns that it generates are exhaustive,
-/// so a list that is out of date does not compile.
+/// Implements [`ToExpr`] for the types of `kernel-abi`, given their outlines.
 macro_rules! abi_types {
-    ($(struct $name:ident { $($field:ident),* })*) => {
-        expressions! {$(
-            $name => |&$name { $($field),* }, runtime| {
-                struct_expr!(runtime, code!(#runtime::__private::abi::$name), { $($field: $field),* })
-            };
-        )*}
-    };
-    ($(enum $name:ident { $($variant:ident $(($($item:ident),*))? $({ $($field:ident),* })?),* })*) => {
-        expressions! {$(
-            $name => |value, runtime| match value {$(
-                $name::$variant $(($($item),*))? $({ $($field),* })? => {
+    (
+        $(struct $struct:ident { $($member:ident: _),* })*
+        $(enum $enum:ident { $($variant:ident $(($($item:ident),*))? $({ $($field:ident: _),* })?),* })*
+    ) => {
+        expressions! {
+            $($struct => |&$struct { $($member),* }, runtime| {
+                struct_expr!(runtime, code!(#runtime::__private::abi::$struct), { $($member: $member),* })
+            };)*
+            $($enum => |value, runtime| match value {$(
+                $enum::$variant $(($($item),*))? $({ $($field),* })? => {
                     $($(let $item = $item.to_expr(runtime);)*)?
                     $($(let $field = $field.to_expr(runtime);)*)?
-                    code!(#runtime::__private::abi::$name::$variant $(($(#$item),*))? $({ $($field: #$field),* })?)
+                    code!(#runtime::__private::abi::$enum::$variant $(($(#$item),*))? $({ $($field: #$field),* })?)
                 }
-            )*};
-        )*}
+            )*};)*
+        }
     };
 }
 
-abi_types! {
-    struct Properties {
-        min_arch, shared_bytes, uses_dynamic_shared, uses_barrier, uses_warp, may_spin, explicit_simd, may_panic
-    }
-    struct Stack { fixed, least, most }
-    struct WorkspaceSize { per_block, per_thread }
-}
-
-abi_types! {
-    enum BufferUse { Keeps, MayWriteFirst, WritesFirst, Replaces }
-    enum Schedule { Threads, Blocks }
-    enum Spread { Line, Blocks }
-    enum GuardStep {
-        Constant(value), Unsigned { offset, bytes }, Signed { offset, bytes },
-        BlockDim(axis), GridDim(axis), DynamicSharedBytes,
-        Add(a, b), Sub(a, b), Mul(a, b), Div(a, b), Min(a, b), Max(a, b), Require(a)
-    }
-}
+kernel_core::abi::embedded_types!(abi_types);

@@ -1,37 +1,17 @@
 //! Carries a kernel's generic parameters into its stub.
 
 use kernel_core::ParamKind;
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::ToTokens;
 use syn::{GenericParam, Generics, Type};
 
 use super::Stub;
-use crate::kernel::{ungrouped, wrapped};
+use crate::kernel::{mentions, param_name, ungrouped, wrapped};
 
 impl Stub<'_> {
-    pub(super) fn type_and_const_params(&self) -> impl Iterator<Item = &GenericParam> {
-        self.kernel
-            .signature
-            .generics
-            .params
-            .iter()
-            .filter(|param| !matches!(param, GenericParam::Lifetime(_)))
-    }
-
     /// The names of the type and const parameters.
     pub(super) fn generic_names(&self) -> Vec<&Ident> {
-        let names = self
-            .kernel
-            .signature
-            .generics
-            .params
-            .iter()
-            .filter_map(|param| match param {
-                GenericParam::Type(param) => Some(&param.ident),
-                GenericParam::Const(param) => Some(&param.ident),
-                GenericParam::Lifetime(_) => None,
-            });
-        names.collect()
+        self.kernel.generic_params().map(param_name).collect()
     }
 
     /// The tuple that names an instance in `Instance<..>`.
@@ -44,7 +24,8 @@ impl Stub<'_> {
     pub(super) fn instance_arguments(&self, arguments: &[impl ToTokens]) -> Vec<TokenStream> {
         let runtime = &self.runtime;
         let parts =
-            self.type_and_const_params()
+            self.kernel
+                .generic_params()
                 .zip(arguments)
                 .map(|(param, argument)| match param {
                     GenericParam::Const(param) => {
@@ -60,22 +41,15 @@ impl Stub<'_> {
     /// left out, unless a parameter's type may need them to be well formed, as `T::Item` does.
     pub(super) fn caller_generics(&self) -> Generics {
         let mut generics = self.kernel.signature.generics.clone();
-        let mut names: Vec<_> = generics
-            .type_params()
-            .map(|param| param.ident.clone())
-            .collect();
-        names.extend(
-            generics
-                .lifetimes()
-                .map(|param| param.lifetime.ident.clone()),
-        );
-        if self
-            .kernel
+        let may_have_bounds = |param: &&GenericParam| !matches!(param, GenericParam::Const(_));
+        let names = generics
             .params
             .iter()
-            .all(|param| needs_no_bounds(&param.ty, &names))
-        {
-            generics.params = self.type_and_const_params().cloned().collect();
+            .filter(may_have_bounds)
+            .map(param_name);
+        let names = Vec::from_iter(names.cloned());
+        if (self.kernel.params.iter()).all(|param| needs_no_bounds(&param.ty, &names)) {
+            generics.params = self.kernel.generic_params().cloned().collect();
             generics
                 .type_params_mut()
                 .for_each(|param| param.bounds.clear());
@@ -146,12 +120,4 @@ fn needs_no_bounds(ty: &Type, names: &[Ident]) -> bool {
             None => !mentions(ty.to_token_stream(), names),
         },
     }
-}
-
-fn mentions(tokens: TokenStream, names: &[Ident]) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(name) => names.contains(&name),
-        TokenTree::Group(group) => mentions(group.stream(), names),
-        _ => false,
-    })
 }

@@ -66,12 +66,7 @@ impl Executor<'_, '_> {
         };
         let mut loaded = [[0; 32]; WARP_SIZE];
         for lane in readers {
-            let request = Request {
-                lane,
-                address: addresses[lane],
-                reads: true,
-                ..template
-            };
+            let request = template.at(lane, addresses[lane]);
             self.visit(&request, |bytes| match bytes.len() {
                 4 => loaded[lane][..4].copy_from_slice(bytes),
                 size => loaded[lane][..size].copy_from_slice(bytes),
@@ -85,9 +80,9 @@ impl Executor<'_, '_> {
                 |lane: usize| element.extend(read_word(&loaded[lane][i * width..][..width]));
             if is_uniform {
                 let value = value(lanes.first());
-                self.warp.write(self.group.frame, dest, lanes, |_| value);
+                self.write(dest, lanes, |_| value);
             } else {
-                self.warp.write(self.group.frame, dest, lanes, value);
+                self.write(dest, lanes, value);
             }
         }
         if !is_plain {
@@ -106,11 +101,7 @@ impl Executor<'_, '_> {
         let (addresses, template) = self.prepare(access, values.len(), access_kind, lanes);
         let (mut words, width) = ([0; 8], access.element.bytes() as usize);
         for lane in lanes {
-            let request = Request {
-                lane,
-                address: addresses[lane],
-                ..template
-            };
+            let request = template.at(lane, addresses[lane]);
             words
                 .iter_mut()
                 .zip(values)
@@ -135,15 +126,11 @@ impl Executor<'_, '_> {
         update: &Update,
         lanes: Lanes,
     ) -> Outcome {
-        let (addresses, template) = self.prepare(access, 1, AccessKind::AtomicWrite, lanes);
+        let (addresses, mut template) = self.prepare(access, 1, AccessKind::AtomicWrite, lanes);
+        template.reads = true;
         let (mut olds, changes) = ([0; WARP_SIZE], self.machine.changes);
         for lane in lanes {
-            let request = Request {
-                lane,
-                address: addresses[lane],
-                reads: true,
-                ..template
-            };
+            let request = template.at(lane, addresses[lane]);
             let operands = operands.map(|operand| self.row(operand)[lane]);
             let (checked, unchecked_bits) = match lone_byte(access, operands) {
                 Some(byte) => self.one_of_pair(&request, byte),
@@ -157,8 +144,7 @@ impl Executor<'_, '_> {
             })?);
             self.synchronise(access, &request);
         }
-        self.warp
-            .write(self.group.frame, dest, lanes, |lane| olds[lane]);
+        self.write(dest, lanes, |lane| olds[lane]);
         if changes == self.machine.changes {
             self.poll();
         }
@@ -255,7 +241,7 @@ impl Executor<'_, '_> {
                 size: size as usize,
                 access_kind,
                 strength,
-                reads: false,
+                reads: !access_kind.writes(),
             },
         )
     }

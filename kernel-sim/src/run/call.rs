@@ -38,10 +38,7 @@ impl Executor<'_, '_> {
                         .iter()
                         .for_each(|&result| self.set_word(lane, frame, result, count));
                 }
-                self.warp.put(Group {
-                    pc: self.group.pc + 1,
-                    ..self.group
-                });
+                self.jump(self.group.lanes, self.group.pc + 1);
                 Ok(())
             }
         }
@@ -97,12 +94,7 @@ impl Executor<'_, '_> {
             });
             self.pass(lane, (caller, &call.arguments), (frame, &function.params));
         }
-        self.warp.put(Group {
-            lanes,
-            pc: function.start,
-            frame,
-            ..self.group
-        });
+        self.warp.put(Group::ready(lanes, function.start, frame));
         Ok(())
     }
 
@@ -127,12 +119,7 @@ impl Executor<'_, '_> {
                     (caller, results),
                 );
             }
-            self.warp.put(Group {
-                lanes,
-                pc: call + 1,
-                frame: caller,
-                ..self.group
-            });
+            self.warp.put(Group::ready(lanes, call + 1, caller));
         }
     }
 

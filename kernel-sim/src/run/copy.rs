@@ -33,12 +33,7 @@ impl Executor<'_, '_> {
         let (sources, read) = self.prepare(&copy.from, copy.words, AccessKind::Read, readers);
         let (targets, write) = self.prepare(&copy.to, copy.words, AccessKind::Write, lanes);
         for lane in lanes {
-            let request = |address, template| Request {
-                lane,
-                address,
-                ..template
-            };
-            let (from, to) = (request(sources[lane], read), request(targets[lane], write));
+            let (from, to) = (read.at(lane, sources[lane]), write.at(lane, targets[lane]));
             let (size, wanted) = (to.size, wanted[lane] as usize);
             if wanted > size {
                 let detail = format!("a copy of {size} bytes cannot read {wanted}");
@@ -71,7 +66,6 @@ impl Executor<'_, '_> {
             let request = Request {
                 address: from.address + at,
                 size,
-                reads: true,
                 ..from
             };
             self.visit(&request, |source| part.copy_from_slice(source))?;

@@ -4,7 +4,9 @@ use super::block::BARRIERS;
 use super::locate::BlockState;
 use super::machine::{Machine, Outcome};
 use super::warp::{Group, State, Warp};
-use crate::program::{Barrier, Lanes, Op, Pc, Predicate, Row, Source, Special, WARP_SIZE, address};
+use crate::program::{
+    Barrier, Lanes, Op, Pc, Predicate, Register, Row, Source, Special, WARP_SIZE, address,
+};
 use crate::{Fault, FaultKind};
 
 pub struct Executor<'a, 'm> {
@@ -51,13 +53,11 @@ impl Executor<'_, '_> {
                         lanes,
                         &mut result,
                     );
-                    self.warp
-                        .write(self.group.frame, *dest, lanes, |lane| result[lane]);
+                    self.write(*dest, lanes, |lane| result[lane]);
                 }
                 &Op::Special { dest, which } => {
                     lanes.for_each(|lane| result[lane] = self.special(which, lane));
-                    self.warp
-                        .write(self.group.frame, dest, lanes, |lane| result[lane]);
+                    self.write(dest, lanes, |lane| result[lane]);
                 }
                 Op::Load { access, dests } => self.load(access, dests, lanes)?,
                 Op::Store { access, values } => self.store(access, values, lanes)?,
@@ -82,11 +82,7 @@ impl Executor<'_, '_> {
                     continue;
                 }
                 op => {
-                    self.warp.put(Group {
-                        lanes: all.without(lanes),
-                        pc: self.group.pc + 1,
-                        ..self.group
-                    });
+                    self.jump(all.without(lanes), self.group.pc + 1);
                     self.group.lanes = lanes;
                     return self.transfer(op);
                 }
@@ -100,7 +96,7 @@ impl Executor<'_, '_> {
     /// Carries out an operation that moves the group, and hands its lanes back to the warp.
     fn transfer(&mut self, op: &Op) -> Outcome {
         match op {
-            &Op::Branch(pc) => self.warp.put(Group { pc, ..self.group }),
+            &Op::Branch(pc) => self.jump(self.group.lanes, pc),
             Op::BranchIndexed { index, targets } => {
                 for (lanes, index) in self.partition(*index) {
                     let Some(&pc) = targets.get(index as usize) else {
@@ -108,11 +104,7 @@ impl Executor<'_, '_> {
                             format!("branch to entry {index} of a table of {}", targets.len());
                         return Err(self.fault(FaultKind::Trap, detail, "branch", lanes.first()));
                     };
-                    self.warp.put(Group {
-                        lanes,
-                        pc,
-                        ..self.group
-                    });
+                    self.jump(lanes, pc);
                 }
             }
             Op::Call(call) => self.call(call)?,
@@ -123,10 +115,7 @@ impl Executor<'_, '_> {
                 // It is counted when the whole warp runs it.
                 self.machine.counters.warp_instructions -= 1;
                 self.machine.counters.thread_instructions -= u64::from(self.group.lanes.size());
-                self.warp.put(Group {
-                    state: State::Gathering,
-                    ..self.group
-                });
+                self.wait(self.group.lanes, State::Gathering);
             }
             Op::Collective(collective) => {
                 for (lanes, members) in self.partition(collective.members) {
@@ -141,11 +130,7 @@ impl Executor<'_, '_> {
                             lane,
                         ));
                     }
-                    self.warp.put(Group {
-                        lanes,
-                        state: State::AtCollective { members },
-                        ..self.group
-                    });
+                    self.wait(lanes, State::AtCollective { members });
                 }
             }
             _ => {
@@ -178,16 +163,31 @@ impl Executor<'_, '_> {
                 ));
             }
             let warps = threads.map(|threads| threads / WARP_SIZE as u32);
-            self.warp.put(Group {
-                lanes,
-                state: State::AtBarrier {
-                    number: number as u8,
-                    warps,
-                },
-                ..self.group
-            });
+            let number = number as u8;
+            self.wait(lanes, State::AtBarrier { number, warps });
         }
         Ok(())
+    }
+
+    /// Hands some of the group's lanes back to the warp, to go on at `pc`.
+    pub fn jump(&mut self, lanes: Lanes, pc: Pc) {
+        let frame = self.group.frame;
+        self.warp.put(Group::ready(lanes, pc, frame));
+    }
+
+    /// Hands some of the group's lanes back to the warp, to wait at this instruction.
+    fn wait(&mut self, lanes: Lanes, state: State) {
+        let group = Group {
+            state,
+            ..self.group
+        };
+        self.warp.put(Group { lanes, ..group });
+    }
+
+    /// Writes a register of the current frame.
+    #[inline]
+    pub fn write(&mut self, dest: Register, lanes: Lanes, value: impl FnMut(usize) -> u64) {
+        self.warp.write(self.group.frame, dest, lanes, value);
     }
 
     #[inline]

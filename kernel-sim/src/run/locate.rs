@@ -74,6 +74,16 @@ pub struct Request {
 }
 
 impl Request {
+    /// The same access, by this lane at this address.
+    #[inline]
+    pub fn at(self, lane: usize, address: u64) -> Request {
+        Request {
+            lane,
+            address,
+            ..self
+        }
+    }
+
     #[inline]
     pub fn resolved(&self) -> (Space, u64) {
         self.space.map_or_else(

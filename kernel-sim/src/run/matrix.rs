@@ -4,7 +4,7 @@
 //! of that line. A line is a row of A or a column of B.
 
 use super::execute::Executor;
-use super::locate::{BlockState, Request};
+use super::locate::BlockState;
 use super::machine::{Job, Outcome};
 use super::warp::{Group, State, Warp};
 use crate::FaultKind;
@@ -38,7 +38,7 @@ impl Executor<'_, '_> {
         let depth = 8 * product.b.len();
         let sums = [0, 1, 2, 3].map(|element| *self.row(product.c[element]));
         for (element, &dest) in product.dests.iter().enumerate() {
-            self.warp.write(self.group.frame, dest, Lanes::ALL, |lane| {
+            self.write(dest, Lanes::ALL, |lane| {
                 let (row, column) = (lane / 4 + element / 2 * 8, lane % 4 * 2 + element % 2);
                 let pairs = a[row].iter().zip(&b[column]).take(depth);
                 let start = f32::from_bits(sums[element][lane] as u32);
@@ -64,16 +64,11 @@ impl Executor<'_, '_> {
 
     /// Lane `8 * matrix + row` gives the address of that row.
     fn load_matrices(&mut self, access: &Access, dests: &[Register], transposes: bool) -> Outcome {
-        let givers = Lanes::ALL.such_that(|lane| lane < 8 * dests.len());
-        let (addresses, template) = self.prepare(access, 8, AccessKind::Read, givers);
+        let providers = Lanes::ALL.such_that(|lane| lane < 8 * dests.len());
+        let (addresses, template) = self.prepare(access, 8, AccessKind::Read, providers);
         let mut rows = [[0; 16]; 32];
-        for lane in givers {
-            let request = Request {
-                lane,
-                address: addresses[lane],
-                reads: true,
-                ..template
-            };
+        for lane in providers {
+            let request = template.at(lane, addresses[lane]);
             if request.resolved().0 != Space::Shared {
                 let detail = "a row of a matrix is not in shared memory";
                 return Err(self.fault(FaultKind::OutOfBounds, detail, "read", lane));
@@ -89,7 +84,7 @@ impl Executor<'_, '_> {
                 };
                 u64::from(u16::from_le_bytes(rows[row].as_chunks().0[column]))
             };
-            self.warp.write(self.group.frame, dest, Lanes::ALL, |lane| {
+            self.write(dest, Lanes::ALL, |lane| {
                 let (line, along) = (lane / 4, lane % 4 * 2);
                 number(line, along) | number(line, along + 1) << 16
             });

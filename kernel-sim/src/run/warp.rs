@@ -46,6 +46,17 @@ pub struct Group {
     pub state: State,
 }
 
+impl Group {
+    pub fn ready(lanes: Lanes, pc: Pc, frame: Frame) -> Group {
+        Group {
+            lanes,
+            pc,
+            frame,
+            state: State::Ready,
+        }
+    }
+}
+
 /// A call that has not returned.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Activation {
@@ -89,12 +100,7 @@ impl Warp {
         Warp {
             index,
             live: lanes,
-            groups: vec![Group {
-                lanes,
-                pc: kernel.start,
-                frame,
-                state: State::Ready,
-            }],
+            groups: vec![Group::ready(lanes, kernel.start, frame)],
             registers: Vec::new(),
             threads: Vec::new(),
             fuel: 0,
@@ -189,11 +195,7 @@ impl Warp {
         for group in std::mem::take(&mut self.groups) {
             let is_chosen = lanes.has(group.lanes.first());
             self.put(if is_chosen {
-                Group {
-                    pc: group.pc + 1,
-                    state: State::Ready,
-                    ..group
-                }
+                Group::ready(group.lanes, group.pc + 1, group.frame)
             } else {
                 group
             });

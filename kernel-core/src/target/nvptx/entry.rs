@@ -22,6 +22,8 @@ const HEADER_PARAMS: [KernelParam; 5] = {
     let word = KernelParam::Scalar(Type::I64);
     [record, word, word, word, word]
 };
+/// The position of `fold_bits` in its word of the header.
+const FOLD_BITS_SHIFT: u64 = 8 * (std::mem::offset_of!(crate::abi::Header, fold_bits) as u64 % 8);
 /// Identifiers that ptxas keeps for itself.
 const RESERVED: [&str; 4] = ["WARP_SZ", "A7", "function_name", "inlined_at"];
 
@@ -81,7 +83,8 @@ pub fn define<'a, 'c>(
         b,
         block: settings.block,
         small: settings.small,
-        fold: (thread.may_fold).then(|| b.uresize(b.lshr(word, b.i64(32)), b.ty(Type::I32))),
+        fold: (thread.may_fold)
+            .then(|| b.uresize(b.lshr(word, b.i64(FOLD_BITS_SHIFT)), b.ty(Type::I32))),
         moved_shared_bytes: thread.shared.moved_bytes,
     };
     let mut done = Join::new(b);

@@ -14,21 +14,21 @@ use super::{Shape, succeed};
 struct Line([u8; 64]);
 
 /// Aligned bytes, followed by some that must not change.
-struct Guarded {
+struct Padded {
     lines: Vec<Line>,
     size: usize,
 }
 
-impl Guarded {
-    const GUARD: u8 = 0xa5;
+impl Padded {
+    const CANARY: u8 = 0xa5;
 
-    fn new(bytes: &[u8]) -> Guarded {
-        let mut lines = vec![Line([Self::GUARD; 64]); bytes.len() / 64 + 5];
+    fn new(bytes: &[u8]) -> Padded {
+        let mut lines = vec![Line([Self::CANARY; 64]); bytes.len() / 64 + 5];
         for (line, chunk) in lines.iter_mut().zip(bytes.chunks(64)) {
             line.0[..chunk.len()].copy_from_slice(chunk);
         }
         let size = bytes.len();
-        Guarded { lines, size }
+        Padded { lines, size }
     }
 
     fn address(&mut self) -> *mut u8 {
@@ -37,9 +37,9 @@ impl Guarded {
 
     fn into_bytes(self) -> Vec<u8> {
         let mut bytes: Vec<u8> = self.lines.iter().flat_map(|line| line.0).collect();
-        let guard = bytes.split_off(self.size);
+        let canary = bytes.split_off(self.size);
         assert!(
-            guard.iter().all(|&byte| byte == Self::GUARD),
+            canary.iter().all(|&byte| byte == Self::CANARY),
             "a write past the end"
         );
         bytes
@@ -124,12 +124,12 @@ pub struct Variant<'a> {
     pub symbol: &'a str,
     native: &'a Native,
     entry: NativeEntry,
-    buffers: HashMap<u64, Guarded>,
+    buffers: HashMap<u64, Padded>,
 }
 
 impl Device for Variant<'_> {
     fn upload(&mut self, bytes: &[u8]) -> u64 {
-        let mut buffer = Guarded::new(bytes);
+        let mut buffer = Padded::new(bytes);
         let address = buffer.address() as u64;
         self.buffers.insert(address, buffer);
         address
@@ -141,10 +141,10 @@ impl Device for Variant<'_> {
 
     /// Splits the work unevenly, so that calls start and end in the middle of rows.
     fn run(&mut self, shape: Shape, params: &[u8]) -> Option<()> {
-        let (native, entry, mut params) = (self.native, self.entry, Guarded::new(params));
+        let (native, entry, mut params) = (self.native, self.entry, Padded::new(params));
         let bytes =
             (native.workspace).bytes(shape.block.iter().product(), shape.dynamic_shared_bytes);
-        let mut workspace = Guarded::new(&vec![0; bytes as usize]);
+        let mut workspace = Padded::new(&vec![0; bytes as usize]);
         let units = match native.schedule {
             Schedule::Threads => shape.count(),
             Schedule::Blocks => shape.grid().iter().product(),

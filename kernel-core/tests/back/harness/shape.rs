@@ -52,7 +52,10 @@ impl Shape {
             GlobalDim(axis) => self.threads[axis as usize],
             Index => index,
             ThreadCount => self.count(),
-            Lane => (thread[0] + self.block[0] * (thread[1] + self.block[1] * thread[2])) % 32,
+            Lane => {
+                (thread[0] + self.block[0] * (thread[1] + self.block[1] * thread[2]))
+                    % u64::from(ir::WARP_SIZE)
+            }
             DynamicSharedBytes => self.dynamic_shared_bytes,
         }
     }

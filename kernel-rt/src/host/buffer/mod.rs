@@ -78,18 +78,13 @@ impl<T: Pod> Buffer<T> {
         };
         let layout = Layout::array::<T>(len).map_err(too_large)?;
         let cache = device.cache().filter(|_| is_temporary);
-        let span = match cache.and_then(|cache| cache.take(layout)) {
-            Some(Allocation { address, uses, .. }) => Span {
-                device: device.clone(),
-                uses,
-                address,
-                len,
-            },
-            None if layout.size() == 0 => Span::new(device, layout.align() as u64, len),
-            None => Span::new(device, device.allocate(layout)?, len),
+        let (uses, address) = match cache.and_then(|cache| cache.take(layout)) {
+            Some(cached) => (cached.uses, cached.address),
+            None if layout.size() == 0 => (Default::default(), layout.align() as u64),
+            None => (Default::default(), device.allocate(layout)?),
         };
         Ok(Buffer {
-            span,
+            span: Span::new(device, uses, address, len),
             is_temporary,
             element: PhantomData,
         })
@@ -101,16 +96,11 @@ impl<T> Drop for Buffer<T> {
         if let Ok(layout) = Layout::array::<T>(self.span.len)
             && layout.size() != 0
         {
-            let Span {
-                device,
-                address,
-                uses,
-                ..
-            } = &self.span;
+            let device = &self.span.device;
             let allocation = Allocation {
-                address: *address,
+                address: self.span.address,
                 layout,
-                uses: uses.clone(),
+                uses: self.span.uses.clone(),
             };
             let unwanted = match device.cache().filter(|_| self.is_temporary) {
                 Some(cache) => cache.insert(allocation),

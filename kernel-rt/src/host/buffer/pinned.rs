@@ -35,10 +35,7 @@ impl Device {
         // SAFETY: that is the size of the allocation.
         unsafe { pointer::<T>(address).write_bytes(0, len) };
         Ok(Pinned {
-            span: Span {
-                uses: Arc::new(Uses::of_pinned()),
-                ..Span::new(self, address, len)
-            },
+            span: Span::new(self, Arc::new(Uses::of_pinned()), address, len),
             element: PhantomData,
         })
     }

@@ -17,11 +17,10 @@ pub(super) struct Span {
 }
 
 impl Span {
-    /// All of an allocation that no work is using.
-    pub fn new(device: &Device, address: u64, len: usize) -> Span {
+    pub fn new(device: &Device, uses: Arc<Uses>, address: u64, len: usize) -> Span {
         Span {
             device: device.clone(),
-            uses: Arc::default(),
+            uses,
             address,
             len,
         }
@@ -34,12 +33,8 @@ impl Span {
     #[track_caller]
     pub fn part<T>(&self, range: impl RangeBounds<usize>) -> Span {
         let range = checked_range(range, self.len);
-        Span {
-            device: self.device.clone(),
-            uses: self.uses.clone(),
-            address: self.address + (range.start * size_of::<T>()) as u64,
-            len: range.len(),
-        }
+        let address = self.address + (range.start * size_of::<T>()) as u64;
+        Span::new(&self.device, self.uses.clone(), address, range.len())
     }
 }
 

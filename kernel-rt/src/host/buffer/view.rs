@@ -84,7 +84,7 @@ macro_rules! readable_view {
                     0 => align_of::<T>() as u64,
                     _ => address,
                 };
-                let span = Span::new(device, address, len);
+                let span = Span::new(device, Default::default(), address, len);
                 device.follow_other_library(&span.access::<T>(true));
                 Self::new(span)
             }
