@@ -48,7 +48,7 @@ pub enum SimdOp {
     SetRow(Vector),
     /// Starts a function that each lane runs by itself, and that returns this `Bool` last. It is
     /// false if the function has an effect or a lane would panic, and then nothing has happened.
-    Attempt,
+    Speculate,
     /// The lane, as an `I64`.
     Lane,
     /// `(value, lane)`: like [`Op::Shuffle`](super::Op::Shuffle), for a value of any type.
@@ -70,9 +70,11 @@ impl SimdOp {
     pub fn operand_types(self) -> Vec<Option<Type>> {
         let [ptr, index, bool] = [Type::Ptr, Type::I64, Type::Bool].map(Some);
         match self {
-            SimdOp::Mark | SimdOp::Lanewise(_) | SimdOp::Attempt | SimdOp::Lane | SimdOp::Sync => {
-                Vec::new()
-            }
+            SimdOp::Mark
+            | SimdOp::Lanewise(_)
+            | SimdOp::Speculate
+            | SimdOp::Lane
+            | SimdOp::Sync => Vec::new(),
             SimdOp::Move { .. } => vec![ptr, ptr, index],
             SimdOp::Element(_) | SimdOp::Extract(_) | SimdOp::Row(_) => vec![ptr, index],
             SimdOp::Insert(vector) | SimdOp::SetRow(vector) => {
@@ -97,7 +99,7 @@ impl SimdOp {
         Some(match self {
             SimdOp::Element(_) => Type::Ptr,
             SimdOp::Extract(vector) | SimdOp::Row(vector) => vector.element,
-            SimdOp::Attempt => Type::Bool,
+            SimdOp::Speculate => Type::Bool,
             SimdOp::Lane => Type::I64,
             SimdOp::Shuffle(_) => type_of(*args.first()?),
             SimdOp::Ballot => Type::I32,

@@ -19,7 +19,7 @@ fn simd_row<T, const N: usize>(vector: *const Simd<T, N>, row: usize) -> T;
 #[intrinsic]
 fn simd_set_row<T, const N: usize>(vector: *mut Simd<T, N>, row: usize, value: T);
 #[intrinsic]
-fn simd_attempt() -> bool;
+fn simd_speculate() -> bool;
 #[intrinsic]
 fn simd_lane() -> usize;
 #[intrinsic]
@@ -79,8 +79,8 @@ impl Position {
 /// Computes a row with one element in each lane, and says whether that was valid. The compiler
 /// examines this function before inlining, and makes it fail if `element` has a side effect.
 #[inline(never)]
-fn attempt<T, F: FnMut(Position) -> T, const N: usize>(element: &mut F, row: usize) -> (T, bool) {
-    let succeeded = simd_attempt();
+fn speculate<T, F: FnMut(Position) -> T, const N: usize>(element: &mut F, row: usize) -> (T, bool) {
+    let succeeded = simd_speculate();
     let index = if has_element::<N>(row) {
         position(row)
     } else {
@@ -102,7 +102,7 @@ pub fn generate<T: Copy, F: FnMut(Position) -> T, const N: usize>(mut element: F
     if has_hardware_warps() {
         let mut row = 0usize;
         loop {
-            let (value, succeeded) = attempt::<T, F, N>(&mut element, row);
+            let (value, succeeded) = speculate::<T, F, N>(&mut element, row);
             if !succeeded {
                 break;
             }

@@ -5,7 +5,7 @@ use crate::ir::*;
 
 const PLAIN: [(&str, SimdOp); 7] = [
     ("mark", SimdOp::Mark),
-    ("attempt", SimdOp::Attempt),
+    ("speculate", SimdOp::Speculate),
     ("lane", SimdOp::Lane),
     ("ballot", SimdOp::Ballot),
     ("store", SimdOp::Store),

@@ -1,5 +1,5 @@
 //! Full unrolling of loops with a small constant trip count. Its main purpose is to make indices
-//! constant, so that SROA can iteration the arrays that they index into values.
+//! constant, so that SROA can turn the arrays that they index into values.
 //!
 //! The trip count is not solved for. The loop is simulated instead, by propagating constants
 //! through one iteration after another until no back edge is reachable. That works for any iterator

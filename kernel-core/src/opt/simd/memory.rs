@@ -289,7 +289,7 @@ impl Warp<'_> {
             | SimdOp::Lanewise(_)
             | SimdOp::Move { .. }
             | SimdOp::Element(_)
-            | SimdOp::Attempt
+            | SimdOp::Speculate
             | SimdOp::Lane => {
                 unreachable!("`{op:?}` is lowered earlier")
             }

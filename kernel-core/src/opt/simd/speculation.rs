@@ -6,7 +6,7 @@
 //! bail out instead, and the fallback then panics at the right element.
 //!
 //! ```text
-//! %ok = simd.marker                    %y: f32, %ok: bool = block 'b {
+//! %ok = simd.speculate                  %y: f32, %ok: bool = block 'b {
 //! if %bad { panic !m }          =>        if %bad { break 'b(0.0, false) }
 //! return(%x, %ok)                         break 'b(%x, true)
 //!                                       }
@@ -26,7 +26,7 @@ use crate::opt::remarks::Remarks;
 /// The most instructions of an element's code, with all that it calls.
 const MAX_SIZE: usize = 50_000;
 
-const ATTEMPT: Op = Op::Simd(SimdOp::Attempt, Vec::new());
+const SPECULATE: Op = Op::Simd(SimdOp::Speculate, Vec::new());
 
 /// Allows or refuses the speculation of each function that starts one.
 pub fn run(kernel: &mut Kernel, graph: &CallGraph, settings: &Settings, remarks: &mut Remarks) {
@@ -40,7 +40,7 @@ pub fn run(kernel: &mut Kernel, graph: &CallGraph, settings: &Settings, remarks:
             callees.fold(size(body), |sum, &id| sum.saturating_add(sizes[index(id)]));
         speculations.extend(
             body.iter()
-                .position(|inst| inst.op == ATTEMPT)
+                .position(|inst| inst.op == SPECULATE)
                 .map(|at| (id, at)),
         );
     }
@@ -125,7 +125,7 @@ fn refuse(function: &mut Function, site: SiteId) {
     let (mut body, mut values) = (Region::new(), zeros(&function.results));
     let mut code = Builder::new(function, &mut body, site);
     values.pop();
-    values.push(code.emit(ATTEMPT));
+    values.push(code.emit(SPECULATE));
     code.statement(Op::Return(values));
     function.body = body;
 }
@@ -133,7 +133,7 @@ fn refuse(function: &mut Function, site: SiteId) {
 /// Makes each speculation that was refused fail, and lowers `Lane`.
 pub fn fail_refused(function: &mut Function, module: &Module, remarks: &mut Remarks) {
     edit::rewrite(function, |code, inst| match inst.op {
-        Op::Simd(SimdOp::Attempt, _) => {
+        Op::Simd(SimdOp::Speculate, _) => {
             let message = "a GPU takes these elements one at a time, as their code has effects, \
                            uses `Simd`, is recursive or is very large";
             remarks.note(module, "simd", inst.site, message.to_owned());

@@ -26,7 +26,7 @@ impl Builder<'_, '_> {
             "element" => SimdOp::Element(self.vector(args)?),
             "row" => SimdOp::Row(self.vector(args)?),
             "set_row" => SimdOp::SetRow(self.vector(args)?),
-            "attempt" => SimdOp::Attempt,
+            "speculate" => SimdOp::Speculate,
             "lane" => SimdOp::Lane,
             "shuffle" => SimdOp::Shuffle(ShuffleKind::Index),
             "shuffle_down" => SimdOp::Shuffle(ShuffleKind::Down),
