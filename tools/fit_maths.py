@@ -13,7 +13,7 @@ from mpmath import mpf
 m.mp.dps = 90
 NODES = 120
 HALF_LN_2 = m.log(2) / 2 * 1.001
-EIGHTH_TURN = m.pi / 4 * 1.01
+QUARTER_PI = m.pi / 4 * 1.01
 ATANH_LIMIT = (3 - 2 * m.sqrt(2)) * 1.001
 
 
@@ -36,8 +36,8 @@ def polynomials(bits):
          lambda x: (m.log1p(x) - x) / x**2, lambda x: x**2 / abs(m.log1p(x))),
         ("atanh_tail", "`atanh(x) = x + x³ / 3 + x⁵ p(x²)`", 11, 0, ATANH_LIMIT**2,
          lambda z: (m.atanh(root(z)) - root(z) - z**1.5 / 3) / z**2.5, lambda z: z**2),
-        ("sin_tail", "`sin(x) = x + x³ p(x²)`", 3, *odd_tail(m.sin, EIGHTH_TURN)),
-        ("cos_tail", "`cos(x) = 1 - x² / 2 + x⁴ p(x²)`", 3, 0, EIGHTH_TURN**2,
+        ("sin_tail", "`sin(x) = x + x³ p(x²)`", 3, *odd_tail(m.sin, QUARTER_PI)),
+        ("cos_tail", "`cos(x) = 1 - x² / 2 + x⁴ p(x²)`", 3, 0, QUARTER_PI**2,
          lambda z: (m.cos(root(z)) - 1 + z / 2) / z**2, lambda z: z**2 / m.cos(root(z))),
         ("asin_tail", "`asin(x) = x + x³ p(x²)`", 2.5, *odd_tail(m.asin, mpf(0.5))),
         ("atan_tail", "`atan(x) = x + x³ p(x²)`", 2.5, *odd_tail(m.atan, mpf(1))),
@@ -115,12 +115,12 @@ def source(name, bits):
     lines = [f"//! Constants and polynomials for `{name}`, written by tools/fit_maths.py.", ""]
     lines += ["use super::Wide;", "use crate::intrinsics::mul_add as fma;", ""]
     constants = {"LN_2": m.log(2), "LOG2_E": 1 / m.log(2), "LOG10_E": 1 / m.log(10), "LOG10_2": m.log10(2),
-                 "THIRD": mpf(1) / 3, "QUARTER_TURN": m.pi / 2}
+                 "THIRD": mpf(1) / 3, "HALF_PI": m.pi / 2}
     for constant, value in constants.items():
         high, low = split(value, 2, bits)
         lines += [f"pub const {constant}: Wide = Wide {{", f"    high: {high},", f"    low: {low},", "};"]
-    lines += ["/// What `QUARTER_TURN` lacks.", f"pub const QUARTER_TURN_REST: {name} = {split(m.pi / 2, 3, bits)[2]};"]
-    lines += [f"pub const QUARTERS_PER_RADIAN: {name} = {split(2 / m.pi, 1, bits)[0]};"]
+    lines += ["/// The third term of π/2, after the two of `HALF_PI`.", f"pub const HALF_PI_REST: {name} = {split(m.pi / 2, 3, bits)[2]};"]
+    lines += [f"pub const TWO_OVER_PI: {name} = {split(2 / m.pi, 1, bits)[0]};"]
     for function, description, extra, low, high, f, weight in polynomials(bits):
         coefficients, error = shortest_fit(mpf(low), mpf(high), f, weight, mpf(2) ** -(bits + extra), bits)
         first, *middle, last = [literal(c, bits) for c in reversed(coefficients)]
@@ -130,17 +130,17 @@ def source(name, bits):
     return "\n".join(lines) + "\n"
 
 
-def turn_table():
+def pi_table():
     with m.workprec(1400):
         words = [int(2 / m.pi * mpf(2) ** (64 * i)) % 2**64 for i in range(20)]
         quarter = int(m.pi / 2 * 2**63)
     lines = ["//! The digits that reduce huge angles, written by tools/fit_maths.py.", "", "/// π/2 times 2^63."]
-    lines += [f"pub const QUARTER_TURN: u64 = {quarter:#_x};", "", "/// 2/π in base 2^64, from its whole part on."]
-    lines += ["pub static QUARTERS_PER_RADIAN: [u64; 20] = ["] + [f"    {word:#021_x}," for word in words] + ["];"]
+    lines += [f"pub const HALF_PI: u64 = {quarter:#_x};", "", "/// 2/π in base 2^64, from its whole part on."]
+    lines += ["pub static TWO_OVER_PI: [u64; 20] = ["] + [f"    {word:#021_x}," for word in words] + ["];"]
     return "\n".join(lines) + "\n"
 
 
 FOLDER = Path(__file__).parent.parent / "kernel-core/library/core/float/math"
-(FOLDER / "turn_fit.rs").write_text(turn_table())
+(FOLDER / "pi_fit.rs").write_text(pi_table())
 (FOLDER / "single_fit.rs").write_text(source("f32", 24))
 (FOLDER / "double_fit.rs").write_text(source("f64", 53))

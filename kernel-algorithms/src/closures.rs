@@ -1,7 +1,8 @@
-//! The algorithms with a closure for an operator.
+//! The macros that run an algorithm with a closure as its operator.
 //!
-//! A macro cannot learn types, so the closure spells them, and lists what it captures in brackets:
-//! `[a: f32] |x: f32| -> f32 { a * x }`. It becomes a struct of those values, with the operator's trait.
+//! A macro cannot infer types, so the closure must write them out, and list its captures in brackets:
+//! `[a: f32] |x: f32| -> f32 { a * x }`. It becomes a struct of the captures that implements the
+//! operator's trait.
 
 /// [`map()`](crate::map()) with a closure: `map!(&device, &input, &mut output, |x: f32| -> u8 { x as u8 })`.
 #[macro_export]
@@ -52,7 +53,7 @@ macro_rules! exclusive_scan {
 /// Updates each element of one buffer from those at its index in up to six others, in one launch:
 /// `fused!(&device, (&mut y, &x), [a: f32] |y: &mut f32, x: f32| *y += a * x)`.
 ///
-/// All the buffers must have one length.
+/// All the buffers must have the same length.
 #[macro_export]
 macro_rules! fused {
     (
@@ -75,7 +76,8 @@ macro_rules! fused {
     .launch($device, $output $(, $input)*)};
 }
 
-/// Takes a kernel from the list for each input, and gives `__Closure` a launch of the next.
+/// Skips one kernel of the list for each input, which leaves the kernel for that many inputs first.
+/// Then it compiles that kernel, and defines `__Closure::launch` to run it.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __fused_launch {
@@ -102,7 +104,7 @@ macro_rules! __fused_launch {
     };
 }
 
-/// An operator that has `Combine`, and instances of the kernels that the named algorithm needs.
+/// Makes an operator that implements `Combine`, and compiles the listed kernels for it.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __combine {

@@ -6,24 +6,24 @@ use kernel_rt::{Device, DeviceSlice, Error, Grid, Instance};
 use crate::kernels;
 use crate::kernels::tile::{THREADS, tile_len};
 
-/// Enough to fill any GPU, and few enough for one block to combine their totals. It is the same on
-/// every device, as it decides how values are grouped.
+/// Enough blocks to fill any GPU, and few enough for one block to combine their totals. It is the same
+/// on every device, because it decides how values are grouped, and so how floats round.
 const MAX_BLOCKS: usize = 2048;
 
-/// How some elements are shared among blocks.
+/// How the input is partitioned among blocks. Each block gets a whole number of tiles.
 #[derive(Clone, Copy)]
-struct Split {
+struct Partition {
     blocks: usize,
     per_block: usize,
 }
 
-impl Split {
-    fn new<T>(len: usize, max_blocks: usize) -> Split {
+impl Partition {
+    fn new<T>(len: usize, max_blocks: usize) -> Partition {
         let per_block = len
             .div_ceil(max_blocks)
             .max(1)
             .next_multiple_of(tile_len::<T>());
-        Split {
+        Partition {
             blocks: len.div_ceil(per_block),
             per_block,
         }
@@ -45,7 +45,7 @@ pub fn check_lengths(kernel: &'static str, output: usize, inputs: &[usize]) -> R
     }
 }
 
-/// Sets each element of `output` to the map of the one at its index in `input`.
+/// Sets each element of `output` to the result of `operator` for the corresponding element of `input`.
 pub fn map<T, U, F>(
     device: &Device,
     input: &DeviceSlice<T>,
@@ -68,16 +68,16 @@ pub fn reduce<T: Pod, Operator: Copy>(
 where
     kernels::reduce: Instance<(T, Operator)>,
 {
-    let split = Split::new::<T>(input.len(), MAX_BLOCKS);
-    let mut work = device.temporary(MAX_BLOCKS + 1)?;
-    let (mut total, mut totals) = work.split_at_mut(1);
-    if split.blocks <= 1 {
-        reduce_blocks(device, split, operator, input, &mut total)?;
+    let partition = Partition::new::<T>(input.len(), MAX_BLOCKS);
+    let mut temporary = device.temporary(MAX_BLOCKS + 1)?;
+    let (mut total, mut totals) = temporary.split_at_mut(1);
+    if partition.blocks <= 1 {
+        reduce_blocks(device, partition, operator, input, &mut total)?;
     } else {
-        reduce_blocks(device, split, operator, input, &mut totals)?;
+        reduce_blocks(device, partition, operator, input, &mut totals)?;
         let (last, totals) = (
-            Split::new::<T>(split.blocks, 1),
-            totals.slice(..split.blocks),
+            Partition::new::<T>(partition.blocks, 1),
+            totals.slice(..partition.blocks),
         );
         reduce_blocks(device, last, operator, &totals, &mut total)?;
     }
@@ -86,7 +86,7 @@ where
 
 fn reduce_blocks<T, Operator>(
     device: &Device,
-    split: Split,
+    partition: Partition,
     operator: Operator,
     input: &DeviceSlice<T>,
     totals: &mut DeviceSlice<T>,
@@ -96,10 +96,10 @@ where
 {
     kernels::reduce::launch(
         device,
-        split.grid::<T>(),
+        partition.grid::<T>(),
         operator,
         input,
-        split.per_block,
+        partition.per_block,
         totals,
     )
 }
@@ -116,7 +116,7 @@ where
     kernels::scan: Instance<(T, Operator)>,
 {
     check_lengths("scan", output.len(), &[input.len()])?;
-    scan_after(device, None, input, output, operator)
+    scan_from(device, None, input, output, operator)
 }
 
 /// Sets each element of `output` to the total of `first` and the elements of `input` before its index.
@@ -137,7 +137,7 @@ where
     };
     let (mut head, mut rest) = output.split_at_mut(1);
     device.fill(&mut head, first)?;
-    scan_after(
+    scan_from(
         device,
         Some(first),
         &input.slice(..last),
@@ -146,9 +146,10 @@ where
     )
 }
 
-/// Totals each block, scans those totals, and scans each block from the total before it. A single
-/// pass would read less, but would group floats by which blocks had ended.
-fn scan_after<T: Pod, Operator: Copy>(
+/// A reduce-then-scan that starts from `first`: it reduces each block, scans those totals, and then
+/// scans each block from its carry. A single pass with decoupled look-back would read less, but the
+/// rounding of floats would depend on which blocks had finished.
+fn scan_from<T: Pod, Operator: Copy>(
     device: &Device,
     first: Option<T>,
     input: &DeviceSlice<T>,
@@ -159,41 +160,47 @@ where
     kernels::reduce: Instance<(T, Operator)>,
     kernels::scan: Instance<(T, Operator)>,
 {
-    let scan_blocks = |split: Split,
+    let scan_blocks = |partition: Partition,
                        input: &DeviceSlice<T>,
                        carries: &DeviceSlice<T>,
                        output: &mut DeviceSlice<T>| {
         kernels::scan::launch(
             device,
-            split.grid::<T>(),
+            partition.grid::<T>(),
             operator,
             input,
-            split.per_block,
+            partition.per_block,
             first,
             carries,
             output,
         )
     };
-    let (split, none) = (Split::new::<T>(input.len(), MAX_BLOCKS), input.slice(..0));
-    if split.blocks <= 1 {
-        return scan_blocks(split, input, &none, output);
+    let (partition, none) = (
+        Partition::new::<T>(input.len(), MAX_BLOCKS),
+        input.slice(..0),
+    );
+    if partition.blocks <= 1 {
+        return scan_blocks(partition, input, &none, output);
     }
     // Nothing follows the last block, so its total is not needed.
-    let blocks = split.blocks - 1;
-    let mut work = device.temporary(2 * MAX_BLOCKS)?;
-    let (mut totals, mut carries) = work.split_at_mut(MAX_BLOCKS);
+    let blocks = partition.blocks - 1;
+    let mut temporary = device.temporary(2 * MAX_BLOCKS)?;
+    let (mut totals, mut carries) = temporary.split_at_mut(MAX_BLOCKS);
     reduce_blocks(
         device,
-        Split { blocks, ..split },
+        Partition {
+            blocks,
+            ..partition
+        },
         operator,
         input,
         &mut totals,
     )?;
     scan_blocks(
-        Split::new::<T>(blocks, 1),
+        Partition::new::<T>(blocks, 1),
         &totals.slice(..blocks),
         &none,
         &mut carries,
     )?;
-    scan_blocks(split, input, &carries, output)
+    scan_blocks(partition, input, &carries, output)
 }

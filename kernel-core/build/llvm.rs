@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// The oldest LLVM that has every function that the bindings name.
+/// The oldest LLVM that has every function that the bindings use.
 const MIN_LLVM: u32 = 22;
 
 pub fn link(out: &Path) {

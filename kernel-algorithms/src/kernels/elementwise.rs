@@ -4,7 +4,7 @@ use kernel_rt::prelude::*;
 
 use crate::{Fuse, Map};
 
-/// What [`map()`](crate::map()) launches.
+/// The kernel of [`map()`](crate::map()).
 #[kernel(export, always_inline)]
 pub fn map<T: Copy, U, F: Map<T, U>>(operator: F, input: &[T], output: &mut U) {
     *output = operator.map(input[index()]);
@@ -12,7 +12,7 @@ pub fn map<T: Copy, U, F: Map<T, U>>(operator: F, input: &[T], output: &mut U) {
 
 macro_rules! fused_kernels {
     ($($name:ident($($input:ident: $ty:ident),*);)*) => {$(
-        /// What [`fused!`](crate::fused) launches, for so many inputs.
+        /// The kernel of [`fused!`](crate::fused) for this number of inputs.
         #[kernel(export, always_inline)]
         #[allow(clippy::too_many_arguments)]
         pub fn $name<Output, $($ty: Copy,)* Operator: Fuse<Output, ($($ty,)*)>>(

@@ -1,7 +1,8 @@
 //! The elements that a block holds in shared memory at once.
 //!
-//! Neighbouring threads move neighbouring elements in and out, so that global accesses coalesce. In
-//! between, each thread works on a run of neighbours, so that the operator sees them in order.
+//! Loads and stores use a striped arrangement, in which consecutive threads move consecutive elements,
+//! so that global accesses coalesce. The computation uses a blocked arrangement, in which each thread
+//! has a *segment* of consecutive elements, so that the operator sees them in order.
 
 use std::ops::Range;
 
@@ -10,10 +11,12 @@ use kernel_rt::prelude::*;
 
 use crate::Combine;
 
+/// The threads in a block.
 pub const THREADS: usize = 256;
 
-/// The elements in one thread's run: up to 64 bytes, and odd, so that runs start in different banks.
-const fn run_len<T>() -> usize {
+/// The length of one thread's segment. It is at most 64 bytes where the type allows, and odd, which
+/// avoids bank conflicts.
+const fn segment_len<T>() -> usize {
     match size_of::<T>() {
         0..=4 => 15,
         5..=8 => 7,
@@ -24,10 +27,10 @@ const fn run_len<T>() -> usize {
 
 /// The elements in a full tile.
 pub const fn tile_len<T>() -> usize {
-    THREADS * run_len::<T>()
+    THREADS * segment_len::<T>()
 }
 
-/// Calls `visit` with each tile of this block's share of `input`, and where that starts.
+/// Calls `visit` with the start and the elements of each tile in this block's part of `input`.
 pub fn for_each_tile<T>(input: &[T], per_block: usize, mut visit: impl FnMut(usize, &[T])) {
     let mut start = block_idx().x * per_block;
     let mut rest = &input[start..];
@@ -42,11 +45,12 @@ pub fn for_each_tile<T>(input: &[T], per_block: usize, mut visit: impl FnMut(usi
     }
 }
 
-/// At least one element. All threads of the block make each call together.
+/// A tile of at least one element. All threads of the block must call each method together.
 pub struct Tile<T: Pod>(&'static [Slot<T>]);
 
 impl<T: Pod> Tile<T> {
-    /// No thread may still be reading the last tile, except in [`Tile::store`].
+    /// Loads a tile. No thread may still be reading the previous one, except in [`Tile::store`], where
+    /// each thread reads only the elements that it overwrites here.
     pub fn load(input: &[T]) -> Tile<T> {
         const { assert!(size_of::<T>() > 0, "an element of no size has no total") };
         let tile = Tile(&dynamic_shared::<T>()[..input.len()]);
@@ -61,7 +65,7 @@ impl<T: Pod> Tile<T> {
     }
 
     fn for_each_striped(&self, mut visit: impl FnMut(usize)) {
-        for row in 0..run_len::<T>() {
+        for row in 0..segment_len::<T>() {
             let at = row * THREADS + thread_idx().x;
             if at < self.0.len() {
                 visit(at);
@@ -69,17 +73,18 @@ impl<T: Pod> Tile<T> {
         }
     }
 
-    /// This thread's run, which is empty past the tile's end.
-    fn run(&self) -> Range<usize> {
-        let start = thread_idx().x * run_len::<T>();
-        start..self.0.len().min(start + run_len::<T>())
+    /// This thread's segment, which is empty past the tile's end.
+    fn segment(&self) -> Range<usize> {
+        let start = thread_idx().x * segment_len::<T>();
+        start..self.0.len().min(start + segment_len::<T>())
     }
 
-    fn threads_with_runs(&self) -> usize {
-        self.0.len().div_ceil(run_len::<T>())
+    fn active_threads(&self) -> usize {
+        self.0.len().div_ceil(segment_len::<T>())
     }
 
-    /// Visits each running total of `range`, a part of one run, which follows `before`. Gives the last.
+    /// Scans `range`, a part of one segment, starting from `before`. It passes each running total to
+    /// `visit`, and returns the last.
     fn fold(
         &self,
         range: Range<usize>,
@@ -93,7 +98,7 @@ impl<T: Pod> Tile<T> {
         let first = self.0[range.start].get();
         let mut total = before.map_or(first, |before| operator.combine(before, first));
         visit(range.start, total);
-        for step in 1..run_len::<T>() {
+        for step in 1..segment_len::<T>() {
             let at = range.start + step;
             if at < range.end {
                 total = operator.combine(total, self.0[at].get());
@@ -103,30 +108,30 @@ impl<T: Pod> Tile<T> {
         total
     }
 
-    /// The total of this thread's run. The first also takes in `carry`.
-    fn run_total(&self, carry: Option<T>, operator: &impl Combine<T>) -> T {
+    /// The total of this thread's segment. The first thread's includes `carry`.
+    fn segment_total(&self, carry: Option<T>, operator: &impl Combine<T>) -> T {
         let before = carry.filter(|_| thread_idx().x == 0);
-        self.fold(self.run(), before, operator, |_, _| ())
+        self.fold(self.segment(), before, operator, |_, _| ())
     }
 
     /// The total of `carry` and the elements.
     pub fn reduce(&self, carry: Option<T>, operator: &impl Combine<T>) -> T {
-        let own = self.run_total(carry, operator);
-        block::reduce_first(self.threads_with_runs(), own, |a, b| operator.combine(a, b))
+        let own = self.segment_total(carry, operator);
+        block::reduce_first(self.active_threads(), own, |a, b| operator.combine(a, b))
     }
 
-    /// Replaces each element by the total of `carry` and the elements up to it, and gives the last.
+    /// Replaces each element by the total of `carry` and the elements up to it, and returns the last.
     pub fn scan(&self, carry: Option<T>, operator: &impl Combine<T>) -> T {
-        let (run, own) = (self.run(), self.run_total(carry, operator));
-        let last = block::scan_first(self.threads_with_runs(), own, |a, b| operator.combine(a, b));
-        if !run.is_empty() {
-            self.0[run.end - 1].set(last);
+        let (segment, own) = (self.segment(), self.segment_total(carry, operator));
+        let last = block::scan_first(self.active_threads(), own, |a, b| operator.combine(a, b));
+        if !segment.is_empty() {
+            self.0[segment.end - 1].set(last);
         }
         sync_threads();
-        if !run.is_empty() {
-            let before = (run.start.checked_sub(1)).map_or(carry, |at| Some(self.0[at].get()));
+        if !segment.is_empty() {
+            let before = (segment.start.checked_sub(1)).map_or(carry, |at| Some(self.0[at].get()));
             let write = |at: usize, total| self.0[at].set(total);
-            self.fold(run.start..run.end - 1, before, operator, write);
+            self.fold(segment.start..segment.end - 1, before, operator, write);
         }
         let total = self.0[self.0.len() - 1].get();
         sync_threads();

@@ -38,7 +38,8 @@ impl<T: ?Sized> Clone for *mut T {
     }
 }
 
-/// The host knows that `clone` only copies. Derives, tuples and closures get it from the compiler.
+/// Marks the types whose `clone` std knows to be a plain copy. The compiler implements it for derives,
+/// tuples and closures.
 pub trait TrivialClone {}
 
 #[each(T in [i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize, f32, f64, bool, char, !])]

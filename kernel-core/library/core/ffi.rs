@@ -49,7 +49,7 @@ fn find_nul(bytes: &[u8]) -> Option<usize> {
 
 #[no_overflow_checks]
 impl CStr {
-    /// A C string literal is a call of this.
+    /// The compiler turns a C string literal into a call of this.
     pub unsafe fn from_bytes_with_nul_unchecked(bytes: &[u8]) -> &CStr {
         &*(bytes as *const [u8] as *const CStr)
     }

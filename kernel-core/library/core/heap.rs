@@ -1,4 +1,4 @@
-//! The heap's types. They can be named, so that code which never runs on a device still has types.
+//! The heap's types. They can be named, so that code which never runs on a device still type-checks.
 
 pub mod boxed {
     use crate::marker::PhantomData;

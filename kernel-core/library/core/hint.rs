@@ -2,7 +2,7 @@
 
 use crate::intrinsics;
 
-/// Gives its argument back, which is all that std promises. It hides nothing from the optimiser.
+/// Returns its argument back, which is all that std promises. It hides nothing from the optimiser.
 pub fn black_box<T>(value: T) -> T {
     value
 }

@@ -1,4 +1,4 @@
-//! What the compiler itself provides. Signedness and width come from `T`.
+//! The operations that the compiler implements. Their signedness and width come from `T`.
 
 // Integers.
 #[intrinsic]

@@ -120,7 +120,7 @@ pub fn rem_i128(a: i128, b: i128) -> i128 {
     a.wrapping_sub(div_i128(a, b).wrapping_mul(b))
 }
 
-/// The top 64 bits and how many were dropped. The lowest bit notes whether any dropped one was set, for rounding.
+/// The top 64 bits, and how many bits were dropped. The lowest is a sticky bit for rounding.
 fn narrow(value: u128) -> (u64, u32) {
     let dropped = 64u32.wrapping_sub(((value >> 64u32) as u64).leading_zeros());
     let top = value.wrapping_shr(dropped);

@@ -1,6 +1,6 @@
 //! `core`, `alloc` and `std` as kernels see them. docs/internals/architecture.md explains the dialect.
 //!
-//! Items mirror those of std with the same path, and std's documentation is theirs.
+//! Each item mirrors the one with the same path in std, so std's documentation applies to it.
 
 #[wanted_by(alloc)]
 pub mod alloc;

@@ -70,7 +70,7 @@ pub unsafe fn transmute_copy<Src, Dst>(value: &Src) -> Dst {
     intrinsics::read_unaligned(value as *const Src as *const Dst)
 }
 
-/// Wide enough for any enum, so its size is not the host's.
+/// It is wide enough for any enum, so its size differs from the host's.
 pub struct Discriminant<T>(i128, PhantomData<T>);
 
 pub fn discriminant<T>(value: &T) -> Discriminant<T> {
@@ -137,17 +137,17 @@ impl<T> ManuallyDrop<T> {
     pub fn new(value: T) -> ManuallyDrop<T> {
         ManuallyDrop { value }
     }
-    pub fn into_inner(slot: ManuallyDrop<T>) -> T {
-        intrinsics::read::<T>(&slot.value)
+    pub fn into_inner(this: ManuallyDrop<T>) -> T {
+        intrinsics::read::<T>(&this.value)
     }
-    pub unsafe fn take(slot: &mut ManuallyDrop<T>) -> T {
-        intrinsics::read::<T>(&slot.value)
+    pub unsafe fn take(this: &mut ManuallyDrop<T>) -> T {
+        intrinsics::read::<T>(&this.value)
     }
 }
 
 impl<T: ?Sized> ManuallyDrop<T> {
-    pub unsafe fn drop(slot: &mut ManuallyDrop<T>) {
-        intrinsics::drop_in_place::<T>(&mut slot.value)
+    pub unsafe fn drop(this: &mut ManuallyDrop<T>) {
+        intrinsics::drop_in_place::<T>(&mut this.value)
     }
 }
 
@@ -246,8 +246,8 @@ impl<T> [MaybeUninit<T>] {
             source.len(),
             "destination and source slices have different lengths"
         );
-        for (slot, value) in self.iter_mut().zip(source) {
-            slot.write(T::clone(value));
+        for (element, value) in self.iter_mut().zip(source) {
+            element.write(T::clone(value));
         }
         self.assume_init_mut()
     }

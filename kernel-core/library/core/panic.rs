@@ -1,4 +1,4 @@
-//! What code promises about unwinding, which a device never does.
+//! The marker traits for unwind safety. A device never unwinds.
 
 use crate::ops::{Deref, DerefMut};
 

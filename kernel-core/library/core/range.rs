@@ -1,4 +1,4 @@
-//! The range types that are `Copy`, and not iterators themselves.
+//! The range types of `core::range`, which are `Copy` and are not iterators themselves.
 
 use crate::iter::{FusedIterator, Step};
 use crate::ops::Bound::{self, Included};

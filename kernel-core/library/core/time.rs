@@ -184,7 +184,7 @@ impl Duration {
             return Err(TryFromFloatSecsError { kind });
         }
         let product = secs.fract() * 1e9;
-        // Rounding the product can only have misled where it made a tie.
+        // Rounding the product can only have changed the result if it produced a tie.
         let error = secs.fract().mul_add(1e9, -product);
         let nanos = match product.fract() == 0.5 && error != 0.0 {
             true => product + 0.5f64.copysign(error),

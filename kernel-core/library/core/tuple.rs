@@ -35,7 +35,8 @@ impl Debug for () {
     }
 }
 
-/// The fields before the semicolon decide an ordering only where they differ.
+/// Implements the traits for one tuple. The last field comes after the semicolon, because it alone
+/// decides an ordering even when it is equal.
 macro_rules! tuple {
     ($($T:ident $i:tt)*; $Z:ident $z:tt) => {
         impl<$($T: Clone,)* $Z: Clone> Clone for ($($T,)* $Z,) {

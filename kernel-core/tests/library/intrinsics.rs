@@ -1,4 +1,4 @@
-//! The host's version of the intrinsics that the mounted library files use.
+//! Host implementations of the intrinsics, for the library files that these tests include.
 
 pub trait Float {
     fn fused(self, b: Self, c: Self) -> Self;

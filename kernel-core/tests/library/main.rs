@@ -11,6 +11,6 @@ mod wide_and_remainder;
 mod lang;
 
 #[path = "../../library/core/float/math/mod.rs"]
-#[allow(clippy::duplicate_mod, clippy::unnecessary_cast)] // One text serves both formats.
+#[allow(clippy::duplicate_mod, clippy::unnecessary_cast)] // Both formats include the same files.
 #[allow(clippy::approx_constant, clippy::excessive_precision)]
 mod math;

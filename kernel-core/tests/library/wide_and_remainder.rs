@@ -6,7 +6,7 @@ use crate::lang;
 
 const SAMPLES: usize = 100_000;
 
-/// Long runs of equal bits, of any length, are what find faults in carries and rounding.
+/// Values with long runs of equal bits are the ones that expose mistakes in carries and rounding.
 fn wide(rng: &mut Rng) -> u128 {
     let bits = match rng.u8(..3) {
         0 => rng.u128(..),

@@ -6,7 +6,7 @@
 pub use crate::intrinsics::transmute as cast;
 use crate::intrinsics::{read_unaligned, write_unaligned, zeroed};
 
-/// A type of which `N` fill a vector.
+/// A lane type, of which `N` fill a vector.
 pub trait Lane<const N: usize>: Copy {
     fn lanes<V>(vector: V) -> [Self; N] {
         cast(vector)
@@ -56,13 +56,13 @@ pub fn high<W, H>(whole: W) -> H {
     half
 }
 
-/// `lanes` with `value` in the place `at`.
+/// `lanes` with lane `at` replaced by `value`.
 pub fn with<T, const N: usize>(mut lanes: [T; N], at: i32, value: T) -> [T; N] {
     lanes[at as usize] = value;
     lanes
 }
 
-/// Each lane is the one that `source(its index, N)` names in `a` and `b` joined. Zeros follow those.
+/// A shuffle: lane `i` is lane `source(i, N)` of `a` followed by `b`, or zero if that is past their end.
 pub fn permute<T: Lane<N>, V, const N: usize>(
     a: V,
     b: V,
@@ -84,7 +84,7 @@ pub unsafe fn store<P, T>(to: *mut P, value: T) {
     write_unaligned(to as *mut T, value)
 }
 
-/// The nearest number to `value` that each narrower type has.
+/// Narrows `value` with saturation.
 pub fn to_i8(value: i16) -> i8 {
     value.clamp(-0x80, 0x7f) as i8
 }

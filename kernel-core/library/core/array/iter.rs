@@ -21,10 +21,10 @@ impl<T, const N: usize> IntoIter<T, N> {
         }
     }
     pub fn as_slice(&self) -> &[T] {
-        &*self.run(self.index, self.left())
+        &*self.subslice(self.index, self.left())
     }
     pub fn as_mut_slice(&mut self) -> &mut [T] {
-        &mut *self.run(self.index, self.left())
+        &mut *self.subslice(self.index, self.left())
     }
 
     fn left(&self) -> usize {
@@ -33,12 +33,12 @@ impl<T, const N: usize> IntoIter<T, N> {
     fn place(&self, index: usize) -> *mut T {
         element::<T, N>(&*self.array, index)
     }
-    fn run(&self, start: usize, len: usize) -> *mut [T] {
+    fn subslice(&self, start: usize, len: usize) -> *mut [T] {
         intrinsics::slice_from_parts::<T>(self.place(start), len)
     }
     fn drop_run(&mut self, start: usize, len: usize) {
         if intrinsics::needs_drop::<T>() {
-            intrinsics::drop_in_place(self.run(start, len));
+            intrinsics::drop_in_place(self.subslice(start, len));
         }
     }
 }

@@ -20,24 +20,24 @@ pub struct BorrowError;
 #[derive(Debug)]
 pub struct BorrowMutError;
 
-/// Holds `weight` of a cell's count until it is dropped.
-struct Loan<'a> {
+/// One borrow of a cell. It adds `weight` to the cell's count until it is dropped.
+struct BorrowToken<'a> {
     borrows: &'a Cell<isize>,
     weight: isize,
 }
 
-impl<'a> Loan<'a> {
+impl<'a> BorrowToken<'a> {
     fn new(borrows: &'a Cell<isize>, weight: isize) -> Self {
         borrows.set(borrows.get().wrapping_add(weight));
-        Loan { borrows, weight }
+        BorrowToken { borrows, weight }
     }
 
     fn another(&self) -> Self {
-        Loan::new(self.borrows, self.weight)
+        BorrowToken::new(self.borrows, self.weight)
     }
 }
 
-impl Drop for Loan<'_> {
+impl Drop for BorrowToken<'_> {
     fn drop(&mut self) {
         self.borrows
             .set(self.borrows.get().wrapping_sub(self.weight));
@@ -80,7 +80,7 @@ impl<T: ?Sized> RefCell<T> {
         let value = self.try_borrow_unguarded()?;
         Ok(Ref {
             value,
-            loan: Loan::new(&self.borrows, 1),
+            token: BorrowToken::new(&self.borrows, 1),
         })
     }
 
@@ -90,7 +90,7 @@ impl<T: ?Sized> RefCell<T> {
         }
         Ok(RefMut {
             value: &mut *self.value.get(),
-            loan: Loan::new(&self.borrows, -1),
+            token: BorrowToken::new(&self.borrows, -1),
         })
     }
 
@@ -185,21 +185,21 @@ impl<T: Debug + ?Sized> Debug for RefCell<T> {
 #[coerce_unsized]
 pub struct Ref<'a, T: ?Sized> {
     value: &'a T,
-    loan: Loan<'a>,
+    token: BorrowToken<'a>,
 }
 
 impl<'a, T: ?Sized> Ref<'a, T> {
     pub fn clone(this: &Self) -> Self {
         Ref {
             value: this.value,
-            loan: this.loan.another(),
+            token: this.token.another(),
         }
     }
 
     pub fn map<U: ?Sized, F: FnOnce(&T) -> &U>(this: Self, f: F) -> Ref<'a, U> {
         Ref {
             value: f(this.value),
-            loan: this.loan,
+            token: this.token,
         }
     }
 
@@ -210,7 +210,7 @@ impl<'a, T: ?Sized> Ref<'a, T> {
         match f(this.value) {
             Some(value) => Ok(Ref {
                 value,
-                loan: this.loan,
+                token: this.token,
             }),
             None => Err(this),
         }
@@ -224,11 +224,11 @@ impl<'a, T: ?Sized> Ref<'a, T> {
         (
             Ref {
                 value: a,
-                loan: this.loan.another(),
+                token: this.token.another(),
             },
             Ref {
                 value: b,
-                loan: this.loan,
+                token: this.token,
             },
         )
     }
@@ -244,14 +244,14 @@ impl<T: ?Sized> Deref for Ref<'_, T> {
 #[coerce_unsized]
 pub struct RefMut<'a, T: ?Sized> {
     value: &'a mut T,
-    loan: Loan<'a>,
+    token: BorrowToken<'a>,
 }
 
 impl<'a, T: ?Sized> RefMut<'a, T> {
     pub fn map<U: ?Sized, F: FnOnce(&mut T) -> &mut U>(this: Self, f: F) -> RefMut<'a, U> {
         RefMut {
             value: f(this.value),
-            loan: this.loan,
+            token: this.token,
         }
     }
 
@@ -262,7 +262,7 @@ impl<'a, T: ?Sized> RefMut<'a, T> {
         match f(&mut *this.value) {
             Some(value) => Ok(RefMut {
                 value,
-                loan: this.loan,
+                token: this.token,
             }),
             None => Err(this),
         }
@@ -276,11 +276,11 @@ impl<'a, T: ?Sized> RefMut<'a, T> {
         (
             RefMut {
                 value: a,
-                loan: this.loan.another(),
+                token: this.token.another(),
             },
             RefMut {
                 value: b,
-                loan: this.loan,
+                token: this.token,
             },
         )
     }

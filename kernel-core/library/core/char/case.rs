@@ -1,4 +1,4 @@
-//! The characters that another has in the other case.
+//! The iterators over a character's upper-case and lower-case forms.
 
 use crate::array::IntoIter;
 use crate::fmt::{self, Display, Formatter, Write};

@@ -14,7 +14,7 @@ pub(crate) enum Quoting {
     StringLiteral,
 }
 
-/// What is left of the text that stands for one character or byte.
+/// The rest of the escaped text for one character or byte.
 #[derive(Clone, Copy)]
 pub(crate) struct Escape {
     /// The character itself, where `Debug` needs no escape for it.

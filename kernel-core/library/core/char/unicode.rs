@@ -25,8 +25,8 @@ fn row(table: &[u8], code: u32) -> Option<[u32; 4]> {
 
 /// The codes that `c` has in another case, padded with zeros.
 ///
-/// A row of `runs` is a first code, a last, a step of 1 or 2, and what the first maps to; the others
-/// move as far. A row of `several` is a code and the three that it maps to.
+/// A row of `runs` holds a first code, a last code, a step of 1 or 2, and what the first code maps to.
+/// The other codes move by the same offset. A row of `several` holds a code and the three that it maps to.
 pub fn mapped(runs: &[u8], several: &[u8], c: char) -> [u32; 3] {
     let code = c as u32;
     if let Some([first, last, step, target]) = row(runs, code)

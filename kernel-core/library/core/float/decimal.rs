@@ -7,7 +7,7 @@
 
 use core::cmp::Ordering;
 
-/// What tells `f32` from `f64`.
+/// The parameters of a float format, `f32` or `f64`.
 #[derive(Clone, Copy)]
 pub struct Format {
     fraction_bits: u32,
@@ -61,7 +61,7 @@ const POWERS: [u32; 9] = [
     100_000_000,
 ];
 
-/// A positive number: an integer in base 10⁹, least limb first, times `10^bottom`.
+/// A positive number: an integer in base 10⁹, least significant limb first, times `10^bottom`.
 pub struct Expansion {
     limbs: [u32; 88],
     len: usize,
@@ -105,7 +105,7 @@ impl Expansion {
         self.limbs.get(index).copied().unwrap_or(0)
     }
 
-    /// The least power of ten that exceeds it.
+    /// The exponent of the least power of ten that exceeds this number.
     pub fn top(&self) -> i32 {
         let first = self.limb(self.len - 1);
         let digits = POWERS
@@ -115,7 +115,7 @@ impl Expansion {
         self.bottom + (self.len as i32 - 1) * LIMB_DIGITS + digits as i32
     }
 
-    /// The digit that counts `10^power`.
+    /// The digit whose weight is `10^power`.
     #[inline(never)]
     pub fn digit(&self, power: i32) -> u8 {
         if power < self.bottom {
@@ -131,19 +131,19 @@ impl Expansion {
         (self.bottom..power).all(|lower: i32| self.digit(lower) == 0)
     }
 
-    /// The 19 digits below `10^top`, and whether there are no more.
+    /// The 19 digits below `10^top`, and whether all later digits are zero.
     fn leading(&self, top: i32) -> (u64, bool) {
         let append = |number: u64, place: i32| number * 10 + self.digit(top - place) as u64;
         ((1..20).fold(0, append), self.ends_at(top - 19))
     }
 }
 
-/// The `d` and `k` of the number `d × 10^k` with the fewest digits that parses as a positive float, and
-/// the nearest such. `d` does not end in zero.
+/// Finds the shortest decimal `d × 10^k` that parses as this positive float, and returns `d` and `k`.
+/// Of equally short ones it takes the nearest. `d` does not end in zero.
 ///
-/// All between the midpoints on either side parses as the float, and so do they if its last bit is even.
-/// They differ within their first 19 digits. The first place at which the float, rounded down or up,
-/// stays between them is where its digits end.
+/// Every number between the midpoints to the two neighbouring floats parses as this float, and so do
+/// the midpoints if its last bit is even. The midpoints differ within their first 19 digits. So this
+/// tries ever more digits, until the float rounded down or up to that many lies between them.
 pub fn shortest(format: Format, bits: u64) -> (u64, i32) {
     let ((m, e), upper) = (format.unpack(bits), format.midpoint(bits));
     let (top, is_even) = (upper.top(), bits & 1 == 0);
@@ -165,7 +165,7 @@ pub fn shortest(format: Format, bits: u64) -> (u64, i32) {
 }
 
 /// Rounds ASCII `digits` to the first `kept`, with ties to even, and makes the others zero.
-/// The first digit must be a zero, for a carry to go to.
+/// The first digit must be a zero, to leave room for a carry.
 pub fn round(digits: &mut [u8], kept: usize) {
     let Some((head @ [.., _], [next, tail @ ..])) = digits.split_at_mut_checked(kept) else {
         return;
@@ -183,11 +183,11 @@ pub fn round(digits: &mut [u8], kept: usize) {
     }
 }
 
-/// An unsigned number as text has it.
+/// An unsigned decimal number, as it is written.
 pub struct Numeral<'a> {
-    /// From the first digit that is not zero. A point may stand among them.
+    /// The text from the first nonzero digit on. It may contain the point.
     digits: &'a [u8],
-    /// The least power of ten that exceeds it.
+    /// The exponent of the least power of ten that exceeds this number.
     top: i64,
 }
 
@@ -197,7 +197,7 @@ fn count_digits(text: &[u8]) -> usize {
         .count()
 }
 
-/// The power of ten that the end of a number gives, as in `e-12`.
+/// Parses the exponent at the end of a number, such as `e-12`.
 fn scan_exponent(text: &[u8]) -> Option<i64> {
     let (sign, digits): (i64, &[u8]) = match text {
         [] => return Some(0),

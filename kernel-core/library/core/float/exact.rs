@@ -99,7 +99,8 @@ impl T {
         intrinsics::round_ties_even(self)
     }
 
-    /// Adds the greatest number below a half, so that only a true half is carried away from zero.
+    /// Adds the largest float below one half and truncates, so that only a fraction of at least one half
+    /// is carried away from zero.
     #[exact_floats]
     pub fn round(self) -> T {
         intrinsics::trunc(self + intrinsics::copysign::<T>(0.5 - Self::EPSILON * 0.25, self))
@@ -191,7 +192,7 @@ impl T {
         Ord::cmp(&self.total_rank(), &other.total_rank())
     }
 
-    /// A number that grows as the float does, from negative NaNs to positive ones.
+    /// An integer key with the float's total order, from negative NaNs to positive ones.
     fn total_rank(self) -> Signed {
         let bits = self.to_bits() as Signed;
         if bits < 0 { bits ^ Signed::MAX } else { bits }

@@ -1,4 +1,4 @@
-//! The methods whose results are close, not exact. `math` has the algorithms.
+//! The methods whose results are approximate. `math` has the algorithms.
 
 use super::math;
 use super::modules::f32::consts::{LN_2, LOG2_E, LOG10_2};

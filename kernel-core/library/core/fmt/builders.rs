@@ -70,7 +70,8 @@ impl<'a, 'b> Entries<'a, 'b> {
         self.end_entry();
     }
 
-    /// Ends with `..`: it is `alone`, or comes `after` other entries, or has a line before `close`.
+    /// Ends the list with `..`. The compact text is `alone` if there was no entry, and otherwise `after`.
+    /// With `{:#?}` the dots get their own line before `close`.
     fn finish_with_dots(&mut self, alone: &str, after: &str, close: &str) -> Result {
         if self.count == 0 || !self.f.alternate() {
             return self.write(if self.count == 0 { alone } else { after });

@@ -1,4 +1,4 @@
-//! A `Duration`, in the largest unit of which it has one.
+//! Formats a `Duration`, in the largest unit that it reaches.
 
 use super::integer::Magnitude;
 use super::{Alignment, Formatter, Result};

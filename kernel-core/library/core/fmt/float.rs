@@ -12,7 +12,7 @@ pub(super) enum Notation {
     Scientific(u8),
 }
 
-/// The most digits that std writes before it goes on with runs of zeros.
+/// The most digits that std computes. It pads longer output with zeros.
 const MOST_DIGITS: usize = 828;
 
 pub(super) trait Float: Copy {
@@ -91,7 +91,7 @@ fn rounded(
         Notation::Positional(_) => top + precision as isize,
         Notation::Scientific(_) => precision as isize + 1,
     };
-    // std's bound on the digits of the expansion, for which it counts in halves or quarters of the last place.
+    // This is std's bound on the digits of the expansion. std counts in halves or quarters of an ULP.
     let scale = (e - 1 - (m == format.leading_bit()) as i32) as isize;
     let most = 21 + scale.abs() * (if scale < 0 { 12 } else { 5 }) / 16;
     let buffer: &mut [u8] = buffer.get_unchecked_mut(..most as usize + 1);

@@ -116,7 +116,7 @@ impl<'a> Formatter<'a> {
         self.width().unwrap_or(0).saturating_sub(len)
     }
 
-    /// Writes the padding before `len` characters, and gives the length of that after them.
+    /// Writes the padding that goes before `len` characters, and returns how much goes after them.
     #[inline(never)]
     pub(crate) fn pad_before(
         &mut self,

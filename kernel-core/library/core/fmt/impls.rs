@@ -1,6 +1,6 @@
 //! The formatting traits for the built-in types.
 //!
-//! Every `unwrap` has this file read, so the work is done in others.
+//! Every kernel that calls `unwrap` makes the compiler read this file, so the long code is in others.
 
 use super::{
     Binary, Debug, Display, Formatter, LowerExp, LowerHex, Octal, Pointer, Result, UpperExp,
@@ -227,5 +227,5 @@ impl<T: ?Sized> Pointer for crate::ptr::NonNull<T> {
     }
 }
 
-/// std shows its metadata too.
+/// This is host-only for a wide pointer, because std shows its metadata too.
 fn wide_pointer() -> Result;

@@ -5,7 +5,7 @@ use super::{Formatter, Result};
 
 /// An unsigned integer. Only 128-bit types pay for 128-bit division.
 pub(super) trait Magnitude: Copy {
-    /// Puts its digits at the end of `buffer`, and gives their start. `ten` is the digit after 9.
+    /// Puts its digits at the end of `buffer`, and returns their start. `ten` is the digit after 9.
     fn digits<const RADIX: u8>(self, buffer: &mut [u8], ten: u8) -> usize;
 }
 

@@ -1,7 +1,7 @@
 //! Formatting.
 //!
 //! A writer gets the same calls as on the host, so one that runs out of room keeps the same text.
-//! Only calls to the writer go through `dyn`. Were values formatted that way too, each impl would
+//! Only calls to the writer go through `dyn`. If values were formatted that way too, each impl would
 //! seem to call every other, and the kernel would count as recursive.
 
 #[wanted_by(builders)]
@@ -68,7 +68,7 @@ pub trait Write {
         template::write_to(self, arguments.pieces)
     }
 
-    /// Takes a description of the value at `address` in place of its text, if it can: see [`trace`].
+    /// While tracing, records the field at `address` instead of its text: see [`trace`].
     fn __record_field(
         &mut self,
         _address: usize,

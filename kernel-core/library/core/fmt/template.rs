@@ -70,7 +70,7 @@ pub trait Piece {
     fn write(&self, f: &mut Formatter<'_>) -> Result;
 }
 
-/// A `let` extends the temporaries in the operand of a `match` that gives one of these.
+/// Marks a template, so that a `let` extends the temporaries of the `match` that builds it.
 #[format_template]
 pub struct Template<P>(P);
 
@@ -131,7 +131,7 @@ pub fn write_nested<P: Piece>(f: &mut Formatter<'_>, pieces: &P) -> Result {
     pieces.write(f)
 }
 
-/// Formats a value of a print, which stands in `indent` fields of a `{:#?}`.
+/// Formats one argument of a print, nested `indent` levels deep in a `{:#?}`.
 pub fn print<W: Write, T: ?Sized, F: Fn(&T, &mut Formatter<'_>) -> Result>(
     mut out: W,
     is_at_line_start: bool,
@@ -152,7 +152,7 @@ pub fn print<W: Write, T: ?Sized, F: Fn(&T, &mut Formatter<'_>) -> Result>(
     );
 }
 
-/// Formats a value of a panic's message, and keeps as much as the panic does of a string.
+/// Formats one argument of a panic's message, truncated as a panic truncates a string.
 #[inline(never)]
 pub fn abridge<T: ?Sized, F: Fn(&T, &mut Formatter<'_>) -> Result>(
     value: &T,

@@ -1,4 +1,5 @@
-//! What the compiler runs to turn an impl into a format string: see its `lower/trace.rs`.
+//! The code that the compiler runs at compile time to turn a formatting impl into a format string.
+//! Its side is the `trace` module of `front::lower`.
 
 use super::formatter::Buffer;
 use super::template::Options;
@@ -6,16 +7,17 @@ use super::{Alignment, Error, Formatter, Result, Write};
 
 const TRACE_BYTES: usize = 2048;
 
-/// Takes text as it is, and each field of the value at `start` as the byte 0xff and eight `u32`s.
+/// A writer that records a trace. Text is recorded as it is. A field of the value at `start` is
+/// recorded as the byte 0xff and eight `u32`s, which hold its offset and formatting options.
 struct Recorder {
     trace: Buffer<TRACE_BYTES>,
     start: usize,
     size: usize,
     /// How many fields so far have an impl that could fail.
     fallible: usize,
-    /// Which of those fails in this run, from 1; 0 for none.
+    /// Which of those fields is made to fail in this run, counting from 1, or 0 for none.
     failing: usize,
-    /// The length of the trace when it did.
+    /// The length of the trace when that field failed.
     failed_at: usize,
 }
 
@@ -47,10 +49,10 @@ impl Write for Recorder {
     }
 }
 
-/// The trace of `format`, whose length is too great if there is none.
+/// Returns the trace of `format`, or one of length `usize::MAX` if no format string can replace it.
 ///
-/// A format string ends at the first error. So `format` runs again for each field that could fail,
-/// and must then return the error and write no more.
+/// A format string stops at the first error. So `format` is run again for each field that could fail,
+/// with that field failing, and must then return the error and write nothing more.
 #[untraced]
 pub fn record<T, F: Fn(&T, &mut Formatter<'_>) -> Result>(
     value: &T,
@@ -87,7 +89,7 @@ pub fn record<T, F: Fn(&T, &mut Formatter<'_>) -> Result>(
     trace
 }
 
-/// Stands for the call `format(value, f)`, which has the number `call`.
+/// Replaces the call `format(value, f)` while tracing. `call` is the compiler's number for that call.
 #[untraced]
 pub fn intercept<T, F: Fn(&T, &mut Formatter<'_>) -> Result>(
     value: &T,

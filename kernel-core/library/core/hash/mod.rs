@@ -1,4 +1,4 @@
-//! Hashing. Each value makes the calls of its hasher that it makes on the host.
+//! Hashing. Each value makes the same calls to its hasher as it does on the host.
 
 #[wanted_by(sip)]
 #[no_overflow_checks]

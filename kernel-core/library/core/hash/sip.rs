@@ -2,7 +2,7 @@
 
 use super::Hasher;
 
-/// SipHash-`C`-`D`: so many rounds for each word of the message, and at its end.
+/// SipHash-`C`-`D`, which has `C` rounds for each word of the message and `D` at its end.
 #[derive(Clone)]
 struct Sip<const C: usize, const D: usize> {
     v: [u64; 4],

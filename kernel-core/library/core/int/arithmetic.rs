@@ -1,4 +1,5 @@
-//! The five operations in each overflow policy, as far as signed and unsigned types agree.
+//! The checked, wrapping, overflowing and other forms of `+`, `-`, `*`, `/` and `%`, where signed and
+//! unsigned types can share them.
 
 use crate::intrinsics::{self, add_overflows, mul_overflows, sub_overflows};
 

@@ -6,7 +6,7 @@ use crate::intrinsics;
 #[each(T in [i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize])]
 impl T {
     pub fn overflowing_pow(self, exponent: u32) -> (T, bool) {
-        // Small exponents are nearly always literals, and this leaves no loop to unroll.
+        // A small exponent is nearly always a literal, so handling it here leaves no loop to unroll.
         if exponent == 2 {
             return self.overflowing_mul(self);
         }

@@ -1,4 +1,4 @@
-//! What only unsigned integers have, or have in a form of their own.
+//! The methods that only unsigned integers have, or that differ for them.
 
 use super::arithmetic::{checked, strict_difference, strict_sum};
 use crate::intrinsics;

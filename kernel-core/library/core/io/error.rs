@@ -32,7 +32,7 @@ impl Error {
     host_only! { downcast from_raw_os_error get_mut get_ref into_inner last_os_error new other raw_os_error }
 }
 
-/// std's may own a box, which `needs_drop` shows.
+/// std's error may own a box, so `needs_drop` must be true of this one too.
 impl Drop for Error {
     fn drop(&mut self) {}
 }

@@ -2,7 +2,7 @@
 
 use super::{BufRead, Error, Read, Result, Seek, SeekFrom, Write};
 
-/// Copies as much as fits, and says how much that is.
+/// Copies as many bytes as fit, and returns their number.
 fn copy(from: &[u8], to: &mut [u8]) -> usize {
     let count = from.len().min(to.len());
     to[..count].copy_from_slice(&from[..count]);

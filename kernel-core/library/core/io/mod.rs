@@ -13,7 +13,7 @@ pub mod prelude {
 
 pub type Result<T> = crate::result::Result<T, Error>;
 
-/// How far one step of a loop over a whole buffer got. An interrupted step is tried again.
+/// The progress of one iteration of a loop over a whole buffer. An interrupted call is retried.
 fn progress(step: Result<usize>, at_end: Error) -> Result<usize> {
     match step {
         Ok(0) => Err(at_end),
@@ -77,7 +77,7 @@ pub trait Write {
     host_only! { write_vectored }
 }
 
-/// A writer of bytes as a writer of text, and its latest error.
+/// Adapts an `io::Write` to `fmt::Write`, and keeps its latest error.
 struct Text<'a, W: ?Sized>(&'a mut W, Option<Error>);
 
 impl<W: Write + ?Sized> fmt::Write for Text<'_, W> {

@@ -48,7 +48,7 @@ macro_rules! accumulate {
     };
 }
 
-/// Only negative zero leaves every float unchanged when added. As an integer it is zero.
+/// Negative zero is the identity of float addition. As an integer it is plain zero.
 const EMPTY_SUM: f32 = -0.0;
 const EMPTY_PRODUCT: f32 = 1.0;
 

@@ -49,7 +49,7 @@ tuples! {
     A W 0 B X 1 C Y 2 D Z 3;
 }
 
-/// The `Ok` values of an iterator. An error reads as the end, and is kept.
+/// The `Ok` values of an iterator. The first error ends the iteration, and is stored.
 pub(super) struct UntilError<'a, I, E> {
     iter: I,
     error: &'a mut Option<E>,

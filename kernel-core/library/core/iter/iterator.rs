@@ -10,13 +10,13 @@ use crate::cmp::{self, Ordering};
 use crate::intrinsics;
 use crate::ops::Try;
 
-/// The items whose names start with `__` stand in for the host's specialisation and unstable methods.
+/// The items whose names start with `__` replace std's specialisation and unstable methods.
 pub trait Iterator {
     type Item;
 
-    /// `size_hint` is right; no upper bound means more than `usize::MAX` items.
+    /// As std's `TrustedLen`: `size_hint` is exact, and no upper bound means more than `usize::MAX` items.
     const __EXACT: bool = false;
-    /// `__item_at` works, and the lower size hint is the length.
+    /// As std's `TrustedRandomAccess`: `__item_at` works, and the lower size hint is the length.
     const __INDEXED: bool = false;
     /// The same, but only a `zip` that is folded makes use of it.
     const __INDEXED_IN_FOLD: bool = Self::__INDEXED;
@@ -24,20 +24,21 @@ pub trait Iterator {
     const __EFFECTS: bool = false;
     /// `__next_stride` works.
     const __STRIDES: bool = false;
-    /// The type never holds two items.
+    /// The iterator never has more than one item.
     const __SINGLE: bool = false;
 
-    /// The item `index` places on, without moving. The front must not be used in any other way afterwards.
+    /// The item at `index`, without advancing. The front must not be used in any other way afterwards.
     fn __item_at(&mut self, _index: usize) -> Self::Item {
         intrinsics::unreachable()
     }
 
-    /// The next item, after which the front moves on by `step` in all. Skipping early must be unobservable.
+    /// Returns the next item, and advances by `step` items in all. Skipping them early must be unobservable.
     fn __next_stride(&mut self, _step: usize) -> Option<Self::Item> {
         intrinsics::unreachable()
     }
 
-    /// Passes on what `next` gave to a `for` loop. Nothing else sees this iterator, so it may take a cheaper form.
+    /// A `for` loop passes each result of `next` through this. No other code can see the iterator then, so
+    /// it may switch to a cheaper representation.
     fn __in_loop(&mut self, item: Option<Self::Item>) -> Option<Self::Item>
     where
         Self: Sized,
@@ -45,12 +46,12 @@ pub trait Iterator {
         item
     }
 
-    /// A `find_map` that no user can override. It stands for the host's `try_fold`: see [`super::search`].
+    /// A `find_map` that no user can override. It plays the part of std's `try_fold`: see [`super::search`].
     fn __find_map<R, F: FnMut(Self::Item) -> Option<R>>(&mut self, f: F) -> Option<R> {
         find_map_by_next(self, f)
     }
 
-    /// Skips `n` items, and tells how many of them were missing.
+    /// Skips `n` items, and returns how many of them were missing.
     fn __advance(&mut self, n: usize) -> usize {
         advance_by_search(self, n)
     }

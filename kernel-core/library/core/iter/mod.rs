@@ -1,8 +1,8 @@
 //! Iterators.
 //!
-//! Some consumers can tell adapters apart by side effects alone, so each adapter overrides what the host's does:
-//! those that skip (`nth`, `count`, `last`), those that trust a length (`zip`, `eq`), and those that are passed
-//! on to the inner iterator, where a user may have written them (`fold`, `find`).
+//! Side effects reveal which methods an adapter overrides, so each one overrides the same methods as in
+//! std: those that skip (`nth`, `count`, `last`), those that trust a length (`zip`, `eq`), and those that
+//! are forwarded to an inner iterator, which may be the user's (`fold`, `find`).
 
 mod accumulate;
 mod adapters;

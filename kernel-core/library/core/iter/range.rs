@@ -8,16 +8,16 @@ pub trait Step: Copy + PartialOrd {
     /// Whether the host's `zip` indexes ranges of this type.
     const INDEXED: bool;
 
-    /// The steps from `start` up to `end`, which is not below it, if they fit.
+    /// The number of steps from `start` up to `end`, if it fits. `end` must not be less than `start`.
     fn distance(start: Self, end: Self) -> Option<usize>;
-    /// `n` steps on. The result must exist.
+    /// The value `n` steps forward, which must exist.
     fn after(start: Self, n: usize) -> Self;
-    /// `n` steps back. The result must exist.
+    /// The value `n` steps back, which must exist.
     fn before(start: Self, n: usize) -> Self;
     fn checked_after(start: Self, n: usize) -> Option<Self>;
-    /// The next value, and whether there is none.
+    /// The next value, and whether the step overflowed.
     fn following(start: Self) -> (Self, bool);
-    /// `n` steps on, overflowing as `+` does.
+    /// The value `n` steps forward. It overflows as `+` does.
     fn forward(start: Self, n: usize) -> Self;
 }
 
@@ -71,7 +71,7 @@ impl Step for T {
 const SURROGATES: usize = 0x800;
 const FIRST_SURROGATE: usize = 0xd800;
 
-/// A character's place among all characters.
+/// A character's index among all characters, which skips the surrogates.
 fn rank(c: char) -> usize {
     if (c as usize) < FIRST_SURROGATE {
         c as usize
@@ -122,8 +122,8 @@ fn hint(len: Option<usize>) -> (usize, Option<usize>) {
     (len.unwrap_or(usize::MAX), len)
 }
 
-/// What a range with both ends can say without counting through.
-macro_rules! shortcuts {
+/// The consumers that a bounded range can answer without iterating.
+macro_rules! constant_time_consumers {
     () => {
         fn count(self) -> usize {
             self.size_hint().1.expect("count overflowed usize")
@@ -206,7 +206,7 @@ impl<A: Step> Iterator for Range<A> {
         }
     }
 
-    shortcuts!();
+    constant_time_consumers!();
 }
 
 impl<A: Step> DoubleEndedIterator for Range<A> {
@@ -330,7 +330,7 @@ impl<A: Step> Iterator for RangeInclusive<A> {
         f(folded, self.end)
     }
 
-    shortcuts!();
+    constant_time_consumers!();
 }
 
 impl<A: Step> DoubleEndedIterator for RangeInclusive<A> {

@@ -1,9 +1,11 @@
 //! Consumers that can stop early.
 //!
-//! The host runs them all through `try_fold`, which most adapters pass on to the iterator inside. Side effects can
-//! tell that from a loop over `next`: `skip(2).any(f)` calls `nth(1)` and then `next`, where the loop calls `nth(2)`.
-//! Here `__find_map` and `__rfind_map` play that part, and an accumulator lives beside the closure. That closure owns
-//! the caller's, so that both are dropped when the host's is.
+//! std runs them all through `try_fold`, which most adapters forward to the inner iterator. Side effects
+//! can distinguish that from a loop over `next`: `skip(2).any(f)` calls `nth(1)` and then `next`, whereas
+//! the loop calls `nth(2)`.
+//!
+//! Here `__find_map` and `__rfind_map` are forwarded in the same way, and a fold keeps its accumulator
+//! outside the closure. That closure owns the caller's closure, so it is dropped at the same point as in std.
 
 use crate::cmp::Ordering;
 use crate::mem::ManuallyDrop;
@@ -20,7 +22,7 @@ pub(super) fn find_map_by_next<I: Iterator + ?Sized, R, F: FnMut(I::Item) -> Opt
     }
 }
 
-/// Looks at no more than `left` items, and counts them off.
+/// Searches at most `left` items, and subtracts those that it consumes.
 pub(super) fn find_map_within<I: Iterator + ?Sized, R, F: FnMut(I::Item) -> Option<R>>(
     iter: &mut I,
     left: &mut usize,
@@ -48,11 +50,11 @@ pub(super) fn try_fold_by_search<I: Iterator, A, F: FnMut(A, I::Item) -> R, R: T
     mut f: F,
 ) -> R {
     let mut folded = ManuallyDrop::new(init);
-    let slot = &mut folded;
+    let accumulator = &mut folded;
     let residual = I::__find_map(iter, move |item: I::Item| {
-        match f(ManuallyDrop::take(slot), item).branch() {
+        match f(ManuallyDrop::take(accumulator), item).branch() {
             ControlFlow::Continue(next) => {
-                *slot = ManuallyDrop::new(next);
+                *accumulator = ManuallyDrop::new(next);
                 None
             }
             ControlFlow::Break(residual) => Some(residual),
@@ -70,9 +72,9 @@ pub(super) fn fold_by_search<I: Iterator, A, F: FnMut(A, I::Item) -> A>(
     mut f: F,
 ) -> A {
     let mut folded = ManuallyDrop::new(init);
-    let slot = &mut folded;
+    let accumulator = &mut folded;
     I::__find_map(iter, move |item: I::Item| {
-        *slot = ManuallyDrop::new(f(ManuallyDrop::take(slot), item));
+        *accumulator = ManuallyDrop::new(f(ManuallyDrop::take(accumulator), item));
         None::<()>
     });
     ManuallyDrop::into_inner(folded)

@@ -35,7 +35,7 @@ pub trait DoubleEndedIterator: Iterator {
         }
     }
 
-    /// Skips `n` items at the back, and tells how many of them were missing.
+    /// Skips `n` items at the back, and returns how many of them were missing.
     fn __advance_back(&mut self, n: usize) -> usize {
         let mut left = n;
         while left > 0 && self.next_back().is_some() {

@@ -32,7 +32,7 @@ fn ipv4(text: &str) -> Option<Ipv4Addr> {
     parts.next().is_none().then_some(octets.into())
 }
 
-/// Groups of 16 bits with colons between them: their bits, and how many there are.
+/// Parses groups of 16 bits with colons between them, and returns their bits and their count.
 #[inline(never)]
 fn groups(text: &str) -> Option<(u128, u32)> {
     if text.is_empty() {

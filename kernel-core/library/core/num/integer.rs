@@ -1,4 +1,4 @@
-//! What the wrappers need of an integer. One generic impl over this trait stands for twelve of std's.
+//! The integer operations that the wrappers need. One generic impl over this trait replaces twelve of std's.
 
 macro_rules! operations {
     ($($name:ident($a:ident, $b:ident) = $value:expr;)*) => {

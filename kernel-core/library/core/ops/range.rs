@@ -31,7 +31,7 @@ pub struct RangeToInclusive<Idx> {
 pub struct RangeInclusive<Idx> {
     pub(crate) start: Idx,
     pub(crate) end: Idx,
-    /// Iteration has given out the last value, which `start` cannot always step past.
+    /// Whether the last value has been yielded. `start` cannot always step past that value.
     pub(crate) exhausted: bool,
 }
 

@@ -37,7 +37,7 @@ macro_rules! pointer {
         }
 
         impl<T> *$kind T {
-            // Not `intrinsics::offset`, whose result is never null: null may be offset by zero.
+            // `intrinsics::offset` would promise a result that is not null, but null may be offset by zero.
             pub unsafe fn offset(self, count: isize) -> Self { self.wrapping_offset(count) }
             pub unsafe fn add(self, count: usize) -> Self { intrinsics::offset::<T>(self, count as isize) }
             pub unsafe fn sub(self, count: usize) -> Self { self.add(count.wrapping_neg()) }
@@ -104,7 +104,7 @@ fn align_offset(address: usize, stride: usize, align: usize) -> usize {
     } else if gap.trailing_zeros() < twos {
         return usize::MAX;
     }
-    // An odd number is its own inverse modulo 8, and each of Newton's steps doubles the bits that are right.
+    // An odd number is its own inverse modulo 8, and each Newton step doubles the number of correct bits.
     let odd = stride >> twos;
     let mut inverse = odd;
     for _ in 0..5 {

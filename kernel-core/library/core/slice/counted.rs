@@ -3,10 +3,10 @@
 //! Each keeps the whole slice and counts through `index..end`, so that a loop over it is a plain counted loop.
 
 use super::parts::array;
-use super::{element, run, tail};
+use super::{element, subslice, tail};
 use crate::iter::{FusedIterator, exactly};
 
-/// Declares an iterator that gives `$item` for each `$k`, borrowing `$Slice`. `$it` is the iterator.
+/// Declares an iterator over a `$Slice`, whose item at index `$k` is `$item`. `$it` names the iterator.
 macro_rules! counted {
     ($Name:ident [$($parameters:tt)*] $Type:ty, $Slice:ty => $Item:ty, |$it:ident, $k:ident| $item:expr) => {
         pub struct $Name<'a, T, $($parameters)*> {
@@ -63,7 +63,7 @@ counted!(Iter [] Iter<'a, T>, &'a [T] => &'a T, |it, k| &*element(it.slice, k));
 #[wanted_by(IterMut)]
 counted!(IterMut [] IterMut<'a, T>, &'a mut [T] => &'a mut T, |it, k| &mut *element(it.slice, k));
 #[wanted_by(Windows)]
-counted!(Windows [] Windows<'a, T>, &'a [T] => &'a [T], |it, k| &*run(it.slice, k, it.size));
+counted!(Windows [] Windows<'a, T>, &'a [T] => &'a [T], |it, k| &*subslice(it.slice, k, it.size));
 #[wanted_by(ArrayWindows)]
 counted!(ArrayWindows [const N: usize] ArrayWindows<'a, T, N>, &'a [T] => &'a [T; N], |it, k| &*array::<T, N>(it.slice, k));
 #[wanted_by(Chunks)]
@@ -85,20 +85,20 @@ counted!(RChunksExactMut [] RChunksExactMut<'a, T>, &'a mut [T] => &'a mut [T], 
 
 fn chunk<T>(slice: &[T], k: usize, size: usize) -> *mut [T] {
     let start = k.wrapping_mul(size);
-    run(slice, start, size.min(slice.len().wrapping_sub(start)))
+    subslice(slice, start, size.min(slice.len().wrapping_sub(start)))
 }
 
 fn exact<T>(slice: &[T], k: usize, size: usize) -> *mut [T] {
-    run(slice, k.wrapping_mul(size), size)
+    subslice(slice, k.wrapping_mul(size), size)
 }
 
 fn rchunk<T>(slice: &[T], k: usize, size: usize) -> *mut [T] {
     let end = slice.len().wrapping_sub(k.wrapping_mul(size));
-    run(slice, end.saturating_sub(size), size.min(end))
+    subslice(slice, end.saturating_sub(size), size.min(end))
 }
 
 fn rexact<T>(slice: &[T], k: usize, size: usize) -> *mut [T] {
-    run(
+    subslice(
         slice,
         slice
             .len()
@@ -163,16 +163,16 @@ impl<T> [T] {
 
 impl<'a, T> Iter<'a, T> {
     pub fn as_slice(&self) -> &'a [T] {
-        &*run(self.slice, self.index, self.len())
+        &*subslice(self.slice, self.index, self.len())
     }
 }
 
 impl<'a, T> IterMut<'a, T> {
     pub fn as_slice(&self) -> &[T] {
-        &*run(self.slice, self.index, self.len())
+        &*subslice(self.slice, self.index, self.len())
     }
     pub fn into_slice(self) -> &'a mut [T] {
-        &mut *run(self.slice, self.index, self.len())
+        &mut *subslice(self.slice, self.index, self.len())
     }
 }
 
@@ -192,12 +192,12 @@ impl<'a, T> ChunksExactMut<'a, T> {
 }
 impl<'a, T> RChunksExact<'a, T> {
     pub fn remainder(&self) -> &'a [T] {
-        &*run(self.slice, 0, self.slice.len() % self.size)
+        &*subslice(self.slice, 0, self.slice.len() % self.size)
     }
 }
 impl<'a, T> RChunksExactMut<'a, T> {
     pub fn into_remainder(self) -> &'a mut [T] {
-        &mut *run(self.slice, 0, self.slice.len() % self.size)
+        &mut *subslice(self.slice, 0, self.slice.len() % self.size)
     }
 }
 

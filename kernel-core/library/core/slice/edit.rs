@@ -1,11 +1,11 @@
 //! Moving and overwriting elements.
 
-use super::{element, exchange, index, run, tail};
+use super::{element, exchange, index, subslice, tail};
 use crate::mem::MaybeUninit;
 use crate::ops::RangeBounds;
 use crate::{intrinsics, ptr};
 
-/// Copies whole elements, which keeps their alignment in sight of the optimiser. Their padding comes too.
+/// Copies whole elements with their padding, so that the optimiser knows their alignment.
 fn copy_all<T>(source: &[T], destination: &[T]) {
     assert!(
         source.len() == destination.len(),
@@ -46,7 +46,7 @@ impl<T> [T] {
         if size_of::<T>() == 0 {
             return;
         }
-        (*run(self, 0, mid)).reverse();
+        (*subslice(self, 0, mid)).reverse();
         (*tail(self, mid)).reverse();
         self.reverse();
     }

@@ -1,6 +1,6 @@
 //! Indexing by positions and ranges.
 
-use super::{element, run, tail};
+use super::{element, subslice, tail};
 use crate::array;
 use crate::ops::{
     Bound, Index, IndexMut, Range, RangeBounds, RangeFrom, RangeFull, RangeInclusive, RangeTo,
@@ -11,7 +11,7 @@ pub trait SliceIndex<T: ?Sized> {
     type Output: ?Sized;
 
     fn __fits(&self, slice: &T) -> bool;
-    /// Panics, for an index that does not fit.
+    /// Panics because the index is out of bounds.
     fn __fail(&self, slice: &T) -> !;
     fn __place(&self, slice: &T) -> *mut Self::Output;
 }
@@ -67,7 +67,7 @@ impl<T> SliceIndex<[T]> for Range<usize> {
         bad_range(self.start, self.end, slice.len())
     }
     fn __place(&self, slice: &[T]) -> *mut [T] {
-        run(slice, self.start, self.end.wrapping_sub(self.start))
+        subslice(slice, self.start, self.end.wrapping_sub(self.start))
     }
 }
 
@@ -99,7 +99,7 @@ impl<T> SliceIndex<[T]> for RangeTo<usize> {
         bad_end(self.end, slice.len())
     }
     fn __place(&self, slice: &[T]) -> *mut [T] {
-        run(slice, 0, self.end)
+        subslice(slice, 0, self.end)
     }
 }
 
@@ -113,7 +113,7 @@ impl<T> SliceIndex<[T]> for RangeToInclusive<usize> {
         bad_end(self.end, slice.len())
     }
     fn __place(&self, slice: &[T]) -> *mut [T] {
-        run(slice, 0, self.end.wrapping_add(1))
+        subslice(slice, 0, self.end.wrapping_add(1))
     }
 }
 
@@ -132,7 +132,7 @@ impl<T> SliceIndex<[T]> for RangeFull {
 }
 
 impl RangeInclusive<usize> {
-    /// The same elements as a half-open range, if `end` is not the greatest number.
+    /// The same elements as a half-open range. `end` must not be `usize::MAX`.
     pub(crate) fn half_open(&self) -> Range<usize> {
         let end = self.end.wrapping_add(1);
         (if self.exhausted { end } else { self.start })..end

@@ -1,6 +1,6 @@
 //! Slices.
 //!
-//! The library is not borrow-checked, so a shared method and its `_mut` twin share one helper that gives raw pointers.
+//! The library is not borrow-checked, so a method and its `_mut` form share one helper that returns raw pointers.
 
 mod compare;
 mod counted;
@@ -49,19 +49,19 @@ fn element<T>(slice: &[T], index: usize) -> *mut T {
     intrinsics::offset(slice as *const [T] as *const T, index as isize)
 }
 
-/// Swaps two elements, which may be one.
+/// Swaps two elements, which may be the same one.
 fn exchange<T>(a: *mut T, b: *mut T) {
     crate::mem::swap(&mut *a, &mut *b)
 }
 
 /// `len` elements from `start`, unchecked.
-fn run<T>(slice: &[T], start: usize, len: usize) -> *mut [T] {
+fn subslice<T>(slice: &[T], start: usize, len: usize) -> *mut [T] {
     intrinsics::slice_from_parts::<T>(element(slice, start), len)
 }
 
 /// The elements from `start` on, unchecked.
 fn tail<T>(slice: &[T], start: usize) -> *mut [T] {
-    run(slice, start, slice.len().wrapping_sub(start))
+    subslice(slice, start, slice.len().wrapping_sub(start))
 }
 
 impl<T> [T] {
@@ -114,7 +114,7 @@ impl<T> [T] {
         let count = (self.len() - start) / group * group;
         let middle = element(self, start) as *mut U;
         (
-            &mut *run(self, 0, start),
+            &mut *subslice(self, 0, start),
             from_raw_parts_mut(middle, count * size_of::<T>() / size_of::<U>()),
             &mut *tail(self, start + count),
         )

@@ -1,6 +1,6 @@
 //! The ends and halves of a slice, and views of it as arrays.
 
-use super::{element, run, tail};
+use super::{element, subslice, tail};
 use crate::intrinsics::slice_from_parts;
 use crate::ops::{RangeFrom, RangeTo, RangeToInclusive};
 
@@ -50,7 +50,7 @@ macro_rules! parts {
                 Some((self.$first()?, &$($mut)? *tail(self, 1)))
             }
             pub fn $split_last(&$($mut)? self) -> Option<(&$($mut)? T, &$($mut)? [T])> {
-                Some((self.$last()?, &$($mut)? *run(self, 0, self.len().wrapping_sub(1))))
+                Some((self.$last()?, &$($mut)? *subslice(self, 0, self.len().wrapping_sub(1))))
             }
             pub fn $split_off_first<'a>(self: &mut &'a $($mut)? Self) -> Option<&'a $($mut)? T> {
                 let (first, rest) = self.$split_first()?;
@@ -76,7 +76,7 @@ macro_rules! parts {
                 if mid <= self.len() { Some(self.$split_at_unchecked(mid)) } else { None }
             }
             pub unsafe fn $split_at_unchecked(&$($mut)? self, mid: usize) -> (&$($mut)? [T], &$($mut)? [T]) {
-                (&$($mut)? *run(self, 0, mid), &$($mut)? *tail(self, mid))
+                (&$($mut)? *subslice(self, 0, mid), &$($mut)? *tail(self, mid))
             }
             pub fn $as_array<const N: usize>(&$($mut)? self) -> Option<&$($mut)? [T; N]> {
                 if self.len() == N { Some(&$($mut)? *array::<T, N>(self, 0)) } else { None }
@@ -92,7 +92,7 @@ macro_rules! parts {
             }
             pub fn $split_last_chunk<const N: usize>(&$($mut)? self) -> Option<(&$($mut)? [T], &$($mut)? [T; N])> {
                 let start = self.len().checked_sub(N)?;
-                Some((&$($mut)? *run(self, 0, start), &$($mut)? *array::<T, N>(self, start)))
+                Some((&$($mut)? *subslice(self, 0, start), &$($mut)? *array::<T, N>(self, start)))
             }
             pub fn $as_chunks<const N: usize>(&$($mut)? self) -> (&$($mut)? [[T; N]], &$($mut)? [T]) {
                 assert!(N != 0, "chunk size must be non-zero");

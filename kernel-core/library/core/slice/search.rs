@@ -1,6 +1,6 @@
-//! Finding elements, and asking about order.
+//! Finding elements, and testing whether a slice is sorted.
 
-use super::{element, equal, run, tail};
+use super::{element, equal, subslice, tail};
 use crate::cmp::Ordering;
 
 /// A slice or an array.
@@ -35,7 +35,7 @@ impl<T> [T] {
     where
         T: PartialEq,
     {
-        prefix.len() <= self.len() && equal(prefix, &*run(self, 0, prefix.len()))
+        prefix.len() <= self.len() && equal(prefix, &*subslice(self, 0, prefix.len()))
     }
 
     pub fn ends_with(&self, suffix: &[T]) -> bool
@@ -71,7 +71,8 @@ impl<T> [T] {
         self.binary_search_by(|item: &T| <T as Ord>::cmp(item, wanted))
     }
 
-    /// Probes what the host probes, so it finds the last of equal elements, in steps that depend only on the length.
+    /// Probes the same elements as std, so it finds the last of equal ones. The number of steps depends only
+    /// on the length.
     pub fn binary_search_by<'a, F: FnMut(&'a T) -> Ordering>(
         &'a self,
         mut compare: F,
@@ -116,7 +117,7 @@ impl<T> [T] {
         }
     }
 
-    /// The host compares all but the end of a long slice in whole runs, even past a pair that is out of order.
+    /// std compares a long slice in fixed-size chunks, and finishes a chunk even after a pair is out of order.
     pub fn is_sorted(&self) -> bool
     where
         T: PartialOrd,

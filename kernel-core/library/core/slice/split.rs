@@ -1,18 +1,18 @@
-//! The iterators that cut a slice where a closure says.
+//! The iterators that split a slice at the elements that match a predicate.
 
-use super::{element, run, tail};
+use super::{element, subslice, tail};
 use crate::iter::{FusedIterator, exactly};
 
-/// What is left of a slice, and the closure that cuts it.
-struct Cutter<'a, T, P> {
+/// The part of a slice that has not been yielded, and the predicate that splits it.
+struct Splitter<'a, T, P> {
     rest: &'a [T],
     predicate: P,
     finished: bool,
 }
 
-impl<T, P: Clone> Clone for Cutter<'_, T, P> {
+impl<T, P: Clone> Clone for Splitter<'_, T, P> {
     fn clone(&self) -> Self {
-        Cutter {
+        Splitter {
             rest: self.rest,
             predicate: P::clone(&self.predicate),
             finished: self.finished,
@@ -20,9 +20,9 @@ impl<T, P: Clone> Clone for Cutter<'_, T, P> {
     }
 }
 
-impl<'a, T, P> Cutter<'a, T, P> {
+impl<'a, T, P> Splitter<'a, T, P> {
     fn new(rest: &'a [T], predicate: P) -> Self {
-        Cutter {
+        Splitter {
             rest,
             predicate,
             finished: false,
@@ -37,17 +37,17 @@ impl<'a, T, P> Cutter<'a, T, P> {
         Some(tail(self.rest, 0))
     }
 
-    /// Gives the elements before `end`, and keeps those from `resume` on.
+    /// Returns the elements before `end`, and keeps those from `resume` on.
     fn cut_front(&mut self, end: usize, resume: usize) -> Option<*mut [T]> {
-        let piece = run(self.rest, 0, end);
+        let piece = subslice(self.rest, 0, end);
         self.rest = &*tail(self.rest, resume);
         Some(piece)
     }
 
-    /// Gives the elements from `start` on, and keeps the first `kept`.
+    /// Returns the elements from `start` on, and keeps the first `kept`.
     fn cut_back(&mut self, start: usize, kept: usize) -> Option<*mut [T]> {
         let piece = tail(self.rest, start);
-        self.rest = &*run(self.rest, 0, kept);
+        self.rest = &*subslice(self.rest, 0, kept);
         Some(piece)
     }
 
@@ -66,7 +66,7 @@ impl<'a, T, P> Cutter<'a, T, P> {
     }
 }
 
-impl<T, P: FnMut(&T) -> bool> Cutter<'_, T, P> {
+impl<T, P: FnMut(&T) -> bool> Splitter<'_, T, P> {
     fn separated_front(&mut self) -> Option<*mut [T]> {
         if self.finished {
             return None;
@@ -108,7 +108,7 @@ impl<T, P: FnMut(&T) -> bool> Cutter<'_, T, P> {
     }
 }
 
-impl<T, P: FnMut(&T, &T) -> bool> Cutter<'_, T, P> {
+impl<T, P: FnMut(&T, &T) -> bool> Splitter<'_, T, P> {
     fn joins(&mut self, at: usize) -> bool {
         (self.predicate)(
             &*element(self.rest, at.wrapping_sub(1)),
@@ -138,10 +138,10 @@ impl<T, P: FnMut(&T, &T) -> bool> Cutter<'_, T, P> {
 
 macro_rules! cutting {
     ($($Name:ident $method:ident [$($mut:tt)?] $arguments:tt $front:ident $back:ident $hint:ident $($last:ident)?;)*) => {$(
-        pub struct $Name<'a, T, P>(Cutter<'a, T, P>);
+        pub struct $Name<'a, T, P>(Splitter<'a, T, P>);
         impl<T> [T] {
             pub fn $method<P: FnMut $arguments -> bool>(&$($mut)? self, predicate: P) -> $Name<'_, T, P> {
-                $Name(Cutter::new(self, predicate))
+                $Name(Splitter::new(self, predicate))
             }
         }
         impl<'a, T, P: FnMut $arguments -> bool> Iterator for $Name<'a, T, P> {
@@ -203,12 +203,12 @@ impl<T, P: Clone> Clone for ChunkBy<'_, T, P> {
 macro_rules! limited {
     ($($Name:ident $method:ident [$($mut:tt)?] $next:ident;)*) => {$(
         pub struct $Name<'a, T, P> {
-            cutter: Cutter<'a, T, P>,
+            cutter: Splitter<'a, T, P>,
             pieces: usize,
         }
         impl<T> [T] {
             pub fn $method<P: FnMut(&T) -> bool>(&$($mut)? self, pieces: usize, predicate: P) -> $Name<'_, T, P> {
-                $Name { cutter: Cutter::new(self, predicate), pieces }
+                $Name { cutter: Splitter::new(self, predicate), pieces }
             }
         }
         impl<'a, T, P: FnMut(&T) -> bool> Iterator for $Name<'a, T, P> {

@@ -5,7 +5,7 @@ use crate::char::escape::{Escape, Quoting};
 use crate::fmt::{self, Display, Formatter, Write};
 use crate::iter::FusedIterator;
 
-/// Defines an iterator from what it makes of a character, and of whether that is the first.
+/// Defines an iterator from a function that escapes one character, given whether it is the first.
 macro_rules! escaping {
     ($Name:ident, |$c:ident, $is_first:pat_param| $escape:expr) => {
         #[derive(Clone)]

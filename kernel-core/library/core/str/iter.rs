@@ -19,7 +19,7 @@ pub struct CharIndices<'a> {
 #[derive(Clone)]
 pub struct EncodeUtf16<'a> {
     chars: Chars<'a>,
-    /// The second unit of a character whose first has been given.
+    /// The trailing surrogate of a character whose leading one has been yielded.
     trailing: Option<u16>,
 }
 

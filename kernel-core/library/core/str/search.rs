@@ -1,6 +1,6 @@
 //! Looking for characters and text.
 
-/// Something to look for. Each method gives the length in bytes of a match at that end of the text.
+/// A pattern. Each method returns the length in bytes of a match at that end of the text.
 pub trait Pattern {
     fn __prefix(&mut self, text: &str) -> Option<usize>;
     fn __suffix(&mut self, text: &str) -> Option<usize>;
@@ -53,7 +53,7 @@ pub(super) struct Whitespace;
 #[derive(Clone)]
 pub(super) struct AsciiWhitespace;
 
-/// Finds matches that do not overlap, from either end. It asks the pattern about each place once.
+/// Finds matches that do not overlap, from either end. It tries the pattern once at each position.
 #[derive(Clone)]
 pub(super) struct Searcher<'a, P> {
     pub text: &'a str,
@@ -169,7 +169,7 @@ impl str {
 
     pub fn trim_matches<P: Pattern>(&self, mut pattern: P) -> &str {
         let rest = self.without_prefixes(&mut pattern);
-        // The pattern has refused the first character, and is not asked about it again.
+        // The pattern has already rejected the first character, so it is not tried there again.
         let first = rest.ceil_char_boundary(1);
         rest.before(first.wrapping_add(rest.after(first).without_suffixes(&mut pattern).len()))
     }

@@ -8,7 +8,7 @@ use crate::mem;
 #[derive(Clone)]
 struct Pieces<'a, P> {
     searcher: Searcher<'a, P>,
-    /// The part that has not been given out.
+    /// The part that has not been yielded.
     start: usize,
     end: usize,
     /// Matches end pieces rather than separate them, so an empty last piece does not count.

@@ -1,4 +1,4 @@
-//! Between `f32` and the bits of the 16-bit formats, rounding to nearest even.
+//! Conversions between `f32` and the bits of the 16-bit formats, rounding to nearest even.
 
 /// The difference between the exponent biases of `f32` and `f16`, in place in an `f32`.
 const REBIAS: u32 = 112 << 23u32;
@@ -28,7 +28,7 @@ pub fn f32_to_f16(value: f32) -> u16 {
     let magnitude: u32 = if a.is_nan() {
         0x7e00 | a.to_bits() >> 13u32 & 0x3ff
     } else if a < 6.1035156e-5 {
-        // The last place of a half is that of a subnormal `f16`, so the sum does the rounding.
+        // The ULP of 0.5 in `f32` equals that of a subnormal `f16`, so the sum does the rounding.
         (a + 0.5).to_bits() & 0x7ff
     } else {
         round_off(a.to_bits().wrapping_sub(REBIAS), 13).min(0x7c00)
@@ -40,12 +40,12 @@ pub fn bf16_to_f32(bits: u16) -> f32 {
     f32::from_bits((bits as u32) << 16u32)
 }
 
-/// Keeps a NaN's sign and payload, as `half` does.
+/// Makes a NaN quiet, and keeps its sign and payload, as `half` does.
 pub fn quiet(value: f32) -> f32 {
     f32::from_bits(value.to_bits() | if value.is_nan() { 0x0040_0000 } else { 0 })
 }
 
-/// The same, which `as f64` does not promise.
+/// Widens to `f64`, keeping a NaN's sign and payload, which `as f64` does not promise.
 pub fn quiet_f64(value: f32) -> f64 {
     if !value.is_nan() {
         return value as f64;
@@ -62,7 +62,7 @@ pub fn f32_to_bf16(value: f32) -> u16 {
     }) as u16
 }
 
-/// What `half` rounds when it has no instruction for an `f64`: the upper word alone, and whether it is a NaN.
+/// Clears the low 32 bits, unless the value is a NaN. `half` rounds only the rest when it has no instruction.
 pub fn upper_word(value: f64) -> f64 {
     if value.is_nan() {
         return value;
@@ -70,7 +70,7 @@ pub fn upper_word(value: f64) -> f64 {
     f64::from_bits(value.to_bits() & !0xffff_ffff)
 }
 
-/// Rounds to odd, so that a second rounding does no harm.
+/// Rounds to odd, which avoids double rounding when the result is narrowed again.
 pub fn to_odd(value: f64) -> f32 {
     if value.is_nan() {
         let upper = (value.to_bits() >> 32u32) as u32;

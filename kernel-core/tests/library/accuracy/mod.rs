@@ -8,7 +8,7 @@ use fastrand::Rng;
 pub use self::functions::FUNCTIONS;
 use self::oracle::{Oracle, Real};
 
-/// Arguments with rules of their own, and the ends of both formats.
+/// Arguments that are special cases, and the extremes of both formats.
 pub const SPECIAL: [f64; 14] = [
     0.0,
     0.5,
@@ -41,7 +41,7 @@ pub struct Function {
     pub double: fn(f64, f64) -> f64,
     /// The oracle for `f32`, and for special values.
     pub host: fn(f64, f64) -> f64,
-    /// The oracle for `f64`. It declines where the host's answer is beyond doubt.
+    /// The oracle for `f64`. It returns `None` where the host's answer is beyond doubt.
     exact: fn(&mut Oracle, f64, f64) -> Option<Real>,
 }
 
@@ -84,7 +84,7 @@ impl Function {
         special_error(ours, expected).unwrap_or((ours - expected).abs() / ulp)
     }
 
-    /// The true result, as its nearest `f64` and the ULP by which that falls short.
+    /// The true result, as its nearest `f64` and how far below the true result that is, in ULP.
     fn truth(&self, x: f64, y: f64) -> (f64, f64) {
         let host = (self.host)(x, y);
         let ordinary = |x: f64| x.is_finite() && x != 0.0;

@@ -33,7 +33,7 @@ pub fn ulp(x: f64) -> f64 {
     super::binade(x).max(f64::MIN_POSITIVE) * f64::EPSILON
 }
 
-/// The nearest `f64`, and the ULP by which it falls short.
+/// The nearest `f64`, and how far below the exact value that is, in ULP.
 pub fn nearest(exact: &Real) -> (f64, f64) {
     let (Some(&[.., top]), Some(exponent)) = (exact.mantissa_digits(), exact.exponent()) else {
         panic!("the oracle gave {exact}");
@@ -54,7 +54,7 @@ pub fn nearest(exact: &Real) -> (f64, f64) {
 }
 
 impl Oracle {
-    /// Lends an oracle with bits enough to add one to `x`, however small it is.
+    /// Provides an oracle with enough precision to add one to `x`, however small `x` is.
     pub fn with<R>(x: f64, work: impl FnOnce(&mut Oracle) -> R) -> R {
         ORACLE.with_borrow_mut(|oracle| {
             oracle.bits = 128 + (-x.abs().log2()) as usize;
@@ -82,7 +82,7 @@ impl Oracle {
         self.constants.pi(self.bits, ROUNDING)
     }
 
-    /// Declines far outside the range of `f64`.
+    /// Returns `None` far outside the range of `f64`.
     pub fn power(&mut self, x: f64, y: f64) -> Option<Real> {
         if (y * x.abs().log2()).abs() > 1100.0 || x.abs() == 1.0 {
             return None;

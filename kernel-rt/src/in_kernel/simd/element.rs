@@ -9,7 +9,7 @@ pub trait Element: Copy {
     fn __add(a: Self, b: Self) -> Self;
     fn __sub(a: Self, b: Self) -> Self;
     fn __mul(a: Self, b: Self) -> Self;
-    /// An integer divided by zero returns zero.
+    /// An integer divided by zero is zero.
     fn __div(a: Self, b: Self) -> Self;
     fn __rem(a: Self, b: Self) -> Self;
     fn __neg(a: Self) -> Self;

@@ -36,7 +36,7 @@ use crate::bytemuck::{Pod, Zeroable};
 #[repr(transparent)]
 pub struct Simd<T, const N: usize>(pub(crate) [T; N]);
 
-/// `N` booleans, such as a comparison of two [`Simd`]s returns.
+/// `N` booleans, such as the result of comparing two [`Simd`]s.
 #[derive(Clone, Copy, Debug)]
 #[repr(transparent)]
 pub struct Mask<const N: usize>(Simd<bool, N>);

@@ -85,8 +85,8 @@ impl<T: Half, const IS_RIGHT: bool> Factor<T, IS_RIGHT> {
         })
     }
 
-    /// Reads a matrix that is stored in segments of 8 elements, as a swizzled tile is. `index(line, along)` says
-    /// where the segment is that starts 0 or 8 elements along a line.
+    /// Reads a matrix that is stored in segments of 8 elements, as a swizzled one is.
+    /// `index(line, along)` is the index of the segment that starts 0 or 8 elements along a line.
     ///
     /// # Panics
     ///

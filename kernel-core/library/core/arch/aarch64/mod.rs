@@ -53,7 +53,7 @@ vectors! {
 #[derive(Clone, Copy)] #[repr(C)] pub struct uint32x4x2_t(pub Q<u32>, pub Q<u32>);
 #[derive(Clone, Copy)] #[repr(C)] pub struct float32x4x2_t(pub Q<f32>, pub Q<f32>);
 
-/// A 64-bit vector twice over, so that a 128-bit operation can serve for it.
+/// Repeats a 64-bit vector, so that a 128-bit operation can be used on it.
 fn twice<H: Copy, W>(half: H) -> W { cast([half, half]) }
 
 // Arithmetic.
@@ -131,7 +131,8 @@ pub fn vfmaq_n_f32(a: Q<f32>, b: Q<f32>, c: f32) -> Q<f32> { vfmaq_f32(a, b, vdu
 pub fn vfmaq_lane_f32<const AT: i32>(a: Q<f32>, b: Q<f32>, c: D<f32>) -> Q<f32> { vfmaq_n_f32(a, b, c.0[AT as usize]) }
 pub fn vfmaq_laneq_f32<const AT: i32>(a: Q<f32>, b: Q<f32>, c: Q<f32>) -> Q<f32> { vfmaq_n_f32(a, b, c.0[AT as usize]) }
 
-/// All four put -0.0 below 0.0. Any NaN makes the first two give a quiet NaN, and only a signalling one the others.
+/// NEON's minimum and maximum, which put -0.0 below 0.0. `least` and `greatest` return a quiet NaN if
+/// either operand is a NaN. The `_number` forms do so only for a signalling one.
 trait Extremes: Sized {
     fn least(self, other: Self) -> Self;
     fn greatest(self, other: Self) -> Self;

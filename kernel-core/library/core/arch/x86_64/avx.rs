@@ -45,7 +45,7 @@ pub fn _mm256_movemask_pd(a: __m256d) -> i32 { _mm_movemask_pd(low(a)) | _mm_mov
 pub fn _mm_cmp_ps<const TEST: i32>(a: Ps, b: Ps) -> Ps { cast(f32::zip(a, b, |a, b| -(holds(TEST, a < b, a == b, a > b) as i32))) }
 pub fn _mm_cmp_pd<const TEST: i32>(a: Pd, b: Pd) -> Pd { cast(f64::zip(a, b, |a, b| -(holds(TEST, a < b, a == b, a > b) as i64))) }
 
-/// Of a test's bits, the low two choose a relation, the next negates it, and the next reverses its result for a NaN.
+/// In a comparison's predicate, bits 0 and 1 choose a relation, bit 2 negates it, and bit 3 inverts its result for a NaN.
 fn holds(test: i32, less: bool, equal: bool, greater: bool) -> bool {
     let unordered = !(less | equal | greater);
     [equal, less, less | equal, unordered][test as usize & 3] ^ (test & 4 != 0) ^ (unordered & (test & 8 != 0))

@@ -4,10 +4,10 @@ use super::{Pd, Ps, Si, __m128, __m128d, __m128i, blend, round};
 use crate::arch::lanes::{Lane, cast, load, store};
 use crate::intrinsics::{ceil, floor, mul_add, sqrt};
 
-/// `a` with another first lane.
+/// `a` with its first lane replaced.
 fn first(a: Pd, lane: f64) -> Pd { __m128d([lane, a.0[1]]) }
 fn compare(a: Pd, b: Pd, holds: impl Fn(f64, f64) -> bool) -> Pd { cast(f64::zip(a, b, |a, b| -(holds(a, b) as i64))) }
-/// The least integer stands for a NaN, and for all that is out of range.
+/// As on x86, a NaN or a value that is out of range converts to the minimum integer.
 fn to_i32(x: f64) -> i32 { if x < 2147483648.0 { x as i32 } else { i32::MIN } }
 fn to_i64(x: f64) -> i64 { if x < 9223372036854775808.0 { x as i64 } else { i64::MIN } }
 

@@ -41,7 +41,7 @@ pub struct __m256d([__m128d; 2]);
 #[repr(C, align(32))]
 pub struct __m256i([__m128i; 2]);
 
-// Crates hold these in unions, even where they use no instruction of them.
+// Crates put these types in unions, even where they use no instruction on them.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub struct __m512([__m128; 4]);

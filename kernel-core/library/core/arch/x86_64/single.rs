@@ -4,10 +4,10 @@ use super::{Pd, Ps, Si, __m128, __m128i, blend, field, round};
 use crate::arch::lanes::{Lane, cast, load, store};
 use crate::intrinsics::{ceil, floor, mul_add, sqrt};
 
-/// `a` with another first lane.
+/// `a` with its first lane replaced.
 fn first(a: Ps, lane: f32) -> Ps { __m128([lane, a.0[1], a.0[2], a.0[3]]) }
 fn compare(a: Ps, b: Ps, holds: impl Fn(f32, f32) -> bool) -> Ps { cast(f32::zip(a, b, |a, b| -(holds(a, b) as i32))) }
-/// The least integer stands for a NaN, and for all that is out of range.
+/// As on x86, a NaN or a value that is out of range converts to the minimum integer.
 fn to_i32(x: f32) -> i32 { if x < 2147483648.0 { x as i32 } else { i32::MIN } }
 fn to_i64(x: f32) -> i64 { if x < 9223372036854775808.0 { x as i64 } else { i64::MIN } }
 

@@ -1,17 +1,17 @@
 //! The inverses of sine, cosine and tangent.
 
-use super::fit::{self, QUARTER_TURN};
+use super::fit::{self, HALF_PI};
 use super::format::negate_if;
 use super::{Float, Wide};
 use crate::intrinsics::{mul_add as fma, sqrt};
 
-/// `quarters` quarter turns plus `head + tail`. The leading parts, which may cancel, are added exactly.
-fn turned(quarters: Float, head: Float, tail: Float) -> Float {
-    let sum = Wide::ordered_sum(quarters * QUARTER_TURN.high, head);
-    sum.high + (sum.low + fma(quarters, QUARTER_TURN.low, tail))
+/// `quadrants π/2 + head + tail`. The leading parts, which may cancel, are added exactly.
+fn plus_quadrants(quadrants: Float, head: Float, tail: Float) -> Float {
+    let sum = Wide::fast_two_sum(quadrants * HALF_PI.high, head);
+    sum.high + (sum.low + fma(quadrants, HALF_PI.low, tail))
 }
 
-/// In two parts: `asin(a)` up to a half, and beyond that `acos(a) = 2 asin(√((1 - a) / 2))`.
+/// Returns, as a head and a tail, `asin(a)` if `a <= 1/2`, and otherwise `acos(a) = 2 asin(√((1 - a) / 2))`.
 fn arc(a: Float) -> (Float, Float) {
     let (s, z): (Float, Float) = if a > 0.5 {
         let z = fma(a, -0.5, 0.5);
@@ -25,7 +25,7 @@ fn arc(a: Float) -> (Float, Float) {
 pub fn asin(x: Float) -> Float {
     let (head, tail) = arc(x.abs());
     (if x.abs() > 0.5 {
-        turned(1.0, -head, -tail)
+        plus_quadrants(1.0, -head, -tail)
     } else {
         head + tail
     })
@@ -35,7 +35,7 @@ pub fn asin(x: Float) -> Float {
 pub fn acos(x: Float) -> Float {
     let (head, tail) = arc(x.abs());
     let far = x.abs() > 0.5;
-    let quarters: Float = if !far {
+    let quadrants: Float = if !far {
         1.0
     } else if x < 0.0 {
         2.0
@@ -43,27 +43,27 @@ pub fn acos(x: Float) -> Float {
         0.0
     };
     let subtract = far == (x < 0.0);
-    turned(
-        quarters,
+    plus_quadrants(
+        quadrants,
         negate_if(subtract, head),
         negate_if(subtract, tail),
     )
 }
 
-/// `quarters` quarter turns plus `atan(t)`, for `t` within ±1.
-fn turned_atan(quarters: Float, t: Float) -> Float {
+/// `quadrants π/2 + atan(t)`, for `|t| <= 1`.
+fn atan_plus_quadrants(quadrants: Float, t: Float) -> Float {
     let z = t * t;
     fma(
-        quarters,
-        QUARTER_TURN.high,
-        t + fma(t * z, fit::atan_tail(z), quarters * QUARTER_TURN.low),
+        quadrants,
+        HALF_PI.high,
+        t + fma(t * z, fit::atan_tail(z), quadrants * HALF_PI.low),
     )
 }
 
 pub fn atan(x: Float) -> Float {
     let a = x.abs();
-    let (quarters, t): (Float, Float) = if a > 1.0 { (1.0, -1.0 / a) } else { (0.0, a) };
-    turned_atan(quarters, t).copysign(x)
+    let (quadrants, t): (Float, Float) = if a > 1.0 { (1.0, -1.0 / a) } else { (0.0, a) };
+    atan_plus_quadrants(quadrants, t).copysign(x)
 }
 
 pub fn atan2(y: Float, x: Float) -> Float {
@@ -78,12 +78,12 @@ pub fn atan2(y: Float, x: Float) -> Float {
     } else {
         1.0
     };
-    let quarters: Float = if steep {
+    let quadrants: Float = if steep {
         1.0
     } else if behind {
         2.0
     } else {
         0.0
     };
-    turned_atan(quarters, negate_if(steep != behind, slope)).copysign(y)
+    atan_plus_quadrants(quadrants, negate_if(steep != behind, slope)).copysign(y)
 }

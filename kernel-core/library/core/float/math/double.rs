@@ -30,7 +30,7 @@ const FRACTION_BITS: u32 = 52;
 const BIAS: i32 = 1023;
 /// Past this magnitude `exp` is zero or infinite.
 const EXP_LIMIT: Float = 746.0;
-/// Below this angle, three floats of π/2 reduce it well enough.
+/// Below this angle, a Cody-Waite reduction with π/2 split into three floats is accurate enough.
 const MODERATE_ANGLE: Float = 1073741824.0;
-/// From here on `erf` rounds to one.
+/// From this argument on, `erf` rounds to one.
 const ERF_LIMIT: Float = 6.0;

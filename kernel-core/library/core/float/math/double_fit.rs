@@ -23,13 +23,13 @@ pub const THIRD: Wide = Wide {
     high: 0.3333333333333333,
     low: 1.850371707708594e-17,
 };
-pub const QUARTER_TURN: Wide = Wide {
+pub const HALF_PI: Wide = Wide {
     high: 1.5707963267948966,
     low: 6.123233995736766e-17,
 };
-/// What `QUARTER_TURN` lacks.
-pub const QUARTER_TURN_REST: f64 = -1.4973849048591698e-33;
-pub const QUARTERS_PER_RADIAN: f64 = 0.6366197723675814;
+/// The third term of π/2, after the two of `HALF_PI`.
+pub const HALF_PI_REST: f64 = -1.4973849048591698e-33;
+pub const TWO_OVER_PI: f64 = 0.6366197723675814;
 
 /// `exp(x) = 1 + x + x² p(x)`, to 57.9 bits.
 pub fn exp_tail(x: f64) -> f64 {

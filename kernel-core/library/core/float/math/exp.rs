@@ -1,6 +1,7 @@
 //! Exponentials, and the error function.
 //!
-//! `x = n ln 2 + r` with a whole `n` leaves a small `r` for a polynomial, and `2^n` goes into the exponent.
+//! Argument reduction writes `x = n ln 2 + r`, with an integer `n` and a small `r`. A polynomial gives
+//! `exp(r)`, and `n` is added to its exponent.
 
 use super::fit::{self, LN_2, LOG2_E};
 use super::format::{ROUNDER, limit};
@@ -10,7 +11,8 @@ use crate::intrinsics::mul_add as fma;
 /// Rounds as `ROUNDER` does, and leaves the sum of two biased exponents in the low bits.
 const SHIFTER: Float = ROUNDER + (2 * BIAS) as Float;
 
-/// `x 2^n`, where `shifted` is `n + SHIFTER`. Two steps reach subnormals and infinity with one rounding.
+/// `x 2^n`, where `shifted` is `n + SHIFTER`. Multiplying by two halves of the power reaches subnormals
+/// and infinity with only one rounding.
 fn scale(x: Float, shifted: Float) -> Float {
     let both = shifted.to_bits();
     let half = both >> 1u32;
@@ -18,7 +20,7 @@ fn scale(x: Float, shifted: Float) -> Float {
         * Float::from_bits(both.wrapping_sub(half) << FRACTION_BITS)
 }
 
-/// `n + SHIFTER`, `n`, and `r` but for the low part of `n ln 2`, which is exact.
+/// Returns `n + SHIFTER`, `n`, and `x - n LN_2.high`. The last is exact, and the caller subtracts the low part.
 fn reduce(x: Float) -> (Float, Float, Float) {
     let shifted = fma(x, LOG2_E.high, SHIFTER);
     let n = shifted - SHIFTER;
@@ -45,7 +47,7 @@ pub fn exp(x: Float) -> Float {
     if x.abs() > EXP_LIMIT { bound } else { scaled }
 }
 
-/// `exp(x) / 2` for a positive `x`, which stays finite a little longer.
+/// `exp(x) / 2` for a positive `x`. It is finite for some `x` at which `exp` overflows.
 pub(super) fn half_exp(x: Float) -> Float {
     let (shifted, n, r) = reduce(if x > EXP_LIMIT { EXP_LIMIT } else { x });
     scale(near_zero(fma(n, -LN_2.low, r)), shifted - 1.0)
@@ -72,7 +74,7 @@ pub fn exp_m1(x: Float) -> Float {
     let tail = fma(r * r, fit::exp_m1_tail(r), r_low);
     // exp(x) - 1 = 2^n (1 - 2^-n + r + tail), and the first sum is exact where it cancels.
     let offset: Float = 1.0 - scale(1.0, SHIFTER - n);
-    let head = Wide::sum(offset, r_high);
+    let head = Wide::two_sum(offset, r_high);
     if x == 0.0 {
         x
     } else {

@@ -1,14 +1,14 @@
-//! Working on a float's bits.
+//! Helpers that work on a float's bits.
 
 use super::{BIAS, Bits, FRACTION_BITS, Float, Signed};
 
-/// From here on every float is a whole number.
+/// Every float of at least this magnitude is an integer.
 pub const WHOLE: Float = 1.0 / Float::EPSILON;
 
-/// Adding this to a small number rounds it to a whole one, which the sum's low bits then hold.
+/// Adding this to a small number rounds it to an integer, which the low bits of the sum then hold.
 pub const ROUNDER: Float = 1.5 * WHOLE;
 
-/// Below this, a number's square vanishes beside one.
+/// Below this, `1 + x²` rounds to one.
 pub const TINY: Float = power_of_two(-(FRACTION_BITS as i32) / 2 - 2);
 
 /// The exponent must be that of a normal number.
@@ -28,7 +28,7 @@ pub fn normalise(x: Float, lowest: Float) -> (Float, i32) {
     )
 }
 
-/// Like `clamp`, a NaN passes through.
+/// Like `clamp`, without its check of the bounds. A NaN passes through.
 pub fn limit(x: Float, low: Float, high: Float) -> Float {
     let raised = if x < low { low } else { x };
     if raised > high { high } else { raised }

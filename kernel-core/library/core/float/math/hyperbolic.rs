@@ -32,9 +32,9 @@ pub fn tanh(x: Float) -> Float {
     magnitude.copysign(x)
 }
 
-/// `ln(a + √(a² + offset))`. For a great `a`, whose square may overflow, that is `ln(2a)`.
+/// `ln(a + √(a² + offset))`. For a large `a`, whose square may overflow, that is `ln(2a)`.
 fn area(a: Float, offset: Float) -> Float {
-    let root = Wide::product(a, a).plus(Wide::exactly(offset)).root();
+    let root = Wide::two_product(a, a).plus(Wide::exactly(offset)).sqrt();
     let (sum, doublings): (Wide, Float) = if a > WHOLE {
         (Wide::exactly(a), 1.0)
     } else {
@@ -63,7 +63,7 @@ pub fn acosh(x: Float) -> Float {
 
 pub fn atanh(x: Float) -> Float {
     let a = x.abs();
-    let ratio = Wide::ordered_sum(1.0, a).over(Wide::ordered_sum(1.0, -a));
+    let ratio = Wide::fast_two_sum(1.0, a).divided_by(Wide::fast_two_sum(1.0, -a));
     if a < TINY {
         x
     } else {

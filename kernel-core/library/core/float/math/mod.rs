@@ -1,10 +1,10 @@
 //! Transcendental functions, from IEEE arithmetic alone, so that every device gives the same bits.
 //!
-//! Each algorithm is written once, over `super::Float`; `single` and `double` both mount it.
+//! Each algorithm is written once, over `super::Float`. `single` and `double` both include its file.
 //! rustc compiles these files too, for their tests.
 
 pub mod double;
 pub mod single;
 
 mod huge_angle;
-mod turn_fit;
+mod pi_fit;

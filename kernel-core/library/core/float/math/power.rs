@@ -7,7 +7,7 @@ use super::log::wide_ln;
 use super::{BIAS, FRACTION_BITS, Float, Wide};
 use crate::intrinsics::{mul_add as fma, sqrt};
 
-/// `a^y` for `a >= 0` and a nonzero `y`, which is wide so as to hold any `i32`.
+/// `a^y` for `a >= 0` and a nonzero `y`. The exponent is a `Wide` so that it can hold any `i32` exactly.
 fn positive_power(a: Float, y: Wide) -> Float {
     let ordinary = (a > 0.0) & (a < Float::INFINITY);
     let ln = wide_ln(a);
@@ -52,32 +52,32 @@ pub fn powi(x: Float, n: i32) -> Float {
         2 => x * x,
         3 => x * x * x,
         4 => (x * x) * (x * x),
-        _ => far_power(x, n),
+        _ => general_powi(x, n),
     }
 }
 
-fn far_power(x: Float, n: i32) -> Float {
-    /// Between this and its inverse, the low part of a wide number is not subnormal.
+fn general_powi(x: Float, n: i32) -> Float {
+    /// Between this and its reciprocal, the low part of a `Wide` is not subnormal.
     const SAFE: Float = Float::MIN_POSITIVE * WHOLE * WHOLE;
     if n.unsigned_abs() <= 64 {
         let power = wide_power(x, n.unsigned_abs());
         if (power.high.abs() > SAFE) & (power.high.abs() < 1.0 / SAFE) {
             return (if n < 0 {
-                Wide::exactly(1.0).over(power)
+                Wide::exactly(1.0).divided_by(power)
             } else {
                 power
             })
             .round();
         }
     }
-    let exponent = Wide::ordered_sum((n & !0xff) as Float, (n & 0xff) as Float);
+    let exponent = Wide::fast_two_sum((n & !0xff) as Float, (n & 0xff) as Float);
     negate_if(
         (n & 1 == 1) & x.is_sign_negative(),
         positive_power(x.abs(), exponent),
     )
 }
 
-/// Squares and multiplies from the top bit of a positive `n` down.
+/// `x^n` for a positive `n`, by left-to-right binary exponentiation.
 fn wide_power(x: Float, n: u32) -> Wide {
     let mut power = Wide::exactly(x);
     let mut bit = 0x4000_0000u32.wrapping_shr(n.leading_zeros());
@@ -92,7 +92,7 @@ fn wide_power(x: Float, n: u32) -> Wide {
 }
 
 pub fn cbrt(x: Float) -> Float {
-    /// Makes every exponent positive, so that division rounds down.
+    /// An offset that makes every exponent positive, so that dividing it by three rounds down.
     const LIFT: i32 = 400;
     let (m, k) = normalise(x.abs(), 1.0);
     let lifted = k.wrapping_add(3 * LIFT) as u32;
@@ -106,7 +106,7 @@ pub fn cbrt(x: Float) -> Float {
         inverse
     };
     let guess = m * inverse * inverse;
-    let cube = Wide::product(guess, guess).scaled(guess);
+    let cube = Wide::two_product(guess, guess).scaled(guess);
     let root = fma(
         (m - cube.high) - cube.low,
         inverse * inverse * THIRD.high,
@@ -121,7 +121,7 @@ pub fn cbrt(x: Float) -> Float {
 }
 
 pub fn hypot(x: Float, y: Float) -> Float {
-    // Moving a side beyond `FAR` by `STEP` keeps its square among the normal numbers.
+    // Arguments beyond `FAR`, or below its reciprocal, are scaled by `STEP` so that their squares are normal.
     const FAR: Float = power_of_two(BIAS / 3);
     const STEP: Float = power_of_two(BIAS * 3 / 4);
     let (x, y) = (x.abs(), y.abs());

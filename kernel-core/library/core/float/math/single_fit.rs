@@ -23,13 +23,13 @@ pub const THIRD: Wide = Wide {
     high: 0.33333334,
     low: -9.934108e-09,
 };
-pub const QUARTER_TURN: Wide = Wide {
+pub const HALF_PI: Wide = Wide {
     high: 1.5707964,
     low: -4.371139e-08,
 };
-/// What `QUARTER_TURN` lacks.
-pub const QUARTER_TURN_REST: f32 = -1.7151245e-15;
-pub const QUARTERS_PER_RADIAN: f32 = 0.63661975;
+/// The third term of π/2, after the two of `HALF_PI`.
+pub const HALF_PI_REST: f32 = -1.7151245e-15;
+pub const TWO_OVER_PI: f32 = 0.63661975;
 
 /// `exp(x) = 1 + x + x² p(x)`, to 28.2 bits.
 pub fn exp_tail(x: f32) -> f32 {

@@ -1,4 +1,4 @@
-//! Numbers of twice the precision, as unevaluated sums.
+//! Double-word arithmetic: a number of twice the precision is the unevaluated sum of two floats.
 
 use super::Float;
 use crate::intrinsics::{mul_add as fma, sqrt};
@@ -14,7 +14,7 @@ impl Wide {
         Wide { high, low: 0.0 }
     }
 
-    pub fn sum(a: Float, b: Float) -> Wide {
+    pub fn two_sum(a: Float, b: Float) -> Wide {
         let high = a + b;
         let from_b = high - a;
         Wide {
@@ -23,16 +23,16 @@ impl Wide {
         }
     }
 
-    /// A shorter `sum`, where `great` is zero or at least as great as `small`.
-    pub fn ordered_sum(great: Float, small: Float) -> Wide {
-        let high = great + small;
+    /// A cheaper `two_sum`. `large` must be zero, or at least as large in magnitude as `small`.
+    pub fn fast_two_sum(large: Float, small: Float) -> Wide {
+        let high = large + small;
         Wide {
             high,
-            low: small - (high - great),
+            low: small - (high - large),
         }
     }
 
-    pub fn product(a: Float, b: Float) -> Wide {
+    pub fn two_product(a: Float, b: Float) -> Wide {
         let high = a * b;
         Wide {
             high,
@@ -45,12 +45,12 @@ impl Wide {
     }
 
     pub fn plus(self, other: Wide) -> Wide {
-        let sum = Wide::sum(self.high, other.high);
-        Wide::ordered_sum(sum.high, sum.low + (self.low + other.low))
+        let sum = Wide::two_sum(self.high, other.high);
+        Wide::fast_two_sum(sum.high, sum.low + (self.low + other.low))
     }
 
     pub fn scaled(self, factor: Float) -> Wide {
-        let product = Wide::product(self.high, factor);
+        let product = Wide::two_product(self.high, factor);
         Wide {
             high: product.high,
             low: fma(self.low, factor, product.low),
@@ -65,7 +65,7 @@ impl Wide {
         }
     }
 
-    pub fn over(self, divisor: Wide) -> Wide {
+    pub fn divided_by(self, divisor: Wide) -> Wide {
         let inverse: Float = 1.0 / divisor.high;
         let high = self.high * inverse;
         let left = fma(
@@ -79,8 +79,8 @@ impl Wide {
         }
     }
 
-    /// Of a positive number.
-    pub fn root(self) -> Wide {
+    /// The square root of a positive number.
+    pub fn sqrt(self) -> Wide {
         let high = sqrt(self.high);
         Wide {
             high,

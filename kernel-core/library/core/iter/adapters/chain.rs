@@ -1,6 +1,6 @@
 //! One sequence after another: `Chain` and `Cycle`.
 
-use super::{add_hints, ask_or_clear, hint_of};
+use super::{add_hints, hint_of, next_or_clear};
 use crate::iter::{FusedIterator, exactly};
 
 /// A side is dropped when iteration passes from it to the other.
@@ -37,7 +37,7 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
     const __EXACT: bool = A::__EXACT && B::__EXACT;
 
     fn next(&mut self) -> Option<A::Item> {
-        match ask_or_clear(&mut self.a, A::next) {
+        match next_or_clear(&mut self.a, A::next) {
             None => B::next(self.b.as_mut()?),
             item => item,
         }
@@ -64,7 +64,7 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
 
     fn nth(&mut self, n: usize) -> Option<A::Item> {
         let mut left = n;
-        let item = ask_or_clear(&mut self.a, |a: &mut A| {
+        let item = next_or_clear(&mut self.a, |a: &mut A| {
             left = A::__advance(a, n);
             if left == 0 { A::next(a) } else { None }
         });
@@ -95,14 +95,14 @@ impl<A: Iterator, B: Iterator<Item = A::Item>> Iterator for Chain<A, B> {
     }
 
     fn find<P: FnMut(&A::Item) -> bool>(&mut self, mut predicate: P) -> Option<A::Item> {
-        match ask_or_clear(&mut self.a, |a: &mut A| A::find(a, &mut predicate)) {
+        match next_or_clear(&mut self.a, |a: &mut A| A::find(a, &mut predicate)) {
             None => B::find(self.b.as_mut()?, predicate),
             item => item,
         }
     }
 
     fn __find_map<R, G: FnMut(A::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
-        match ask_or_clear(&mut self.a, |a: &mut A| A::__find_map(a, &mut g)) {
+        match next_or_clear(&mut self.a, |a: &mut A| A::__find_map(a, &mut g)) {
             None => B::__find_map(self.b.as_mut()?, g),
             found => found,
         }
@@ -113,7 +113,7 @@ impl<A: DoubleEndedIterator, B: DoubleEndedIterator + Iterator<Item = A::Item>> 
     for Chain<A, B>
 {
     fn next_back(&mut self) -> Option<A::Item> {
-        match ask_or_clear(&mut self.b, B::next_back) {
+        match next_or_clear(&mut self.b, B::next_back) {
             None => A::next_back(self.a.as_mut()?),
             item => item,
         }
@@ -147,7 +147,7 @@ impl<A: DoubleEndedIterator, B: DoubleEndedIterator + Iterator<Item = A::Item>> 
 
     fn nth_back(&mut self, n: usize) -> Option<A::Item> {
         let mut left = n;
-        let item = ask_or_clear(&mut self.b, |b: &mut B| {
+        let item = next_or_clear(&mut self.b, |b: &mut B| {
             left = B::__advance_back(b, n);
             if left == 0 { B::next_back(b) } else { None }
         });
@@ -158,14 +158,14 @@ impl<A: DoubleEndedIterator, B: DoubleEndedIterator + Iterator<Item = A::Item>> 
     }
 
     fn rfind<P: FnMut(&A::Item) -> bool>(&mut self, mut predicate: P) -> Option<A::Item> {
-        match ask_or_clear(&mut self.b, |b: &mut B| B::rfind(b, &mut predicate)) {
+        match next_or_clear(&mut self.b, |b: &mut B| B::rfind(b, &mut predicate)) {
             None => A::rfind(self.a.as_mut()?, predicate),
             item => item,
         }
     }
 
     fn __rfind_map<R, G: FnMut(A::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
-        match ask_or_clear(&mut self.b, |b: &mut B| B::__rfind_map(b, &mut g)) {
+        match next_or_clear(&mut self.b, |b: &mut B| B::__rfind_map(b, &mut g)) {
             None => A::__rfind_map(self.a.as_mut()?, g),
             found => found,
         }
@@ -212,7 +212,7 @@ impl<I: Clone + Iterator> Iterator for Cycle<I> {
         left
     }
 
-    /// Only the first whole round can show that there are no items.
+    /// Only a pass that starts from the beginning can show that there are no items.
     fn __find_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, mut g: G) -> Option<R> {
         let (mut is_whole, mut has_items) = (false, false);
         loop {

@@ -1,4 +1,4 @@
-//! Adapters whose closure decides which items come out.
+//! Adapters whose closure decides which items are yielded.
 
 use crate::iter::FusedIterator;
 use crate::iter::search::fold_by_search;

@@ -1,10 +1,10 @@
 //! `Flatten` and `FlatMap`.
 
-use super::{add_hints, ask_or_clear, hint_of};
+use super::{add_hints, hint_of, next_or_clear};
 use crate::iter::search::find_map_by_next;
 use crate::iter::{Fuse, FusedIterator, Map, Rev};
 
-/// The items of the `U`s that the items of `I` turn into. A `U` that never holds two items is not kept.
+/// Flattens `I`, whose items turn into iterators of type `U`. A `U` with at most one item is never stored.
 #[derive(Clone)]
 struct Nested<I, U> {
     outer: Fuse<I>,
@@ -20,12 +20,12 @@ impl<S: IntoIterator<IntoIter = U, Item = U::Item>, I: Iterator<Item = S>, U: It
             return find_map_by_next(&mut self.outer, |inner: S| inner.into_iter().next());
         }
         loop {
-            if let Some(item) = ask_or_clear(&mut self.front, U::next) {
+            if let Some(item) = next_or_clear(&mut self.front, U::next) {
                 return Some(item);
             }
             match self.outer.next() {
                 Some(inner) => self.front = Some(inner.into_iter()),
-                None => return ask_or_clear(&mut self.back, U::next),
+                None => return next_or_clear(&mut self.back, U::next),
             }
         }
     }
@@ -44,12 +44,12 @@ impl<S: IntoIterator<IntoIter = U, Item = U::Item>, I: Iterator<Item = S>, U: It
             );
         }
         loop {
-            if let Some(item) = ask_or_clear(&mut self.back, U::next_back) {
+            if let Some(item) = next_or_clear(&mut self.back, U::next_back) {
                 return Some(item);
             }
             match self.outer.next_back() {
                 Some(inner) => self.back = Some(inner.into_iter()),
-                None => return ask_or_clear(&mut self.front, U::next_back),
+                None => return next_or_clear(&mut self.front, U::next_back),
             }
         }
     }
@@ -106,7 +106,7 @@ impl<S: IntoIterator<IntoIter = U, Item = U::Item>, I: Iterator<Item = S>, U: It
     }
 }
 
-/// Searches whole inner iterators, from the end where `near` lies.
+/// Searches one inner iterator after another, starting from the end that `near` belongs to.
 fn find_inner<S: IntoIterator<IntoIter = U>, I: Iterator<Item = S>, U: Iterator, R>(
     near: &mut Option<U>,
     outer: &mut I,
@@ -116,17 +116,17 @@ fn find_inner<S: IntoIterator<IntoIter = U>, I: Iterator<Item = S>, U: Iterator,
     if U::__SINGLE {
         return I::__find_map(outer, |inner: S| search(&mut inner.into_iter()));
     }
-    if let Some(found) = ask_or_clear(near, &mut search) {
+    if let Some(found) = next_or_clear(near, &mut search) {
         return Some(found);
     }
     if let Some(found) = I::__find_map(outer, |inner: S| search(near.insert(inner.into_iter()))) {
         return Some(found);
     }
     *near = None;
-    ask_or_clear(far, search)
+    next_or_clear(far, search)
 }
 
-/// Skips `n` items from the end where `near` lies, and tells how many of them were missing.
+/// Skips `n` items from the end that `near` belongs to, and returns how many of them were missing.
 fn discard<S: IntoIterator<IntoIter = U>, I: Iterator<Item = S>, U: Iterator>(
     near: &mut Option<U>,
     outer: &mut I,

@@ -1,6 +1,6 @@
 //! `Fuse`.
 
-use super::{ask_or_clear, hint_of};
+use super::{hint_of, next_or_clear};
 use crate::intrinsics;
 use crate::iter::FusedIterator;
 use crate::iter::search::advance_by_search;
@@ -19,12 +19,12 @@ impl<I: Default> Default for Fuse<I> {
 }
 
 impl<I> Fuse<I> {
-    /// As on the host, an iterator that promises to stay empty is kept, and asked again.
+    /// As in std, a `FusedIterator` is kept when it ends, and is called again.
     fn ask<T>(&mut self, ask: impl FnOnce(&mut I) -> Option<T>) -> Option<T> {
         if intrinsics::is_fused_iterator::<I>() {
             ask(self.iter.as_mut()?)
         } else {
-            ask_or_clear(&mut self.iter, ask)
+            next_or_clear(&mut self.iter, ask)
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Adapters that give one item for each that they take.
+//! Adapters that yield one item for each that they take.
 
 use crate::iter::FusedIterator;
 

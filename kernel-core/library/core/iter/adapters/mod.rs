@@ -12,17 +12,17 @@ pub(super) mod skip;
 pub(super) mod step_by;
 pub(super) mod zip;
 
-/// Asks an iterator for an item, and drops it when it first has none.
-fn ask_or_clear<I, T>(slot: &mut Option<I>, ask: impl FnOnce(&mut I) -> Option<T>) -> Option<T> {
-    let item = ask(slot.as_mut()?);
+/// Takes an item from an iterator, and drops the iterator as soon as it has none.
+fn next_or_clear<I, T>(fused: &mut Option<I>, next: impl FnOnce(&mut I) -> Option<T>) -> Option<T> {
+    let item = next(fused.as_mut()?);
     if item.is_none() {
-        *slot = None;
+        *fused = None;
     }
     item
 }
 
-fn hint_of<I: Iterator>(slot: &Option<I>) -> (usize, Option<usize>) {
-    match slot {
+fn hint_of<I: Iterator>(fused: &Option<I>) -> (usize, Option<usize>) {
+    match fused {
         Some(iter) => I::size_hint(iter),
         None => (0, Some(0)),
     }

@@ -11,7 +11,7 @@ pub struct Skip<I> {
 }
 
 impl<I: Iterator> Skip<I> {
-    /// Where nobody can tell, it skips at once, which keeps the test for it out of the loop.
+    /// If skipping is unobservable it happens here, which keeps its test out of the loop.
     pub(crate) fn new(mut iter: I, n: usize) -> Self {
         if Self::EAGER {
             iter.__advance(n);
@@ -22,8 +22,8 @@ impl<I: Iterator> Skip<I> {
 
     const EAGER: bool = I::__INDEXED && !I::__EFFECTS;
 
-    /// Does the skipping that is due, and tells whether there were enough items for it.
-    fn catch_up(&mut self) -> bool {
+    /// Skips the items that are still pending, and returns whether there were enough.
+    fn skip_pending(&mut self) -> bool {
         let n = self.n;
         self.n = 0;
         Self::EAGER || n == 0 || self.iter.nth(n.wrapping_sub(1)).is_some()
@@ -84,7 +84,7 @@ impl<I: Iterator> Iterator for Skip<I> {
     fn nth(&mut self, n: usize) -> Option<I::Item> {
         let total = match self.n.checked_add(n) {
             Some(total) => total,
-            None if self.catch_up() => n,
+            None if self.skip_pending() => n,
             None => return None,
         };
         self.n = 0;
@@ -92,21 +92,21 @@ impl<I: Iterator> Iterator for Skip<I> {
     }
 
     fn count(mut self) -> usize {
-        if self.catch_up() {
+        if self.skip_pending() {
             self.iter.count()
         } else {
             0
         }
     }
     fn last(mut self) -> Option<I::Item> {
-        if self.catch_up() {
+        if self.skip_pending() {
             self.iter.last()
         } else {
             None
         }
     }
     fn fold<A, G: FnMut(A, I::Item) -> A>(mut self, init: A, g: G) -> A {
-        if self.catch_up() {
+        if self.skip_pending() {
             self.iter.fold(init, g)
         } else {
             init
@@ -114,7 +114,7 @@ impl<I: Iterator> Iterator for Skip<I> {
     }
 
     fn __find_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, g: G) -> Option<R> {
-        if self.catch_up() {
+        if self.skip_pending() {
             self.iter.__find_map(g)
         } else {
             None
@@ -178,7 +178,7 @@ pub struct Take<I> {
 }
 
 impl<I: Iterator> Take<I> {
-    /// Whether `n` is cut to the length at the start, which leaves a loop with one exit.
+    /// Whether `n` is clamped to the length at the start, which leaves a loop with one exit.
     const COUNTED: bool = I::__INDEXED && !I::__EFFECTS;
 
     pub(crate) fn new(iter: I, n: usize) -> Self {
@@ -257,7 +257,8 @@ impl<I: Iterator> Iterator for Take<I> {
 }
 
 impl<I: DoubleEndedIterator + ExactSizeIterator> Take<I> {
-    /// Says whether items remain. A fold skips the surplus by itself, which shows in the order of drops.
+    /// Skips the items beyond the first `n`, and returns whether any remain. A fold does this in a separate
+    /// step, as in std, because the order of drops shows it.
     fn skip_surplus(&mut self) -> bool {
         if self.n == 0 {
             return false;
@@ -285,7 +286,7 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Take<I>
         }
     }
 
-    /// As on the host, the items that this passes are not counted off.
+    /// As in std, the items that this consumes are not subtracted from `n`.
     fn __rfind_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, g: G) -> Option<R> {
         if !self.skip_surplus() {
             return None;

@@ -7,7 +7,7 @@ use crate::mem;
 pub struct StepBy<I> {
     iter: I,
     step: usize,
-    /// Whether `step - 1` items stand before the next one. Never if `I` strides.
+    /// Whether `step - 1` items must be skipped before the next one. It stays false if `I::__STRIDES`.
     is_started: bool,
 }
 
@@ -21,7 +21,7 @@ impl<I: Iterator> StepBy<I> {
         }
     }
 
-    /// How many items come out of `len`.
+    /// How many items are yielded from `len` inner ones.
     fn kept(&self, len: usize) -> usize {
         if self.is_started {
             len / self.step
@@ -42,7 +42,7 @@ impl<I: Iterator> StepBy<I> {
     /// The last of the next `count * step` inner items, where `count` is not zero.
     fn last_of_steps(&mut self, mut count: usize) -> Option<I::Item> {
         let mut step = self.step;
-        // While the product overflows, pass the most whole rows or columns of it that a `usize` can count.
+        // While `count * step` overflows, skip the largest multiple of either factor that fits a `usize`.
         while count.checked_mul(step).is_none() {
             let (columns, rows) = (usize::MAX / count, usize::MAX / step);
             let (by_columns, by_rows) = (columns.wrapping_mul(count), rows.wrapping_mul(step));
@@ -113,7 +113,7 @@ impl<I: Iterator> Iterator for StepBy<I> {
 }
 
 impl<I: DoubleEndedIterator + ExactSizeIterator> StepBy<I> {
-    /// How many inner items follow the last one that comes out.
+    /// How many inner items follow the last one that is yielded.
     fn after_last(&self) -> usize {
         let over = self.iter.len() % self.step;
         if self.is_started {

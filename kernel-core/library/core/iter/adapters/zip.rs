@@ -3,7 +3,7 @@
 use crate::iter::search::advance_by_search;
 use crate::iter::{FusedIterator, exactly};
 
-/// If both sides can be indexed, they stay where they are and `index..end` is all that moves: one counted loop.
+/// If both sides have random access, neither advances. Only `index..end` does, which gives one counted loop.
 #[derive(Clone)]
 pub struct Zip<A, B> {
     a: A,
@@ -97,7 +97,7 @@ impl<A: Iterator, B: Iterator> Iterator for Zip<A, B> {
         self.next()
     }
 
-    /// With a length to trust, the longer side is not asked for an item that would be thrown away.
+    /// If the length is exact, the longer side is not asked for an item that would be thrown away.
     fn fold<T, F: FnMut(T, (A::Item, B::Item)) -> T>(mut self, init: T, mut f: F) -> T {
         let mut folded = init;
         if Self::__INDEXED_IN_FOLD && !Self::__INDEXED {

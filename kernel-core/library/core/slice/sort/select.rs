@@ -1,13 +1,13 @@
 //! Putting one element in its sorted place, with none greater before it and none less after it.
 
 use super::{element, exchange, heap_sort, insertion_sort};
-use crate::slice::run;
+use crate::slice::subslice;
 
 /// Up to this length the host sorts the whole slice by insertion.
 const SHORT: usize = 16;
 
-/// Partitions around the median of three elements, and gives its place. Equal elements go to
-/// both sides, so that many of them still halve the slice.
+/// Partitions around the median of three elements, and returns the pivot's index. Equal elements go to
+/// both sides, so a slice with many of them is still halved.
 fn partition<T, F: FnMut(&T, &T) -> bool>(slice: &[T], less: &mut F) -> usize {
     let at = |index: usize| element(slice, index);
     let (middle, last) = (slice.len() / 2, slice.len() - 1);
@@ -33,11 +33,11 @@ fn partition<T, F: FnMut(&T, &T) -> bool>(slice: &[T], less: &mut F) -> usize {
     }
 }
 
-/// Quickselect, which turns to heapsort if its pivots keep being poor.
+/// Introselect: quickselect, which falls back to heapsort after too many poor pivots.
 fn quickselect<T, F: FnMut(&T, &T) -> bool>(slice: &[T], index: usize, less: &mut F) {
     let (mut start, mut end) = (0, slice.len());
     for _ in 0..2 * (slice.len().ilog2() + 1) {
-        let part = &*run(slice, start, end - start);
+        let part = &*subslice(slice, start, end - start);
         if part.len() <= SHORT {
             return insertion_sort(part, less);
         }
@@ -51,7 +51,7 @@ fn quickselect<T, F: FnMut(&T, &T) -> bool>(slice: &[T], index: usize, less: &mu
             (start, pivot)
         };
     }
-    heap_sort(&*run(slice, start, end - start), less)
+    heap_sort(&*subslice(slice, start, end - start), less)
 }
 
 pub fn select<'a, T, F: FnMut(&T, &T) -> bool>(
@@ -67,7 +67,7 @@ pub fn select<'a, T, F: FnMut(&T, &T) -> bool>(
         len
     );
     if size_of::<T>() != 0 && (index == 0 || index == len - 1) {
-        // The first of the least, or of the greatest.
+        // Selecting at either end takes the first minimum or maximum.
         let mut best = 0;
         for next in 1..len {
             let (a, b) = if index == 0 {

@@ -15,7 +15,7 @@
 //!    [10 11 13]    10 11 12    13
 //!    ```
 //!
-//!    Making room for B's blocks shuffles A's. Each of those has a tag that moves with it, and tells its place.
+//!    Making room for B's blocks permutes A's. Each of those has a tag that moves with it and records its order.
 //! 3. The keys are sorted, and merged back ahead of their equals.
 //!
 //! With only k distinct values there may be too few keys for that. A merge of m elements then uses blocks of about
@@ -23,7 +23,7 @@
 //! ends a block, so there are O(k) of them, and the merge still takes O(m) swaps.
 
 use super::insertion_sort;
-use crate::slice::{element, exchange, run};
+use crate::slice::{element, exchange, subslice};
 
 /// Up to this length an insertion sort is as fast.
 pub(super) const BREAK_EVEN: usize = 48;
@@ -65,7 +65,10 @@ pub(super) fn block_merge_sort<T, F: FnMut(&T, &T) -> bool>(slice: &[T], less: &
     }
     merger.tags = keys / 2;
     for start in (keys..len).step_by(FIRST_RUN) {
-        insertion_sort(&*run(slice, start, FIRST_RUN.min(len - start)), merger.less);
+        insertion_sort(
+            &*subslice(slice, start, FIRST_RUN.min(len - start)),
+            merger.less,
+        );
     }
     let mut width = FIRST_RUN;
     while width < len - keys {
@@ -76,7 +79,7 @@ pub(super) fn block_merge_sort<T, F: FnMut(&T, &T) -> bool>(slice: &[T], less: &
         }
         width *= 2;
     }
-    insertion_sort(&*run(slice, 0, keys), merger.less);
+    insertion_sort(&*subslice(slice, 0, keys), merger.less);
     let front = Pending {
         start: 0,
         from: Run::A,
@@ -194,7 +197,7 @@ impl<T, F: FnMut(&T, &T) -> bool> Merger<'_, T, F> {
         }
     }
 
-    /// Merges `left` with the other run's `mid..end` until one of them is used up, and gives the rest of the other.
+    /// Merges `left` with the other run's `mid..end` until one of them is used up, and returns the rest of the other.
     fn merge_by_buffer(&mut self, left: Pending, mid: usize, end: usize) -> Pending {
         let (mut out, mut held, mut right) = (left.start, self.tags, mid);
         self.swap_blocks(out, held, mid - out);
@@ -224,7 +227,7 @@ impl<T, F: FnMut(&T, &T) -> bool> Merger<'_, T, F> {
 }
 
 impl Pending {
-    /// What is pending once a merge has left `start..end` of this. If that is nothing, the block's rest follows.
+    /// What is pending when a merge leaves `start..end` of this run. If that is empty, it is the rest of the block.
     fn after_merge(self, start: usize, end: usize) -> Pending {
         let from = match self.from {
             _ if start < end => self.from,

@@ -7,7 +7,7 @@ use crate::intrinsics::{self, fence};
 
 /// Whether `place` is on a GPU thread's stack, which no other thread sees and atomic instructions cannot reach.
 #[inline(always)]
-fn is_local<T>(place: *mut T) -> bool {
+fn is_on_stack<T>(place: *mut T) -> bool {
     intrinsics::has_address_spaces()
         && !intrinsics::in_global_memory::<T>(place)
         && !intrinsics::in_shared_memory::<T>(place)
@@ -32,7 +32,7 @@ pub fn load<T>(place: *mut T, order: Ordering) -> T {
     match order {
         Release => panic!("there is no such thing as a release load"),
         AcqRel => panic!("there is no such thing as an acquire-release load"),
-        _ if is_local(place) => return place.read(),
+        _ if is_on_stack(place) => return place.read(),
         _ => fence_before(order),
     }
     let value = intrinsics::atomic_load::<T>(place);
@@ -45,13 +45,13 @@ pub fn store<T>(place: *mut T, value: T, order: Ordering) {
     match order {
         Acquire => panic!("there is no such thing as an acquire store"),
         AcqRel => panic!("there is no such thing as an acquire-release store"),
-        _ if is_local(place) => return place.write(value),
+        _ if is_on_stack(place) => return place.write(value),
         _ => fence_before(order),
     }
     intrinsics::atomic_store(place, value)
 }
 
-/// Gives the old value. `plain` computes what the intrinsic `atomic` stores.
+/// Returns the old value. `plain` computes what the intrinsic `atomic` stores.
 #[inline(always)]
 pub fn update<T: Copy>(
     place: *mut T,
@@ -60,7 +60,7 @@ pub fn update<T: Copy>(
     atomic: impl FnOnce(*mut T, T) -> T,
     plain: impl FnOnce(T, T) -> T,
 ) -> T {
-    if is_local(place) {
+    if is_on_stack(place) {
         return place.replace(plain(*place, operand));
     }
     fence_before(order);
@@ -69,7 +69,7 @@ pub fn update<T: Copy>(
     old
 }
 
-/// Gives the old value.
+/// Returns the old value.
 #[inline(always)]
 pub fn compare_exchange<T: Copy + PartialEq>(
     place: *mut T,

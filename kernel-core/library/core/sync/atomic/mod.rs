@@ -35,7 +35,7 @@ pub const ATOMIC_BOOL_INIT: AtomicBool = AtomicBool::new(false);
 pub const ATOMIC_ISIZE_INIT: AtomicIsize = AtomicIsize::new(0);
 pub const ATOMIC_USIZE_INIT: AtomicUsize = AtomicUsize::new(0);
 
-/// Methods that apply an intrinsic, or the function that does the same to a value.
+/// Defines read-modify-write methods. Each has an intrinsic, and a plain function for stack memory.
 macro_rules! updates {
     ($Operand:ty => $Value:ty: $($method:ident $atomic:ident $plain:expr,)*) => {$(
         #[inline(always)]

@@ -1,10 +1,10 @@
 //! The digits that reduce huge angles, written by tools/fit_maths.py.
 
 /// π/2 times 2^63.
-pub const QUARTER_TURN: u64 = 0xc90f_daa2_2168_c234;
+pub const HALF_PI: u64 = 0xc90f_daa2_2168_c234;
 
 /// 2/π in base 2^64, from its whole part on.
-pub static QUARTERS_PER_RADIAN: [u64; 20] = [
+pub static TWO_OVER_PI: [u64; 20] = [
     0x0000_0000_0000_0000,
     0xa2f9_836e_4e44_1529,
     0xfc27_57d1_f534_ddc0,

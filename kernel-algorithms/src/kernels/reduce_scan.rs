@@ -1,4 +1,4 @@
-//! Kernels in which each block takes `per_block` neighbouring elements, a tile at a time.
+//! Kernels in which each block takes `per_block` consecutive elements, a tile at a time.
 
 use kernel_rt::bytemuck::Pod;
 use kernel_rt::prelude::*;
@@ -6,7 +6,7 @@ use kernel_rt::prelude::*;
 use super::tile::{THREADS, Tile, for_each_tile};
 use crate::Combine;
 
-/// What [`reduce()`](crate::reduce()) launches, and scans too. It writes each block's total.
+/// The kernel of [`reduce()`](crate::reduce()), and the first pass of a scan. It writes each block's total.
 #[kernel(export, always_inline, block = THREADS)]
 pub fn reduce<T: Pod, Operator: Combine<T>>(
     operator: Operator,
@@ -23,8 +23,8 @@ pub fn reduce<T: Pod, Operator: Combine<T>>(
     }
 }
 
-/// What [`scan()`](crate::scan()) launches. The first block goes on from `first`, and each other
-/// from the total before it in `carries`.
+/// The kernel of [`scan()`](crate::scan()). The first block starts from `first`, and block `n` from
+/// `carries[n - 1]`, which is the total of everything before it.
 #[kernel(export, always_inline, block = THREADS)]
 pub fn scan<T: Pod, Operator: Combine<T>>(
     operator: Operator,
