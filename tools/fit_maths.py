@@ -13,7 +13,7 @@ from mpmath import mpf
 m.mp.dps = 90
 NODES = 120
 HALF_LN_2 = m.log(2) / 2 * 1.001
-QUARTER_PI = m.pi / 4 * 1.01
+MAX_REDUCED = m.pi / 4 * 1.01
 ATANH_LIMIT = (3 - 2 * m.sqrt(2)) * 1.001
 
 
@@ -36,8 +36,8 @@ def polynomials(bits):
          lambda x: (m.log1p(x) - x) / x**2, lambda x: x**2 / abs(m.log1p(x))),
         ("atanh_tail", "`atanh(x) = x + x³ / 3 + x⁵ p(x²)`", 11, 0, ATANH_LIMIT**2,
          lambda z: (m.atanh(root(z)) - root(z) - z**1.5 / 3) / z**2.5, lambda z: z**2),
-        ("sin_tail", "`sin(x) = x + x³ p(x²)`", 3, *odd_tail(m.sin, QUARTER_PI)),
-        ("cos_tail", "`cos(x) = 1 - x² / 2 + x⁴ p(x²)`", 3, 0, QUARTER_PI**2,
+        ("sin_tail", "`sin(x) = x + x³ p(x²)`", 3, *odd_tail(m.sin, MAX_REDUCED)),
+        ("cos_tail", "`cos(x) = 1 - x² / 2 + x⁴ p(x²)`", 3, 0, MAX_REDUCED**2,
          lambda z: (m.cos(root(z)) - 1 + z / 2) / z**2, lambda z: z**2 / m.cos(root(z))),
         ("asin_tail", "`asin(x) = x + x³ p(x²)`", 2.5, *odd_tail(m.asin, mpf(0.5))),
         ("atan_tail", "`atan(x) = x + x³ p(x²)`", 2.5, *odd_tail(m.atan, mpf(1))),
@@ -119,7 +119,8 @@ def source(name, bits):
     for constant, value in constants.items():
         high, low = split(value, 2, bits)
         lines += [f"pub const {constant}: Wide = Wide {{", f"    high: {high},", f"    low: {low},", "};"]
-    lines += ["/// The third term of π/2, after the two of `HALF_PI`.", f"pub const HALF_PI_REST: {name} = {split(m.pi / 2, 3, bits)[2]};"]
+    lines += ["/// The third term of π/2, after the two of `HALF_PI`."]
+    lines += [f"pub const HALF_PI_REST: {name} = {split(m.pi / 2, 3, bits)[2]};"]
     lines += [f"pub const TWO_OVER_PI: {name} = {split(2 / m.pi, 1, bits)[0]};"]
     for function, description, extra, low, high, f, weight in polynomials(bits):
         coefficients, error = shortest_fit(mpf(low), mpf(high), f, weight, mpf(2) ** -(bits + extra), bits)

@@ -94,4 +94,5 @@ macro_rules! halves {
     )*};
 }
 
+#[cfg_attr(kernel_compiler, wanted_by(Half, Element))]
 halves!(f16 false bf16 true);
