@@ -20,7 +20,7 @@ pub fn panic_record_bytes<'a>(messages: impl Iterator<Item = &'a Message>) -> u6
 }
 
 /// The offset of each parameter in the block, and the block's size.
-pub fn param_offsets(params: &[KernelParam]) -> (Vec<u64>, u64) {
+pub(crate) fn param_offsets(params: &[KernelParam]) -> (Vec<u64>, u64) {
     let mut end = HEADER_BYTES;
     let offsets = params.iter().map(|param| {
         let (size, align) = match *param {

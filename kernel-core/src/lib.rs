@@ -1,19 +1,19 @@
 //! The compiler behind the kernel attribute: Rust source in, PTX and native code out.
+//!
+//! [`Compiler`] is the entry point, and `driver/pipeline.rs` lists the stages that it runs.
 
 pub mod abi;
 mod analysis;
 mod driver;
-#[doc(hidden)]
-pub mod eval;
+mod eval;
 mod front;
-#[doc(hidden)]
-pub mod ir;
+mod ir;
 mod job;
-#[doc(hidden)]
-pub mod opt;
+mod opt;
 mod stored;
-#[doc(hidden)]
-pub mod target;
+mod target;
+#[cfg(test)]
+mod tests;
 
 pub use driver::Compiler;
 pub use job::*;

@@ -22,6 +22,7 @@ pub use op::*;
 pub use scalar::*;
 pub use simd::*;
 pub use target::*;
-pub use text::{ParseError, parse, print_function};
-pub use verify::{VerifyError, verify, verify_function};
+#[cfg(test)]
+pub use text::parse;
+pub use verify::verify;
 pub use walk::*;

@@ -63,7 +63,7 @@ pub fn verify(kernel: &Kernel) -> Result<(), VerifyError> {
 }
 
 /// Checks one function.
-pub fn verify_function(module: &Module, id: FuncId) -> Result<(), VerifyError> {
+fn verify_function(module: &Module, id: FuncId) -> Result<(), VerifyError> {
     let function = &module.functions[id];
     let mut verifier = Verifier {
         module,

@@ -21,7 +21,7 @@ pub use macro_crate::*;
 pub use module::*;
 pub use output::*;
 pub use remapping::*;
-pub use report::*;
+pub(crate) use report::Report;
 pub use request::*;
 pub use signature::*;
 pub use source::*;

@@ -35,11 +35,10 @@ mod simd;
 mod specialise;
 mod validate;
 
-pub use inline::MAX_INLINED_SIZE;
 pub use inline_ptx::required_ptx_arch;
 pub use late::recursion::MAX_RECURSION_DEPTH;
 pub use simd::{add_block_params, physical_block};
-pub use specialise::{SmallLaunch, Specialised, VersionKind, specialise};
+pub use specialise::{SmallLaunch, VersionKind, specialise};
 
 use crate::ir::{self, Kernel, TargetInfo};
 use crate::{Diagnostic, Inlining, Properties, Report};

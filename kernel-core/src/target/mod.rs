@@ -16,7 +16,9 @@ mod llvm;
 mod lower;
 mod nvptx;
 
-pub use cpu::{Cpu, Vectorise};
+pub use cpu::Cpu;
+#[cfg(test)]
+pub use cpu::Vectorise;
 pub use nvptx::Nvptx;
 
 use crate::ir::{FuncId, Kernel, TargetInfo};

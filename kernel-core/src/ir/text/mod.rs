@@ -2,12 +2,10 @@
 
 mod gpu;
 mod names;
+#[cfg(test)]
 mod parse;
-mod parse_inst;
 mod print;
 mod simd;
-mod tokens;
 
+#[cfg(test)]
 pub use parse::parse;
-pub use print::print_function;
-pub use tokens::ParseError;

@@ -11,6 +11,7 @@ pub(super) trait Named: Copy + PartialEq + 'static {
         entry.expect("every value has a name").0
     }
 
+    #[cfg(test)]
     fn named(word: &str) -> Option<Self> {
         let entry = Self::NAMES.iter().find(|(name, _)| *name == word);
         entry.map(|&(_, value)| value)

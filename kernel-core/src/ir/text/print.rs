@@ -7,7 +7,6 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::names::Named;
-use super::tokens::quote;
 use crate::ir::*;
 
 /// Deeper regions are not indented further, which keeps the text linear in the code's size.
@@ -41,11 +40,9 @@ impl fmt::Display for Kernel {
     }
 }
 
-/// The text of one function.
-pub fn print_function(module: &Module, function: FuncId) -> String {
-    let mut printer = Printer::new(module, &module.reachable_functions(function));
-    printer.function(function).expect("a string takes any text");
-    printer.out
+pub(super) fn quote(text: &str) -> String {
+    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"");
+    format!("\"{}\"", escaped.replace('\n', "\\n"))
 }
 
 /// Gives out numbers in order of first use.

@@ -32,6 +32,7 @@ pub(super) fn name(op: SimdOp) -> String {
     }
 }
 
+#[cfg(test)]
 pub(super) fn named(word: &str) -> Option<SimdOp> {
     let Some((head, tail)) = word.split_once('.') else {
         return Some(PLAIN.iter().find(|(name, _)| *name == word)?.1);

@@ -30,7 +30,7 @@ use crate::{Diagnostic, Inlining};
 use policy::{Callee, Decision};
 
 /// The most instructions that inlining may add to a function, beyond one copy of each callee.
-pub const MAX_INLINED_SIZE: usize = 250_000;
+const MAX_INLINED_SIZE: usize = 250_000;
 /// A function up to this size is canonicalised before it is judged.
 const MAX_EAGER_SIZE: usize = 400;
 

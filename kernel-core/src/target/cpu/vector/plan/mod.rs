@@ -67,6 +67,7 @@ pub enum Vectorise {
     /// If the cost model expects it to be faster.
     IfProfitable,
     /// Whenever it gives the right answer. Tests use this.
+    #[cfg(test)]
     IfLegal,
 }
 
