@@ -106,7 +106,7 @@ impl ConstantPropagation {
                     |equal: bool| Some(Bits((equal == (test == Comparison::Equal)).into()));
                 match (get(a)?, get(b)?) {
                     (Address(a, x), Address(b, y)) if a == b => return answer(x == y),
-                    (Address(Operand::Slot(_) | Operand::Global(_), at), Bits(0))
+                    (Address(Operand::StackSlot(_) | Operand::Global(_), at), Bits(0))
                         if at as i64 >= 0 =>
                     {
                         return answer(false);

@@ -70,7 +70,7 @@ impl Memory {
         params: &[KernelParam],
     ) -> Memory {
         match object {
-            Operand::Slot(_) => Memory::Stack,
+            Operand::StackSlot(_) => Memory::Stack,
             Operand::Global(global) => Memory::of_global(&module.globals[global]),
             Operand::Value(value) => match function.params.iter().position(|&own| own == value) {
                 Some(position) => Memory::of_param(params.get(position)),
@@ -340,7 +340,7 @@ impl Provenance {
             }
             Operand::Undef(_) | Operand::Const(_, 0) => return Pointee::default(),
             Operand::Const(..) => MemorySet::default(),
-            Operand::Slot(_) => Memory::Stack.into(),
+            Operand::StackSlot(_) => Memory::Stack.into(),
             Operand::Global(global) if let Some(&memory) = self.globals.get(&global) => {
                 memory.into()
             }

@@ -10,7 +10,7 @@ use crate::ir::*;
 /// A stack slot and a constant offset in it, which may be out of bounds.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Place {
-    pub slot: SlotId,
+    pub slot: StackSlotId,
     pub offset: u64,
 }
 
@@ -23,7 +23,7 @@ impl Place {
 }
 
 /// For each value that is an offset from a stack slot: that slot, and the offset if it is constant.
-pub struct StackAddresses(Vec<Option<(SlotId, Option<u64>)>>);
+pub struct StackAddresses(Vec<Option<(StackSlotId, Option<u64>)>>);
 
 impl StackAddresses {
     /// An empty table for the values of `function`.
@@ -41,7 +41,7 @@ impl StackAddresses {
     }
 
     /// The stack slot that an address is in, at any offset.
-    pub fn slot(&self, address: Operand) -> Option<SlotId> {
+    pub fn slot(&self, address: Operand) -> Option<StackSlotId> {
         Some(self.get(address)?.0)
     }
 
@@ -51,9 +51,9 @@ impl StackAddresses {
         offset.map(|offset| Place { slot, offset })
     }
 
-    fn get(&self, address: Operand) -> Option<(SlotId, Option<u64>)> {
+    fn get(&self, address: Operand) -> Option<(StackSlotId, Option<u64>)> {
         match address {
-            Operand::Slot(slot) => Some((slot, Some(0))),
+            Operand::StackSlot(slot) => Some((slot, Some(0))),
             Operand::Value(value) => *self.0.get(index(value))?,
             _ => None,
         }

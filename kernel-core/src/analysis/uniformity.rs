@@ -169,7 +169,7 @@ impl<F: Lattice> Uniformity<F> {
     pub fn is_uniform(&self, operand: Operand) -> bool {
         match operand {
             Operand::Value(value) => self.get(value).is_uniform(),
-            _ => !matches!(operand, Operand::Slot(_)),
+            _ => !matches!(operand, Operand::StackSlot(_)),
         }
     }
 
@@ -458,7 +458,7 @@ impl<D: Fn(&Inst, bool) -> bool, I: Fn(&Inst) -> bool> Client for Sources<D, I> 
     type Fact = bool;
 
     fn constant(&self, operand: Operand) -> bool {
-        matches!(operand, Operand::Slot(_))
+        matches!(operand, Operand::StackSlot(_))
     }
 
     fn transfer(&mut self, at: &Point<bool>, args: &[bool], results: &mut [bool]) {

@@ -125,7 +125,7 @@ fn buffer_uses(job: &Job, params: &[Param], kernel: &Kernel) -> Vec<BufferUse> {
         let index = offsets.partition_point(|earlier| earlier < offset);
         Some(match uses.of(index, element.size) {
             BufferUse::Replaces if kind != ParamKind::Element => BufferUse::WritesFirst,
-            // An element is seldom scratch, so this is an accumulator that some launches reset.
+            // An element is seldom a temporary, so this is an accumulator that some launches reset.
             BufferUse::MayWriteFirst if kind == ParamKind::Element => BufferUse::Keeps,
             found => found,
         })

@@ -57,7 +57,7 @@ pub(super) struct Bytecode {
     pub registers: Vec<Word>,
     pub params: Vec<Register>,
     /// The stack slots that need memory, each with the register for its address.
-    pub slots: Vec<(Register, Slot)>,
+    pub slots: Vec<(Register, StackSlot)>,
 }
 
 /// The functions that have been flattened. They stay valid as long as passes preserve their
@@ -87,7 +87,7 @@ struct Flattener<'a> {
     operands: FxHashMap<Operand, Register>,
     targets: FxHashMap<Label, Target>,
     /// For each stack slot, the one type that it is accessed as, if it can live in a register.
-    scalar_slots: ArenaMap<SlotId, Option<Type>>,
+    scalar_slots: ArenaMap<StackSlotId, Option<Type>>,
 }
 
 impl Flattener<'_> {
@@ -115,7 +115,7 @@ impl Flattener<'_> {
         }
         let register = self.new_register(Word::of(operand));
         self.operands.insert(operand, register);
-        if let Operand::Slot(slot) = operand
+        if let Operand::StackSlot(slot) = operand
             && !self.is_scalar_slot(operand)
         {
             self.bytecode
@@ -126,7 +126,7 @@ impl Flattener<'_> {
     }
 
     fn is_scalar_slot(&self, operand: Operand) -> bool {
-        matches!(operand, Operand::Slot(slot) if self.scalar_slots[slot].is_some())
+        matches!(operand, Operand::StackSlot(slot) if self.scalar_slots[slot].is_some())
     }
 
     fn values(&mut self, values: &[Value]) -> Vec<Register> {
@@ -283,10 +283,10 @@ impl Flattener<'_> {
     }
 }
 
-fn scalar_slots(function: &Function) -> ArenaMap<SlotId, Option<Type>> {
+fn scalar_slots(function: &Function) -> ArenaMap<StackSlotId, Option<Type>> {
     let mut types = ArenaMap::default();
     let mut note = |operand: Operand, ty: Option<Type>| {
-        if let Operand::Slot(slot) = operand {
+        if let Operand::StackSlot(slot) = operand {
             let known: &mut Option<Type> = types.entry(slot).or_insert(ty);
             *known = known.filter(|_| *known == ty);
         }

@@ -88,7 +88,7 @@ impl<'a> Machine<'a> {
     pub fn constant(&mut self, operand: Operand) -> Result<Word, Trap> {
         match operand {
             Operand::Global(global) => self.memory.global(self.module, global).map(Word::address),
-            Operand::Value(_) | Operand::Slot(_) => Err(Trap::NeedsLaunch),
+            Operand::Value(_) | Operand::StackSlot(_) => Err(Trap::NeedsLaunch),
             _ => Ok(Word::of(operand)),
         }
     }
@@ -143,7 +143,7 @@ impl<'a> Machine<'a> {
         for (position, &param) in bytecode.params.iter().enumerate() {
             registers[base + param] = registers[caller + args[position]];
         }
-        for &(register, Slot { size, align }) in &bytecode.slots {
+        for &(register, StackSlot { size, align }) in &bytecode.slots {
             registers[base + register] = Word::address(self.memory.allocate(size, align)?);
         }
         self.frames.push(Frame {

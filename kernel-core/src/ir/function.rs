@@ -7,7 +7,7 @@ use super::{LocationId, Op, Operand, SiteId, Type};
 /// A value, defined once. It is in scope for the rest of its region, nested regions included.
 pub type Value = Idx<Type>;
 /// Names a stack slot of a function.
-pub type SlotId = Idx<Slot>;
+pub type StackSlotId = Idx<StackSlot>;
 
 /// Names a `Block` or a `Loop`; unique in its function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -16,7 +16,7 @@ pub struct Label(pub u32);
 /// Memory private to one call of a function. It starts unwritten.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
-pub struct Slot {
+pub struct StackSlot {
     pub size: u64,
     pub align: u64,
 }
@@ -49,14 +49,14 @@ pub enum InlineHint {
 
 /// What a back end and the tools after it should do with a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unrolling {
-    /// Leave it as it is.
-    Never,
-    /// Write out all its turns.
-    Whole,
-    /// Run `width` turns at once, in the lanes of vectors, and then maybe write all of those out.
+pub enum LoopRequest {
+    /// Do not unroll it.
+    NoUnroll,
+    /// Unroll it fully.
+    FullUnroll,
+    /// Vectorise it by `width`, and then unroll it fully if `is_whole`.
     #[allow(missing_docs)]
-    Lanes { width: u32, is_whole: bool },
+    Vectorise { width: u32, is_whole: bool },
 }
 
 /// One instance of a Rust function.
@@ -78,7 +78,7 @@ pub struct Function {
     /// The type of each value.
     pub values: Arena<Type>,
     /// Its stack slots.
-    pub slots: Arena<Slot>,
+    pub slots: Arena<StackSlot>,
     /// Labels below this number are taken.
     pub label_count: u32,
     /// Whether a warp's lanes are sure to take one path to each convergent operation, as they are
@@ -94,7 +94,7 @@ pub struct Function {
     /// leaves no such function.
     pub is_dispatcher: bool,
     /// Hints for some of its loops.
-    pub unrolling: Vec<(Label, Unrolling)>,
+    pub loop_requests: Vec<(Label, LoopRequest)>,
 }
 
 impl Function {
@@ -112,7 +112,7 @@ impl Function {
             label_count: 0,
             is_lockstep: false,
             is_dispatcher: false,
-            unrolling: Vec::new(),
+            loop_requests: Vec::new(),
         }
     }
 
@@ -127,7 +127,7 @@ impl Function {
         match operand {
             Operand::Value(value) => self.values[value],
             Operand::Const(ty, _) | Operand::Undef(ty) => ty,
-            Operand::Slot(_) | Operand::Global(_) => Type::Ptr,
+            Operand::StackSlot(_) | Operand::Global(_) => Type::Ptr,
             Operand::Location(_) => Type::I32,
         }
     }

@@ -32,7 +32,7 @@ pub struct InlinePtx {
     /// `$$` is a dollar sign.
     pub text: String,
     /// How each operand is passed.
-    pub roles: Vec<Role>,
+    pub roles: Vec<OperandRole>,
     /// The lowest GPU that has the instructions, or 0.
     pub min_arch: u32,
     /// The first version of PTX that has them, as 78 for 7.8, or 0.
@@ -47,7 +47,7 @@ pub struct InlinePtx {
 
 /// How inline PTX receives an operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Role {
+pub enum OperandRole {
     /// In a register of its own.
     Register,
     /// In the register of the result with this number.
@@ -87,10 +87,10 @@ impl GpuOp {
 
     /// Whether operands of these types fit it, given those of its results.
     pub(super) fn takes(&self, types: &[Type], results: &[Type]) -> bool {
-        let fits = |(role, &ty): (&Role, &Type)| match *role {
-            Role::Register => true,
-            Role::Tied(result) => results.get(result) == Some(&ty),
-            Role::Address(_) => ty == Type::Ptr,
+        let fits = |(role, &ty): (&OperandRole, &Type)| match *role {
+            OperandRole::Register => true,
+            OperandRole::Tied(result) => results.get(result) == Some(&ty),
+            OperandRole::Address(_) => ty == Type::Ptr,
         };
         match self {
             GpuOp::WholeWarp => types.is_empty(),

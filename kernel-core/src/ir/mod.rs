@@ -1,6 +1,6 @@
 //! The compiler's own representation: monomorphic, SSA, with structured control flow.
 //!
-//! Values are scalars. An aggregate travels as a list of its scalar leaves or, when large, by
+//! Values are scalars. An aggregate travels as a list of its scalars or, when large, by
 //! address. Locals start in stack slots, which SROA turns into values.
 
 mod function;

@@ -1,6 +1,6 @@
 //! Scalar types and the operands that have them.
 
-use super::{GlobalId, LocationId, SlotId, Value};
+use super::{GlobalId, LocationId, StackSlotId, Value};
 use crate::stored::Stored;
 
 /// The type of a value. Integers carry no sign; operations do.
@@ -82,7 +82,7 @@ pub enum Operand {
     /// Bits that were never written: they may be copied, and nothing depends on them.
     Undef(Type),
     /// The address of a stack slot of this function.
-    Slot(SlotId),
+    StackSlot(StackSlotId),
     /// The address of a global.
     Global(GlobalId),
     /// A location's index as an `I32`, on its way to a panic.

@@ -14,7 +14,7 @@ use std::fmt;
 
 use super::*;
 
-/// A broken invariant, which is a fault of the compiler.
+/// A broken invariant, which is a bug in the compiler.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct VerifyError(String);
 
@@ -188,7 +188,7 @@ impl<'a> Verifier<'a> {
                 Operand::Const(ty, bits) => {
                     require(ty.truncate(bits) == bits, "a constant is too wide")
                 }
-                Operand::Slot(slot) => require(
+                Operand::StackSlot(slot) => require(
                     index(slot) < self.function.slots.len()
                         && self.function.slots[slot].align.is_power_of_two(),
                     "a slot is missing or badly aligned",

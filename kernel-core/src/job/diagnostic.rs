@@ -21,12 +21,12 @@ impl fmt::Display for Position {
     }
 }
 
-/// One function on the way from a kernel to a fault.
+/// One function on the way from a kernel to an error.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Stored)]
 pub struct Frame {
     /// The function's name.
     pub function: String,
-    /// Where it calls the next function or, in the last frame, where the fault is.
+    /// Where it calls the next function or, in the last frame, where the error is.
     pub position: Position,
     /// In an error, the name and version of the dependency that this position is in.
     pub dependency: Option<String>,
@@ -49,7 +49,7 @@ pub struct Diagnostic {
     pub message: String,
     /// What to do about it.
     pub help: Option<String>,
-    /// The calls that lead to the fault, from the kernel inward. Empty for the kernel as a whole.
+    /// The calls that lead to the error, from the kernel inward. Empty for the kernel as a whole.
     pub frames: Vec<Frame>,
     /// Whether this is probably invalid Rust, so that rustc's own error is the one to show.
     pub defers_to_rustc: bool,
@@ -69,7 +69,7 @@ impl Diagnostic {
     /// An error that no kernel should be able to cause.
     pub(crate) fn internal(message: String) -> Diagnostic {
         Diagnostic {
-            help: Some("this is a fault in the kernel compiler; please report it".to_owned()),
+            help: Some("this is a bug in the kernel compiler; please report it".to_owned()),
             ..Diagnostic::new(message)
         }
     }

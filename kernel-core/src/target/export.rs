@@ -18,7 +18,7 @@ pub fn publish(
     let symbol = program.symbols().remove(&function);
     let found = symbol.and_then(|symbol| program.b.module.get_function(&symbol));
     let needs_launch = |_: &_| {
-        !program.implicit_params(function).is_empty() || program.survey.needs(function).may_panic
+        !program.implicit_params(function).is_empty() || program.summary.needs(function).may_panic
     };
     let Some(value) = found.filter(|value| !needs_launch(value)) else {
         return Err(Diagnostic {

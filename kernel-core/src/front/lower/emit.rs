@@ -11,7 +11,8 @@ use crate::front::error::DeferredError;
 use crate::front::layout::Layout;
 use crate::front::types::Ty;
 use crate::ir::{
-    Access, BinaryOp, Cast, Comparison, Inst, Label, Op, Operand, Region, Sign, Site, Slot, Type,
+    Access, BinaryOp, Cast, Comparison, Inst, Label, Op, Operand, Region, Sign, Site, StackSlot,
+    Type,
 };
 
 /// Proof that an `Unsupported` has just been emitted, so that the code after it does not matter.
@@ -188,7 +189,7 @@ impl Builder<'_, '_> {
         if size == 0 {
             return Operand::Const(Type::Ptr, align.into());
         }
-        Operand::Slot(self.function.slots.alloc(Slot { size, align }))
+        Operand::StackSlot(self.function.slots.alloc(StackSlot { size, align }))
     }
 
     /// Returns the region that `fill` emits, and whether control reaches its end.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::names::Named;
 use super::print::quote;
-use crate::ir::{GpuOp, MemoryUse, Role, Space};
+use crate::ir::{GpuOp, MemoryUse, OperandRole, Space};
 
 impl Named for Space {
     const NAMES: &[(&str, Space)] = &[("global", Space::Global), ("shared", Space::Shared)];
@@ -27,9 +27,9 @@ impl fmt::Display for GpuOp {
             GpuOp::Inline(ptx) => ptx,
         };
         let roles = ptx.roles.iter().map(|role| match role {
-            Role::Register => "reg".to_owned(),
-            Role::Tied(result) => format!("tied {result}"),
-            Role::Address(space) => space.name().to_owned(),
+            OperandRole::Register => "reg".to_owned(),
+            OperandRole::Tied(result) => format!("tied {result}"),
+            OperandRole::Address(space) => space.name().to_owned(),
         });
         write!(
             f,

@@ -75,7 +75,7 @@ struct Printer<'a> {
     messages: Numbering<MessageId>,
     problems: Numbering<ProblemId>,
     values: Numbering<Value>,
-    slots: Numbering<SlotId>,
+    slots: Numbering<StackSlotId>,
     labels: Numbering<Label>,
 }
 
@@ -195,13 +195,13 @@ impl<'a> Printer<'a> {
         let mut slots = BTreeSet::new();
         walk(&function.body, &mut |inst| {
             inst.op.for_each_operand(|operand| {
-                if let Operand::Slot(slot) = *operand {
+                if let Operand::StackSlot(slot) = *operand {
                     slots.insert((self.slots.of(slot), slot));
                 }
             });
         });
         for (number, slot) in slots {
-            let Slot { size, align } = function.slots[slot];
+            let StackSlot { size, align } = function.slots[slot];
             writeln!(self.out, "  slot ${number} size {size} align {align}")?;
         }
         self.region(function, &function.body, 0)?;
@@ -333,7 +333,7 @@ impl<'a> Printer<'a> {
             Operand::Value(value) => format!("%{}", self.values.of(value)),
             Operand::Const(ty, bits) => constant(ty, bits),
             Operand::Undef(ty) => format!("undef.{ty}"),
-            Operand::Slot(slot) => format!("${}", self.slots.of(slot)),
+            Operand::StackSlot(slot) => format!("${}", self.slots.of(slot)),
             Operand::Global(global) => format!("@g{}", self.globals.of(global)),
             Operand::Location(location) => {
                 let Location { line, column, .. } = self.module.locations[location];

@@ -9,7 +9,7 @@ use crate::ir::*;
 pub struct Copier {
     values: FxHashMap<Value, Operand>,
     labels: FxHashMap<Label, Label>,
-    slots: FxHashMap<SlotId, SlotId>,
+    slots: FxHashMap<StackSlotId, StackSlotId>,
 }
 
 impl Copier {
@@ -54,9 +54,9 @@ impl Copier {
         walk_mut(&mut copy, &mut |inst| {
             inst.op.for_each_operand_mut(|operand| {
                 *operand = match (*operand, source) {
-                    (Operand::Slot(slot), Some(source)) => {
+                    (Operand::StackSlot(slot), Some(source)) => {
                         let add = || function.slots.alloc(source.slots[slot]);
-                        Operand::Slot(*self.slots.entry(slot).or_insert_with(add))
+                        Operand::StackSlot(*self.slots.entry(slot).or_insert_with(add))
                     }
                     (operand, _) => self.operand(operand),
                 }

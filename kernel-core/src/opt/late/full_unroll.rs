@@ -195,7 +195,7 @@ impl Simulation<'_> {
     }
 
     fn is_in_small_slot(&self, address: Option<Constant>) -> bool {
-        matches!(address, Some(Constant::Address(Operand::Slot(slot), _)) if self.function.slots[slot].size <= MAX_PROMOTED_BYTES)
+        matches!(address, Some(Constant::Address(Operand::StackSlot(slot), _)) if self.function.slots[slot].size <= MAX_PROMOTED_BYTES)
     }
 
     /// Returns whether control can reach the end.

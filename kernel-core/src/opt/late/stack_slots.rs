@@ -73,7 +73,7 @@ pub fn run(module: &mut Module, function: &mut Function, params: &[KernelParam])
         let replacement = match usage.writes {
             _ if usage.escapes => continue,
             Writes::Nothing => continue,
-            _ if !usage.read => Operand::Slot(id),
+            _ if !usage.read => Operand::StackSlot(id),
             Writes::Anything => continue,
             Writes::CopyOf(base, distance) => {
                 Builder::new(function, &mut prologue, site).offset(base, distance)
@@ -89,14 +89,14 @@ pub fn run(module: &mut Module, function: &mut Function, params: &[KernelParam])
         };
         replacements.insert(id, replacement);
     }
-    let is_removed = |address| matches!(provenance.object(address), Flat::One(Operand::Slot(slot)) if replacements.contains_key(&slot));
+    let is_removed = |address| matches!(provenance.object(address), Flat::One(Operand::StackSlot(slot)) if replacements.contains_key(&slot));
     edit::remove_if(&mut function.body, &|op| match *op {
         Op::Store { address: to, .. } | Op::Copy { to, .. } => is_removed(to),
         _ => false,
     });
     walk_mut(&mut function.body, &mut |inst| {
         inst.op.for_each_operand_mut(|operand| {
-            if let Operand::Slot(slot) = operand
+            if let Operand::StackSlot(slot) = operand
                 && let Some(&replacement) = replacements.get(slot)
             {
                 *operand = replacement;
@@ -118,7 +118,7 @@ struct Collector<'a> {
 
 impl Collector<'_> {
     fn update(&mut self, pointer: Operand, change: impl FnOnce(&mut Usage)) {
-        if let Flat::One(Operand::Slot(slot)) = self.provenance.object(pointer) {
+        if let Flat::One(Operand::StackSlot(slot)) = self.provenance.object(pointer) {
             change(&mut self.usages[index(slot)]);
         }
     }
@@ -163,7 +163,7 @@ impl Collector<'_> {
 
     /// What a stack slot holds after a store of `bytes`, if that agrees with its other stores.
     fn constant(&self, address: Operand, bytes: &[u8]) -> Option<Writes> {
-        let (Operand::Slot(slot), at) = self.definitions.split_address(address) else {
+        let (Operand::StackSlot(slot), at) = self.definitions.split_address(address) else {
             return None;
         };
         let size =
@@ -184,7 +184,7 @@ impl Collector<'_> {
     /// What a stack slot holds after a copy, if the source is read-only and could replace it: it
     /// must have as many bytes, and be as well aligned.
     fn copy(&self, to: Operand, from: Operand) -> Option<Writes> {
-        let (Operand::Slot(id), at) = self.definitions.split_address(to) else {
+        let (Operand::StackSlot(id), at) = self.definitions.split_address(to) else {
             return None;
         };
         let (base, source_at) = self.definitions.split_address(from);

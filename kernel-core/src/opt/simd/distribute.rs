@@ -69,7 +69,7 @@ impl Uses {
 
 struct Collector {
     addresses: StackAddresses,
-    slots: BTreeMap<SlotId, Uses>,
+    slots: BTreeMap<StackSlotId, Uses>,
     /// The two ends and the size of each `Move` between stack slots.
     links: Vec<(Place, Place, u64)>,
 }
@@ -188,7 +188,7 @@ pub fn run(function: &mut Function) -> bool {
                 let (size, align) = (fragments::size(vector), vector.element.size());
                 fragments.insert(
                     Place { slot, offset },
-                    function.slots.alloc(Slot { size, align }),
+                    function.slots.alloc(StackSlot { size, align }),
                 );
             }
         }
@@ -207,13 +207,13 @@ pub fn run(function: &mut Function) -> bool {
 struct Distributor {
     collector: Collector,
     /// The stack slot for the fragment of each vector that is distributed.
-    fragments: FxHashMap<Place, SlotId>,
+    fragments: FxHashMap<Place, StackSlotId>,
 }
 
 impl Distributor {
     fn fragment(&self, address: Operand, distance: u64) -> Option<Operand> {
         let place = self.collector.addresses.place(address)?.plus(distance);
-        self.fragments.get(&place).copied().map(Operand::Slot)
+        self.fragments.get(&place).copied().map(Operand::StackSlot)
     }
 
     fn inst(&self, code: &mut Builder, inst: Inst) {

@@ -52,9 +52,9 @@ impl Uses {
 
 struct Collector {
     addresses: StackAddresses,
-    slots: FxHashMap<SlotId, Uses>,
+    slots: FxHashMap<StackSlotId, Uses>,
     /// The two ends of each `Move` between stack slots.
-    links: Vec<(SlotId, SlotId)>,
+    links: Vec<(StackSlotId, StackSlotId)>,
 }
 
 impl Collector {

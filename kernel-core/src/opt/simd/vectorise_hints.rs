@@ -20,7 +20,7 @@ pub fn run(function: &mut Function) {
     walk(&function.body, &mut |inst| {
         hints.extend(hint(function, &inst.op))
     });
-    function.unrolling.extend(hints);
+    function.loop_requests.extend(hints);
     edit::rewrite(function, |code, inst| {
         if !matches!(inst.op, Op::Simd(SimdOp::Lanewise(_), _)) {
             code.push(in_memory(inst));
@@ -30,7 +30,7 @@ pub fn run(function: &mut Function) {
 
 /// A loop that LLVM is told to vectorise may have its float sums reordered. So a closure must not
 /// carry a sum between iterations, in a value or in memory: the only store is that of the element.
-fn hint(function: &Function, op: &Op) -> Option<(Label, Unrolling)> {
+fn hint(function: &Function, op: &Op) -> Option<(Label, LoopRequest)> {
     let Op::Loop {
         label,
         params,
@@ -53,5 +53,5 @@ fn hint(function: &Function, op: &Op) -> Option<(Label, Unrolling)> {
     });
     let width = 1 << iterations?.clamp(1, MAX_WIDTH).ilog2();
     let is_whole = size(body) * (iterations? / width) as usize <= MAX_WHOLE_SIZE;
-    (is_simple && stores <= 1).then_some((*label, Unrolling::Lanes { width, is_whole }))
+    (is_simple && stores <= 1).then_some((*label, LoopRequest::Vectorise { width, is_whole }))
 }

@@ -31,7 +31,7 @@ use super::layout::MIN_GANG;
 use super::outline::Inputs;
 use crate::abi::{MAX_BLOCK_THREADS, WARP_SIZE};
 use crate::ir::{Op, Scope, ShuffleKind, Type};
-use crate::target::llvm::{BasicBlock, Builder, Odds, Place, Val, Variable};
+use crate::target::llvm::{AttributeLoc, BasicBlock, Builder, Likelihood, Val, Variable};
 use crate::target::lower::Exits;
 
 const MAX_COROUTINES: u64 = MAX_BLOCK_THREADS as u64;
@@ -159,7 +159,7 @@ impl<'a, 'c> Scheduler<'a, 'c> {
                 self.resume_all(zero, count, Status::Spinning)
             };
             let spins = self.any_spins(zero, count);
-            b.choose(spins, Odds::Unknown, pause, release_barrier)
+            b.choose(spins, Likelihood::Unknown, pause, release_barrier)
         });
     }
 
@@ -185,7 +185,7 @@ impl<'a, 'c> Scheduler<'a, 'c> {
             return step();
         }
         let (b, spins) = (self.b, self.any_spins(first, end));
-        b.choose(spins, Odds::Unknown, || b.bool(false), step)
+        b.choose(spins, Likelihood::Unknown, || b.bool(false), step)
     }
 
     /// Resumes each coroutine in `first..end` that has `status`, and returns whether there was one.
@@ -193,7 +193,7 @@ impl<'a, 'c> Scheduler<'a, 'c> {
         let (b, state) = (self.b, self.state);
         let any = Variable::new(b, b.bool(false));
         b.for_each(first, end, |number| {
-            b.when(state.has(b, number, status), Odds::Unknown, || {
+            b.when(state.has(b, number, status), Likelihood::Unknown, || {
                 let handle = b.load(b.ty(Type::Ptr), state.entry(b, Table::Handles, number), 8);
                 b.intrinsic("llvm.coro.resume", &[], &[handle]);
                 self.launch.stop_if(state.has(b, number, Status::Panicked));
@@ -221,7 +221,7 @@ impl<'a, 'c> Scheduler<'a, 'c> {
                 Coroutine::begin(b, State(place[0]), place[1], place[2], self.granularity);
             coroutine.finish(b, write(coroutine, &inputs));
         });
-        b.attribute(function, Place::Function, "presplitcoroutine", 0);
+        b.attribute(function, AttributeLoc::Function, "presplitcoroutine", 0);
         self.isa.prepare(b, function);
         self.launch
             .stop_if(self.state.has(b, number, Status::Panicked));
@@ -359,7 +359,7 @@ pub fn largest_frame(b: &Builder) -> Frame {
         if name.ends_with(".resume") && function.count_basic_blocks() > 0 {
             let number = |name| {
                 let kind = Attribute::get_named_enum_kind_id(name);
-                let attribute = function.get_enum_attribute(Place::Param(0), kind);
+                let attribute = function.get_enum_attribute(AttributeLoc::Param(0), kind);
                 attribute.expect("LLVM describes a frame").get_enum_value()
             };
             let align = number("align");

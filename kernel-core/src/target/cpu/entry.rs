@@ -6,7 +6,7 @@ use super::launch::Launch;
 use super::machine::CpuThread;
 use crate::abi::param_offsets;
 use crate::ir::{KernelParam, Type};
-use crate::target::llvm::{FunctionValue, Place};
+use crate::target::llvm::{AttributeLoc, FunctionValue};
 use crate::target::lower::{Program, restrict};
 
 /// Defines the entry of one variant. `run` emits the loops over the threads.
@@ -15,7 +15,7 @@ pub fn define<'c>(
     thread: &CpuThread<'_, 'c>,
     run: impl FnOnce(&Launch<'_, 'c>),
 ) -> FunctionValue<'c> {
-    let (b, params, isa) = (program.b, &program.survey.kernel.params, thread.isa);
+    let (b, params, isa) = (program.b, &program.summary.kernel.params, thread.isa);
     let pointer = b.ty(Type::Ptr);
     let entry = b.function(isa.name, &[pointer; 2], &[]);
     entry.set_linkage(Linkage::External);
@@ -35,7 +35,7 @@ pub fn define<'c>(
     // the buffers as such.
     let types: Vec<_> = args.iter().map(|arg| arg.get_type()).collect();
     let threads = b.function(&format!("threads_{}", isa.name), &types, &[]);
-    b.attribute(threads, Place::Function, "noinline", 0);
+    b.attribute(threads, AttributeLoc::Function, "noinline", 0);
     isa.prepare(b, threads);
     for (at, &param) in params.iter().enumerate() {
         restrict(b, threads, 2 + at, param);

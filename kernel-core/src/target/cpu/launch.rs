@@ -19,7 +19,7 @@ use super::layout::Layout;
 use crate::abi::{NativeWork, Schedule, THREAD_COUNTS_OFFSET, WARP_SIZE};
 use crate::ir::{Query, Type};
 use crate::target::Target;
-use crate::target::llvm::{BasicBlock, Builder, Odds, Val, Variable};
+use crate::target::llvm::{BasicBlock, Builder, Likelihood, Val, Variable};
 use crate::target::lower::{Exits, ImplicitArgs, ImplicitParam};
 
 /// The address of the parameter block.
@@ -135,7 +135,8 @@ impl<'a, 'c> Launch<'a, 'c> {
     /// Returns from the call if `condition` holds, which is rare.
     pub fn stop_if(&self, condition: Val<'c>) {
         let rest = self.b.block();
-        self.b.branch(condition, Odds::Unlikely, self.stop, rest);
+        self.b
+            .branch(condition, Likelihood::Unlikely, self.stop, rest);
         self.b.enter(rest);
     }
 

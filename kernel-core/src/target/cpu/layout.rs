@@ -6,7 +6,7 @@ use crate::abi::Schedule;
 use crate::analysis::spins;
 use crate::ir::{Global, GlobalId, Query};
 use crate::target::Settings;
-use crate::target::lower::Survey;
+use crate::target::lower::KernelSummary;
 
 /// The bytes of a cache line, to which shared arrays and spill slots are aligned.
 pub const CACHE_LINE: u64 = 64;
@@ -34,17 +34,17 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(survey: &Survey, settings: &Settings) -> Layout {
-        let globals = &survey.kernel.module.globals;
-        let needs = survey.needs(survey.kernel.entry);
+    pub fn new(summary: &KernelSummary, settings: &Settings) -> Layout {
+        let globals = &summary.kernel.module.globals;
+        let needs = summary.needs(summary.kernel.entry);
         let (mut shared, mut end) = (FxHashMap::default(), 0);
-        for &id in &survey.globals {
+        for &id in &summary.globals {
             if let Global::Shared { size } = globals[id] {
                 shared.insert(id, end);
                 end += size.next_multiple_of(CACHE_LINE);
             }
         }
-        let dynamic = (survey.globals.iter()).filter(|&&id| globals[id] == Global::DynamicShared);
+        let dynamic = (summary.globals.iter()).filter(|&&id| globals[id] == Global::DynamicShared);
         shared.extend(dynamic.map(|&id| (id, end)));
         let asks = |test: fn(&Query) -> bool| needs.queries.iter().any(test);
         let sees_blocks = asks(|query| match query {
@@ -53,7 +53,7 @@ impl Layout {
             }
             _ => *query == Query::Lane,
         });
-        let spins = spins(&survey.waiting_loops, survey.kernel.entry);
+        let spins = spins(&summary.waiting_loops, summary.kernel.entry);
         let by_blocks = sees_blocks || needs.uses_shared || settings.cooperates() || spins;
         Layout {
             schedule: if by_blocks {

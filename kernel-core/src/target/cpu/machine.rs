@@ -10,9 +10,9 @@ use super::launch::{HEADER, SHARED_MEMORY, counts, unflatten};
 use super::layout::Layout;
 use crate::analysis::Waiting;
 use crate::ir::*;
-use crate::target::llvm::{AtomicScope, Builder, FunctionValue, Odds, Place, Val};
+use crate::target::llvm::{AtomicScope, AttributeLoc, Builder, FunctionValue, Likelihood, Val};
 use crate::target::lower::{
-    ImplicitArgs, ImplicitParam, LoweringInfo, Machine, Needs, Panic, Reporter,
+    FunctionSummary, ImplicitArgs, ImplicitParam, LoweringInfo, Machine, Panic, PanicRecord,
 };
 
 /// The iterations that a thread spins before it lets the rest of its block run.
@@ -81,17 +81,21 @@ impl<'a, 'c> CpuThread<'a, 'c> {
         let types: Vec<_> = model.iter().map(|arg| arg.get_type()).collect();
         let function = b.function(&format!("panic{}", message.into_raw()), &types, &[]);
         for attribute in ["cold", "noinline", "optsize"] {
-            b.attribute(function, Place::Function, attribute, 0);
+            b.attribute(function, AttributeLoc::Function, attribute, 0);
         }
         let mut params = b.define(function);
         let values = params.split_off(2);
         let (header, index) = (params[0], params[1]);
         let record = b.load(b.ty(Type::Ptr), header, 8);
-        let reporter = Reporter { b, record };
-        b.when(reporter.claim(AtomicScope::System), Odds::Unknown, || {
-            reporter.write_thread(unflatten(b, index, counts(b, header)));
-            reporter.write_message(&Panic { message, values }, &self.module.messages[message]);
-        });
+        let writer = PanicRecord { b, record };
+        b.when(
+            writer.claim(AtomicScope::System),
+            Likelihood::Unknown,
+            || {
+                writer.write_thread(unflatten(b, index, counts(b, header)));
+                writer.write_message(&Panic { message, values }, &self.module.messages[message]);
+            },
+        );
         b.ret(&[]);
         function
     }
@@ -102,7 +106,7 @@ impl<'c> Machine<'c> for CpuThread<'_, 'c> {
         self.isa.lowering
     }
 
-    fn implicit_params(&self, needs: &Needs) -> Vec<ImplicitParam> {
+    fn implicit_params(&self, needs: &FunctionSummary) -> Vec<ImplicitParam> {
         let mut implicit = Vec::from_iter(needs.uses_shared.then_some(SHARED_MEMORY));
         if needs.may_panic {
             implicit.extend([HEADER, ImplicitParam::Query(Query::Index)]);
@@ -126,7 +130,7 @@ impl<'c> Machine<'c> for CpuThread<'_, 'c> {
         b.fence();
     }
 
-    fn pause_interval(&self, waiting: Waiting, needs: &Needs) -> Option<u32> {
+    fn pause_interval(&self, waiting: Waiting, needs: &FunctionSummary) -> Option<u32> {
         // Barriers and warp operations already let other threads run, and a panic ends the whole
         // block, so only a spinning loop needs to pause.
         let can_pause = self.coroutine.is_some() || needs.may_panic;
@@ -139,7 +143,7 @@ impl<'c> Machine<'c> for CpuThread<'_, 'c> {
             return None;
         }
         let record = b.load(b.ty(Type::Ptr), implicit.get(HEADER), 8);
-        Some(Reporter { b, record }.is_claimed(AtomicScope::System))
+        Some(PanicRecord { b, record }.is_claimed(AtomicScope::System))
     }
 
     fn panic(&mut self, b: &Builder<'c>, panic: Panic<'c>, implicit: &ImplicitArgs<'c>) {

@@ -2,13 +2,13 @@
 
 use crate::ir::Type;
 use crate::target::llvm::instructions::*;
-use crate::target::llvm::{Builder, FunctionValue, Odds, Opcode, Place, Val};
+use crate::target::llvm::{AttributeLoc, Builder, FunctionValue, Likelihood, Opcode, Val};
 
 const MASK_PIN_NAME: &str = "pin_masks";
 
 pub fn avoid_on_x86(b: &Builder) {
     for function in b.module.get_functions() {
-        let features = function.get_string_attribute(Place::Function, "target-features");
+        let features = function.get_string_attribute(AttributeLoc::Function, "target-features");
         let has_avx512 = features.is_some_and(|list| {
             list.get_string_value()
                 .to_string_lossy()
@@ -84,7 +84,7 @@ fn pin_mask_registers<'c>(b: &Builder<'c>, function: FunctionValue<'c>) {
         &[b.int_ty(32)],
     )[0];
     let never = b.block();
-    b.branch(b.is_zero(opaque_zero), Odds::Likely, body, never);
+    b.branch(b.is_zero(opaque_zero), Likelihood::Likely, body, never);
     b.cursor.position_at_end(never);
     let registers: Vec<_> = (0..8).map(|number| format!("{{k{number}}}")).collect();
     b.inline_assembly(

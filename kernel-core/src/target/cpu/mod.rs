@@ -28,8 +28,8 @@ mod scalar;
 mod variants;
 mod vector;
 
-use super::llvm::{Assembly, Builder, Codegen, Context, Level, Place};
-use super::lower::{Constants, Program, Survey};
+use super::llvm::{Assembly, AttributeLoc, Builder, Codegen, Context, Level};
+use super::lower::{Constants, KernelSummary, Program};
 use super::{EntryPoint, Settings, Target, export};
 use crate::abi::WorkspaceSize;
 use crate::ir::{Kernel, TargetInfo};
@@ -86,22 +86,24 @@ impl Target for Cpu {
         let host = Host::find(triple).ok_or_else(|| {
             Diagnostic::new(format!("there is no native code generator for `{triple}`"))
         })?;
-        let (survey, context) = (Survey::new(kernel)?, Context::create());
-        let layout = Layout::new(&survey, settings);
+        let (summary, context) = (KernelSummary::new(kernel)?, Context::create());
+        let layout = Layout::new(&summary, settings);
         let codegen = Codegen::new(&host.architecture)?;
         let b = codegen.builder(&context);
         if let EntryPoint::Function(function) = entry {
             // A plain function is compiled for the architecture's oldest processors.
-            let (constants, panics) =
-                (Constants::define(&b, &survey, 0), PanicFunctions::default());
+            let (constants, panics) = (
+                Constants::define(&b, &summary, 0),
+                PanicFunctions::default(),
+            );
             let mut thread =
                 CpuThread::new(&kernel.module, &host.instruction_sets[0], &layout, &panics);
-            let program = Program::new(&b, &survey, &constants, &mut thread, None, "");
+            let program = Program::new(&b, &summary, &constants, &mut thread, None, "");
             export::publish(&program, function, settings, &codegen)?;
         } else {
             let policy = Vectorise::IfProfitable;
             let variants =
-                variants::define(&b, &host, &survey, &layout, policy, &mut Report::default());
+                variants::define(&b, &host, &summary, &layout, policy, &mut Report::default());
             optimise(&b, &codegen, &variants, settings)?;
         }
         Ok(match (format, entry) {
@@ -127,18 +129,18 @@ impl Cpu {
         let Some(host) = Host::find(&settings.config.host_triple) else {
             return Ok(None);
         };
-        let (survey, context) = (Survey::new(kernel)?, Context::create());
-        let layout = Layout::new(&survey, settings);
+        let (summary, context) = (KernelSummary::new(kernel)?, Context::create());
+        let layout = Layout::new(&summary, settings);
         let codegen = Codegen::new(&host.architecture)?;
         let b = codegen.builder(&context);
-        let variants = variants::define(&b, &host, &survey, &layout, policy, report);
+        let variants = variants::define(&b, &host, &summary, &layout, policy, report);
         let best_first = optimise(&b, &codegen, &variants, settings)?;
         report.stage("native.ll", || b.module.to_string());
         let frame = coroutine::largest_frame(&b);
         let output = assemble(&b, &codegen, settings)?;
         report.stage("native.s", || output.text.clone());
         Ok(Some(Native {
-            stack_bytes: variants::stack_bytes(&survey, &variants, &output.frames),
+            stack_bytes: variants::stack_bytes(&summary, &variants, &output.frames),
             assembly: output.text,
             variants: best_first,
             schedule: layout.schedule,
@@ -188,8 +190,8 @@ fn skip_late_passes_if_large(b: &Builder) {
     for function in b.module.get_functions() {
         let blocks = function.get_basic_block_iter();
         if blocks.flat_map(|block| block.get_instructions()).count() > MAX_SCHEDULED_SIZE {
-            b.attribute(function, Place::Function, "noinline", 0);
-            b.attribute(function, Place::Function, "optnone", 0);
+            b.attribute(function, AttributeLoc::Function, "noinline", 0);
+            b.attribute(function, AttributeLoc::Function, "optnone", 0);
         }
     }
 }

@@ -4,7 +4,7 @@
 use super::isa::InstructionSet;
 use super::launch::Launch;
 use crate::ir::Type;
-use crate::target::llvm::{Builder, FunctionValue, Place, Val};
+use crate::target::llvm::{AttributeLoc, Builder, FunctionValue, Val};
 use crate::target::lower::{Exits, ImplicitArgs, Program, restrict};
 
 /// The largest kernel that is emitted inline. Some of LLVM's loop passes take quadratic time, and
@@ -34,7 +34,7 @@ impl<'c> Inputs<'c> {
         let types: Vec<_> = passed.iter().map(|value| value.get_type()).collect();
         let results: Vec<_> = results.iter().map(|&ty| b.ty(ty)).collect();
         let function = b.function(name, &types, &results);
-        b.attribute(function, Place::Function, "noinline", 0);
+        b.attribute(function, AttributeLoc::Function, "noinline", 0);
         b.aside(|| {
             let keep = |(param, &given)| b.known(given).map_or(param, |_| given);
             let mut params = b.define(function).into_iter().zip(&passed).map(keep);
@@ -56,7 +56,7 @@ pub fn run<'c>(
     write: impl FnOnce(&Inputs<'c>) -> Exits<'c>,
 ) {
     let b = program.b;
-    if program.survey.entry_size <= MAX_INLINE_SIZE {
+    if program.summary.entry_size <= MAX_INLINE_SIZE {
         return launch.finish(write(&inputs));
     }
     let name = format!("body_{}", isa.name);
@@ -69,7 +69,7 @@ pub fn run<'c>(
         }
     });
     isa.prepare(b, function);
-    for (at, &param) in program.survey.kernel.params.iter().enumerate() {
+    for (at, &param) in program.summary.kernel.params.iter().enumerate() {
         restrict(b, function, at, param);
     }
     launch.stop_if(panicked[0]);

@@ -18,7 +18,7 @@ use crate::target::lower::Program;
 
 /// Emits the loops that run the threads of a launch.
 pub fn run<'c>(program: &Program<'_, 'c>, thread: &CpuThread<'_, 'c>, launch: &Launch<'_, 'c>) {
-    let (b, entry) = (program.b, program.survey.kernel.entry);
+    let (b, entry) = (program.b, program.summary.kernel.entry);
     let wanted = program.implicit_params(entry);
     let each_thread = |first: Position<'c>, length, visit: &dyn Fn(Inputs<'c>)| {
         b.for_each(b.i64(0), length, |distance| {

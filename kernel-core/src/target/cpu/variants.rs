@@ -13,7 +13,7 @@ use super::{entry, scalar, vector};
 use crate::ir::FuncId;
 use crate::opt::MAX_RECURSION_DEPTH;
 use crate::target::llvm::{Builder, FunctionValue};
-use crate::target::lower::{Constants, Program, Survey};
+use crate::target::lower::{Constants, KernelSummary, Program};
 use crate::{Remark, Report};
 
 /// Stack for return addresses, red zones and the C library.
@@ -32,16 +32,16 @@ pub struct Variant<'c> {
 pub fn define<'c>(
     b: &Builder<'c>,
     host: &Host,
-    survey: &Survey,
+    summary: &KernelSummary,
     layout: &Layout,
     policy: Vectorise,
     report: &mut Report,
 ) -> Vec<Variant<'c>> {
-    let (constants, panics) = (Constants::define(b, survey, 0), PanicFunctions::default());
+    let (constants, panics) = (Constants::define(b, summary, 0), PanicFunctions::default());
     let (mut variants, mut outcomes): (Vec<Variant>, _) = (Vec::new(), Vec::new());
     for isa in host.instruction_sets {
         let plan = isa.vectors.and_then(|vectors| {
-            let plan = Plan::new(survey, layout, vectors, policy);
+            let plan = Plan::new(summary, layout, vectors, policy);
             outcomes.push((
                 isa,
                 plan.as_ref().map(|plan| plan.width).map_err(|why| *why),
@@ -57,9 +57,9 @@ pub fn define<'c>(
         if plan.is_none() && variants.last().is_some_and(adds_nothing) {
             continue;
         }
-        let mut thread = CpuThread::new(&survey.kernel.module, isa, layout, &panics);
+        let mut thread = CpuThread::new(&summary.kernel.module, isa, layout, &panics);
         let suffix = format!("_{}", isa.name);
-        let program = Program::new(b, survey, &constants, &mut thread, None, &suffix);
+        let program = Program::new(b, summary, &constants, &mut thread, None, &suffix);
         let entry = entry::define(&program, &thread, |launch| match &plan {
             Some(plan) => vector::run(plan, &program, &thread, launch, variants[0].entry),
             None => scalar::run(&program, &thread, launch),
@@ -94,14 +94,14 @@ fn remark(outcomes: &[(&InstructionSet, Result<u32, NotVectorised>)]) -> Option<
 }
 
 /// A bound on the stack that a call of an entry needs, given the size of each function's frame.
-pub fn stack_bytes(survey: &Survey, variants: &[Variant], frames: &[(String, u64)]) -> u64 {
+pub fn stack_bytes(summary: &KernelSummary, variants: &[Variant], frames: &[(String, u64)]) -> u64 {
     let frame = |id| {
         let is_its = |name: &str| variants.iter().any(|one| name.ends_with(&one.symbols[&id]));
         let sizes = frames.iter().filter(|(name, _)| is_its(name));
         sizes.map(|&(_, size)| size).max().unwrap_or(0) + 16
     };
     let each_once: u64 = frames.iter().map(|(_, size)| size).sum();
-    let largest = survey.recursive_functions().into_iter().map(frame).max();
+    let largest = summary.recursive_functions().into_iter().map(frame).max();
     let linkage = 16 * frames.len() as u64;
     each_once + linkage + largest.unwrap_or(0) * u64::from(MAX_RECURSION_DEPTH) + SPARE_STACK_BYTES
 }

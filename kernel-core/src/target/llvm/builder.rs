@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 
 use inkwell::AddressSpace;
 use inkwell::attributes::Attribute;
-pub use inkwell::attributes::AttributeLoc as Place;
+pub use inkwell::attributes::AttributeLoc;
 use inkwell::builder::BuilderError;
 use inkwell::context::Context;
 use inkwell::intrinsics::Intrinsic;
@@ -75,7 +75,7 @@ impl<'c> Builder<'c> {
     }
 
     pub fn bytes_ty(&self, size: u64) -> Ty<'c> {
-        let size = u32::try_from(size).expect("the survey limits sizes");
+        let size = u32::try_from(size).expect("the summary limits sizes");
         self.context.i8_type().array_type(size).into()
     }
 
@@ -191,12 +191,18 @@ impl<'c> Builder<'c> {
     pub fn function(&self, name: &str, params: &[Ty<'c>], results: &[Ty<'c>]) -> FunctionValue<'c> {
         let ty = self.function_ty(params, results);
         let function = self.module.add_function(name, ty, Some(Linkage::Internal));
-        self.attribute(function, Place::Function, "nounwind", 0);
+        self.attribute(function, AttributeLoc::Function, "nounwind", 0);
         function
     }
 
     /// Adds one of LLVM's own attributes; `value` is 0 for those that take none.
-    pub fn attribute(&self, function: FunctionValue<'c>, place: Place, name: &str, value: u64) {
+    pub fn attribute(
+        &self,
+        function: FunctionValue<'c>,
+        place: AttributeLoc,
+        name: &str,
+        value: u64,
+    ) {
         let kind = Attribute::get_named_enum_kind_id(name);
         function.add_attribute(place, self.context.create_enum_attribute(kind, value));
     }
@@ -204,11 +210,11 @@ impl<'c> Builder<'c> {
     /// Adds a `"key"="value"` attribute.
     pub fn option(&self, function: FunctionValue<'c>, key: &str, value: &str) {
         let attribute = self.context.create_string_attribute(key, value);
-        function.add_attribute(Place::Function, attribute);
+        function.add_attribute(AttributeLoc::Function, attribute);
     }
 
     /// Makes a pointer parameter stand for a copy of `size` bytes.
-    pub fn pass_by_value(&self, function: FunctionValue<'c>, place: Place, size: u64) {
+    pub fn pass_by_value(&self, function: FunctionValue<'c>, place: AttributeLoc, size: u64) {
         let kind = Attribute::get_named_enum_kind_id("byval");
         let ty = self.bytes_ty(size).as_any_type_enum();
         function.add_attribute(place, self.context.create_type_attribute(kind, ty));
@@ -256,7 +262,7 @@ impl<'c> Builder<'c> {
         for &(name, value) in attributes {
             let kind = Attribute::get_named_enum_kind_id(name);
             call.add_attribute(
-                Place::Function,
+                AttributeLoc::Function,
                 self.context.create_enum_attribute(kind, value),
             );
         }

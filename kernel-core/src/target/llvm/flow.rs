@@ -9,7 +9,7 @@ use super::{BasicBlock, Builder, FunctionValue, Ty, Val};
 
 /// How often a condition holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Odds {
+pub enum Likelihood {
     Unknown,
     Likely,
     Unlikely,
@@ -38,7 +38,7 @@ impl<'c> Join<'c> {
         }
     }
 
-    /// Starts a loop with the values `init`, and gives those of the current round.
+    /// Starts a loop with the values `init`, and gives those of the current iteration.
     pub fn start_loop(b: &Builder<'c>, init: &[Val<'c>]) -> (Join<'c>, Vec<Val<'c>>) {
         let mut join = Join::new(b);
         join.jump(b, init);
@@ -55,10 +55,16 @@ impl<'c> Join<'c> {
     }
 
     /// Jumps here if `condition` holds, and otherwise goes on.
-    pub fn jump_if(&mut self, b: &Builder<'c>, condition: Val<'c>, odds: Odds, values: &[Val<'c>]) {
+    pub fn jump_if(
+        &mut self,
+        b: &Builder<'c>,
+        condition: Val<'c>,
+        likelihood: Likelihood,
+        values: &[Val<'c>],
+    ) {
         self.arrive(b, values);
         let rest = b.block();
-        b.branch(condition, odds, self.block, rest);
+        b.branch(condition, likelihood, self.block, rest);
         b.enter(rest);
     }
 
@@ -157,13 +163,19 @@ impl<'c> Builder<'c> {
         built(self.cursor.build_unconditional_branch(target));
     }
 
-    pub fn branch(&self, condition: Val<'c>, odds: Odds, yes: BasicBlock<'c>, no: BasicBlock<'c>) {
+    pub fn branch(
+        &self,
+        condition: Val<'c>,
+        likelihood: Likelihood,
+        yes: BasicBlock<'c>,
+        no: BasicBlock<'c>,
+    ) {
         let condition = condition.into_int_value();
         let branch = built(self.cursor.build_conditional_branch(condition, yes, no));
-        let (yes, no) = match odds {
-            Odds::Unknown => return,
-            Odds::Likely => (2000, 1),
-            Odds::Unlikely => (1, 2000),
+        let (yes, no) = match likelihood {
+            Likelihood::Unknown => return,
+            Likelihood::Likely => (2000, 1),
+            Likelihood::Unlikely => (1, 2000),
         };
         let name = self.context.metadata_string("branch_weights");
         let weights = [name.into(), self.i32(yes).into(), self.i32(no).into()];
@@ -177,25 +189,36 @@ impl<'c> Builder<'c> {
     }
 
     /// Runs `then` if `condition` holds.
-    pub fn when(&self, condition: Val<'c>, odds: Odds, then: impl FnOnce()) {
-        self.either(condition, odds, then, || ());
+    pub fn when(&self, condition: Val<'c>, likelihood: Likelihood, then: impl FnOnce()) {
+        self.either(condition, likelihood, then, || ());
     }
 
     /// Runs one of two pieces of code.
-    pub fn either(&self, condition: Val<'c>, odds: Odds, yes: impl FnOnce(), no: impl FnOnce()) {
+    pub fn either(
+        &self,
+        condition: Val<'c>,
+        likelihood: Likelihood,
+        yes: impl FnOnce(),
+        no: impl FnOnce(),
+    ) {
         fn then<T>(work: impl FnOnce(), value: T) -> T {
             work();
             value
         }
         let unused = self.bool(false);
-        self.choose(condition, odds, || then(yes, unused), || then(no, unused));
+        self.choose(
+            condition,
+            likelihood,
+            || then(yes, unused),
+            || then(no, unused),
+        );
     }
 
     /// Runs one of two pieces of code, and gives its value.
     pub fn choose(
         &self,
         condition: Val<'c>,
-        odds: Odds,
+        likelihood: Likelihood,
         yes: impl FnOnce() -> Val<'c>,
         no: impl FnOnce() -> Val<'c>,
     ) -> Val<'c> {
@@ -203,7 +226,7 @@ impl<'c> Builder<'c> {
             return if truth == 1 { yes() } else { no() };
         }
         let (first, second, mut after) = (self.block(), self.block(), Join::new(self));
-        self.branch(condition, odds, first, second);
+        self.branch(condition, likelihood, first, second);
         self.enter(first);
         after.jump(self, &[yes()]);
         self.enter(second);
@@ -215,7 +238,7 @@ impl<'c> Builder<'c> {
     pub fn count(&self, start: Val<'c>, end: Val<'c>, body: impl FnOnce(Val<'c>) -> Val<'c>) {
         let mut after = Join::new(self);
         let (mut again, counter) = Join::start_loop(self, &[start]);
-        after.jump_if(self, self.ule(end, counter[0]), Odds::Unknown, &[]);
+        after.jump_if(self, self.ule(end, counter[0]), Likelihood::Unknown, &[]);
         again.jump(self, &[body(counter[0])]);
         after.land(self);
     }
@@ -231,7 +254,7 @@ impl<'c> Builder<'c> {
     /// Runs `body`, and again as long as it gives true.
     pub fn repeat(&self, body: impl FnOnce() -> Val<'c>) {
         let (mut again, _) = Join::start_loop(self, &[]);
-        again.jump_if(self, body(), Odds::Unknown, &[]);
+        again.jump_if(self, body(), Likelihood::Unknown, &[]);
     }
 
     /// Makes the current function a coroutine, and gives its handle. `place` gets the size and

@@ -5,22 +5,22 @@ use inkwell::llvm_sys::debuginfo;
 use inkwell::values::{AsValueRef, BasicMetadataValueEnum, MetadataValue};
 
 use super::{BasicBlock, Builder};
-use crate::ir::Unrolling;
+use crate::ir::LoopRequest;
 
 /// The metadata of one loop, which each jump back to its start must carry.
 #[derive(Clone, Copy)]
 pub struct LoopHint<'c>(MetadataValue<'c>);
 
 impl<'c> Builder<'c> {
-    pub fn loop_hint(&self, unrolling: Unrolling) -> LoopHint<'c> {
-        let request = |name: &str, values: &[BasicMetadataValueEnum<'c>]| {
+    pub fn loop_hint(&self, request: LoopRequest) -> LoopHint<'c> {
+        let node = |name: &str, values: &[BasicMetadataValueEnum<'c>]| {
             let name = self.context.metadata_string(&format!("llvm.loop.{name}"));
             self.context
                 .metadata_node(&[&[name.into()], values].concat())
         };
         let number = |number| [self.i32(number).into()];
         let unroll = |is_whole| {
-            request(
+            node(
                 if is_whole {
                     "unroll.full"
                 } else {
@@ -29,17 +29,17 @@ impl<'c> Builder<'c> {
                 &[],
             )
         };
-        let requests = match unrolling {
-            Unrolling::Never => vec![unroll(false)],
-            Unrolling::Whole => vec![unroll(true)],
-            Unrolling::Lanes { width, is_whole } => vec![
+        let requests = match request {
+            LoopRequest::NoUnroll => vec![unroll(false)],
+            LoopRequest::FullUnroll => vec![unroll(true)],
+            LoopRequest::Vectorise { width, is_whole } => vec![
                 unroll(false),
-                request("vectorize.width", &number(width)),
-                request("interleave.count", &number(1)),
-                request(
+                node("vectorize.width", &number(width)),
+                node("interleave.count", &number(1)),
+                node(
                     "vectorize.followup_all",
                     &[
-                        request("isvectorized", &number(1)).into(),
+                        node("isvectorized", &number(1)).into(),
                         unroll(is_whole).into(),
                     ],
                 ),

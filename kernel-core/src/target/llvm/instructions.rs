@@ -78,13 +78,13 @@ impl<'c> Builder<'c> {
             .get_next_instruction()
             .expect("it does not end its block");
         self.cursor.position_before(&next);
-        // A stand-in takes over the uses first, so that `change` keeps its own.
-        let stand_in = self.freeze(self.undef(result.get_type())).as_value_ref();
-        // SAFETY: all three values have one type, and the stand-in has no uses when it is erased.
+        // A placeholder takes over the uses first, so that `change` keeps its own.
+        let placeholder = self.freeze(self.undef(result.get_type())).as_value_ref();
+        // SAFETY: all three values have one type, and the placeholder has no uses when it is erased.
         unsafe {
-            llvm::LLVMReplaceAllUsesWith(result.as_value_ref(), stand_in);
-            llvm::LLVMReplaceAllUsesWith(stand_in, change(result).as_value_ref());
-            llvm::LLVMInstructionEraseFromParent(stand_in);
+            llvm::LLVMReplaceAllUsesWith(result.as_value_ref(), placeholder);
+            llvm::LLVMReplaceAllUsesWith(placeholder, change(result).as_value_ref());
+            llvm::LLVMInstructionEraseFromParent(placeholder);
         }
     }
 }

@@ -7,7 +7,7 @@ use inkwell::types::AsTypeRef;
 use inkwell::values::AsValueRef;
 
 use super::builder::{UNNAMED, built};
-use super::{Builder, Opcode, Place, Ty, Val};
+use super::{AttributeLoc, Builder, Opcode, Ty, Val};
 use crate::ir::{AtomicOp, Sign};
 
 const RELAXED: LLVMAtomicOrdering = LLVMAtomicOrdering::LLVMAtomicOrderingMonotonic;
@@ -115,7 +115,7 @@ impl<'c> Builder<'c> {
         let call = built(self.cursor.build_call(function, &args, ""));
         let kind = Attribute::get_named_enum_kind_id("align");
         let align = self.context.create_enum_attribute(kind, align);
-        call.add_attribute(Place::Param(address), align);
+        call.add_attribute(AttributeLoc::Param(address), align);
         call.try_as_basic_value().basic()
     }
 

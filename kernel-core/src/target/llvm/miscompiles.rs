@@ -1,5 +1,5 @@
 //! Keeps from LLVM the patterns that it is known to miscompile on every target. Each target's folder
-//! has a file of this name for the faults of its own code generator.
+//! has a file of this name for the bugs of its own code generator.
 //!
 //! Each pattern is avoided whatever LLVM's version, as a distribution may have any mixture of fixes.
 
@@ -24,7 +24,7 @@ pub fn freeze_masked_loads(b: &Builder) {
     }
 }
 
-/// Avoids the faults of the loop vectoriser. It must come right before it, as InstCombine would undo it.
+/// Avoids the bugs of the loop vectoriser. It must come right before it, as InstCombine would undo it.
 pub fn before_vectorising(b: &Builder) {
     let all: Vec<_> = b.module.get_functions().flat_map(instructions).collect();
     all.iter().copied().for_each(let_counter_wrap);
@@ -98,7 +98,7 @@ fn is_recurrence(value: Val, user: Inst, depth: u32) -> Option<bool> {
     }
 }
 
-/// Avoids the faults of the code generators. It must follow the optimiser, which would undo it.
+/// Avoids the bugs of the code generators. It must follow the optimiser, which would undo it.
 pub fn before_codegen(b: &Builder) {
     for inst in b.module.get_functions().flat_map(instructions) {
         if inst.get_opcode() == Opcode::Select {

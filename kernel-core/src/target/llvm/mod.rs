@@ -14,9 +14,9 @@ mod miscompiles;
 mod operations;
 mod pipeline;
 
-pub use builder::{Builder, Place, Ty, Val};
+pub use builder::{AttributeLoc, Builder, Ty, Val};
 pub use codegen::{Architecture, Assembly, Codegen};
-pub use flow::{Join, Odds, Variable};
+pub use flow::{Join, Likelihood, Variable};
 pub use hints::LoopHint;
 pub use inkwell::basic_block::BasicBlock;
 pub use inkwell::context::Context;

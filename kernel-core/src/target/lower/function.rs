@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Arithmetic, ImplicitArgs, ImplicitParam, Machine, Panic, PanicStrategy, Program};
 use crate::ir::*;
-use crate::target::llvm::{Builder, Join, LineTable, LoopHint, Odds, Val, Variable};
+use crate::target::llvm::{Builder, Join, Likelihood, LineTable, LoopHint, Val, Variable};
 
 /// The ways out of a body, for its owner to complete.
 pub struct Exits<'c> {
@@ -40,7 +40,7 @@ impl<'a, 'c> Program<'a, 'c> {
         args: &[Val<'c>],
         implicit: &ImplicitArgs<'c>,
     ) -> Exits<'c> {
-        let function = &self.survey.kernel.module.functions[id];
+        let function = &self.summary.kernel.module.functions[id];
         let mut body = Body {
             b: self.b,
             program: self,
@@ -75,7 +75,7 @@ struct Body<'p, 'a, 'c> {
     lines: Option<&'p mut LineTable<'a, 'c>>,
     implicit: &'p ImplicitArgs<'c>,
     values: ArenaMap<Value, Val<'c>>,
-    slots: ArenaMap<SlotId, Val<'c>>,
+    slots: ArenaMap<StackSlotId, Val<'c>>,
     labels: FxHashMap<Label, Join<'c>>,
     hints: FxHashMap<Label, LoopHint<'c>>,
     exits: Exits<'c>,
@@ -96,8 +96,8 @@ impl<'c> Body<'_, '_, 'c> {
             Operand::Location(location) => b.i32(location.into_raw().into_u32()),
             Operand::Global(global) => (self.program.constants.get(global))
                 .unwrap_or_else(|| self.machine.shared(b, global, self.implicit)),
-            Operand::Slot(slot) => *self.slots.entry(slot).or_insert_with(|| {
-                let Slot { size, align } = self.function.slots[slot];
+            Operand::StackSlot(slot) => *self.slots.entry(slot).or_insert_with(|| {
+                let StackSlot { size, align } = self.function.slots[slot];
                 b.stack(b.bytes_ty(size.max(1)), align)
             }),
         }
@@ -111,7 +111,7 @@ impl<'c> Body<'_, '_, 'c> {
     /// Points at the innermost frame outside the device library.
     fn mark_line(&mut self, site: SiteId) {
         let Some(lines) = &mut self.lines else { return };
-        let module = &self.program.survey.kernel.module;
+        let module = &self.program.summary.kernel.module;
         if let Some(site) = module.user_sites(site).next() {
             lines.mark(&module.locations[site.location]);
         }
@@ -141,10 +141,13 @@ impl<'c> Body<'_, '_, 'c> {
                     self.count_down(left, interval);
                 }
                 self.labels.insert(*label, again);
-                if let Some(&(_, unrolling)) =
-                    self.function.unrolling.iter().find(|(own, _)| own == label)
+                if let Some(&(_, request)) = self
+                    .function
+                    .loop_requests
+                    .iter()
+                    .find(|(own, _)| own == label)
                 {
-                    self.hints.insert(*label, b.loop_hint(unrolling));
+                    self.hints.insert(*label, b.loop_hint(request));
                 }
                 if self.region(body) {
                     b.unreachable();
@@ -179,7 +182,7 @@ impl<'c> Body<'_, '_, 'c> {
                 let implicit_param = |name| self.implicit.get(name);
                 let (results, panicked) = self.program.call(callee, args, implicit_param);
                 if let Some(panicked) = panicked {
-                    (self.exits.panicked).jump_if(b, panicked, Odds::Unlikely, &[]);
+                    (self.exits.panicked).jump_if(b, panicked, Likelihood::Unlikely, &[]);
                 }
                 self.bind(&inst.results, &results);
             }
@@ -197,11 +200,11 @@ impl<'c> Body<'_, '_, 'c> {
 
     /// For a waiting loop, the iterations that are left before its next pause, and their first value.
     fn countdown(&self, label: Label) -> Option<(Variable<'c>, Val<'c>)> {
-        let survey = self.program.survey;
-        let waiting = *survey.waiting_loops.get(&self.id)?.get(&label)?;
+        let summary = self.program.summary;
+        let waiting = *summary.waiting_loops.get(&self.id)?.get(&label)?;
         let interval = (self.b).i32(
             self.machine
-                .pause_interval(waiting, survey.needs(self.id))?,
+                .pause_interval(waiting, summary.needs(self.id))?,
         );
         Some((Variable::new(self.b, interval), interval))
     }
@@ -209,10 +212,10 @@ impl<'c> Body<'_, '_, 'c> {
     fn count_down(&mut self, left: Variable<'c>, interval: Val<'c>) {
         let b = self.b;
         left.set(b, b.sub(left.get(b), b.i32(1)));
-        b.when(b.is_zero(left.get(b)), Odds::Unlikely, || {
+        b.when(b.is_zero(left.get(b)), Likelihood::Unlikely, || {
             left.set(b, interval);
             if let Some(unwinds) = self.machine.pause(b, self.implicit) {
-                (self.exits.panicked).jump_if(b, unwinds, Odds::Unlikely, &[]);
+                (self.exits.panicked).jump_if(b, unwinds, Likelihood::Unlikely, &[]);
             }
         });
     }
@@ -271,13 +274,13 @@ impl<'c> Body<'_, '_, 'c> {
                 })
             )
         };
-        let odds = match (panics(then), panics(otherwise)) {
-            (true, false) => Odds::Unlikely,
-            (false, true) => Odds::Likely,
-            _ => Odds::Unknown,
+        let likelihood = match (panics(then), panics(otherwise)) {
+            (true, false) => Likelihood::Unlikely,
+            (false, true) => Likelihood::Likely,
+            _ => Likelihood::Unknown,
         };
         let (yes, no, mut after) = (b.block(), b.block(), Join::new(b));
-        b.branch(condition, odds, yes, no);
+        b.branch(condition, likelihood, yes, no);
         for (block, arm) in [(yes, then), (no, otherwise)] {
             b.enter(block);
             if self.region(arm) {

@@ -5,7 +5,7 @@ use inkwell::module::Linkage;
 use inkwell::values::UnnamedAddress;
 use rustc_hash::FxHashMap;
 
-use super::Survey;
+use super::KernelSummary;
 use crate::ir::{Data, Global, GlobalId};
 use crate::target::llvm::{Builder, Val};
 
@@ -14,11 +14,11 @@ pub struct Constants<'c>(FxHashMap<GlobalId, Val<'c>>);
 
 impl<'c> Constants<'c> {
     /// Defines every constant that the kernel reaches, in the address space `space`.
-    pub fn define(b: &Builder<'c>, survey: &Survey, space: u16) -> Constants<'c> {
+    pub fn define(b: &Builder<'c>, summary: &KernelSummary, space: u16) -> Constants<'c> {
         let mut constants = Constants(FxHashMap::default());
         let mut declared = Vec::new();
-        for &id in &survey.globals {
-            if let Global::Constant(data) = &survey.kernel.module.globals[id] {
+        for &id in &summary.globals {
+            if let Global::Constant(data) = &summary.kernel.module.globals[id] {
                 let layout = contents(b, data, |_, _| b.pointer_ty(0).const_zero());
                 let name = Constants::name(id);
                 let space = Some(AddressSpace::from(space));

@@ -1,6 +1,6 @@
 //! What a target adds to the shared lowering.
 
-use super::{LoweringInfo, Needs, Panic};
+use super::{FunctionSummary, LoweringInfo, Panic};
 use crate::analysis::Waiting;
 use crate::ir::{AtomicOp, FuncId, GlobalId, GpuOp, Op, Query, Type};
 use crate::target::llvm::{Builder, FunctionValue, Val};
@@ -23,13 +23,13 @@ pub trait Machine<'c> {
     fn lowering(&self) -> &'static LoweringInfo;
 
     /// What a function needs besides the answers to its queries.
-    fn implicit_params(&self, needs: &Needs) -> Vec<ImplicitParam>;
+    fn implicit_params(&self, needs: &FunctionSummary) -> Vec<ImplicitParam>;
 
     /// Gives a function the target's attributes.
     fn prepare(&self, b: &Builder<'c>, function: FunctionValue<'c>);
 
     /// Starts a called function, and may change the implicit arguments that it has and passes on.
-    fn enter(&self, _: &Builder<'c>, _: FuncId, _: &Needs, _: &mut ImplicitArgs<'c>) {}
+    fn enter(&self, _: &Builder<'c>, _: FuncId, _: &FunctionSummary, _: &mut ImplicitArgs<'c>) {}
 
     /// The address of block memory.
     fn shared(&self, b: &Builder<'c>, global: GlobalId, implicit: &ImplicitArgs<'c>) -> Val<'c>;
@@ -62,7 +62,7 @@ pub trait Machine<'c> {
     fn fence(&self, b: &Builder<'c>);
 
     /// How many iterations a waiting loop runs between calls of `pause`, if it needs any.
-    fn pause_interval(&self, waiting: Waiting, needs: &Needs) -> Option<u32>;
+    fn pause_interval(&self, waiting: Waiting, needs: &FunctionSummary) -> Option<u32>;
 
     /// Lets other threads run, and ends this one if another has panicked. If it must unwind for
     /// that, this gives the condition.
@@ -94,11 +94,15 @@ impl<'c> ImplicitArgs<'c> {
 
     pub fn set(&mut self, wanted: ImplicitParam, value: Val<'c>) {
         let found = self.0.iter_mut().find(|(name, _)| *name == wanted);
-        found.expect("the survey finds all that a function needs").1 = value;
+        found
+            .expect("the summary finds all that a function needs")
+            .1 = value;
     }
 
     pub fn get(&self, wanted: ImplicitParam) -> Val<'c> {
         let found = self.0.iter().find(|(name, _)| *name == wanted);
-        found.expect("the survey finds all that a function needs").1
+        found
+            .expect("the summary finds all that a function needs")
+            .1
     }
 }

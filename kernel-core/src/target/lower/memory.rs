@@ -22,7 +22,7 @@ pub fn from_memory<'c>(b: &Builder<'c>, value: Val<'c>, ty: Type) -> Val<'c> {
     }
 }
 
-/// Runs a load, store, copy or atomic operation.
+/// Emits a load, store, copy or atomic operation.
 pub fn access<'c>(
     b: &Builder<'c>,
     scope: AtomicScope,

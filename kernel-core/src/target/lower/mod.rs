@@ -8,7 +8,7 @@ mod machine;
 mod memory;
 mod panic;
 mod program;
-mod survey;
+mod summary;
 
 pub use arithmetic::Arithmetic;
 pub use function::{Exits, operands};
@@ -16,6 +16,6 @@ pub use globals::Constants;
 pub use info::{Fusion, LoweringInfo, PanicStrategy};
 pub use machine::{ImplicitArgs, ImplicitParam, Machine};
 pub use memory::{from_memory, in_memory, to_memory};
-pub use panic::{Panic, Reporter};
+pub use panic::{Panic, PanicRecord};
 pub use program::{Program, identifier, restrict};
-pub use survey::{Needs, Survey};
+pub use summary::{FunctionSummary, KernelSummary};

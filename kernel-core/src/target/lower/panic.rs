@@ -20,12 +20,12 @@ pub struct Panic<'c> {
 }
 
 /// Writes to a panic record.
-pub struct Reporter<'a, 'c> {
+pub struct PanicRecord<'a, 'c> {
     pub b: &'a Builder<'c>,
     pub record: Val<'c>,
 }
 
-impl<'c> Reporter<'_, 'c> {
+impl<'c> PanicRecord<'_, 'c> {
     /// Whether this thread is the first to panic, and so owns the record.
     pub fn claim(&self, scope: AtomicScope) -> Val<'c> {
         let b = self.b;

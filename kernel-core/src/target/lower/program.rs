@@ -2,14 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Constants, ImplicitArgs, ImplicitParam, LoweringInfo, Machine, PanicStrategy, Survey};
+use super::{
+    Constants, ImplicitArgs, ImplicitParam, KernelSummary, LoweringInfo, Machine, PanicStrategy,
+};
 use crate::ir::{FuncId, KernelParam, Op, Sharing, Type};
-use crate::target::llvm::{Builder, FunctionValue, LineTable, Place, Val};
+use crate::target::llvm::{AttributeLoc, Builder, FunctionValue, LineTable, Val};
 
 /// Every function but the entry, whose form each target decides.
 pub struct Program<'a, 'c> {
     pub b: &'a Builder<'c>,
-    pub survey: &'a Survey<'a>,
+    pub summary: &'a KernelSummary<'a>,
     pub constants: &'a Constants<'c>,
     pub lowering: &'static LoweringInfo,
     functions: FxHashMap<FuncId, FunctionValue<'c>>,
@@ -20,7 +22,7 @@ impl<'a, 'c> Program<'a, 'c> {
     /// Lowers the called functions. `suffix` ends their symbols.
     pub fn new(
         b: &'a Builder<'c>,
-        survey: &'a Survey<'a>,
+        summary: &'a KernelSummary<'a>,
         constants: &'a Constants<'c>,
         machine: &mut dyn Machine<'c>,
         mut lines: Option<&mut LineTable<'a, 'c>>,
@@ -28,14 +30,14 @@ impl<'a, 'c> Program<'a, 'c> {
     ) -> Program<'a, 'c> {
         let mut program = Program {
             b,
-            survey,
+            summary,
             constants,
             lowering: machine.lowering(),
             functions: FxHashMap::default(),
             implicit: FxHashMap::default(),
         };
-        for &id in &survey.functions {
-            let needs = survey.needs(id);
+        for &id in &summary.functions {
+            let needs = summary.needs(id);
             let mut implicit = machine.implicit_params(needs);
             let queries = needs
                 .queries
@@ -45,12 +47,12 @@ impl<'a, 'c> Program<'a, 'c> {
             implicit.extend(queries);
             program.implicit.insert(id, implicit);
         }
-        for &id in &survey.functions[1..] {
+        for &id in &summary.functions[1..] {
             let function = program.declare(id, suffix);
             machine.prepare(b, function);
             program.functions.insert(id, function);
         }
-        for &id in &survey.functions[1..] {
+        for &id in &summary.functions[1..] {
             program.define(id, machine, lines.as_deref_mut());
         }
         program
@@ -72,11 +74,11 @@ impl<'a, 'c> Program<'a, 'c> {
 
     /// Whether a function has a last result that says if it panicked.
     fn unwinds(&self, function: FuncId) -> bool {
-        self.lowering.panics == PanicStrategy::ReturnFlag && self.survey.needs(function).may_panic
+        self.lowering.panics == PanicStrategy::ReturnFlag && self.summary.needs(function).may_panic
     }
 
     fn declare(&self, id: FuncId, suffix: &str) -> FunctionValue<'c> {
-        let (b, source) = (self.b, &self.survey.kernel.module.functions[id]);
+        let (b, source) = (self.b, &self.summary.kernel.module.functions[id]);
         let params = source.params.iter().map(|&param| source.values[param]);
         let hidden = self
             .implicit_params(id)
@@ -90,7 +92,7 @@ impl<'a, 'c> Program<'a, 'c> {
         name.truncate(80);
         let name = format!("{name}_f{}{suffix}", id.into_raw());
         let function = b.function(&name, &params, &results);
-        b.attribute(function, Place::Function, "noinline", 0);
+        b.attribute(function, AttributeLoc::Function, "noinline", 0);
         function
     }
 
@@ -100,7 +102,7 @@ impl<'a, 'c> Program<'a, 'c> {
         machine: &mut dyn Machine<'c>,
         mut lines: Option<&mut LineTable<'a, 'c>>,
     ) {
-        let (b, module) = (self.b, &self.survey.kernel.module);
+        let (b, module) = (self.b, &self.summary.kernel.module);
         let source = &module.functions[id];
         let mut args = b.define(self.functions[&id]);
         if let Some(lines) = &mut lines {
@@ -114,7 +116,7 @@ impl<'a, 'c> Program<'a, 'c> {
                 .zip(hidden)
                 .collect(),
         );
-        machine.enter(b, id, self.survey.needs(id), &mut implicit);
+        machine.enter(b, id, self.summary.needs(id), &mut implicit);
         let exits = self.lower(id, machine, lines, &args, &implicit);
         if let Some(mut results) = exits.returned.land(b) {
             results.extend(self.unwinds(id).then(|| b.bool(false)));
@@ -143,7 +145,7 @@ impl<'a, 'c> Program<'a, 'c> {
         (results, panicked)
     }
 
-    /// Runs a load, store, copy or atomic operation.
+    /// Emits a load, store, copy or atomic operation.
     pub fn access(&self, op: &Op, args: &[Val<'c>], result: Option<Type>) -> Option<Val<'c>> {
         super::memory::access(self.b, self.lowering.atomic_scope, op, args, result)
     }
@@ -151,7 +153,7 @@ impl<'a, 'c> Program<'a, 'c> {
 
 /// Tells LLVM what a kernel's pointer parameter promises.
 pub fn restrict<'c>(b: &Builder<'c>, function: FunctionValue<'c>, at: usize, param: KernelParam) {
-    let promise = |name, value| b.attribute(function, Place::Param(at as u32), name, value);
+    let promise = |name, value| b.attribute(function, AttributeLoc::Param(at as u32), name, value);
     let (sharing, align) = match param {
         KernelParam::Scalar(_) => return,
         KernelParam::Bytes { align, .. } => (Sharing::ReadOnly, align),

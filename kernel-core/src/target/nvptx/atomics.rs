@@ -3,8 +3,8 @@
 
 use super::inline;
 use super::machine::SHARED_SPACE;
-use crate::ir::{AtomicOp, InlinePtx, Role, Space, Type};
-use crate::target::llvm::{AtomicScope, Builder, FloatPredicate, Join, Odds, Opcode, Val};
+use crate::ir::{AtomicOp, InlinePtx, OperandRole, Space, Type};
+use crate::target::llvm::{AtomicScope, Builder, FloatPredicate, Join, Likelihood, Opcode, Val};
 
 /// The bits of 2^-101. From there up, flushing cannot change a sum: a subnormal is under a quarter
 /// of the addend's last place, and a sum that cancels is zero or a multiple of 2^-125.
@@ -21,20 +21,20 @@ pub fn add_f32<'c>(b: &Builder<'c>, address: Val<'c>, addend: Val<'c>) -> Val<'c
         let is_tiny = b.compare_floats(FloatPredicate::OLT, b.apply("llvm.fabs", &[addend]), least);
         b.choose(
             is_tiny,
-            Odds::Unlikely,
+            Likelihood::Unlikely,
             || add_by_exchange(b, address, addend),
             || add_flushing(b, address, addend),
         )
     };
     let is_shared = b.intrinsic("llvm.nvvm.isspacep.shared", &[], &[address])[0];
-    b.choose(is_shared, Odds::Unknown, in_shared, in_global)
+    b.choose(is_shared, Likelihood::Unknown, in_shared, in_global)
 }
 
 /// It is inline PTX because LLVM's versions differ in whether `atomicrmw` may flush.
 fn add_flushing<'c>(b: &Builder<'c>, address: Val<'c>, addend: Val<'c>) -> Val<'c> {
     let add = InlinePtx {
         text: "atom.relaxed.gpu.global.add.f32 ${0}, [${1}], ${2};".to_owned(),
-        roles: vec![Role::Address(Space::Global), Role::Register],
+        roles: vec![OperandRole::Address(Space::Global), OperandRole::Register],
         ..InlinePtx::default()
     };
     inline::inline(b, &add, &[address, addend], &[Type::F32])[0]
@@ -50,9 +50,9 @@ fn add_by_exchange<'c>(b: &Builder<'c>, address: Val<'c>, addend: Val<'c>) -> Va
     let old = state[0];
     let sum = b.binary(Opcode::FAdd, b.reinterpret(old, float), addend);
     let sum = b.reinterpret(sum, bits);
-    done.jump_if(b, b.eq(sum, old), Odds::Unknown, &[old]);
+    done.jump_if(b, b.eq(sum, old), Likelihood::Unknown, &[old]);
     let found = b.compare_exchange(address, old, sum, AtomicScope::Device);
-    done.jump_if(b, b.eq(found, old), Odds::Unknown, &[old]);
+    done.jump_if(b, b.eq(found, old), Likelihood::Unknown, &[old]);
     again.jump(b, &[found]);
     b.reinterpret(done.land(b).expect("the loop ends")[0], float)
 }
@@ -85,10 +85,10 @@ pub fn update_narrow<'c>(
     let pair = state[0];
     let old = b.uresize(b.binary(Opcode::LShr, pair, shift), narrow);
     let change = b.binary(Opcode::Xor, old, update(old));
-    done.jump_if(b, b.is_zero(change), Odds::Unknown, &[old]);
+    done.jump_if(b, b.is_zero(change), Likelihood::Unknown, &[old]);
     let swap = InlinePtx {
         text: "atom.relaxed.gpu.cas.b16 ${0}, [${1}], ${2}, ${3};".to_owned(),
-        roles: vec![Role::Register; 3],
+        roles: vec![OperandRole::Register; 3],
         ..InlinePtx::default()
     };
     let args = [
@@ -97,7 +97,7 @@ pub fn update_narrow<'c>(
         b.binary(Opcode::Xor, pair, in_pair(change)),
     ];
     let found = inline::inline(b, &swap, &args, &[Type::I16])[0];
-    done.jump_if(b, b.eq(found, pair), Odds::Unknown, &[old]);
+    done.jump_if(b, b.eq(found, pair), Likelihood::Unknown, &[old]);
     again.jump(b, &[found]);
     done.land(b).expect("the loop ends")[0]
 }

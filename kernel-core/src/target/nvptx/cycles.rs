@@ -14,21 +14,21 @@ use rustc_hash::FxHashSet;
 
 use crate::ir::{Global, GlobalId};
 use crate::target::llvm::Builder;
-use crate::target::lower::{Constants, Survey};
+use crate::target::lower::{Constants, KernelSummary};
 
 const PREFIX: &str = "cyclic$";
 const DECLARATION: &str = "$declared";
 
 /// Marks by their names the constants that lead to a cycle, as a name survives linking.
-pub fn mark(b: &Builder, survey: &Survey) {
-    let targets = |id: GlobalId| match &survey.kernel.module.globals[id] {
+pub fn mark(b: &Builder, summary: &KernelSummary) {
+    let targets = |id: GlobalId| match &summary.kernel.module.globals[id] {
         Global::Constant(data) => data.pointers.as_slice(),
         _ => &[],
     };
-    let mut cyclic: FxHashSet<_> = survey.globals.iter().copied().collect();
+    let mut cyclic: FxHashSet<_> = summary.globals.iter().copied().collect();
     let mut before = usize::MAX;
     while std::mem::replace(&mut before, cyclic.len()) > cyclic.len() {
-        for id in survey.globals.iter().rev() {
+        for id in summary.globals.iter().rev() {
             if !targets(*id).iter().any(|(_, to)| cyclic.contains(to)) {
                 cyclic.remove(id);
             }

@@ -7,7 +7,7 @@ use super::machine::{GLOBAL_SPACE, GRID_FOLD, GpuThread, PANIC_RECORD};
 use super::stack::{CALLER_FRAME, STACK_LEFT};
 use super::{Nvptx, bounds};
 use crate::ir::{Kernel, KernelParam, Sharing, Type};
-use crate::target::llvm::{Builder, FunctionValue, Join, LineTable, Opcode, Place, Val};
+use crate::target::llvm::{AttributeLoc, Builder, FunctionValue, Join, LineTable, Opcode, Val};
 use crate::target::lower::{ImplicitArgs, ImplicitParam, Program, identifier, restrict};
 use crate::target::{Settings, Target};
 
@@ -53,7 +53,7 @@ pub fn declare<'c>(
     for (at, param) in params().enumerate() {
         restrict(b, function, at, param);
         if let KernelParam::Bytes { size, .. } = param {
-            b.pass_by_value(function, Place::Param(at as u32), size);
+            b.pass_by_value(function, AttributeLoc::Param(at as u32), size);
         }
     }
     bounds::declare(target, b, function, settings);
@@ -68,7 +68,7 @@ pub fn define<'a, 'c>(
     lines: &mut LineTable<'a, 'c>,
     settings: &Settings,
 ) {
-    let (b, kernel, source) = (program.b, program.survey.kernel, program.survey.entry());
+    let (b, kernel, source) = (program.b, program.summary.kernel, program.summary.entry());
     let params = b.define(function);
     lines.enter(function, &kernel.module.locations[source.location]);
     let generic = |param: Val<'c>| match param {
@@ -88,14 +88,14 @@ pub fn define<'a, 'c>(
         moved_shared_bytes: thread.shared.moved_bytes,
     };
     let mut done = Join::new(b);
-    let spare = (!settings.cooperates()).then_some(&mut done);
-    let place = indices.locate(
+    let excess = (!settings.cooperates()).then_some(&mut done);
+    let position = indices.locate(
         [x, y, z],
-        &program.survey.needs(kernel.entry).queries,
-        spare,
+        &program.summary.needs(kernel.entry).queries,
+        excess,
     );
     let implicit = ImplicitArgs::new(program.implicit_params(kernel.entry), |name| match name {
-        ImplicitParam::Query(query) => indices.answer(query, &place, target.info()),
+        ImplicitParam::Query(query) => indices.answer(query, &position, target.info()),
         PANIC_RECORD => record,
         GRID_FOLD => indices.fold.expect("only a launch that may be folded asks"),
         STACK_LEFT => b.uresize(word, b.ty(Type::I32)),
@@ -105,7 +105,7 @@ pub fn define<'a, 'c>(
     let exits = program.lower(kernel.entry, thread, Some(lines), args, &implicit);
     for exit in [exits.returned, exits.panicked, done] {
         if exit.land(b).is_some() {
-            thread.tidy_up(b);
+            thread.before_exit(b);
             b.ret(&[]);
         }
     }

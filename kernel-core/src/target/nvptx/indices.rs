@@ -1,12 +1,12 @@
-//! A thread's place in the launch, from the special registers.
+//! A thread's position in the launch, from the special registers.
 
 use crate::abi::{MAX_BLOCK, MAX_GRID};
 use crate::ir::{Axis, Query, TargetInfo, Type};
 use crate::opt::SmallLaunch;
-use crate::target::llvm::{Builder, Join, Odds, Val};
+use crate::target::llvm::{Builder, Join, Likelihood, Val};
 
 /// What a thread works out from the launch's exact counts.
-pub struct Place<'c> {
+pub struct ThreadPosition<'c> {
     counts: [Val<'c>; 3],
     index: Val<'c>,
     total: Val<'c>,
@@ -95,11 +95,11 @@ impl<'c> Indices<'_, 'c> {
         self.wide(self.narrowest_global(axis))
     }
 
-    fn blocks(&self, axis: Axis, place: &Place<'c>) -> Val<'c> {
+    fn blocks(&self, axis: Axis, position: &ThreadPosition<'c>) -> Val<'c> {
         let b = self.b;
         match (axis, self.fold) {
             (Axis::Y, Some(_)) => {
-                let last_row = b.sub(b.uresize(place.counts[1], b.ty(Type::I32)), b.i32(1));
+                let last_row = b.sub(b.uresize(position.counts[1], b.ty(Type::I32)), b.i32(1));
                 b.add(b.udiv(last_row, self.threads(axis)), b.i32(1))
             }
             (Axis::Z, Some(bits)) => b.lshr(self.physical_blocks(axis), bits),
@@ -108,7 +108,7 @@ impl<'c> Indices<'_, 'c> {
     }
 
     /// Whether this thread is at or past the launch's exact count along any of `axes`.
-    fn is_spare(&self, counts: [Val<'c>; 3], axes: &[Axis]) -> Val<'c> {
+    fn is_excess(&self, counts: [Val<'c>; 3], axes: &[Axis]) -> Val<'c> {
         let b = self.b;
         axes.iter().fold(b.bool(false), |any, &axis| {
             let index = self.narrowest_global(axis);
@@ -137,14 +137,14 @@ impl<'c> Indices<'_, 'c> {
         flat.map(|number| self.wide(number))
     }
 
-    /// Finds the thread's place, and sends it to `spare`, if given, when the launch does not
+    /// Finds the thread's position, and sends it to `excess`, if given, when the launch does not
     /// include it. Axes that the kernel never names are seldom launched, so one test skips them.
     pub fn locate(
         &self,
         counts: [Val<'c>; 3],
         queries: &[Query],
-        mut spare: Option<&mut Join<'c>>,
-    ) -> Place<'c> {
+        mut excess: Option<&mut Join<'c>>,
+    ) -> ThreadPosition<'c> {
         let b = self.b;
         // No grid needs more than 32 bits along y or z.
         let narrow = |count| self.wide(b.uresize(count, b.ty(Type::I32)));
@@ -160,14 +160,14 @@ impl<'c> Indices<'_, 'c> {
             .map_or(named.max().unwrap_or(0) + 1, |small| small.axes);
         let (usual, rare) = Axis::ALL.split_at(axes);
         let mut guard = |axes| {
-            if let Some(spare) = &mut spare {
-                spare.jump_if(b, self.is_spare(counts, axes), Odds::Unknown, &[]);
+            if let Some(excess) = &mut excess {
+                excess.jump_if(b, self.is_excess(counts, axes), Likelihood::Unknown, &[]);
             }
         };
         guard(usual);
         if self.small.is_some() {
             let [index, total] = self.flatten(counts, usual);
-            return Place {
+            return ThreadPosition {
                 counts,
                 index,
                 total,
@@ -179,18 +179,28 @@ impl<'c> Indices<'_, 'c> {
         });
         let is_usual = b.eq(sizes.fold(b.i32(1), |all, size| b.or(size, all)), b.i32(1));
         let mut located = Join::new(b);
-        located.jump_if(b, is_usual, Odds::Likely, &self.flatten(counts, usual));
+        located.jump_if(
+            b,
+            is_usual,
+            Likelihood::Likely,
+            &self.flatten(counts, usual),
+        );
         guard(rare);
         located.jump(b, &self.flatten(counts, &Axis::ALL));
         let found = located.land(b).expect("both paths arrive");
-        Place {
+        ThreadPosition {
             counts,
             index: found[0],
             total: found[1],
         }
     }
 
-    pub fn answer(&self, query: Query, place: &Place<'c>, target: TargetInfo) -> Val<'c> {
+    pub fn answer(
+        &self,
+        query: Query,
+        position: &ThreadPosition<'c>,
+        target: TargetInfo,
+    ) -> Val<'c> {
         let b = self.b;
         match query {
             Query::Target(asked) => b.constant(query.ty(), target.answer(asked).into()),
@@ -198,11 +208,11 @@ impl<'c> Indices<'_, 'c> {
             Query::ThreadIdx(axis) => self.wide(self.thread(axis)),
             Query::BlockIdx(axis) => self.wide(self.block(axis)),
             Query::BlockDim(axis) => self.wide(self.threads(axis)),
-            Query::GridDim(axis) => self.wide(self.blocks(axis, place)),
+            Query::GridDim(axis) => self.wide(self.blocks(axis, position)),
             Query::GlobalIdx(axis) => self.global(axis),
-            Query::GlobalDim(axis) => place.counts[axis as usize],
-            Query::Index => place.index,
-            Query::ThreadCount => place.total,
+            Query::GlobalDim(axis) => position.counts[axis as usize],
+            Query::Index => position.index,
+            Query::ThreadCount => position.total,
             Query::Lane => self.wide(match self.block {
                 Some([x, ..]) if x % 32 == 0 => b.and(self.thread(Axis::X), b.i32(31)),
                 _ => self.register("laneid", 0, 31),

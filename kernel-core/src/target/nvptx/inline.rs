@@ -1,9 +1,9 @@
 //! Inline PTX, and the other operations that only a GPU has.
 
 use super::machine::{GLOBAL_SPACE, SHARED_SPACE};
-use crate::ir::{GpuOp, InlinePtx, MemoryUse, Role, Space, Type, walk};
+use crate::ir::{GpuOp, InlinePtx, MemoryUse, OperandRole, Space, Type, walk};
 use crate::target::llvm::{Builder, Opcode, Val};
-use crate::target::lower::Survey;
+use crate::target::lower::KernelSummary;
 
 pub fn run<'c>(b: &Builder<'c>, op: &GpuOp, args: &[Val<'c>], results: &[Type]) -> Vec<Val<'c>> {
     match op {
@@ -34,10 +34,10 @@ pub fn inline<'c>(
         let within = b.cast(Opcode::AddrSpaceCast, arg, b.pointer_ty(space));
         b.reinterpret(within, b.ty(ty))
     };
-    let pass = |(&arg, role): (&Val<'c>, &Role)| match role {
-        Role::Address(Space::Global) => address(arg, GLOBAL_SPACE, Type::I64),
-        Role::Address(Space::Shared) => address(arg, SHARED_SPACE, Type::I32),
-        Role::Register | Role::Tied(_) => arg,
+    let pass = |(&arg, role): (&Val<'c>, &OperandRole)| match role {
+        OperandRole::Address(Space::Global) => address(arg, GLOBAL_SPACE, Type::I64),
+        OperandRole::Address(Space::Shared) => address(arg, SHARED_SPACE, Type::I32),
+        OperandRole::Register | OperandRole::Tied(_) => arg,
     };
     let args: Vec<_> = args.iter().zip(&ptx.roles).map(pass).collect();
     let results: Vec<_> = results.iter().map(|&ty| b.ty(ty)).collect();
@@ -55,7 +55,7 @@ pub fn inline<'c>(
     // The text may write a result before it has read every operand, so they share no register.
     let written = results.iter().map(|&ty| format!("=&{}", class(ty)));
     let read = args.iter().zip(&ptx.roles).map(|(arg, role)| match role {
-        Role::Tied(result) => result.to_string(),
+        OperandRole::Tied(result) => result.to_string(),
         _ => class(arg.get_type()).to_owned(),
     });
     let clobber = (ptx.memory != MemoryUse::None).then(|| "~{memory}".to_owned());
@@ -71,18 +71,18 @@ pub fn inline<'c>(
     b.inline_assembly(assembly, is_fixed, &attributes, &args, &results)
 }
 
-fn all<'k>(survey: &Survey<'k>) -> Vec<&'k InlinePtx> {
+fn all<'k>(summary: &KernelSummary<'k>) -> Vec<&'k InlinePtx> {
     let mut found = Vec::new();
-    for &id in &survey.functions {
-        let body = &survey.kernel.module.functions[id].body;
+    for &id in &summary.functions {
+        let body = &summary.kernel.module.functions[id].body;
         walk(body, &mut |inst| found.extend(inst.op.inline_ptx()));
     }
     found
 }
 
 /// Raises the module's `.version` to what its inline PTX needs, which LLVM need not know of.
-pub fn raise_version(text: String, kernels: &[&Survey]) -> String {
-    let inline = kernels.iter().flat_map(|survey| all(survey));
+pub fn raise_version(text: String, kernels: &[&KernelSummary]) -> String {
+    let inline = kernels.iter().flat_map(|summary| all(summary));
     let needed = inline.map(|ptx| ptx.min_version).max().unwrap_or(0);
     let own = text.lines().find_map(|line| line.strip_prefix(".version "));
     let line = |version| format!(".version {}.{}", version / 10, version % 10);
@@ -93,9 +93,9 @@ pub fn raise_version(text: String, kernels: &[&Survey]) -> String {
 }
 
 /// Whether a thread may have an asynchronous copy in flight.
-pub fn starts_copies(survey: &Survey) -> bool {
+pub fn starts_copies(summary: &KernelSummary) -> bool {
     let starts = |text: &str| text.contains("cp.async.ca.") || text.contains("cp.async.cg.");
-    all(survey).iter().any(|ptx| starts(&ptx.text))
+    all(summary).iter().any(|ptx| starts(&ptx.text))
 }
 
 /// Waits for the thread's copies. PTX does not say that one cannot land after its block has gone.

@@ -12,9 +12,12 @@ use crate::abi::Spread;
 use crate::analysis::Waiting;
 use crate::ir::*;
 use crate::target::Settings;
-use crate::target::llvm::{AtomicScope, Builder, FunctionValue, Join, Odds, Place, Val};
+use crate::target::llvm::{
+    AtomicScope, AttributeLoc, Builder, FunctionValue, Join, Likelihood, Val,
+};
 use crate::target::lower::{
-    ImplicitArgs, ImplicitParam, LoweringInfo, Machine, Needs, Panic, Reporter, Survey,
+    FunctionSummary, ImplicitArgs, ImplicitParam, KernelSummary, LoweringInfo, Machine, Panic,
+    PanicRecord,
 };
 
 pub const GLOBAL_SPACE: u16 = 1;
@@ -41,23 +44,27 @@ pub struct GpuThread<'a, 'c> {
 }
 
 impl<'a, 'c> GpuThread<'a, 'c> {
-    pub fn new(b: &Builder<'c>, survey: &Survey<'a>, settings: &Settings) -> GpuThread<'a, 'c> {
+    pub fn new(
+        b: &Builder<'c>,
+        summary: &KernelSummary<'a>,
+        settings: &Settings,
+    ) -> GpuThread<'a, 'c> {
         GpuThread {
-            module: &survey.kernel.module,
+            module: &summary.kernel.module,
             block: settings.block,
             spread: settings.properties.spread(),
             may_fold: settings.block.is_none()
                 && settings.small.is_none()
                 && !settings.cooperates(),
-            shared: SharedMemory::declare(b, survey),
-            recursive: survey.recursive_functions(),
-            starts_copies: inline::starts_copies(survey),
+            shared: SharedMemory::declare(b, summary),
+            recursive: summary.recursive_functions(),
+            starts_copies: inline::starts_copies(summary),
             panics: BTreeMap::new(),
         }
     }
 
     /// Does what must come before the thread ends.
-    pub fn tidy_up(&self, b: &Builder<'c>) {
+    pub fn before_exit(&self, b: &Builder<'c>) {
         if self.starts_copies {
             inline::finish_copies(b);
         }
@@ -90,7 +97,7 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
         &super::arithmetic::LOWERING
     }
 
-    fn implicit_params(&self, needs: &Needs) -> Vec<ImplicitParam> {
+    fn implicit_params(&self, needs: &FunctionSummary) -> Vec<ImplicitParam> {
         let mut implicit = Vec::new();
         if needs.may_panic {
             implicit.push(PANIC_RECORD);
@@ -107,7 +114,7 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
         &self,
         b: &Builder<'c>,
         function: FuncId,
-        needs: &Needs,
+        needs: &FunctionSummary,
         implicit: &mut ImplicitArgs<'c>,
     ) {
         if needs.queries.contains(&Query::StackIsFull) {
@@ -118,7 +125,7 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
     fn prepare(&self, b: &Builder<'c>, function: FunctionValue<'c>) {
         // The lanes of one thread make its calls together.
         if self.spread.is_some() {
-            b.attribute(function, Place::Function, "convergent", 0);
+            b.attribute(function, AttributeLoc::Function, "convergent", 0);
         }
     }
 
@@ -160,13 +167,13 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
         b.intrinsic("llvm.nvvm.membar.gl", &[], &[]);
     }
 
-    fn pause_interval(&self, _: Waiting, needs: &Needs) -> Option<u32> {
+    fn pause_interval(&self, _: Waiting, needs: &FunctionSummary) -> Option<u32> {
         needs.may_panic.then_some(PAUSE_INTERVAL)
     }
 
     fn pause(&self, b: &Builder<'c>, implicit: &ImplicitArgs<'c>) -> Option<Val<'c>> {
         let record = implicit.get(PANIC_RECORD);
-        let mut has_failed = Reporter { b, record }.is_claimed(AtomicScope::Device);
+        let mut has_failed = PanicRecord { b, record }.is_claimed(AtomicScope::Device);
         // The lanes of one thread trust each other's addresses, so they must end together.
         if self.spread.is_some() {
             has_failed = b.intrinsic(
@@ -175,8 +182,8 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
                 &[b.i32(u32::MAX), has_failed],
             )[0];
         }
-        b.when(has_failed, Odds::Unlikely, || {
-            self.tidy_up(b);
+        b.when(has_failed, Likelihood::Unlikely, || {
+            self.before_exit(b);
             b.intrinsic("llvm.nvvm.exit", &[], &[]);
         });
         b.intrinsic("llvm.nvvm.nanosleep", &[], &[b.i32(0)]);
@@ -193,17 +200,17 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
             return;
         }
         let record = implicit.get(PANIC_RECORD);
-        let reporter = Reporter { b, record };
+        let writer = PanicRecord { b, record };
         let (mut sign, mut end) = (Join::new(b), Join::new(b));
         for (message, path) in std::mem::take(&mut self.panics) {
             let values = path.land(b).expect("a panic jumps here");
             end.jump_if(
                 b,
-                b.not(reporter.claim(AtomicScope::Device)),
-                Odds::Unknown,
+                b.not(writer.claim(AtomicScope::Device)),
+                Likelihood::Unknown,
                 &[],
             );
-            reporter.write_message(&Panic { message, values }, &self.module.messages[message]);
+            writer.write_message(&Panic { message, values }, &self.module.messages[message]);
             sign.jump(b, &[]);
         }
         sign.land(b);
@@ -214,7 +221,7 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
             fold: self.may_fold.then(|| implicit.get(GRID_FOLD)),
             moved_shared_bytes: self.shared.moved_bytes,
         };
-        reporter.write_thread(spread::owner(
+        writer.write_thread(spread::owner(
             b,
             self.spread,
             Axis::ALL.map(|axis| indices.global(axis)),
@@ -222,7 +229,7 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
         ));
         end.jump(b, &[]);
         end.land(b);
-        self.tidy_up(b);
+        self.before_exit(b);
         b.intrinsic("llvm.nvvm.exit", &[], &[]);
         b.unreachable();
     }

@@ -19,7 +19,7 @@ mod text;
 use rustc_hash::FxHashMap;
 
 use super::llvm::{Architecture, Builder, Codegen, Context, Level, LineTable};
-use super::lower::{Constants, Program, Survey};
+use super::lower::{Constants, KernelSummary, Program};
 use super::{EntryPoint, Settings, Target, export, internal_error};
 use crate::abi::OLDEST_ARCH;
 use crate::ir::{Capability, FuncId, Global, Kernel, TargetInfo};
@@ -76,15 +76,15 @@ impl Target for Nvptx {
         settings: &Settings,
         report: &mut Report,
     ) -> Result<Ptx, Diagnostic> {
-        let (survey, context) = (Survey::new(kernel)?, Context::create());
-        let codegen = self.codegen(&[&survey])?;
+        let (summary, context) = (KernelSummary::new(kernel)?, Context::create());
+        let codegen = self.codegen(&[&summary])?;
         let b = codegen.builder(&context);
-        let mut defined = self.define_kernel(&b, &codegen, &survey, settings)?;
+        let mut defined = self.define_kernel(&b, &codegen, &summary, settings)?;
         report.stage("opt.ll", || b.module.to_string());
-        let text = assemble(&b, &codegen, &[&survey])?;
+        let text = assemble(&b, &codegen, &[&summary])?;
         report.stage("kernel.ptx", || text.clone());
         Ok(Ptx {
-            stack: stack::measure(&text, &defined.symbols, &survey)?,
+            stack: stack::measure(&text, &defined.symbols, &summary)?,
             text,
             entry: defined
                 .symbols
@@ -103,21 +103,21 @@ impl Target for Nvptx {
         entry: EntryPoint,
         format: Format,
     ) -> Result<Vec<u8>, Diagnostic> {
-        let (survey, context) = (Survey::new(kernel)?, Context::create());
-        let codegen = self.codegen(&[&survey])?;
+        let (summary, context) = (KernelSummary::new(kernel)?, Context::create());
+        let codegen = self.codegen(&[&summary])?;
         let b = codegen.builder(&context);
         if let EntryPoint::Function(function) = entry {
-            let constants = Constants::define(&b, &survey, GLOBAL_SPACE);
-            cycles::mark(&b, &survey);
-            let mut thread = GpuThread::new(&b, &survey, settings);
-            let program = Program::new(&b, &survey, &constants, &mut thread, None, "");
+            let constants = Constants::define(&b, &summary, GLOBAL_SPACE);
+            cycles::mark(&b, &summary);
+            let mut thread = GpuThread::new(&b, &summary, settings);
+            let program = Program::new(&b, &summary, &constants, &mut thread, None, "");
             export::publish(&program, function, settings, &codegen)?;
         } else {
-            self.define_kernel(&b, &codegen, &survey, settings)?;
+            self.define_kernel(&b, &codegen, &summary, settings)?;
         }
         match format {
             Format::Ir | Format::Llvm => Ok(b.module.to_string().into_bytes()),
-            Format::Assembly => Ok(assemble(&b, &codegen, &[&survey])?.into_bytes()),
+            Format::Assembly => Ok(assemble(&b, &codegen, &[&summary])?.into_bytes()),
             Format::Object => Err(Diagnostic::new(
                 "PTX has no object file: the driver or ptxas assembles it",
             )),
@@ -138,17 +138,17 @@ impl Nvptx {
     /// One PTX module with an entry for each kernel. Each is optimised by itself, and LLVM's linker
     /// renames their private symbols apart.
     pub(crate) fn link(&self, kernels: &[(&Kernel, Settings)]) -> Result<String, Diagnostic> {
-        let surveys = kernels.iter().map(|(kernel, _)| Survey::new(kernel));
-        let surveys = surveys.collect::<Result<Vec<_>, _>>()?;
-        let surveys = Vec::from_iter(&surveys);
-        let (codegen, context) = (self.codegen(&surveys)?, Context::create());
+        let summaries = kernels.iter().map(|(kernel, _)| KernelSummary::new(kernel));
+        let summaries = summaries.collect::<Result<Vec<_>, _>>()?;
+        let summaries = Vec::from_iter(&summaries);
+        let (codegen, context) = (self.codegen(&summaries)?, Context::create());
         let linked = codegen.builder(&context);
-        for (survey, (_, settings)) in surveys.iter().zip(kernels) {
+        for (summary, (_, settings)) in summaries.iter().zip(kernels) {
             let b = codegen.builder(&context);
-            self.define_kernel(&b, &codegen, survey, settings)?;
+            self.define_kernel(&b, &codegen, summary, settings)?;
             (linked.module.link_in_module(b.module)).map_err(internal_error)?;
         }
-        assemble(&linked, &codegen, &surveys)
+        assemble(&linked, &codegen, &summaries)
     }
 
     /// Lowers a kernel into the empty module of `b`, and optimises it.
@@ -156,16 +156,16 @@ impl Nvptx {
         self,
         b: &Builder,
         codegen: &Codegen,
-        survey: &Survey,
+        summary: &KernelSummary,
         settings: &Settings,
     ) -> Result<DefinedKernel, Diagnostic> {
-        let kernel = survey.kernel;
+        let kernel = summary.kernel;
         let function = entry::declare(self, b, kernel, settings);
-        let constants = Constants::define(b, survey, GLOBAL_SPACE);
-        cycles::mark(b, survey);
-        let mut thread = GpuThread::new(b, survey, settings);
-        let mut lines = LineTable::new(b, &kernel.module.locations[survey.entry().location]);
-        let program = Program::new(b, survey, &constants, &mut thread, Some(&mut lines), "");
+        let constants = Constants::define(b, summary, GLOBAL_SPACE);
+        cycles::mark(b, summary);
+        let mut thread = GpuThread::new(b, summary, settings);
+        let mut lines = LineTable::new(b, &kernel.module.locations[summary.entry().location]);
+        let program = Program::new(b, summary, &constants, &mut thread, Some(&mut lines), "");
         entry::define(self, &program, function, &mut thread, &mut lines, settings);
         drop(lines);
         let mut symbols = program.symbols();
@@ -184,7 +184,7 @@ impl Nvptx {
     }
 
     /// A code generator for the first PTX version that has this GPU and can hold the kernels' constants.
-    fn codegen(self, kernels: &[&Survey]) -> Result<Codegen, Diagnostic> {
+    fn codegen(self, kernels: &[&KernelSummary]) -> Result<Codegen, Diagnostic> {
         let arch = self.arch;
         let Some(&(_, mut version)) = PTX_VERSIONS.iter().find(|(known, _)| *known == arch) else {
             let known = PTX_VERSIONS.map(|(arch, _)| format!("sm_{arch}"));
@@ -193,7 +193,10 @@ impl Nvptx {
                 ..Diagnostic::new(format!("`sm_{arch}` is not a known GPU"))
             });
         };
-        if kernels.iter().any(|survey| has_unaligned_pointers(survey)) {
+        if kernels
+            .iter()
+            .any(|summary| has_unaligned_pointers(summary))
+        {
             version = version.max(PACKED_POINTERS_VERSION);
         }
         Codegen::new(&Architecture {
@@ -205,15 +208,19 @@ impl Nvptx {
     }
 }
 
-fn has_unaligned_pointers(survey: &Survey) -> bool {
-    (survey.globals.iter()).any(|&id| match &survey.kernel.module.globals[id] {
+fn has_unaligned_pointers(summary: &KernelSummary) -> bool {
+    (summary.globals.iter()).any(|&id| match &summary.kernel.module.globals[id] {
         Global::Constant(data) => data.pointers.iter().any(|(offset, _)| offset % 8 != 0),
         _ => false,
     })
 }
 
 /// Generates the PTX of an optimised module, mends what LLVM gets wrong in it, and checks it.
-fn assemble(b: &Builder, codegen: &Codegen, kernels: &[&Survey]) -> Result<String, Diagnostic> {
+fn assemble(
+    b: &Builder,
+    codegen: &Codegen,
+    kernels: &[&KernelSummary],
+) -> Result<String, Diagnostic> {
     check::module(b)?;
     let has_cycles = cycles::cut(b);
     let mut text = codegen.assemble(b)?.text.replace(EMPTY_SECTION, "");

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::machine::SHARED_SPACE;
 use crate::ir::{Global, GlobalId, SHARED_ALIGN};
 use crate::target::llvm::{Builder, Val};
-use crate::target::lower::Survey;
+use crate::target::lower::KernelSummary;
 
 /// The most that PTX may declare. A GPU gives a block more only as dynamic shared memory.
 const MAX_STATIC_BYTES: u64 = 48 << 10;
@@ -20,8 +20,9 @@ pub struct SharedMemory<'c> {
 }
 
 impl<'c> SharedMemory<'c> {
-    pub fn declare(b: &Builder<'c>, survey: &Survey) -> SharedMemory<'c> {
-        let globals = || (survey.globals.iter()).map(|&id| (id, &survey.kernel.module.globals[id]));
+    pub fn declare(b: &Builder<'c>, summary: &KernelSummary) -> SharedMemory<'c> {
+        let globals =
+            || (summary.globals.iter()).map(|&id| (id, &summary.kernel.module.globals[id]));
         let room = |global: &Global| match *global {
             Global::Shared { size } => size.next_multiple_of(SHARED_ALIGN),
             _ => 0,

@@ -12,7 +12,7 @@ use super::{inline, text};
 use crate::ir::{FuncId, InlinePtx, MemoryUse, Query, Type};
 use crate::opt::MAX_RECURSION_DEPTH;
 use crate::target::llvm::{Builder, IntPredicate};
-use crate::target::lower::{ImplicitArgs, ImplicitParam, Survey};
+use crate::target::lower::{ImplicitArgs, ImplicitParam, KernelSummary};
 use crate::{Diagnostic, Stack};
 
 /// The bytes of stack that recursion may still take.
@@ -60,9 +60,9 @@ pub fn enter<'c>(b: &Builder<'c>, is_recursive: bool, implicit: &mut ImplicitArg
 pub fn measure(
     ptx: &str,
     symbols: &FxHashMap<FuncId, String>,
-    survey: &Survey,
+    summary: &KernelSummary,
 ) -> Result<Option<Stack>, Diagnostic> {
-    let recursive = survey.recursive_functions();
+    let recursive = summary.recursive_functions();
     let frames = frames(ptx, &recursive.iter().map(|id| &*symbols[id]).collect());
     let frame = |id| frames.get(&*symbols[&id]).copied().unwrap_or_default();
     // LLVM may have turned the recursion into a loop.
@@ -70,7 +70,7 @@ pub fn measure(
     // Of a cycle, the first call is not measured, and the last has its frame before it is.
     let unmeasured = |size: fn(Frame) -> u64| {
         let copies = |id| 1 + u64::from(recurses && recursive.contains(&id));
-        survey.deepest_stack(|id| copies(id) * size(frame(id)))
+        summary.deepest_stack(|id| copies(id) * size(frame(id)))
     };
     let needed = unmeasured(|frame| frame.locals);
     if needed > MAX_STACK_BYTES {

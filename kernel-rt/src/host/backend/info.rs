@@ -7,7 +7,7 @@ pub(crate) const HOST_MAX_SHARED_BYTES: usize = 227 * 1024;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DeviceInfo {
-    /// What [`Device::named`] takes to open it.
+    /// What [`Device::named`](crate::Device::named) takes to open it.
     pub name: String,
     /// For people: a GPU's model, or what code the CPU runs and on how many threads.
     pub description: String,

@@ -55,7 +55,7 @@ impl Builder<'_, '_> {
     fn is_private_or_constant(&self, address: Operand) -> bool {
         match address {
             Operand::Global(id) => matches!(self.module.module.globals[id], Global::Constant(_)),
-            _ => matches!(address, Operand::Slot(_)),
+            _ => matches!(address, Operand::StackSlot(_)),
         }
     }
 

@@ -8,7 +8,7 @@ use crate::front::error::DeferredError;
 use crate::front::lower::{Builder, Lowered, Value, scalar_types, sign_of};
 use crate::front::syntax::ptx::{self, Placeholder, Read};
 use crate::front::types::{Args, Ty};
-use crate::ir::{Global, GpuOp, InlinePtx, Op, Operand, Role, Sign, Space, Type};
+use crate::ir::{Global, GpuOp, InlinePtx, Op, Operand, OperandRole, Sign, Space, Type};
 
 /// The parts of a use of `ptx!`.
 struct Invocation {
@@ -141,11 +141,11 @@ impl Invocation {
             if let Some(name) = name.filter(|_| placeholders.iter().any(|one| one.name == name)) {
                 return Err(format!("has two operands named `{name}`"));
             }
-            let mut read = |role: &dyn Fn(usize) -> Role| {
+            let mut read = |role: &dyn Fn(usize) -> OperandRole| {
                 let scalars = inputs.next().ok_or("lacks an input")?;
                 let text = registers(results + args.len(), scalars.len());
                 for (at, &(scalar, ty)) in scalars.iter().enumerate() {
-                    if matches!(role(at), Role::Address(_)) && ty != Type::Ptr {
+                    if matches!(role(at), OperandRole::Address(_)) && ty != Type::Ptr {
                         return Err("takes only a pointer as `in(shared)` or `in(global)`");
                     }
                     ptx.roles.push(role(at));
@@ -154,15 +154,15 @@ impl Invocation {
                 Ok(text)
             };
             let text = match kind {
-                "in reg" => read(&|_| Role::Register)?,
-                "in shared" => read(&|_| Role::Address(Space::Shared))?,
-                "in global" => read(&|_| Role::Address(Space::Global))?,
+                "in reg" => read(&|_| OperandRole::Register)?,
+                "in shared" => read(&|_| OperandRole::Address(Space::Shared))?,
+                "in global" => read(&|_| OperandRole::Address(Space::Global))?,
                 "const" => (constants.next().cloned().flatten())
                     .ok_or("takes only integers as constants, and at most 32")?,
                 "out" | "inout" => {
                     let (first, count) = (next_result, outputs.next().map_or(0, Vec::len));
                     if kind == "inout" {
-                        read(&|at| Role::Tied(first + at))?;
+                        read(&|at| OperandRole::Tied(first + at))?;
                     }
                     next_result += count;
                     registers(first, count)

@@ -42,12 +42,12 @@ impl<'a> Body<'a, '_> {
             let tokens = &mut self.parser.tokens;
             if tokens.eat("slot") {
                 let name = tokens.next();
-                let slot = Slot {
+                let slot = StackSlot {
                     size: tokens.field("size")?,
                     align: tokens.field("align")?,
                 };
                 self.names
-                    .insert(name, Operand::Slot(self.function.slots.alloc(slot)));
+                    .insert(name, Operand::StackSlot(self.function.slots.alloc(slot)));
             } else {
                 region.push(self.inst()?);
             }

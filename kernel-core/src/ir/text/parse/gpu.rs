@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::tokens::{Parsed, Tokens};
-use crate::ir::{GpuOp, InlinePtx, Role};
+use crate::ir::{GpuOp, InlinePtx, OperandRole};
 
 pub(super) fn parse(tokens: &mut Tokens) -> Parsed<GpuOp> {
     if tokens.eat("whole_warp") {
@@ -20,11 +20,11 @@ pub(super) fn parse(tokens: &mut Tokens) -> Parsed<GpuOp> {
     tokens.expect("[")?;
     while tokens.more("]") {
         roles.push(if tokens.eat("reg") {
-            Role::Register
+            OperandRole::Register
         } else if tokens.eat("tied") {
-            Role::Tied(tokens.number()? as usize)
+            OperandRole::Tied(tokens.number()? as usize)
         } else {
-            Role::Address(tokens.named()?)
+            OperandRole::Address(tokens.named()?)
         });
     }
     Ok(GpuOp::Inline(Arc::new(InlinePtx {

@@ -34,7 +34,7 @@ struct Summary {
 }
 
 fn is_constant(operand: &Operand) -> bool {
-    !matches!(operand, Operand::Value(_) | Operand::Slot(_))
+    !matches!(operand, Operand::Value(_) | Operand::StackSlot(_))
 }
 
 impl CallFolder {

@@ -196,7 +196,7 @@ impl<'a> ValueTable<'a> {
         match operand {
             Operand::Const(ty, bits) if is_bounded(ty) => Some(Interval::exactly(bits as i128)),
             Operand::Value(value) => self.of(value).interval,
-            Operand::Slot(_) | Operand::Global(_) => Some(NON_NULL),
+            Operand::StackSlot(_) | Operand::Global(_) => Some(NON_NULL),
             _ => None,
         }
     }

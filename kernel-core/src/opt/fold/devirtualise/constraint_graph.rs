@@ -18,7 +18,7 @@ pub const WORD: u64 = 8;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Object {
     /// A stack slot in one context.
-    Slot(usize, SlotId),
+    Slot(usize, StackSlotId),
     Global(GlobalId),
     /// All that the kernel's parameters lead to.
     External,

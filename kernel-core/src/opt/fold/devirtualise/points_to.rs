@@ -284,7 +284,7 @@ impl<'a> Solver<'a> {
     fn operand(&mut self, context: usize, operand: Operand) -> Option<NodeId> {
         Some(self.graph.node(match operand {
             Operand::Value(value) => Cell::Value(context, value),
-            Operand::Slot(slot) => Cell::AddressOf(Object::Slot(context, slot)),
+            Operand::StackSlot(slot) => Cell::AddressOf(Object::Slot(context, slot)),
             Operand::Global(global) => Cell::AddressOf(Object::Global(global)),
             _ => return None,
         }))

@@ -82,7 +82,7 @@ fn prevents_coarsening(op: &Op) -> bool {
         _ => !op.is_pure(),
     };
     op.for_each_operand(|operand| {
-        prevents |= matches!(operand, Operand::Slot(_) | Operand::Global(_))
+        prevents |= matches!(operand, Operand::StackSlot(_) | Operand::Global(_))
     });
     prevents
 }
@@ -247,7 +247,7 @@ fn one_by_one(out: &mut Builder, mut original: Region, first: Operand, end: Oper
         body,
     };
     out.out.push(edit::statement(op, site));
-    function.unrolling.push((label, Unrolling::Never));
+    function.loop_requests.push((label, LoopRequest::NoUnroll));
 }
 
 fn low_half(out: &mut Builder, number: Operand) -> Operand {

@@ -172,8 +172,8 @@ impl Unroller<'_> {
         };
         let main_loop = vec![edit::statement(main_loop, site)];
         before.push(edit::block(remainder, main_loop, results, site));
-        let hints = [main, *label].map(|label| (label, Unrolling::Never));
-        self.function.unrolling.extend(hints);
+        let hints = [main, *label].map(|label| (label, LoopRequest::NoUnroll));
+        self.function.loop_requests.extend(hints);
         Some(())
     }
 
@@ -185,7 +185,9 @@ impl Unroller<'_> {
         }
         if let Some(trips @ ..=MAX_FULL_TRIP_COUNT) = trip_count(first) {
             if trips * cost as i128 <= MAX_FULL_COST {
-                self.function.unrolling.push((label, Unrolling::Whole));
+                self.function
+                    .loop_requests
+                    .push((label, LoopRequest::FullUnroll));
             }
             return None;
         }

@@ -18,7 +18,7 @@ use crate::target::cpu::launch::{BlockOrder, Launch, Position};
 use crate::target::cpu::layout::MIN_GANG;
 use crate::target::cpu::machine::CpuThread;
 use crate::target::cpu::outline::{self, Inputs};
-use crate::target::llvm::{FunctionValue, Join, Odds, Val, Variable};
+use crate::target::llvm::{FunctionValue, Join, Likelihood, Val, Variable};
 use crate::target::lower::{Exits, ImplicitParam, Program};
 
 /// After this many gangs in a row have bailed out, the rest of the call goes straight to the
@@ -41,7 +41,7 @@ pub fn run<'c>(
             true => b.is_nonzero(b.urem(row, b.i64(WARP_SIZE.into()))),
             false => b.ult(row, b.i64(MIN_GANG.into())),
         };
-        b.when(is_unfit, Odds::Unlikely, || {
+        b.when(is_unfit, Likelihood::Unlikely, || {
             drop(b.call(scalar_entry, &[launch.header, launch.work]))
         });
         launch.stop_if(is_unfit);
@@ -133,7 +133,7 @@ impl<'a, 'c> GangLoop<'a, 'c> {
                 let mut fallback = Join::new(b);
                 let end = b.select(b.ult(bailouts.get(b), b.i64(MAX_BAILOUTS)), whole, from);
                 let (mut again, done) = Join::start_loop(b, &[from]);
-                fallback.jump_if(b, b.ule(end, done[0]), Odds::Unknown, &done);
+                fallback.jump_if(b, b.ule(end, done[0]), Likelihood::Unknown, &done);
                 let gang = self.full_gang(&segment, done[0]);
                 let (exits, fallback) =
                     gang.run_speculative(&self.launch.args, fallback, done.clone());
@@ -145,7 +145,7 @@ impl<'a, 'c> GangLoop<'a, 'c> {
                 let count = bailouts.get(b);
                 let failed = b.add(count, b.uresize(b.ult(done, whole), b.ty(Type::I64)));
                 bailouts.set(b, b.select(b.eq(done, from), failed, b.i64(0)));
-                b.when(b.ult(done, length), Odds::Unknown, || {
+                b.when(b.ult(done, length), Likelihood::Unknown, || {
                     let mask = low_lanes(b, b.sub(length, done), self.plan.width);
                     self.run_general(self.start(&segment, done, mask));
                 });
@@ -249,7 +249,7 @@ impl<'a, 'c> GangLoop<'a, 'c> {
         for index in [at.index, at.global[0]] {
             b.intrinsic("llvm.assume", &[], &[b.ult(index, b.i64(1 << 63))]);
         }
-        let wanted = (self.program).implicit_params(self.program.survey.kernel.entry);
+        let wanted = (self.program).implicit_params(self.program.summary.kernel.entry);
         let advance = |&[quotient, remainder]: &[_; 2]| [quotient, b.add(remainder, done)];
         GangStart {
             implicit: self.launch.implicit_args(&at, wanted),

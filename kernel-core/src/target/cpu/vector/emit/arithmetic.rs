@@ -6,7 +6,7 @@
 use super::Emitter;
 use super::values::{Affine, Repr};
 use crate::ir::*;
-use crate::target::llvm::{Odds, Opcode, Val};
+use crate::target::llvm::{Likelihood, Opcode, Val};
 use crate::target::lower::operands;
 
 /// The most operations that each use of a lazy value may repeat.
@@ -126,7 +126,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
                 let fits = self.both(b.bool(self.span(narrow).is_some()), ends_fit);
                 b.choose(
                     self.both(affine.holds, fits),
-                    Odds::Likely,
+                    Likelihood::Likely,
                     convert,
                     scalarised,
                 )
@@ -185,7 +185,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
             }
         };
         let holds = self.both(is_monotonic, b.ule(b.i64(span), divisor));
-        b.choose(holds, Odds::Likely, divide, otherwise)
+        b.choose(holds, Likelihood::Likely, divide, otherwise)
     }
 
     /// Divides integers of at most 32 bits as `f64`s, which is exact and has vector instructions.

@@ -19,7 +19,7 @@ use super::{Emitter, GangStart};
 use crate::ir::*;
 use crate::target::cpu::layout::CACHE_LINE;
 use crate::target::cpu::vector::plan::{BarrierRegion, Fission};
-use crate::target::llvm::{Builder, Join, Odds, Ty, Val, Variable};
+use crate::target::llvm::{Builder, Join, Likelihood, Ty, Val, Variable};
 
 /// Visits the gangs of a block.
 pub type EachGang<'a, 'c> = &'a dyn Fn(&mut dyn FnMut(GangStart<'c>));
@@ -30,7 +30,7 @@ pub enum SpillSlot {
     /// One part of a spilled value.
     Part(Value, usize),
     /// A stack slot of the kernel.
-    Stack(SlotId),
+    Stack(StackSlotId),
     /// The mask of the lanes that have returned.
     Ended,
 }
@@ -132,7 +132,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
             if region.may_lack_threads {
                 let ended = b.load(b.ty(Type::I32), block.ended(b, number), 4);
                 start.mask = b.and(start.mask, b.not(b.uresize(ended, start.mask.get_type())));
-                done.jump_if(b, b.is_zero(start.mask), Odds::Unknown, &[]);
+                done.jump_if(b, b.is_zero(start.mask), Likelihood::Unknown, &[]);
             }
             let record_survivors = |active| {
                 if region.may_lose_threads {
@@ -171,7 +171,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
         }
         if region.may_lose_threads {
             self.returned
-                .jump_if(b, b.not(is_alive.get(b)), Odds::Unknown, &[]);
+                .jump_if(b, b.not(is_alive.get(b)), Likelihood::Unknown, &[]);
         }
         let values = Vec::from_iter(exported.iter().map(|variable| variable.get(b)));
         self.bind(&region.exported, &values);

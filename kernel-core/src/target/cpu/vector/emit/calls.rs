@@ -7,7 +7,7 @@
 use super::{Emitter, GangStart};
 use crate::ir::*;
 use crate::target::cpu::vector::plan::SimdClone;
-use crate::target::llvm::{FunctionValue, Odds, Place, Ty, Val};
+use crate::target::llvm::{AttributeLoc, FunctionValue, Likelihood, Ty, Val};
 use crate::target::lower::ImplicitArgs;
 
 impl<'a, 'c> Emitter<'a, 'c> {
@@ -39,7 +39,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
             .b
             .call(self.define_clone(function, callee, &args), &args);
         let panicked = results.pop().expect("the flag comes last");
-        if self.program.survey.needs(function).may_panic {
+        if self.program.summary.needs(function).may_panic {
             self.leave_if(panicked);
         }
         results
@@ -48,7 +48,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
     fn leave_if(&self, panicked: Val<'c>) {
         self.panicked
             .borrow_mut()
-            .jump_if(self.b, panicked, Odds::Unlikely, &[]);
+            .jump_if(self.b, panicked, Likelihood::Unlikely, &[]);
     }
 
     /// All lanes of a value, as a mask if it is a `Bool` and otherwise as a vector.
@@ -75,7 +75,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
         let results: Vec<Ty> = source.results.iter().map(whole_ty).collect();
         let with_flag = [&results[..], &[b.ty(Type::Bool)]].concat();
         let function = b.function(&name, &params, &with_flag);
-        b.attribute(function, Place::Function, "noinline", 0);
+        b.attribute(function, AttributeLoc::Function, "noinline", 0);
         self.thread.isa.prepare(b, function);
         b.aside(|| {
             let mut args = b.define(function);

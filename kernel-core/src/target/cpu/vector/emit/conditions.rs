@@ -14,7 +14,7 @@
 use super::values::{Affine, Repr};
 use super::{Emitter, low_lanes};
 use crate::ir::*;
-use crate::target::llvm::{Odds, Val};
+use crate::target::llvm::{Likelihood, Val};
 
 impl<'c> Emitter<'_, 'c> {
     /// The mask of the lanes in which a `Bool` is true. It may include inactive lanes.
@@ -46,7 +46,7 @@ impl<'c> Emitter<'_, 'c> {
                 Some((x, y)) if matches!((x.stride, y.stride), (0 | 1, 0) | (0, 1)) => {
                     let holds = self.both(x.holds, y.holds);
                     let quickly = || self.compare_affine(comparison, x, y);
-                    b.choose(holds, Odds::Likely, quickly, slowly)
+                    b.choose(holds, Likelihood::Likely, quickly, slowly)
                 }
                 _ => slowly(),
             },
@@ -54,7 +54,7 @@ impl<'c> Emitter<'_, 'c> {
                 let none = || self.mask.get_type().const_zero();
                 b.choose(
                     self.all_lanes_are(condition, false),
-                    Odds::Likely,
+                    Likelihood::Likely,
                     none,
                     slowly,
                 )

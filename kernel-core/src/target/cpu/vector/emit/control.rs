@@ -33,7 +33,7 @@ use super::Emitter;
 use crate::ir::*;
 use crate::target::cpu::launch::HEADER;
 use crate::target::cpu::vector::plan::{Speculation, always_panics, has_effect};
-use crate::target::llvm::{Join, Odds, Ty, Val, Variable};
+use crate::target::llvm::{Join, Likelihood, Ty, Val, Variable};
 use crate::target::lower::{ImplicitParam, Panic, operands};
 
 /// A block, a loop, or an arm of a divergent branch, that encloses the insertion point.
@@ -142,7 +142,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
     fn continue_with(&mut self, mask: Val<'c>) {
         let b = self.b;
         self.resume_target()
-            .jump_if(b, b.is_zero(mask), Odds::Unknown, &[]);
+            .jump_if(b, b.is_zero(mask), Likelihood::Unknown, &[]);
         self.mask = mask;
     }
 
@@ -317,10 +317,12 @@ impl<'a, 'c> Emitter<'a, 'c> {
         };
         match (test, panics.0, panics.1) {
             (Some(test), true, false) => {
-                self.uniform_branch(test, Odds::Unlikely, [then, otherwise])
+                self.uniform_branch(test, Likelihood::Unlikely, [then, otherwise])
             }
-            (Some(test), false, true) => self.uniform_branch(test, Odds::Likely, [then, otherwise]),
-            (Some(test), ..) => self.uniform_branch(test, Odds::Unknown, [then, otherwise]),
+            (Some(test), false, true) => {
+                self.uniform_branch(test, Likelihood::Likely, [then, otherwise])
+            }
+            (Some(test), ..) => self.uniform_branch(test, Likelihood::Unknown, [then, otherwise]),
             (None, true, _) => {
                 self.check(condition, true, then);
                 self.region(otherwise)
@@ -333,10 +335,15 @@ impl<'a, 'c> Emitter<'a, 'c> {
         }
     }
 
-    fn uniform_branch(&mut self, test: Val<'c>, odds: Odds, arms: [&'a [Inst]; 2]) -> bool {
+    fn uniform_branch(
+        &mut self,
+        test: Val<'c>,
+        likelihood: Likelihood,
+        arms: [&'a [Inst]; 2],
+    ) -> bool {
         let (b, entered) = (self.b, self.mask);
         let (blocks, mut after) = ([b.block(), b.block()], Join::new(b));
-        b.branch(test, odds, blocks[0], blocks[1]);
+        b.branch(test, likelihood, blocks[0], blocks[1]);
         for (block, arm) in blocks.into_iter().zip(arms) {
             b.enter(block);
             self.mask = entered;
@@ -364,10 +371,10 @@ impl<'a, 'c> Emitter<'a, 'c> {
         }
         let mut passed = Join::new(b);
         if has_scalar_test {
-            passed.jump_if(b, is_safe, Odds::Likely, &[]);
+            passed.jump_if(b, is_safe, Likelihood::Likely, &[]);
         }
         self.mask = self.lanes_where(self.mask_of(condition), fails);
-        passed.jump_if(b, b.is_zero(self.mask), Odds::Likely, &[]);
+        passed.jump_if(b, b.is_zero(self.mask), Likelihood::Likely, &[]);
         if self.reconverge(None, &[], panics).0.is_some() {
             b.unreachable();
         }
@@ -391,7 +398,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
                 (then, yes, no)
             };
             let mut after = Join::new(b);
-            after.jump_if(b, b.is_zero(taken), Odds::Unknown, &[entered]);
+            after.jump_if(b, b.is_zero(taken), Likelihood::Unknown, &[entered]);
             self.mask = taken;
             if let (Some(arrived), is_left) = self.reconverge(None, &[], arm) {
                 self.mask = entered;
@@ -405,7 +412,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
         let (mut arrived, mut is_left) = (self.no_lanes(), false);
         for (arm, taken) in [(then, yes), (otherwise, no)] {
             let mut after = Join::new(b);
-            after.jump_if(b, b.is_zero(taken), Odds::Unknown, &[arrived]);
+            after.jump_if(b, b.is_zero(taken), Likelihood::Unknown, &[arrived]);
             self.mask = taken;
             let (reconverged, left) = self.reconverge(None, &[], arm);
             if let Some(reconverged) = reconverged {

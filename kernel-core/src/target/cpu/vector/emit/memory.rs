@@ -19,7 +19,7 @@ use crate::ir::*;
 use crate::target::cpu::isa::Masks;
 use crate::target::cpu::layout::CACHE_LINE;
 use crate::target::cpu::vector::plan::{Cache, MAX_INTERLEAVE_FACTOR, Storage};
-use crate::target::llvm::{Odds, Val};
+use crate::target::llvm::{Likelihood, Val};
 use crate::target::lower::{from_memory, in_memory, operands, to_memory};
 
 /// AMD's hardware prefetchers do not follow loads under a vector mask, so such a load prefetches
@@ -103,7 +103,7 @@ impl<'c> Emitter<'_, 'c> {
         let loaded = match self.affine(address) {
             Some(affine) => b.choose(
                 affine.holds,
-                Odds::Likely,
+                Likelihood::Likely,
                 || self.load_affine(memory, affine),
                 || self.load_scalarised(memory),
             ),
@@ -122,7 +122,7 @@ impl<'c> Emitter<'_, 'c> {
             loaded
         };
         let if_full = |full: &dyn Fn() -> Val<'c>| {
-            b.choose(self.is_full(), Odds::Unknown, full, || {
+            b.choose(self.is_full(), Likelihood::Unknown, full, || {
                 self.gather_load(memory, || self.expand(affine))
             })
         };
@@ -188,7 +188,7 @@ impl<'c> Emitter<'_, 'c> {
         }
         self.b.choose(
             self.is_full(),
-            Odds::Unknown,
+            Likelihood::Unknown,
             || gather(self.every_lane()),
             || self.load_scalarised(memory),
         )
@@ -231,7 +231,7 @@ impl<'c> Emitter<'_, 'c> {
                     );
                 }
             };
-            return b.either(self.is_full(), Odds::Unknown, spaced, scalarised);
+            return b.either(self.is_full(), Likelihood::Unknown, spaced, scalarised);
         };
         let whole = || b.store(affine.base, vector(), memory.align);
         let masked = || {
@@ -252,13 +252,13 @@ impl<'c> Emitter<'_, 'c> {
                 masked()
             }
             // Some processors take many cycles over a masked store.
-            _ => b.either(self.is_full(), Odds::Unknown, whole, || {
+            _ => b.either(self.is_full(), Likelihood::Unknown, whole, || {
                 match self.has_masked_access(memory) {
                     true => masked(),
                     false => scalarised(),
                 }
             }),
         };
-        b.either(affine.holds, Odds::Likely, contiguous, scalarised);
+        b.either(affine.holds, Likelihood::Likely, contiguous, scalarised);
     }
 }

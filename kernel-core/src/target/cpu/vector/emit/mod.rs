@@ -42,7 +42,7 @@ use std::cell::RefCell;
 use la_arena::ArenaMap;
 
 use super::plan::Plan;
-use crate::ir::{SlotId, Value};
+use crate::ir::{StackSlotId, Value};
 use crate::target::cpu::machine::CpuThread;
 use crate::target::llvm::{Builder, Join, Val};
 use crate::target::lower::{Arithmetic, Exits, ImplicitArgs, Program};
@@ -72,7 +72,7 @@ pub struct Emitter<'a, 'c> {
     implicit: ImplicitArgs<'c>,
     div_rems: Vec<Val<'c>>,
     values: ArenaMap<Value, Repr<'a, 'c>>,
-    slots: RefCell<ArenaMap<SlotId, Val<'c>>>,
+    slots: RefCell<ArenaMap<StackSlotId, Val<'c>>>,
     /// The execution mask.
     mask: Val<'c>,
     /// The constructs around the insertion point, outermost first.

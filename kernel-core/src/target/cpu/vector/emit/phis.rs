@@ -8,7 +8,7 @@ use super::Emitter;
 use super::values::{Affine, Repr};
 use crate::ir::*;
 use crate::target::cpu::vector::plan::Shape;
-use crate::target::llvm::{Odds, Ty, Val};
+use crate::target::llvm::{Likelihood, Ty, Val};
 
 /// The LLVM values that stand for one value at a label.
 #[derive(Clone, Copy)]
@@ -54,7 +54,9 @@ impl<'c> Emitter<'_, 'c> {
                 vec![
                     affine.base,
                     affine.holds,
-                    b.choose(affine.holds, Odds::Likely, unused, || self.vector(arg)),
+                    b.choose(affine.holds, Likelihood::Likely, unused, || {
+                        self.vector(arg)
+                    }),
                 ]
             }
             (Form::Speculated(_), _) => vec![b.constant(ty, 0), b.bool(false), self.vector(arg)],

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::Emitter;
 use super::values::Repr;
 use crate::ir::*;
-use crate::target::llvm::{Join, Odds, Val};
+use crate::target::llvm::{Join, Likelihood, Val};
 use crate::target::lower::{ImplicitParam, from_memory, in_memory, to_memory};
 
 /// If all lanes are active, the loop is unrolled until an iteration reads about this many operands.
@@ -114,7 +114,7 @@ impl<'c> Emitter<'_, 'c> {
             let (mut again, left) = Join::start_loop(b, &[self.mask]);
             run(self.first_lane(left[0]));
             let rest = b.and(left[0], b.sub(left[0], b.int_like(self.mask, 1)));
-            again.jump_if(b, b.is_nonzero(rest), Odds::Unknown, &[rest]);
+            again.jump_if(b, b.is_nonzero(rest), Likelihood::Unknown, &[rest]);
         }
 
         let reload = |(&array, &ty)| {

@@ -19,7 +19,7 @@
 use super::Emitter;
 use super::values::{Affine, Repr};
 use crate::ir::*;
-use crate::target::llvm::{Join, Odds, Val};
+use crate::target::llvm::{Join, Likelihood, Val};
 
 /// Where a speculative copy bails out to.
 pub struct Fallback<'c> {
@@ -73,7 +73,7 @@ impl<'c> Emitter<'_, 'c> {
     pub(super) fn bail_out_unless(&mut self, condition: Val<'c>) {
         let Fallback { entry, state, .. } = self.fallback.as_mut().expect("it is speculative");
         if self.b.known(condition) != Some(1) {
-            entry.jump_if(self.b, self.b.not(condition), Odds::Unlikely, state);
+            entry.jump_if(self.b, self.b.not(condition), Likelihood::Unlikely, state);
         }
     }
 
@@ -110,7 +110,7 @@ impl<'c> Emitter<'_, 'c> {
             return None;
         }
         let mut assume_uniform = Join::new(b);
-        assume_uniform.jump_if(b, truth, Odds::Unknown, &[b.bool(true)]);
+        assume_uniform.jump_if(b, truth, Likelihood::Unknown, &[b.bool(true)]);
         self.bail_out_unless(self.all_lanes_are(condition, false));
         assume_uniform.jump(b, &[b.bool(false)]);
         assume_uniform.land(b).map(|truth| truth[0])

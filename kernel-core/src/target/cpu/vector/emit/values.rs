@@ -9,7 +9,7 @@ use super::Emitter;
 use super::barrier_regions::SpillSlot;
 use crate::ir::*;
 use crate::target::cpu::isa::Masks;
-use crate::target::llvm::{Odds, Ty, Val};
+use crate::target::llvm::{Likelihood, Ty, Val};
 use crate::target::lower::{Machine, operands};
 
 /// A value that is `base + lane * stride`, wrapping, in each active lane, provided that `holds` is
@@ -76,7 +76,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
         let b = self.b;
         let uniform = match operand {
             Operand::Value(value) => return self.values[value],
-            Operand::Slot(slot) => return Repr::Affine(self.slot(slot)),
+            Operand::StackSlot(slot) => return Repr::Affine(self.slot(slot)),
             Operand::Const(ty, bits) => b.constant(ty, bits),
             Operand::Undef(ty) => b.constant(ty, 0),
             Operand::Location(location) => b.i32(location.into_raw().into_u32()),
@@ -87,9 +87,9 @@ impl<'a, 'c> Emitter<'a, 'c> {
     }
 
     /// The address of each lane's copy of a stack slot.
-    fn slot(&self, slot: SlotId) -> Affine<'c> {
+    fn slot(&self, slot: StackSlotId) -> Affine<'c> {
         let (b, plan) = (self.b, self.plan);
-        let Slot { size, align } = plan.function.slots[slot];
+        let StackSlot { size, align } = plan.function.slots[slot];
         let stride = plan.storage.slot_stride(&plan.function, slot);
         let bytes = size.max(1).next_multiple_of(stride) * u64::from(plan.width);
         let align = align.max(plan.vectors.bytes.into());
@@ -154,7 +154,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
             Repr::Mask(bits) => self.mask_to_vector(bits),
             Repr::Speculated { affine, otherwise } => self.b.choose(
                 affine.holds,
-                Odds::Likely,
+                Likelihood::Likely,
                 || self.expand(affine),
                 || otherwise,
             ),

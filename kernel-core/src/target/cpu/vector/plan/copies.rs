@@ -9,13 +9,13 @@
 //! ```
 use super::{Role, Storage, StorageMap};
 use crate::ir::*;
-use crate::target::lower::Survey;
+use crate::target::lower::KernelSummary;
 
 /// The most pieces that a copy is split into.
 const MAX_COPY_PIECES: u64 = 64;
 
-pub(super) fn expand(survey: &Survey, function: &mut Function, role: Role) {
-    let storage = StorageMap::ignoring_copies(survey, function, role);
+pub(super) fn expand(summary: &KernelSummary, function: &mut Function, role: Role) {
+    let storage = StorageMap::ignoring_copies(summary, function, role);
     let mut body = std::mem::take(&mut function.body);
     expand_in(&mut body, &storage, function);
     function.body = body;

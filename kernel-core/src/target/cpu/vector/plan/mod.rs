@@ -42,7 +42,7 @@ use crate::analysis::{contains, observes_atomics};
 use crate::ir::*;
 use crate::target::cpu::isa::Vectors;
 use crate::target::cpu::layout::Layout;
-use crate::target::lower::Survey;
+use crate::target::lower::KernelSummary;
 pub use fission::{BarrierRegion, Fission};
 pub use index_splitting::{Division, IndexSplit};
 pub use interleaved::{GroupMember, MAX_INTERLEAVE_FACTOR};
@@ -130,7 +130,7 @@ pub struct Plan {
 /// What the plans of a kernel's entry and of its callees have in common.
 #[derive(Clone, Copy)]
 struct Context<'a> {
-    survey: &'a Survey<'a>,
+    summary: &'a KernelSummary<'a>,
     layout: &'a Layout,
     vectors: Vectors,
 }
@@ -145,7 +145,7 @@ enum Role<'a> {
 impl Plan {
     /// Plans a kernel's entry, and the functions that it calls.
     pub fn new(
-        survey: &Survey,
+        summary: &KernelSummary,
         layout: &Layout,
         vectors: Vectors,
         policy: Vectorise,
@@ -153,13 +153,13 @@ impl Plan {
         if layout.explicit_simd {
             return Err(NotVectorised::ExplicitSimd);
         }
-        let module = &survey.kernel.module;
-        let mut callees = survey.functions[1..]
+        let module = &summary.kernel.module;
+        let mut callees = summary.functions[1..]
             .iter()
             .map(|&id| &module.functions[id]);
         // In lockstep, a lane that holds a lock would wait for the lanes that spin on it, and lanes
         // that retry a compare-and-swap would make each other fail.
-        let entry = survey.entry();
+        let entry = summary.entry();
         let may_spin =
             |op: &Op| matches!(op, Op::Loop { body, .. } if observes_atomics(entry, body));
         if contains(&entry.body, &may_spin)
@@ -168,7 +168,7 @@ impl Plan {
             return Err(NotVectorised::Spins);
         }
         let context = Context {
-            survey,
+            summary,
             layout,
             vectors,
         };
@@ -195,7 +195,9 @@ impl Plan {
         role: Role,
         width: u32,
     ) -> Result<Plan, NotVectorised> {
-        let Context { survey, layout, .. } = context;
+        let Context {
+            summary, layout, ..
+        } = context;
         let mut branches = 0;
         walk(&function.body, &mut |inst| {
             branches += usize::from(matches!(inst.op, Op::If { .. }))
@@ -204,8 +206,8 @@ impl Plan {
             return Err(NotVectorised::ManyBranches);
         }
         early_exits::flatten(&mut function);
-        copies::expand(survey, &mut function, role);
-        let storage = StorageMap::new(survey, &function, role);
+        copies::expand(summary, &mut function, role);
+        let storage = StorageMap::new(summary, &function, role);
         if storage.slot_bytes * u64::from(width) > MAX_SLOT_BYTES {
             return Err(NotVectorised::LargeLocals);
         }

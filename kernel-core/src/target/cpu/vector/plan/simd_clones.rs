@@ -63,7 +63,7 @@ impl Plan {
 
 impl<'a> Planner<'a> {
     pub fn new(context: Context<'a>, width: u32) -> Planner<'a> {
-        let recursive = context.survey.recursive_functions();
+        let recursive = context.summary.recursive_functions();
         Planner {
             context,
             width,
@@ -102,7 +102,7 @@ impl<'a> Planner<'a> {
     }
 
     fn plan(&mut self, signature: &Signature) -> Option<SimdClone> {
-        let source = &self.context.survey.kernel.module.functions[signature.function];
+        let source = &self.context.summary.kernel.module.functions[signature.function];
         let has_wide_values = (source.params.iter().map(|&param| &source.values[param]))
             .chain(&source.results)
             .any(|&ty| ty == Type::I128);

@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 use super::Role;
 use crate::analysis::{Flat, Memory, MemorySet, Provenance, derived_from};
 use crate::ir::*;
-use crate::target::lower::Survey;
+use crate::target::lower::KernelSummary;
 
 /// The memory that a pointer is in, as far as it changes the code of an access.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,8 +59,8 @@ pub struct StorageMap {
 }
 
 impl StorageMap {
-    pub(super) fn new(survey: &Survey, function: &Function, role: Role) -> StorageMap {
-        let mut storage = StorageMap::ignoring_copies(survey, function, role);
+    pub(super) fn new(summary: &KernelSummary, function: &Function, role: Role) -> StorageMap {
+        let mut storage = StorageMap::ignoring_copies(summary, function, role);
         walk(&function.body, &mut |inst| {
             if let Op::Copy { to, from, .. } = inst.op {
                 storage.access(to, Flat::Several);
@@ -71,13 +71,17 @@ impl StorageMap {
     }
 
     /// What the result would be if each `Copy` were split into accesses of the right size.
-    pub(super) fn ignoring_copies(survey: &Survey, function: &Function, role: Role) -> StorageMap {
+    pub(super) fn ignoring_copies(
+        summary: &KernelSummary,
+        function: &Function,
+        role: Role,
+    ) -> StorageMap {
         let params = match role {
-            Role::Entry => &survey.kernel.params[..],
+            Role::Entry => &summary.kernel.params[..],
             Role::Callee(_) => &[],
         };
         let mut storage = StorageMap {
-            provenance: Provenance::new(&survey.kernel.module, function, params),
+            provenance: Provenance::new(&summary.kernel.module, function, params),
             ..StorageMap::default()
         };
         for (to, from) in storage.provenance.derivations().to_vec() {
@@ -86,7 +90,7 @@ impl StorageMap {
         walk(&function.body, &mut |inst| storage.add_uses(function, inst));
         let used_slots = function.slots.iter();
         let used_slots =
-            used_slots.filter(|&(id, _)| storage.numbers.contains_key(&Operand::Slot(id)));
+            used_slots.filter(|&(id, _)| storage.numbers.contains_key(&Operand::StackSlot(id)));
         storage.slot_bytes = used_slots.map(|(_, slot)| slot.size).sum();
         storage
     }
@@ -107,9 +111,9 @@ impl StorageMap {
     }
 
     /// Bytes from one lane's copy of a stack slot to the next.
-    pub fn slot_stride(&self, function: &Function, slot: SlotId) -> u64 {
-        let Slot { size, align } = function.slots[slot];
-        match self.of(Operand::Slot(slot)) {
+    pub fn slot_stride(&self, function: &Function, slot: StackSlotId) -> u64 {
+        let StackSlot { size, align } = function.slots[slot];
+        match self.of(Operand::StackSlot(slot)) {
             Storage::Soa { element } => element,
             _ => size.max(1).next_multiple_of(align),
         }
@@ -123,7 +127,7 @@ impl StorageMap {
     /// The stride across lanes of an operand that is not a value. Only a stack slot's is not zero.
     pub fn constant_stride(&self, function: &Function, operand: Operand) -> i64 {
         match operand {
-            Operand::Slot(slot) => self.slot_stride(function, slot) as i64,
+            Operand::StackSlot(slot) => self.slot_stride(function, slot) as i64,
             _ => 0,
         }
     }

@@ -12,14 +12,14 @@ const MAX_OBJECT_BYTES: u64 = 1 << 30;
 
 /// What a function needs from its thread.
 #[derive(Clone, Default, PartialEq)]
-pub struct Needs {
+pub struct FunctionSummary {
     pub queries: Vec<Query>,
     pub may_panic: bool,
     pub uses_shared: bool,
 }
 
 /// The functions and globals that a kernel uses.
-pub struct Survey<'k> {
+pub struct KernelSummary<'k> {
     pub kernel: &'k Kernel,
     /// The entry comes first.
     pub functions: Vec<FuncId>,
@@ -27,28 +27,28 @@ pub struct Survey<'k> {
     /// Instructions in the entry function.
     pub entry_size: usize,
     pub waiting_loops: WaitingLoops,
-    needs: FxHashMap<FuncId, Needs>,
+    needs: FxHashMap<FuncId, FunctionSummary>,
     callees: FxHashMap<FuncId, Vec<FuncId>>,
 }
 
-impl Needs {
+impl FunctionSummary {
     fn ask(&mut self, query: Query) {
         if !self.queries.contains(&query) {
             self.queries.push(query);
         }
     }
 
-    fn include(&mut self, other: &Needs) {
+    fn include(&mut self, other: &FunctionSummary) {
         other.queries.iter().for_each(|&query| self.ask(query));
         self.may_panic |= other.may_panic;
         self.uses_shared |= other.uses_shared;
     }
 }
 
-impl<'k> Survey<'k> {
-    pub fn new(kernel: &'k Kernel) -> Result<Survey<'k>, Diagnostic> {
+impl<'k> KernelSummary<'k> {
+    pub fn new(kernel: &'k Kernel) -> Result<KernelSummary<'k>, Diagnostic> {
         let functions = kernel.module.reachable_functions(kernel.entry);
-        let mut survey = Survey {
+        let mut summary = KernelSummary {
             entry_size: size(&kernel.module.functions[kernel.entry].body),
             kernel,
             globals: kernel.module.reachable_globals(&functions),
@@ -57,15 +57,15 @@ impl<'k> Survey<'k> {
             needs: FxHashMap::default(),
             callees: FxHashMap::default(),
         };
-        for &id in &survey.functions {
+        for &id in &summary.functions {
             let mut callees = kernel.module.functions[id].callees();
             callees.sort_unstable();
             callees.dedup();
-            survey.callees.insert(id, callees);
-            survey.needs.insert(id, own_needs(kernel, id)?);
+            summary.callees.insert(id, callees);
+            summary.needs.insert(id, own_needs(kernel, id)?);
         }
-        while survey.spread_needs() {}
-        survey
+        while summary.spread_needs() {}
+        summary
             .globals
             .iter()
             .try_for_each(|&id| match &kernel.module.globals[id] {
@@ -73,7 +73,7 @@ impl<'k> Survey<'k> {
                 Global::Shared { size } => check_size(*size),
                 Global::DynamicShared | Global::Symbol => Ok(()),
             })?;
-        Ok(survey)
+        Ok(summary)
     }
 
     fn spread_needs(&mut self) -> bool {
@@ -87,7 +87,7 @@ impl<'k> Survey<'k> {
         changed
     }
 
-    pub fn needs(&self, function: FuncId) -> &Needs {
+    pub fn needs(&self, function: FuncId) -> &FunctionSummary {
         &self.needs[&function]
     }
 
@@ -119,8 +119,8 @@ impl<'k> Survey<'k> {
     }
 }
 
-fn own_needs(kernel: &Kernel, id: FuncId) -> Result<Needs, Diagnostic> {
-    let (module, mut needs, mut outcome) = (&kernel.module, Needs::default(), Ok(()));
+fn own_needs(kernel: &Kernel, id: FuncId) -> Result<FunctionSummary, Diagnostic> {
+    let (module, mut needs, mut outcome) = (&kernel.module, FunctionSummary::default(), Ok(()));
     let function = &module.functions[id];
     walk(&function.body, &mut |inst| {
         match inst.op {
@@ -137,7 +137,7 @@ fn own_needs(kernel: &Kernel, id: FuncId) -> Result<Needs, Diagnostic> {
             Operand::Global(global) => {
                 needs.uses_shared |= !matches!(module.globals[global], Global::Constant(_));
             }
-            Operand::Slot(slot) if outcome.is_ok() => {
+            Operand::StackSlot(slot) if outcome.is_ok() => {
                 outcome = check_size(function.slots[slot].size)
             }
             _ => {}
