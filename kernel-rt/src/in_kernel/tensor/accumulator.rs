@@ -3,9 +3,9 @@
 use super::element::{Element, Half, Readable};
 use super::factor::{MatrixA, MatrixB};
 use super::layout::{Layout, aligned_span, position, require_whole_warp, strided};
-use super::{mma, shuffles, software};
+use super::{mma, software};
 use crate::bytemuck::cast;
-use crate::in_kernel::primitives::{has_hardware_warps, has_ptx};
+use crate::in_kernel::primitives::has_ptx;
 use crate::in_kernel::slot::Slot;
 use crate::in_kernel::warp;
 
@@ -69,10 +69,7 @@ impl Accumulator {
     pub fn add_product<T: Half>(&mut self, a: MatrixA<T>, b: MatrixB<T>) {
         require_whole_warp();
         if !has_ptx() {
-            self.0 = match has_hardware_warps() {
-                true => shuffles::add_product::<T>(self.0, a.words, b.words),
-                false => software::add_product::<T>(self.0, a.words, b.words),
-            };
+            self.0 = software::add_product::<T>(self.0, a.words, b.words);
             return;
         }
         let ([s0, s1, s2, s3, s4, s5, s6, s7], [b0, b1, b2, b3]) = (self.0, b.words);

@@ -18,15 +18,14 @@
 //! }
 //! ```
 
-// A load or a product has three implementations: `mma` where the target runs PTX, `shuffles` where it
-// has hardware warps but cannot use those instructions, and `software` everywhere else.
+// Loads and products use `mma` where the target runs PTX, and `software` elsewhere. A target with
+// hardware warps loads with `shuffles` from memory that `mma` cannot read.
 mod accumulator;
 mod copy;
 mod element;
 mod factor;
 mod layout;
 mod mma;
-#[cfg_attr(kernel_compiler, exact_floats)]
 mod shuffles;
 #[cfg_attr(kernel_compiler, exact_floats)]
 mod software;
