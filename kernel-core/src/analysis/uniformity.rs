@@ -24,16 +24,24 @@
 //!
 //! # Algorithm
 //!
-//! The IR is structured, and a value leaves a region only as the argument of a jump. So the analysis
-//! is an abstract interpretation of the group running in lockstep. It starts optimistically, and
-//! walks the function until nothing changes.
+//! The IR is structured: a `Break` goes to the end of a block and defines its results, and a
+//! `Continue` goes to the end of a loop's iteration and defines its next parameters. Threads leave a
+//! loop only by jumping further out, and a value leaves a region only as the argument of a jump. So
+//! the analysis is an abstract interpretation of the group running in lockstep. It starts
+//! optimistically, and walks the function until nothing changes.
 //!
-//! Along each path it tracks the enclosing constructs at whose ends some threads may be *parked*,
-//! waiting for the running threads to reconverge with them. A divergent `If` parks threads at its
-//! own end. If threads are parked inside the target of a jump, then only a part of the group takes
-//! the jump, and that part is parked at the target. When a jump finds threads already parked at its
-//! target, a value there becomes divergent unless they all brought the same one. Threads that a loop
-//! parked are still parked in its next iteration, which gives temporal divergence by the same rule.
+//! A *construct* is a block, a loop's iteration, an arm of an `If`, or the function. Along each path
+//! the analysis tracks the enclosing constructs at whose ends some threads may be *parked*,
+//! waiting for the running threads to reconverge with them. There are three rules:
+//!
+//! 1. While an arm of a divergent `If` runs, the other threads are parked at its end.
+//! 2. If threads are parked inside the target of a jump, then only a part of the group takes the
+//!    jump, and that part is parked at the target.
+//! 3. When a jump finds threads already parked at its target, a value there becomes divergent unless
+//!    they all brought the same one.
+//!
+//! Threads that a loop parked are still parked in its next iteration, so the third rule also gives
+//! temporal divergence.
 //!
 //! # Clients
 //!
@@ -117,10 +125,15 @@ pub struct Branch<F> {
 /// The result of the analysis for one function. In the default lattice, `true` means divergent.
 pub struct Uniformity<F = bool> {
     facts: ArenaMap<Value, F>,
-    /// Stand for the function's results.
+    /// The keys in `facts` of the function's results, which have no values in the IR. They are the
+    /// next unused ids, and get facts only if returning does not end the thread. A client for which
+    /// that is so must not add values to the function.
     results: Vec<Value>,
+    /// The labels at which threads may be parked.
     divergent_joins: FxHashSet<Label>,
+    /// The labels whose constructs threads may leave while others are parked in them.
     divergent_exits: FxHashSet<Label>,
+    /// The values for which a jump may find that parked threads have already brought an argument.
     merged_apart: FxHashSet<Value>,
 }
 
@@ -237,7 +250,8 @@ struct Walker<'f, C: Client> {
     found: Uniformity<C::Fact>,
     /// Outermost first, so that a construct's index is its depth.
     constructs: Vec<Construct<'f, C::Fact>>,
-    /// The state on the current path. It is empty where control cannot arrive.
+    /// Where threads may be parked while the current path runs. A path that ends clears this, so that
+    /// it adds nothing where paths meet.
     parked: Parked<C::Fact>,
     /// For each loop, the state at the start of its later iterations.
     back_edges: FxHashMap<Label, Parked<C::Fact>>,
@@ -323,6 +337,8 @@ impl<'f, F: Lattice, C: Client<Fact = F>> Walker<'f, C> {
                     unite(&mut self.parked, &after_then);
                 }
                 condition => {
+                    // An arm that parks threads further out records that in its `on_resume`,
+                    // whichever way it ends. So only that is carried into the next arm and beyond.
                     let (site, mut outside) = (inst.site, take(&mut self.parked));
                     for arm in [then, otherwise] {
                         self.parked = outside.clone();
@@ -337,12 +353,14 @@ impl<'f, F: Lattice, C: Client<Fact = F>> Walker<'f, C> {
             },
             Op::Break { label, args } | Op::Continue { label, args } => {
                 if self.client.ignores(inst, rest) {
+                    // With no thread parked, the jump counts as one of the whole group.
                     self.parked.clear();
                 }
                 let is_target = |construct: &Construct<F>| construct.label() == Some(*label);
                 let target = self.constructs.iter().rposition(is_target);
                 self.jump(target.expect("a jump is inside its label"), args);
             }
+            // Threads that have ended are parked nowhere, and the rest count as the whole group.
             Op::Return(_) if self.client.return_ends_thread() => _ = self.leave(0),
             Op::Return(args) => self.jump(0, args),
             Op::Panic { .. } | Op::Unreachable => self.parked.clear(),
@@ -376,18 +394,21 @@ impl<'f, F: Lattice, C: Client<Fact = F>> Walker<'f, C> {
         parked
     }
 
+    /// Ends the current path with a jump to the construct at depth `target`.
     fn jump(&mut self, target: usize, args: &[Operand]) {
+        // Threads that are parked `inside` the target still have code to run before they reach it.
+        // Those `outside` wait at the target itself or further out.
         let mut outside = self.leave(target);
         let inside = outside.split_off(&(target + 1));
         let Construct { kind, values, .. } = self.constructs[target];
-        let is_trusted = C::NEEDS_CERTAINTY && matches!(kind, Kind::Loop(_));
-        let earlier = outside.get(&target).copied().filter(|_| !is_trusted);
+        let assumes_equal = C::NEEDS_CERTAINTY && matches!(kind, Kind::Loop(_));
+        let parked_at_target = outside.get(&target).copied().filter(|_| !assumes_equal);
         for (&value, &arg) in values.iter().zip(args) {
             if Self::skips(arg) {
                 continue;
             }
             let mut fact = self.fact(arg);
-            if let (Some(branch), Some(&brought)) = (earlier, self.brought.get(&value)) {
+            if let (Some(branch), Some(&brought)) = (parked_at_target, self.brought.get(&value)) {
                 self.found.merged_apart.insert(value);
                 if brought != Some(arg) {
                     fact = fact.join(F::chosen_by(branch.condition));
@@ -400,7 +421,8 @@ impl<'f, F: Lattice, C: Client<Fact = F>> Walker<'f, C> {
         }
         unite(&mut self.constructs[target].on_resume, &outside);
 
-        // The threads that are parked inside the target run on, and these wait for them.
+        // The jumping threads park at the target, and those inside it resume, innermost first. Each
+        // of those finds threads parked at the target, and at every such construct around its own.
         if let Some((_, &cause)) = inside.first_key_value() {
             (self.found.divergent_joins).extend(self.constructs[target].label());
             outside.entry(target).or_insert(cause);

@@ -19,7 +19,8 @@ pub struct Layout {
     pub schedule: Schedule,
     /// The block size, if it is fixed at compile time.
     pub block: Option<[u32; 3]>,
-    /// Whether the kernel has a barrier or a warp operation.
+    /// Whether the kernel has a barrier or a warp operation. All threads of each block then run,
+    /// whereas other kernels skip those that are beyond the launch's thread counts.
     pub cooperates: bool,
     /// Whether the entry has a loop that may wait for another thread's atomic write.
     pub spins: bool,

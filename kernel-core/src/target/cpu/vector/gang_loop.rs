@@ -21,8 +21,8 @@ use crate::target::cpu::outline::{self, Inputs};
 use crate::target::llvm::{FunctionValue, Join, Likelihood, Val, Variable};
 use crate::target::lower::{Exits, ImplicitParam, Program};
 
-/// After this many gangs in a row have bailed out, the rest of the call goes straight to the
-/// fallback.
+/// After this many consecutive gangs have bailed out, the rest of the host thread's range goes
+/// straight to the fallback.
 const MAX_BAILOUTS: u64 = 8;
 
 /// Emits the loops that run the threads of a launch. If the block size is chosen at run time and
@@ -104,7 +104,7 @@ impl<'a, 'c> GangLoop<'a, 'c> {
     }
 
     /// Emits the general code of a gang from what [`GangLoop::inputs`] packed.
-    fn write(&self, thread: &CpuThread<'_, 'c>, inputs: &Inputs<'c>) -> Exits<'c> {
+    fn emit_gang(&self, thread: &CpuThread<'_, 'c>, inputs: &Inputs<'c>) -> Exits<'c> {
         let (&mask, args) = inputs.args.split_last().expect("the mask comes last");
         let (args, div_rems) = args.split_at(self.launch.args.len());
         let start = GangStart {
@@ -116,34 +116,37 @@ impl<'a, 'c> GangLoop<'a, 'c> {
     }
 
     fn run_general(&self, start: GangStart<'c>) {
-        let write = |inputs: &Inputs<'c>| self.write(self.thread, inputs);
+        let emit = |inputs: &Inputs<'c>| self.emit_gang(self.thread, inputs);
         let inputs = self.inputs(start);
-        outline::run(self.program, self.thread.isa, self.launch, inputs, write);
+        outline::run(self.program, self.thread.isa, self.launch, inputs, emit);
     }
 
     /// Runs the speculative copy in an inner loop for as long as it succeeds. The fallback then
-    /// runs one gang, and the inner loop starts again.
+    /// runs one gang, and the inner loop starts again. Positions count threads from the start of
+    /// the segment.
     fn run_speculative(&self) {
         let (b, width) = (self.program.b, self.width());
         let bailouts = Variable::new(b, b.i64(0));
         self.for_each_segment(|segment| {
             let length = segment.length;
-            let whole = b.sub(length, b.urem(length, width));
+            let full_end = b.sub(length, b.urem(length, width));
             b.count(b.i64(0), length, |from| {
                 let mut fallback = Join::new(b);
-                let end = b.select(b.ult(bailouts.get(b), b.i64(MAX_BAILOUTS)), whole, from);
-                let (mut again, done) = Join::start_loop(b, &[from]);
-                fallback.jump_if(b, b.ule(end, done[0]), Likelihood::Unknown, &done);
-                let gang = self.full_gang(&segment, done[0]);
+                let speculates = b.ult(bailouts.get(b), b.i64(MAX_BAILOUTS));
+                let end = b.select(speculates, full_end, from);
+                let (mut again, at) = Join::start_loop(b, &[from]);
+                fallback.jump_if(b, b.ule(end, at[0]), Likelihood::Unknown, &at);
+                let gang = self.full_gang(&segment, at[0]);
                 let (exits, fallback) =
-                    gang.run_speculative(&self.launch.args, fallback, done.clone());
+                    gang.run_speculative(&self.launch.args, fallback, at.clone());
                 self.launch.finish(exits);
-                again.jump(b, &[b.add(done[0], width)]);
+                again.jump(b, &[b.add(at[0], width)]);
 
                 let done = fallback.land(b).expect("the loop ends")[0];
-                // Count the bail-out, unless the speculative copy has run at least one gang.
+                // Stopping short of the last full gang is a bail-out. The count starts again if the
+                // speculative copy has run at least one gang.
                 let count = bailouts.get(b);
-                let failed = b.add(count, b.uresize(b.ult(done, whole), b.ty(Type::I64)));
+                let failed = b.add(count, b.uresize(b.ult(done, full_end), b.ty(Type::I64)));
                 bailouts.set(b, b.select(b.eq(done, from), failed, b.i64(0)));
                 b.when(b.ult(done, length), Likelihood::Unknown, || {
                     let mask = low_lanes(b, b.sub(length, done), self.plan.width);
@@ -171,7 +174,7 @@ impl<'a, 'c> GangLoop<'a, 'c> {
         let scheduler = Scheduler::new(self.program.b, launch, self.thread.isa, Granularity::Gangs);
         let begin = |start| {
             scheduler.start(self.inputs(start), |coroutine, inputs| {
-                self.write(&self.thread.in_coroutine(coroutine), inputs)
+                self.emit_gang(&self.thread.in_coroutine(coroutine), inputs)
             })
         };
         launch.for_each_block(self.order, |block| {

@@ -54,10 +54,24 @@
 //! is a mask. A block barrier makes gangs wait for each other, which is done by loop fission where
 //! possible and by coroutines otherwise.
 //!
+//! # Other terms
+//!
+//! - A *check* is an `If` with an arm that always panics. It never divides a gang, since a panic in
+//!   any lane ends them all.
+//! - A kernel *cooperates* if it has a barrier or a warp operation. Only the entry can have one,
+//!   because the inliner leaves none in a callee.
+//! - A *row* is the threads of a block or launch that differ only in x. The loops of `cpu/launch`
+//!   visit *segments* of consecutive threads, such as the rows of a block, and no gang spans two.
+//! - A *block* is a block of threads, unless it is the IR's `Block`, which has a label and results.
+//!   A *region* is the IR's list of instructions, unless it is a *barrier region*.
+//! - The *general code* of a gang assumes nothing. It is the fallback if there is a speculative copy.
+//!
 //! # Reading order
 //!
-//! 1. `plan/shape` and `plan/shape_analysis`, then `emit/values` and `emit/control`, are the core.
-//! 2. `emit/instructions`, `emit/memory` and `gang_loop` complete a working vectoriser.
+//! 1. `analysis/uniformity`, `plan/shape` and `plan/shape_analysis`, then `emit/values`, `emit/phis`
+//!    and `emit/control`, are the core.
+//! 2. `plan/storage`, `emit/instructions`, `emit/arithmetic`, `emit/memory`, `emit/scalarise` and
+//!    `gang_loop` complete a working vectoriser.
 //! 3. `plan/likely_strides` and `plan/speculation`, then `emit/affine`, `emit/conditions` and
 //!    `emit/speculation`, handle values that are affine in most gangs but not in all.
 //! 4. `plan/fission` and `emit/barrier_regions` handle barriers.

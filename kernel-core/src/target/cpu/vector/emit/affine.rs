@@ -46,8 +46,8 @@ impl<'c> Emitter<'_, 'c> {
         let args: Vec<_> = args.collect::<Option<_>>()?;
         let strides: Vec<_> = args.iter().map(|affine| affine.stride).collect();
         let bases: Vec<_> = args.iter().map(|affine| affine.base).collect();
-        let carried = result_stride(op, &strides, ty, self.plan.width, &self.plan.storage);
-        let affine = match (op, carried) {
+        let exact_stride = result_stride(op, &strides, ty, self.plan.width, &self.plan.storage);
+        let affine = match (op, exact_stride) {
             _ if ty.is_float() || matches!(ty, Type::Bool | Type::I128) => return None,
             (&Op::Binary(op @ (BinaryOp::Div(_) | BinaryOp::Rem(_)), ..), _) => {
                 self.speculate_division(op, args[0], args[1])?
@@ -61,6 +61,7 @@ impl<'c> Emitter<'_, 'c> {
             (&Op::Binary(op, _, right), _) => self.speculate_binary(op, args[0], args[1], right)?,
             _ => return None,
         };
+        // So far, `holds` has assumed that the operands are affine.
         let holds = args
             .iter()
             .fold(affine.holds, |all, affine| self.both(all, affine.holds));
@@ -105,10 +106,10 @@ impl<'c> Emitter<'_, 'c> {
         divisor: Affine<'c>,
     ) -> Option<Affine<'c>> {
         let (b, span) = (self.b, self.span(x)?);
-        let is_dense = b
+        let is_too_small = b
             .known(divisor.base)
             .is_some_and(|divisor| divisor < 2 * span);
-        if divisor.stride != 0 || x.stride < 0 || is_dense {
+        if divisor.stride != 0 || x.stride < 0 || is_too_small {
             return None;
         }
         let (BinaryOp::Div(sign) | BinaryOp::Rem(sign)) = op else {
@@ -121,8 +122,8 @@ impl<'c> Emitter<'_, 'c> {
         let divisor = b.select(is_large, divisor.base, number(1));
         let remainder = b.urem(x.base, divisor);
         let fits = b.ult(remainder, b.sub(divisor, number(span)));
-        let is_plain = b.and(b.not(less(x.base, number(0))), self.does_not_wrap(x, sign));
-        let holds = b.and(b.and(is_large, fits), is_plain);
+        let is_like_unsigned = b.and(b.not(less(x.base, number(0))), self.does_not_wrap(x, sign));
+        let holds = b.and(b.and(is_large, fits), is_like_unsigned);
         let affine = match op {
             BinaryOp::Div(_) => self.proved(b.udiv(x.base, divisor), 0),
             _ => self.proved(remainder, x.stride),

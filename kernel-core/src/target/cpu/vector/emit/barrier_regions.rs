@@ -32,7 +32,7 @@ pub enum SpillSlot {
     /// A stack slot of the kernel.
     Stack(StackSlotId),
     /// The mask of the lanes that have returned.
-    Ended,
+    Returned,
 }
 
 /// A block that fission has split: the loop over its gangs, and their spill slots.
@@ -56,7 +56,7 @@ impl<'a, 'c> FissionedBlock<'a, 'c> {
         };
         if (fission.regions.values()).any(|region| region.may_lose_threads) {
             b.for_each(b.i64(0), b.i64(fission.gangs.into()), |gang| {
-                b.store(block.ended(b, gang), b.i32(0), 4);
+                b.store(block.returned(b, gang), b.i32(0), 4);
             });
         }
         block
@@ -81,8 +81,8 @@ impl<'a, 'c> FissionedBlock<'a, 'c> {
         b.offset_in_bounds(first, gang, bytes)
     }
 
-    fn ended(&self, b: &Builder<'c>, gang: Val<'c>) -> Val<'c> {
-        self.element(b, SpillSlot::Ended, gang, [4, 4])
+    fn returned(&self, b: &Builder<'c>, gang: Val<'c>) -> Val<'c> {
+        self.element(b, SpillSlot::Returned, gang, [4, 4])
     }
 
     /// The address and alignment of a gang's element for one part of a value.
@@ -130,20 +130,23 @@ impl<'a, 'c> Emitter<'a, 'c> {
             let (number, mut done) = (counter.get(b), Join::new(b));
             counter.set(b, b.add(number, b.i64(1)));
             if region.may_lack_threads {
-                let ended = b.load(b.ty(Type::I32), block.ended(b, number), 4);
-                start.mask = b.and(start.mask, b.not(b.uresize(ended, start.mask.get_type())));
+                let returned = b.load(b.ty(Type::I32), block.returned(b, number), 4);
+                start.mask = b.and(
+                    start.mask,
+                    b.not(b.uresize(returned, start.mask.get_type())),
+                );
                 done.jump_if(b, b.is_zero(start.mask), Likelihood::Unknown, &[]);
             }
             let record_survivors = |active| {
                 if region.may_lose_threads {
-                    let ended = block.ended(b, number);
-                    b.store(ended, b.not(b.uresize(active, b.ty(Type::I32))), 4);
+                    let returned = block.returned(b, number);
+                    b.store(returned, b.not(b.uresize(active, b.ty(Type::I32))), 4);
                 }
             };
             // Every lane counts as having returned, until it reaches the end of the region.
             record_survivors(b.i32(0));
             let mut gang = Emitter::new(self.plan, self.program, self.thread, start);
-            (gang.values, gang.in_region) = (self.values.clone(), Some((block, number)));
+            (gang.values, gang.barrier_region_of) = (self.values.clone(), Some((block, number)));
             gang.reload(block, number, region);
             goes_on = gang.region(body);
             if goes_on {

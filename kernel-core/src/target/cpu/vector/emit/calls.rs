@@ -29,7 +29,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
         };
         let pass = |(&param, &arg): (&Value, &Operand)| match callee.plan.shape(param).stride() {
             Some(_) => self.affine(arg).expect("the plan found it affine").base,
-            None => self.whole(arg),
+            None => self.vector_or_mask(arg),
         };
         let implicit = self.program.implicit_params(function).iter();
         let implicit = implicit.map(|&name| self.implicit.get(name));
@@ -52,7 +52,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
     }
 
     /// All lanes of a value, as a mask if it is a `Bool` and otherwise as a vector.
-    fn whole(&self, operand: Operand) -> Val<'c> {
+    fn vector_or_mask(&self, operand: Operand) -> Val<'c> {
         match self.type_of(operand) {
             Type::Bool => self.mask_of(operand),
             _ => self.vector(operand),
@@ -67,12 +67,12 @@ impl<'a, 'c> Emitter<'a, 'c> {
         if let Some(function) = b.module.get_function(&name) {
             return function;
         }
-        let whole_ty = |&ty: &Type| match ty {
+        let result_ty = |&ty: &Type| match ty {
             Type::Bool => self.mask.get_type(),
             _ => self.vector_ty(ty),
         };
         let params: Vec<Ty> = model.iter().map(|arg| arg.get_type()).collect();
-        let results: Vec<Ty> = source.results.iter().map(whole_ty).collect();
+        let results: Vec<Ty> = source.results.iter().map(result_ty).collect();
         let with_flag = [&results[..], &[b.ty(Type::Bool)]].concat();
         let function = b.function(&name, &params, &with_flag);
         b.attribute(function, AttributeLoc::Function, "noinline", 0);
@@ -90,7 +90,10 @@ impl<'a, 'c> Emitter<'a, 'c> {
             let mut gang = Emitter::new(&callee.plan, self.program, self.thread, start);
             gang.bind(&source.params, &args);
             if gang.region(&source.body) {
-                let values = callee.results.iter().map(|&value| gang.whole(value.into()));
+                let values = callee
+                    .results
+                    .iter()
+                    .map(|&value| gang.vector_or_mask(value.into()));
                 b.ret(&Vec::from_iter(values.chain([b.bool(false)])));
             }
             let exits = gang.exits();

@@ -80,17 +80,19 @@ impl<'c> Emitter<'_, 'c> {
             _ if base.is_pointer_value() => b.reinterpret(base, b.ty(Type::I64)),
             _ => base,
         });
-        let lanes_to = |end| low_lanes(b, end, width);
-        let from = |start| {
+        let lanes_below = |end| low_lanes(b, end, width);
+        // Moves a mask up by `start` lanes, which may exceed the width.
+        let shift_by = |start| {
             let start = b.umin(b.uresize(start, b.int_ty(64)), b.i64(width.into()));
             move |bits| b.uresize(b.shl(b.uresize(bits, b.int_ty(64)), start), b.int_ty(width))
         };
-        let equal = || from(b.sub(limit, counter))(b.int_like(self.mask, 1));
+        let equal = || shift_by(b.sub(limit, counter))(b.int_like(self.mask, 1));
         // The counter is below the limit in a prefix of the lanes, and again once it has wrapped.
+        // `!counter` is the number of the last lane before it wraps.
         let less = || {
-            let before_wrapping = lanes_to(b.apply("llvm.usub.sat", &[limit, counter]));
+            let before_wrapping = lanes_below(b.apply("llvm.usub.sat", &[limit, counter]));
             let after = b.shl(
-                from(b.not(counter))(lanes_to(limit)),
+                shift_by(b.not(counter))(lanes_below(limit)),
                 b.int_like(self.mask, 1),
             );
             let wraps = b.ult(b.not(counter), b.int_like(counter, width.into()));
@@ -195,13 +197,15 @@ impl<'c> Emitter<'_, 'c> {
             unreachable!("{comparison:?} is no order")
         };
         // The usual bounds check takes one comparison, with a limit that is usually loop-invariant.
+        // `low + span < high` becomes `low < high - span`, which also proves that `low` does not
+        // wrap. For `<=`, the limit is one greater.
         if let (Sign::Unsigned, 1.., 0, Some(span)) =
             (sign, low.stride, high.stride, self.span(low))
             && low.base.is_int_value()
         {
-            let room = span - u64::from(comparison == Comparison::LessEqual(sign));
-            let room = self.b.int_like(high.base, room.into());
-            let limit = self.b.apply("llvm.usub.sat", &[high.base, room]);
+            let margin = span - u64::from(comparison == Comparison::LessEqual(sign));
+            let margin = self.b.int_like(high.base, margin.into());
+            let limit = self.b.apply("llvm.usub.sat", &[high.base, margin]);
             return self.b.ult(low.base, limit);
         }
         let (x, y) = match low.stride > high.stride {

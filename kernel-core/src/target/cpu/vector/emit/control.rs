@@ -47,7 +47,7 @@ pub struct Construct<'a, 'c> {
     parked: Option<Parked<'c>>,
     /// Whether a lane may have left for somewhere outside it, so that fewer lanes may reach its end
     /// than entered it.
-    is_left: bool,
+    loses_lanes: bool,
 }
 
 impl<'a, 'c> Construct<'a, 'c> {
@@ -57,7 +57,7 @@ impl<'a, 'c> Construct<'a, 'c> {
             values,
             join,
             parked: None,
-            is_left: false,
+            loses_lanes: false,
         }
     }
 }
@@ -71,7 +71,8 @@ struct Parked<'c> {
 }
 
 impl<'a, 'c> Emitter<'a, 'c> {
-    /// Emits a region, and returns whether control can run off its end.
+    /// Emits a region, and returns whether control can run off its end. It never runs off a `Loop`,
+    /// which is a terminator.
     pub(super) fn region(&mut self, region: &'a [Inst]) -> bool {
         let mut atomics = Vec::new();
         let runs_off = region.iter().all(|inst| {
@@ -108,7 +109,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
                 }
                 Op::Break { label, args } | Op::Continue { label, args } => self.jump(*label, args),
                 Op::Return(_) => {
-                    self.leave(0);
+                    self.leave_from(0);
                     self.resume_parked();
                 }
                 Op::Panic { .. } if self.can_bail_out() => self.bail_out(),
@@ -155,13 +156,13 @@ impl<'a, 'c> Emitter<'a, 'c> {
     fn jump(&mut self, label: Label, args: &[Operand]) {
         let depth = (self.constructs.iter()).rposition(|construct| construct.label == Some(label));
         let depth = depth.expect("a jump is inside its label");
-        self.leave(depth + 1);
+        self.leave_from(depth + 1);
         self.arrive(depth, args);
     }
 
     /// Notes that lanes leave every construct from `depth` inwards.
-    fn leave(&mut self, depth: usize) {
-        (self.constructs[depth..].iter_mut()).for_each(|construct| construct.is_left = true);
+    fn leave_from(&mut self, depth: usize) {
+        (self.constructs[depth..].iter_mut()).for_each(|construct| construct.loses_lanes = true);
     }
 
     /// Sends the active lanes to the end of the construct at `depth`, by a branch or by parking
@@ -201,8 +202,9 @@ impl<'a, 'c> Emitter<'a, 'c> {
         self.resume_parked();
     }
 
-    /// Emits a region at whose end lanes are parked until all have arrived. Returns their mask and
-    /// the parts of `values`, if any lane can arrive, and whether some may have gone elsewhere.
+    /// Emits a region at whose end lanes are parked until all have arrived. The first result is
+    /// `None` if control never gets there. Otherwise it is the mask of those lanes, which may be
+    /// empty, followed by the parts of `values`. The second is [`Construct::loses_lanes`].
     fn reconverge(
         &mut self,
         label: Option<Label>,
@@ -224,7 +226,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
             .join
             .land(b)
             .map(|_| variables.map(|variable| variable.get(b)).collect());
-        (reconverged, construct.is_left)
+        (reconverged, construct.loses_lanes)
     }
 
     /// Emits the body of a construct, and returns the construct as that has left it.
@@ -241,23 +243,24 @@ impl<'a, 'c> Emitter<'a, 'c> {
 
     /// Emits a `Block`, and returns whether control can continue after it.
     fn block(&mut self, label: Label, results: &'a [Value], body: &'a [Inst]) -> bool {
-        if let Some(block) = self.block
+        if let Some(block) = self.outer_code_of
             && let Some(region) = block.barrier_region(label)
         {
             return self.barrier_region(block, region, body);
         }
         let (b, entered) = (self.b, self.mask);
         let is_divergent = self.plan.shapes.is_divergent_join(label);
-        let (reconverged, is_left) = if is_divergent {
+        let (reconverged, loses_lanes) = if is_divergent {
             self.reconverge(Some(label), results, body)
         } else {
             let construct = Construct::new(Some(label), results, Join::new(b));
+            // Lanes may have returned on the way, so each jump brings its own mask.
             (self.within(construct, body).join.land(b), true)
         };
         let Some(reconverged) = reconverged else {
             return false;
         };
-        match (is_divergent, is_left) {
+        match (is_divergent, loses_lanes) {
             (true, true) => self.continue_with(reconverged[0]),
             (true, false) => self.mask = entered,
             (false, _) => self.mask = reconverged[0],
@@ -359,12 +362,12 @@ impl<'a, 'c> Emitter<'a, 'c> {
             .and(self.mask, if truth { bits } else { self.b.not(bits) })
     }
 
-    /// Emits a check, which runs the region `panics` if `condition` equals `fails` in any active
-    /// lane. A scalar test comes first if there is one, so that the lanes are seldom compared one
-    /// by one.
-    fn check(&mut self, condition: Operand, fails: bool, panics: &'a [Inst]) {
+    /// Emits a check, which runs the region `panics` if `condition` equals `failing_value` in any
+    /// active lane. A scalar test comes first if there is one, so that the lanes are seldom compared
+    /// one by one.
+    fn check(&mut self, condition: Operand, failing_value: bool, panics: &'a [Inst]) {
         let (b, entered) = (self.b, self.mask);
-        let is_safe = self.all_lanes_are(condition, !fails);
+        let is_safe = self.all_lanes_are(condition, !failing_value);
         let has_scalar_test = b.known(is_safe) != Some(0);
         if has_scalar_test && self.can_bail_out() {
             return self.bail_out_unless(is_safe);
@@ -373,8 +376,10 @@ impl<'a, 'c> Emitter<'a, 'c> {
         if has_scalar_test {
             passed.jump_if(b, is_safe, Likelihood::Likely, &[]);
         }
-        self.mask = self.lanes_where(self.mask_of(condition), fails);
+        self.mask = self.lanes_where(self.mask_of(condition), failing_value);
         passed.jump_if(b, b.is_zero(self.mask), Likelihood::Likely, &[]);
+        // Every lane here panics, so no path may resume the lanes that are parked further out. A
+        // construct of its own gives such paths, which are never taken, another place to go.
         if self.reconverge(None, &[], panics).0.is_some() {
             b.unreachable();
         }
@@ -400,29 +405,29 @@ impl<'a, 'c> Emitter<'a, 'c> {
             let mut after = Join::new(b);
             after.jump_if(b, b.is_zero(taken), Likelihood::Unknown, &[entered]);
             self.mask = taken;
-            if let (Some(arrived), is_left) = self.reconverge(None, &[], arm) {
+            if let (Some(arrived), loses_lanes) = self.reconverge(None, &[], arm) {
                 self.mask = entered;
-                if is_left {
+                if loses_lanes {
                     self.continue_with(b.or(rest, arrived[0]));
                 }
                 after.jump(b, &[self.mask]);
             }
             return after.land(b).map(|mask| self.mask = mask[0]).is_some();
         }
-        let (mut arrived, mut is_left) = (self.no_lanes(), false);
+        let (mut arrived, mut loses_lanes) = (self.no_lanes(), false);
         for (arm, taken) in [(then, yes), (otherwise, no)] {
             let mut after = Join::new(b);
             after.jump_if(b, b.is_zero(taken), Likelihood::Unknown, &[arrived]);
             self.mask = taken;
-            let (reconverged, left) = self.reconverge(None, &[], arm);
+            let (reconverged, arm_loses_lanes) = self.reconverge(None, &[], arm);
             if let Some(reconverged) = reconverged {
                 after.jump(b, &[b.or(arrived, reconverged[0])]);
             }
             arrived = after.land(b).expect("the arm can be skipped")[0];
-            is_left |= left;
+            loses_lanes |= arm_loses_lanes;
         }
         self.mask = entered;
-        if is_left {
+        if loses_lanes {
             self.continue_with(arrived);
         }
         true

@@ -81,6 +81,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
         let b = self.b;
         let own = b.constant_vector((0..WARP_SIZE).map(|lane| b.i32(lane)));
         match by {
+            // The plan calls this result uniform too, since no speculative copy has a shuffle.
             _ if let Some(value) = self.uniform(value) => value,
             Operand::Const(_, lane) if !varies => b.extract(self.vector(value), b.i64(lane as u64)),
             Operand::Const(_, by) => {

@@ -11,7 +11,8 @@
 //! | varying | a gather | a loop over the active lanes |
 //!
 //! An inactive lane's address may be invalid, so the forms without a mask apply only if all lanes
-//! are active. A stride that is only speculated is tested first.
+//! are active. Otherwise a load is a gather, and a store is a loop over the active lanes. A stride
+//! that is only speculated is tested first.
 
 use super::Emitter;
 use super::values::{Affine, Repr};
@@ -63,6 +64,8 @@ impl<'c> Emitter<'_, 'c> {
         self.plan.vectors.masks != Masks::None && matches!(memory.ty.size(), 4 | 8)
     }
 
+    /// Masked loads and stores exist for every size that has a gather, and with mask registers for
+    /// smaller sizes too.
     fn has_masked_access(&self, memory: MemoryRef) -> bool {
         self.has_gather(memory) || self.plan.vectors.masks == Masks::InBits && memory.ty.size() < 4
     }
@@ -233,7 +236,7 @@ impl<'c> Emitter<'_, 'c> {
             };
             return b.either(self.is_full(), Likelihood::Unknown, spaced, scalarised);
         };
-        let whole = || b.store(affine.base, vector(), memory.align);
+        let unmasked = || b.store(affine.base, vector(), memory.align);
         let masked = || {
             b.store_masked(
                 affine.base,
@@ -252,11 +255,11 @@ impl<'c> Emitter<'_, 'c> {
                 masked()
             }
             // Some processors take many cycles over a masked store.
-            _ => b.either(self.is_full(), Likelihood::Unknown, whole, || {
-                match self.has_masked_access(memory) {
-                    true => masked(),
-                    false => scalarised(),
-                }
+            _ => b.either(self.is_full(), Likelihood::Unknown, unmasked, || match self
+                .has_masked_access(memory)
+            {
+                true => masked(),
+                false => scalarised(),
             }),
         };
         b.either(affine.holds, Likelihood::Likely, contiguous, scalarised);

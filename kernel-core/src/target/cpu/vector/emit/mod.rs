@@ -77,12 +77,12 @@ pub struct Emitter<'a, 'c> {
     mask: Val<'c>,
     /// The constructs around the insertion point, outermost first.
     constructs: Vec<Construct<'a, 'c>>,
-    /// Set in a speculative copy.
+    /// Set in a speculative copy, to where it bails out.
     fallback: Option<Fallback<'c>>,
     /// Set in the outer code of a block that fission has split.
-    block: Option<&'a FissionedBlock<'a, 'c>>,
+    outer_code_of: Option<&'a FissionedBlock<'a, 'c>>,
     /// Set in a barrier region of such a block, with this gang's number.
-    in_region: Option<(&'a FissionedBlock<'a, 'c>, Val<'c>)>,
+    barrier_region_of: Option<(&'a FissionedBlock<'a, 'c>, Val<'c>)>,
     /// Where control goes once every lane has returned, and once any lane has panicked.
     returned: Join<'c>,
     panicked: RefCell<Join<'c>>,
@@ -109,8 +109,8 @@ impl<'a, 'c> Emitter<'a, 'c> {
             mask: start.mask,
             constructs: Vec::new(),
             fallback: None,
-            block: None,
-            in_region: None,
+            outer_code_of: None,
+            barrier_region_of: None,
             returned: Join::new(b),
             panicked: RefCell::new(Join::new(b)),
         }
@@ -118,7 +118,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
 
     /// Emits the function's body.
     pub fn run(mut self, args: &[Val<'c>]) -> Exits<'c> {
-        self.write(args);
+        self.body(args);
         self.exits()
     }
 
@@ -128,7 +128,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
         args: &[Val<'c>],
         block: &'a FissionedBlock<'a, 'c>,
     ) -> Exits<'c> {
-        self.block = Some(block);
+        self.outer_code_of = Some(block);
         self.run(args)
     }
 
@@ -139,11 +139,11 @@ impl<'a, 'c> Emitter<'a, 'c> {
         fallback: Join<'c>,
         state: Vec<Val<'c>>,
     ) -> (Exits<'c>, Join<'c>) {
-        let fallback = self.speculate(fallback, state, |gang| gang.write(args));
+        let fallback = self.speculate(fallback, state, |gang| gang.body(args));
         (self.exits(), fallback)
     }
 
-    fn write(&mut self, args: &[Val<'c>]) {
+    fn body(&mut self, args: &[Val<'c>]) {
         self.bind(&self.plan.function.params, args);
         if self.region(&self.plan.function.body) {
             self.b.unreachable();

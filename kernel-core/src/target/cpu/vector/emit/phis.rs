@@ -63,7 +63,8 @@ impl<'c> Emitter<'_, 'c> {
         }
     }
 
-    /// Defines values from their parts, in order.
+    /// Defines values from their parts, in order. An atomic whose result is unused gives no parts,
+    /// and its result stays undefined.
     pub(super) fn bind(&mut self, values: &[Value], parts: &[Val<'c>]) {
         let mut parts = parts.iter().copied();
         for &value in values {
@@ -71,6 +72,7 @@ impl<'c> Emitter<'_, 'c> {
             let mut next = || parts.next().expect("each value has all of its parts");
             let lanes = match self.form(value) {
                 Form::Base(stride) => Repr::Affine(self.proved(first, stride)),
+                // A load or a scalarised operation gives its `Bool`s as a vector instead.
                 Form::Mask if first.is_int_value() => Repr::Mask(first),
                 Form::Mask | Form::Vector => Repr::Vector {
                     vector: first,

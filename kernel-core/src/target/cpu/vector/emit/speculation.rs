@@ -33,13 +33,13 @@ pub struct Fallback<'c> {
 }
 
 impl<'c> Emitter<'_, 'c> {
-    /// Emits a speculative copy through `write`. It bails out by jumping with `state` to `entry`,
+    /// Emits a speculative copy through `emit`. It bails out by jumping with `state` to `entry`,
     /// which this returns.
     pub(super) fn speculate(
         &mut self,
         entry: Join<'c>,
         state: Vec<Val<'c>>,
-        write: impl FnOnce(&mut Self),
+        emit: impl FnOnce(&mut Self),
     ) -> Join<'c> {
         self.fallback = Some(Fallback {
             entry,
@@ -47,7 +47,7 @@ impl<'c> Emitter<'_, 'c> {
             depth: self.constructs.len(),
             is_allowed: true,
         });
-        write(self);
+        emit(self);
         self.fallback.take().expect("it was just set").entry
     }
 
@@ -109,10 +109,10 @@ impl<'c> Emitter<'_, 'c> {
         if b.known(truth) == Some(0) {
             return None;
         }
-        let mut assume_uniform = Join::new(b);
-        assume_uniform.jump_if(b, truth, Likelihood::Unknown, &[b.bool(true)]);
+        let mut agreed = Join::new(b);
+        agreed.jump_if(b, truth, Likelihood::Unknown, &[b.bool(true)]);
         self.bail_out_unless(self.all_lanes_are(condition, false));
-        assume_uniform.jump(b, &[b.bool(false)]);
-        assume_uniform.land(b).map(|truth| truth[0])
+        agreed.jump(b, &[b.bool(false)]);
+        agreed.land(b).map(|truth| truth[0])
     }
 }

@@ -35,8 +35,8 @@ pub enum Repr<'a, 'c> {
         vector: Val<'c>,
         speculated: Option<Affine<'c>>,
     },
-    /// A speculated affine value that has been passed to a label. `otherwise` is defined only if
-    /// the speculation does not hold.
+    /// A speculated affine value that has been passed to a label. `otherwise` holds its lanes if
+    /// the speculation fails, and is LLVM's `undef` if it holds.
     Speculated {
         affine: Affine<'c>,
         otherwise: Val<'c>,
@@ -93,7 +93,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
         let stride = plan.storage.slot_stride(&plan.function, slot);
         let bytes = size.max(1).next_multiple_of(stride) * u64::from(plan.width);
         let align = align.max(plan.vectors.bytes.into());
-        let base = match self.in_region {
+        let base = match self.barrier_region_of {
             Some((block, gang)) => {
                 let layout = [bytes.next_multiple_of(align), align];
                 block.element(b, SpillSlot::Stack(slot), gang, layout)

@@ -46,7 +46,10 @@ pub struct Cost {
     scattered: usize,
 }
 
-/// The weights of code that a thread and a gang both run once.
+/// What the scalar tier's loop costs for each thread.
+const LOOP_OVERHEAD: f64 = 2.0;
+
+/// The weights, for a thread and for a gang, of code that both run once.
 const ONCE: [f64; 2] = [1.0; 2];
 
 impl Cost {
@@ -68,21 +71,23 @@ impl Cost {
     }
 }
 
+/// The cost of the plan's function, with that of the clones that it calls.
 pub fn of(plan: &Plan) -> Cost {
-    region(plan, &plan.function.body)
+    of_region(plan, &plan.function.body)
 }
 
 /// Fails if vectorising would gain too little.
 pub fn check(plan: &Plan, layout: &Layout) -> Result<(), NotVectorised> {
     let cost = of(plan);
-    let share = cost.gang / ((cost.thread + 2.0) * f64::from(plan.width));
+    // The time of a gang, relative to that of the same threads in the scalar tier.
+    let ratio = cost.gang / ((cost.thread + LOOP_OVERHEAD) * f64::from(plan.width));
     // A kernel whose threads cooperate is written for them to advance together, and uses the cache
     // badly if they run one at a time.
-    let margin = if layout.cooperates { 2.0 } else { 0.9 };
-    if share >= margin {
+    let max_ratio = if layout.cooperates { 2.0 } else { 0.9 };
+    if ratio >= max_ratio {
         return Err(NotVectorised::Unprofitable);
     }
-    match cost.scattered > MANY_SCATTERED && !layout.cooperates && share > 0.25 {
+    match cost.scattered > MANY_SCATTERED && !layout.cooperates && ratio > 0.25 {
         true => Err(NotVectorised::ManyScattered),
         false => Ok(()),
     }
@@ -135,7 +140,7 @@ fn is_search(own: Label, params: &[Value], body: &[Inst]) -> bool {
     found
 }
 
-fn region(plan: &Plan, insts: &[Inst]) -> Cost {
+fn of_region(plan: &Plan, insts: &[Inst]) -> Cost {
     insts
         .iter()
         .fold(Cost::default(), |total, inst| add(plan, total, inst))
@@ -144,7 +149,7 @@ fn region(plan: &Plan, insts: &[Inst]) -> Cost {
 /// Adds the cost of one instruction to `total`.
 fn add(plan: &Plan, total: Cost, inst: &Inst) -> Cost {
     match &inst.op {
-        Op::Block { body, .. } => total.plus(region(plan, body), ONCE),
+        Op::Block { body, .. } => total.plus(of_region(plan, body), ONCE),
         Op::Loop {
             label,
             params,
@@ -153,7 +158,7 @@ fn add(plan: &Plan, total: Cost, inst: &Inst) -> Cost {
         } => {
             let diverges = plan.shapes.has_divergent_exit(*label);
             let idle = if diverges { IDLE_LANES } else { 1.0 };
-            let mut iteration = region(plan, body);
+            let mut iteration = of_region(plan, body);
             if is_search(*label, params, body) {
                 iteration.thread += DEPENDENT_LOAD;
             }
@@ -175,7 +180,7 @@ fn add(plan: &Plan, total: Cost, inst: &Inst) -> Cost {
                     true => [SELDOM; 2],
                     false => [USUALLY, if agrees { USUALLY } else { 1.0 }],
                 };
-                total.plus(region(plan, arm), weights)
+                total.plus(of_region(plan, arm), weights)
             })
         }
         Op::Call { callee, args } if let Some(callee) = plan.callee(*callee, args) => {

@@ -66,7 +66,7 @@ impl<'f> Search<'f> {
             Operand::Value(value) => {
                 (self.shapes.get(value).stride()).or(self.strides.get(&value).copied())
             }
-            _ => Some(self.storage.constant_stride(self.function, operand)),
+            _ => Some(self.storage.fixed_stride(self.function, operand)),
         }
     }
 
@@ -92,6 +92,7 @@ impl<'f> Search<'f> {
             Op::Break { label, args } | Op::Continue { label, args } => {
                 self.arrive(self.targets[label], args)
             }
+            // With no operands it would pass for uniform, but a varying `lane()` is not.
             Op::Query(_) => {}
             op if op.is_pure() && self.function.values[inst.results[0]] == Type::Bool => {
                 let is_predictable = operands(op).iter().all(|&arg| self.stride(arg).is_some());
@@ -110,8 +111,10 @@ impl<'f> Search<'f> {
 
     fn arrive(&mut self, values: &[Value], args: &[Operand]) {
         for (&value, &arg) in values.iter().zip(args) {
-            let is_settled = self.refuted.contains(&value) || self.shapes.is_merged_apart(value);
-            if is_settled || !self.is_candidate(value) || matches!(arg, Operand::Undef(_)) {
+            // A value that is merged apart needs a blend of whole vectors at each jump, which the
+            // emitter cannot do to a speculated affine form.
+            let is_excluded = self.refuted.contains(&value) || self.shapes.is_merged_apart(value);
+            if is_excluded || !self.is_candidate(value) || matches!(arg, Operand::Undef(_)) {
                 continue;
             }
             let stride = self.stride(arg);
@@ -138,9 +141,9 @@ impl<'f> Search<'f> {
         let span = u128::try_from(strides[0])
             .ok()
             .map(|stride| stride * u128::from(self.width));
-        let is_sparse = |divisor: u128| span.is_some_and(|span| divisor >= 2 * span);
-        let divides = |divisor| match divisor {
-            Operand::Const(_, divisor) => is_sparse(divisor),
+        let is_large = |divisor: u128| span.is_some_and(|span| divisor >= 2 * span);
+        let is_predictable = |divisor| match divisor {
+            Operand::Const(_, divisor) => is_large(divisor),
             _ => strides[1] == 0 && span.is_some(),
         };
         match *op {
@@ -148,15 +151,17 @@ impl<'f> Search<'f> {
             Op::Binary(BinaryOp::Min(_) | BinaryOp::Max(_), ..) => {
                 Some(nonzero(strides[0], strides[1]))
             }
-            Op::Binary(BinaryOp::Div(_), _, divisor) => divides(divisor).then_some(0),
-            Op::Binary(BinaryOp::Rem(_), _, divisor) => divides(divisor).then_some(strides[0]),
+            Op::Binary(BinaryOp::Div(_), _, divisor) => is_predictable(divisor).then_some(0),
+            Op::Binary(BinaryOp::Rem(_), _, divisor) => {
+                is_predictable(divisor).then_some(strides[0])
+            }
             Op::Binary(BinaryOp::Shr(_), _, Operand::Const(_, by @ ..64)) => {
-                is_sparse(1 << by).then_some(0)
+                is_large(1 << by).then_some(0)
             }
             Op::Binary(BinaryOp::And, _, Operand::Const(_, mask))
                 if (mask + 1).is_power_of_two() =>
             {
-                is_sparse(mask + 1).then_some(strides[0])
+                is_large(mask + 1).then_some(strides[0])
             }
             _ => None,
         }

@@ -211,7 +211,9 @@ impl Plan {
         if storage.slot_bytes * u64::from(width) > MAX_SLOT_BYTES {
             return Err(NotVectorised::LargeLocals);
         }
-        let is_aligned = layout.uses_warp || layout.block.is_some_and(|[x, ..]| x % width == 0);
+        // A kernel with warp operations runs in gangs only if its rows are whole warps.
+        let width_divides_rows =
+            layout.uses_warp || layout.block.is_some_and(|[x, ..]| x % width == 0);
         let (splits, divisions) = match role {
             Role::Entry => index_splitting::find(&function, layout, width),
             Role::Callee(_) => Default::default(),
@@ -221,7 +223,7 @@ impl Plan {
             storage: &storage,
             divisions: &divisions,
             width,
-            is_aligned: is_aligned && layout.schedule == Schedule::Blocks,
+            is_aligned: width_divides_rows && layout.schedule == Schedule::Blocks,
             has_whole_blocks: layout.cooperates,
             has_divergent_sync: false,
         };
@@ -232,7 +234,7 @@ impl Plan {
             function,
             width,
             vectors: context.vectors,
-            has_whole_gangs: is_aligned && layout.cooperates,
+            has_whole_gangs: width_divides_rows && layout.cooperates,
             splits,
             divisions,
             storage,

@@ -133,6 +133,7 @@ pub fn result_stride(
         Op::Binary(BinaryOp::Sub, ..) => strides[0].wrapping_sub(strides[1]),
         Op::Binary(BinaryOp::Mul, left, right) => {
             let factor = constant(left).or(constant(right))?;
+            // The constant's stride is zero, so this picks that of the other operand.
             (strides[0] | strides[1]).wrapping_mul(factor as i64)
         }
         Op::Binary(BinaryOp::Shl, _, by) => strides[0] << (constant(by)? as u32 % ty.bits()),
@@ -161,8 +162,9 @@ fn aligned_stride(op: &Op, args: &[Shape], width: u32) -> Option<i64> {
         .stride()
         .filter(|stride| (1..1 << 20).contains(stride))?;
     let low_bits = i64::BITS - (stride * i64::from(width - 1)).leading_zeros();
+    // `lane * stride` fits in these bits. If they are zero in the base, adding it carries nothing.
     let low = (1u128 << low_bits) - 1;
-    let is_multiple = other.known_bits().are_zero(low);
+    let is_other_aligned = other.known_bits().are_zero(low);
     if !affine.known_bits().are_zero(low) {
         return None;
     }
@@ -172,15 +174,19 @@ fn aligned_stride(op: &Op, args: &[Shape], width: u32) -> Option<i64> {
         Op::Binary(BinaryOp::Shr(Sign::Unsigned), _, Operand::Const(ty, by)) => {
             (by as u32 % ty.bits() >= low_bits).then_some(0)
         }
-        Op::Binary(BinaryOp::Div(Sign::Unsigned), ..) if is_first && is_multiple => Some(0),
-        Op::Binary(BinaryOp::Rem(Sign::Unsigned), ..) if is_first && is_multiple => Some(stride),
-        Op::Binary(BinaryOp::Or | BinaryOp::Xor, ..) if is_multiple => Some(stride),
-        Op::Binary(BinaryOp::And, ..) if is_multiple => Some(0),
+        Op::Binary(BinaryOp::Div(Sign::Unsigned), ..) if is_first && is_other_aligned => Some(0),
+        Op::Binary(BinaryOp::Rem(Sign::Unsigned), ..) if is_first && is_other_aligned => {
+            Some(stride)
+        }
+        Op::Binary(BinaryOp::Or | BinaryOp::Xor, ..) if is_other_aligned => Some(stride),
+        Op::Binary(BinaryOp::And, ..) if is_other_aligned => Some(0),
         Op::Binary(BinaryOp::And, left, right) => {
             (constant(left).or(constant(right))? & low == low).then_some(stride)
         }
-        Op::Compare(Comparison::Less(Sign::Unsigned), ..) if is_first && is_multiple => Some(0),
-        Op::Compare(Comparison::LessEqual(Sign::Unsigned), ..) if !is_first && is_multiple => {
+        Op::Compare(Comparison::Less(Sign::Unsigned), ..) if is_first && is_other_aligned => {
+            Some(0)
+        }
+        Op::Compare(Comparison::LessEqual(Sign::Unsigned), ..) if !is_first && is_other_aligned => {
             Some(0)
         }
         _ => None,

@@ -32,7 +32,8 @@ pub(super) struct ShapeAnalysis<'f> {
     pub width: u32,
     /// Whether a gang starts at a multiple of its width, both in its block and along x.
     pub is_aligned: bool,
-    /// Whether the launch is a whole number of blocks, so that `index()` is aligned too.
+    /// Whether the launch is a whole number of blocks, as that of a kernel that cooperates is. Each
+    /// row of the launch then starts at an aligned `index()` too.
     pub has_whole_blocks: bool,
     /// Set if only some lanes may reach a barrier or warp operation.
     pub has_divergent_sync: bool,
@@ -78,7 +79,7 @@ impl Client for ShapeAnalysis<'_> {
                 stride: 0,
                 known: KnownBits::multiple_of(bits),
             },
-            _ => Shape::affine(self.storage.constant_stride(self.function, operand)),
+            _ => Shape::affine(self.storage.fixed_stride(self.function, operand)),
         }
     }
 

@@ -45,7 +45,7 @@ impl Plan {
     fn signature(&self, function: FuncId, args: &[Operand]) -> Signature {
         let stride = |&arg: &Operand| match arg {
             Operand::Value(value) => self.shape(value).stride(),
-            _ => Some(self.storage.constant_stride(&self.function, arg)),
+            _ => Some(self.storage.fixed_stride(&self.function, arg)),
         };
         Signature {
             function,

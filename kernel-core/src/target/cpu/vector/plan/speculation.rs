@@ -30,7 +30,10 @@ pub enum Speculation {
     Loops(FxHashSet<Label>),
 }
 
+/// Prefers copies of loops to one of the kernel. A kernel gets none if it has a barrier, since a gang
+/// that bailed out could not run on its own, or if its gangs are whole and so start without a mask.
 pub fn choose(plan: &Plan, uses_barrier: bool) -> Speculation {
+    // `tests` counts the likely uniform branches. One that is not a check marks an edge of the data.
     let (mut tests, mut has_edges, mut loops) = (0, false, FxHashSet::default());
     walk(&plan.function.body, &mut |inst| match &inst.op {
         Op::If {
@@ -63,7 +66,8 @@ pub fn choose(plan: &Plan, uses_barrier: bool) -> Speculation {
     }
 }
 
-/// Whether running the instruction twice may differ from running it once.
+/// Whether running the instruction twice may differ from running it once. Control flow has only the
+/// effects of what it contains; a `Loop` is among the terminators.
 pub fn has_effect(inst: &Inst) -> bool {
     contains(std::slice::from_ref(inst), &|op| {
         let is_harmless = matches!(op, Op::Load { .. } | Op::Block { .. } | Op::If { .. });

@@ -125,7 +125,7 @@ impl StorageMap {
     }
 
     /// The stride across lanes of an operand that is not a value. Only a stack slot's is not zero.
-    pub fn constant_stride(&self, function: &Function, operand: Operand) -> i64 {
+    pub fn fixed_stride(&self, function: &Function, operand: Operand) -> i64 {
         match operand {
             Operand::StackSlot(slot) => self.slot_stride(function, slot) as i64,
             _ => 0,
@@ -138,6 +138,8 @@ impl StorageMap {
             true => Flat::Several,
             false => Flat::One(ty.size()),
         };
+        // The size of the access through the first pointer operand, and through each later one.
+        // An operand that is used in any other way, such as a pointer that is stored, escapes.
         let (first, others) = match inst.op {
             Op::Compare(_, left, right) if function.type_of(left) == Type::Ptr => {
                 self.unite(left, right);

@@ -13,24 +13,28 @@ use crate::target::cpu::isa::Vectors;
 use crate::target::cpu::layout::Layout;
 use crate::target::cpu::layout::MIN_GANG;
 
-/// The width for rows of unknown length, in which wider gangs would often be half empty.
-const USUAL: u32 = 16;
+/// The most lanes to start from. In rows of unknown length, wider gangs would often be half empty.
+const MAX_INITIAL: u32 = 16;
 /// A light loop carries at most this many bytes for each lane, and has at most this many accesses
 /// to addresses that are not uniform.
 const MAX_CARRIED_BYTES: u64 = 32;
 const MAX_STREAMS: usize = 4;
+/// A latency-bound loop computes at most this many varying values, and carries at most this many
+/// bytes for each lane.
+const MAX_CHAIN_VALUES: usize = 16;
+const MAX_CHAIN_BYTES: u64 = 8;
 
-/// The lanes that fill two registers with 32-bit numbers, up to [`USUAL`], unless the block or a
+/// The lanes that fill two registers with 32-bit numbers, up to [`MAX_INITIAL`], unless the block or a
 /// warp operation needs another width.
 pub fn initial(layout: &Layout, vectors: Vectors) -> Result<u32, NotVectorised> {
-    let usual = USUAL.min(vectors.bytes / 2);
+    let preferred = MAX_INITIAL.min(vectors.bytes / 2);
     match layout.block {
         Some([x, ..]) if layout.uses_warp && x % WARP_SIZE != 0 => Err(NotVectorised::NarrowBlock),
         _ if layout.uses_warp => Ok(WARP_SIZE),
-        _ if layout.schedule == Schedule::Threads => Ok(usual),
+        _ if layout.schedule == Schedule::Threads => Ok(preferred),
         Some([x, ..]) if x < MIN_GANG => Err(NotVectorised::NarrowBlock),
-        Some([x, ..]) if x % usual != 0 && x % MIN_GANG == 0 => Ok(MIN_GANG),
-        _ => Ok(usual),
+        Some([x, ..]) if x % preferred != 0 && x % MIN_GANG == 0 => Ok(MIN_GANG),
+        _ => Ok(preferred),
     }
 }
 
@@ -92,7 +96,8 @@ fn is_latency_bound(function: &Function, shapes: &Shapes) -> bool {
         let carried = carried_types(function, shapes, params);
         if is_innermost {
             any |= carried.iter().any(|ty| ty.is_float());
-            all &= size <= 16 && carried.iter().map(|ty| ty.size()).sum::<u64>() <= 8;
+            all &= size <= MAX_CHAIN_VALUES
+                && carried.iter().map(|ty| ty.size()).sum::<u64>() <= MAX_CHAIN_BYTES;
         }
     });
     any && all

@@ -98,7 +98,7 @@ pub fn run(plan: &mut Plan, layout: &Layout) -> Option<Fission> {
     })
 }
 
-/// Finds the values that are uniform in the whole block. Gangs run one after another, so a load is
+/// Finds the values that are uniform in the whole block, and not only in a gang. Gangs run one after another, so a load is
 /// uniform only if no gang can write to its address.
 fn block_uniformity(plan: &Plan) -> Uniformity {
     let diverges = |inst: &Inst, any_operand| match inst.op {

@@ -4,6 +4,9 @@
 //! It makes one pass over the function. Instructions collect in a pending region, which ends at the
 //! next barrier or control flow of the outer code. When a region ends, each operand that it does
 //! not define is traced to its [`Source`], and is exported, rematerialised or spilled from there.
+//!
+//! In this file, *uniform* and *divergent* are about the whole block and not one gang, and *region*
+//! means a barrier region. The type [`Region`] is only the IR's list of instructions.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -41,8 +44,10 @@ pub struct Splitter<'p> {
     uniformity: &'p Uniformity,
     sources: FxHashMap<Value, Source<'p>>,
     targets: FxHashMap<Label, &'p [Value]>,
-    /// The finished regions, each with the innermost loop of the outer code around it.
-    regions: Vec<(BarrierRegion, Option<Label>)>,
+    /// The finished regions, by number.
+    regions: Vec<BarrierRegion>,
+    /// For each of those, the innermost loop of the outer code around it.
+    enclosing_loops: Vec<Option<Label>>,
     /// The instructions of the pending region.
     pending: Vec<&'p Inst>,
     loops: Vec<Label>,
@@ -64,6 +69,7 @@ impl<'p> Splitter<'p> {
             sources: FxHashMap::default(),
             targets: FxHashMap::default(),
             regions: Vec::new(),
+            enclosing_loops: Vec::new(),
             pending: Vec::new(),
             loops: Vec::new(),
             may_lack_threads: false,
@@ -72,8 +78,7 @@ impl<'p> Splitter<'p> {
         let outer_code = splitter.outer_code(&plan.function.body)?;
         let coalesced = splitter.coalesce();
         let first = plan.function.label_count;
-        let regions = splitter.regions.into_iter().map(|(region, _)| region);
-        let regions: FxHashMap<_, _> = (first..).map(Label).zip(regions).collect();
+        let regions: FxHashMap<_, _> = (first..).map(Label).zip(splitter.regions).collect();
         Some(Outcome {
             outer_code,
             label_count: first + regions.len() as u32,
@@ -168,7 +173,7 @@ impl<'p> Splitter<'p> {
                 let body = self.outer_code(body)?;
                 self.loops.pop();
                 // Threads that return in one iteration are missing from every region of the next.
-                for (region, _) in &mut self.regions[first..] {
+                for region in &mut self.regions[first..] {
                     region.may_lack_threads |= self.may_lack_threads;
                 }
                 Op::Loop {
@@ -251,12 +256,12 @@ impl<'p> Splitter<'p> {
         uniform.into_iter().map(|(_, arg)| arg).collect()
     }
 
-    /// Makes a uniform value available to the outer code.
+    /// Makes a uniform value available to the outer code, after which it has no [`Source`].
     fn export(&mut self, operand: Operand) {
         if let Operand::Value(value) = operand
             && let Some(Source::Region(number)) = self.sources.remove(&value)
         {
-            self.regions[number].0.exported.push(value);
+            self.regions[number].exported.push(value);
         }
     }
 
@@ -289,7 +294,8 @@ impl<'p> Splitter<'p> {
         body.extend(code);
         self.may_lack_threads |= region.may_lose_threads;
         let label = Label(self.plan.function.label_count + self.regions.len() as u32);
-        self.regions.push((region, self.loops.last().copied()));
+        self.regions.push(region);
+        self.enclosing_loops.push(self.loops.last().copied());
         let (op, results) = (Op::Block { label, body }, Vec::new());
         out.push(Inst { op, results, site });
     }
@@ -316,7 +322,7 @@ impl<'p> Splitter<'p> {
                 return body.push(inst.clone());
             }
             Source::Region(number) => {
-                let spilled = &mut self.regions[number].0.spilled;
+                let spilled = &mut self.regions[number].spilled;
                 if !spilled.contains(&(value, operand)) {
                     spilled.push((value, operand));
                 }
@@ -327,7 +333,9 @@ impl<'p> Splitter<'p> {
     }
 
     /// Coalesces spill slots. A value can overwrite the loop parameter that it becomes, if no later
-    /// region of the iteration reads that parameter. The `Continue` then has nothing to copy.
+    /// region of the iteration reads that parameter. The `Continue` then has nothing to copy. The
+    /// value must be defined directly in that loop, because in an inner loop an earlier region could
+    /// read the parameter again.
     fn coalesce(&mut self) -> FxHashMap<Value, Value> {
         let (mut coalesced, mut owners) = (FxHashMap::default(), FxHashSet::default());
         let plan = self.plan;
@@ -337,15 +345,15 @@ impl<'p> Splitter<'p> {
                 continue;
             };
             let (own, later) = (&self.regions[number], &self.regions[number + 1..]);
-            let can_share = (later.iter()).all(|(region, _)| !region.reloaded.contains(&param))
-                && own.0.spilled.contains(&(value, value.into()))
-                && own.1 == Some(label)
+            let can_share = (later.iter()).all(|region| !region.reloaded.contains(&param))
+                && own.spilled.contains(&(value, value.into()))
+                && self.enclosing_loops[number] == Some(label)
                 && form(param) == form(value);
             if can_share && !coalesced.contains_key(&value) && owners.insert(param) {
                 coalesced.insert(value, param);
             }
         }
-        for (region, _) in &mut self.regions {
+        for region in &mut self.regions {
             region.spilled.retain(|&(to, from)| match from {
                 Operand::Value(from) => coalesced.get(&from) != Some(&to),
                 _ => true,
