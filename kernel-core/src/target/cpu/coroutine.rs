@@ -27,7 +27,6 @@ use inkwell::attributes::Attribute;
 
 use super::isa::InstructionSet;
 use super::launch::Launch;
-use super::layout::MIN_GANG;
 use super::outline::Inputs;
 use crate::abi::{MAX_BLOCK_THREADS, WARP_SIZE};
 use crate::ir::{Op, Scope, ShuffleKind, Type};
@@ -69,7 +68,6 @@ pub enum Granularity {
     Threads,
     /// Threads of a kernel that has warp operations.
     ThreadsInWarps,
-    /// Gangs, each of which stands for at least [`MIN_GANG`] threads of the block.
     Gangs,
 }
 
@@ -351,8 +349,8 @@ pub struct Frame {
 }
 
 /// Finds the largest frame. LLVM records its size in the attributes of the function that resumes a
-/// coroutine.
-pub fn largest_frame(b: &Builder) -> Frame {
+/// coroutine. The frame of a gang is shared out between `threads_per_gang` threads.
+pub fn largest_frame(b: &Builder, threads_per_gang: u32) -> Frame {
     let mut largest = Frame::default();
     for function in b.module.get_functions() {
         let name = function.get_name().to_string_lossy();
@@ -364,7 +362,7 @@ pub fn largest_frame(b: &Builder) -> Frame {
             };
             let align = number("align");
             let is_gang = name.contains(GANG_MARK);
-            let threads = if is_gang { MIN_GANG } else { 1 };
+            let threads = if is_gang { threads_per_gang } else { 1 };
             let size = number("dereferenceable").next_multiple_of(align);
             largest.size = largest.size.max(size.div_ceil(threads.into()));
             largest.align = largest.align.max(align);

@@ -13,6 +13,12 @@ pub const CACHE_LINE: u64 = 64;
 /// The fewest threads that are worth running as a gang.
 pub const MIN_GANG: u32 = 8;
 
+/// A block that runs in gangs of `width` lanes has at least this many threads for each gang. A row
+/// has at least [`MIN_GANG`] threads, but one of `width + 1` threads takes two gangs.
+pub fn min_threads_per_gang(width: u32) -> u32 {
+    MIN_GANG.min(width / 2)
+}
+
 /// How a kernel's threads and shared memory are laid out, whatever the instruction set.
 pub struct Layout {
     /// A kernel that cannot observe its blocks is scheduled as one flat range of threads.

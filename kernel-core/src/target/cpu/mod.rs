@@ -35,7 +35,7 @@ use crate::abi::WorkspaceSize;
 use crate::ir::{Kernel, TargetInfo};
 use crate::{Diagnostic, Format, Native, NativeVariant, Report};
 use isa::Host;
-use layout::Layout;
+use layout::{Layout, min_threads_per_gang};
 use machine::{CpuThread, PanicFunctions};
 use variants::Variant;
 pub use vector::Vectorise;
@@ -136,7 +136,8 @@ impl Cpu {
         let variants = variants::define(&b, &host, &summary, &layout, policy, report);
         let best_first = optimise(&b, &codegen, &variants, settings)?;
         report.stage("native.ll", || b.module.to_string());
-        let frame = coroutine::largest_frame(&b);
+        let narrowest = variants.iter().filter_map(|variant| variant.width).min();
+        let frame = coroutine::largest_frame(&b, narrowest.map_or(1, min_threads_per_gang));
         let output = assemble(&b, &codegen, settings)?;
         report.stage("native.s", || output.text.clone());
         Ok(Some(Native {
@@ -165,7 +166,7 @@ fn optimise(
         features: variant.isa.requires.to_vec(),
     });
     let best_first = best_first.collect();
-    if variants.len() > 1 && variants[1..].iter().all(|variant| variant.has_gangs) {
+    if variants.len() > 1 && variants[1..].iter().all(|variant| variant.width.is_some()) {
         codegen.optimise(b, GANG_PASSES)?;
     } else {
         codegen.optimise_fully(b, Level::O2)?;

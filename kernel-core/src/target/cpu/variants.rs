@@ -23,7 +23,8 @@ const SPARE_STACK_BYTES: u64 = 8192;
 pub struct Variant<'c> {
     pub isa: &'static InstructionSet,
     pub entry: FunctionValue<'c>,
-    pub has_gangs: bool,
+    /// The lanes in a gang, if it uses the vector tier.
+    pub width: Option<u32>,
     /// The end of each called function's symbol.
     symbols: FxHashMap<FuncId, String>,
 }
@@ -67,7 +68,7 @@ pub fn define<'c>(
         variants.push(Variant {
             isa,
             entry,
-            has_gangs: plan.is_some(),
+            width: plan.map(|plan| plan.width),
             symbols: program.symbols(),
         });
     }

@@ -322,3 +322,36 @@ fn a_value_that_only_some_gangs_define_survives_a_barrier() {
     let results = case.load().results(shape, &[scalar(7), zeros(40)]);
     assert_eq!(words::<8>(&results[0]), [21; 5]);
 }
+
+/// A row of one thread more than the width takes two gangs, and each gang needs its own spill slots
+/// or coroutine frame. A barrier that depends on writable memory rules out fission.
+#[test]
+fn a_block_of_short_rows_has_room_for_all_its_gangs() {
+    for barrier in [
+        "barrier.block",
+        "%first: i64 = load %in
+         %waits = eq %first, 0
+         if %waits { barrier.block }",
+    ] {
+        let loaded = Case::new(&format!(
+            "fn @main(%in: ptr, %out: ptr) {{
+               %i = index
+               %from = offset %in, %i, 8
+               %x: i64 = load %from
+               %to = offset %out, %i, 8
+               %y: i64 = load %to
+               {barrier}
+               %sum = add %x, %y
+               store %to, %sum
+               return
+             }}"
+        ))
+        .load();
+        for block in [[9, 113, 1], [17, 60, 1]] {
+            let shape = Shape::new(block, block);
+            let numbers = |factor| (0..shape.count()).map(move |i| factor * i);
+            let results = loaded.results(shape, &[1, 2].map(|factor| buffer::<8>(numbers(factor))));
+            assert_eq!(words::<8>(&results[1]), Vec::from_iter(numbers(3)));
+        }
+    }
+}

@@ -36,7 +36,7 @@ use crate::abi::MAX_BLOCK_THREADS;
 use crate::analysis::contains;
 use crate::analysis::uniformity::{Uniformity, is_thread_id};
 use crate::ir::*;
-use crate::target::cpu::layout::{Layout, MIN_GANG};
+use crate::target::cpu::layout::{Layout, min_threads_per_gang};
 
 /// The most stack that a block's spill slots and stack slots may take.
 const MAX_SPILL_BYTES: u64 = 512 << 10;
@@ -79,7 +79,7 @@ pub fn run(plan: &mut Plan, layout: &Layout) -> Option<Fission> {
     let found = regions::Splitter::run(plan, &outer, &uniformity)?;
     let gangs = match layout.block {
         Some([x, y, z]) => x.div_ceil(plan.width) * y * z,
-        None => MAX_BLOCK_THREADS / MIN_GANG,
+        None => MAX_BLOCK_THREADS / min_threads_per_gang(plan.width),
     };
     let spilled: FxHashSet<Value> = (found.regions.values())
         .flat_map(|region| region.spilled.iter().map(|&(value, _)| value))
