@@ -40,6 +40,19 @@ impl Program {
         }
     }
 
+    /// An unexpanded macro that may have implemented a trait for `ty`, or for references to it.
+    pub fn unexpanded_macro_for_impl(&self, trait_def: DefId, ty: Ty) -> Option<FailedMacro> {
+        if let Some(referent) = ty.referent() {
+            return self.unexpanded_macro_for_impl(trait_def, referent);
+        }
+        // By the orphan rule, the impl is in the trait's crate or in the type's. A macro in the
+        // trait's crate must be able to name the trait.
+        let in_other_crate =
+            matches!(ty.head(), Head::Adt(adt) if self.def(adt).krate != self.def(trait_def).krate);
+        (self.unexpanded_macro_near(trait_def))
+            .or_else(|| self.unexpanded_macro_of(ty).filter(|_| in_other_crate))
+    }
+
     /// The error for an impl or associated item that none of `types` is known to have.
     pub fn not_implemented(&self, message: String, types: &[Ty]) -> DeferredError {
         let cause = types.iter().find_map(|&ty| self.unexpanded_macro_of(ty));
@@ -49,8 +62,8 @@ impl Program {
         })
     }
 
-    /// Records that compiled code relies on `assumed`, for a type that has an
-    /// [`Program::unexpanded_macro_of`].
+    /// Records that compiled code relies on `assumed`, which an unexpanded macro may have made
+    /// false.
     pub fn assume(&self, ty: Ty, assumed: TypeAssumption) {
         let mut all = self.tables().assumptions.assumed.borrow_mut();
         if !all.contains(&(ty, assumed)) {
@@ -85,9 +98,12 @@ impl Program {
             })
         };
         let assumption = |&(ty, assumed): &(Ty, TypeAssumption)| {
-            let failed = self
-                .unexpanded_macro_of(ty)
-                .expect("an assumption has its macro");
+            let for_impl = match assumed {
+                TypeAssumption::NoImpl(of) => self.unexpanded_macro_for_impl(of, ty),
+                TypeAssumption::NoAssocItem(_) => None,
+            };
+            let failed =
+                (for_impl.or(self.unexpanded_macro_of(ty))).expect("an assumption has its macro");
             let (what, missing) = match assumed {
                 TypeAssumption::NoImpl(of) => (
                     format!("an impl of `{}`", self.def(of).name),

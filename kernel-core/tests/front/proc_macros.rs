@@ -235,3 +235,37 @@ fn rustc_is_asked_to_confirm_what_a_failed_expansion_must_not_make() {
     );
     refused(Macros::of(&[]).serve(shadowed), "there is no server");
 }
+
+#[test]
+fn rustc_is_asked_about_each_impl_that_would_change_a_call() {
+    let items = "#[derive(Clone, Copy, macros::Serialize)] struct G<T>(T);
+        impl std::ops::Deref for G<u64> { type Target = u64; fn deref(&self) -> &u64 { &self.0 } }
+        trait ByRef { fn get(&self) -> u64 { 1 } } impl ByRef for u64 {} impl ByRef for G<u16> {}
+        trait ByValue: Sized { fn take(self) -> u64 { 1 } } impl ByValue for G<u8> {}
+        trait Rival { fn get(self) -> u64; fn send(&mut self) -> u64; }
+        impl G<i8> { fn get(&self) -> u64 { 2 } }
+        impl<T: Send> G<T> { fn send(self) -> u64 { 1 } } struct Raw(*const u8);
+        mod m {
+            trait Private { fn get(&self) -> u64 { 1 } } impl Private for crate::G<u32> {}
+            pub fn get(g: &mut crate::G<u32>) -> u64 { g.get() }
+        }";
+    let has_impl = |path: &str| MissingItem::Impl(path.into());
+    let (rival, uncertain) = (has_impl("crate::r#Rival"), "G(Raw(0 as _)).send()");
+    let own_get = MissingItem::Member("get".into());
+    for (call, owner, missing) in [
+        ("G(x).get()", "G<u64>", has_impl("crate::r#ByRef")),
+        ("(&G(0u8)).take()", "&G<u8>", has_impl("crate::r#ByValue")),
+        ("x.get()", "u64", rival.clone()),
+        ("G(0u16).get()", "G<u16>", own_get.clone()),
+        (uncertain, "G<Raw<>>", rival),
+        (uncertain, "G<Raw<>>", has_impl("::core::ops::Deref")),
+        // The kernel cannot name `Private`, but neither can the macro.
+        ("m::get(&mut G(0))", "G<u32>", own_get),
+    ] {
+        let source = source(items, &format!("*out = {call};"));
+        let assumptions = accepted(Macros::of(&[]).serve(source)).assumptions;
+        let is_asked = (assumptions.iter())
+            .any(|a| a.owner.replace("crate::r#", "") == owner && a.missing == missing);
+        assert!(is_asked, "{call}: {assumptions:#?}");
+    }
+}

@@ -171,3 +171,19 @@ fn a_bound_on_an_unknown_type_chooses_no_method() {
     let body = "*out = <Of<std::sync::Mutex<u8>>>::N;";
     refused(source(items, body), "no device version");
 }
+
+#[test]
+fn undecidable_impls_of_one_trait_are_alternatives() {
+    let items = "struct Outer<T>(Inner<T>); struct Inner<T>(T);
+        impl<T> std::ops::Deref for Outer<T> { type Target = Inner<T>; fn deref(&self) -> &Inner<T> { &self.0 } }
+        trait Get { fn get(&self) -> u64 { 1 } }
+        impl<T: other::A> Get for Outer<T> {} impl<T: other::B> Get for Inner<T> {}
+        impl<T: other::A> Iterator for Inner<T> { type Item = u64; fn next(&mut self) -> Option<u64> { None } }";
+    refused(
+        beside_other(items, "*out = Outer(Inner(x)).get();"),
+        "`other::A`",
+    );
+    // `&mut Inner` is an iterator exactly when `Inner` is, so it is no alternative.
+    let body = "let it = &mut Inner(x); it.next(); *out = (&Inner(x)).get() + it.take(1).count() as u64 + Inner(x).count() as u64;";
+    accepted(beside_other(items, body));
+}

@@ -3,8 +3,9 @@
 //! This mirrors `rustc_hir_typeck::fallback`. An integer variable becomes `i32`, a float variable
 //! `f64`, and a variable that only `!` was coerced to becomes `!` or, before Rust 2024, `()`.
 //!
-//! Unlike in rustc, a tainted variable becomes an error instead. In `let n = 200; unseen(n);` the
-//! call may make `n` a `u8`, so the default could silently differ from rustc's answer.
+//! Unlike in rustc, a tainted variable becomes an error instead. In `let n = 200; f(n);`, where
+//! `f` is unavailable, the call may make `n` a `u8`, so the default could silently differ from
+//! rustc's answer.
 
 use super::*;
 use crate::front::types::VarKind;

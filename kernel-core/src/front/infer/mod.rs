@@ -65,7 +65,7 @@ use super::types::{Head, Signature, Ty, TypeLowerer};
 pub struct Tables {
     bodies: QueryCache<DefId, Result<Rc<Thir>, DeferredError>>,
     /// The declarations that overlays supply for functions of unreadable crates.
-    foreign_declarations: QueryCache<Unavailable, Option<DefId>>,
+    unavailable_declarations: QueryCache<Unavailable, Option<DefId>>,
     /// Why each of those declarations has no body.
     missing_bodies: RefCell<FxHashMap<DefId, DeferredError>>,
 }

@@ -28,7 +28,7 @@ impl Program {
     }
 
     /// What `path` resolves to, if that is in a crate that cannot be read.
-    fn foreign(&self, path: &Ast<syn::TypePath>) -> Option<Res> {
+    fn resolve_unavailable(&self, path: &Ast<syn::TypePath>) -> Option<Res> {
         let plain = path.syntax.qself.is_none().then_some(&path.syntax.path)?;
         let res = self.resolve_path(&path.scope, plain, Namespace::Value)?;
         matches!(res, Res::Unavailable(Unavailable::Crate(..), _)).then_some(res)
@@ -36,15 +36,15 @@ impl Program {
 
     /// Declares the function of an unreadable crate that `path` names, if an overlay gives its
     /// signature. The `overlay` attribute has rustc check that signature.
-    pub(super) fn foreign_declaration(&self, path: &Ast<syn::TypePath>) -> Option<DefId> {
-        let res @ Res::Unavailable(why, name) = self.foreign(path)? else {
+    pub(super) fn unavailable_declaration(&self, path: &Ast<syn::TypePath>) -> Option<DefId> {
+        let res @ Res::Unavailable(why, name) = self.resolve_unavailable(path)? else {
             return None;
         };
         let declare = || {
             let overlays = self.overlay_functions();
             let replaces = |&def: &DefId| {
                 self.overlaid_path(def)
-                    .is_ok_and(|path| self.foreign(&path) == Some(res))
+                    .is_ok_and(|path| self.resolve_unavailable(&path) == Some(res))
             };
             let overlay = overlays.into_iter().find(replaces)?;
             let item = self.def(overlay);
@@ -60,7 +60,7 @@ impl Program {
             missing.borrow_mut().insert(id, why.error(name));
             Some(id)
         };
-        let table = &self.tables().infer.foreign_declarations;
+        let table = &self.tables().infer.unavailable_declarations;
         table.get(why, || None, declare)
     }
 

@@ -85,7 +85,7 @@ impl FnCtxt<'_> {
         let name = name_of(&last.ident);
         if namespace == Namespace::Value
             && !program.overlay_functions().is_empty()
-            && let Some(def) = program.foreign_declaration(written)
+            && let Some(def) = program.unavailable_declaration(written)
         {
             return Ok((def, self.instantiate_item(def, &[], Some((last, scope)))));
         }

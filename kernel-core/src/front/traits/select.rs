@@ -142,6 +142,21 @@ impl Solver<'_> {
         })
     }
 
+    /// Strips from `ty` each reference that implements the trait `def` exactly when its referent
+    /// does, by an impl such as `impl<I: Iterator> Iterator for &mut I`.
+    pub fn peel_forwarding_impls(&mut self, def: DefId, ty: Ty) -> Ty {
+        let (program, bound) = (self.program, |ty| TraitRef::new(def, &[ty]));
+        if let Some(referent) = ty.referent()
+            && program.generics(def).params.len() == 1
+            && let Selection::One(Candidate::Impl(impl_def)) = self.select(bound(ty))
+            && let Some(param) = program.type_of(impl_def).referent()
+            && program.predicates(impl_def)[..] == [Predicate::Trait(bound(param))]
+        {
+            return self.peel_forwarding_impls(def, referent);
+        }
+        ty
+    }
+
     pub(super) fn select(&mut self, bound: TraitRef) -> Selection {
         let ty = bound.args[0];
         match ty.head() {

@@ -15,7 +15,10 @@ impl FnCtxt<'_> {
         segment: &syn::PathSegment,
         scope: &Scope,
     ) -> Result<Args, DeferredError> {
-        let (def, ty) = (pick.candidate.def, probe.adjustments[pick.adjustment].ty);
+        let (def, ty) = (
+            pick.candidate.def,
+            probe.adjustments[pick.adjustment_index].ty,
+        );
         let item = self.program.def(def);
         if matches!(item.kind, DefKind::HostOnlyAssocItem) {
             let name = match probe.mode {
@@ -44,7 +47,8 @@ impl FnCtxt<'_> {
             }
             Autoref::None | Autoref::ToConstPtr => place,
         };
-        // This unsizes an array, converts a pointer, or reborrows a `&mut`.
+        // This unsizes an array, converts a pointer, or reborrows a `&mut`. It rewrites the
+        // expression in place, so `receiver` then names the result.
         self.coerce(receiver, adjustment.ty);
         receiver
     }

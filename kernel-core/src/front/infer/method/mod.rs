@@ -1,21 +1,22 @@
 //! Method lookup: which item `receiver.name(..)` or `Type::name` means.
 //!
-//! This mirrors `rustc_hir_typeck::method`. [`FnCtxt::lookup`] runs five phases:
+//! This mirrors `rustc_hir_typeck::method`. [`FnCtxt::lookup_method`] dereferences the receiver's
+//! type for as long as possible, which gives the autoderef steps. It calls [`FnCtxt::lookup`] for
+//! the five phases below, and then wraps the receiver in explicit dereferences and borrows.
 //!
-//! 1. **List the adjustments** (`probe`). The receiver's type is dereferenced for as long as
-//!    possible, which gives the autoderef steps. Each step `T` can be passed by value, as `&T` or
-//!    as `&mut T`, in that order; the last two are called autoref. An array can then also be passed
-//!    as a slice, and a `*mut` as a `*const`.
+//! 1. **List the adjustments** (`probe`). Each step `T` can be passed by value, as `&T` or as
+//!    `&mut T`, in that order; the last two are called autoref. An array can then also be passed as
+//!    a slice, and a `*mut` as a `*const`.
 //! 2. **Assemble the candidates** (`probe`), which are the visible items called `name`. Inherent
 //!    candidates come from the inherent impls of every step, and from the bounds on a step that is
 //!    a type parameter or a trait object. Extension candidates come from every trait in scope.
 //! 3. **Pick** (`probe`). For each adjustment in order, the inherent candidates are tried and then
 //!    the extension candidates. A candidate matches if the type of its `self` parameter unifies
-//!    with the adjusted type, and the bounds of its impl or trait may hold. The first match wins,
-//!    and two in one group are an ambiguity. The other arguments of the call play no part.
-//! 4. **Confirm** (`confirm`). The pick is unified for good, and its bounds become obligations. The
-//!    receiver is then wrapped in explicit dereferences and borrows. For a trait's method, the
-//!    result names the trait's item; the impl is chosen later, in monomorphisation.
+//!    with the adjusted type, and the bounds of its impl or trait may hold. The first match wins.
+//!    Two inherent matches, or two extension matches, are an ambiguity, unless exactly one of them
+//!    is certain (see below). The other arguments of the call play no part.
+//! 4. **Confirm** (`confirm`). The pick is unified for good, and its bounds become obligations. For
+//!    a trait's method, the result names the trait's item; the impl is chosen in monomorphisation.
 //! 5. **Rule out unavailable items** (`unavailable`), which is explained below.
 //!
 //! A path `Type::name` has the same phases, but its only adjustment is `Type` itself, which is
@@ -46,26 +47,36 @@
 //! one adjustment. The call becomes `<[f32; 4] as Size>::len(&**grid)`, where the outer `*` calls
 //! `Deref`.
 //!
-//! # What the front end cannot see
+//! # Unavailable items
 //!
-//! rustc picks among all items. If it saw one that the front end does not, the two could silently
-//! call different functions. Each source of such items has its own remedy:
+//! An item is *unavailable* if rustc sees it and the front end does not. If rustc picked one, the
+//! two could silently call different functions. Each source of such items has its own remedy:
 //!
 //! - **std.** Kernels see the device library in its place. That declares every stable method of its
-//!   types, if only by name (`DefKind::HostOnlyAssocItem`). So such a method is picked exactly when
-//!   rustc picks it, and confirmation then reports that it has no device version.
+//!   types, if only by name (`DefKind::HostOnlyAssocItem`), and confirmation reports that such a
+//!   method has no device version. Its receiver is not declared, so it matches `self`, `&self` and
+//!   `&mut self`. It may thus be picked earlier than rustc would pick it, which refuses a valid
+//!   call but does not miscompile one.
 //! - **A newer std** may have gained a method since. If the pick is not an item of std, `newer_std`
 //!   asks the toolchain whether std has one of that name that would come first.
-//! - **A crate that cannot be read** may have a trait that is imported here. `unreadable_traits`
-//!   asks the toolchain whether that has a method for an earlier adjustment.
-//! - **A macro that cannot be expanded** may have written impls. `unavailable` assumes that none comes
-//!   first, and the kernel's stub has rustc confirm that.
-//! - **A bound that cannot be decided**, such as one on an unreadable trait, makes a match
-//!   uncertain. So does an import that may not be in effect. [`Probe::pick`] accepts an uncertain
-//!   match only if nothing else matches.
+//! - **An unreadable crate** is a dependency whose source the front end does not have, such as one
+//!   that is no device library. It may have a trait that is imported here. `unreadable_traits` asks
+//!   the toolchain whether that has a method that would come first.
+//! - **A macro that cannot be expanded** may have written impls. `unavailable` assumes that none
+//!   comes first. The kernel's stub, which is the host code that `#[kernel]` generates, then has
+//!   rustc confirm that where it can (see `front::assumptions`).
 //!
-//! Overlays have no bearing on lookup. A call is resolved and checked against the original method,
-//! and is redirected to its overlay only when it is lowered (`lower::overlay`).
+//! A match is *uncertain* if it rests on a bound that cannot be decided, such as one on a trait of
+//! an unreadable crate. So is a match in a trait whose import may resolve to something else
+//! (`TraitInScope::ambiguity`). [`Probe::pick`] accepts an uncertain match only if nothing else
+//! matches.
+//!
+//! An overlay, which replaces a function's body on a device, has no bearing on lookup. A call is
+//! checked against the original method, and is redirected when it is lowered (`lower::overlay`).
+//!
+//! As in rustc, a [`Probe`] is the search among the candidates, and `Solver::probe` is a trial that
+//! is rolled back. A *toolchain probe* is unrelated: it is a small program that puts a question to
+//! the user's rustc (see `front::probes`).
 
 mod confirm;
 mod newer_std;
@@ -110,12 +121,14 @@ impl FnCtxt<'_> {
     ) -> Result<(Ty, Signature, ExprId), DeferredError> {
         let mut steps = vec![self.structurally_resolve(self.ty(receiver))?];
         while let Some(next) = self.autoderef_step(&steps) {
+            // A step that is an error fails the lookup, even if an earlier step has the method.
+            // That is how a call on a host-only type, such as `Vec`, is reported.
             steps.push(self.structurally_resolve(next)?);
         }
-        let (def, args, adjustment) =
+        let (def, generic_args, adjustment) =
             self.lookup(Mode::MethodCall, &steps, &method.syntax, &method.scope)?;
         let receiver = self.adjust_receiver(receiver, &steps, adjustment);
-        let function = Ty::new(Head::FnItem(def), args);
+        let function = Ty::new(Head::FnItem(def), generic_args);
         // Only a type that nests too deeply has no signature here.
         let signature = self
             .solver
@@ -151,7 +164,11 @@ impl FnCtxt<'_> {
         };
         let args = self.confirm(&probe, pick, segment, scope)?;
         self.rule_out_unavailable_items(&probe, pick, args, scope)?;
-        Ok((pick.candidate.def, args, probe.adjustments[pick.adjustment]))
+        Ok((
+            pick.candidate.def,
+            args,
+            probe.adjustments[pick.adjustment_index],
+        ))
     }
 
     /// The error for a failed lookup. It blames an unresolved bound or an error type if there is one.

@@ -59,7 +59,7 @@ pub(super) struct Candidate {
     pub def: DefId,
     pub kind: CandidateKind,
     /// Why rustc might not have this candidate in scope, or might find that it does not match.
-    uncertainty: Option<DeferredError>,
+    pub uncertainty: Option<DeferredError>,
 }
 
 /// The result of a successful probe.
@@ -67,7 +67,7 @@ pub(super) struct Candidate {
 pub(super) struct Pick {
     pub candidate: Candidate,
     /// The index of its adjustment in [`Probe::adjustments`].
-    pub adjustment: usize,
+    pub adjustment_index: usize,
 }
 
 /// Everything that one lookup chooses among.
@@ -131,11 +131,13 @@ impl<'a> FnCtxt<'a> {
         let program = self.program;
         let is_old = program.files.edition(name.span()) < Edition::E2021;
         let (adjustments, name) = (adjustments(mode, steps), name_of(name));
-        let member = |owner, kind, uncertainty| {
-            let def = program.assoc_item(owner, name, Namespace::Value)?;
+        let member = |container, kind, uncertainty| {
+            let def = program.assoc_item(container, name, Namespace::Value)?;
             // A trait's members are as visible as the trait.
-            let is_trait = program.def(owner).is_trait();
-            let visibility = program.def(if is_trait { owner } else { def }).visibility;
+            let is_trait = program.def(container).is_trait();
+            let visibility = program
+                .def(if is_trait { container } else { def })
+                .visibility;
             let candidate = Candidate {
                 def,
                 kind,
@@ -145,19 +147,21 @@ impl<'a> FnCtxt<'a> {
         };
 
         // Two adjustments lead to a type that is not among the steps, and has methods of its own.
-        let converted = adjustments.iter().filter_map(|way| match way.autoref {
-            Autoref::UnsizedRef(Mutability::Shared) => way.ty.pointee(),
-            Autoref::ToConstPtr => Some(way.ty),
-            _ => None,
-        });
+        let converted = adjustments
+            .iter()
+            .filter_map(|adjustment| match adjustment.autoref {
+                Autoref::UnsizedRef(Mutability::Shared) => adjustment.ty.pointee(),
+                Autoref::ToConstPtr => Some(adjustment.ty),
+                _ => None,
+            });
         let mut inherent = Vec::new();
         for ty in steps.iter().copied().chain(converted) {
             if ty.head() == Head::Dyn {
                 // The inherent impls of a trait object type are in the crate of its trait.
                 program.need_impls_of(&[ty]);
             }
-            for &item in program.inherent_impls(ty.head()).iter() {
-                inherent.extend(member(item, CandidateKind::InherentImpl, None));
+            for &impl_def in program.inherent_impls(ty.head()).iter() {
+                inherent.extend(member(impl_def, CandidateKind::InherentImpl, None));
             }
             if matches!(ty.head(), Head::Param(_) | Head::Dyn) {
                 for bound in self.traits_bounding(ty) {
@@ -168,7 +172,7 @@ impl<'a> FnCtxt<'a> {
 
         // Inside an impl of a trait, that trait is in scope even if it is not imported.
         let mut extension = Vec::new();
-        if let Some(bound) = scope.within_impl.and_then(|item| program.impl_trait(item)) {
+        if let Some(bound) = scope.within_impl.and_then(|def| program.impl_trait(def)) {
             extension.extend(member(bound.def, CandidateKind::Extension, None));
         }
         for &TraitInScope { def, ambiguity } in program.traits_in_scope(scope.module).iter() {
@@ -204,30 +208,60 @@ impl<'a> FnCtxt<'a> {
 impl Probe<'_> {
     /// Phase 3: picks the first match, by adjustment and then inherent before extension.
     ///
-    /// If the first match is uncertain, the search goes on. Should nothing else match, the
-    /// uncertain match is right, because rustc accepts the call. Should anything else match, rustc
-    /// might choose either, so the call is refused.
+    /// If the first match is uncertain, the search goes on. Should anything else match, rustc might
+    /// choose either, so the call is refused. Should nothing else match, the uncertain match is
+    /// right, because rustc accepts the call. That assumes that no unavailable item matches under
+    /// any adjustment, which phase 5 checks.
     pub fn pick(&self, solver: &mut Solver) -> Result<Option<Pick>, DeferredError> {
         let mut tentative: Option<(Pick, DeferredError)> = None;
-        for (adjustment, &Adjustment { ty, .. }) in self.adjustments.iter().enumerate() {
+        for (adjustment_index, &Adjustment { ty, .. }) in self.adjustments.iter().enumerate() {
             for group in [&self.inherent, &self.extension] {
                 let Some(candidate) = self.pick_in_group(solver, group, ty)? else {
                     continue;
                 };
                 let pick = Pick {
                     candidate,
-                    adjustment,
+                    adjustment_index,
                 };
                 match (tentative, candidate.uncertainty) {
                     (None, None) => return Ok(Some(pick)),
                     (None, Some(why)) => tentative = Some((pick, why)),
-                    // The same uncertain item, under a later adjustment, is no alternative.
-                    (Some((first, _)), Some(_)) if first.candidate.def == candidate.def => {}
+                    (Some((first, _)), Some(_)) if self.match_together(solver, first, pick) => {}
                     (Some((_, why)), _) => return Err(why),
                 }
             }
         }
         Ok(tentative.map(|(pick, _)| pick))
+    }
+
+    /// Whether rustc finds that both of two uncertain matches are real, or that neither is. The
+    /// later one is then no alternative.
+    ///
+    /// It is not enough that they are the same item, since a trait's item has an impl for each
+    /// `Self` type. But `Iterator::take` matches `&mut I` exactly when it matches `I`.
+    fn match_together(&self, solver: &mut Solver, first: Pick, later: Pick) -> bool {
+        let def = first.candidate.def;
+        let ty = |pick: Pick| self.adjustments[pick.adjustment_index].ty;
+        let mut implementor = |pick: Pick| {
+            let trait_def = self.program.trait_of_item(def)?;
+            let self_ty = self.self_type(solver, pick.candidate, ty(pick))?;
+            Some(solver.peel_forwarding_impls(trait_def, self_ty))
+        };
+        def == later.candidate.def
+            && (ty(first) == ty(later)
+                || implementor(first).is_some_and(|ty| Some(ty) == implementor(later)))
+    }
+
+    /// The `Self` type for which a trait's `candidate` takes the adjusted type `ty`, whether or not
+    /// it implements the trait. That is `ty` for `self`, and its referent for `&self`.
+    pub fn self_type(&self, solver: &mut Solver, candidate: Candidate, ty: Ty) -> Option<Ty> {
+        let ty = solver.table.resolve(ty);
+        solver.probe(|solver| {
+            let self_ty = self.unify_candidate(solver, candidate, ty)?[0];
+            // The answer is a part of `ty`, so that it has no variable that is rolled back.
+            let mut parts = [ty].into_iter().chain(ty.referent());
+            parts.find(|&part| solver.table.resolve(part) == solver.table.resolve(self_ty))
+        })
     }
 
     /// Returns the candidate of `group` that matches `ty`. It is an error if several do.
@@ -255,14 +289,16 @@ impl Probe<'_> {
     /// Returns `candidate` if it matches `ty` and its bounds may hold, with any uncertainty that
     /// arose in deciding that. Nothing is left bound.
     fn consider(&self, solver: &mut Solver, mut candidate: Candidate, ty: Ty) -> Option<Candidate> {
+        // The solver sets this when it assumes a bound that it cannot decide.
         solver.uncertainty = None;
         solver.probe(|solver| {
             self.unify_candidate(solver, candidate, ty)?;
             solver.evaluate_pending().then_some(())
         })?;
-        // An error type among the arguments of `ty` would seem to match any type and any bound.
+        // An error type unifies with anything, so a match on `Foo<{error}>` is uncertain, unless
+        // the impl covers every `Foo<T>`.
         let error = solver.table.resolve(ty).error();
-        let error = error.filter(|_| !self.program.fits_any_arguments(candidate.def));
+        let error = error.filter(|_| !self.program.is_in_fully_generic_impl(candidate.def));
         candidate.uncertainty = candidate.uncertainty.or(solver.uncertainty).or(error);
         Some(candidate)
     }
@@ -311,7 +347,7 @@ impl Probe<'_> {
 impl Program {
     /// Whether `member` is in an inherent impl that covers every instance of its type, such as
     /// `impl<T> Option<T>`.
-    fn fits_any_arguments(&self, member: DefId) -> bool {
+    fn is_in_fully_generic_impl(&self, member: DefId) -> bool {
         let parent = self.def(member).parent;
         let Some(parent) = parent.filter(|&parent| !self.def(parent).is_trait()) else {
             return false;
