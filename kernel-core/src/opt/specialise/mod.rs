@@ -21,7 +21,8 @@
 //!
 //! 1. `ranges` walks the code and describes each integer by a polynomial. Here `%i` is a variable
 //!    `i` with `0 <= i <= threads - 1`, and `%j` is `i + 1`. It puts `threads` and `len` under a
-//!    limit of about 2^31 in the guard, so `i + 1` cannot wrap.
+//!    limit of 2^31 - 2^24 in the guard. That leaves room to add a constant in an `i32`, so `i + 1`
+//!    cannot wrap.
 //! 2. The first check passes if `len - i - 2 >= 0`. The `solver` eliminates `i`, which the host
 //!    does not know, by substituting its upper bound. That leaves `len - threads - 1 >= 0`, which
 //!    joins the guard, and the check goes. The second check follows from the first, so it adds
@@ -31,7 +32,8 @@
 //! 4. The passes in `tune` strength-reduce and unroll loops, and tidy branches.
 //!
 //! ```text
-//! guard:  threads <= 2130706432,  len <= 2130706432,  len - threads - 1 >= 0,  one axis only
+//! guard:  threads <= 2^31 - 2^24,  len <= 2^31 - 2^24,  len - threads - 1 >= 0,
+//!         one thread along y and z
 //!
 //! %p = x + 4 * extend(truncate(index))
 //! .. load %p + 4 .. load %p ..

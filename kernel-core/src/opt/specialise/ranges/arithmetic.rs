@@ -9,7 +9,7 @@ use super::{Analysis, Fit, narrow_range};
 use crate::analysis::Interval;
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::*;
-use crate::opt::specialise::solver::FactKind::{Branch, Implied, Loose};
+use crate::opt::specialise::solver::FactKind::{Branch, Loose, Plain};
 use crate::opt::specialise::solver::{Allow, Case, Poly, Precondition, Symbol, quotient_range};
 
 /// If a mask or a shift keeps a number below this, it is probably meant to index a table of that
@@ -32,7 +32,7 @@ impl Analysis<'_> {
             if precondition != Precondition::Always
                 && self.solver.add_to_guard_if_reached(precondition)
             {
-                self.solver.assume(poly.clone(), Implied);
+                self.solver.assume(poly.clone(), Plain);
             }
         }
         self.is_within(poly, range)
@@ -213,15 +213,15 @@ impl Analysis<'_> {
         let product = quotient.times(&divisor)?;
         if let Some(divisor) = divisor.as_constant() {
             let last = product.clone().plus_constant(divisor - 1);
-            solver.define(&dividend, &last, Implied);
+            solver.define(&dividend, &last, Plain);
         } else {
             // The dividend can be negative only in a right shift, whose divisor is a constant.
-            solver.define(&Poly::default(), &quotient, Implied);
+            solver.define(&Poly::default(), &quotient, Plain);
             solver.define(&quotient, &dividend, Loose);
         }
-        solver.define(&product, &dividend, Implied);
+        solver.define(&product, &dividend, Plain);
         if let Some(most) = most {
-            solver.define(&quotient, &most, Implied);
+            solver.define(&quotient, &most, Plain);
         }
         Some(quotient)
     }
@@ -236,11 +236,11 @@ impl Analysis<'_> {
         }
         let (solver, last) = (&mut self.solver, divisor.plus_constant(-1));
         let remainder = solver.natural(solver.range(&last)?.high.max(0));
-        solver.define(&remainder, exact.as_ref().unwrap_or(&dividend), Implied);
+        solver.define(&remainder, exact.as_ref().unwrap_or(&dividend), Plain);
         if let Some(exact) = exact {
-            solver.define(&exact, &remainder, Implied);
+            solver.define(&exact, &remainder, Plain);
         }
-        solver.define(&remainder, &last, Implied);
+        solver.define(&remainder, &last, Plain);
         Some(remainder)
     }
 
@@ -260,7 +260,7 @@ impl Analysis<'_> {
         let masked = self.solver.natural(high.max(0));
         for limit in limits {
             let is_loose = limit.as_constant().is_some_and(|mask| mask >= MAX_TABLE);
-            let kind = if is_loose { Loose } else { Implied };
+            let kind = if is_loose { Loose } else { Plain };
             self.solver.define(&masked, &limit, kind);
         }
         Some(masked)
@@ -268,7 +268,10 @@ impl Analysis<'_> {
 
     fn min_or_max(&mut self, is_min: bool, [a, b]: [Poly; 2]) -> Option<Poly> {
         let solver = &mut self.solver;
-        if a.is_symbolic() && b.is_symbolic() && !solver.may_be_huge(&a) && !solver.may_be_huge(&b)
+        if a.is_symbolic()
+            && b.is_symbolic()
+            && !solver.has_arbitrary_data(&a)
+            && !solver.has_arbitrary_data(&b)
         {
             return solver.derived_symbol(if is_min { Symbol::Min } else { Symbol::Max }, a, b);
         }
@@ -283,8 +286,8 @@ impl Analysis<'_> {
         // The solver tries the newest fact first, and a symbolic bound is the likelier to help.
         for operand in if a.is_symbolic() { [b, a] } else { [a, b] } {
             match is_min {
-                true => solver.define(&result, &operand, Implied),
-                false => solver.define(&operand, &result, Implied),
+                true => solver.define(&result, &operand, Plain),
+                false => solver.define(&operand, &result, Plain),
             }
         }
         Some(result)

@@ -8,7 +8,7 @@ use super::{Analysis, is_tracked};
 use crate::analysis::Interval;
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::*;
-use crate::opt::specialise::solver::Precondition::{Always, Unknown};
+use crate::opt::specialise::solver::Precondition::{Always, Never};
 use crate::opt::specialise::solver::{Allow, FactKind, Poly, Precondition};
 
 /// The most predicates that one condition is taken apart into.
@@ -236,17 +236,17 @@ impl Analysis<'_> {
         let range = Interval::full(self.function.type_of(a), sign);
         match self.unwrapped(op, sign, a, b) {
             Some(result) => self.solver.solve_within(&result, range, allow),
-            None => Unknown,
+            None => Never,
         }
     }
 
     /// A precondition for a condition to have this truth in every thread that gets here.
     pub(super) fn require(&mut self, condition: Operand, truth: bool) -> Precondition {
         self.require_parts(condition, truth, &mut { MAX_PARTS })
-            .unwrap_or(Unknown)
+            .unwrap_or(Never)
     }
 
-    /// `None` means the same as `Unknown`.
+    /// `None` means the same as `Never`.
     fn require_parts(
         &mut self,
         condition: Operand,
@@ -255,10 +255,7 @@ impl Analysis<'_> {
     ) -> Option<Precondition> {
         *parts_left = parts_left.checked_sub(1)?;
         let predicate = self.predicate(condition, truth)?;
-        let mut part = |(part, truth)| {
-            self.require_parts(part, truth, parts_left)
-                .unwrap_or(Unknown)
-        };
+        let mut part = |(part, truth)| self.require_parts(part, truth, parts_left).unwrap_or(Never);
         Some(match predicate {
             Predicate::Known(holds) => holds.then_some(Always)?,
             Predicate::And([a, b]) => part(a).and(part(b)),
@@ -278,7 +275,7 @@ impl Analysis<'_> {
                 let mut precondition = Always;
                 for goal in goals {
                     precondition = precondition.and(self.solver.solve(&goal, Allow::Anything));
-                    (precondition != Unknown).then_some(())?;
+                    (precondition != Never).then_some(())?;
                 }
                 precondition
             }

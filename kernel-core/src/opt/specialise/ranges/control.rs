@@ -147,7 +147,7 @@ impl Analysis<'_> {
                 .then_some(panics[0]);
         }
         let kind = if is_check {
-            FactKind::Implied
+            FactKind::Plain
         } else {
             FactKind::Branch
         };

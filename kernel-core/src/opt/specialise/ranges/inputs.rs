@@ -97,7 +97,7 @@ impl Analysis<'_> {
     /// parameters.
     pub(super) fn enter(&mut self) {
         let threads = self.query(Query::ThreadCount).expect("three factors");
-        self.solver.add_limit(threads.at_most(MAX_SIZE));
+        self.solver.require_input_range(threads.at_most(MAX_SIZE));
         for axis in Axis::ALL.into_iter().skip(self.inputs.axes) {
             self.solver
                 .bounded_input(thread_count(axis), Interval::new(1, 1));
@@ -204,7 +204,7 @@ impl Analysis<'_> {
             return Some(Poly::default());
         }
         let index = self.solver.natural(high);
-        self.solver.define(&index, last, FactKind::Implied);
+        self.solver.define(&index, last, FactKind::Plain);
         Some(index)
     }
 }

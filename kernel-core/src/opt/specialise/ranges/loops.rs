@@ -192,7 +192,7 @@ impl Analysis<'_> {
                 && self.holds(candidate, param, &param.start)
                 && let Some(fact) = param.inequality(candidate, &poly)
             {
-                self.solver.assume(fact, FactKind::Implied);
+                self.solver.assume(fact, FactKind::Plain);
                 param.assumed.push(candidate);
             }
         }

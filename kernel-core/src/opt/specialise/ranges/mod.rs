@@ -211,7 +211,7 @@ impl Analysis<'_> {
             && let Some(own) = self.solver.range(poly)
             && own.is_within(Interval::full(ty, Sign::Signed))
         {
-            for (wrap, condition) in [(range.high + 1, poly.at_most(-1)), (0, poly.at_least(0))] {
+            for (wrap, condition) in [(range.high + 1, poly.opposite()), (0, poly.at_least(0))] {
                 cases.push(Case {
                     value: poly.clone().plus_constant(wrap),
                     facts: vec![Fact {

@@ -1,20 +1,27 @@
 //! The solver's search, which eliminates a goal's variables from the newest to the oldest. The
 //! comment on the `solver` module explains the algorithm, and numbers the steps that are cited
 //! here.
+//!
+//! [`Solver::upper_bound`] reuses the search to compute a symbolic bound. In that mode,
+//! [`Aim::Bound`], a result `NonNegative(p)` stands for the number `p`, and not for `p >= 0`.
 
-use Precondition::{All, Always, Any, NonNegative, Unknown};
+use Precondition::{All, Always, Any, Never, NonNegative};
 
 use super::polynomial::Monomial;
 use super::{Atom, Case, Fact, FactKind, Poly, Solver, Symbol, facts_to_try};
 use crate::analysis::Interval;
 
-/// The most intermediate goals that are tried for one goal, and for one kernel.
-const MAX_STEPS_PER_GOAL: u32 = 240;
-const MAX_STEPS_PER_KERNEL: u32 = 30_000;
-/// An ordinary launch is taken to keep each product of its sizes below this.
+/// The most subgoals that are tried for one goal, and for one kernel.
+const MAX_SUBGOALS_PER_GOAL: u32 = 240;
+const MAX_SUBGOALS_PER_KERNEL: u32 = 30_000;
+/// Past this many, a goal that has a precondition gets no alternatives to it, so that subgoals
+/// remain for its other parts.
+const MAX_SUBGOALS_FOR_ALTERNATIVES: u32 = MAX_SUBGOALS_PER_GOAL / 3;
+/// A typical value for a product of a launch's sizes. It serves only to judge whether a condition
+/// counts as a size limit, and the guard does not test it.
 const ORDINARY_SIZE: i128 = 1 << 20;
 /// A constant this large is taken to come from the range of a 32-bit or 64-bit type.
-const HUGE: i128 = 1 << 30;
+const TYPE_BOUND_THRESHOLD: i128 = 1 << 30;
 
 /// Which preconditions a proof may ask of the guard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,8 +41,8 @@ pub enum Allow {
 pub enum Precondition {
     /// The goal is proved outright.
     Always,
-    /// No sufficient condition was found. This acts as "false".
-    Unknown,
+    /// No launch is accepted: the goal is false, or the search gave up.
+    Never,
     /// This symbolic polynomial is not negative.
     NonNegative(Poly),
     Any(Vec<Precondition>),
@@ -52,9 +59,9 @@ enum Aim {
     Bound,
 }
 
-/// The steps that the search has taken for the current goal, and for the whole kernel.
+/// How many subgoals the search has tried for the current goal, and for the whole kernel.
 #[derive(Default)]
-pub struct Steps {
+pub struct SubgoalCounts {
     goal: u32,
     kernel: u32,
 }
@@ -63,7 +70,7 @@ impl Precondition {
     /// The conjunction of two preconditions.
     pub fn and(self, other: Precondition) -> Precondition {
         match (self, other) {
-            (Unknown, _) | (_, Unknown) => Unknown,
+            (Never, _) | (_, Never) => Never,
             (Always, only) | (only, Always) => only,
             (a, b) if a == b => a,
             (a, b) => All(vec![a, b]),
@@ -82,7 +89,7 @@ impl Precondition {
 impl Solver {
     /// A precondition for `goal >= 0` to hold on the current path.
     pub fn solve(&mut self, goal: &Poly, allow: Allow) -> Precondition {
-        self.steps.goal = 0;
+        self.subgoals.goal = 0;
         self.eliminate(goal, Aim::Prove(allow))
     }
 
@@ -92,14 +99,14 @@ impl Solver {
             return Always;
         }
         match self.solve(&poly.at_least(range.low), allow) {
-            Unknown => Unknown,
+            Never => Never,
             lower => lower.and(self.solve(&poly.at_most(range.high), allow)),
         }
     }
 
     /// A symbolic polynomial that `poly` does not exceed on the current path.
     pub fn upper_bound(&mut self, poly: &Poly) -> Option<Poly> {
-        self.steps.goal = 0;
+        self.subgoals.goal = 0;
         let bound = self.eliminate(&poly.clone().negated(), Aim::Bound);
         Some(self.bound_as_poly(bound)?.negated())
     }
@@ -107,7 +114,7 @@ impl Solver {
     /// Reads the result of [`Aim::Bound`] as a number.
     fn bound_as_poly(&mut self, bound: Precondition) -> Option<Poly> {
         let (make, parts): (fn(Poly, Poly) -> Symbol, _) = match bound {
-            Always | Unknown => return None,
+            Always | Never => return None,
             NonNegative(poly) => return Some(poly),
             Any(parts) => (Symbol::Max, parts),
             All(parts) => (Symbol::Min, parts),
@@ -124,7 +131,7 @@ impl Solver {
     pub fn or(&self, a: Precondition, b: Precondition) -> Precondition {
         let (a, b) = match (a, b) {
             (Always, _) | (_, Always) => return Always,
-            (Unknown, only) | (only, Unknown) => return only,
+            (Never, only) | (only, Never) => return only,
             both => both,
         };
         let mut kept = a.alternatives().to_vec();
@@ -153,14 +160,16 @@ impl Solver {
         if aim != Aim::Bound {
             match self.range(goal) {
                 Some(range) if range.low >= 0 => return Always,
-                Some(range) if range.high < 0 => return Unknown,
+                Some(range) if range.high < 0 => return Never,
                 _ => {}
             }
         }
-        self.steps.goal += 1;
-        self.steps.kernel += 1;
-        if self.steps.goal > MAX_STEPS_PER_GOAL || self.steps.kernel > MAX_STEPS_PER_KERNEL {
-            return Unknown;
+        self.subgoals.goal += 1;
+        self.subgoals.kernel += 1;
+        if self.subgoals.goal > MAX_SUBGOALS_PER_GOAL
+            || self.subgoals.kernel > MAX_SUBGOALS_PER_KERNEL
+        {
+            return Never;
         }
         let Some((atom, position)) = goal.newest_variable() else {
             return self.solve_symbolic(goal, aim);
@@ -170,7 +179,7 @@ impl Solver {
             Some(sign) => self.substitute_bounds(goal, &coefficient, sign, aim),
             // Whichever sign the coefficient has at run time, one of these two proofs applies.
             None => match self.substitute_bounds(goal, &coefficient, 1, aim) {
-                Unknown => Unknown,
+                Never => Never,
                 if_positive => if_positive.and(self.substitute_bounds(goal, &coefficient, -1, aim)),
             },
         };
@@ -180,7 +189,7 @@ impl Solver {
         let mut by_cases = Always;
         for case in self.variables[position].cases.clone() {
             by_cases = by_cases.and(self.solve_case(goal, atom, case, aim));
-            if by_cases == Unknown {
+            if by_cases == Never {
                 break;
             }
         }
@@ -210,7 +219,7 @@ impl Solver {
         let (atom, position) = goal.newest_variable().expect("the caller found one");
         let range = self.variables[position].range;
         let facts = facts_to_try(&self.variables[position].facts);
-        let mut found = Unknown;
+        let mut found = Never;
         for at in facts.map(Some).chain([None]) {
             let (fact, kind) = match at.map(|at| &self.variables[position].facts[at]) {
                 Some(Fact { poly, kind }) => (poly, *kind),
@@ -219,19 +228,20 @@ impl Solver {
             };
             let aim = match (aim, kind) {
                 (Aim::Bound, FactKind::Loose) => continue,
-                // A loose bound may lead only to a size limit. One size limit is as good as
-                // another, so once there is a precondition only an outright proof is of interest.
-                (Aim::Prove(Allow::SizeLimits), _) | (_, FactKind::Loose) if found != Unknown => {
+                // There is a precondition already, and this bound could give only a size limit. One
+                // is as good as another, so only an outright proof is of interest.
+                (Aim::Prove(Allow::SizeLimits), _) | (_, FactKind::Loose) if found != Never => {
                     Aim::Prove(Allow::Nothing)
                 }
+                // A loose bound may lead only to a size limit.
                 (Aim::Prove(Allow::Anything), FactKind::Loose) => Aim::Prove(Allow::SizeLimits),
                 _ => aim,
             };
             if let Some(rest) = self.substitute(goal, coefficient, sign, fact, aim) {
                 let alternative = self.eliminate(&rest, aim);
                 found = self.or(found, alternative);
-                // Looking for more alternatives must leave steps for the other parts of the goal.
-                if found == Always || found != Unknown && self.steps.goal > MAX_STEPS_PER_GOAL / 3 {
+                let is_costly = self.subgoals.goal > MAX_SUBGOALS_FOR_ALTERNATIVES;
+                if found == Always || (found != Never && is_costly) {
                     break;
                 }
             }
@@ -241,6 +251,9 @@ impl Solver {
 
     /// Step 3: subtracts from the goal the non-negative multiple of `fact` that cancels its newest
     /// variable. Returns `None` if there is none, as when the fact bounds the wrong side.
+    ///
+    /// With `goal = c * v + r` and `fact = a * v + s`, where `c` and `a` have the same sign, the
+    /// result is `goal - (c / a) * fact`.
     fn substitute(
         &self,
         goal: &Poly,
@@ -250,21 +263,21 @@ impl Solver {
         aim: Aim,
     ) -> Option<Poly> {
         let (atom, _) = goal.newest_variable()?;
-        let (in_fact, _) = fact.split(atom);
-        let Some(in_fact) = in_fact.as_constant() else {
+        let (fact_coefficient, _) = fact.split(atom);
+        let Some(fact_coefficient) = fact_coefficient.as_constant() else {
             // A fact such as `q * n <= i` serves if the goal has a multiple of `q * n`.
-            let multiple = coefficient.divided_by(&in_fact)?;
+            let multiple = coefficient.divided_by(&fact_coefficient)?;
             return match self.range(&multiple)?.low >= 0 {
                 true => goal.clone().plus_product(&multiple.negated(), fact),
                 false => None,
             };
         };
-        if in_fact.signum() != sign {
+        if fact_coefficient.signum() != sign {
             return None;
         }
-        let k = in_fact.abs();
-        match coefficient.divided_by(&Poly::constant(-in_fact)) {
-            Some(multiple) => goal.clone().plus_product(&multiple, fact),
+        let k = fact_coefficient.abs();
+        match coefficient.divided_by(&Poly::constant(-fact_coefficient)) {
+            Some(negated_multiple) => goal.clone().plus_product(&negated_multiple, fact),
             // Scaling the goal keeps its sign but not its value, so it is no way to find a bound.
             None if aim == Aim::Bound => None,
             // Scale the goal so that the multiple is whole. For an integer `g`, `g >= 0` is
@@ -283,10 +296,11 @@ impl Solver {
         }
         // A huge value is a negative number that has wrapped. No real buffer is long enough for
         // such an index, so for a check the case must be refuted instead.
-        let has_wrapped = aim == Aim::Prove(Allow::Anything) && case.value.constant_term() >= HUGE;
+        let has_wrapped = aim == Aim::Prove(Allow::Anything)
+            && case.value.constant_term() >= TYPE_BOUND_THRESHOLD;
         let mut found = match goal.substituted(atom, &case.value) {
             Some(goal) if !has_wrapped => self.eliminate(&goal, aim),
-            _ => Unknown,
+            _ => Never,
         };
         for fact in case.facts {
             if fact.kind != FactKind::Branch {
@@ -295,12 +309,12 @@ impl Solver {
             let aim = match (aim, &found) {
                 (Aim::Bound, _) | (_, Always) => break,
                 // As one alternative among others, refuting the case lets more launches pass.
-                (Aim::Prove(Allow::Anything), found) if *found != Unknown => aim,
-                // Otherwise the guard would reject every launch that takes the branch, although
-                // those may well be correct.
+                (Aim::Prove(Allow::Anything), found) if *found != Never => aim,
+                // If refutation were the only proof, the guard would reject every launch that can
+                // take the branch, although those may well be correct. So it must be outright.
                 _ => Aim::Prove(Allow::Nothing),
             };
-            let refutation = self.eliminate(&fact.poly.at_most(-1), aim);
+            let refutation = self.eliminate(&fact.poly.opposite(), aim);
             found = self.or(found, refutation);
         }
         self.restore(mark);
@@ -310,7 +324,7 @@ impl Solver {
     /// Whether one symbolic fact, or one inequality of the guard, implies a symbolic goal.
     fn is_known(&self, goal: &Poly) -> bool {
         let facts = self.symbolic_facts.iter().map(|fact| &fact.poly);
-        // This quick test skips the many facts that are about other symbols.
+        // For speed, consider only the facts whose last monomial occurs in the goal.
         let is_related = |fact: &Poly| {
             let last = fact.terms().last();
             last.is_some_and(|last| goal.terms().iter().any(|term| term.0 == last.0))
@@ -326,13 +340,13 @@ impl Solver {
             _ if self.is_known(goal) => return Always,
             Aim::Prove(Allow::Nothing) => false,
             Aim::Prove(Allow::SizeLimits) => self.is_size_limit(goal),
-            // Without a positive term it holds only if the sizes are zero, which no real launch's
-            // are.
+            // Without a positive term it needs a size to be zero or an argument to be negative.
+            // Both are taken to be rare.
             Aim::Prove(Allow::Anything) => goal.terms().iter().any(|term| term.1 > 0),
         };
-        match is_allowed && !self.may_be_huge(goal) {
+        match is_allowed && !self.has_arbitrary_data(goal) {
             true => NonNegative(goal.clone()),
-            false => Unknown,
+            false => Never,
         }
     }
 
@@ -345,6 +359,6 @@ impl Solver {
         };
         let negative = goal.non_constant_terms().iter().filter(may_be_negative);
         let weight: i128 = negative.map(|term| term.1.abs()).sum();
-        goal.constant_term() >= (weight * ORDINARY_SIZE).max(HUGE)
+        goal.constant_term() >= (weight * ORDINARY_SIZE).max(TYPE_BOUND_THRESHOLD)
     }
 }

@@ -3,11 +3,12 @@
 //!
 //! The guard is a conjunction of *clauses*, each of which is usually a disjunction of symbolic
 //! inequalities. A clause that another implies is dropped. The host's language has no Boolean
-//! operations, so `a >= 0 || b >= 0` is written as `max(a, b) >= 0`, and `&&` as `min`.
+//! operations, so `a >= 0 || b >= 0` is written as `max(a, b) >= 0`, and `&&` as `min`. Both
+//! sides are always computed, so an overflow in either fails the guard.
 
 use rustc_hash::FxHashMap;
 
-use super::Precondition::{All, Always, Any, NonNegative, Unknown};
+use super::Precondition::{All, Always, Any, Never, NonNegative};
 use super::polynomial::AtomKind;
 use super::{FactKind, Poly, Precondition, Solver, Symbol};
 use crate::{GuardStep, MAX_GUARD_STEPS};
@@ -21,7 +22,7 @@ const MAX_CONSTANT: i128 = 1 << 62;
 pub struct Guard {
     /// The inequalities that give input symbols their ranges. They are kept apart because the
     /// solver, which assumes those ranges, would find them redundant.
-    limits: Vec<Poly>,
+    input_ranges: Vec<Poly>,
     clauses: Vec<Precondition>,
     max_clauses: usize,
 }
@@ -33,12 +34,12 @@ impl Guard {
             NonNegative(poly) => Some(poly),
             _ => None,
         });
-        self.limits.iter().chain(single)
+        self.input_ranges.iter().chain(single)
     }
 }
 
 impl Solver {
-    /// A solver whose guard may have up to `max_clauses` clauses besides its limits.
+    /// A solver whose guard may have up to `max_clauses` clauses besides the inputs' ranges.
     pub fn new(max_clauses: usize) -> Solver {
         let mut solver = Solver::default();
         solver.guard.max_clauses = max_clauses;
@@ -46,18 +47,21 @@ impl Solver {
     }
 
     /// Makes the guard test `poly >= 0` for a polynomial in inputs, even if their ranges imply it.
-    pub fn add_limit(&mut self, poly: Poly) {
-        if !self.guard.limits.contains(&poly) {
-            self.guard.limits.push(poly);
+    pub fn require_input_range(&mut self, poly: Poly) {
+        if !self.guard.input_ranges.contains(&poly) {
+            self.guard.input_ranges.push(poly);
         }
     }
 
     /// Makes the guard test a precondition, and returns whether its goal may be relied on. It may
     /// not if there is no precondition, or if the guard is full.
+    ///
+    /// If the guard fills up midway through a conjunction, the earlier parts stay in it. That is
+    /// needlessly strict but sound, since a further clause can only reject more launches.
     pub fn add_to_guard(&mut self, precondition: Precondition) -> bool {
         match precondition {
             Always => true,
-            Unknown => false,
+            Never => false,
             All(parts) => parts.into_iter().all(|part| self.add_to_guard(part)),
             clause => {
                 let mut clauses = std::mem::take(&mut self.guard.clauses);
@@ -76,11 +80,14 @@ impl Solver {
     /// Like [`Solver::add_to_guard`], but a launch also passes if a symbolic branch condition keeps
     /// all its threads off the current path. So a buffer that an argument switches off may be
     /// empty.
+    ///
+    /// Such a condition may mention arbitrary data. As a mere alternative it is no less true, and
+    /// at worst it overflows on the host, which sends the launch to the general version.
     pub fn add_to_guard_if_reached(&mut self, mut precondition: Precondition) -> bool {
-        if precondition != Unknown {
+        if precondition != Never {
             for fact in &self.symbolic_facts {
                 if fact.kind == FactKind::Branch {
-                    let unreached = NonNegative(fact.poly.at_most(-1));
+                    let unreached = NonNegative(fact.poly.opposite());
                     precondition = self.or(precondition, unreached);
                 }
             }
@@ -96,7 +103,8 @@ impl Solver {
     /// Compiles the guard. Returns `None` if it is too long, or has a constant that does not fit.
     pub fn guard_steps(&self) -> Option<Vec<GuardStep>> {
         // Dropping alternatives makes a clause shorter and only stronger. The first ones come from
-        // the innermost conditions, and are the likeliest to hold.
+        // the innermost conditions, and are the likeliest to hold. Those that
+        // `add_to_guard_if_reached` adds come last, so they are the first to be dropped.
         [4, 3, 2, 1].into_iter().find_map(|alternatives| {
             let mut writer = Writer {
                 solver: self,
@@ -105,8 +113,8 @@ impl Solver {
                 positions: FxHashMap::default(),
                 symbols: FxHashMap::default(),
             };
-            let limits = self.guard.limits.iter().cloned().map(NonNegative);
-            for clause in limits.chain(self.guard.clauses.iter().cloned()) {
+            let input_ranges = self.guard.input_ranges.iter().cloned().map(NonNegative);
+            for clause in input_ranges.chain(self.guard.clauses.iter().cloned()) {
                 let value = writer.precondition(&clause)?;
                 writer.step(GuardStep::Require(value))?;
             }
@@ -142,17 +150,17 @@ impl Writer<'_> {
         self.step(GuardStep::Constant(value.try_into().ok()?))
     }
 
-    /// One step of a fold: `op(so_far, next)`, or just `next` at the start.
+    /// Folds `next` into a result: `op(so_far, next)`, or just `next` at the start.
     fn combine(&mut self, op: Binary, so_far: Option<u8>, next: u8) -> Option<u8> {
         so_far.map_or(Some(next), |so_far| self.step(op(so_far, next)))
     }
 
     fn precondition(&mut self, precondition: &Precondition) -> Option<u8> {
         let (op, parts): (Binary, _) = match precondition {
-            Always | Unknown => unreachable!("no clause has a part that is decided"),
+            Always | Never => unreachable!("no clause has a part that is decided"),
             NonNegative(poly) => {
                 let excess = (poly.constant_term() - MAX_CONSTANT).max(0);
-                return self.poly(&poly.at_least(excess));
+                return self.poly(&poly.clone().plus_constant(-excess));
             }
             Any(parts) => (GuardStep::Max, &parts[..parts.len().min(self.alternatives)]),
             All(parts) => (GuardStep::Min, &parts[..]),

@@ -32,20 +32,24 @@
 //! 3. Otherwise write it as `coefficient * v + rest`, where `v` is its newest variable. If the
 //!    coefficient is non-negative, the goal is least where `v` is least, so replace `v` by a lower
 //!    bound. If it is non-positive, use an upper bound. If its sign is unknown, both results must
-//!    hold. Solve the new goal in the same way.
+//!    hold. Solve this *subgoal* in the same way. The coefficient may itself contain `v`, in which
+//!    case the substitution only lowers the degree of `v`, and is repeated.
 //! 4. A variable may have several bounds. Any one of them is enough, so their preconditions are
-//!    joined by "or". If the variable is the result of a select or a merge of control flow, the
-//!    solver also tries to prove the goal in each of its [`Case`]s, and joins those by "and".
+//!    joined by "or". If the variable has [`Case`]s, as the result of a select does, the solver
+//!    also tries to prove the goal in each of them, and joins those by "and".
 //!
-//! Step 3 is one step of Fourier-Motzkin elimination, with a coefficient that may be a polynomial.
+//! Step 3 is a Fourier-Motzkin elimination, with a coefficient that may be a polynomial.
 //! Unlike that method, the solver combines a fact with the goal, and hardly ever with other facts.
-//! It is cheap but incomplete, and it gives up after a fixed number of steps.
+//! It is cheap but incomplete, and it gives up after a fixed number of subgoals.
 //!
 //! # Why it is sound
 //!
 //! A substitution subtracts a non-negative multiple of a fact from the goal. A fact is
 //! non-negative, so the new goal is at most the old one. If the new goal holds, then so does the
-//! old one. Skipping a fact or giving up can only lose a proof.
+//! old one. The goal `g` may first be scaled to `k * g + k - 1`, which has the same truth over the
+//! integers. If the coefficient's sign is unknown, both substitutions are required, and at each
+//! point one of them has a non-negative multiple. Cases are exhaustive, so it is enough to prove or
+//! refute each. Skipping a fact or giving up can only lose a proof.
 //!
 //! The client supplies two sorts of fact. It *defines* a variable by facts that hold wherever the
 //! variable is in scope. It *assumes* the conditions on its path through the kernel, and retracts
@@ -57,8 +61,8 @@
 //! guard, and the guarded version runs only if every test passes. The host computes with checked
 //! arithmetic, and an overflow fails the guard.
 //!
-//! Soundness does not depend on [`Allow`], [`FactKind`] or `may_be_huge`. They serve another aim.
-//! One failed condition sends the whole launch to the general version, so they keep out of the
+//! Soundness does not depend on [`Allow`], [`FactKind`] or `is_arbitrary_data`. They serve another
+//! aim. One failed condition sends the whole launch to the general version, so they keep out of the
 //! guard the preconditions that ordinary launches would fail.
 //!
 //! # An example
@@ -79,7 +83,9 @@
 //!
 //! So the guard tests `len >= (rows - 1) * pitch + threads`, and the bounds check is removed. If
 //! the loop were under `if flag > 0`, [`Solver::add_to_guard_if_reached`] would add the alternative
-//! `flag <= 0`, since such a launch never reaches the check.
+//! `flag <= 0`, since such a launch never reaches the check. The loop's own condition is not
+//! symbolic, so it gives no such alternative. A launch with `rows == 0` may therefore run the
+//! general version needlessly, unless the loop is under a separate test of `rows`.
 //!
 //! This file holds the atoms and the facts. `eliminate` has the search, `guard` collects the
 //! preconditions and compiles them for the host, and `polynomial` has the arithmetic.
@@ -125,7 +131,7 @@ pub fn quotient_range(dividend: Interval, divisor: &Poly) -> Interval {
 /// A number that the host can compute before a launch.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
-    /// An argument or a size of the launch, which this step of the guard reads.
+    /// An argument or a size of the launch, which this instruction of the guard reads.
     Input(GuardStep),
     /// The quotient rounded down, or 0 unless the divisor is positive.
     Quotient(Poly, Poly),
@@ -136,9 +142,9 @@ pub enum Symbol {
 struct SymbolInfo {
     symbol: Symbol,
     range: Interval,
-    /// Whether ordinary launches may give it any value, as they do a random seed or a hash key. No
-    /// precondition may mention such a symbol.
-    may_be_huge: bool,
+    /// Whether ordinary launches may give it any value, as they do a random seed or a hash key.
+    /// [`Solver::solve`] returns no precondition that mentions such a symbol.
+    is_arbitrary_data: bool,
 }
 
 /// Where a fact comes from. All kinds are equally true; the kind only guides the search.
@@ -147,8 +153,8 @@ pub enum FactKind {
     /// It is the condition of an ordinary branch. If the guard can refute it, the code under the
     /// branch never runs, which is one way to prove a goal there.
     Branch,
-    /// It follows from a definition, or from a check that has passed.
-    Implied,
+    /// It is any other fact: a definition, a check that has passed, or a consequence of others.
+    Plain,
     /// It is a bound that real values stay far from, such as `i <= i32::MAX`. Substituting it into
     /// a bounds check would make the guard demand a huge buffer.
     Loose,
@@ -161,8 +167,9 @@ pub struct Fact {
     pub kind: FactKind,
 }
 
-/// One of the values that a select or a merge can give a variable, with the facts that hold when it
-/// does.
+/// One of the values that a variable can have, with the facts that hold when it does. It is an arm
+/// of a select or merge, an operand of `min` or `max`, or the wrapped or unwrapped reading of a
+/// signed number as unsigned.
 #[derive(Clone)]
 pub struct Case {
     pub value: Poly,
@@ -173,6 +180,8 @@ struct Variable {
     range: Interval,
     /// The facts in which it is the newest atom: first its definition's, then the current path's.
     facts: Vec<Fact>,
+    /// How many of `facts` are its definition's.
+    defining_facts: usize,
     /// Unless this is empty, one of the cases applies.
     cases: Vec<Case>,
 }
@@ -188,26 +197,31 @@ pub struct Solver {
     path: Vec<Fact>,
     symbolic_facts: Vec<Fact>,
     guard: Guard,
-    steps: eliminate::Steps,
+    subgoals: eliminate::SubgoalCounts,
 }
 
 impl Solver {
     /// The symbol that `step` reads. The caller knows that it is within `range` in every launch.
-    pub fn input(&mut self, step: GuardStep, range: Interval, may_be_huge: bool) -> Poly {
-        self.symbol(Symbol::Input(step), range, may_be_huge)
+    pub fn input(&mut self, step: GuardStep, range: Interval, is_arbitrary_data: bool) -> Poly {
+        self.symbol(Symbol::Input(step), range, is_arbitrary_data)
     }
 
     /// The symbol that `step` reads, which the guard will require to be within `range`.
+    ///
+    /// Only a signed input has its lower end tested. For any other, the caller must know that it
+    /// holds: it is zero, or it is one for a number of threads, as an empty launch runs no code.
     pub fn bounded_input(&mut self, step: GuardStep, range: Interval) -> Poly {
         let poly = self.input(step, range, false);
         if matches!(step, GuardStep::Signed { .. }) {
-            self.add_limit(poly.at_least(range.low));
+            self.require_input_range(poly.at_least(range.low));
         }
-        self.add_limit(poly.at_most(range.high));
+        self.require_input_range(poly.at_most(range.high));
         poly
     }
 
-    fn symbol(&mut self, symbol: Symbol, range: Interval, may_be_huge: bool) -> Poly {
+    /// Finds or creates a symbol. One that exists keeps its first range, which is sound because the
+    /// reason for that range, a test in the guard or the caller's knowledge, still stands.
+    fn symbol(&mut self, symbol: Symbol, range: Interval, is_arbitrary_data: bool) -> Poly {
         if let Some(&atom) = self.symbol_atoms.get(&symbol) {
             return atom.into();
         }
@@ -216,7 +230,7 @@ impl Solver {
         self.symbols.push(SymbolInfo {
             symbol,
             range,
-            may_be_huge,
+            is_arbitrary_data,
         });
         atom.into()
     }
@@ -229,7 +243,7 @@ impl Solver {
         b: Poly,
     ) -> Option<Poly> {
         let (x, y) = (self.range(&a)?, self.range(&b)?);
-        let may_be_huge = self.may_be_huge(&a) || self.may_be_huge(&b);
+        let is_arbitrary_data = self.has_arbitrary_data(&a) || self.has_arbitrary_data(&b);
         let symbol = make(a, b);
         let range = match symbol {
             Symbol::Quotient(_, ref divisor) => quotient_range(x, divisor),
@@ -238,14 +252,14 @@ impl Solver {
         };
         Some(match range.low == range.high {
             true => Poly::constant(range.low),
-            false => self.symbol(symbol, range, may_be_huge),
+            false => self.symbol(symbol, range, is_arbitrary_data),
         })
     }
 
     /// Whether the polynomial has a symbol that may have any value in an ordinary launch.
-    pub fn may_be_huge(&self, poly: &Poly) -> bool {
+    pub fn has_arbitrary_data(&self, poly: &Poly) -> bool {
         poly.atoms()
-            .any(|atom| matches!(atom.kind(), AtomKind::Symbol(at) if self.symbols[at].may_be_huge))
+            .any(|atom| matches!(atom.kind(), AtomKind::Symbol(at) if self.symbols[at].is_arbitrary_data))
     }
 
     /// A new variable of which only the range is known.
@@ -253,11 +267,11 @@ impl Solver {
         self.variable_with_cases(range, Vec::new())
     }
 
-    /// A new variable in `0..=high`. Its lower bound is also a fact, since unlike most ends of
-    /// ranges it is not a loose one.
+    /// A new variable in `0..=high`. The search treats the ends of a range as [`FactKind::Loose`].
+    /// Zero is a bound that real values reach, so it is also recorded as a fact.
     pub fn natural(&mut self, high: i128) -> Poly {
         let variable = self.variable(Interval::new(0, high));
-        self.define(&Poly::default(), &variable, FactKind::Implied);
+        self.define(&Poly::default(), &variable, FactKind::Plain);
         variable
     }
 
@@ -266,6 +280,7 @@ impl Solver {
         self.variables.push(Variable {
             range,
             facts: Vec::new(),
+            defining_facts: 0,
             cases,
         });
         Atom::variable(self.variables.len() - 1).into()
@@ -278,13 +293,18 @@ impl Solver {
 
     /// Records `least <= most` as part of the newest variable's definition. Unlike a fact of the
     /// path, it is never retracted.
+    ///
+    /// It may still rest on the current path. Off that path, a goal can mention the variable only
+    /// through the [`Case`] of a merge, and that case is the one in which the path was taken.
     pub fn define(&mut self, least: &Poly, most: &Poly, kind: FactKind) {
         if let Some(poly) = most.minus(least) {
             let newest = self
                 .variables
                 .last_mut()
                 .expect("a variable is being defined");
-            newest.facts.push(Fact { poly, kind });
+            // This keeps the path's facts last, where `restore` pops them.
+            (newest.facts).insert(newest.defining_facts, Fact { poly, kind });
+            newest.defining_facts += 1;
         }
     }
 
@@ -295,11 +315,13 @@ impl Solver {
         }
         if kind == FactKind::Branch {
             for poly in self.consequences(&poly) {
-                let kind = FactKind::Implied;
+                let kind = FactKind::Plain;
                 self.push_fact(Fact { poly, kind });
             }
         }
-        // Tighten the fact over the integers: `16 * t <= n` implies `t <= floor(n / 16)`.
+        // Tighten the fact over the integers: `16 * t <= n` implies `t <= floor(n / 16)`. If the
+        // constant divides the symbolic part, rounding gains nothing. The original is kept too, and
+        // is tried first, because it leads to a precondition without a division.
         let (variable_part, symbolic) = poly.split_symbolic();
         let divisor = Poly::constant(variable_part.content());
         if divisor.constant_term() > 1

@@ -1,7 +1,8 @@
 //! Sparse multivariate polynomials with integer coefficients.
 //!
 //! Their degree, number of terms and coefficients are limited. An operation that would pass a limit
-//! returns `None`, and the caller then treats the value as unknown.
+//! returns `None`, and the caller then treats the value as unknown. Adding a constant is not
+//! checked, since callers add only ends of ranges, which are far from overflowing an `i128`.
 
 const MAX_TERMS: usize = 24;
 /// A monomial packs this many atoms into a `u128`.
@@ -50,9 +51,9 @@ impl Iterator for Monomial {
     type Item = Atom;
 
     fn next(&mut self) -> Option<Atom> {
-        let atom = (self.0 >> 96) as u32;
-        self.0 <<= 32;
-        if atom == 0 { None } else { Some(Atom(atom)) }
+        let atom = self.newest_atom();
+        *self = self.without_newest_atom();
+        atom
     }
 }
 
@@ -62,6 +63,15 @@ impl Monomial {
     fn of(atoms: &[Atom]) -> Monomial {
         let placed = atoms.iter().zip([96, 64, 32, 0]);
         Monomial(placed.map(|(atom, at)| u128::from(atom.0) << at).sum())
+    }
+
+    fn newest_atom(self) -> Option<Atom> {
+        let atom = (self.0 >> 96) as u32;
+        if atom == 0 { None } else { Some(Atom(atom)) }
+    }
+
+    fn without_newest_atom(self) -> Monomial {
+        Monomial(self.0 << 32)
     }
 
     fn times(self, other: Monomial) -> Option<Monomial> {
@@ -128,7 +138,7 @@ impl Poly {
 
     /// The newest variable, if there is any, with its position in the solver's list.
     pub fn newest_variable(&self) -> Option<(Atom, usize)> {
-        let atom = { self.0.last()?.0 }.next()?;
+        let atom = self.0.last()?.0.newest_atom()?;
         match atom.kind() {
             AtomKind::Variable(position) => Some((atom, position)),
             AtomKind::Symbol(_) => None,
@@ -167,6 +177,11 @@ impl Poly {
     /// The inequality `self <= high`, as the polynomial `high - self`.
     pub fn at_most(&self, high: i128) -> Poly {
         self.clone().negated().plus_constant(high)
+    }
+
+    /// The inequality that holds exactly when `self >= 0` fails.
+    pub fn opposite(&self) -> Poly {
+        self.at_most(-1)
     }
 
     pub fn plus(&self, other: &Poly) -> Option<Poly> {
@@ -231,15 +246,16 @@ impl Poly {
     }
 
     /// Returns `coefficient` and `rest` such that `self` is `coefficient * atom + rest`, and `rest`
-    /// is free of `atom`. No atom of `self` may be newer than `atom`.
+    /// is free of `atom`. The coefficient has `atom` too if `self` is not linear in it. No atom of
+    /// `self` may be newer than `atom`.
     pub fn split(&self, atom: Atom) -> (Poly, Poly) {
         let mut at = self.0.len();
-        while at > 0 && (self.0[at - 1].0.0 >> 96) as u32 == atom.0 {
+        while at > 0 && self.0[at - 1].0.newest_atom() == Some(atom) {
             at -= 1;
         }
         let mut factor = self.0[at..].to_vec();
         for term in &mut factor {
-            term.0.0 <<= 32;
+            term.0 = term.0.without_newest_atom();
         }
         (Poly(factor), Poly(self.0[..at].to_vec()))
     }
