@@ -121,9 +121,15 @@ impl<'a> Decoder<'a, '_, '_, '_> {
             Some(Symbol::Register(register)) if register.bits >= 32 => {
                 (register.into(), register.bits)
             }
-            Some(Symbol::Variable { space: home, .. } | Symbol::Frame { space: home, .. })
-                if *space.get_or_insert(home) != home
-                    && (home, space) != (Space::Param, Some(Space::Local)) =>
+            Some(
+                Symbol::Variable {
+                    space: declared, ..
+                }
+                | Symbol::Frame {
+                    space: declared, ..
+                },
+            ) if *space.get_or_insert(declared) != declared
+                && (declared, space) != (Space::Param, Some(Space::Local)) =>
             {
                 return Err("the variable is in another state space".into());
             }

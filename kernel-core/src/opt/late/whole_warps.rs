@@ -2,7 +2,7 @@
 //!
 //! Each matrix instruction is preceded by such a test. Once one has passed, the warp stays whole
 //! until a branch that its lanes may take differently. Folding the later tests leaves a run of matrix
-//! instructions free of branches, so that ptxas can interleave them.
+//! instructions free of branches, so that the assembler can interleave them.
 //!
 //! ```text
 //! %a = gpu whole_warp; if %a {} else { panic }      %a = gpu whole_warp; if %a {} else { panic }

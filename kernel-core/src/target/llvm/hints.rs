@@ -1,4 +1,4 @@
-//! Tells LLVM, and through it ptxas, whether to unroll or vectorise a loop.
+//! Tells LLVM whether to unroll or vectorise a loop.
 
 use inkwell::llvm_sys::core as llvm;
 use inkwell::llvm_sys::debuginfo;

@@ -76,7 +76,7 @@ impl<'a, 'c> LineTable<'a, 'c> {
         lines
     }
 
-    /// ptxas takes only ASCII, and no escapes.
+    /// Percent-encodes the path, as some assemblers take only ASCII and no escapes.
     fn file(&self, path: &str) -> LLVMMetadataRef {
         let plain = |byte: u8| (b' '..=b'~').contains(&byte) && !b"\"\\%".contains(&byte);
         let escape = |byte| match plain(byte) {
