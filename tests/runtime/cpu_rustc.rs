@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use kernel_rt::Error;
 use kernel_rt::prelude::*;
-use kernel_suite::panic_of;
+use kernel_suite::{child_argument, panic_of, run_in_child};
 
 const HOST_THREADS: usize = 4;
 
@@ -159,4 +159,71 @@ fn the_panic_of_the_earliest_block_is_reported() {
         }
         Ok(())
     });
+}
+
+#[kernel(block = 1)]
+fn print_a_space(out: &mut u32) {
+    print!(" ");
+    *out = (0..20_000).fold(0, |sum: u32, n| sum.wrapping_mul(31) ^ n) | 1;
+}
+
+#[test]
+fn a_kernel_prints_while_its_caller_holds_the_lock() {
+    // The test harness's capture would bypass the lock.
+    if child_argument().is_none() {
+        run_in_child("", |_| {});
+        return;
+    }
+    on_host_threads(|device| {
+        let (_locked, mut out) = (std::io::stdout().lock(), device.zeros(500)?);
+        print_a_space::launch(device, 500, &mut out)?;
+        assert!(out.to_vec()?.iter().all(|&x| x != 0));
+        Ok(())
+    });
+}
+
+/// rustc's debug build copies the array into each adapter.
+#[kernel(block = 1)]
+fn large_frames(out: &mut usize) {
+    let items = [index() as u32; 50_000]
+        .into_iter()
+        .rev()
+        .skip(1)
+        .take(49_000);
+    let items = items.filter(|x| x % 2 == 1).enumerate();
+    *out = items
+        .map(|(i, x)| x as usize + i / 49_000)
+        .fold(0, usize::wrapping_add);
+}
+
+#[test]
+fn a_kernel_may_need_more_stack_than_the_pools_threads_have() {
+    on_host_threads(|device| {
+        let mut out = device.zeros(4)?;
+        large_frames::launch(device, 4, &mut out)?;
+        assert_eq!(out.to_vec()?, [0, 49_000, 0, 147_000]);
+        Ok(())
+    });
+}
+
+#[kernel(block = 1)]
+fn shared_address(out: &mut usize) {
+    *out = shared::<u64, 1000>().as_ptr().addr();
+}
+
+#[test]
+fn a_new_host_thread_reuses_the_shared_memory_of_one_that_has_ended() {
+    // Other tests' threads would take and leave arrays too.
+    if child_argument().is_none() {
+        run_in_child("", |_| {});
+        return;
+    }
+    let address = || -> Result<Vec<usize>, Error> {
+        let device = Device::named("reference")?;
+        let mut out = device.zeros(1)?;
+        shared_address::launch(&device, 1, &mut out)?;
+        out.to_vec()
+    };
+    let on_a_new_thread = || thread::spawn(address).join().unwrap().unwrap();
+    assert_eq!(on_a_new_thread(), on_a_new_thread());
 }

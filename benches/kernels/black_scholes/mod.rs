@@ -45,9 +45,9 @@ pub fn workload(size: Size) -> Workload {
                 let d1 = (spot[i] / discounted(i)).ln() / spread + spread / 2.0;
                 spot[i] * integrated_cdf(d1) - discounted(i) * integrated_cdf(d1 - spread)
             };
-            assert_close(&call.result(), (0..n).map(price), 5e-6);
+            assert_close(&call.result(), (0..n).map(price), 2e-6);
             let by_parity = |i| price(i) - spot[i] + discounted(i);
-            assert_close(&put.result(), (0..n).map(by_parity), 5e-6);
+            assert_close(&put.result(), (0..n).map(by_parity), 2e-6);
         }),
     }
 }

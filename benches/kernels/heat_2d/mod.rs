@@ -39,7 +39,7 @@ pub fn workload(size: Size) -> Workload {
                     }
                 }
             }
-            assert_close(&next.result(), want, 2e-6);
+            assert_close(&next.result(), want, 6e-7);
         }),
     }
 }

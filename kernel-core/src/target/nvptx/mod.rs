@@ -116,7 +116,9 @@ impl Target for Nvptx {
             self.define_kernel(&b, &codegen, &summary, settings)?;
         }
         match format {
-            Format::Ir | Format::Llvm => Ok(b.module.to_string().into_bytes()),
+            Format::Ir | Format::Llvm => {
+                check::module(&b).map(|()| b.module.to_string().into_bytes())
+            }
             Format::Assembly => Ok(assemble(&b, &codegen, &[&summary])?.into_bytes()),
             Format::Object => Err(Diagnostic::new(
                 "PTX has no object file: the driver or ptxas assembles it",

@@ -7,4 +7,5 @@ pub mod gpu;
 pub mod info;
 pub mod native;
 pub mod reference;
+mod stack;
 pub mod workers;

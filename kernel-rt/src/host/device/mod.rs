@@ -14,7 +14,7 @@ pub use self::event::Event;
 pub use self::stream::{RawHandles, Stream};
 use super::backend::gpu::{Cuda, Gpu, Queue, Sim};
 use super::backend::native::{self, InstructionSet};
-use super::backend::{reference, workers};
+use super::backend::reference::{self, HostThreads};
 use super::dispatch::Dispatch;
 use super::error::Error;
 use super::image::{Image, Version};
@@ -202,8 +202,8 @@ impl Device {
             match (self.gpu(), self.backend(), &dispatch.image.code.native) {
                 (Some((gpu, queue)), ..) => return gpu.run(queue, dispatch),
                 (_, Backend::Cpu(set), Some(code)) => native::run(dispatch, code, *set),
-                (_, Backend::Reference, _) => reference::run(dispatch, 1),
-                _ => reference::run(dispatch, workers::available()),
+                (_, Backend::Reference, _) => reference::run(dispatch, HostThreads::Caller),
+                _ => reference::run(dispatch, HostThreads::Pool),
             }
         };
         if let Err(Error::Panic(panic)) = outcome {

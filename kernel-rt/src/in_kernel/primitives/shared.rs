@@ -5,6 +5,7 @@ use std::any::TypeId;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::panic::Location;
+use std::sync::Mutex;
 
 use bytemuck::Pod;
 
@@ -17,10 +18,24 @@ const SHARED_ALIGN: usize = 16;
 /// which copy of shared memory the block uses.
 type Site = (Option<&'static Location<'static>>, TypeId, usize);
 
+/// Each site's address and size. The memory is never freed, because it is lent for `'static`. Later
+/// blocks reuse it, first on this host thread and then, once that has ended, on another.
+struct Arrays(HashMap<Site, (usize, usize)>);
+
+/// The arrays of the host threads that have ended.
+static UNUSED: Mutex<Vec<Arrays>> = Mutex::new(Vec::new());
+
+impl Drop for Arrays {
+    fn drop(&mut self) {
+        UNUSED
+            .lock()
+            .unwrap()
+            .push(Arrays(std::mem::take(&mut self.0)));
+    }
+}
+
 thread_local! {
-    /// Each site's address and size. The memory is never freed, because it is lent for `'static`.
-    /// A slot is not `Sync`, so those borrows stay on this host thread, and later blocks can reuse it.
-    static MEMORY: RefCell<HashMap<Site, (*mut u8, usize)>> = RefCell::default();
+    static ARRAYS: RefCell<Arrays> = RefCell::new(UNUSED.lock().unwrap().pop().unwrap_or_else(|| Arrays(HashMap::new())));
 }
 
 /// An array that the threads of a block share, aligned to 16 bytes. Its contents start unspecified.
@@ -48,8 +63,8 @@ pub fn dynamic_shared<T: Pod>() -> &'static [Slot<T>] {
 
 fn site_memory<T: Pod>(site: Site, len: usize) -> &'static [Slot<T>] {
     let bytes = (len * size_of::<T>()).max(1);
-    let start = MEMORY.with_borrow_mut(|memory| match memory.get(&site) {
-        Some(&(start, size)) if size >= bytes => start,
+    let start = ARRAYS.with_borrow_mut(|Arrays(memory)| match memory.get(&site) {
+        Some(&(start, size)) if size >= bytes => std::ptr::with_exposed_provenance_mut(start),
         _ => {
             // A smaller allocation for this site is leaked. Rounding up bounds the total of those.
             let layout = Layout::from_size_align(
@@ -62,10 +77,11 @@ fn site_memory<T: Pod>(site: Site, len: usize) -> &'static [Slot<T>] {
             if start.is_null() {
                 alloc::handle_alloc_error(layout);
             }
-            memory.insert(site, (start, layout.size()));
+            memory.insert(site, (start.expose_provenance(), layout.size()));
             start
         }
     });
-    // SAFETY: the memory is large enough, aligned, initialised, never freed, and seen only as slots.
+    // SAFETY: the memory is large enough, aligned, initialised, never freed, and seen only as slots of
+    // this type. Their accesses are atomic, so a borrow that outlives its host thread's arrays is harmless.
     unsafe { std::slice::from_raw_parts(start.cast(), len) }
 }

@@ -1,9 +1,8 @@
-//! The workspace and the stack that each host thread keeps for native code.
+//! The workspace that each host thread keeps for native code.
 
 use std::cell::Cell;
 
-use corosensei::stack::DefaultStack;
-
+use crate::host::backend::stack::on_large_stack;
 use crate::host::error::Error;
 
 /// The room that any thread's own stack is assumed to have.
@@ -15,7 +14,6 @@ struct CacheLine([u8; 64]);
 
 thread_local! {
     static WORKSPACE: Cell<Vec<CacheLine>> = const { Cell::new(Vec::new()) };
-    static STACK: Cell<Option<(usize, DefaultStack)>> = const { Cell::new(None) };
 }
 
 /// Calls `code` with an initialised workspace, on a stack with room for it.
@@ -42,19 +40,5 @@ pub(super) fn with(
         on_large_stack(stack_bytes + FREE_STACK_BYTES, || code(start))?;
     }
     let _ = WORKSPACE.try_with(|kept| kept.set(workspace));
-    Ok(())
-}
-
-fn on_large_stack(bytes: usize, code: impl FnOnce()) -> Result<(), Error> {
-    let kept = STACK.try_with(Cell::take).ok().flatten();
-    let (bytes, mut stack) = match kept.filter(|kept| kept.0 >= bytes) {
-        Some(kept) => kept,
-        None => (
-            bytes,
-            DefaultStack::new(bytes).map_err(|_| Error::OutOfMemory { bytes })?,
-        ),
-    };
-    corosensei::on_stack(&mut stack, code);
-    let _ = STACK.try_with(|kept| kept.set(Some((bytes, stack))));
     Ok(())
 }

@@ -38,6 +38,40 @@ struct Block {
     shared_copy: usize,
 }
 
+/// The stacks that helpers may still take, in all launches together.
+static HELPER_STACKS: AtomicUsize = AtomicUsize::new(MAX_RESIDENT_THREADS);
+
+/// Lets some host threads help with a launch. Each needs a stack for every thread of a block, and
+/// concurrent launches would otherwise use up the process's memory mappings.
+pub(super) struct HelperPermit {
+    helpers: usize,
+    block_threads: usize,
+}
+
+impl HelperPermit {
+    /// Takes as many of the `wanted` helpers as there are stacks for.
+    pub fn new(wanted: usize, block_threads: usize) -> HelperPermit {
+        let granted = |left: usize| wanted.min(left / block_threads);
+        let left = HELPER_STACKS.update(Relaxed, Relaxed, |left| {
+            left - granted(left) * block_threads
+        });
+        HelperPermit {
+            helpers: granted(left),
+            block_threads,
+        }
+    }
+
+    pub fn helpers(&self) -> usize {
+        self.helpers
+    }
+}
+
+impl Drop for HelperPermit {
+    fn drop(&mut self) {
+        HELPER_STACKS.fetch_add(self.helpers * self.block_threads, Relaxed);
+    }
+}
+
 /// Runs the blocks of one launch, on each host thread that takes part.
 pub(super) struct Interleaver {
     /// How many more blocks may be resident at once, on all host threads together.
@@ -164,5 +198,18 @@ fn advance_warp(warp: &mut [Lane]) -> Outcome {
         if exchange.present == 0 {
             return Ok(());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::HelperPermit;
+
+    #[test]
+    fn concurrent_launches_share_the_stacks_for_helpers() {
+        let (first, second) = (HelperPermit::new(5, 1024), HelperPermit::new(5, 1024));
+        assert_eq!((first.helpers(), second.helpers()), (5, 3));
+        drop(first);
+        assert_eq!(HelperPermit::new(7, 1024).helpers(), 5);
     }
 }

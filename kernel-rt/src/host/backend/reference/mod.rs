@@ -4,8 +4,8 @@
 //! The `reference` device uses only the calling thread, so it is deterministic and easy to debug.
 //!
 //! After a panic no further block starts. Blocks that have started run on unless they spin, and the
-//! panic of the earliest block is reported. So for a kernel whose blocks are independent, the number
-//! of host threads does not change which panic that is.
+//! earliest block's panic is reported. So for a kernel without atomics, the number of host threads
+//! does not change which panic that is.
 
 mod block;
 mod panic;
@@ -14,7 +14,8 @@ use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use self::block::Interleaver;
+use self::block::{HelperPermit, Interleaver};
+use super::stack::on_large_stack;
 use super::workers;
 use crate::host::dispatch::Dispatch;
 use crate::host::error::{Error, Panic};
@@ -22,12 +23,24 @@ use crate::host::lock::lock;
 use crate::in_kernel::index::Dim3;
 use crate::in_kernel::primitives::context::{LaunchContext, Thread};
 
-/// Runs a dispatch to its end, on at most this many host threads.
+/// As much as a program's main thread usually has, and more than a thread of rayon's pool has.
+const STACK_BYTES: usize = 8 << 20;
+
+/// Which host threads run the blocks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum HostThreads {
+    /// Only the calling thread, on its own stack, so that a debugger shows the whole call chain.
+    Caller,
+    /// The calling thread and those of rayon's pool.
+    Pool,
+}
+
+/// Runs a dispatch to its end.
 ///
 /// # Safety
 ///
 /// Its buffers must be in host memory.
-pub(crate) unsafe fn run(dispatch: &Dispatch<'_>, host_threads: usize) -> Result<(), Error> {
+pub(crate) unsafe fn run(dispatch: &Dispatch<'_>, host: HostThreads) -> Result<(), Error> {
     let (code, geometry) = (&dispatch.image.code, dispatch.geometry);
     let (grid, block) = (geometry.grid, geometry.block);
     let context = &LaunchContext {
@@ -55,20 +68,30 @@ pub(crate) unsafe fn run(dispatch: &Dispatch<'_>, host_threads: usize) -> Result
                 .filter_map(move |at| Thread::new(context, block_idx, unflatten(at, block)))
         })
     };
-    let interleaver = Interleaver::new(block.zip(geometry.global, usize::min).product());
+    let block_threads = block.zip(geometry.global, usize::min).product();
+    let interleaver = Interleaver::new(block_threads);
     let properties = code.properties;
     let waits = properties.uses_barrier || properties.uses_warp || properties.may_spin;
     let errors = Mutex::new(Vec::new());
-    // Each thread has the whole of a `&mut [T]`, so two of them must not run at once.
-    let host_threads = match code.has_mut_slice {
-        true => 1,
-        false => host_threads.min(grid.product()),
+    // Each thread has the whole of a `&mut [T]`, so two of them must not run at once. A helper that
+    // printed would wait for ever if the caller held the lock on standard output.
+    let is_serial =
+        host == HostThreads::Caller || code.has_mut_slice || code.output_offset.is_some();
+    let wanted = if is_serial {
+        0
+    } else {
+        workers::available().min(grid.product()) - 1
     };
+    let permit = waits.then(|| HelperPermit::new(wanted, block_threads));
+    let host_threads = 1 + permit.as_ref().map_or(wanted, HelperPermit::helpers);
     workers::share(host_threads, 1, host_threads, &|_, _| {
-        let blocks = std::iter::from_fn(next_block);
-        let outcome = match waits {
-            true => interleaver.run(blocks, &body, &has_failed),
-            false => (blocks.flatten()).try_for_each(|thread| body(&thread).map_err(Error::Panic)),
+        let blocks = || std::iter::from_fn(next_block);
+        let in_order =
+            || (blocks().flatten()).try_for_each(|thread| body(&thread).map_err(Error::Panic));
+        let outcome = match host {
+            _ if waits => interleaver.run(blocks(), &body, &has_failed),
+            HostThreads::Caller => in_order(),
+            HostThreads::Pool => on_large_stack(STACK_BYTES, in_order).flatten(),
         };
         if let Err(error) = outcome {
             has_failed.store(true, Relaxed);
