@@ -3,10 +3,10 @@
 //! `cargo run --release -p kernel-core --example ulp -- STRIDE SINGLES DOUBLES [FUNCTION..]` sweeps every `STRIDE`th
 //! `f32` for the functions of one argument, and takes that many random `f32` and `f64` arguments for all.
 
-#[path = "../tests/library/accuracy/mod.rs"]
+#[path = "../tests/device_library/accuracy/mod.rs"]
 #[allow(dead_code)]
 mod accuracy;
-#[path = "../tests/library/intrinsics.rs"]
+#[path = "../tests/device_library/intrinsics.rs"]
 #[allow(dead_code)]
 mod intrinsics;
 #[path = "../library/core/float/math/mod.rs"]

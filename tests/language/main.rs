@@ -259,7 +259,7 @@ harness::cases! {
 
 #[test]
 fn every_case_is_mounted() {
-    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/language/cases")).unwrap() {
+    for file in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/cases")).unwrap() {
         let path = file.unwrap().path();
         let name = path.file_stem().unwrap().to_str().unwrap();
         assert!(

@@ -12,7 +12,7 @@ mod panics;
 mod sorting;
 mod text;
 
-#[path = "../../kernel-core/tests/library/intrinsics.rs"]
+#[path = "../../kernel-core/tests/device_library/intrinsics.rs"]
 #[allow(dead_code)]
 mod intrinsics;
 

@@ -212,11 +212,11 @@ fn every_intrinsic_is_in_a_table() {
     let root = env!("CARGO_MANIFEST_DIR");
     for arch in ["aarch64", "x86_64"] {
         let read = |path: PathBuf| fs::read_to_string(path).unwrap();
-        let tables = read(format!("{root}/library/arch/{arch}.rs").into());
+        let tables = read(format!("{root}/arch/{arch}.rs").into());
         // `_MM_SHUFFLE` is unstable.
         let tested = BTreeSet::from_iter(words(&tables).into_iter().chain(["_MM_SHUFFLE"]));
         let files =
-            fs::read_dir(format!("{root}/../kernel-core/library/core/arch/{arch}")).unwrap();
+            fs::read_dir(format!("{root}/../../kernel-core/library/core/arch/{arch}")).unwrap();
         let names = Vec::from_iter(files.flat_map(|file| intrinsics(&read(file.unwrap().path()))));
         assert!(names.len() > 400, "{arch} has only {}", names.len());
         for name in names {
