@@ -26,7 +26,11 @@ fn isolated(settings: &[(&str, &str)], test: impl FnOnce() -> Result<(), Error>)
     }
     let settings = (settings.iter()).map(|(name, value)| (format!("SIMULATED_CUDA_{name}"), value));
     let [out, errors] = run_in_child("", |child| {
-        child.env("LD_PRELOAD", simulated_driver()).envs(settings);
+        // `LD_PRELOAD` cannot hold a path with a space, so the library is named apart from its folder.
+        let driver = simulated_driver();
+        child.env("LD_LIBRARY_PATH", driver.parent().unwrap());
+        child.env("LD_PRELOAD", driver.file_name().unwrap());
+        child.envs(settings);
         child
             .env_remove("CUDA_VISIBLE_DEVICES")
             .env_remove("KERNEL_DEVICE");
