@@ -60,7 +60,7 @@
 //! - **A newer std** may have gained a method since. If the pick is not an item of std, `newer_std`
 //!   asks the toolchain whether std has one of that name that would come first.
 //! - **An unreadable crate** is a dependency whose source the front end does not have, such as one
-//!   that is no device library. It may have a trait that is imported here. `unreadable_traits` asks
+//!   that cargo did not build. It may have a trait that is imported here. `unreadable_traits` asks
 //!   the toolchain whether that has a method that would come first.
 //! - **A macro that cannot be expanded** may have written impls. `unavailable` assumes that none
 //!   comes first. The kernel's stub, which is the host code that `#[kernel]` generates, then has
