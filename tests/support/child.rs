@@ -1,5 +1,6 @@
 //! Runs the current test again in a child process, to give it another environment or to read what it prints.
 
+use std::path::PathBuf;
 use std::process::Command;
 use std::{env, thread};
 
@@ -19,7 +20,12 @@ pub fn child_argument() -> Option<String> {
 pub fn run_in_child(argument: &str, configure: impl FnOnce(&mut Command)) -> [String; 2] {
     let thread = thread::current();
     let test = thread.name().expect("a test's thread has the test's name");
-    let mut child = Command::new(env::current_exe().unwrap());
+    // Under an emulator, the child must be started through that too.
+    let runner = env::var("KERNEL_TEST_RUNNER").unwrap_or_default();
+    let mut words = Vec::from_iter(runner.split_whitespace().map(PathBuf::from));
+    words.push(env::current_exe().unwrap());
+    let mut child = Command::new(&words[0]);
+    child.args(&words[1..]);
     configure(
         child
             .args(["--exact", "--nocapture", test])
