@@ -1,8 +1,9 @@
 //! A kernel after the front end, and after the passes.
 
 use super::Result;
+use crate::analysis::walk_kernel;
 use crate::front::{Entry, FrontEnd};
-use crate::ir::{Capability, Inst, Kernel, Op, Query, TargetQuery, walk};
+use crate::ir::{Capability, Inst, Kernel, Op, Query, TargetQuery};
 use crate::target::{self, Cpu, EntryPoint, Nvptx, Target};
 use crate::{
     Config, Diagnostic, Format, Inlining, Job, KernelItem, Properties, Report, Request, Role, opt,
@@ -198,10 +199,6 @@ impl Targets {
 /// Whether `test` holds for an instruction of a function that the kernel reaches.
 pub fn any_instruction(kernel: &Kernel, test: impl Fn(&Inst) -> bool) -> bool {
     let mut found = false;
-    for function in kernel.module.reachable_functions(kernel.entry) {
-        walk(&kernel.module.functions[function].body, &mut |inst| {
-            found |= test(inst)
-        });
-    }
+    walk_kernel(kernel, |_, inst| found |= test(inst));
     found
 }

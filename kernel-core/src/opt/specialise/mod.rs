@@ -55,7 +55,7 @@ use super::canonicalise::{Context, canonicalise};
 use super::edit::with_function;
 use super::remarks::Remarks;
 use super::{Settings, properties, verify};
-use crate::analysis::{Provenance, size};
+use crate::analysis::{Provenance, size, walk_kernel};
 use crate::ir::*;
 use crate::{Diagnostic, GuardStep, Remark, Report};
 use constant_offsets::ConstantOffsets;
@@ -202,17 +202,15 @@ fn change_entry(
 fn axes(kernel: &Kernel, settings: &Settings) -> usize {
     let block = settings.block.unwrap_or([1; 3]);
     let mut last = block.iter().rposition(|&threads| threads > 1).unwrap_or(0);
-    for function in kernel.module.reachable_functions(kernel.entry) {
-        walk(&kernel.module.functions[function].body, &mut |inst| {
-            use Query::*;
-            if let Op::Query(
-                ThreadIdx(axis) | BlockIdx(axis) | BlockDim(axis) | GridDim(axis) | GlobalIdx(axis)
-                | GlobalDim(axis),
-            ) = inst.op
-            {
-                last = last.max(axis as usize);
-            }
-        });
-    }
+    walk_kernel(kernel, |_, inst| {
+        use Query::*;
+        if let Op::Query(
+            ThreadIdx(axis) | BlockIdx(axis) | BlockDim(axis) | GridDim(axis) | GlobalIdx(axis)
+            | GlobalDim(axis),
+        ) = inst.op
+        {
+            last = last.max(axis as usize);
+        }
+    });
     last + 1
 }
