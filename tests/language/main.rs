@@ -79,6 +79,7 @@ harness::cases! {
     generic_backward_inference
     generic_blanket_impls
     generic_bound_candidates
+    generic_bound_order
     generic_callable_arguments
     generic_closure_captures
     generic_comparison_calls
@@ -104,6 +105,7 @@ harness::cases! {
     generic_recursive_bounds
     generic_return_polymorphism
     generic_returned_closures
+    generic_similar_bounds
     generic_sized_dispatch
     generic_sizes
     generic_struct_impls

@@ -15,6 +15,8 @@ pub const EXPANSION_TOKENS: usize = 2_000_000;
 pub const TYPE_DEPTH: u32 = 2_048;
 /// The length of a chain of trait bounds that depend on one another.
 pub const TRAIT_DEPTH: u32 = 2_048;
+/// The number of obligations that are processed to prove one trait bound.
+pub const TRAIT_STEPS: u32 = 500_000;
 /// The number of dereferences on the way to a method or field.
 pub const AUTODEREF_STEPS: usize = 128;
 /// The number of function instances in one kernel.

@@ -93,3 +93,75 @@ fn long_iterator_chains_do_not_take_exponential_time() {
         ".map(|v| v ^ 1).filter(|v| *v != 7).enumerate().map(|(i, v)| v ^ i as u64)".repeat(12);
     accepted(storing(format!("(0..x){chain}.fold(0, |a, b| a ^ b)")));
 }
+
+/// Items for which proving `Depth: Tree<()>` takes 2^`depth` steps. rustc proves it, so
+/// `Probe.pick()` is the method of `ByValue`. A solver that gave up would find that of `ByRef`.
+fn bound_with_many_steps(depth: usize) -> String {
+    let depth = nested("S<", "Z", ">", depth);
+    format!(
+        "struct Z; struct S<N>(N); struct L<P>(P); struct R<P>(P); type Depth = {depth};
+        trait Tree<Path> {{}}
+        impl<P> Tree<P> for Z {{}}
+        impl<N: Tree<L<P>> + Tree<R<P>>, P> Tree<P> for S<N> {{}}
+        struct Probe<N>(Option<N>);
+        trait ByValue: Sized {{ fn pick(self) -> u64 {{ 1 }} }}
+        impl<N: Tree<()>> ByValue for Probe<N> {{}}
+        trait ByRef {{ fn pick(&self) -> u64 {{ 2 }} }}
+        impl<N> ByRef for Probe<N> {{}}"
+    )
+}
+
+#[test]
+fn a_bound_that_takes_too_many_steps_does_not_select_another_method() {
+    let call = "*out = Probe::<Depth>(None).pick();";
+    accepted(source(&bound_with_many_steps(8), call));
+    refused(
+        source(&bound_with_many_steps(20), call),
+        "more than 500000 steps",
+    );
+}
+
+#[test]
+fn a_chain_of_bounds_that_is_too_long_does_not_select_another_method() {
+    let items = |length: usize| {
+        let link = |n| format!("trait T{n} {{}} impl<X: T{}> T{n} for X {{}}", n + 1);
+        format!(
+            "{} trait T{length} {{}} impl T{length} for u64 {{}}
+            trait ByValue: Sized {{ fn pick(self) -> u64 {{ 1 }} }} impl<X: T0> ByValue for X {{}}
+            trait ByRef {{ fn pick(&self) -> u64 {{ 2 }} }} impl ByRef for u64 {{}}",
+            String::from_iter((0..length).map(link))
+        )
+    };
+    accepted(source(&items(100), "*out = x.pick();"));
+    // Like any other error, it is reported only if the call can run on a device.
+    let on_the_host = "if !is_device() { x.pick(); } *out = x.min(1);";
+    accepted(source(&items(2_100), on_the_host));
+    refused(
+        source(&items(2_100), "*out = x.pick();"),
+        "trait bounds nest more than 2048",
+    );
+}
+
+#[test]
+fn dereferences() {
+    let call = |count| storing(format!("({}x).count_ones() as u64", "& ".repeat(count)));
+    accepted(call(128));
+    refused(call(129), "dereferenced more than 128 times");
+    let coerce = |count| storing(format!("{{ let r: &u64 = {}x; *r }}", "& ".repeat(count)));
+    accepted(coerce(128));
+    refused(coerce(135), "dereferenced more than 128 times");
+}
+
+#[test]
+fn nested_types_beside_a_blanket_impl_do_not_take_exponential_time() {
+    let items = "trait Leaf: Into<u64> {} impl Leaf for u64 {} struct Sum<A, B>(A, B);
+        trait Eval { fn eval(self) -> u64; }
+        impl<T: Leaf> Eval for T { fn eval(self) -> u64 { self.into() } }
+        struct Lazy<F>(F);
+        impl<F: Fn() -> u64> Eval for Lazy<F> { fn eval(self) -> u64 { self.0() } }
+        impl<A: Eval, B: Eval> Eval for Sum<A, B> { fn eval(self) -> u64 { self.0.eval() ^ self.1.eval() } }";
+    for leaf in ["x", "Lazy(|| x)"] {
+        let sum = nested("Sum(", leaf, ", x)", 60);
+        accepted(source(items, &format!("*out = {sum}.eval();")));
+    }
+}

@@ -11,15 +11,21 @@ use crate::front::types::{Mutability, Predicate, TraitRef, intern_args};
 impl FnCtxt<'_> {
     /// Returns the step that follows `steps`, if the last of them can be dereferenced.
     pub(super) fn autoderef_step(&mut self, steps: &[Ty]) -> Option<Ty> {
-        let ty = self.resolve_head(*steps.last().filter(|_| steps.len() <= AUTODEREF_STEPS)?);
-        match ty.head() {
+        let ty = self.resolve_head(*steps.last()?);
+        let next = match ty.head() {
             Head::Ref(_) => Some(self.resolve_head(ty.args()[0])),
             Head::Adt(_) | Head::Dyn | Head::Param(_) | Head::Projection(_) | Head::Opaque(_) => {
                 let host_only = self.program.host_only(ty).map(Ty::from);
                 host_only.or_else(|| self.try_projection("ops::Deref::Target", &[ty]))
             }
             _ => None,
+        }?;
+        if steps.len() > AUTODEREF_STEPS {
+            let message =
+                format!("this value can be dereferenced more than {AUTODEREF_STEPS} times");
+            return Some(DeferredError::limit(message).into());
         }
+        Some(next)
     }
 
     /// Wraps `expr`, whose type is `steps[0]`, in one explicit dereference for each further step.
@@ -64,9 +70,10 @@ impl FnCtxt<'_> {
     pub(super) fn try_projection(&mut self, path: &'static str, args: &[Ty]) -> Option<Ty> {
         let assoc = self.program.core(path);
         let bound = self.program.trait_ref_of(assoc, intern_args(args));
-        self.solver
-            .may_hold(Predicate::Trait(bound))
-            .then(|| self.projection(assoc, bound))
+        match self.solver.may_hold(Predicate::Trait(bound)) {
+            Ok(may_hold) => may_hold.then(|| self.projection(assoc, bound)),
+            Err(overflow) => Some(overflow.into()),
+        }
     }
 
     /// Registers `bound` as an obligation, and normalises its associated type `assoc`.

@@ -83,7 +83,7 @@ impl FnCtxt<'_> {
         methods.into_iter().find_map(|(method, borrow)| {
             let method = self.program.core(method);
             let bound = self.program.trait_ref_of(method, args);
-            self.solver.may_hold(Predicate::Trait(bound)).then(|| {
+            (self.solver.may_hold(Predicate::Trait(bound)) != Ok(false)).then(|| {
                 let result = self.projection(self.program.core("ops::FnOnce::Output"), bound);
                 let method = Ty::new(Head::FnItem(method), args);
                 Callable::Trait(method, borrow, Signature { params, result })

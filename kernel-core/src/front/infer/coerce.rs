@@ -140,6 +140,13 @@ impl FnCtxt<'_> {
         while !unsizes && !self.unify(steps[steps.len() - 1], to) {
             let next = self.autoderef_step(&steps);
             match next.filter(|_| matches!(target.head(), Head::Ref(_))) {
+                // An error unifies with the target, although the real type may be further steps away.
+                Some(next) if let Head::Error(error) = next.head() => {
+                    self.adjust_in_place(expr, |_, inner| {
+                        (ExprKind::Error(error, vec![inner]), target)
+                    });
+                    return true;
+                }
                 Some(next) => steps.push(next),
                 None => return false,
             }

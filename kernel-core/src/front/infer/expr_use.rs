@@ -51,7 +51,15 @@ struct ExprUseVisitor<'c, 'a> {
 impl FnCtxt<'_> {
     pub(super) fn is_copy(&mut self, ty: Ty) -> bool {
         let bound = TraitRef::new(self.program.core("marker::Copy"), &[ty]);
-        ty.is_primitive() || self.solver.may_hold(Predicate::Trait(bound))
+        ty.is_primitive()
+            || self
+                .solver
+                .may_hold(Predicate::Trait(bound))
+                .unwrap_or_else(|overflow| {
+                    self.errors
+                        .push((overflow, self.program.def(self.owner).pos));
+                    false
+                })
     }
 
     /// The uses that the closure `index` makes of the variables outside it, in source order.

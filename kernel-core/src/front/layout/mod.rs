@@ -329,7 +329,7 @@ impl Program {
         if self.has_destructor(def) {
             layout.needs_drop = true;
         } else if self.unexpanded_macro_of(ty).is_some()
-            && !self.implements(ty, self.core("marker::Copy"))
+            && !self.implements(ty, self.core("marker::Copy"))?
         {
             self.assume(ty, TypeAssumption::NoImpl(self.core("ops::Drop")));
         }

@@ -7,15 +7,16 @@
 //! proved every obligation, so it skips those with no inference variable left, which is most of
 //! them. [`Solver::evaluate_pending`] runs inside a probe to choose between candidates, where the
 //! answer does matter, so it proves everything.
+//!
+//! Exceeding a limit is called overflow. The obligation is then assumed to hold, and the answer is
+//! marked as uncertain. If it failed instead, method lookup would go on to a method that rustc does
+//! not pick.
 
 use super::{Memo, Solver};
 use crate::front::error::DeferredError;
-use crate::front::limits::TRAIT_DEPTH;
+use crate::front::limits::{TRAIT_DEPTH, TRAIT_STEPS};
 use crate::front::names::DefId;
 use crate::front::types::{Args, Head, Predicate, Ty};
-
-/// How many obligations may be processed for one outermost obligation.
-pub(super) const FUEL: u32 = 500_000;
 
 /// A predicate that must be proved.
 #[derive(Clone, Copy)]
@@ -50,33 +51,61 @@ impl Solver<'_> {
 
     /// Whether the obligations registered in the current probe may hold. One that stays ambiguous
     /// may.
+    ///
+    /// As in rustc, they are tried depth first and in the order in which they are written. An impl
+    /// may rely on an early bound to fail before a later one recurses without end.
     pub fn evaluate_pending(&mut self) -> bool {
-        if self.depth == 0 {
-            self.fuel = FUEL;
-        }
-        let mut stalled = Vec::new();
+        self.reset_if_root();
+        let (mut stack, mut stalled) = (Vec::new(), Vec::new());
         let mut known = self.table.undo_log.len();
         loop {
-            while let Some(mut obligation) = self.ready.pop() {
-                match self.process(&mut obligation, false) {
+            stack.extend(self.ready.drain(..).rev());
+            match stack.pop() {
+                Some(mut obligation) => match self.process(&mut obligation, false) {
                     Progress::Done => {}
                     Progress::Stalled => stalled.push(obligation),
                     Progress::Failed => return false,
+                },
+                None if known == self.table.undo_log.len() => return true,
+                None => {
+                    known = self.table.undo_log.len();
+                    self.ready.append(&mut stalled);
                 }
             }
-            if std::mem::replace(&mut known, self.table.undo_log.len()) == known {
-                return true;
-            }
-            self.ready.append(&mut stalled);
         }
     }
 
-    /// Whether `predicate` may hold, as far as is known. This changes nothing.
-    pub fn may_hold(&mut self, predicate: Predicate) -> bool {
-        self.probe(|this| {
+    /// Whether `predicate` may hold, as far as is known, or the overflow that left it undecided.
+    /// This changes nothing.
+    pub fn may_hold(&mut self, predicate: Predicate) -> Result<bool, DeferredError> {
+        let may_hold = self.probe(|this| {
             this.register(predicate);
             this.evaluate_pending()
-        })
+        });
+        self.overflow.filter(|_| may_hold).map_or(Ok(may_hold), Err)
+    }
+
+    /// Resets the limits and the cache for a root obligation, which is one that no other led to.
+    pub(super) fn reset_if_root(&mut self) {
+        if self.depth == 0 && self.evaluating.is_empty() {
+            (self.steps, self.overflow) = (0, None);
+            self.winnowed = Default::default();
+        }
+    }
+
+    /// Counts a step at `depth`, and returns the overflow if that exceeds a limit.
+    fn count_step(&mut self, depth: u32) -> Option<DeferredError> {
+        let message = match self.steps {
+            TRAIT_STEPS => format!("proving a trait bound takes more than {TRAIT_STEPS} steps"),
+            _ => {
+                self.steps += 1;
+                if depth <= TRAIT_DEPTH {
+                    return None;
+                }
+                format!("trait bounds nest more than {TRAIT_DEPTH} deep")
+            }
+        };
+        Some(*self.overflow.get_or_insert(DeferredError::limit(message)))
     }
 
     /// Processes obligations until all are proved or stalled, like rustc's `select_where_possible`.
@@ -94,12 +123,14 @@ impl Solver<'_> {
                 return;
             }
             for mut obligation in std::mem::take(&mut self.ready) {
-                self.fuel = FUEL;
+                self.reset_if_root();
                 match self.process(&mut obligation, true) {
                     Progress::Done => {}
                     Progress::Stalled => self.stall(obligation),
-                    Progress::Failed => self
-                        .taint_predicate(obligation.predicate, self.fulfillment_error(obligation)),
+                    Progress::Failed => {
+                        let error = self.fulfillment_error(obligation.predicate);
+                        self.taint_predicate(obligation.predicate, error)
+                    }
                 }
             }
         }
@@ -129,11 +160,8 @@ impl Solver<'_> {
             .map(|stalled| stalled.predicate)
     }
 
-    fn fulfillment_error(&self, Obligation { predicate, depth }: Obligation) -> DeferredError {
+    fn fulfillment_error(&self, predicate: Predicate) -> DeferredError {
         match predicate {
-            _ if depth > TRAIT_DEPTH => {
-                DeferredError::limit(format!("trait bounds nest more than {TRAIT_DEPTH} deep"))
-            }
             Predicate::Error(_, error) => error,
             Predicate::Trait(bound) => self.program.missing_impl(bound),
             Predicate::Projection(def, args, _) => self
@@ -165,10 +193,11 @@ impl Solver<'_> {
     /// Normalises an obligation and tries it once. If it is `trusted`, that is only to infer types.
     fn process(&mut self, obligation: &mut Obligation, trusted: bool) -> Progress {
         let Obligation { predicate, depth } = *obligation;
-        if depth > TRAIT_DEPTH || self.fuel == 0 {
-            return Progress::Failed;
+        if let Some(overflow) = self.count_step(depth) {
+            self.uncertainty = Some(overflow);
+            self.taint_predicate(predicate, overflow);
+            return Progress::Done;
         }
-        self.fuel -= 1;
         let outer = std::mem::replace(&mut self.depth, depth);
         let predicate = predicate.map(|ty| self.normalize(ty));
         obligation.predicate = predicate;

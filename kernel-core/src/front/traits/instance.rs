@@ -92,7 +92,7 @@ impl Program {
     }
 
     /// Whether the concrete `ty` implements the trait `def`, which has no parameters.
-    pub fn implements(&self, ty: Ty, def: DefId) -> bool {
+    pub fn implements(&self, ty: Ty, def: DefId) -> Result<bool, DeferredError> {
         let bound = Predicate::Trait(TraitRef::new(def, &[ty]));
         self.with_monomorphic_solver(|solver| solver.may_hold(bound))
     }

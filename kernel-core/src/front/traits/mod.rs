@@ -28,7 +28,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use self::fulfill::{FUEL, Obligation};
+use self::fulfill::Obligation;
 pub use self::instance::{CallKind, Instance};
 use self::unify::InferTable;
 use super::error::DeferredError;
@@ -72,10 +72,13 @@ pub struct Solver<'p> {
     param_env: Rc<[Predicate]>,
     pub closures: Vec<ClosureInfo>,
     /// Set when a bound was assumed to hold and rustc might disagree, because it depends on a trait
-    /// that cannot be seen or on lifetimes. Method lookup reads this.
+    /// that cannot be seen or on lifetimes, or exceeds a limit. Method lookup reads this.
     pub uncertainty: Option<DeferredError>,
     /// The bounds whose candidates are being winnowed, outermost first.
     evaluating: Vec<TraitRef>,
+    /// The only impl that can apply, if any, for each bound that the current root obligation has had
+    /// winnowed. Probes do not roll this back.
+    winnowed: FxHashMap<TraitRef, Option<DefId>>,
     /// The obligations to process next.
     ready: Vec<Obligation>,
     /// The obligations that wait for a variable. One that has been woken leaves a `None`.
@@ -89,7 +92,10 @@ pub struct Solver<'p> {
     memo_log: Vec<Memo>,
     /// The depth of the obligation being processed.
     depth: u32,
-    fuel: u32,
+    /// How many obligations have been processed for the current root obligation.
+    steps: u32,
+    /// The first limit that the current root obligation exceeded.
+    overflow: Option<DeferredError>,
 }
 
 impl<'p> Solver<'p> {
@@ -102,6 +108,7 @@ impl<'p> Solver<'p> {
             closures: Vec::new(),
             uncertainty: None,
             evaluating: Vec::new(),
+            winnowed: FxHashMap::default(),
             ready: Vec::new(),
             stalled: Vec::new(),
             waiting: FxHashMap::default(),
@@ -109,7 +116,8 @@ impl<'p> Solver<'p> {
             memos: FxHashMap::default(),
             memo_log: Vec::new(),
             depth: 0,
-            fuel: FUEL,
+            steps: 0,
+            overflow: None,
         }
     }
 

@@ -49,6 +49,7 @@ impl Solver<'_> {
             let message = format!("associated types nest more than {TRAIT_DEPTH} deep");
             return DeferredError::limit(message).into();
         }
+        self.reset_if_root();
         self.depth += 1;
         let value = match alias.parts() {
             (Head::Projection(def), args) => self.project(def, args).unwrap_or_else(|| {

@@ -228,11 +228,23 @@ impl Solver<'_> {
         if let [def] = impls[..] {
             return Selection::One(Candidate::Impl(def));
         }
+        // Confirming an impl evaluates its bounds a second time. Without the cache, each level of a
+        // nested type would therefore double the time.
+        let key = self.cache_key(bound);
+        let unique = |def: Option<DefId>| {
+            def.map_or(Selection::None, |def| Selection::One(Candidate::Impl(def)))
+        };
+        if let Some(&def) = key.and_then(|key| self.winnowed.get(&key)) {
+            return unique(def);
+        }
         // As in rustc, an obligation that repeats an enclosing one is ambiguous. `&?T: Add` could
         // otherwise lead to `&?U: Add` through each of several impls, without end.
-        let repeats =
-            |outer: &TraitRef| outer.def == bound.def && is_substitution_of(bound.args, outer.args);
-        if bound.args.iter().any(|ty| ty.has_var()) && self.evaluating.iter().any(repeats) {
+        let has_var = bound.args.iter().any(|ty| ty.has_var());
+        let repeats = |outer: &TraitRef| match has_var {
+            true => outer.def == bound.def && is_substitution_of(bound.args, outer.args),
+            false => *outer == bound,
+        };
+        if self.evaluating.iter().any(repeats) {
             return Selection::Ambiguous;
         }
         self.evaluating.push(bound);
@@ -244,15 +256,19 @@ impl Solver<'_> {
         let is_stand_in = |def: DefId| program.def(def).has_library_attr("stand_in");
         let in_args = bound.args.iter().find_map(|ty| ty.error());
         match applying[..] {
-            [] => Selection::None,
-            [def] => Selection::One(Candidate::Impl(def)),
+            // What is assumed of the enclosing obligations only lets more impls apply. So this
+            // result holds in any context, unlike those below.
+            [] | [_] => {
+                let def = applying.first().copied();
+                self.winnowed.extend(key.map(|key| (key, def)));
+                unique(def)
+            }
+            _ if let Some(overflow) = self.overflow => Selection::Error(overflow),
             // A `#[stand_in]` impl is a blanket approximation, so it yields to a real one.
             [a, b] if is_stand_in(a) != is_stand_in(b) && !bound.args[0].has_var() => {
                 Selection::One(Candidate::Impl(if is_stand_in(a) { b } else { a }))
             }
-            _ if bound.args.iter().any(|ty| ty.has_var()) => {
-                in_args.map_or(Selection::Ambiguous, Selection::Error)
-            }
+            _ if has_var => in_args.map_or(Selection::Ambiguous, Selection::Error),
             _ => {
                 // Two impls for the same concrete types can differ only in lifetimes.
                 let binder = (bound.args.iter()).find(|&&ty| program.may_bind_lifetimes(ty));
@@ -260,6 +276,30 @@ impl Solver<'_> {
                 error.map_or(Selection::Ambiguous, Selection::Error)
             }
         }
+    }
+
+    /// The key of `bound` in the cache of winnowing, if all its types are known.
+    ///
+    /// A probe may bind variables in the signature of a closure of the body being checked, so the
+    /// key has that signature among the closure's arguments.
+    fn cache_key(&self, bound: TraitRef) -> Option<TraitRef> {
+        let mut has_further_closure = false;
+        let mut add_signature = |part: Ty| match part.head() {
+            Head::Closure(owner, index)
+                if Some(owner) == self.owner
+                    && let Some(closure) = self.closures.get(index as usize) =>
+            {
+                let Signature { params, result } =
+                    closure.signature.map(|ty| self.table.resolve(ty));
+                has_further_closure |=
+                    result.has_closure() || params.iter().any(|ty| ty.has_closure());
+                Ty::new(part.head(), &[part.args(), params, &[result]].concat())
+            }
+            _ => part,
+        };
+        let key = bound.map(|ty| ty.rewrite(Ty::has_closure, &mut add_signature));
+        let is_known = |ty: &Ty| !ty.has_var() && ty.error().is_none();
+        (!has_further_closure && key.args.iter().all(is_known)).then_some(key)
     }
 
     /// Selects a candidate for `bound`, and confirms it.

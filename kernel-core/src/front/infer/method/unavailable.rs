@@ -103,7 +103,7 @@ impl FnCtxt<'_> {
         let program = self.program;
         let is_needed = || match ty.has_var() || ty.has_param() {
             true => program.unexpanded_macro_of(ty).is_some(),
-            false => !program.implements(ty, trait_def),
+            false => program.implements(ty, trait_def) != Ok(true),
         };
         if program.generics(trait_def).params.len() == 1 && is_needed() {
             program.assume(ty, TypeAssumption::NoImpl(trait_def));

@@ -112,7 +112,11 @@ impl Builder<'_, '_> {
         values: &[Value],
     ) -> Lowered<Option<Operand>> {
         let (program, ty) = (self.program, args.first().copied().unwrap_or(Ty::unit()));
-        let implements = |path| Operand::bool(program.implements(ty, program.core(path)));
+        let implements = |path| {
+            program
+                .implements(ty, program.core(path))
+                .map(Operand::bool)
+        };
         Ok(Some(match name {
             "overflow_checks" => Operand::bool(self.checks_overflow),
             "fast_math" => Operand::bool(self.module.precision == Precision::Approximate),
@@ -142,9 +146,9 @@ impl Builder<'_, '_> {
                 return self.refuse(message, "wrap the type in a struct");
             }
             "is_inline" => Operand::bool(program.is_inline(ty)),
-            "is_copy" => implements("marker::Copy"),
-            "is_fused_iterator" => implements("iter::FusedIterator"),
-            "is_trivial_clone" => implements("clone::TrivialClone"),
+            "is_copy" => self.or_fail(implements("marker::Copy"))?,
+            "is_fused_iterator" => self.or_fail(implements("iter::FusedIterator"))?,
+            "is_trivial_clone" => self.or_fail(implements("clone::TrivialClone"))?,
             "type_id" => {
                 let mut ids = program.tables().lower.type_ids.borrow_mut();
                 let next = ids.len() as u64;
