@@ -183,17 +183,29 @@ fn a_kernel_prints_while_its_caller_holds_the_lock() {
 }
 
 /// rustc's debug build copies the array into each adapter.
-#[kernel(block = 1)]
-fn large_frames(out: &mut usize) {
+fn sum_in_large_frames() -> usize {
     let items = [index() as u32; 50_000]
         .into_iter()
         .rev()
         .skip(1)
         .take(49_000);
     let items = items.filter(|x| x % 2 == 1).enumerate();
-    *out = items
+    items
         .map(|(i, x)| x as usize + i / 49_000)
-        .fold(0, usize::wrapping_add);
+        .fold(0, usize::wrapping_add)
+}
+
+#[kernel(block = 1)]
+fn large_frames(out: &mut usize) {
+    *out = sum_in_large_frames();
+}
+
+#[kernel(block = 2)]
+fn large_frames_and_a_barrier(out: &mut usize) {
+    let sums = shared::<usize, 2>();
+    sums[thread_idx().x].set(sum_in_large_frames());
+    sync_threads();
+    *out = sums[1 - thread_idx().x].get();
 }
 
 #[test]
@@ -202,6 +214,8 @@ fn a_kernel_may_need_more_stack_than_the_pools_threads_have() {
         let mut out = device.zeros(4)?;
         large_frames::launch(device, 4, &mut out)?;
         assert_eq!(out.to_vec()?, [0, 49_000, 0, 147_000]);
+        large_frames_and_a_barrier::launch(device, 4, &mut out)?;
+        assert_eq!(out.to_vec()?, [49_000, 0, 147_000, 0]);
         Ok(())
     });
 }

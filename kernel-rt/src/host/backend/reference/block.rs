@@ -6,11 +6,10 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult};
 
+use super::STACK_BYTES;
 use crate::host::error::{Error, Panic};
 use crate::in_kernel::primitives::context::{Exchange, Thread, Wait, Yielder};
 
-/// This is mostly untouched address space. Unoptimised code needs much more than a GPU's thread has.
-const STACK_BYTES: usize = 2 << 20;
 /// When each resident block has spun this often, they may be waiting for a block that has not started.
 const SPINS_PER_NEW_BLOCK: usize = 16;
 /// No further block starts once this many threads are resident, because each stack takes two of the

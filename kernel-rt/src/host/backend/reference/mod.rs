@@ -23,7 +23,8 @@ use crate::host::lock::lock;
 use crate::in_kernel::index::Dim3;
 use crate::in_kernel::primitives::context::{LaunchContext, Thread};
 
-/// As much as a program's main thread usually has, and more than a thread of rayon's pool has.
+/// The stack of a kernel's thread, which is as large as a program's main thread usually has.
+/// Unoptimised code needs much more than a GPU's thread. Most of it is never touched.
 const STACK_BYTES: usize = 8 << 20;
 
 /// Which host threads run the blocks.
