@@ -50,16 +50,16 @@ struct ExprUseVisitor<'c, 'a> {
 
 impl FnCtxt<'_> {
     pub(super) fn is_copy(&mut self, ty: Ty) -> bool {
+        if ty.is_primitive() {
+            return true;
+        }
         let bound = TraitRef::new(self.program.core("marker::Copy"), &[ty]);
-        ty.is_primitive()
-            || self
-                .solver
-                .may_hold(Predicate::Trait(bound))
-                .unwrap_or_else(|overflow| {
-                    self.errors
-                        .push((overflow, self.program.def(self.owner).pos));
-                    false
-                })
+        let answer = self.solver.may_hold(Predicate::Trait(bound));
+        answer.unwrap_or_else(|overflow| {
+            let pos = self.program.def(self.owner).pos;
+            self.errors.push((overflow, pos));
+            false
+        })
     }
 
     /// The uses that the closure `index` makes of the variables outside it, in source order.

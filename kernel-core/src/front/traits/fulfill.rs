@@ -95,17 +95,17 @@ impl Solver<'_> {
 
     /// Counts a step at `depth`, and returns the overflow if that exceeds a limit.
     fn count_step(&mut self, depth: u32) -> Option<DeferredError> {
-        let message = match self.steps {
-            TRAIT_STEPS => format!("proving a trait bound takes more than {TRAIT_STEPS} steps"),
-            _ => {
-                self.steps += 1;
-                if depth <= TRAIT_DEPTH {
-                    return None;
-                }
-                format!("trait bounds nest more than {TRAIT_DEPTH} deep")
-            }
+        let has_steps = self.steps < TRAIT_STEPS;
+        self.steps += u32::from(has_steps);
+        if has_steps && depth <= TRAIT_DEPTH {
+            return None;
+        }
+        let describe = || match has_steps {
+            true => format!("trait bounds nest more than {TRAIT_DEPTH} deep"),
+            false => format!("proving a trait bound takes more than {TRAIT_STEPS} steps"),
         };
-        Some(*self.overflow.get_or_insert(DeferredError::limit(message)))
+        let error = || DeferredError::limit(describe());
+        Some(*self.overflow.get_or_insert_with(error))
     }
 
     /// Processes obligations until all are proved or stalled, like rustc's `select_where_possible`.
@@ -184,6 +184,13 @@ impl Solver<'_> {
         }
     }
 
+    /// Treats `predicate` as proved although `error` prevents deciding it.
+    fn assume_to_hold(&mut self, predicate: Predicate, error: DeferredError) -> Progress {
+        self.uncertainty = Some(error);
+        self.taint_predicate(predicate, error);
+        Progress::Done
+    }
+
     /// Whether proving a bound can teach nothing more about `ty`. A closure of the body being
     /// checked may still have variables in its signature.
     fn is_settled(&self, ty: Ty) -> bool {
@@ -194,20 +201,14 @@ impl Solver<'_> {
     fn process(&mut self, obligation: &mut Obligation, trusted: bool) -> Progress {
         let Obligation { predicate, depth } = *obligation;
         if let Some(overflow) = self.count_step(depth) {
-            self.uncertainty = Some(overflow);
-            self.taint_predicate(predicate, overflow);
-            return Progress::Done;
+            return self.assume_to_hold(predicate, overflow);
         }
         let outer = std::mem::replace(&mut self.depth, depth);
         let predicate = predicate.map(|ty| self.normalize(ty));
         obligation.predicate = predicate;
         let is_skipped = trusted && predicate.inputs().iter().all(|&ty| self.is_settled(ty));
         let progress = match predicate {
-            Predicate::Error(_, error) => {
-                self.uncertainty = Some(error);
-                self.taint_predicate(predicate, error);
-                Progress::Done
-            }
+            Predicate::Error(_, error) => self.assume_to_hold(predicate, error),
             Predicate::Trait(_) if is_skipped => Progress::Done,
             Predicate::Trait(bound) if bound.def == self.program.core("marker::Sized") => {
                 match trusted || self.may_be_sized(bound.args[0]) {
