@@ -13,9 +13,9 @@ use anyhow::{Result, ensure};
 use crate::options::{Options, Part};
 
 fn main() -> Result<()> {
-    // SAFETY: no other thread has started.
-    unsafe { cpu::find_loader() };
     let options = Options::from_arguments()?;
+    // SAFETY: no other thread has started.
+    unsafe { cpu::prepare(&options) };
     ensure!(
         !bench_kernels::HAS_DEBUG_ASSERTIONS,
         "the kernels were built with debug checks; run `cargo compare` or `cargo bench --bench compare`"

@@ -21,7 +21,7 @@ KERNEL is any piece of a kernel's name.
   --listings DIR   write both sides' PTX and SASS there
   --check          fail if a count is above the one in counts.txt
   --record         rewrite counts.txt
-  --cpu NAME       our device in the `cpu` part, such as cpu:avx2
+  --cpu NAME       our device in the `cpu` part; cpu:avx2 holds the peers to AVX2 too
   --alone          leave the peers out of the `cpu` part
   --times FILE     add the times of the `gpu` part to FILE, and print all that it holds
   --baselines DIR  where the CUDA baselines' PTX is kept; nvcc makes what is missing";

@@ -8,7 +8,7 @@ use bench_kernels::{Loaded, RawArgument, source};
 use libloading::Library;
 use rayon::prelude::*;
 
-use super::{Peer, installed};
+use super::{Instructions, Peer, installed};
 use crate::baseline::output;
 use crate::options::temporary;
 use crate::timing::Implementation;
@@ -27,10 +27,10 @@ fn ispc() -> Command {
 }
 
 #[cfg(target_arch = "x86_64")]
-fn targets() -> Vec<&'static str> {
+fn targets(instructions: Instructions) -> Vec<&'static str> {
     let (avx2, avx512) = (
         is_x86_feature_detected!("avx2"),
-        is_x86_feature_detected!("avx512vl"),
+        is_x86_feature_detected!("avx512vl") && instructions == Instructions::Native,
     );
     let all = [
         ("sse4-i32x8", !avx2),
@@ -44,11 +44,11 @@ fn targets() -> Vec<&'static str> {
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-fn targets() -> Vec<&'static str> {
+fn targets(_: Instructions) -> Vec<&'static str> {
     vec!["neon-i32x4", "neon-i32x8"]
 }
 
-pub fn open() -> Result<Box<dyn Peer>> {
+pub fn open(instructions: Instructions) -> Result<Box<dyn Peer>> {
     let banner = output(ispc().arg("--version"))?;
     let version = banner
         .split(' ')
@@ -56,7 +56,7 @@ pub fn open() -> Result<Box<dyn Peer>> {
     let version = version.unwrap_or_default().to_owned();
     Ok(Box::new(Ispc {
         version,
-        targets: targets(),
+        targets: targets(instructions),
     }))
 }
 

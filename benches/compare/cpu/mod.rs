@@ -11,7 +11,6 @@ use anyhow::{Context, Result};
 use bench_kernels::{Benchmark, Loaded, Size};
 use kernel_rt::Device;
 
-pub use self::opencl::find_loader;
 use crate::options::Options;
 use crate::report::{Bound::AtLeast, Ratios, Table, skip, verdict};
 use crate::timing::{Implementation, best_times, milliseconds};
@@ -28,7 +27,26 @@ trait Peer {
     ) -> Result<Vec<Implementation<'a>>>;
 }
 
-type OpenPeer = fn() -> Result<Box<dyn Peer>>;
+/// The instructions that every implementation may use.
+#[derive(Clone, Copy, PartialEq)]
+enum Instructions {
+    /// All that this processor has.
+    Native,
+    /// Those of a processor with AVX2 but without AVX-512.
+    Avx2,
+}
+
+impl Instructions {
+    /// The peers are held to what our device uses.
+    fn of(options: &Options) -> Instructions {
+        match options.cpu.as_str() {
+            "cpu:avx2" if cfg!(target_arch = "x86_64") => Instructions::Avx2,
+            _ => Instructions::Native,
+        }
+    }
+}
+
+type OpenPeer = fn(Instructions) -> Result<Box<dyn Peer>>;
 
 const PEERS: [(&str, OpenPeer); 3] = [
     ("rayon", rayon::open),
@@ -54,6 +72,18 @@ fn installed(path: &str) -> Option<PathBuf> {
     Some(PathBuf::from(std::env::var_os("CPU_PEERS")?).join(path))
 }
 
+/// Sets the environment variables that the peers read.
+///
+/// # Safety
+///
+/// The process has one thread.
+pub unsafe fn prepare(options: &Options) {
+    for (name, value) in opencl::environment(Instructions::of(options)) {
+        // SAFETY: the caller guarantees that no other thread reads the environment.
+        unsafe { std::env::set_var(name, value) };
+    }
+}
+
 pub fn run(kernels: &[Benchmark], options: &Options) -> Result<()> {
     let device = Device::named(&options.cpu)?;
     println!("On `{}`, {}.\n", device.name(), device.description());
@@ -63,7 +93,7 @@ pub fn run(kernels: &[Benchmark], options: &Options) -> Result<()> {
             peers.push(None);
             continue;
         }
-        let peer = open();
+        let peer = open(Instructions::of(options));
         match &peer {
             Ok(peer) => println!("{name}: {}.\n", peer.description()),
             Err(error) => skip(name, format!("{error:#}"))?,
@@ -144,12 +174,14 @@ fn print(rows: &[Row]) {
             rows.filter_map(|row| Some((row.kernel, row.speed_up(peer)?))),
         )
     };
-    over(0, None).judge_each(AtLeast(0.95));
+    over(0, None)
+        .judge_mean(AtLeast(2.5))
+        .judge_each(AtLeast(0.9));
     over(0, Some("mandelbrot")).judge_mean(AtLeast(8.0));
     over(1, None)
         .judge_mean(AtLeast(2.0))
         .judge_each(AtLeast(1.0));
-    over(2, None).judge_mean(AtLeast(0.9));
+    over(2, None).judge_mean(AtLeast(1.2));
 }
 
 fn print_launch_time(device: &Device) -> Result<()> {

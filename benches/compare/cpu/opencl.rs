@@ -1,5 +1,6 @@
 //! Runs each benchmark's `opencl.cl` on PoCL's CPU device.
 
+use std::ffi::OsString;
 use std::{fs, ptr};
 
 use anyhow::{Context as _, Result, anyhow};
@@ -12,7 +13,7 @@ use opencl3::memory::{Buffer, CL_MEM_USE_HOST_PTR, ClMem};
 use opencl3::platform::get_platforms;
 use opencl3::program::Program;
 
-use super::{Peer, installed};
+use super::{Instructions, Peer, installed};
 use crate::timing::Implementation;
 
 struct Pocl {
@@ -21,19 +22,19 @@ struct Pocl {
     queue: CommandQueue,
 }
 
-/// Tells `opencl3` where the installed loader is.
-///
-/// # Safety
-///
-/// The process has one thread.
-pub unsafe fn find_loader() {
-    if let Some(loader) = installed("lib/libOpenCL.so.1") {
-        // SAFETY: the caller guarantees that no other thread reads the environment.
-        unsafe { std::env::set_var("OPENCL_DYLIB_PATH", loader) };
+/// The variables that tell `opencl3` where the installed loader is, and PoCL what to compile for.
+pub fn environment(instructions: Instructions) -> Vec<(&'static str, OsString)> {
+    let loader = installed("lib/libOpenCL.so.1").map(|path| ("OPENCL_DYLIB_PATH", path.into()));
+    let mut variables = Vec::from_iter(loader);
+    if instructions == Instructions::Avx2 {
+        variables.push(("POCL_KERNELLIB_NAME", "avx2".into()));
+        variables.push(("POCL_LLVM_CPU_NAME", "haswell".into()));
     }
+    variables
 }
 
-pub fn open() -> Result<Box<dyn Peer>> {
+/// PoCL takes its instructions from the [`environment`], and names them in its description.
+pub fn open(_: Instructions) -> Result<Box<dyn Peer>> {
     let mut platforms = get_platforms()
         .context("no OpenCL loader or platform")?
         .into_iter();
@@ -124,7 +125,11 @@ impl Peer for Pocl {
         kernel: &str,
         loaded: &Loaded<'a>,
     ) -> Result<Vec<Implementation<'a>>> {
-        let code = fs::read_to_string(source(kernel, "opencl.cl"))?;
+        let path = source(kernel, "opencl.cl");
+        if !path.exists() {
+            return Ok(Vec::new());
+        }
+        let code = fs::read_to_string(path)?;
         let program = Program::create_and_build_from_source(&self.context, &code, "-cl-mad-enable");
         let program = program.map_err(|log| anyhow!("{log}"))?;
         let tiling = &loaded.workload.tiling;
