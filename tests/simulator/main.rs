@@ -4,6 +4,7 @@ mod agreement;
 mod counters;
 mod false_positives;
 mod faults;
+mod iterator_costs;
 
 fn sim() -> kernel_rt::Device {
     kernel_rt::Device::named("sim").unwrap()

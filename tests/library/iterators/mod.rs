@@ -74,4 +74,9 @@ scripted! {
     zip_indexed: both_ways((0..s.below(7)).map(|x| s.change(x)).zip((0..s.below(7)).map(|x| s.change(x))));
     zip_of_array: forwards([1, 2, 3, 4, 5].into_iter().map(|x| s.change(x)).skip(s.below(3)).zip(0..s.below(5)));
     zip_of_steps: forwards((0..9).map(|x| s.change(x)).step_by(2).zip(0..s.below(6)));
+    counted_steps: both_ways(s.slice().iter().enumerate().skip(s.amount()).take(s.amount()).step_by(s.amount().max(1)));
+    counted_reversed: both_ways(s.slice().iter().cloned().rev().skip(s.amount()).zip(s.slice().iter().take(s.amount())).rev().take(s.amount()));
+    steps_of_range: both_ways((s.below(4)..s.below(20)).step_by(s.amount().max(1)).skip(s.below(3)).zip(s.slice().iter().step_by(2)));
+    steps_to_the_last_number: forwards((usize::MAX - s.below(20)..=usize::MAX - s.below(2)).step_by(s.amount().max(1)));
+    closure_over_counted: forwards(s.slice().iter().rev().map(|x| s.change(x)).skip(s.below(4)).zip((0..9).take(s.amount())));
 }

@@ -24,6 +24,18 @@ impl Script {
         ((state >> 33) as u32 % bound) as usize
     }
 
+    /// A small number, or now and then one whose sums and products overflow.
+    pub fn amount(&self) -> usize {
+        match self.below(8) {
+            0 => usize::MAX / (self.below(2) + 1) - self.below(2),
+            _ => self.below(4) * self.below(4),
+        }
+    }
+
+    pub fn slice(&self) -> &'static [usize] {
+        &[2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43][self.below(15)..]
+    }
+
     /// An iterator that keeps to its length.
     pub fn spy<const FUSED: bool>(&self) -> Spy<'_, FUSED> {
         Spy {

@@ -22,14 +22,31 @@ pub trait Iterator {
     const __INDEXED_IN_FOLD: bool = Self::__INDEXED;
     /// `__item_at` may run the user's code.
     const __EFFECTS: bool = false;
+    /// Taking or skipping items has no side effect, so an adapter may do it early, late or not at all.
+    const __PURE: bool = Self::__COUNTED;
+    /// The iterator is pure, its size hint is exact and cheap, and `__item_at` and `__truncate` work. Unlike
+    /// the constants above, this has no counterpart in std, and a program cannot observe it.
+    const __COUNTED: bool = false;
     /// `__next_stride` works.
     const __STRIDES: bool = false;
     /// The iterator never has more than one item.
     const __SINGLE: bool = false;
 
-    /// The item at `index`, without advancing. The front must not be used in any other way afterwards.
+    /// The item at `index`, without advancing. Unless the iterator is counted, its front must not be used in
+    /// any other way afterwards.
     fn __item_at(&mut self, _index: usize) -> Self::Item {
         intrinsics::unreachable()
+    }
+
+    /// Removes the items after the first `len`.
+    fn __truncate(&mut self, _len: usize) {
+        intrinsics::unreachable()
+    }
+
+    /// Puts back the items that a `skip` has passed over in a counted iterator, and returns how many were asked
+    /// for. The caller starts its own index there.
+    fn __unskip(&mut self) -> usize {
+        0
     }
 
     /// Returns the next item, and advances by `step` items in all. Skipping them early must be unobservable.

@@ -153,6 +153,7 @@ impl<A: Step> Iterator for Range<A> {
     type Item = A;
     const __EXACT: bool = true;
     const __INDEXED: bool = A::INDEXED;
+    const __COUNTED: bool = A::INDEXED;
     const __STRIDES: bool = true;
 
     fn next(&mut self) -> Option<A> {
@@ -177,6 +178,10 @@ impl<A: Step> Iterator for Range<A> {
 
     fn __item_at(&mut self, index: usize) -> A {
         A::after(self.start, index)
+    }
+
+    fn __truncate(&mut self, len: usize) {
+        self.end = A::after(self.start, len.min(self.size_hint().0));
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -265,6 +270,7 @@ impl<A: Step> FusedIterator for RangeFrom<A> {}
 impl<A: Step> Iterator for RangeInclusive<A> {
     type Item = A;
     const __EXACT: bool = true;
+    const __STRIDES: bool = A::INDEXED;
 
     fn next(&mut self) -> Option<A> {
         if self.is_empty() {
@@ -274,6 +280,16 @@ impl<A: Step> Iterator for RangeInclusive<A> {
         let more = item < self.end;
         self.start = A::after(item, more as usize);
         self.exhausted = !more;
+        Some(item)
+    }
+
+    fn __next_stride(&mut self, step: usize) -> Option<A> {
+        if self.is_empty() {
+            return None;
+        }
+        let item = self.start;
+        self.start = A::after(item, step);
+        self.exhausted = A::checked_after(item, step).is_none();
         Some(item)
     }
 

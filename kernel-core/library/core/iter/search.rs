@@ -44,6 +44,17 @@ pub(super) fn advance_by_search<I: Iterator + ?Sized>(iter: &mut I, n: usize) ->
     left
 }
 
+pub(super) fn advance_back_by_next<I: DoubleEndedIterator + ?Sized>(
+    iter: &mut I,
+    n: usize,
+) -> usize {
+    let mut left = n;
+    while left > 0 && I::next_back(iter).is_some() {
+        left = left.wrapping_sub(1);
+    }
+    left
+}
+
 pub(super) fn try_fold_by_search<I: Iterator, A, F: FnMut(A, I::Item) -> R, R: Try<Output = A>>(
     iter: &mut I,
     init: A,

@@ -1,7 +1,7 @@
 //! The traits around `Iterator`.
 
 use super::Rev;
-use super::search::{fold_by_search, try_fold_by_search};
+use super::search::{advance_back_by_next, fold_by_search, try_fold_by_search};
 use crate::ops::Try;
 
 pub trait IntoIterator {
@@ -37,11 +37,7 @@ pub trait DoubleEndedIterator: Iterator {
 
     /// Skips `n` items at the back, and returns how many of them were missing.
     fn __advance_back(&mut self, n: usize) -> usize {
-        let mut left = n;
-        while left > 0 && self.next_back().is_some() {
-            left = left.wrapping_sub(1);
-        }
-        left
+        advance_back_by_next(self, n)
     }
 
     fn nth_back(&mut self, n: usize) -> Option<Self::Item> {
@@ -81,7 +77,7 @@ pub trait DoubleEndedIterator: Iterator {
 pub trait ExactSizeIterator: Iterator {
     fn len(&self) -> usize {
         let (lower, upper) = self.size_hint();
-        if !Self::__INDEXED {
+        if !Self::__INDEXED && !Self::__COUNTED {
             assert_eq!(upper, Some(lower));
         }
         lower

@@ -23,17 +23,14 @@ macro_rules! counted {
             type Item = $Item;
             const __EXACT: bool = true;
             const __INDEXED: bool = true;
-            const __STRIDES: bool = true;
+            const __COUNTED: bool = true;
 
             fn next(&mut self) -> Option<$Item> {
                 let index = self.index;
                 if index < self.end { self.index = index.wrapping_add(1); Some(self.at(index)) } else { None }
             }
-            fn __next_stride(&mut self, step: usize) -> Option<$Item> {
-                let index = self.index;
-                if index < self.end { self.__advance(step); Some(self.at(index)) } else { None }
-            }
             fn __item_at(&mut self, index: usize) -> $Item { self.at(self.index.wrapping_add(index)) }
+            fn __truncate(&mut self, len: usize) { self.end = self.end.min(self.index.saturating_add(len)); }
             fn size_hint(&self) -> (usize, Option<usize>) { exactly(self.end.wrapping_sub(self.index)) }
             fn __advance(&mut self, n: usize) -> usize {
                 let taken = n.min(self.end.wrapping_sub(self.index));

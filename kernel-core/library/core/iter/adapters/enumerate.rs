@@ -11,7 +11,7 @@ pub struct Enumerate<I> {
 impl<I: Iterator> Enumerate<I> {
     /// Only an iterator with more than `usize::MAX` items can overflow the count.
     fn following(index: usize) -> usize {
-        if I::__INDEXED {
+        if I::__INDEXED || I::__PURE {
             index.wrapping_add(1)
         } else {
             index + 1
@@ -25,6 +25,8 @@ impl<I: Iterator> Iterator for Enumerate<I> {
     const __INDEXED: bool = I::__INDEXED;
     const __INDEXED_IN_FOLD: bool = I::__INDEXED_IN_FOLD;
     const __EFFECTS: bool = I::__EFFECTS;
+    const __PURE: bool = I::__PURE;
+    const __COUNTED: bool = I::__COUNTED;
 
     fn next(&mut self) -> Option<(usize, I::Item)> {
         let item = self.iter.next()?;
@@ -35,6 +37,14 @@ impl<I: Iterator> Iterator for Enumerate<I> {
 
     fn __item_at(&mut self, index: usize) -> (usize, I::Item) {
         (self.count.wrapping_add(index), self.iter.__item_at(index))
+    }
+    fn __truncate(&mut self, len: usize) {
+        self.iter.__truncate(len);
+    }
+    fn __unskip(&mut self) -> usize {
+        let skipped = self.iter.__unskip();
+        self.count = self.count.wrapping_sub(skipped);
+        skipped
     }
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.iter.size_hint()

@@ -35,6 +35,7 @@ impl<I: Iterator> Iterator for Fuse<I> {
     const __INDEXED: bool = I::__INDEXED;
     const __INDEXED_IN_FOLD: bool = I::__INDEXED_IN_FOLD;
     const __EFFECTS: bool = I::__EFFECTS;
+    const __PURE: bool = I::__PURE;
 
     fn next(&mut self) -> Option<I::Item> {
         self.ask(I::next)

@@ -1,6 +1,8 @@
 //! Adapters that yield one item for each that they take.
 
+use crate::intrinsics::is_trivial_clone;
 use crate::iter::FusedIterator;
+use crate::iter::search::advance_by_search;
 
 #[derive(Clone)]
 pub struct Map<I, F> {
@@ -26,6 +28,18 @@ impl<B, I: Iterator, F: FnMut(I::Item) -> B> Iterator for Map<I, F> {
         let item = self.iter.__item_at(index);
         (self.f)(item)
     }
+
+    /// If `f` has no side effects, this loop is empty and has no results, so it is deleted.
+    fn __advance(&mut self, n: usize) -> usize {
+        if !I::__COUNTED {
+            return advance_by_search(self, n);
+        }
+        for index in 0..n.min(self.size_hint().0) {
+            self.__item_at(index);
+        }
+        self.iter.__advance(n)
+    }
+
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.iter.size_hint()
     }
@@ -146,7 +160,8 @@ impl<'a, T: Copy, I: Iterator<Item = &'a T>> Iterator for Copied<I> {
     const __INDEXED: bool = I::__INDEXED;
     const __INDEXED_IN_FOLD: bool = I::__INDEXED_IN_FOLD;
     const __EFFECTS: bool = I::__EFFECTS;
-    const __STRIDES: bool = I::__STRIDES;
+    const __PURE: bool = I::__PURE;
+    const __COUNTED: bool = I::__COUNTED;
     const __SINGLE: bool = I::__SINGLE;
 
     fn next(&mut self) -> Option<T> {
@@ -155,8 +170,11 @@ impl<'a, T: Copy, I: Iterator<Item = &'a T>> Iterator for Copied<I> {
     fn __item_at(&mut self, index: usize) -> T {
         *self.iter.__item_at(index)
     }
-    fn __next_stride(&mut self, step: usize) -> Option<T> {
-        self.iter.__next_stride(step).copied()
+    fn __truncate(&mut self, len: usize) {
+        self.iter.__truncate(len);
+    }
+    fn __unskip(&mut self) -> usize {
+        self.iter.__unskip()
     }
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.iter.size_hint()
@@ -222,6 +240,8 @@ impl<'a, T: Clone, I: Iterator<Item = &'a T>> Iterator for Cloned<I> {
     const __INDEXED: bool = I::__INDEXED;
     const __INDEXED_IN_FOLD: bool = I::__INDEXED_IN_FOLD;
     const __EFFECTS: bool = true;
+    const __PURE: bool = I::__PURE && is_trivial_clone::<T>();
+    const __COUNTED: bool = I::__COUNTED && is_trivial_clone::<T>();
     const __SINGLE: bool = I::__SINGLE;
 
     fn next(&mut self) -> Option<T> {
@@ -229,6 +249,19 @@ impl<'a, T: Clone, I: Iterator<Item = &'a T>> Iterator for Cloned<I> {
     }
     fn __item_at(&mut self, index: usize) -> T {
         T::clone(self.iter.__item_at(index))
+    }
+    fn __truncate(&mut self, len: usize) {
+        self.iter.__truncate(len);
+    }
+    fn __unskip(&mut self) -> usize {
+        self.iter.__unskip()
+    }
+    fn __advance(&mut self, n: usize) -> usize {
+        if Self::__PURE {
+            self.iter.__advance(n)
+        } else {
+            advance_by_search(self, n)
+        }
     }
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.iter.size_hint()

@@ -10,9 +10,18 @@ pub struct Rev<I> {
 impl<I: DoubleEndedIterator> Iterator for Rev<I> {
     type Item = I::Item;
     const __EXACT: bool = I::__EXACT;
+    const __PURE: bool = I::__PURE;
+    const __COUNTED: bool = I::__COUNTED;
 
     fn next(&mut self) -> Option<I::Item> {
         self.iter.next_back()
+    }
+    fn __item_at(&mut self, index: usize) -> I::Item {
+        let last = self.size_hint().0.wrapping_sub(1);
+        self.iter.__item_at(last.wrapping_sub(index))
+    }
+    fn __truncate(&mut self, len: usize) {
+        self.iter.__advance(self.size_hint().0.saturating_sub(len));
     }
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.iter.size_hint()

@@ -2,11 +2,12 @@
 
 use crate::iter::search::{find_map_by_next, find_map_within, fold_by_search};
 use crate::iter::{FusedIterator, Rev, exactly};
+use crate::mem;
 
 #[derive(Clone)]
 pub struct Skip<I> {
     iter: I,
-    /// How many items have yet to be skipped.
+    /// How many items have yet to be skipped. A counted iterator stays where it is, and this is the index into it.
     n: usize,
 }
 
@@ -20,7 +21,7 @@ impl<I: Iterator> Skip<I> {
         Skip { iter, n }
     }
 
-    const EAGER: bool = I::__INDEXED && !I::__EFFECTS;
+    const EAGER: bool = I::__PURE && !I::__COUNTED;
 
     /// Skips the items that are still pending, and returns whether there were enough.
     fn skip_pending(&mut self) -> bool {
@@ -36,22 +37,35 @@ impl<I: Iterator> Iterator for Skip<I> {
     const __INDEXED: bool = I::__INDEXED;
     const __INDEXED_IN_FOLD: bool = I::__INDEXED_IN_FOLD;
     const __EFFECTS: bool = I::__EFFECTS;
-    const __STRIDES: bool = Self::EAGER && I::__STRIDES;
+    const __PURE: bool = I::__PURE;
+    const __COUNTED: bool = I::__COUNTED;
 
     fn next(&mut self) -> Option<I::Item> {
-        if Self::EAGER || self.n == 0 {
+        if I::__COUNTED {
+            let index = self.n;
+            if index < self.iter.size_hint().0 {
+                self.n = index.wrapping_add(1);
+                Some(self.iter.__item_at(index))
+            } else {
+                None
+            }
+        } else if Self::EAGER || self.n == 0 {
             self.iter.next()
         } else {
             self.nth(0)
         }
     }
 
-    fn __next_stride(&mut self, step: usize) -> Option<I::Item> {
-        self.iter.__next_stride(step)
+    fn __truncate(&mut self, len: usize) {
+        self.iter.__truncate(self.n.saturating_add(len));
+    }
+
+    fn __unskip(&mut self) -> usize {
+        mem::replace(&mut self.n, 0)
     }
 
     fn __item_at(&mut self, index: usize) -> I::Item {
-        if I::__EFFECTS && index == 0 {
+        if I::__EFFECTS && !I::__PURE && index == 0 {
             for skipped in 0..self.n {
                 self.iter.__item_at(skipped);
             }
@@ -106,7 +120,9 @@ impl<I: Iterator> Iterator for Skip<I> {
         }
     }
     fn fold<A, G: FnMut(A, I::Item) -> A>(mut self, init: A, g: G) -> A {
-        if self.skip_pending() {
+        if I::__COUNTED {
+            fold_by_search(&mut self, init, g)
+        } else if self.skip_pending() {
             self.iter.fold(init, g)
         } else {
             init
@@ -114,7 +130,9 @@ impl<I: Iterator> Iterator for Skip<I> {
     }
 
     fn __find_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, g: G) -> Option<R> {
-        if self.skip_pending() {
+        if I::__COUNTED {
+            find_map_by_next(self, g)
+        } else if self.skip_pending() {
             self.iter.__find_map(g)
         } else {
             None
@@ -124,6 +142,12 @@ impl<I: Iterator> Iterator for Skip<I> {
 
 impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Skip<I> {
     fn next_back(&mut self) -> Option<I::Item> {
+        if Self::EAGER {
+            return self.iter.next_back();
+        }
+        if I::__COUNTED {
+            return (self.n < self.iter.len()).then(|| self.iter.next_back().unwrap_unchecked());
+        }
         if Self::len(self) > 0 {
             self.iter.next_back()
         } else {
@@ -135,7 +159,7 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Skip<I>
         let taken = n.min(Self::len(self));
         let missing = self.iter.__advance_back(taken);
         assert!(
-            I::__INDEXED || missing == 0,
+            I::__INDEXED || I::__PURE || missing == 0,
             "ExactSizeIterator contract violation"
         );
         n.wrapping_sub(taken)
@@ -153,6 +177,9 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Skip<I>
     }
 
     fn __rfind_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, g: G) -> Option<R> {
+        if I::__PURE {
+            return find_map_by_next(&mut Rev { iter: self }, g);
+        }
         let mut left = Self::len(self);
         find_map_within(
             &mut Rev {
@@ -178,15 +205,12 @@ pub struct Take<I> {
 }
 
 impl<I: Iterator> Take<I> {
-    /// Whether `n` is clamped to the length at the start, which leaves a loop with one exit.
-    const COUNTED: bool = I::__INDEXED && !I::__EFFECTS;
-
-    pub(crate) fn new(iter: I, n: usize) -> Self {
-        let n = if Self::COUNTED {
-            n.min(iter.size_hint().0)
-        } else {
-            n
-        };
+    /// A counted iterator is cut short here, which leaves a loop with one exit. `n` then stays equal to its length.
+    pub(crate) fn new(mut iter: I, mut n: usize) -> Self {
+        if I::__COUNTED {
+            iter.__truncate(n);
+            n = iter.size_hint().0;
+        }
         Take { iter, n }
     }
 }
@@ -194,21 +218,38 @@ impl<I: Iterator> Take<I> {
 impl<I: Iterator> Iterator for Take<I> {
     type Item = I::Item;
     const __EXACT: bool = I::__EXACT;
+    const __PURE: bool = I::__PURE;
+    const __COUNTED: bool = I::__COUNTED;
 
     fn next(&mut self) -> Option<I::Item> {
-        if self.n == 0 {
-            return None;
+        if I::__COUNTED {
+            let item = self.iter.next()?;
+            self.n = self.n.wrapping_sub(1);
+            return Some(item);
         }
-        self.n = self.n.wrapping_sub(1);
-        let item = self.iter.next();
-        if Self::COUNTED {
-            Some(item.unwrap_unchecked())
-        } else {
-            item
-        }
+        self.n = (0..self.n).next_back()?;
+        self.iter.next()
+    }
+
+    fn __item_at(&mut self, index: usize) -> I::Item {
+        self.iter.__item_at(index)
+    }
+
+    fn __truncate(&mut self, len: usize) {
+        self.iter.__truncate(len);
+        self.n = self.iter.size_hint().0;
+    }
+
+    fn __unskip(&mut self) -> usize {
+        let skipped = self.iter.__unskip();
+        self.n = self.iter.size_hint().0;
+        skipped
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
+        if I::__COUNTED {
+            return self.iter.size_hint();
+        }
         if self.n == 0 {
             return exactly(0);
         }
@@ -237,7 +278,7 @@ impl<I: Iterator> Iterator for Take<I> {
     }
 
     fn fold<A, G: FnMut(A, I::Item) -> A>(mut self, init: A, mut g: G) -> A {
-        if !I::__INDEXED {
+        if !I::__INDEXED || I::__PURE {
             return fold_by_search(&mut self, init, g);
         }
         let mut folded = init;
@@ -248,7 +289,7 @@ impl<I: Iterator> Iterator for Take<I> {
     }
 
     fn __find_map<R, G: FnMut(I::Item) -> Option<R>>(&mut self, g: G) -> Option<R> {
-        if Self::COUNTED {
+        if I::__PURE {
             find_map_by_next(self, g)
         } else {
             find_map_within(&mut self.iter, &mut self.n, g)
@@ -260,6 +301,9 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> Take<I> {
     /// Skips the items beyond the first `n`, and returns whether any remain. A fold does this in a separate
     /// step, as in std, because the order of drops shows it.
     fn skip_surplus(&mut self) -> bool {
+        if I::__COUNTED {
+            return true;
+        }
         if self.n == 0 {
             return false;
         }
@@ -270,6 +314,11 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> Take<I> {
 
 impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Take<I> {
     fn next_back(&mut self) -> Option<I::Item> {
+        if I::__COUNTED {
+            let item = self.iter.next_back()?;
+            self.n = self.n.wrapping_sub(1);
+            return Some(item);
+        }
         if self.n == 0 {
             return None;
         }
@@ -292,7 +341,7 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Take<I>
             return None;
         }
         let found = self.iter.__rfind_map(g);
-        if Self::COUNTED {
+        if I::__COUNTED {
             self.n = self.iter.len();
         }
         found
@@ -318,7 +367,7 @@ impl<I: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Take<I>
         if len > 0 {
             self.iter.nth_back(len.wrapping_sub(1));
         }
-        if Self::COUNTED {
+        if I::__COUNTED {
             self.n = 0;
         }
         None
