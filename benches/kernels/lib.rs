@@ -8,20 +8,40 @@
 //!
 //! To add a benchmark, make its folder, and list it in [`ALL`] and in `benches/rayon/lib.rs`.
 
+mod attention;
+mod bias_gelu;
 mod black_scholes;
 mod column_advection;
 mod column_thomas;
+mod convolution_2d;
+mod fft_shared;
 mod fused_broadcast;
+mod graph_search;
+mod hash_lookup;
 mod heat_2d;
 mod histogram;
+mod lattice_boltzmann;
+mod layer_norm;
+mod lennard_jones;
 mod mandelbrot;
 mod matmul_naive;
 mod matmul_tiled;
+mod maxwell_3d;
 mod nbody;
+mod nearest_points;
+mod particle_push;
+mod prefix_scan;
+mod quantised_matvec;
+mod radix_scatter;
 mod reduce_sum;
+mod rotary_embedding;
 mod saxpy;
+mod sha256;
+mod shallow_water;
 mod softmax_rows;
 mod softmax_simd;
+mod sparse_lanes;
+mod sparse_rows;
 mod spectral_laplacian;
 mod support;
 pub mod tendency;
@@ -75,19 +95,39 @@ macro_rules! benchmark {
 
 /// Every benchmark, in the order of the tables.
 pub const ALL: &[Benchmark] = &[
+    benchmark!(attention),
+    benchmark!(bias_gelu),
     benchmark!(black_scholes),
     benchmark!(column_advection),
     benchmark!(column_thomas),
+    benchmark!(convolution_2d),
+    benchmark!(fft_shared),
     benchmark!(fused_broadcast),
+    benchmark!(graph_search),
+    benchmark!(hash_lookup),
     benchmark!(heat_2d),
     benchmark!(histogram),
+    benchmark!(lattice_boltzmann),
+    benchmark!(layer_norm),
+    benchmark!(lennard_jones),
     benchmark!(mandelbrot),
     benchmark!(matmul_naive),
     benchmark!(matmul_tiled),
+    benchmark!(maxwell_3d),
     benchmark!(nbody),
+    benchmark!(nearest_points),
+    benchmark!(particle_push),
+    benchmark!(prefix_scan),
+    benchmark!(quantised_matvec),
+    benchmark!(radix_scatter),
     benchmark!(reduce_sum),
+    benchmark!(rotary_embedding),
     benchmark!(saxpy),
+    benchmark!(sha256),
+    benchmark!(shallow_water),
     benchmark!(softmax_rows),
+    benchmark!(sparse_lanes),
+    benchmark!(sparse_rows),
     benchmark!(spectral_laplacian),
     benchmark!(transpose),
     benchmark!(softmax_simd, baseline: softmax_rows, min_arch: 75, is_extra: true),

@@ -28,7 +28,7 @@ macro_rules! values {
     )*};
 }
 
-values!(f32, u32, [f32; 2], [[f32; 4]; 4]);
+values!(f32, f64, u32, [f32; 2], [[f32; 4]; 4], [[f32; 5]; 5]);
 
 /// The CUDA baselines take sizes as `int`.
 impl Argument for usize {

@@ -69,19 +69,39 @@ macro_rules! export {
 }
 
 export! {
+    attention(tokens, scale, queries, keys, values, out);
+    bias_gelu(n, columns, bias, x, y);
     black_scholes(n, market, spot, strike, years, call, put);
     column_advection(n, x, w, face_jacobian, cell_jacobian, y);
     column_thomas(columns, levels, lower, diagonal, upper, ratio, x);
+    convolution_2d(width, height, weights, image, out);
+    fft_shared(twiddles, signals, spectra);
     fused_broadcast(n, dz, rho, rho_e, u, v, pressure);
+    graph_search(count, level, frontier, starts, edges, levels, is_next);
+    hash_lookup(n, capacity, table, keys, answers);
     heat_2d(width, height, alpha, cells, next);
     histogram(n, words, counts);
+    lattice_boltzmann(width, height, omega, old, new);
+    layer_norm(rows, columns, gain, bias, x, y);
+    lennard_jones(n, side, cutoff, atoms, counts, neighbours, forces);
     mandelbrot(width, height, corner, step, limit, times);
     matmul_naive(m, n, k, a, b, c);
     matmul_tiled(m, n, k, a, b, c);
+    maxwell_3d(nx, ny, gain, hx, hy, hz, ex, ey, ez);
     nbody(n, softening, bodies, acceleration);
+    nearest_points(n, count, points, queries, nearest);
+    particle_push(n, width, height, dt, field, particles);
+    prefix_scan(x, sums, totals);
+    quantised_matvec(rows, words, weights, scales, x, y);
+    radix_scatter(shift, keys, offsets, sorted);
     reduce_sum(n, x, total);
+    rotary_embedding(width, positions, frequencies, pairs);
     saxpy(n, a, x, y);
+    sha256(n, messages, digests);
+    shallow_water(width, height, ratio, h, hu, hv, new_h, new_hu, new_hv);
     softmax_rows(rows, columns, x, y);
+    sparse_lanes(rows, starts, columns, values, x, y);
+    sparse_rows(rows, starts, columns, values, x, y);
     spectral_laplacian(d, geometry, p, out);
     transpose(width, height, input, output);
 }

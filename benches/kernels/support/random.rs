@@ -18,3 +18,9 @@ pub fn random_words(seed: u64, n: usize) -> Vec<u32> {
     let words = states(seed).map(|state| (state >> 32) as u32);
     words.take(n).collect()
 }
+
+/// `n` whole numbers below `limit`.
+pub fn random_below(seed: u64, n: usize, limit: u32) -> Vec<u32> {
+    let scale = |word: u32| ((u64::from(word) * u64::from(limit)) >> 32) as u32;
+    random_words(seed, n).into_iter().map(scale).collect()
+}

@@ -1,6 +1,6 @@
 //! Checks a launch's results, against an oracle on the host or against another implementation's results.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 /// One buffer's 32-bit words, before and after a launch.
 pub struct Contents {
@@ -37,6 +37,11 @@ pub fn verify<const N: usize>(verify: impl Fn(&[Contents; N]) + 'static) -> Veri
     Box::new(move |buffers| verify(buffers.as_array().expect("the oracle names every buffer")))
 }
 
+/// The place that is `step` on from `i`, along an axis that wraps around after `len`.
+pub fn periodic(i: usize, step: isize, len: usize) -> usize {
+    (i as isize + step).rem_euclid(len as isize) as usize
+}
+
 /// Panics on a NaN, or on any error above `tolerance` times the largest magnitude in `want`.
 #[track_caller]
 pub fn assert_close(got: &[f64], want: impl IntoIterator<Item = f64>, tolerance: f64) {
@@ -57,6 +62,8 @@ pub enum Agreement {
     Exact,
     /// They are `f32`s, and differ by at most this fraction of the largest one.
     Within(f32),
+    /// The same for `f64`s.
+    WithinF64(f64),
     /// No more than this fraction of the 32-bit words differ.
     AllBut(f32),
 }
@@ -68,21 +75,20 @@ impl Agreement {
             if ours == theirs {
                 continue;
             }
-            let pairs = words(ours).zip(words(theirs));
             match self {
                 Agreement::Exact => bail!("output {buffer} differs"),
                 Agreement::Within(fraction) => {
-                    let sizes = words(theirs).map(|bits| f32::from_bits(bits).abs());
-                    let limit = fraction * sizes.fold(0.0, f32::max);
-                    for (i, pair) in pairs.enumerate() {
-                        let (ours, theirs) = (f32::from_bits(pair.0), f32::from_bits(pair.1));
-                        ensure!(
-                            (ours - theirs).abs() <= limit,
-                            "element {i} of output {buffer}: ours is {ours}, theirs {theirs}"
-                        );
-                    }
+                    check_within(fraction.into(), ours, theirs, |bytes| {
+                        f32::from_ne_bytes(bytes).into()
+                    })
+                    .with_context(|| format!("output {buffer} differs"))?
+                }
+                Agreement::WithinF64(fraction) => {
+                    check_within(fraction, ours, theirs, f64::from_ne_bytes)
+                        .with_context(|| format!("output {buffer} differs"))?
                 }
                 Agreement::AllBut(fraction) => {
+                    let pairs = words(ours).zip(words(theirs));
                     let differing = pairs.filter(|(ours, theirs)| ours != theirs).count();
                     ensure!(
                         differing as f32 <= fraction * (ours.len() / 4) as f32,
@@ -93,6 +99,25 @@ impl Agreement {
         }
         Ok(())
     }
+}
+
+/// Compares two buffers of floats that have `N` bytes each.
+fn check_within<const N: usize>(
+    fraction: f64,
+    ours: &[u8],
+    theirs: &[u8],
+    read: impl Fn([u8; N]) -> f64,
+) -> Result<()> {
+    let [ours, theirs] =
+        [ours, theirs].map(|bytes| bytes.as_chunks().0.iter().map(|&float| read(float)));
+    let limit = fraction * theirs.clone().map(f64::abs).fold(0.0, f64::max);
+    for (i, (ours, theirs)) in ours.zip(theirs).enumerate() {
+        ensure!(
+            (ours - theirs).abs() <= limit,
+            "element {i}: ours is {ours}, theirs {theirs}"
+        );
+    }
+    Ok(())
 }
 
 fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {

@@ -1,0 +1,59 @@
+//! The algorithm of `kernel.rs`, written with rayon.
+
+use std::array::from_fn;
+
+use rayon::prelude::*;
+
+const GRAVITY: f64 = 9.81;
+
+type State = [f64; 3];
+
+fn flux(state: State, axis: usize) -> (State, f64) {
+    let depth = state[0];
+    let velocity = state[1 + axis] / depth;
+    let mut flux = state.map(|amount| amount * velocity);
+    flux[1 + axis] = (0.5 * GRAVITY * depth).mul_add(depth, flux[1 + axis]);
+    (flux, velocity.abs() + (GRAVITY * depth).sqrt())
+}
+
+#[inline(always)]
+fn through_face(low: State, high: State, axis: usize) -> State {
+    let ((from_low, low_speed), (from_high, high_speed)) = (flux(low, axis), flux(high, axis));
+    let speed = low_speed.max(high_speed);
+    from_fn(|k| 0.5 * speed.mul_add(low[k] - high[k], from_low[k] + from_high[k]))
+}
+
+#[expect(clippy::too_many_arguments)]
+pub fn shallow_water(
+    width: usize,
+    height: usize,
+    ratio: f64,
+    h: &[f64],
+    hu: &[f64],
+    hv: &[f64],
+    new_h: &mut [f64],
+    new_hu: &mut [f64],
+    new_hv: &mut [f64],
+) {
+    let at = |x: usize, y: usize| [h, hu, hv].map(|field| field[y * width + x]);
+    let before = |i: usize, len: usize| if i == 0 { len - 1 } else { i - 1 };
+    let after = |i: usize, len: usize| if i + 1 == len { 0 } else { i + 1 };
+    let rows = (
+        new_h.par_chunks_mut(width),
+        new_hu.par_chunks_mut(width),
+        new_hv.par_chunks_mut(width),
+    );
+    rows.into_par_iter()
+        .enumerate()
+        .for_each(|(y, (h, hu, hv))| {
+            for x in 0..width {
+                let here = at(x, y);
+                let west = through_face(at(before(x, width), y), here, 0);
+                let east = through_face(here, at(after(x, width), y), 0);
+                let south = through_face(at(x, before(y, height)), here, 1);
+                let north = through_face(here, at(x, after(y, height)), 1);
+                [h[x], hu[x], hv[x]] =
+                    from_fn(|k| (east[k] - west[k] + north[k] - south[k]).mul_add(-ratio, here[k]));
+            }
+        });
+}
