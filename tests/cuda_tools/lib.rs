@@ -63,10 +63,7 @@ pub fn ptxas(ptx: &str, arch: u32, options: &[&str]) -> Result<String, String> {
 #[track_caller]
 pub fn disassemble(ptx: &str, arch: u32, options: &[&str], cubin: &Path) -> (String, String) {
     let log = assemble(ptx, arch, options, cubin).unwrap_or_else(|log| panic!("{log}"));
-    (
-        log,
-        stdout(command("nvdisasm").arg("--print-code").arg(cubin)),
-    )
+    (log, stdout(command("nvdisasm").arg(cubin)))
 }
 
 fn assemble(ptx: &str, arch: u32, options: &[&str], cubin: &Path) -> Result<String, String> {

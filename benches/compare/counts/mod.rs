@@ -37,10 +37,19 @@ impl Side {
     }
 }
 
+/// The version of our kernel that a launch ran.
+#[derive(Clone, Copy)]
+enum Version {
+    Guarded,
+    GuardedWithChecks,
+    General,
+}
+
 struct Row<'a> {
     kernel: &'a Benchmark,
     /// The least traffic to memory that does the job.
     floor_bytes: u64,
+    version: Version,
     ours: Side,
     baseline: Side,
 }
@@ -105,6 +114,11 @@ fn measure<'a>(kernel: &'a Benchmark, options: &Options) -> Result<Row<'a>> {
     let sim = Device::named("sim")?;
     let our_run = Recording::of_ours(&sim, &workload)?;
     let code = sim.last_launch().context("nothing ran")?;
+    let version = match (code.is_guarded(), code.may_panic()) {
+        (true, false) => Version::Guarded,
+        (true, true) => Version::GuardedWithChecks,
+        (false, _) => Version::General,
+    };
     let ours = side("ours", code.ptx(), code.entry(), &our_run)?;
 
     let ptx = baseline::ptx(kernel.baseline, ARCH, &options.baselines)?;
@@ -116,6 +130,7 @@ fn measure<'a>(kernel: &'a Benchmark, options: &Options) -> Result<Row<'a>> {
     Ok(Row {
         kernel,
         floor_bytes,
+        version,
         ours,
         baseline,
     })

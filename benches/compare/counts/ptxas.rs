@@ -10,7 +10,7 @@ use sass_interpreter::{Instruction, Listing};
 use crate::baseline::{cuda_tool, output};
 
 pub struct Assembled {
-    /// The machine code, as nvdisasm prints it.
+    /// The machine code and its variables, as nvdisasm prints it.
     pub listing: String,
     pub registers: u64,
     pub stack_bytes: u64,
@@ -43,11 +43,7 @@ pub fn assemble(ptx: &str, entry: &str, arch: u32, folder: &Path, stem: &str) ->
             .arg(file("cubin"))
             .arg(file("ptx")),
     )?;
-    let listing = output(
-        cuda_tool("nvdisasm")?
-            .arg("--print-code")
-            .arg(file("cubin")),
-    )?;
+    let listing = code_and_variables(&output(cuda_tool("nvdisasm")?.arg(file("cubin")))?);
     fs::write(file("sass"), &listing)?;
 
     let registers = numbers_before(&log, " registers").next();
@@ -70,6 +66,15 @@ pub fn assemble(ptx: &str, entry: &str, arch: u32, folder: &Path, stem: &str) ->
         loop_accesses: hottest.iter().filter(is_access).count() as u64,
         listing,
     })
+}
+
+/// Leaves out the sections of a listing that only describe the module to the driver or a debugger.
+fn code_and_variables(listing: &str) -> String {
+    const HEADING: &str = "//--------------------- ";
+    let kept = [".text", ".nv.global.init", ".nv.constant3", ".nv.constant4"];
+    let sections = listing.split(HEADING);
+    let sections = sections.filter(|section| kept.iter().any(|name| section.starts_with(name)));
+    sections.flat_map(|section| [HEADING, section]).collect()
 }
 
 fn numbers_before(text: &str, unit: &str) -> impl Iterator<Item = u64> {

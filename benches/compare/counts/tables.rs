@@ -3,7 +3,7 @@
 use sass_interpreter::ARCH;
 
 use super::roofline::{Limit, issue_over_memory};
-use super::{Count, Row, Side};
+use super::{Count, Row, Side, Version};
 use crate::report::{Bound::AtMost, Ratios, Table};
 
 const EXECUTED: Count = |side| side.executed_sass;
@@ -48,6 +48,7 @@ pub fn print(rows: &[Row]) {
 fn executed(rows: &[Row]) -> Table {
     let mut table = Table::new(&[
         "kernel",
+        "version",
         "warp instructions",
         "ratio",
         "floor, bytes",
@@ -60,6 +61,7 @@ fn executed(rows: &[Row]) -> Table {
             format!("{:.2} / {:.2}", figure(&row.ours), figure(&row.baseline))
         };
         let cells = [
+            version(row).to_owned(),
             row.pair(EXECUTED),
             format!("{:.3}", row.ratio(EXECUTED)),
             row.floor_bytes.to_string(),
@@ -70,6 +72,14 @@ fn executed(rows: &[Row]) -> Table {
         table.row(row.kernel, cells);
     }
     table
+}
+
+fn version(row: &Row) -> &'static str {
+    match row.version {
+        Version::Guarded => "guarded",
+        Version::GuardedWithChecks => "guarded, with checks",
+        Version::General => "general",
+    }
 }
 
 /// The limit of the side with more instructions, so that a kernel is memory-bound only if both sides are.
@@ -94,8 +104,8 @@ fn judge(rows: &[Row]) {
     let ratios =
         |what, count| Ratios::new(what, rows.iter().map(|row| (row.kernel, row.ratio(count))));
     ratios("executed SASS", EXECUTED)
-        .judge_mean(AtMost(1.0))
-        .judge_each(AtMost(1.2));
+        .judge_mean(AtMost(0.9))
+        .judge_each(AtMost(1.15));
     let others = rows.iter().filter(|row| limit(row) != Limit::Memory);
     let others = others.map(|row| (row.kernel, row.ratio(EXECUTED)));
     Ratios::new("executed SASS without the memory-bound kernels", others).judge_mean(AtMost(1.0));

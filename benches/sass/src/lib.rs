@@ -4,8 +4,8 @@
 //! count only if the launch also left the right results in memory. Executing an opcode, modifier
 //! or operand that is not known is an error.
 //!
-//! Text flows through `listing` (split into instructions), `decode` (give each a meaning) and
-//! `schedule` (run the warps, and count).
+//! Text flows through `listing` (split into instructions and data), `variables` (put the data in memory),
+//! `decode` (give each instruction a meaning) and `schedule` (run the warps, and count).
 
 #![forbid(unsafe_code)]
 
@@ -14,6 +14,7 @@ mod listing;
 mod memory;
 mod registers;
 mod schedule;
+mod variables;
 
 use anyhow::Result;
 use kernel_sim::Shape;
@@ -29,7 +30,8 @@ pub const ARCH: u32 = 90;
 /// An instruction counts once for all the lanes of a warp that execute it together, even if its
 /// predicate is false in all of them. `params` is laid out as for [`kernel_sim::Gpu::launch`].
 pub fn run(listing: &Listing, shape: Shape, params: &[u8], global: &mut Memory) -> Result<u64> {
-    let constants = memory::constant_bank(shape, params);
+    let mut constants = memory::constant_bank(shape, params);
+    variables::map(listing, &mut constants, global)?;
     let program = decode::program(listing, &constants);
     let blocks = registers::indices(shape.grid);
     blocks

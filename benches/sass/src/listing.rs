@@ -1,4 +1,4 @@
-//! Parses the text that `nvdisasm --print-code` prints.
+//! Parses the text that nvdisasm prints.
 
 /// The instructions and labels of a kernel and its subroutines.
 pub struct Listing<'a> {
@@ -6,6 +6,8 @@ pub struct Listing<'a> {
     pub instructions: Vec<Instruction<'a>>,
     /// Each label, with the index of the instruction that follows it.
     pub labels: Vec<(&'a str, usize)>,
+    /// The name and the lines of each section that is not code.
+    sections: Vec<(&'a str, Vec<&'a str>)>,
 }
 
 /// One line of code, such as `@!P0 IADD3.X R3, R6, UR7, RZ, P0, !PT`.
@@ -23,11 +25,23 @@ pub struct Instruction<'a> {
 }
 
 impl<'a> Listing<'a> {
-    /// Skips directives and comments.
+    /// Skips the directives and comments in the code. Text before any section is taken as code.
     pub fn parse(text: &'a str) -> Listing<'a> {
         let (mut instructions, mut labels) = (Vec::new(), Vec::new());
+        let (mut sections, mut is_code) = (Vec::new(), true);
         for line in text.lines().map(str::trim) {
-            if let Some(label) = line.strip_suffix(':') {
+            if let Some(header) = line
+                .strip_prefix(".section")
+                .filter(|rest| rest.starts_with('\t'))
+            {
+                let name = header.trim().split(',').next().unwrap_or_default();
+                is_code = name.starts_with(".text");
+                sections.extend((!is_code).then_some((name, Vec::new())));
+            } else if line.starts_with("//") {
+                continue;
+            } else if let Some((_, lines)) = sections.last_mut().filter(|_| !is_code) {
+                lines.push(line);
+            } else if let Some(label) = line.strip_suffix(':') {
                 labels.push((label, instructions.len()));
             } else if let Some(line) = line.strip_suffix(';') {
                 let text = line.split_once("*/").map_or(line, |(_address, text)| text);
@@ -37,7 +51,14 @@ impl<'a> Listing<'a> {
         Listing {
             instructions,
             labels,
+            sections,
         }
+    }
+
+    /// The lines of a section that is not code. There are none if it is absent.
+    pub(crate) fn section(&self, name: &str) -> &[&'a str] {
+        let found = self.sections.iter().find(|(other, _)| *other == name);
+        found.map_or(&[], |(_, lines)| lines)
     }
 
     /// The index of the instruction that an operand such as `` `(.L_x_3) `` names.

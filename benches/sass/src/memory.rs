@@ -1,5 +1,6 @@
-//! The address spaces that instructions access: global, constant and shared memory.
+//! The address spaces that instructions access: global, constant, shared and local memory.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::{Context, Result};
@@ -44,6 +45,14 @@ impl Memory {
     }
 }
 
+/// A thread's stack grows down from this address.
+const STACK_BYTES: u32 = 1 << 14;
+
+/// Where an offset in a constant bank lies, in the one address space that holds all the banks.
+pub fn constant_address(bank: u32, offset: u32) -> u64 {
+    u64::from(bank) << 32 | u64::from(offset)
+}
+
 /// The parts of constant bank 0 that the driver is known to fill.
 pub fn constant_bank(shape: Shape, params: &[u8]) -> Memory {
     const EXTENTS: u64 = 0;
@@ -54,8 +63,8 @@ pub fn constant_bank(shape: Shape, params: &[u8]) -> Memory {
     let extents = shape.block.into_iter().chain(shape.grid);
     let mut bank = Memory::default();
     bank.map(EXTENTS, extents.flat_map(u32::to_le_bytes).collect());
-    // Every kernel loads these two, but nothing here depends on their values.
-    bank.map(STACK_POINTER, vec![0; 4]);
+    bank.map(STACK_POINTER, STACK_BYTES.to_le_bytes().into());
+    // Every kernel loads this, but nothing here depends on its value.
     bank.map(GLOBAL_DESCRIPTOR, vec![0; 8]);
     bank.map(PARAMS, params.to_vec());
     bank
@@ -68,4 +77,16 @@ pub fn shared() -> Memory {
     let bytes = vec![u8::MAX; limits::SHARED_BYTES_OPT_IN as usize];
     memory.map(RESERVED_BYTES, bytes);
     memory
+}
+
+/// The local memory of a warp's lanes. A lane gets its own on first use, filled with NaNs.
+#[derive(Default)]
+pub struct Stacks(BTreeMap<usize, Memory>);
+
+impl Stacks {
+    pub fn of(&mut self, lane: usize) -> &mut Memory {
+        self.0.entry(lane).or_insert_with(|| Memory {
+            regions: vec![(0, vec![u8::MAX; STACK_BYTES as usize])],
+        })
+    }
 }

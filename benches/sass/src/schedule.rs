@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use kernel_sim::Shape;
 
 use crate::decode::{Control, Decoded, Machine, Operation, Program};
-use crate::memory::{self, Memory};
+use crate::memory::{self, Memory, Stacks};
 use crate::registers::{Mask, Registers, WARP_SIZE, ballot, indices, lanes};
 
 const INSTRUCTION_BYTES: usize = 16;
@@ -36,6 +36,7 @@ enum Wait {
 
 struct Warp {
     registers: Registers,
+    stacks: Stacks,
     /// Every lane that has not exited is in one group. The last group that is not waiting runs next.
     groups: Vec<Group>,
     convergence_barriers: [Mask; 16],
@@ -79,6 +80,7 @@ impl Warp {
     fn new(threads: &[[u32; 3]], block_index: [u32; 3]) -> Warp {
         Warp {
             registers: Registers::new(threads, block_index),
+            stacks: Stacks::default(),
             groups: vec![Group {
                 lanes: Mask::MAX >> (WARP_SIZE - threads.len()),
                 pc: 0,
@@ -116,6 +118,7 @@ impl Warp {
                     effect(&mut Machine {
                         active,
                         registers: &mut self.registers,
+                        stacks: &mut self.stacks,
                         constants,
                         global,
                         shared,
@@ -135,6 +138,11 @@ impl Warp {
                 let taken = holds(condition);
                 self.add(taken, target, None);
                 taken
+            }
+            Control::BranchIfDivergent { mask, target } => {
+                let mask = self.registers.read(mask)[group.lanes.trailing_zeros() as usize];
+                let is_divergent = self.groups.iter().any(|other| other.lanes & mask != 0);
+                self.add(if is_divergent { active } else { 0 }, target, None)
             }
             Control::Return { offset, base } => {
                 let offsets = self.registers.get(offset);

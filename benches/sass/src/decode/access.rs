@@ -2,24 +2,24 @@
 
 use std::array;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::float::add_flushing;
 use super::integer::{CONNECTIVES, Connective, join};
-use super::reader::literal;
+use super::reader::{constant_bank, literal};
 use super::{Effect, Machine, Reader};
-use crate::memory::Memory;
+use crate::memory::{Memory, constant_address};
 use crate::registers::{Register, Registers, Source, WARP_SIZE, lanes};
 
 /// Modifiers for caching and ordering, which do not matter where each access is done at once.
 const HINTS: &[&str] = &[
-    "E", "CONSTANT", "STRONG", "SM", "GPU", "SYS", "BYPASS", "LTC128B",
+    "E", "CONSTANT", "STRONG", "SM", "GPU", "SYS", "BYPASS", "LTC128B", "LU",
 ];
 
 pub fn decode(reader: &mut Reader) -> Result<Option<Effect>> {
     let decode = match reader.opcode {
-        "LDG" | "LDS" | "LDC" => load,
-        "STG" | "STS" => store,
+        "LDG" | "LDS" | "LDL" | "LDC" => load,
+        "STG" | "STS" | "STL" => store,
         "ATOMG" | "ATOMS" | "REDG" => atomic,
         "LDGSTS" => copy,
         // These wait for copies, which are already done.
@@ -34,6 +34,7 @@ pub fn decode(reader: &mut Reader) -> Result<Option<Effect>> {
 enum Space {
     Global,
     Shared,
+    Local,
     Constant,
 }
 
@@ -41,14 +42,16 @@ impl Space {
     fn of(reader: &Reader) -> Space {
         match reader.opcode.chars().last() {
             Some('G') => Space::Global,
+            Some('L') => Space::Local,
             Some('C') => Space::Constant,
             _ => Space::Shared,
         }
     }
 
-    fn writable<'a>(self, machine: &'a mut Machine) -> &'a mut Memory {
+    fn writable<'a>(self, machine: &'a mut Machine, lane: usize) -> &'a mut Memory {
         match self {
             Space::Global => machine.global,
+            Space::Local => machine.stacks.of(lane),
             _ => machine.shared,
         }
     }
@@ -57,6 +60,8 @@ impl Space {
 /// An operand such as `[R3+UR5+0x40]`, `desc[UR4][R2.64+0x10]` or `c[0x0][R2+0x210]`.
 pub struct Address {
     space: Space,
+    /// The start of a constant bank, or zero.
+    base: u64,
     registers: Vec<Register>,
     offset: i32,
 }
@@ -70,7 +75,10 @@ impl Address {
         let text = reader.operand()?;
         let unknown = || format!("unknown address `{text}`");
         let (prefix, terms) = text.rsplit_once('[').with_context(unknown)?;
-        ensure!(space != Space::Constant || prefix == "c[0x0]", unknown());
+        let base = match space {
+            Space::Constant => constant_address(constant_bank(prefix).with_context(unknown)?, 0),
+            _ => 0,
+        };
         let (mut registers, mut offset) = (Vec::new(), 0);
         for term in terms.trim_end_matches(']').split('+') {
             match (Register::parse(term.trim_end_matches(".64")), literal(term)) {
@@ -81,6 +89,7 @@ impl Address {
         }
         Ok(Address {
             space,
+            base,
             registers,
             offset,
         })
@@ -98,7 +107,7 @@ impl Address {
         }
         match self.space {
             Space::Global => sums,
-            _ => sums.map(|sum| sum & u64::from(u32::MAX)),
+            _ => sums.map(|sum| self.base | sum & u64::from(u32::MAX)),
         }
     }
 }
@@ -114,13 +123,12 @@ fn load(reader: &mut Reader) -> Result<Effect> {
     let (dest, address) = (reader.register()?, Address::parse(reader, space)?);
     Ok(Box::new(move |machine| {
         let addresses = address.resolve(machine.registers);
-        let memory = match space {
-            Space::Global => &*machine.global,
-            Space::Shared => &*machine.shared,
-            Space::Constant => machine.constants,
-        };
         let mut loaded = [[[0; 4]; 4]; WARP_SIZE];
         for lane in lanes(machine.active) {
+            let memory = match space {
+                Space::Constant => machine.constants,
+                _ => space.writable(machine, lane),
+            };
             let bytes = memory.bytes(addresses[lane], width)?;
             loaded[lane].as_flattened_mut()[..width].copy_from_slice(bytes);
         }
@@ -142,7 +150,7 @@ fn store(reader: &mut Reader) -> Result<Effect> {
             for lane in lanes(machine.active) {
                 let bytes = &row[lane].to_le_bytes()[..width.min(4)];
                 let address = addresses[lane] + 4 * word as u64;
-                space.writable(machine).write(address, bytes)?;
+                space.writable(machine, lane).write(address, bytes)?;
             }
         }
         Ok(())
@@ -185,7 +193,7 @@ fn atomic(reader: &mut Reader) -> Result<Effect> {
         let expected = expected.map(|source| machine.registers.read(source));
         let mut old = [0; WARP_SIZE];
         for lane in lanes(machine.active) {
-            let memory = space.writable(machine);
+            let memory = space.writable(machine, lane);
             old[lane] = memory.read(addresses[lane])?;
             if expected.is_none_or(|row| row[lane] == old[lane]) {
                 let new = update(old[lane], operands[lane]);

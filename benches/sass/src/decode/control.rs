@@ -12,6 +12,11 @@ pub enum Control {
         condition: Source,
         target: usize,
     },
+    /// Taken if a lane of `mask` is in another group.
+    BranchIfDivergent {
+        mask: Source,
+        target: usize,
+    },
     /// To a number of bytes after the instruction `base`.
     Return {
         offset: Register,
@@ -29,7 +34,12 @@ pub enum Control {
 }
 
 pub fn decode(reader: &mut Reader) -> Result<Option<Control>> {
-    Ok(Some(match reader.opcode {
+    let opcode = reader.opcode;
+    Ok(Some(match opcode {
+        "BRA" if reader.has("DIV") => Control::BranchIfDivergent {
+            mask: reader.source()?,
+            target: reader.target()?,
+        },
         // A caller puts the return address in a register itself, so a call is only a branch.
         "BRA" | "CALL" => {
             reader.ignore(&["REL", "NOINC"]);

@@ -1,9 +1,11 @@
-//! Single-precision arithmetic and conversions.
+//! Single-precision arithmetic, and the parts that double precision shares.
 
 use anyhow::{Context, Result, ensure};
 use half::f16;
+use rustc_apfloat::ieee::Single;
+use rustc_apfloat::{Float, Round};
 
-use super::integer::{CONNECTIVES, RELATIONS, Sign};
+use super::integer::{CONNECTIVES, RELATIONS, join, split};
 use super::{Effect, Reader, lanewise, simple};
 
 pub fn decode(reader: &mut Reader) -> Result<Option<Effect>> {
@@ -17,45 +19,26 @@ pub fn decode(reader: &mut Reader) -> Result<Option<Effect>> {
             let read = Subnormals::of(reader);
             simple(reader, move |[a, b, least]| {
                 let (a, b) = (read.value(a), read.value(b));
-                let is_first = b.is_nan() || !a.is_nan() && a.total_cmp(&b).is_lt() == (least == 1);
+                let is_first = is_extreme(a.into(), b.into(), least == 1);
                 if is_first { a } else { b }.to_bits()
             })?
         }
         "FSETP" => compare(reader)?,
         "FCHK" => simple(reader, |[a, b]| needs_slow_division(a, b).into())?,
         "MUFU" => special_function(reader)?,
-        "I2F" | "I2FP" => {
-            reader.ignore(&["F32"]);
-            let (sign, rounding) = (Sign::of(reader), Rounding::of(reader));
-            simple(reader, move |[a]| {
-                rounding.narrow(sign.extend(a) as f64, 0.0).to_bits()
-            })?
-        }
-        "FRND" => {
-            let round = to_integer(reader);
-            simple(reader, move |[a]| round(a).to_bits())?
-        }
-        "F2I" => {
-            reader.require("NTZ")?;
-            let (sign, round) = (Sign::of(reader), to_integer(reader));
-            simple(reader, move |[a]| match sign {
-                Sign::Signed => round(a) as i32 as u32,
-                Sign::Unsigned => round(a) as u32,
-            })?
-        }
         "HFMA2" => half_constant(reader)?,
         _ => return Ok(None),
     }))
 }
 
 #[derive(Clone, Copy)]
-enum Subnormals {
+pub enum Subnormals {
     Keep,
     Flush,
 }
 
 impl Subnormals {
-    fn of(reader: &mut Reader) -> Subnormals {
+    pub fn of(reader: &mut Reader) -> Subnormals {
         match reader.has("FTZ") {
             true => Subnormals::Flush,
             false => Subnormals::Keep,
@@ -69,7 +52,7 @@ impl Subnormals {
         }
     }
 
-    fn value(self, bits: u32) -> f32 {
+    pub fn value(self, bits: u32) -> f32 {
         self.apply(f32::from_bits(bits))
     }
 }
@@ -80,48 +63,25 @@ pub fn add_flushing(a: u32, b: u32) -> u32 {
     flush.apply(flush.value(a) + flush.value(b)).to_bits()
 }
 
-#[derive(Clone, Copy)]
-enum Rounding {
-    Nearest,
-    Down,
-    Up,
-    ToZero,
+pub fn rounding(reader: &mut Reader) -> Round {
+    use Round::*;
+    let directed = reader.choice(&[
+        ("RM", TowardNegative),
+        ("RP", TowardPositive),
+        ("RZ", TowardZero),
+    ]);
+    directed.unwrap_or(NearestTiesToEven)
 }
 
-impl Rounding {
-    fn of(reader: &mut Reader) -> Rounding {
-        use Rounding::*;
-        let directed = reader.choice(&[("RM", Down), ("RP", Up), ("RZ", ToZero)]);
-        directed.unwrap_or(Nearest)
-    }
+/// `a * b + c`, on the bits of floats of type `F`.
+pub fn multiply_add<F: Float>(terms: [u64; 3], round: Round) -> u64 {
+    let [a, b, c] = terms.map(|bits| F::from_bits(bits.into()));
+    a.mul_add_r(b, c, round).value.to_bits() as u64
+}
 
-    /// Rounds `value + error`, where `error` is below the last place of `value`.
-    fn narrow(self, value: f64, error: f64) -> f32 {
-        let near = value as f32;
-        let rest = (value - f64::from(near)) + error;
-        match self {
-            Rounding::Down if rest < 0.0 => near.next_down(),
-            Rounding::Up if rest > 0.0 => near.next_up(),
-            Rounding::ToZero if rest < 0.0 && near > 0.0 => near.next_down(),
-            Rounding::ToZero if rest > 0.0 && near < 0.0 => near.next_up(),
-            _ => near,
-        }
-    }
-
-    fn multiply_add(self, [a, b, c]: [f32; 3]) -> f32 {
-        if let Rounding::Nearest = self {
-            return a.mul_add(b, c);
-        }
-        // The product is exact in `f64`, and Knuth's two-sum gives the exact error of the sum.
-        let (product, c) = (f64::from(a) * f64::from(b), f64::from(c));
-        let sum = match self {
-            // Terms that cancel give -0 when rounding down.
-            Rounding::Down => -(-product - c),
-            _ => product + c,
-        };
-        let part_of_c = sum - product;
-        self.narrow(sum, (product - (sum - part_of_c)) + (c - part_of_c))
-    }
+/// Whether `a` is the least of the two, or else the greatest. Any number is preferred to a NaN.
+pub fn is_extreme(a: f64, b: f64, least: bool) -> bool {
+    b.is_nan() || !a.is_nan() && a.total_cmp(&b).is_lt() == least
 }
 
 /// An instruction whose sources `terms` turns into those of a fused multiply-add.
@@ -129,11 +89,16 @@ fn arithmetic<const S: usize>(
     reader: &mut Reader,
     terms: impl Fn([f32; S]) -> [f32; 3] + 'static,
 ) -> Result<Effect> {
-    let (subnormals, rounding) = (Subnormals::of(reader), Rounding::of(reader));
+    let (subnormals, round) = (Subnormals::of(reader), rounding(reader));
     let saturates = reader.has("SAT");
     simple(reader, move |sources| {
-        let terms = terms(sources.map(|bits| subnormals.value(bits)));
-        match subnormals.apply(rounding.multiply_add(terms)) {
+        let terms @ [a, b, c] = terms(sources.map(|bits| subnormals.value(bits)));
+        let result = match round {
+            // Most instructions round this way, which the host does far faster.
+            Round::NearestTiesToEven => a.mul_add(b, c).to_bits(),
+            _ => multiply_add::<Single>(terms.map(|term| term.to_bits().into()), round) as u32,
+        };
+        match subnormals.value(result) {
             value if saturates && value > 0.0 => value.min(1.0).to_bits(),
             _ if saturates => 0,
             value => value.to_bits(),
@@ -141,19 +106,8 @@ fn arithmetic<const S: usize>(
     })
 }
 
-fn to_integer(reader: &mut Reader) -> impl Fn(u32) -> f32 + use<> {
-    let subnormals = Subnormals::of(reader);
-    let round = reader.choice::<fn(f32) -> f32>(&[
-        ("TRUNC", f32::trunc),
-        ("FLOOR", f32::floor),
-        ("CEIL", f32::ceil),
-    ]);
-    let round = round.unwrap_or(f32::round_ties_even);
-    move |bits| round(subnormals.value(bits))
-}
-
-/// As `ISETP`. A relation that ends in `U` also holds if either side is a NaN.
-fn compare(reader: &mut Reader) -> Result<Effect> {
+/// A relation that ends in `U` also holds if either side is a NaN.
+pub fn relation(reader: &mut Reader) -> Result<impl Fn(f64, f64) -> bool + use<>> {
     let mut if_unordered = true;
     let relation = if reader.has("NAN") {
         |_| false
@@ -168,11 +122,16 @@ fn compare(reader: &mut Reader) -> Result<Effect> {
             false => reader.choice(&RELATIONS)?,
         }
     };
+    Ok(move |a: f64, b: f64| a.partial_cmp(&b).map_or(if_unordered, relation))
+}
+
+/// As `ISETP`.
+fn compare(reader: &mut Reader) -> Result<Effect> {
+    let relation = relation(reader)?;
     let (combine, read) = (reader.choice(&CONNECTIVES)?, Subnormals::of(reader));
     let dests = [reader.register()?, reader.register()?];
     Ok(lanewise(dests, reader.sources()?, move |[a, b, q]| {
-        let order = read.value(a).partial_cmp(&read.value(b));
-        let holds = order.map_or(if_unordered, relation).into();
+        let holds = relation(read.value(a).into(), read.value(b).into()).into();
         [combine(holds, q), combine(holds ^ 1, q)]
     }))
 }
@@ -189,6 +148,20 @@ fn needs_slow_division(a: u32, b: u32) -> bool {
 
 /// Gives the rounded exact value, where the hardware's is off in the last bits.
 fn special_function(reader: &mut Reader) -> Result<Effect> {
+    let on_high_word = reader
+        .choice::<fn(f64) -> f64>(&[("RCP64H", f64::recip), ("RSQ64H", |x| x.sqrt().recip())]);
+    if let Ok(function) = on_high_word {
+        let flush = |x: f64| {
+            if x.is_subnormal() {
+                0f64.copysign(x)
+            } else {
+                x
+            }
+        };
+        return simple(reader, move |[high]| {
+            split(flush(function(flush(f64::from_bits(join(0, high))))).to_bits())[1]
+        });
+    }
     let function = reader.choice::<fn(f64) -> f64>(&[
         ("RCP", f64::recip),
         ("RSQ", |x| x.sqrt().recip()),

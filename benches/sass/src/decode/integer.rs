@@ -23,6 +23,16 @@ pub fn decode(reader: &mut Reader) -> Result<Option<Effect>> {
             reader.require("U32")?;
             simple(reader, |[a]| a.checked_ilog2().unwrap_or(u32::MAX))?
         }
+        "SGXT" => {
+            let sign = Sign::of(reader);
+            simple(reader, move |[a, bits]| {
+                let unused = 32 - bits.min(32);
+                match bits {
+                    0 => 0,
+                    _ => (sign.extend(a << unused) >> unused) as u32,
+                }
+            })?
+        }
         "VIMNMX" => {
             let sign = Sign::of(reader);
             simple(reader, move |[a, b, least]| sign.extreme(a, b, least))?
@@ -91,6 +101,11 @@ impl Sign {
 
 pub fn join(low: u32, high: u32) -> u64 {
     u64::from(high) << 32 | u64::from(low)
+}
+
+/// The low and high words.
+pub fn split(value: u64) -> [u32; 2] {
+    [value as u32, (value >> 32) as u32]
 }
 
 /// A function of three bits, at each position, given by its truth table.

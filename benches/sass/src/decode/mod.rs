@@ -7,6 +7,8 @@
 mod access;
 mod collective;
 mod control;
+mod convert;
+mod double;
 mod float;
 mod integer;
 mod reader;
@@ -17,8 +19,9 @@ use anyhow::{Result, bail};
 
 pub use self::control::Control;
 use self::reader::Reader;
+pub use self::reader::literal;
 use crate::listing::{Instruction, Listing};
-use crate::memory::Memory;
+use crate::memory::{Memory, Stacks};
 use crate::registers::{Mask, Register, Registers, Row, Source, WARP_SIZE};
 
 /// Each instruction's text and meaning. An unknown one is an error only if it is reached.
@@ -42,6 +45,7 @@ pub struct Machine<'a> {
     /// The lanes whose predicate holds. There is at least one.
     pub active: Mask,
     pub registers: &'a mut Registers,
+    pub stacks: &'a mut Stacks,
     pub constants: &'a Memory,
     pub global: &'a mut Memory,
     pub shared: &'a mut Memory,
@@ -74,6 +78,8 @@ fn operation(reader: &mut Reader) -> Result<Operation> {
     let families = [
         integer::decode,
         float::decode,
+        double::decode,
+        convert::decode,
         access::decode,
         collective::decode,
     ];

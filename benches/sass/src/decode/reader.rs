@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::integer::split;
 use crate::listing::{Instruction, Listing};
-use crate::memory::Memory;
+use crate::memory::{Memory, constant_address};
 use crate::registers::{Modifier, Register, SIGN_BIT, Source, WARP_SIZE};
 
 pub struct Reader<'a> {
@@ -52,10 +53,13 @@ impl<'a> Reader<'a> {
         self.modifiers.retain(|other| !modifiers.contains(other));
     }
 
-    /// Takes one of some alternative modifiers, for its meaning.
+    /// Takes the first modifier that is one of some alternatives, for its meaning.
     pub fn choice<T: Copy>(&mut self, choices: &[(&str, T)]) -> Result<T> {
-        let found = choices.iter().find(|(modifier, _)| self.has(modifier));
-        Ok(found.context("no known modifier says what it does")?.1)
+        let choice = |modifier: &&str| choices.iter().find(|(name, _)| name == modifier);
+        let found = self.modifiers.iter().find_map(choice);
+        let &(modifier, meaning) = found.context("no known modifier says what it does")?;
+        self.has(modifier);
+        Ok(meaning)
     }
 
     pub fn operand(&mut self) -> Result<&'a str> {
@@ -109,6 +113,21 @@ impl<'a> Reader<'a> {
         Ok([low, low.word(1)].map(|word| Source::Register(word, Modifier::None)))
     }
 
+    /// The low and high words of a double, whose sign and magnitude modifiers apply to the high one.
+    pub fn double_source(&mut self) -> Result<[Source; 2]> {
+        let text = self.operand()?;
+        if let Ok(value) = text.parse::<f64>() {
+            return Ok(split(value.to_bits()).map(Source::Immediate));
+        }
+        let Source::Register(low, modifier) = self.parse_source(text)? else {
+            bail!("unknown double `{text}`");
+        };
+        Ok([
+            Source::Register(low, Modifier::None),
+            Source::Register(low.word(1), modifier),
+        ])
+    }
+
     pub fn immediate(&mut self) -> Result<u32> {
         match self.source()? {
             Source::Immediate(value) => Ok(value),
@@ -126,7 +145,7 @@ impl<'a> Reader<'a> {
         if let Some(source) = literal(text).map(Source::Immediate).or(special(text)) {
             return Ok(source);
         }
-        let is_float = self.opcode.starts_with(['F', 'H']) || self.opcode == "MUFU";
+        let is_float = self.opcode.starts_with(['F', 'D', 'H']) || self.opcode == "MUFU";
         let name = text.trim_start_matches(['-', '|', '~', '!']);
         let modifier = match &text[..text.len() - name.len()] {
             "" => Modifier::None,
@@ -139,8 +158,8 @@ impl<'a> Reader<'a> {
             _ => bail!("unknown operand `{text}`"),
         };
         let name = name.trim_end_matches('|');
-        if let Some(offset) = name.strip_prefix("c[0x0][").and_then(bracketed_number) {
-            let value = self.constants.read(offset.into())?;
+        if let Some(address) = constant(name) {
+            let value = self.constants.read(address)?;
             return Ok(Source::Immediate(modifier.apply([value; WARP_SIZE])[0]));
         }
         let register = Register::parse(name);
@@ -149,8 +168,15 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn bracketed_number(text: &str) -> Option<u32> {
-    literal(text.strip_suffix(']')?)
+/// The address of an operand such as `c[0x0][0x210]`.
+fn constant(text: &str) -> Option<u64> {
+    let (prefix, offset) = text.strip_suffix(']')?.rsplit_once('[')?;
+    Some(constant_address(constant_bank(prefix)?, literal(offset)?))
+}
+
+/// The number in a prefix such as `c[0x3]`.
+pub fn constant_bank(prefix: &str) -> Option<u32> {
+    literal(prefix.strip_prefix("c[")?.strip_suffix(']')?)
 }
 
 /// The bits of a number. nvdisasm prints integers in hexadecimal and floats in decimal.

@@ -55,6 +55,28 @@ fn divergent_lanes_merge_only_at_a_barrier() {
 }
 
 #[test]
+fn a_branch_on_divergence_ignores_lanes_that_have_exited() {
+    let after = |split| {
+        count(&format!(
+            "{FIRST_EIGHT}
+            {split} ;
+            BRA.DIV 0xffffffff, `(slow) ;
+            EXIT ;
+            slow:
+            NOP ;
+            NOP ;
+            EXIT ;
+            aside:
+            WARPSYNC.ALL ;
+            EXIT ;"
+        ))
+    };
+    assert_eq!(after("NOP"), 3 + 2);
+    assert_eq!(after("@P0 EXIT"), 3 + 2);
+    assert_eq!(after("@P0 BRA `(aside)"), 3 + 4 + 2);
+}
+
+#[test]
 fn a_loop_runs_as_long_as_its_slowest_lane() {
     let code = "S2R R0, SR_TID.X ;
         BSSY B0, `(after) ;
@@ -115,11 +137,11 @@ fn a_division_of_ordinary_numbers_takes_the_short_sequence() {
 #[test]
 fn what_is_not_understood_is_refused() {
     let cases = [
-        ("DADD R0, R2, R4", "unknown opcode `DADD`"),
+        ("TEX R0, R2, R4", "unknown opcode `TEX`"),
         ("FMUL.D2 R0, R1, R2", "unknown modifier `.D2`"),
         ("MOV R0, R1, 0x3", "unexpected operand `0x3`"),
         ("S2R R0, SR_CLOCKLO", "unknown operand `SR_CLOCKLO`"),
-        ("LDC R0, c[0x3][RZ]", "unknown address"),
+        ("LDC R0, cx[UR4][RZ]", "unknown address"),
         ("LDC R0, c[0x0][0x100]", "0x100 are out of bounds"),
         ("STG.E desc[UR4][RZ.64+0x8], RZ", "0x8 are out of bounds"),
         ("again:\n BRA `(again)", "has not ended"),

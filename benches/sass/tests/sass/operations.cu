@@ -14,6 +14,9 @@ KERNEL(integers) {
     put(a & b | ~c), put(a ^ b & c), put(__popc(a)), put(__clz(a)), put(__brev(a));
     put(a << (b & 31)), put(i >> (b & 31)), put(__funnelshift_l(a, b, c)), put(__funnelshift_rc(a, b, c));
     put(__byte_perm(a, b, c)), put((signed char)a);
+    unsigned field, signed_field;
+    asm("bfe.u32 %0, %2, 8, 4; bfe.s32 %1, %2, 3, 7;" : "=r"(field), "=r"(signed_field) : "r"(a));
+    put(field), put(signed_field);
     put(i < j ? a : c), put(a >= b && b != c), put((a > c) != (i <= j));
     put(((const unsigned char*)in)[id]), put(((const unsigned short*)in)[id]);
 }
@@ -43,6 +46,44 @@ KERNEL(floats) {
     real(a), real((int)a), real(__uint2float_ru(a)), real(__int2float_rz(a));
     put(__float2int_rn(fmaxf(x, -INFINITY))), put(__float2uint_rz(fmaxf(x, -INFINITY)));
     put(x <= y), put(!(x > y)), put(x != y && y == z), put(isnan(x) || isnan(y));
+}
+
+KERNEL(doubles) {
+    OPERANDS;
+    double x = __hiloint2double(a, b), y = __hiloint2double(b, c), z = __uint_as_float(c);
+    auto real = [&](double value) { put(isnan(value) ? 1 : __double2loint(value)), put(isnan(value) ? 1 : __double2hiint(value)); };
+    real(x - y), real(-fabs(x) * z), real(fma(x, -y, z)), real(fma(z, 0.5, -3.0)), real(x * 0.1);
+    real(__fma_rd(x, y, z)), real(__dadd_ru(x, z)), real(__dmul_rz(x, y));
+    real(fmin(x, y)), real(fmax(x, z)), real(x / y), real(z / x), real(1.0 / x), real(sqrt(x)), real(sqrt(z));
+    real(floor(x)), real(rint(z));
+    put(x <= y), put(!(x > z)), put(x != y && y == z), put(isnan(x) || isnan(y));
+}
+
+KERNEL(conversions) {
+    OPERANDS;
+    auto both = [&](unsigned long long value) { put(value), put(value >> 32); };
+    auto real = [&](float value) { put(__float_as_uint(value)); };
+    long long wide = (unsigned long long)a << 32 | b;
+    float x = fmaxf(__uint_as_float(a), -INFINITY);
+    double y = fmax(__longlong_as_double(wide), -double(INFINITY));
+    real(wide), real(__ull2float_ru(wide)), real((signed char)a), real((unsigned short)b), real(y), real(__double2float_rd(y));
+    both(__double_as_longlong(wide)), both(__double_as_longlong(a)), both(__double_as_longlong(x));
+    both(__float2ull_rz(x)), both(__float2ll_rd(x)), both(__double2ll_rn(y)), both(__double2ull_ru(x));
+    put(__double2int_rz(x * 1.5)), put(__double2uint_rn(y));
+}
+
+__constant__ unsigned in_bank[4] = {2, 3, 5, 7};
+__device__ const unsigned char in_global[5] = {11, 13, 17, 0, 0};
+__device__ const unsigned long long also_in_global[2] = {19, 23ull << 32};
+
+KERNEL(tables_and_stack) {
+    OPERANDS;
+    put(in_bank[a % 4]), put(in_bank[2] + b), put(in_global[b % 5]), put(also_in_global[c % 2] >> 8);
+    unsigned own[24];
+#pragma unroll 1
+    for (int i = 0; i < 24; i++) own[i] = id + i * a;
+    own[b % 24] = c;
+    put(own[a % 24]), put(own[c % 24]);
 }
 
 // These end in an approximate instruction, so they may be either float beside the exact result.

@@ -36,10 +36,24 @@ fn machine_code_gives_the_results_of_its_ptx() -> Result<()> {
     // Without `-fmad=false`, ptxas may fuse operations that the simulator rounds separately.
     let options = [&format!("-arch=sm_{ARCH}"), "-fmad=false"];
     let ptx = cuda_tools::nvcc("tests/sass/operations.cu", &options);
-    let exact = ["integers", "wide_integers", "floats", "cooperation"].map(|entry| (entry, 0));
+    let exact = [
+        "integers",
+        "wide_integers",
+        "floats",
+        "doubles",
+        "conversions",
+        "tables_and_stack",
+        "cooperation",
+    ]
+    .map(|entry| (entry, 0));
     for (entry, ulps) in exact.into_iter().chain([("approximations", 1)]) {
         let (_, listing) = cuda_tools::disassemble(&ptx, ARCH, &["--entry", entry], &cubin);
         compare(&ptx, entry, &listing, ulps)?;
+        if entry == "tables_and_stack" {
+            for access in ["c[0x3]", "c[0x4]", "LDL", "STL"] {
+                assert!(listing.contains(access), "{access} was optimised away");
+            }
+        }
     }
     Ok(())
 }
