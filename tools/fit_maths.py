@@ -43,11 +43,13 @@ def polynomials(bits):
         ("atan_tail", "`atan(x) = x + x³ p(x²)`", 2.5, *odd_tail(m.atan, mpf(1))),
         ("sinh_tail", "`sinh(x) = x + x³ p(x²)`", 2, *odd_tail(m.sinh, mpf(1.5))),
         ("tanh_tail", "`tanh(x) = x + x³ p(x²)`", 2, *odd_tail(m.tanh, mpf(0.625))),
+        ("tanh_far", "`(1 - x) / (1 + x) = 1 + x p(x)`", 2, 0, m.exp(-2 * mpf(0.625)),
+         lambda x: -2 / (1 + x), lambda x: x),
         ("erf_near", "`erf(x) = x + x p(x²)`", 2, 0, 1,
          lambda z: m.erf(root(z)) / root(z) - 1, lambda z: root(z) / m.erf(root(z))),
-        ("erf_far", "`erf(1 + x) = 1 - exp(p(x))`", 1.5, 0, erf_limit - 1,
-         lambda x: m.log(m.erfc(1 + x)), lambda x: m.erfc(1 + x) + mpf(2) ** (-bits + 8)),
-        ("inverse_cbrt_guess", "`1 / cbrt(x)`, roughly", 6 - bits, 1, 8, lambda x: 1 / m.cbrt(x), m.cbrt),
+        ("erf_far", "`erf(1 + x) = 1 - 2^p(x)`", 1.5, 0, erf_limit - 1,
+         lambda x: m.log(m.erfc(1 + x), 2), lambda x: (m.erfc(1 + x) + mpf(2) ** (-bits + 8)) * m.log(2)),
+        ("inverse_cbrt", "`1 / cbrt(x)` for `x` from 1 to 1.27", 17 - bits, 0.999, 1.27, lambda x: 1 / m.cbrt(x), m.cbrt),
     ]
 
 
@@ -83,9 +85,13 @@ def fit(points, count, bits):
     return fixed, max(errors(fixed))
 
 
-def shortest_fit(low, high, f, weight, allowed, bits):
+def sampled(low, high, f, weight):
     nodes = [(low + high + (high - low) * m.cos(m.pi * (i + 0.5) / NODES)) / 2 for i in range(NODES)]
-    points = [(x, f(x), weight(x)) for x in nodes]
+    return [(x, f(x), weight(x)) for x in nodes]
+
+
+def shortest_fit(low, high, f, weight, allowed, bits):
+    points = sampled(low, high, f, weight)
     count = 2
     while count < 32:
         coefficients, error = fit(points, count, bits)
@@ -93,6 +99,45 @@ def shortest_fit(low, high, f, weight, allowed, bits):
             return coefficients, error
         count += max(1, int(m.log(error / allowed, 2) / 12))
     raise ValueError("no polynomial is accurate enough")
+
+
+def scaled_exp(bits):
+    """The constants of `exp`: a scale c, a step that is very nearly c ln 2, and `p` for exp(x / c) = 1 + x p(x).
+
+    The step is short enough that its multiples are exact. The scale makes the leading coefficient one, so that
+    the polynomial starts with a sum, for which a GPU needs no constant in a register."""
+    count, step_bits, tries = (6, 16, 300) if bits == 24 else (11, 42, 50_000)
+    free, _ = fit(sampled(-HALF_LN_2, HALF_LN_2, lambda x: m.expm1(x) / x, lambda x: abs(x) / m.exp(x)), count, bits)
+    ideal = rounded(m.root(free[-1], count) * m.log(2), step_bits)
+    unit = m.ldexp(1, m.frexp(ideal)[1] - step_bits)
+    steps = [ideal + i * unit for i in range(-tries, tries)]
+    step = min(steps, key=lambda step: abs(rounded(step / m.log(2), bits) - step / m.log(2)))
+    scale = rounded(step / m.log(2), bits)
+    points = sampled(-HALF_LN_2 * scale, HALF_LN_2 * scale,
+                     lambda x: m.expm1(x / scale) / x - x ** (count - 1), lambda x: abs(x) / m.exp(x / scale))
+    coefficients, error = fit(points, count - 1, bits)
+    return scale, step, [*coefficients, mpf(1)], error
+
+
+def rsqrt_seed(bits):
+    """The constants of `rsqrt`'s first step `y (sum - x y²)`, where the high word of y is `base - high(x) / 2`."""
+    fraction_bits, bias = (23, 127) if bits == 24 else (20, 1023)
+
+    def from_log(log):
+        return m.ldexp(1 + m.frac(log), int(m.floor(log)))
+
+    def extremes(offset):
+        ratios = [from_log(offset - mpf(i) / 512) * m.sqrt(from_log(mpf(i) / 256)) for i in range(512)]
+        return min(ratios), max(ratios)
+
+    def errors(offset):
+        """At both ends, which `total` makes equal, and at the maximum between them."""
+        low, high = extremes(offset)
+        total = low**2 + low * high + high**2
+        return total, low * (total - low**2) - 1, 2 * (total / 3) ** 1.5 - 1
+
+    offset = m.findroot(lambda offset: sum(errors(offset)[1:]), (-0.5, -0.3), solver="anderson", tol=1e-20)
+    return int((1.5 * bias + offset) * 2**fraction_bits), rounded(errors(offset)[0], 20)
 
 
 def literal(value, bits):
@@ -111,6 +156,13 @@ def split(value, parts, bits):
     return [literal(part, bits) for part in found]
 
 
+def horner(function, description, coefficients, error, name, bits):
+    first, *middle, last = [literal(c, bits) for c in reversed(coefficients)]
+    lines = ["", f"/// {description}, to {float(-m.log(error, 2)):.1f} bits."]
+    lines += [f"pub fn {function}(x: {name}) -> {name} {{", f"    let p: {name} = {first};"]
+    return lines + [f"    let p = fma(p, x, {c});" for c in middle] + [f"    fma(p, x, {last})", "}"]
+
+
 def source(name, bits):
     lines = [f"//! Constants and polynomials for `{name}`, written by tools/fit_maths.py.", ""]
     lines += ["use super::Wide;", "use crate::intrinsics::mul_add as fma;", ""]
@@ -122,12 +174,16 @@ def source(name, bits):
     lines += ["/// The third term of π/2, after the two of `HALF_PI`."]
     lines += [f"pub const HALF_PI_REST: {name} = {split(m.pi / 2, 3, bits)[2]};"]
     lines += [f"pub const TWO_OVER_PI: {name} = {split(2 / m.pi, 1, bits)[0]};"]
+    scale, step, tail, error = scaled_exp(bits)
+    base, total = rsqrt_seed(bits)
+    lines += [f"pub const EXP_SCALE: {name} = {literal(scale, bits)};"]
+    lines += [f"/// `EXP_SCALE ln 2`, to {float(-m.log(abs(scale * m.log(2) / step - 1), 2)):.1f} bits. Its low bits are zero."]
+    lines += [f"pub const EXP_STEP: {name} = {literal(step, bits)};"]
+    lines += [f"pub const RSQRT_BASE: u32 = {base:#_x};", f"pub const RSQRT_SUM: {name} = {literal(total, bits)};"]
+    lines += horner("scaled_exp_tail", "`exp(x / EXP_SCALE) = 1 + x p(x)`", tail, error, name, bits)
     for function, description, extra, low, high, f, weight in polynomials(bits):
         coefficients, error = shortest_fit(mpf(low), mpf(high), f, weight, mpf(2) ** -(bits + extra), bits)
-        first, *middle, last = [literal(c, bits) for c in reversed(coefficients)]
-        lines += ["", f"/// {description}, to {float(-m.log(error, 2)):.1f} bits."]
-        lines += [f"pub fn {function}(x: {name}) -> {name} {{", f"    let p: {name} = {first};"]
-        lines += [f"    let p = fma(p, x, {c});" for c in middle] + [f"    fma(p, x, {last})", "}"]
+        lines += horner(function, description, coefficients, error, name, bits)
     return "\n".join(lines) + "\n"
 
 

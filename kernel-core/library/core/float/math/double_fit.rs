@@ -30,6 +30,26 @@ pub const HALF_PI: Wide = Wide {
 /// The third term of π/2, after the two of `HALF_PI`.
 pub const HALF_PI_REST: f64 = -1.4973849048591698e-33;
 pub const TWO_OVER_PI: f64 = 0.6366197723675814;
+pub const EXP_SCALE: f64 = 0.20367790993039228;
+/// `EXP_SCALE ln 2`, to 68.1 bits. Its low bits are zero.
+pub const EXP_STEP: f64 = 0.1411787690105939;
+pub const RSQRT_BASE: u32 = 0x5fe1_66d0;
+pub const RSQRT_SUM: f64 = 1.8909873962402344;
+
+/// `exp(x / EXP_SCALE) = 1 + x p(x)`, to 57.9 bits.
+pub fn scaled_exp_tail(x: f64) -> f64 {
+    let p: f64 = 1.0;
+    let p = fma(p, x, 2.2488902930550365);
+    let p = fma(p, x, 4.5681975729171);
+    let p = fma(p, x, 8.373871915697258);
+    let p = fma(p, x, 13.644635815704198);
+    let p = fma(p, x, 19.453776715506287);
+    let p = fma(p, x, 23.773827389223563);
+    let p = fma(p, x, 24.211017367803976);
+    let p = fma(p, x, 19.72499765912382);
+    let p = fma(p, x, 12.052638889776993);
+    fma(p, x, 4.909712596431071)
+}
 
 /// `exp(x) = 1 + x + x² p(x)`, to 57.9 bits.
 pub fn exp_tail(x: f64) -> f64 {
@@ -196,6 +216,24 @@ pub fn tanh_tail(x: f64) -> f64 {
     fma(p, x, -0.33333333333332854)
 }
 
+/// `(1 - x) / (1 + x) = 1 + x p(x)`, to 58.0 bits.
+pub fn tanh_far(x: f64) -> f64 {
+    let p: f64 = 0.288764341880304;
+    let p = fma(p, x, -0.9048969901730614);
+    let p = fma(p, x, 1.496039865678079);
+    let p = fma(p, x, -1.8328761393770168);
+    let p = fma(p, x, 1.959686955517448);
+    let p = fma(p, x, -1.9928876428560687);
+    let p = fma(p, x, 1.9990835921247563);
+    let p = fma(p, x, -1.9999146204192937);
+    let p = fma(p, x, 1.9999943629180759);
+    let p = fma(p, x, -1.999999745001217);
+    let p = fma(p, x, 1.9999999925124894);
+    let p = fma(p, x, -1.999999999869425);
+    let p = fma(p, x, 1.9999999999988485);
+    fma(p, x, -1.9999999999999964)
+}
+
 /// `erf(x) = x + x p(x²)`, to 56.0 bits.
 pub fn erf_near(x: f64) -> f64 {
     let p: f64 = -7.768457634441064e-10;
@@ -212,33 +250,32 @@ pub fn erf_near(x: f64) -> f64 {
     fma(p, x, 0.12837916709551256)
 }
 
-/// `erf(1 + x) = 1 - exp(p(x))`, to 56.0 bits.
+/// `erf(1 + x) = 1 - 2^p(x)`, to 56.2 bits.
 pub fn erf_far(x: f64) -> f64 {
-    let p: f64 = -3.471752780817957e-12;
-    let p = fma(p, x, 9.073497520429038e-11);
-    let p = fma(p, x, -1.0564045384841834e-09);
-    let p = fma(p, x, 7.088926582680145e-09);
-    let p = fma(p, x, -2.8250758701661376e-08);
-    let p = fma(p, x, 4.512468225476776e-08);
-    let p = fma(p, x, 2.2799591880651324e-07);
-    let p = fma(p, x, -2.1622860040101454e-06);
-    let p = fma(p, x, 9.70036999355283e-06);
-    let p = fma(p, x, -2.7219076395149533e-05);
-    let p = fma(p, x, 2.6306296131754262e-05);
-    let p = fma(p, x, 0.0002373129880679368);
-    let p = fma(p, x, -0.0019779004177151063);
-    let p = fma(p, x, 0.010033825063003193);
-    let p = fma(p, x, -0.04156109801555938);
-    let p = fma(p, x, -0.8431072563597638);
-    let p = fma(p, x, -2.6389675142347735);
-    fma(p, x, -1.8496055099332482)
+    let p: f64 = -4.974338288318414e-12;
+    let p = fma(p, x, 1.3008312823917672e-10);
+    let p = fma(p, x, -1.5153400121164207e-09);
+    let p = fma(p, x, 1.0172196094669135e-08);
+    let p = fma(p, x, -4.0528703841560724e-08);
+    let p = fma(p, x, 6.443763354945234e-08);
+    let p = fma(p, x, 3.303156106143175e-07);
+    let p = fma(p, x, -3.1216401547851535e-06);
+    let p = fma(p, x, 1.399706154022924e-05);
+    let p = fma(p, x, -3.927079649841339e-05);
+    let p = fma(p, x, 3.795314490743061e-05);
+    let p = fma(p, x, 0.00034236976516081646);
+    let p = fma(p, x, -0.002853506973968044);
+    let p = fma(p, x, 0.014475749630016523);
+    let p = fma(p, x, -0.05995998999734095);
+    let p = fma(p, x, -1.216346657687977);
+    let p = fma(p, x, -3.807225345853575);
+    fma(p, x, -2.6684166967815997)
 }
 
-/// `1 / cbrt(x)`, roughly, to 7.1 bits.
-pub fn inverse_cbrt_guess(x: f64) -> f64 {
-    let p: f64 = 0.0005826929718299471;
-    let p = fma(p, x, -0.012940010308691244);
-    let p = fma(p, x, 0.10822283042360063);
-    let p = fma(p, x, -0.44018317330740736);
-    fma(p, x, 1.3372432128481682)
+/// `1 / cbrt(x)` for `x` from 1 to 1.27, to 18.0 bits.
+pub fn inverse_cbrt(x: f64) -> f64 {
+    let p: f64 = -0.11503253524272646;
+    let p = fma(p, x, 0.5586026209076899);
+    let p = fma(p, x, -1.105002383574554);
+    fma(p, x, 1.6614290171272545)
 }

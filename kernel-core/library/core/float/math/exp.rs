@@ -3,13 +3,16 @@
 //! Argument reduction writes `x = n ln 2 + r`, with an integer `n` and a small `r`. A polynomial gives
 //! `exp(r)`, and `n` is added to its exponent.
 
-use super::fit::{self, LN_2, LOG2_E};
-use super::format::{ROUNDER, limit};
+use super::fit::{self, EXP_SCALE, EXP_STEP, LN_2, LOG2_E};
+use super::format::{ROUNDER, choose, from_high_word, high_word, limit};
 use super::{BIAS, ERF_LIMIT, EXP_LIMIT, FRACTION_BITS, Float, Wide};
 use crate::intrinsics::mul_add as fma;
 
 /// Rounds as `ROUNDER` does, and leaves the sum of two biased exponents in the low bits.
 const SHIFTER: Float = ROUNDER + (2 * BIAS) as Float;
+
+/// One stays a normal number if it is doubled or halved this often, with a margin for rounding.
+pub(super) const NORMAL_DOUBLINGS: Float = (BIAS - 2) as Float;
 
 /// `x 2^n`, where `shifted` is `n + SHIFTER`. Multiplying by two halves of the power reaches subnormals
 /// and infinity with only one rounding.
@@ -31,20 +34,32 @@ fn near_zero(r: Float) -> Float {
     fma(fma(fit::exp_tail(r), r, 1.0), r, 1.0)
 }
 
-pub fn exp(x: Float) -> Float {
-    let shifted = fma(x, LOG2_E.high, ROUNDER);
-    let n = shifted - ROUNDER;
-    let near = near_zero(fma(n, -LN_2.low, fma(n, -LN_2.high, x)));
-    // While the result is a normal number, `n` is added to its exponent.
-    if x.abs() < (BIAS - 2) as Float * LN_2.high {
-        return Float::from_bits(
-            near.to_bits()
-                .wrapping_add(shifted.to_bits() << FRACTION_BITS),
-        );
+/// `near 2^n`, where `rounded` is `n + ROUNDER`. The result must be a normal number.
+fn add_to_exponent(near: Float, rounded: Float) -> Float {
+    Float::from_bits((near.to_bits()).wrapping_add(rounded.to_bits() << FRACTION_BITS))
+}
+
+/// Finishes an exponential of `x`, which is `near 2^n`. `doubling` is the increase of `x` that doubles it.
+fn finish(x: Float, doubling: Float, near: Float, rounded: Float) -> Float {
+    // A GPU's instruction has room only for the high word of a constant.
+    if x.abs() < from_high_word(high_word(NORMAL_DOUBLINGS * doubling)) {
+        return add_to_exponent(near, rounded);
     }
     let bound = if x < 0.0 { 0.0 } else { Float::INFINITY };
-    let scaled = scale(near, n + SHIFTER);
-    if x.abs() > EXP_LIMIT { bound } else { scaled }
+    let scaled = scale(near, rounded + (SHIFTER - ROUNDER));
+    if x.abs() > EXP_LIMIT / LN_2.high * doubling {
+        bound
+    } else {
+        scaled
+    }
+}
+
+/// This works with `r EXP_SCALE`, which saves a step of the reduction: `n EXP_STEP` is exact, and comes
+/// straight from the rounded sum.
+pub fn exp(x: Float) -> Float {
+    let rounded = fma(x, LOG2_E.high, ROUNDER);
+    let r = fma(x, EXP_SCALE, fma(rounded, -EXP_STEP, ROUNDER * EXP_STEP));
+    finish(x, LN_2.high, fma(fit::scaled_exp_tail(r), r, 1.0), rounded)
 }
 
 /// `exp(x) / 2` for a positive `x`. It is finite for some `x` at which `exp` overflows.
@@ -59,12 +74,30 @@ pub(super) fn exp_of_wide(x: Wide) -> Float {
     scale(near_zero(r + fma(n, -LN_2.low, low)), shifted)
 }
 
+/// `exp(x)`, where `x.high` is less than `NORMAL_DOUBLINGS ln 2` in magnitude.
+pub(super) fn normal_exp_of_wide(x: Wide) -> Float {
+    let rounded = fma(x.high, LOG2_E.high, ROUNDER);
+    let n = rounded - ROUNDER;
+    let r = fma(n, -LN_2.high, x.high) + fma(n, -LN_2.low, x.low);
+    add_to_exponent(near_zero(r), rounded)
+}
+
+/// Returns `near` and `n + ROUNDER`, such that `2^(x factor) = near 2^n`.
+fn exp2_parts(x: Float, factor: Float) -> (Float, Float) {
+    let rounded = fma(x, factor, ROUNDER);
+    let r = fma(x, factor, ROUNDER - rounded);
+    (fma(fit::exp2_tail(r), r, 1.0), rounded)
+}
+
+/// `2^(x factor)`, which must be a normal number.
+pub(super) fn normal_exp2(x: Float, factor: Float) -> Float {
+    let (near, rounded) = exp2_parts(x, factor);
+    add_to_exponent(near, rounded)
+}
+
 pub fn exp2(x: Float) -> Float {
-    const LIMIT: Float = 1.5 * EXP_LIMIT;
-    let x = limit(x, -LIMIT, LIMIT);
-    let shifted = x + SHIFTER;
-    let r = x - (shifted - SHIFTER);
-    scale(fma(fit::exp2_tail(r), r, 1.0), shifted)
+    let (near, rounded) = exp2_parts(x, 1.0);
+    finish(x, 1.0, near, rounded)
 }
 
 pub fn exp_m1(x: Float) -> Float {
@@ -84,10 +117,9 @@ pub fn exp_m1(x: Float) -> Float {
 
 pub fn erf(x: Float) -> Float {
     let a = x.abs();
-    if a >= 1.0 {
-        let complement = exp(fit::erf_far(a.min(ERF_LIMIT) - 1.0));
+    let far = || -> Float {
+        let complement = normal_exp2(fit::erf_far(a.min(ERF_LIMIT) - 1.0), 1.0);
         (1.0 as Float - complement).copysign(x)
-    } else {
-        fma(x, fit::erf_near(x * x), x)
-    }
+    };
+    choose(a >= 1.0, far, || fma(x, fit::erf_near(x * x), x))
 }

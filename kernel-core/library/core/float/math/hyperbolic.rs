@@ -1,9 +1,10 @@
 //! The hyperbolic functions and their inverses.
 
-use super::exp::{exp, half_exp};
-use super::format::{TINY, WHOLE};
+use super::exp::{half_exp, normal_exp2};
+use super::fit::{self, LOG2_E};
+use super::format::{TINY, WHOLE, choose};
 use super::log::ln_of_wide;
-use super::{Float, Wide, fit};
+use super::{FRACTION_BITS, Float, Wide};
 use crate::intrinsics::mul_add as fma;
 
 pub fn sinh(x: Float) -> Float {
@@ -24,12 +25,19 @@ pub fn cosh(x: Float) -> Float {
 
 pub fn tanh(x: Float) -> Float {
     let a = x.abs();
-    let magnitude: Float = if a < 0.625 {
-        fma(a * (a * a), fit::tanh_tail(a * a), a)
-    } else {
-        1.0 - 2.0 / (exp(a + a) + 1.0)
+    // With `e = exp(-2a)`, the result is `(1 - e) / (1 + e)`. From 20 on, that rounds to one.
+    let far = || -> Float {
+        let e = normal_exp2(a.min(20.0), -2.0 * LOG2_E.high);
+        // The polynomial for `f64` would be slower than a division.
+        let slope: Float = if FRACTION_BITS > 23 {
+            -2.0 / (1.0 + e)
+        } else {
+            fit::tanh_far(e)
+        };
+        fma(e, slope, 1.0)
     };
-    magnitude.copysign(x)
+    let near = || fma(a * (a * a), fit::tanh_tail(a * a), a);
+    choose(a >= 0.625, far, near).copysign(x)
 }
 
 /// `ln(a + √(a² + offset))`. For a large `a`, whose square may overflow, that is `ln(2a)`.

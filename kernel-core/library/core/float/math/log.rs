@@ -4,14 +4,27 @@
 //! small `f` then gives `ln(1 + f)`.
 
 use super::fit::{self, LN_2, LOG2_E, LOG10_2, LOG10_E, THIRD};
-use super::format::normalise;
+use super::format::{is_positive_normal, normalise, split};
 use super::{Float, Wide};
 use crate::intrinsics::mul_add as fma;
 
+const LOWEST: Float = 0.70710678;
+
 /// Reduces `x` to `f` and `k`.
 fn reduce(x: Float) -> (Float, Float) {
-    let (m, k) = normalise(x, 0.70710678);
+    let (m, k) = normalise(x, LOWEST);
     (m - 1.0, k as Float)
+}
+
+/// Applies a formula in `f` and `k`. Subnormal and special arguments are rare, so they take a branch.
+fn logarithm(x: Float, formula: impl Fn(Float, Float) -> Float) -> Float {
+    let (m, k) = split(x, LOWEST);
+    let log = formula(m - 1.0, k as Float);
+    if is_positive_normal(x) {
+        return log;
+    }
+    let (f, k) = reduce(x);
+    or_special(x, formula(f, k))
 }
 
 /// Returns `log` if `x` is positive and finite, and otherwise the special value that all logarithms share.
@@ -31,8 +44,9 @@ fn or_special(x: Float, log: Float) -> Float {
 }
 
 pub fn ln(x: Float) -> Float {
-    let (f, k) = reduce(x);
-    or_special(x, fma(k, LN_2.high, fma(f * fit::ln_tail(f), f, f)))
+    logarithm(x, |f: Float, k: Float| {
+        fma(k, LN_2.high, fma(f * fit::ln_tail(f), f, f))
+    })
 }
 
 /// `ln(x) + doublings ln 2`. `x.high` must be positive and finite, and `x.low` much smaller.
@@ -52,9 +66,10 @@ pub fn ln_1p(x: Float) -> Float {
 }
 
 pub fn log2(x: Float) -> Float {
-    let (f, k) = reduce(x);
-    let small = f * fma(f * fit::ln_tail(f), LOG2_E.high, LOG2_E.low);
-    or_special(x, k + fma(f, LOG2_E.high, small))
+    logarithm(x, |f: Float, k: Float| {
+        let small = f * fma(f * fit::ln_tail(f), LOG2_E.high, LOG2_E.low);
+        k + fma(f, LOG2_E.high, small)
+    })
 }
 
 /// The sum is taken in double-word precision, so that powers of ten give exact integers.
@@ -70,15 +85,19 @@ pub fn log10(x: Float) -> Float {
 /// `ln(x)` to about ten more bits, for a positive, finite `x`: `ln(1 + f) = 2 atanh(f / (2 + f))`.
 pub(super) fn wide_ln(x: Float) -> Wide {
     let (f, k) = reduce(x);
-    let s = Wide::exactly(f).divided_by(Wide::fast_two_sum(2.0, f));
-    let square = s.times(s);
-    let z = square.round();
-    let factor = Wide::fast_two_sum(THIRD.high, fma(z, fit::atanh_tail(z), THIRD.low));
-    let half = s.plus(square.times(s).times(factor));
-    LN_2.scaled(k).plus(Wide {
-        high: half.high + half.high,
-        low: half.low + half.low,
-    })
+    let inverse: Float = 1.0 / (2.0 + f);
+    let s = f * inverse;
+    let s_low = fma(-s, f, fma(s, -2.0, f)) * inverse;
+    let square = Wide::two_product(s, s);
+    let (z, cube) = (square.high, square.scaled(s));
+    // `atanh(s + s_low) = s + s³ / 3 + s⁵ p(s²) + s_low (1 + s²)`, of which two terms need both words.
+    let atanh = fma(cube.high, THIRD.high, s);
+    let low = fma(cube.low, THIRD.high, fma(s_low, z, s_low));
+    let low = low + fma(cube.high, THIRD.high, s - atanh);
+    let low = fma(cube.high, fma(z, fit::atanh_tail(z), THIRD.low), low);
+    let high = fma(k, LN_2.high, atanh + atanh);
+    let lost = fma(atanh, 2.0, fma(k, LN_2.high, -high));
+    Wide::fast_two_sum(high, fma(k, LN_2.low, fma(low, 2.0, lost)))
 }
 
 pub fn log(x: Float, base: Float) -> Float {

@@ -1,16 +1,17 @@
 //! Powers and roots.
 
-use super::exp::exp_of_wide;
-use super::fit::{self, THIRD};
-use super::format::{WHOLE, negate_if, normalise, power_of_two};
+use super::exp::{NORMAL_DOUBLINGS, exp_of_wide, normal_exp_of_wide};
+use super::fit::{self, LN_2, RSQRT_BASE, RSQRT_SUM, THIRD};
+use super::format::{
+    WHOLE, from_high_word, high_word, is_positive_normal, negate_if, power_of_two,
+};
 use super::log::wide_ln;
 use super::{BIAS, FRACTION_BITS, Float, Wide};
 use crate::intrinsics::{mul_add as fma, sqrt};
 
-/// `a^y` for `a >= 0` and a nonzero `y`. The exponent is a `Wide` so that it can hold any `i32` exactly.
-fn positive_power(a: Float, y: Wide) -> Float {
+/// `a^y` for `a >= 0` and a nonzero `y`, given `wide_ln(a)`. The exponent is a `Wide` so that it can hold any `i32` exactly.
+fn positive_power(a: Float, ln: Wide, y: Wide) -> Float {
     let ordinary = (a > 0.0) & (a < Float::INFINITY);
-    let ln = wide_ln(a);
     let ln = Wide {
         high: if ordinary {
             ln.high
@@ -27,11 +28,16 @@ fn positive_power(a: Float, y: Wide) -> Float {
 }
 
 pub fn powf(x: Float, y: Float) -> Float {
+    let ln = wide_ln(x.abs());
+    let product = ln.scaled(y);
+    if is_positive_normal(x) & (product.high.abs() < NORMAL_DOUBLINGS * LN_2.high) {
+        return normal_exp_of_wide(product);
+    }
     let whole = y.trunc() == y;
     let odd = whole & ((y * 0.5).trunc() != y * 0.5);
     let power = negate_if(
         odd & x.is_sign_negative(),
-        positive_power(x.abs(), Wide::exactly(y)),
+        positive_power(x.abs(), ln, Wide::exactly(y)),
     );
     let undefined = (x < 0.0) & (x > Float::NEG_INFINITY) & !whole;
     if y == 0.0 {
@@ -73,7 +79,7 @@ fn general_powi(x: Float, n: i32) -> Float {
     let exponent = Wide::fast_two_sum((n & !0xff) as Float, (n & 0xff) as Float);
     negate_if(
         (n & 1 == 1) & x.is_sign_negative(),
-        positive_power(x.abs(), exponent),
+        positive_power(x.abs(), wide_ln(x.abs()), exponent),
     )
 }
 
@@ -92,32 +98,26 @@ fn wide_power(x: Float, n: u32) -> Wide {
 }
 
 pub fn cbrt(x: Float) -> Float {
-    /// An offset that makes every exponent positive, so that dividing it by three rounds down.
-    const LIFT: i32 = 400;
-    let (m, k) = normalise(x.abs(), 1.0);
-    let lifted = k.wrapping_add(3 * LIFT) as u32;
-    let m = m * power_of_two((lifted % 3) as i32);
-    // Newton's method on the inverse root needs no division.
-    let improve = |y: Float| -> Float { fma(y * THIRD.high, fma(-m * y, y * y, 1.0), y) };
-    let inverse = improve(improve(fit::inverse_cbrt_guess(m)));
-    let inverse = if FRACTION_BITS > 23 {
-        improve(inverse)
-    } else {
-        inverse
-    };
-    let guess = m * inverse * inverse;
-    let cube = Wide::two_product(guess, guess).scaled(guess);
-    let root = fma(
-        (m - cube.high) - cube.low,
-        inverse * inverse * THIRD.high,
-        guess,
-    );
-    let scaled = root * power_of_two(((lifted / 3) as i32).wrapping_sub(LIFT));
-    if (x != 0.0) & x.is_finite() {
-        scaled.copysign(x)
-    } else {
-        x
+    /// Lifts a small argument, so that the error of its root's cube is a normal number.
+    const LIFT: Float = WHOLE * WHOLE * WHOLE;
+    /// The high word of a float is nearly linear in its logarithm, so this less a third of it is nearly `1 / cbrt`.
+    const BASE: u32 = high_word(1.0) + high_word(1.0) / 3;
+    let is_small = x.abs() < Float::MIN_POSITIVE * WHOLE;
+    let lifted = if is_small { x * LIFT } else { x };
+    let a = lifted.abs();
+    // Refining the inverse root needs no division.
+    let y = from_high_word(BASE.wrapping_sub(high_word(a) / 3));
+    let mut y = y * fit::inverse_cbrt((a * y) * (y * y));
+    if FRACTION_BITS > 23 {
+        y = fma(y * THIRD.high, fma(-a * y, y * y, 1.0), y);
     }
+    let guess = lifted * (y * y);
+    let square = Wide::two_product(guess, guess);
+    let error = fma(-square.low, guess, fma(-square.high, guess, lifted));
+    let root = fma(error, y * y * THIRD.high, guess);
+    let root = if is_small { root * (1.0 / WHOLE) } else { root };
+    // Zeros and infinities are their own roots.
+    if x + x == x { x } else { root }
 }
 
 pub fn hypot(x: Float, y: Float) -> Float {
@@ -141,6 +141,17 @@ pub fn hypot(x: Float, y: Float) -> Float {
     }
 }
 
+/// Halving the high word gives a first guess, as in `cbrt`. One step of Newton's method brings that to nine
+/// bits, and each further step triples them.
 pub fn rsqrt(x: Float) -> Float {
-    1.0 / sqrt(x)
+    if !is_positive_normal(x) {
+        return 1.0 / sqrt(x);
+    }
+    let improve = |y: Float| -> Float {
+        let error = fma(-x * y, y, 1.0);
+        fma(y * error, fma(error, 0.375, 0.5), y)
+    };
+    let y = from_high_word(RSQRT_BASE.wrapping_sub(high_word(x) >> 1u32));
+    let y = improve(y * fma(-x * y, y, RSQRT_SUM));
+    if FRACTION_BITS > 23 { improve(y) } else { y }
 }

@@ -30,6 +30,21 @@ pub const HALF_PI: Wide = Wide {
 /// The third term of π/2, after the two of `HALF_PI`.
 pub const HALF_PI_REST: f32 = -1.7151245e-15;
 pub const TWO_OVER_PI: f32 = 0.63661975;
+pub const EXP_SCALE: f32 = 0.33316204;
+/// `EXP_SCALE ln 2`, to 34.9 bits. Its low bits are zero.
+pub const EXP_STEP: f32 = 0.23093033;
+pub const RSQRT_BASE: u32 = 0x5f0b_3683;
+pub const RSQRT_SUM: f32 = 1.8909874;
+
+/// `exp(x / EXP_SCALE) = 1 + x p(x)`, to 28.0 bits.
+pub fn scaled_exp_tail(x: f32) -> f32 {
+    let p: f32 = 1.0;
+    let p = fma(p, x, 2.0408773);
+    let p = fma(p, x, 3.3822627);
+    let p = fma(p, x, 4.50687);
+    let p = fma(p, x, 4.504627);
+    fma(p, x, 3.0015426)
+}
 
 /// `exp(x) = 1 + x + x² p(x)`, to 28.2 bits.
 pub fn exp_tail(x: f32) -> f32 {
@@ -133,6 +148,17 @@ pub fn tanh_tail(x: f32) -> f32 {
     fma(p, x, -0.3333328)
 }
 
+/// `(1 - x) / (1 + x) = 1 + x p(x)`, to 29.9 bits.
+pub fn tanh_far(x: f32) -> f32 {
+    let p: f32 = -0.7244415;
+    let p = fma(p, x, 1.5357308);
+    let p = fma(p, x, -1.9026548);
+    let p = fma(p, x, 1.9883137);
+    let p = fma(p, x, -1.9992384);
+    let p = fma(p, x, 1.9999765);
+    fma(p, x, -1.9999998)
+}
+
 /// `erf(x) = x + x p(x²)`, to 29.3 bits.
 pub fn erf_near(x: f32) -> f32 {
     let p: f32 = 7.846108e-05;
@@ -144,22 +170,21 @@ pub fn erf_near(x: f32) -> f32 {
     fma(p, x, 0.12837917)
 }
 
-/// `erf(1 + x) = 1 - exp(p(x))`, to 26.9 bits.
+/// `erf(1 + x) = 1 - 2^p(x)`, to 27.7 bits.
 pub fn erf_far(x: f32) -> f32 {
-    let p: f32 = 0.00014873754;
-    let p = fma(p, x, -0.0016844927);
-    let p = fma(p, x, 0.009700233);
-    let p = fma(p, x, -0.041390155);
-    let p = fma(p, x, -0.8431456);
-    let p = fma(p, x, -2.6389644);
-    fma(p, x, -1.8496056)
+    let p: f32 = 0.00021591148;
+    let p = fma(p, x, -0.0024380619);
+    let p = fma(p, x, 0.0140101835);
+    let p = fma(p, x, -0.059726935);
+    let p = fma(p, x, -1.2163968);
+    let p = fma(p, x, -3.8072217);
+    fma(p, x, -2.6684167)
 }
 
-/// `1 / cbrt(x)`, roughly, to 7.1 bits.
-pub fn inverse_cbrt_guess(x: f32) -> f32 {
-    let p: f32 = 0.00058269297;
-    let p = fma(p, x, -0.01294001);
-    let p = fma(p, x, 0.10822283);
-    let p = fma(p, x, -0.44018316);
-    fma(p, x, 1.3372432)
+/// `1 / cbrt(x)` for `x` from 1 to 1.27, to 18.0 bits.
+pub fn inverse_cbrt(x: f32) -> f32 {
+    let p: f32 = -0.11503261;
+    let p = fma(p, x, 0.5586028);
+    let p = fma(p, x, -1.1050025);
+    fma(p, x, 1.661429)
 }
