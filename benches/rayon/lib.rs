@@ -69,7 +69,7 @@ macro_rules! export {
 }
 
 export! {
-    attention(tokens, scale, queries, keys, values, out);
+    attention(tokens, heads, scale, queries, keys, values, out);
     bias_gelu(n, columns, bias, x, y);
     black_scholes(n, market, spot, strike, years, call, put);
     column_advection(n, x, w, face_jacobian, cell_jacobian, y);
@@ -87,7 +87,7 @@ export! {
     mandelbrot(width, height, corner, step, limit, times);
     matmul_naive(m, n, k, a, b, c);
     matmul_tiled(m, n, k, a, b, c);
-    maxwell_3d(nx, ny, gain, hx, hy, hz, ex, ey, ez);
+    maxwell_3d(nx, ny, nz, gain, hx, hy, hz, ex, ey, ez);
     nbody(n, softening, bodies, acceleration);
     nearest_points(n, count, points, queries, nearest);
     particle_push(n, width, height, dt, field, particles);
@@ -95,7 +95,7 @@ export! {
     quantised_matvec(rows, words, weights, scales, x, y);
     radix_scatter(shift, keys, offsets, sorted);
     reduce_sum(n, x, total);
-    rotary_embedding(width, positions, frequencies, pairs);
+    rotary_embedding(width, tokens, positions, frequencies, pairs);
     saxpy(n, a, x, y);
     sha256(n, messages, digests);
     shallow_water(width, height, ratio, h, hu, hv, new_h, new_hu, new_hv);

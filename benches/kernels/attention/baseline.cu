@@ -6,7 +6,7 @@ struct alignas(16) Row {
     float at[HEAD];
 };
 
-extern "C" __global__ void attention(int tokens, float scale, const Row* __restrict__ queries,
+extern "C" __global__ void attention(int tokens, int heads, float scale, const Row* __restrict__ queries,
                                      const Row* __restrict__ keys, const Row* __restrict__ values,
                                      Row* __restrict__ out) {
     int token = blockIdx.x * blockDim.x + threadIdx.x, first = blockIdx.y * tokens;

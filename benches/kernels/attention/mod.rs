@@ -12,6 +12,7 @@ pub fn workload(size: Size) -> Workload {
     Workload {
         arguments: vec![
             int(tokens),
+            int(heads),
             value(scale),
             rows(1),
             rows(2),

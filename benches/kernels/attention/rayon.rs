@@ -6,6 +6,7 @@ type Row = [f32; 32];
 
 pub fn attention(
     tokens: usize,
+    _heads: usize,
     scale: f32,
     queries: &[Row],
     keys: &[Row],

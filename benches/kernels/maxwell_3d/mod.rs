@@ -16,6 +16,7 @@ pub fn workload(size: Size) -> Workload {
         arguments: vec![
             int(nx),
             int(ny),
+            int(nz),
             input(&random(1, n, 0.1, 0.5)),
             input(&field(2)),
             input(&field(3)),

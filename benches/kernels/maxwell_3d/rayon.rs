@@ -6,6 +6,7 @@ use rayon::prelude::*;
 pub fn maxwell_3d(
     nx: usize,
     ny: usize,
+    _nz: usize,
     gain: &[f32],
     hx: &[f32],
     hy: &[f32],

@@ -2,7 +2,7 @@
 // Moves 16 n = 537 MB; 7 n = 235 Mflop, and n sines and cosines.
 constexpr int PAIRS = 64;
 
-extern "C" __global__ void rotary_embedding(int width, const unsigned* __restrict__ positions,
+extern "C" __global__ void rotary_embedding(int width, int tokens, const unsigned* __restrict__ positions,
                                             const float* __restrict__ frequencies, float2* __restrict__ pairs) {
     int x = blockIdx.x * blockDim.x + threadIdx.x, token = blockIdx.y;
     if (x >= width) return;

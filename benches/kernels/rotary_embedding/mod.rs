@@ -13,6 +13,7 @@ pub fn workload(size: Size) -> Workload {
     Workload {
         arguments: vec![
             int(width),
+            int(tokens),
             input(&random_below(1, tokens, 8192)),
             input(&frequencies),
             updated(random(2, 2 * n, -1.0, 1.0).as_chunks::<2>().0),

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 pub fn rotary_embedding(
     width: usize,
+    _tokens: usize,
     positions: &[u32],
     frequencies: &[f32],
     pairs: &mut [[f32; 2]],
