@@ -35,7 +35,7 @@ pub fn shallow_water(
     new_hu: &mut [f64],
     new_hv: &mut [f64],
 ) {
-    let at = |x: usize, y: usize| [h, hu, hv].map(|field| field[y * width + x]);
+    let row = |y: usize| [h, hu, hv].map(|field| &field[y * width..][..width]);
     let before = |i: usize, len: usize| if i == 0 { len - 1 } else { i - 1 };
     let after = |i: usize, len: usize| if i + 1 == len { 0 } else { i + 1 };
     let rows = (
@@ -46,14 +46,38 @@ pub fn shallow_water(
     rows.into_par_iter()
         .enumerate()
         .for_each(|(y, (h, hu, hv))| {
-            for x in 0..width {
-                let here = at(x, y);
-                let west = through_face(at(before(x, width), y), here, 0);
-                let east = through_face(here, at(after(x, width), y), 0);
-                let south = through_face(at(x, before(y, height)), here, 1);
-                let north = through_face(here, at(x, after(y, height)), 1);
+            let (below, middle, above) = (row(before(y, height)), row(y), row(after(y, height)));
+            for x in [0, width - 1] {
+                let around = [
+                    (middle, before(x, width)),
+                    (middle, after(x, width)),
+                    (below, x),
+                    (above, x),
+                ];
                 [h[x], hu[x], hv[x]] =
-                    from_fn(|k| (east[k] - west[k] + north[k] - south[k]).mul_add(-ratio, here[k]));
+                    step(ratio, at(middle, x), around.map(|(row, x)| at(row, x)));
+            }
+            let (h, hu, hv) = (&mut h[..width], &mut hu[..width], &mut hv[..width]);
+            for x in 1..width - 1 {
+                let around = [
+                    at(middle, x - 1),
+                    at(middle, x + 1),
+                    at(below, x),
+                    at(above, x),
+                ];
+                [h[x], hu[x], hv[x]] = step(ratio, at(middle, x), around);
             }
         });
+}
+
+#[inline(always)]
+fn at([h, hu, hv]: [&[f64]; 3], x: usize) -> State {
+    [h[x], hu[x], hv[x]]
+}
+
+#[inline(always)]
+fn step(ratio: f64, here: State, [left, right, below, above]: [State; 4]) -> State {
+    let (west, east) = (through_face(left, here, 0), through_face(here, right, 0));
+    let (south, north) = (through_face(below, here, 1), through_face(here, above, 1));
+    from_fn(|k| (east[k] - west[k] + north[k] - south[k]).mul_add(-ratio, here[k]))
 }
