@@ -13,7 +13,7 @@ pub use host::error::{Error, Panic};
 pub use host::image::{Image, Version};
 pub use host::instance;
 pub use host::shape::{Extent, Grid, Shape};
-pub use in_kernel::{hooks, tensor};
+pub use in_kernel::{fast, hooks, tensor};
 pub use kernel_abi::Properties;
 pub use kernel_macros::device_library;
 pub use kernel_sim::{Counters, Fault, FaultKind, Site, SourceLine};
@@ -41,7 +41,7 @@ pub mod __private {
     pub use crate::host::instance::export::{Compiled, Exported};
     pub use crate::host::launch::{Launch, LengthRule};
     pub use crate::in_kernel::primitives::context::{BufferArg, Thread};
-    pub use crate::in_kernel::primitives::{has_ptx, inline_ptx, operand};
+    pub use crate::in_kernel::primitives::{has_ptx, inline_ptx, operand, unroll};
     pub use kernel_abi as abi;
     pub use kernel_macros::compile_instance;
     #[cfg(target_arch = "aarch64")]

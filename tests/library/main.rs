@@ -3,6 +3,7 @@
 
 mod arch;
 mod atomics;
+mod fast;
 mod half_floats;
 mod iterators;
 mod markers;

@@ -24,6 +24,7 @@ mod shapes;
 mod streams;
 mod type_info;
 mod unchecked;
+mod unroll;
 mod versions;
 mod waiting;
 mod warps;

@@ -53,3 +53,22 @@ same_cost! {
         a.iter().cloned().skip(first * row).take(row).rev().zip(a).map(|(x, y)| x * y),
         (0..row).map(|i| a[first * row + row - 1 - i] * a[i]);
 }
+
+/// std calls a `map`'s closure on the items that are skipped. If it has no side effects, skipping is still free.
+#[test]
+fn skipping_over_a_pure_closure() -> Result<(), kernel_rt::Error> {
+    #[kernel]
+    fn last_square(a: &[f32], out: &mut f32) {
+        *out = a.iter().map(|x| x * x).nth(a.len() - 1).unwrap();
+    }
+
+    let device = crate::sim();
+    let [short, long] = [10, 1000].map(|len| {
+        let mut out = device.zeros(1)?;
+        last_square::launch(&device, 1, &device.upload(&vec![3.0; len])?, &mut out)?;
+        assert_eq!(out.to_vec()?, [9.0]);
+        Ok::<_, kernel_rt::Error>(device.counters().unwrap().thread_instructions)
+    });
+    assert_eq!(short?, long?);
+    Ok(())
+}

@@ -59,6 +59,11 @@ pub fn copysign<T>(magnitude: T, sign: T) -> T;
 pub fn mul_add<T>(a: T, b: T, c: T) -> T;
 #[intrinsic]
 pub fn fast_math() -> bool;
+// As `/` and `sqrt` under `fast_math`.
+#[intrinsic]
+pub fn approximate_div<T>(a: T, b: T) -> T;
+#[intrinsic]
+pub fn approximate_sqrt<T>(a: T) -> T;
 
 // A GPU's approximate instructions. No other target has them.
 #[intrinsic]
@@ -69,6 +74,14 @@ pub fn estimate_log2(a: f32) -> f32;
 pub fn estimate_sin(a: f32) -> f32;
 #[intrinsic]
 pub fn estimate_cos(a: f32) -> f32;
+#[intrinsic]
+pub fn estimate_recip(a: f32) -> f32;
+#[intrinsic]
+pub fn estimate_rsqrt<T>(a: T) -> T;
+
+/// Asks for the innermost loop around the call to be unrolled by a constant factor, or fully if that is zero.
+#[intrinsic]
+pub fn unroll(factor: usize);
 
 // Types.
 #[intrinsic]

@@ -14,8 +14,8 @@ mod lang;
 mod primitives;
 
 pub use self::in_kernel::prelude::*;
-pub use self::in_kernel::{hooks, prelude, tensor};
+pub use self::in_kernel::{fast, hooks, prelude, tensor};
 
 pub mod __private {
-    pub use crate::primitives::{has_ptx, inline_ptx, operand};
+    pub use crate::primitives::{has_ptx, inline_ptx, operand, unroll};
 }

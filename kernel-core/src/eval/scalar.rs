@@ -34,6 +34,8 @@ pub fn unary(op: UnaryOp, ty: Type, a: u128) -> u128 {
         UnaryOp::Estimate(Estimate::Log2) => in_float!(ty, |a| a.log2()),
         UnaryOp::Estimate(Estimate::Sin) => in_float!(ty, |a| a.sin()),
         UnaryOp::Estimate(Estimate::Cos) => in_float!(ty, |a| a.cos()),
+        UnaryOp::Estimate(Estimate::Recip) => in_float!(ty, |a| a.recip()),
+        UnaryOp::Estimate(Estimate::Rsqrt) => in_float!(ty, |a| a.sqrt().recip()),
     }
 }
 

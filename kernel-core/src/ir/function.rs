@@ -47,13 +47,17 @@ pub enum InlineHint {
     Never,
 }
 
-/// What a back end and the tools after it should do with a loop.
+/// What the passes, a back end and the tools after it should do with a loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoopRequest {
     /// Do not unroll it.
     NoUnroll,
     /// Unroll it fully.
     FullUnroll,
+    /// The program asks for it to be unrolled fully, and it is an error if the passes cannot.
+    MustUnroll,
+    /// The program asks for this many copies of the body in each iteration. Unless a pass makes them, the back end does.
+    UnrollBy(u32),
     /// Vectorise it by `width`, and then unroll it fully if `is_whole`.
     #[allow(missing_docs)]
     Vectorise { width: u32, is_whole: bool },
@@ -120,6 +124,12 @@ impl Function {
     pub fn new_label(&mut self) -> Label {
         self.label_count += 1;
         Label(self.label_count - 1)
+    }
+
+    /// The latest request for a loop.
+    pub fn loop_request(&self, label: Label) -> Option<LoopRequest> {
+        let mut requests = self.loop_requests.iter().rev();
+        requests.find_map(|&(own, request)| (own == label).then_some(request))
     }
 
     /// The type of an operand of this function.

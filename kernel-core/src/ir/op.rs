@@ -154,11 +154,11 @@ pub enum UnaryOp {
     Ceil,
     Trunc,
     RoundTiesEven,
-    /// What a GPU's approximate instruction gives for an `F32`. Other targets never meet it.
+    /// What a GPU's approximation gives for an `F32`. Other targets never meet it.
     Estimate(Estimate),
 }
 
-/// A function that GPUs approximate in one instruction.
+/// A function that GPUs approximate in hardware.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Estimate {
@@ -166,6 +166,9 @@ pub enum Estimate {
     Log2,
     Sin,
     Cos,
+    Recip,
+    /// The reciprocal of the square root. Unlike the others, it also takes an `F64`.
+    Rsqrt,
 }
 
 /// How an integer's top bit reads.

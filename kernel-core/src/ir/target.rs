@@ -25,7 +25,7 @@ pub enum Capability {
     /// Global, shared and stack memory are separate address spaces, and atomic instructions cannot
     /// reach the stack. It provides [`GpuOp::InSpace`](super::GpuOp).
     AddressSpaces,
-    /// It has fast, approximate `f32` instructions. It provides [`UnaryOp::Estimate`](super::UnaryOp).
+    /// It has fast, approximate float instructions. It provides [`UnaryOp::Estimate`](super::UnaryOp).
     ApproximateMath,
     /// Swapping the operands of an `f32` sum, minimum or maximum never changes the bits of the result,
     /// not even the sign of a zero or a NaN. For `f64`, only a NaN's bits may change.

@@ -323,7 +323,7 @@ impl<'a> Verifier<'a> {
                 | Comparison::LessEqual(_),
                 ..,
             ) => alike(|ty| !ty.is_float()),
-            Op::Unary(UnaryOp::Estimate(_), _) => types[0] == Type::F32,
+            Op::Unary(UnaryOp::Estimate(of), _) if *of != Estimate::Rsqrt => types[0] == Type::F32,
             Op::Unary(..) | Op::Float(..) | Op::MulAdd(..) | Op::Compare(..) => {
                 alike(Type::is_float)
             }

@@ -75,6 +75,7 @@ pub fn run(
     if let Some(folded) = folded {
         convergence::run(kernel, folded, settings)?;
     }
+    late::requested_unroll::run(kernel, settings)?;
     keep_stage(kernel, "inline", report)?;
     let mut settings = *settings;
     if let Some(simd) = &explicit_simd {

@@ -17,6 +17,7 @@ mod sources;
 #[cfg(unix)]
 mod toolchain;
 mod unavailable;
+mod unroll;
 
 use std::sync::Arc;
 

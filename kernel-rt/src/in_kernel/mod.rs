@@ -15,6 +15,8 @@ pub mod primitives;
 use crate::primitives;
 
 pub mod block;
+#[cfg_attr(kernel_compiler, wanted_by(fast))]
+pub mod fast;
 pub mod hooks;
 pub mod index;
 mod instances;
@@ -28,6 +30,7 @@ pub mod slot;
 #[cfg_attr(kernel_compiler, wanted_by(tensor))]
 pub mod tensor;
 mod type_info;
+mod unroll;
 pub mod warp;
 
 /// The part of the crate's prelude that kernels can use.

@@ -150,6 +150,11 @@ impl Decoder<'_, '_, '_, '_> {
         match mode.format {
             Format::Single if is_plain => on_host!(self, ty, f32, count),
             Format::Double if is_plain => on_host!(self, ty, f64, count),
+            Format::Double if approximation.is_some() && self.opcode == "rcp" => {
+                self.map_elements(ty, 1, move |[a, ..]| {
+                    high_word_estimate(mode, f64::recip, a)
+                })
+            }
             format if approximation.is_some() => {
                 self.map_elements(ty, count, move |[a, b, c, _]| {
                     let operands = [a, b, c].map(|bits| mode.read(bits));
@@ -179,6 +184,9 @@ impl Decoder<'_, '_, '_, '_> {
             "ex2" => f64::exp2,
             _ => f64::tanh,
         };
+        if mode.format == Format::Double && mode.flushes {
+            return self.map_elements(ty, 1, move |[a, ..]| high_word_estimate(mode, function, a));
+        }
         self.map_elements(ty, 1, move |[a, ..]| {
             let exact = function(mode.read(a));
             mode.finish(approximate(mode.format, |rounding| {
@@ -250,6 +258,19 @@ fn approximate(format: Format, round: impl Fn(Rounding) -> u64) -> u64 {
     let around = [Rounding::Down, Rounding::Up].map(round);
     let farther = |&bits: &u64| bits != nearest && format.value(bits).is_finite();
     around.into_iter().find(farther).unwrap_or(nearest)
+}
+
+/// `rcp.approx.ftz.f64` and `rsqrt.approx.ftz.f64` read and write only the high 32 bits of a number. This gives
+/// the worse of the two such numbers around the result.
+fn high_word_estimate(mode: FloatMode, function: fn(f64) -> f64, a: u64) -> u64 {
+    const LOW: u64 = u32::MAX as u64;
+    let exact = function(mode.read(a & !LOW));
+    if exact.is_nan() || mode.read(a).is_nan() {
+        return mode.format.nan() & !LOW;
+    }
+    let bits = exact.to_bits();
+    let is_nearer_below = (1..=LOW / 2).contains(&(bits & LOW));
+    mode.finish((bits & !LOW) + (u64::from(is_nearer_below) << 32))
 }
 
 /// `div.approx` multiplies by a reciprocal, which is zero once the divisor passes 2^126.

@@ -6,6 +6,7 @@ mod constants;
 #[no_overflow_checks]
 pub(crate) mod decimal;
 mod exact;
+pub mod fast;
 #[exact_floats]
 pub mod math;
 mod transcendental;

@@ -1,10 +1,7 @@
 //! The methods whose results are approximate. `math` has the algorithms.
 
-use super::math;
-use super::modules::f32::consts::{LN_2, LOG2_E, LOG10_2};
-use crate::intrinsics::{
-    estimate_cos, estimate_exp2, estimate_log2, estimate_sin, fast_math, has_approximate_math,
-};
+use super::{fast, math};
+use crate::intrinsics::fast_math;
 
 macro_rules! methods {
     ($T:ident $format:ident) => {
@@ -45,9 +42,6 @@ macro_rules! methods {
             pub fn cosh(self) -> $T {
                 math::$format::hyperbolic::cosh(self)
             }
-            pub fn tanh(self) -> $T {
-                math::$format::hyperbolic::tanh(self)
-            }
             pub fn asinh(self) -> $T {
                 math::$format::hyperbolic::asinh(self)
             }
@@ -66,114 +60,38 @@ methods!(f32 single);
 #[wanted_by(f64)]
 methods!(f64 double);
 
-impl f64 {
-    pub fn exp(self) -> f64 {
-        math::double::exp::exp(self)
-    }
-    pub fn exp2(self) -> f64 {
-        math::double::exp::exp2(self)
-    }
-    pub fn ln(self) -> f64 {
-        math::double::log::ln(self)
-    }
-    pub fn log2(self) -> f64 {
-        math::double::log::log2(self)
-    }
-    pub fn log10(self) -> f64 {
-        math::double::log::log10(self)
-    }
-    pub fn sin(self) -> f64 {
-        math::double::trig::sin(self)
-    }
-    pub fn cos(self) -> f64 {
-        math::double::trig::cos(self)
-    }
-    pub fn sin_cos(self) -> (f64, f64) {
-        math::double::trig::sin_cos(self)
-    }
-    pub fn tan(self) -> f64 {
-        math::double::trig::tan(self)
-    }
-    pub fn powf(self, exponent: f64) -> f64 {
-        math::double::power::powf(self, exponent)
-    }
+/// Defines the methods that `fast_math` can change.
+macro_rules! estimated {
+    ($T:ident $format:ident) => {
+        estimated! {
+            $T $format;
+            exp::exp() -> $T;
+            exp::exp2() -> $T;
+            log::ln() -> $T;
+            log::log2() -> $T;
+            log::log10() -> $T;
+            trig::sin() -> $T;
+            trig::cos() -> $T;
+            trig::sin_cos() -> ($T, $T);
+            trig::tan() -> $T;
+            hyperbolic::tanh() -> $T;
+            power::powf(exponent) -> $T;
+        }
+    };
+    ($T:ident $format:ident; $($file:ident::$name:ident($($other:ident)?) -> $Output:ty;)*) => {
+        impl $T {$(
+            pub fn $name(self $(, $other: $T)?) -> $Output {
+                if fast_math() {
+                    fast::$format::$name(self $(, $other)?)
+                } else {
+                    math::$format::$file::$name(self $(, $other)?)
+                }
+            }
+        )*}
+    };
 }
 
-/// The functions that `fast_math` hands to a GPU's approximate instructions.
-impl f32 {
-    pub fn exp(self) -> f32 {
-        if fast_math() && has_approximate_math() {
-            estimate_exp2(self * LOG2_E)
-        } else {
-            math::single::exp::exp(self)
-        }
-    }
-    pub fn exp2(self) -> f32 {
-        if fast_math() && has_approximate_math() {
-            estimate_exp2(self)
-        } else {
-            math::single::exp::exp2(self)
-        }
-    }
-    pub fn ln(self) -> f32 {
-        if fast_math() && has_approximate_math() {
-            estimate_log2(self) * LN_2
-        } else {
-            math::single::log::ln(self)
-        }
-    }
-    pub fn log2(self) -> f32 {
-        if fast_math() && has_approximate_math() {
-            estimate_log2(self)
-        } else {
-            math::single::log::log2(self)
-        }
-    }
-    pub fn log10(self) -> f32 {
-        if fast_math() && has_approximate_math() {
-            estimate_log2(self) * LOG10_2
-        } else {
-            math::single::log::log10(self)
-        }
-    }
-    pub fn sin(self) -> f32 {
-        if fast_math() && has_approximate_math() {
-            estimate_sin(self)
-        } else {
-            math::single::trig::sin(self)
-        }
-    }
-    pub fn cos(self) -> f32 {
-        if fast_math() && has_approximate_math() {
-            estimate_cos(self)
-        } else {
-            math::single::trig::cos(self)
-        }
-    }
-    pub fn sin_cos(self) -> (f32, f32) {
-        if fast_math() && has_approximate_math() {
-            (estimate_sin(self), estimate_cos(self))
-        } else {
-            math::single::trig::sin_cos(self)
-        }
-    }
-    pub fn tan(self) -> f32 {
-        if fast_math() && has_approximate_math() {
-            estimate_sin(self) / estimate_cos(self)
-        } else {
-            math::single::trig::tan(self)
-        }
-    }
-    pub fn powf(self, exponent: f32) -> f32 {
-        if fast_math()
-            && has_approximate_math()
-            && self > 0.0
-            && self.is_finite()
-            && exponent.is_finite()
-        {
-            estimate_exp2(exponent * estimate_log2(self))
-        } else {
-            math::single::power::powf(self, exponent)
-        }
-    }
-}
+#[wanted_by(f32)]
+estimated!(f32 single);
+#[wanted_by(f64)]
+estimated!(f64 double);

@@ -1,13 +1,13 @@
 //! The float functions that `std` lacks.
 
-use core::float::math;
+use core::float::{fast, math};
 
 use crate::in_kernel::math::FloatExt;
 
 impl FloatExt for f32 {
     fn rsqrt(self) -> f32 {
         if core::intrinsics::fast_math() {
-            1.0 / self.sqrt()
+            fast::single::rsqrt(self)
         } else {
             math::single::power::rsqrt(self)
         }
@@ -19,7 +19,11 @@ impl FloatExt for f32 {
 
 impl FloatExt for f64 {
     fn rsqrt(self) -> f64 {
-        math::double::power::rsqrt(self)
+        if core::intrinsics::fast_math() {
+            fast::double::rsqrt(self)
+        } else {
+            math::double::power::rsqrt(self)
+        }
     }
     fn erf(self) -> f64 {
         math::double::exp::erf(self)

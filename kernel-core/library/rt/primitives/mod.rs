@@ -9,6 +9,7 @@ mod math;
 #[wanted_by(warp)]
 mod warp;
 
+pub use core::float::fast;
 use core::intrinsics;
 pub use core::intrinsics::*;
 

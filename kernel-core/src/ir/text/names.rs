@@ -59,6 +59,8 @@ impl Named for UnaryOp {
         ("log2.approx", UnaryOp::Estimate(Estimate::Log2)),
         ("sin.approx", UnaryOp::Estimate(Estimate::Sin)),
         ("cos.approx", UnaryOp::Estimate(Estimate::Cos)),
+        ("recip.approx", UnaryOp::Estimate(Estimate::Recip)),
+        ("rsqrt.approx", UnaryOp::Estimate(Estimate::Rsqrt)),
         ("fneg", UnaryOp::FloatNeg),
         ("fabs", UnaryOp::FloatAbs),
         ("sqrt", UnaryOp::Sqrt(Precision::Exact)),

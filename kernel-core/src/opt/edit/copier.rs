@@ -69,6 +69,8 @@ impl Copier {
                 Op::Block { label, .. } | Op::Loop { label, .. } => {
                     let old = std::mem::replace(label, function.new_label());
                     self.labels.insert(old, *label);
+                    let request = source.unwrap_or(function).loop_request(old);
+                    (function.loop_requests).extend(request.map(|request| (*label, request)));
                 }
                 Op::Break { label, .. } | Op::Continue { label, .. } => {
                     *label = self.labels.get(label).copied().unwrap_or(*label);

@@ -39,6 +39,11 @@ const INDEXES_STACK: Budget = Budget {
     iterations: 64,
     cost: 2400,
 };
+/// The same in a function that uses `unroll!`, whose larger arrays are filled by loops that the program cannot mark.
+const INDEXES_STACK_BESIDE_MARKED: Budget = Budget {
+    iterations: 512,
+    ..INDEXES_STACK
+};
 /// The most instructions that are copied for one loop, and in one pass over a function.
 const MAX_COPIED: usize = 12_000;
 const MAX_COPIED_IN_ALL: usize = 60_000;
@@ -46,8 +51,14 @@ const MAX_COPIED_IN_ALL: usize = 60_000;
 /// Returns whether anything changed.
 pub fn run(function: &mut Function) -> bool {
     edit::with_body(function, |function, body| {
+        let mut requests = function.loop_requests.iter();
+        let stack_budget = match requests.any(|&(_, request)| request == LoopRequest::MustUnroll) {
+            true => INDEXES_STACK_BESIDE_MARKED,
+            false => INDEXES_STACK,
+        };
         let mut unroller = Unroller {
             function,
+            stack_budget,
             offsets: FxHashMap::default(),
             copied: 0,
         };
@@ -56,8 +67,35 @@ pub fn run(function: &mut Function) -> bool {
     })
 }
 
+/// Straight code for the first `count` iterations of a loop, and the values with which the next would start.
+pub fn first_iterations(
+    function: &mut Function,
+    own_loop: &Inst,
+    count: usize,
+) -> (Region, Vec<Operand>) {
+    let Op::Loop {
+        label,
+        params,
+        init,
+        body,
+    } = &own_loop.op
+    else {
+        unreachable!("only a loop has iterations");
+    };
+    let (mut code, mut values) = (Region::new(), init.clone());
+    for _ in 0..count {
+        let mut iteration = Copier::replacing(params, &values).copy(function, body);
+        let end = edit::end_iteration(function, *label, &mut iteration);
+        let results = edit::fresh_values(function, params);
+        values = edit::operands(&results);
+        code.push(edit::block(end, iteration, results, own_loop.site));
+    }
+    (code, values)
+}
+
 struct Unroller<'a> {
     function: &'a mut Function,
+    stack_budget: Budget,
     /// The values so far that are a constant offset from a pointer.
     offsets: FxHashMap<Value, Constant>,
     copied: usize,
@@ -94,21 +132,16 @@ impl Unroller<'_> {
         else {
             return None;
         };
+        if let Some(LoopRequest::UnrollBy(_)) = self.function.loop_request(*label) {
+            return None;
+        }
         let iterations = self.trip_count(*label, params, init, body)?;
         let copied = iterations * size(body);
         if copied > MAX_COPIED || self.copied + copied > MAX_COPIED_IN_ALL {
             return None;
         }
         self.copied += copied;
-        let mut unrolled = Region::new();
-        let mut values = init.clone();
-        for _ in 0..iterations {
-            let mut iteration = Copier::replacing(params, &values).copy(self.function, body);
-            let end = edit::end_iteration(self.function, *label, &mut iteration);
-            let results = edit::fresh_values(self.function, params);
-            values = edit::operands(&results);
-            unrolled.push(edit::block(end, iteration, results, inst.site));
-        }
+        let (mut unrolled, _) = first_iterations(self.function, inst, iterations);
         unrolled.push(edit::statement(Op::Unreachable, inst.site));
         Some(unrolled)
     }
@@ -145,7 +178,7 @@ impl Unroller<'_> {
         });
         let has_inner_loop = contains(body, &|op| matches!(op, Op::Loop { .. }));
         let mut values = simulation.values(init);
-        for iteration in 0..=INDEXES_STACK.iterations {
+        for iteration in 0..=self.stack_budget.iterations {
             simulation.indexes_stack |= values
                 .iter()
                 .any(|&value| simulation.is_in_small_slot(value));
@@ -156,7 +189,7 @@ impl Unroller<'_> {
             simulation.decided = false;
             simulation.region(body);
             let budget = match (simulation.indexes_stack, has_inner_loop) {
-                (true, _) => INDEXES_STACK,
+                (true, _) => self.stack_budget,
                 (false, false) => PLAIN,
                 (false, true) => return None,
             };

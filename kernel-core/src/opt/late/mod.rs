@@ -3,6 +3,8 @@
 //!
 //! | pass | what it does |
 //! | --- | --- |
+//! | [`requested_unroll`] | Unrolls the loops that `unroll!` marks. It runs earlier, before explicit SIMD is lowered. |
+//! | [`dead_loops`] | Deletes counted loops that have no effects and no results. |
 //! | [`full_unroll`] | Unrolls loops with a small constant trip count, so that SROA can promote the arrays that they index. |
 //! | [`stack_slots`] | Removes stack slots that are never read, or only hold constants or a copy of read-only memory. |
 //! | [`licm`] | Hoists invariant arithmetic, checks and loads out of loops. |
@@ -12,10 +14,12 @@
 //! [`recursion`] and [`spin_limit`] come last of all, and add run-time checks to recursive
 //! functions.
 
+mod dead_loops;
 mod full_unroll;
 mod if_conversion;
 mod licm;
 pub mod recursion;
+pub mod requested_unroll;
 pub mod spin_limit;
 mod stack_slots;
 mod whole_warps;
@@ -57,7 +61,7 @@ pub fn run(kernel: &mut Kernel, settings: &Settings) {
 /// Fully unrolls what it can of every loop nest, from the inside out.
 pub fn unroll_loops(function: &mut Function, context: &mut Context) {
     for _ in 0..MAX_UNROLL_DEPTH {
-        if !full_unroll::run(function) {
+        if !(dead_loops::run(&mut function.body) | full_unroll::run(function)) {
             break;
         }
         canonicalise(function, context);

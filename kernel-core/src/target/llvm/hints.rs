@@ -30,8 +30,8 @@ impl<'c> Builder<'c> {
             )
         };
         let requests = match request {
-            LoopRequest::NoUnroll => vec![unroll(false)],
-            LoopRequest::FullUnroll => vec![unroll(true)],
+            LoopRequest::NoUnroll | LoopRequest::UnrollBy(_) => vec![unroll(false)],
+            LoopRequest::FullUnroll | LoopRequest::MustUnroll => vec![unroll(true)],
             LoopRequest::Vectorise { width, is_whole } => vec![
                 unroll(false),
                 node("vectorize.width", &number(width)),

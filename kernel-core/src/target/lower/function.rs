@@ -133,26 +133,7 @@ impl<'c> Body<'_, '_, 'c> {
                 params,
                 body,
                 ..
-            } => {
-                let countdown = self.countdown(*label);
-                let (again, values) = Join::start_loop(b, &args);
-                self.bind(params, &values);
-                if let Some((left, interval)) = countdown {
-                    self.count_down(left, interval);
-                }
-                self.labels.insert(*label, again);
-                if let Some(&(_, request)) = self
-                    .function
-                    .loop_requests
-                    .iter()
-                    .find(|(own, _)| own == label)
-                {
-                    self.hints.insert(*label, b.loop_hint(request));
-                }
-                if self.region(body) {
-                    b.unreachable();
-                }
-            }
+            } => self.repeat(*label, params, &args, body),
             Op::Break { label, .. } | Op::Continue { label, .. } => {
                 let target = self.labels.get_mut(label);
                 let from = b.current_block();
@@ -196,6 +177,35 @@ impl<'c> Body<'_, '_, 'c> {
             }
         }
         !op.is_terminator()
+    }
+
+    /// Emits a loop. If it is to be unrolled by a factor, the back edges of each copy of the body go to the next.
+    fn repeat(&mut self, label: Label, params: &[Value], init: &[Val<'c>], body: &[Inst]) {
+        let (b, request) = (self.b, self.function.loop_request(label));
+        let countdown = self.countdown(label);
+        let (again, values) = Join::start_loop(b, init);
+        self.bind(params, &values);
+        if let Some((left, interval)) = countdown {
+            self.count_down(left, interval);
+        }
+        // An earlier copy of an enclosing loop's body may have left a hint.
+        self.hints.remove(&label);
+        if let Some(LoopRequest::UnrollBy(factor)) = request {
+            for _ in 1..factor {
+                self.labels.insert(label, Join::new(b));
+                if self.region(body) {
+                    b.unreachable();
+                }
+                let next = self.labels.remove(&label).expect("it was just inserted");
+                let Some(values) = next.land(b) else { return };
+                self.bind(params, &values);
+            }
+        }
+        self.labels.insert(label, again);
+        (self.hints).extend(request.map(|request| (label, b.loop_hint(request))));
+        if self.region(body) {
+            b.unreachable();
+        }
     }
 
     /// For a waiting loop, the iterations that are left before its next pause, and their first value.

@@ -12,11 +12,13 @@
 //! | [`mod@shared`], [`scratch`] | A block's shared memory, and a launch's scratch memory |
 //! | [`lanes`] | The operations on a whole `Simd` |
 //! | [`ptx`] | What `ptx!` expands to |
+//! | [`fast`] | The functions of `kernel_rt::fast`, for each float type |
 //! | [`math`], [`type_info`] | The impls of `FloatExt` and `TypeInfo` |
 //!
 //! They find the running kernel thread in [`context`], which has no counterpart in compiled code.
 
 pub mod context;
+pub mod fast;
 pub mod lanes;
 mod math;
 mod memory;
@@ -30,3 +32,7 @@ mod warp;
 pub use kernel_abi::{MAX_BLOCK_THREADS, SCRATCH_BYTES, WARP_SIZE};
 
 pub use self::{memory::*, ptx::*, scratch::*, shared::*, thread::*, type_info::*, warp::*};
+
+/// Asks the kernel compiler to unroll the innermost loop around the call by a constant factor, or fully if that is zero.
+#[inline(always)]
+pub fn unroll(_factor: usize) {}

@@ -2,12 +2,13 @@
 //!
 //! An intrinsic is a library function marked `#[intrinsic]`, which is recognised by its name, as in
 //! `rustc_codegen_ssa::mir::intrinsic`. Those for arithmetic, types and threads are here; the
-//! others are in `memory`, `shared`, `simd` and `gpu`.
+//! others are in `memory`, `shared`, `simd`, `unroll` and `gpu`.
 
 mod gpu;
 mod memory;
 mod shared;
 mod simd;
+mod unroll;
 
 pub use self::shared::SharedMemory;
 use super::{Builder, ImplicitParam, Lowered, Value, sign_of};
@@ -24,6 +25,10 @@ impl Builder<'_, '_> {
         let name = name.as_str();
         if let Some(name) = name.strip_prefix("simd_") {
             return self.simd_intrinsic(name, args, values);
+        }
+        if name == "unroll" {
+            self.request_unrolling(values[0].scalar());
+            return Ok(Value::unit());
         }
         let ty = args.first().copied().unwrap_or(Ty::unit());
         let operands: Vec<_> = values
@@ -91,6 +96,10 @@ impl Builder<'_, '_> {
             "estimate_log2" => Op::Unary(UnaryOp::Estimate(Estimate::Log2), a),
             "estimate_sin" => Op::Unary(UnaryOp::Estimate(Estimate::Sin), a),
             "estimate_cos" => Op::Unary(UnaryOp::Estimate(Estimate::Cos), a),
+            "estimate_recip" => Op::Unary(UnaryOp::Estimate(Estimate::Recip), a),
+            "estimate_rsqrt" => Op::Unary(UnaryOp::Estimate(Estimate::Rsqrt), a),
+            "approximate_div" => Op::Float(FloatOp::Div, Precision::Approximate, a, b),
+            "approximate_sqrt" => Op::Unary(UnaryOp::Sqrt(Precision::Approximate), a),
             "mul_add" => Op::MulAdd(a, b, operands[2]),
             _ => return Ok(None),
         };

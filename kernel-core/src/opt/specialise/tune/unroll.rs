@@ -179,6 +179,7 @@ impl Unroller<'_> {
 
     /// The cost model. It returns the unroll factor, or else may mark the loop for full unrolling.
     fn choose_factor(&mut self, label: Label, body: &[Inst], tests: &[Test]) -> Option<u32> {
+        self.function.loop_request(label).is_none().then_some(())?;
         let (first, cost) = (tests.first()?, cost(body));
         if contains(body, &|op| matches!(op, Op::Loop { .. })) {
             return None;
