@@ -10,6 +10,7 @@ mod front;
 mod ir;
 mod job;
 mod opt;
+mod stack;
 mod stored;
 mod target;
 #[cfg(test)]

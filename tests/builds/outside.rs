@@ -27,6 +27,21 @@ fn main() -> Result<(), kernel_rt::Error> {
 "#;
 
 #[test]
+fn it_builds_in_3_gb_of_address_space() {
+    let project = Project::new("limited", DEPENDENCIES);
+    project.write("src/lib.rs", "");
+    project.cargo("build");
+    project.write(
+        "src/lib.rs",
+        "#[kernel_rt::kernel] pub fn double(x: &mut f32) { *x *= 2.0 }",
+    );
+    let mut shell = project.tool("sh");
+    let script = "ulimit -v 3000000 && exec \"$0\" build --quiet --jobs 1";
+    shell.args(["-c", script, env!("CARGO")]);
+    succeeded(shell.output().unwrap());
+}
+
+#[test]
 fn it_builds_from_git_links_no_compiler_and_follows_edits() {
     let project = Project::new("first", DEPENDENCIES);
     project.write("src/main.rs", SAXPY);

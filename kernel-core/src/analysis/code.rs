@@ -9,6 +9,18 @@ pub fn size(region: &[Inst]) -> usize {
     count
 }
 
+/// The most regions that are nested inside this one.
+pub fn nesting_depth(region: &[Inst]) -> usize {
+    let depth = |inst: &Inst| match &inst.op {
+        Op::Block { body, .. } | Op::Loop { body, .. } => 1 + nesting_depth(body),
+        Op::If {
+            then, otherwise, ..
+        } => 1 + nesting_depth(then).max(nesting_depth(otherwise)),
+        _ => 0,
+    };
+    region.iter().map(depth).max().unwrap_or(0)
+}
+
 /// Whether any operation, at any depth, passes the test.
 pub fn contains(region: &[Inst], test: &impl Fn(&Op) -> bool) -> bool {
     region.iter().any(|inst| {

@@ -14,17 +14,20 @@ pub struct MachineCode {
 }
 
 pub fn generate(targets: &Targets, report: &mut Report) -> super::Result<MachineCode> {
+    let empty = &report.fork();
     let code = std::thread::scope(|scope| {
-        let (mut cpu_report, (kernel, settings)) = (report.fork(), targets.for_cpu());
-        let native = threads::start(scope, move || {
-            (Cpu.compile(kernel, settings, &mut cpu_report), cpu_report)
+        let (kernel, settings) = targets.for_cpu();
+        let native = threads::start_back_end(scope, kernel, move || {
+            let mut report = empty.fork();
+            (Cpu.compile(kernel, settings, &mut report), report)
         });
         let mut versions = Vec::new();
         for (position, gpu) in targets.gpus.iter().enumerate() {
-            let (mut gpu_report, mut guarded_report) = (report.fork(), report.fork());
-            let guarded = threads::start(scope, move || {
-                (guarded_versions(gpu, &mut guarded_report), guarded_report)
+            let guarded = threads::start_back_end(scope, &gpu.kernel, move || {
+                let mut report = empty.fork();
+                (guarded_versions(gpu, &mut report), report)
             });
+            let mut gpu_report = report.fork();
             let general = version(
                 gpu.target,
                 &gpu.kernel,

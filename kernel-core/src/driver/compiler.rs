@@ -1,5 +1,6 @@
 //! The compiler of one crate, on a thread of its own.
 
+use std::any::Any;
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -8,19 +9,19 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, Once, PoisonError};
 
 use super::cache::Cache;
-use super::threads::{self, THREAD_NAME};
+use super::threads::{self, MAIN_STACK_BYTES, THREAD_NAME};
 use super::{modules, pipeline};
 use crate::Position;
 use crate::front::dep_tracking::LocalModules;
 use crate::front::{FrontEnd, Probes};
-use crate::{Compiled, CrateSource, Diagnostic, Job, PtxModule, Request};
+use crate::{Compiled, CrateSource, Diagnostic, Job, PtxModule, Request, stack};
 
 /// Work for the thread.
 type Task = Box<dyn FnOnce(&mut Session) + Send>;
 
 /// Compiles the kernels of one crate, which it reads once.
 pub struct Compiler {
-    tasks: Sender<(Task, Sender<String>)>,
+    tasks: Sender<(Task, Sender<Diagnostic>)>,
 }
 
 /// What the thread keeps between tasks.
@@ -97,7 +98,7 @@ impl Compiler {
     }
 
     fn start(source: Arc<dyn CrateSource>, cache: Option<(PathBuf, u64)>) -> Compiler {
-        let (tasks, inbox) = channel::<(Task, Sender<String>)>();
+        let (tasks, inbox) = channel::<(Task, Sender<Diagnostic>)>();
         let serve = move || {
             let modules = Rc::new(LocalModules::new(source.clone()));
             let open = |(folder, most)| Cache::open(folder, most, source.clone(), modules.clone());
@@ -112,18 +113,13 @@ impl Compiler {
                 if let Err(payload) = catch_unwind(AssertUnwindSafe(|| task(&mut session))) {
                     // Its answers may be half filled in.
                     session.front.take();
-                    let text = payload.downcast_ref::<String>().map(String::as_str);
-                    let _ = crashes.send(
-                        text.or(payload.downcast_ref::<&str>().copied())
-                            .unwrap_or_default()
-                            .to_owned(),
-                    );
+                    let _ = crashes.send(explain_crash(&*payload));
                 }
             }
         };
         silence_panics();
         // If the thread does not start, its inbox closes and every request says so.
-        let _ = threads::builder().spawn(serve);
+        let _ = threads::start_main(serve);
         Compiler { tasks }
     }
 
@@ -157,18 +153,14 @@ impl Compiler {
         &self,
         task: impl FnOnce(&mut Session) -> Result<T, Vec<Diagnostic>> + Send + 'static,
     ) -> Result<T, Vec<Diagnostic>> {
-        self.in_session(task).unwrap_or_else(|crash| {
-            // Code that rustc rejects is the likeliest cause, and then its error says more.
-            Err(vec![Diagnostic {
-                defers_to_rustc: true,
-                ..Diagnostic::internal(format!("internal compiler error: {crash}"))
-            }])
-        })
+        self.in_session(task)
+            .unwrap_or_else(|crash| Err(vec![crash]))
     }
 
     /// Whether the token at `position` stands among the members of an impl or a trait.
     pub fn is_among_members(&self, position: Position) -> bool {
-        self.run(move |front| front.is_among_members(&position)) == Ok(true)
+        self.run(move |front| front.is_among_members(&position))
+            .unwrap_or(false)
     }
 
     /// Every source file of the crate.
@@ -179,14 +171,14 @@ impl Compiler {
     pub(crate) fn run<T: Send + 'static>(
         &self,
         task: impl FnOnce(&FrontEnd) -> T + Send + 'static,
-    ) -> Result<T, String> {
+    ) -> Result<T, Diagnostic> {
         self.in_session(|session| task(session.front()))
     }
 
     fn in_session<T: Send + 'static>(
         &self,
         task: impl FnOnce(&mut Session) -> T + Send + 'static,
-    ) -> Result<T, String> {
+    ) -> Result<T, Diagnostic> {
         let _own_tokens = OwnTokens::new();
         let ((answers, answer), (crashes, crash)) = (channel(), channel());
         let _ = self.tasks.send((
@@ -194,10 +186,30 @@ impl Compiler {
             crashes,
         ));
         answer.recv().map_err(|_| {
-            crash
-                .recv()
-                .unwrap_or_else(|_| "its thread could not be started".to_owned())
+            crash.recv().unwrap_or_else(|_| Diagnostic {
+                help: Some(format!(
+                    "it needs {} MiB of address space; see `ulimit -v`",
+                    MAIN_STACK_BYTES >> 20
+                )),
+                ..Diagnostic::new("the kernel compiler's thread could not be started")
+            })
         })
+    }
+}
+
+/// The error for a task that unwound with `payload`.
+fn explain_crash(payload: &(dyn Any + Send)) -> Diagnostic {
+    if payload.is::<stack::Exhausted>() {
+        return Diagnostic::new(
+            "the code and the definitions that it depends on nest too deeply for the kernel compiler's stack",
+        );
+    }
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    let text = (text.or(payload.downcast_ref::<&str>().copied())).unwrap_or_default();
+    // Code that rustc rejects is the likeliest cause, and then its error says more.
+    Diagnostic {
+        defers_to_rustc: true,
+        ..Diagnostic::internal(format!("internal compiler error: {text}"))
     }
 }
 

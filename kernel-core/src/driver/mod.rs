@@ -6,6 +6,7 @@
 //! | `pipeline` | The stages of each kind of request, in order. |
 //! | `stages` | A kernel after the front end, and after the passes for each target. |
 //! | `codegen` | Runs the back ends side by side. |
+//! | `threads` | Starts the compiler's threads, and sizes their stacks. |
 //! | `interface`, `panics` | Works out what the host must know in order to launch the code and report its panics. |
 //! | `modules` | Links several kernels into PTX modules. |
 //! | `cache` | Keeps results between builds. |

@@ -8,6 +8,7 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use super::error::DeferredError;
+use crate::stack;
 
 /// The results of one query. `None` marks a key whose result is being computed.
 pub struct QueryCache<K, V>(RefCell<FxHashMap<K, Option<V>>>);
@@ -25,6 +26,7 @@ impl<K: Copy + Eq + Hash, V: Clone> QueryCache<K, V> {
         if let Some(answer) = known {
             return answer.unwrap_or_else(cycle);
         }
+        stack::require_headroom();
         self.0.borrow_mut().insert(key, None);
         let answer = compute();
         self.0.borrow_mut().insert(key, Some(answer.clone()));

@@ -28,6 +28,23 @@ fn long_expressions() {
 }
 
 #[test]
+fn the_costliest_syntax_is_parsed_or_refused_within_the_stack() {
+    let declaring = |ty: String| source("", &format!("let a: {ty};"));
+    refused(declaring("& ".repeat(17_000) + "u8"), "types nest more");
+    refused(declaring("<".repeat(17_000) + "u8"), "cannot parse");
+    refused(declaring("<".repeat(29_000) + "u8"), "compiler's stack");
+}
+
+#[test]
+fn long_repeated_arrays_are_evaluated() {
+    let items = "static BYTES: [u8; 16 << 20] = [7; 16 << 20];
+        const fn table() -> [(u16, &'static u8); 3_000_001] { [(5, &9); 3_000_001] }
+        const LAST: u64 = BYTES[(16 << 20) - 1] as u64 * *table()[3_000_000].1 as u64;";
+    let ptx = accepted(source(items, "*out = LAST * 1_000_001;")).ptx.text;
+    assert!(ptx.contains("63000063"), "{ptx}");
+}
+
+#[test]
 fn macro_expansion() {
     let count =
         "macro_rules! count { () => { 0 }; ($a:tt $($rest:tt)*) => { 1 + count!($($rest)*) }; }";

@@ -24,6 +24,7 @@
 use super::imports::Import;
 use super::*;
 use crate::front::syntax::hygiene::name_of;
+use crate::stack;
 
 /// One namespace of one import.
 type ImportKey = (*const Import, Namespace);
@@ -222,6 +223,7 @@ impl<'a> Resolver<'a> {
         if is_excluded || self.failed.contains(&key) || !self.open.insert(key) {
             return None;
         }
+        stack::require_headroom();
         let path: Vec<_> = import.path.iter().collect();
         let seek = |this: &mut Self| this.path(&import.scope, import.start, &path, namespace);
         let found = self.with(Expands::Yes, seek);

@@ -10,6 +10,30 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use super::tokens::is_punct;
 use crate::front::error::DeferredError;
 use crate::front::limits::{BRACKET_DEPTH, EXPANSION_TOKENS, TOKEN_RUN};
+use crate::stack;
+
+/// A series of tokens that the parser may nest one inside the other.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    tokens: usize,
+    /// How many of them are `<` or `&`, each of which can open a level of a type all by itself.
+    type_openers: usize,
+}
+
+impl Run {
+    fn then(self, other: Run) -> Run {
+        Run {
+            tokens: self.tokens + other.tokens,
+            type_openers: self.type_openers + other.type_openers,
+        }
+    }
+
+    /// The most stack that `syn` takes for the run, in an unoptimised build. A level of a type takes
+    /// up to 33 KiB, or 48 KiB for the two tokens `A<`, and a level of an expression up to 13 KiB.
+    fn stack_bytes(self) -> usize {
+        (16 * self.tokens + 20 * self.type_openers) << 10
+    }
+}
 
 /// Whether [`measure`] looks into the input of macro calls.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,26 +56,32 @@ pub fn measure(
     inputs: MacroInputs,
     limit: usize,
 ) -> Result<usize, DeferredError> {
-    let (mut count, mut follows_bang) = (0, false);
-    // Each open group has its remaining tokens, the length of the token runs outside it, and that
-    // of its current run.
-    let mut open = vec![(tokens.clone().into_iter(), 0, 0)];
+    let (mut count, mut stack_bytes, mut follows_bang) = (0, 0, false);
+    // Each open group has its remaining tokens, the token runs outside it, and its current run.
+    let mut open = vec![(tokens.clone().into_iter(), Run::default(), Run::default())];
     while let Some((tokens, outer, run)) = open.last_mut().filter(|_| count <= limit) {
-        *run += 1;
-        let (length, token) = (*outer + *run, tokens.next());
+        let token = tokens.next();
+        run.tokens += 1;
+        if let Some(TokenTree::Punct(punct)) = &token {
+            run.type_openers += usize::from(matches!(punct.as_char(), '<' | '&'));
+        }
+        let whole = outer.then(*run);
+        stack_bytes = whole.stack_bytes().max(stack_bytes);
         count += usize::from(token.is_some());
         let is_input = std::mem::replace(&mut follows_bang, is_punct(token.as_ref(), '!'));
         match token {
             None => drop(open.pop()),
             Some(TokenTree::Group(group)) => {
                 if group.delimiter() == Delimiter::Brace {
-                    *run = 0;
+                    *run = Run::default();
                 }
                 if !is_input || inputs == MacroInputs::Measured {
-                    open.push((group.stream().into_iter(), length, 0));
+                    open.push((group.stream().into_iter(), whole, Run::default()));
                 }
             }
-            Some(TokenTree::Punct(punct)) if matches!(punct.as_char(), ',' | ';' | '#') => *run = 0,
+            Some(TokenTree::Punct(punct)) if matches!(punct.as_char(), ',' | ';' | '#') => {
+                *run = Run::default()
+            }
             Some(_) => {}
         }
         if open.len() > BRACKET_DEPTH {
@@ -59,12 +89,13 @@ pub fn measure(
                 "brackets nest more than {BRACKET_DEPTH} deep"
             )));
         }
-        if length > TOKEN_RUN {
+        if whole.tokens > TOKEN_RUN {
             return Err(DeferredError::limit(format!(
                 "an expression has more than {TOKEN_RUN} tokens"
             )));
         }
     }
+    stack::require(stack_bytes);
     Ok(count)
 }
 

@@ -318,12 +318,40 @@ impl Builder<'_, '_> {
             return Ok(Value::Scalars(copies.take(scalars.len()).collect()));
         }
         let array = self.allocate(ty)?;
-        self.counted_loop(array.count(), |this, index| {
-            _ = this
-                .element(&array, index)
-                .map(|element| this.store(&element, &value))
-        });
+        if self.module.is_constant {
+            self.fill_by_doubling(&array, &value)?;
+        } else {
+            self.counted_loop(array.count(), |this, index| {
+                _ = this
+                    .element(&array, index)
+                    .map(|element| this.store(&element, &value))
+            });
+        }
         Ok(Value::Memory(array.address))
+    }
+
+    /// Stores `value` in the first element, and then copies the filled part after itself until the
+    /// array is full. The interpreter takes a few steps for that, however long the array is.
+    fn fill_by_doubling(&mut self, array: &Place, value: &Value) -> Lowered<()> {
+        let size = array.layout.size;
+        if size == 0 {
+            return Ok(());
+        }
+        let first = self.element(array, Operand::usize(0))?;
+        self.store(&first, value);
+        let mut filled = first.layout.size;
+        while filled < size {
+            let rest = self.byte_offset(array.address, filled);
+            let bytes = Operand::usize(filled.min(size - filled));
+            self.emit_copy(
+                rest,
+                array.address,
+                bytes,
+                array.align.min(first.layout.align),
+            );
+            filled *= 2;
+        }
+        Ok(())
     }
 
     fn closure(&mut self, index: u32, ty: Ty) -> Lowered<Value> {
