@@ -66,6 +66,7 @@ harness::cases! {
     flow_parameter_patterns
     flow_question_mark
     flow_range_patterns
+    flow_shared_drops
     flow_short_circuit_before_index
     flow_short_circuit_effects
     flow_slice_patterns
@@ -103,6 +104,7 @@ harness::cases! {
     generic_numeric_code
     generic_operator_traits
     generic_recursive_bounds
+    generic_repeated_constants
     generic_return_polymorphism
     generic_returned_closures
     generic_similar_bounds

@@ -7,6 +7,7 @@ mod arch;
 mod cache;
 mod dependencies;
 mod errors;
+mod growth;
 mod indirect;
 mod jobs;
 mod limits;

@@ -55,8 +55,7 @@ const MAX_SCHEDULED_SIZE: usize = 8000;
 /// `default<O2>`.
 const GANG_PASSES: &str = "globaldce,coro-early,\
     function(sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,jump-threading,correlated-propagation,simplifycfg,\
-    loop-mssa(loop-rotate,licm,simple-loop-unswitch),early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg),\
-    cgscc(coro-split),coro-cleanup";
+    loop-mssa(loop-rotate,licm,simple-loop-unswitch),early-cse<memssa>,instcombine<no-verify-fixpoint>,adce,simplifycfg)";
 
 impl Target for Cpu {
     /// `None` if there is no code generator for the host.
@@ -168,6 +167,7 @@ fn optimise(
     let best_first = best_first.collect();
     if variants.len() > 1 && variants[1..].iter().all(|variant| variant.width.is_some()) {
         codegen.optimise(b, GANG_PASSES)?;
+        codegen.split_coroutines(b)?;
     } else {
         codegen.optimise_fully(b, Level::O2)?;
     }

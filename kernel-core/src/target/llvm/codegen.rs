@@ -16,6 +16,10 @@ use super::{Builder, Context, miscompiles};
 use crate::Diagnostic;
 use crate::target::internal_error;
 
+/// At its highest level, NVPTX's code generator runs GVN twice more, which takes cubic time on a long
+/// series of checked loads. One level lower it runs EarlyCSE instead.
+const MAX_AGGRESSIVE_BLOCKS: u32 = 500;
+
 /// An instruction set, as LLVM names it.
 pub struct Architecture<'a> {
     pub triple: &'a str,
@@ -28,6 +32,8 @@ pub struct Architecture<'a> {
 /// Turns modules into assembly for one architecture.
 pub struct Codegen {
     machine: TargetMachine,
+    /// For modules with more than [`MAX_AGGRESSIVE_BLOCKS`] in a function.
+    machine_for_large: TargetMachine,
     avoid_miscompiles: fn(&Builder),
 }
 
@@ -56,17 +62,20 @@ impl Codegen {
         });
         let triple = TargetTriple::create(architecture.triple);
         let target = Target::from_triple(&triple).map_err(internal_error)?;
-        let machine = target.create_target_machine(
-            &triple,
-            architecture.processor,
-            architecture.features,
-            OptimizationLevel::Aggressive,
-            RelocMode::PIC,
-            CodeModel::Default,
-        );
-        let machine = machine.ok_or_else(|| internal_error("LLVM has no such target"))?;
+        let machine = |level| {
+            let machine = target.create_target_machine(
+                &triple,
+                architecture.processor,
+                architecture.features,
+                level,
+                RelocMode::PIC,
+                CodeModel::Default,
+            );
+            machine.ok_or_else(|| internal_error("LLVM has no such target"))
+        };
         Ok(Codegen {
-            machine,
+            machine: machine(OptimizationLevel::Aggressive)?,
+            machine_for_large: machine(OptimizationLevel::Default)?,
             avoid_miscompiles: architecture.avoid_miscompiles,
         })
     }
@@ -91,12 +100,20 @@ impl Codegen {
         outcome.map_err(internal_error)
     }
 
+    fn machine_for(&self, b: &Builder) -> &TargetMachine {
+        let mut sizes = b.module.get_functions().map(|it| it.count_basic_blocks());
+        match sizes.any(|blocks| blocks > MAX_AGGRESSIVE_BLOCKS) {
+            true => &self.machine_for_large,
+            false => &self.machine,
+        }
+    }
+
     /// An object file. Generating code changes a module, so this works on a copy.
     pub fn object(&self, b: &Builder) -> Result<Vec<u8>, Diagnostic> {
         miscompiles::before_codegen(b);
         (self.avoid_miscompiles)(b);
         let (buffer, _) = listen(b, || {
-            self.machine
+            self.machine_for(b)
                 .write_to_memory_buffer(&b.module.clone(), FileType::Object)
         })?;
         Ok(buffer.map_err(internal_error)?.as_slice().to_vec())
@@ -105,7 +122,10 @@ impl Codegen {
     pub fn assemble(&self, b: &Builder) -> Result<Assembly, Diagnostic> {
         miscompiles::before_codegen(b);
         (self.avoid_miscompiles)(b);
-        let write = || (self.machine).write_to_memory_buffer(&b.module, FileType::Assembly);
+        let write = || {
+            self.machine_for(b)
+                .write_to_memory_buffer(&b.module, FileType::Assembly)
+        };
         let (buffer, warnings) = listen(b, write)?;
         let buffer = buffer.map_err(internal_error)?;
         let text = String::from_utf8_lossy(buffer.as_slice());

@@ -237,9 +237,13 @@ impl<'c> Builder<'c> {
     /// Runs `body` while a counter from `start` is below `end`. It gives the counter's next value.
     pub fn count(&self, start: Val<'c>, end: Val<'c>, body: impl FnOnce(Val<'c>) -> Val<'c>) {
         let mut after = Join::new(self);
+        // The test is at the bottom. LLVM would move it there, but at a cost for each loop that
+        // grows with the size of the outermost one.
+        after.jump_if(self, self.ule(end, start), Likelihood::Unknown, &[]);
         let (mut again, counter) = Join::start_loop(self, &[start]);
-        after.jump_if(self, self.ule(end, counter[0]), Likelihood::Unknown, &[]);
-        again.jump(self, &[body(counter[0])]);
+        let next = body(counter[0]);
+        again.jump_if(self, self.ult(next, end), Likelihood::Unknown, &[next]);
+        after.jump(self, &[]);
         after.land(self);
     }
 

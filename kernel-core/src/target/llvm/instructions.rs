@@ -5,7 +5,7 @@ use std::ffi::c_uint;
 use inkwell::llvm_sys::LLVMOpcode;
 use inkwell::llvm_sys::core as llvm;
 use inkwell::llvm_sys::prelude::LLVMValueRef;
-use inkwell::values::{AsValueRef, BasicValue, InstructionValue};
+use inkwell::values::{AsValueRef, BasicValue, CallSiteValue, InstructionValue};
 
 use super::{Builder, FunctionValue, Opcode, Val};
 
@@ -34,6 +34,24 @@ pub fn instructions(function: FunctionValue<'_>) -> Vec<Inst<'_>> {
 pub fn operand(inst: Inst<'_>, at: u32) -> Val<'_> {
     let operand = inst.get_operand(at).and_then(|operand| operand.value());
     operand.expect("the instruction has that operand")
+}
+
+/// The function that `inst` calls, if it is a direct call.
+pub fn callee(inst: Inst<'_>) -> Option<FunctionValue<'_>> {
+    CallSiteValue::try_from(inst).ok()?.get_called_fn_value()
+}
+
+/// Whether an instruction outside the block of `inst` uses its result.
+pub fn is_used_in_another_block(inst: Inst) -> bool {
+    // SAFETY: the instruction is live, so are its uses, and only instructions can use one.
+    unsafe {
+        let block = llvm::LLVMGetInstructionParent(inst.as_value_ref());
+        let mut next = llvm::LLVMGetFirstUse(inst.as_value_ref());
+        while !next.is_null() && llvm::LLVMGetInstructionParent(llvm::LLVMGetUser(next)) == block {
+            next = llvm::LLVMGetNextUse(next);
+        }
+        !next.is_null()
+    }
 }
 
 pub fn is_constant(value: Val) -> bool {

@@ -3,7 +3,7 @@
 //!
 //! Each pattern is avoided whatever LLVM's version, as a distribution may have any mixture of fixes.
 
-use inkwell::values::{AsValueRef, CallSiteValue};
+use inkwell::values::AsValueRef;
 
 use super::instructions::*;
 use super::{Builder, Opcode, Val};
@@ -15,8 +15,7 @@ const MAX_DEPTH: u32 = 8;
 /// puts that where the select was, which may be after a store to `p`. It does not look through `freeze`.
 pub fn freeze_masked_loads(b: &Builder) {
     for inst in b.module.get_functions().flat_map(instructions) {
-        let call = CallSiteValue::try_from(inst).ok();
-        let callee = call.and_then(|call| call.get_called_fn_value());
+        let callee = callee(inst);
         let name = callee.as_ref().map(|callee| callee.get_name().to_bytes());
         if name.is_some_and(|name| name.starts_with(b"llvm.masked.load.")) {
             b.intercept(inst, |loaded| b.freeze(loaded));

@@ -5,6 +5,7 @@
 
 mod builder;
 mod codegen;
+mod coroutines;
 mod flow;
 mod hints;
 pub mod instructions;

@@ -19,8 +19,8 @@ impl Codegen {
         // This is the first half of the default pipeline, except that it leaves coroutines whole.
         let simplify = format!("thinlto-pre-link<{level:?}>");
         self.optimise(b, &simplify)?;
-        if b.module.get_function("llvm.coro.begin").is_some() {
-            self.optimise(b, &format!("cgscc(coro-split),coro-cleanup,{simplify}"))?;
+        if self.split_coroutines(b)? {
+            self.optimise(b, &simplify)?;
         }
         self.optimise(b, BEFORE_VECTORISING)?;
         miscompiles::before_vectorising(b);

@@ -34,6 +34,12 @@ impl DropFlags {
         self.parts.get(variant)?.get(index)?.clone()
     }
 
+    /// Whether the value, or a part that has flags, is an array.
+    pub fn has_array(&self) -> bool {
+        let mut parts = self.parts.iter().flatten().flatten();
+        self.moves.is_some() || parts.any(|part| part.has_array())
+    }
+
     /// The flags of `count` elements of an array, starting at `first`.
     pub fn run(&self, first: usize, count: usize) -> Option<Rc<DropFlags>> {
         let elements = self.parts.first()?.get(first..first + count)?;

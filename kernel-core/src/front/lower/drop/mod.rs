@@ -21,11 +21,13 @@
 //! - `temporaries` decides which scope drops a temporary.
 //! - `flags` tracks moves, and emits the conditional drops.
 //! - `glue` generates the function that drops a type.
+//! - `shared_exits` lets the early exits from a long block share their drops.
 //! - `array_moves` reproduces rustc's drop order for an array that is partly moved.
 
 mod array_moves;
 mod flags;
 mod glue;
+mod shared_exits;
 mod temporaries;
 
 pub use self::flags::DropFlags;
@@ -35,6 +37,9 @@ use crate::front::types::Ty;
 impl Builder<'_, '_> {
     /// Emits the drops of the scopes from `depth` inward, for a path that leaves them.
     pub fn drop_scopes_to(&mut self, depth: usize) {
+        if !self.is_reachable {
+            return;
+        }
         for place in self.scopes[depth..].concat().iter().rev() {
             self.drop_place(place);
         }

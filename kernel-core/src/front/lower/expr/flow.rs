@@ -29,6 +29,8 @@ use crate::ir::{Label, Op, Operand};
 pub struct Exit {
     pub label: Label,
     pub depth: usize,
+    /// Whether the label is a loop's, so that a jump starts its next iteration.
+    pub is_loop: bool,
 }
 
 /// The target of a jump that carries a value: the join point of some branches, or the caller.
@@ -48,12 +50,24 @@ impl Builder<'_, '_> {
     /// Emits a block that `fill` may leave early.
     pub fn with_exit(&mut self, fill: impl FnOnce(&mut Self, Exit)) {
         let depth = self.scopes.len();
-        self.block(&[], |this, label| fill(this, Exit { label, depth }));
+        self.block(&[], |this, label| {
+            fill(
+                this,
+                Exit {
+                    label,
+                    depth,
+                    is_loop: false,
+                },
+            )
+        });
     }
 
     pub fn jump(&mut self, exit: Exit) {
         self.drop_scopes_to(exit.depth);
-        self.emit_break(exit.label, Vec::new());
+        match exit.is_loop {
+            true => self.emit_continue(exit.label, Vec::new()),
+            false => self.emit_break(exit.label, Vec::new()),
+        }
     }
 
     /// Allocates a stack slot for a result that is too large for scalars.
@@ -91,6 +105,11 @@ impl Builder<'_, '_> {
         if let (Some(to), Some(from)) = (join.address, args.pop_if(|_| join.address.is_some())) {
             self.copy_value(to, from, &join.layout, join.layout.align);
         }
+        self.leave(join, args);
+    }
+
+    /// Jumps to `join` with a value that is in the scalars `args`, or already at the join's address.
+    pub fn leave(&mut self, join: &Join, args: Vec<Operand>) {
         self.drop_scopes_to(join.depth);
         match join.label {
             Some(label) => self.emit_break(label, args),
@@ -124,10 +143,7 @@ impl Builder<'_, '_> {
                 let value = self.value(value);
                 self.jump_with(&join, value);
             }
-            (Some((_, _, Some(again))), None) => {
-                self.drop_scopes_to(again.depth);
-                self.emit_continue(again.label, Vec::new());
-            }
+            (Some((_, _, Some(again))), None) => self.jump(again),
             _ => return self.invalid("this jump has nowhere to go"),
         }
         Ok(())
@@ -139,6 +155,7 @@ impl Builder<'_, '_> {
                 let again = Exit {
                     label: again,
                     depth: join.depth,
+                    is_loop: true,
                 };
                 this.targets.push((label, join.clone(), Some(again)));
                 this.statement_expr(body);
@@ -174,7 +191,15 @@ impl Builder<'_, '_> {
         ty: Ty,
     ) -> Lowered<Value> {
         self.in_scope(|this| {
-            for statement in statements {
+            for (done, statement) in statements.iter().enumerate() {
+                if this.should_share_drops() {
+                    return this.with_join(ty, |this, join| {
+                        this.with_trampolines(0, &mut |this| {
+                            let value = this.block_contents(&statements[done..], tail, edition, ty);
+                            this.jump_with(join, value);
+                        })
+                    });
+                }
                 match *statement {
                     Statement::Expr(expr) => this.statement_expr(expr),
                     Statement::Let {
