@@ -1,7 +1,8 @@
 //! Measures how long builds take.
 //!
-//! Arguments choose among `cold`, `new`, `unchanged`, `scaling`, `large` and `crates`; the default is all.
+//! Arguments choose among `cold`, `new`, `unchanged`, `scaling`, `growth`, `large` and `crates`; the default is all.
 
+mod growth;
 #[expect(dead_code, reason = "the tests use the rest")]
 #[path = "../project.rs"]
 mod project;
@@ -12,6 +13,7 @@ use std::process::Command;
 use std::time::Instant;
 use std::{env, fmt, fs};
 
+use crate::growth::DIMENSIONS;
 use crate::project::{DEPENDENCIES, Project, checkout};
 use crate::sources::{
     CRATES, FIRST_PROGRAM, host_module, kernels, kernels_with_crates, without_kernels,
@@ -194,6 +196,23 @@ fn scaling() {
     );
 }
 
+fn growth() {
+    let bench = Bench::new("growth");
+    for dimension in DIMENSIONS {
+        let (name, sizes) = (dimension.name, [dimension.size, 10 * dimension.size]);
+        let [small, large] = sizes.map(|size| bench.new_kernels(&(dimension.library)(size)));
+        println!(
+            "{name:18} {sizes:?}: {:.2} and {:.2} s of CPU, {:.1} times; {:.0} and {:.0} MB, {:.1} times",
+            small.cpu_seconds,
+            large.cpu_seconds,
+            large.cpu_seconds / small.cpu_seconds,
+            small.megabytes,
+            large.megabytes,
+            large.megabytes / small.megabytes,
+        );
+    }
+}
+
 fn large() {
     let (bench, mut root, mut lines) = (Bench::new("large"), kernels(1), 0);
     for number in 0.. {
@@ -227,11 +246,12 @@ fn crates() {
 }
 
 fn main() {
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("cold", cold),
         ("new", new),
         ("unchanged", unchanged),
         ("scaling", scaling),
+        ("growth", growth),
         ("large", large),
         ("crates", crates),
     ];
