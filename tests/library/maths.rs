@@ -74,6 +74,46 @@ macro_rules! same_bits {
 same_bits!(single_precision_bits, f32, single);
 same_bits!(double_precision_bits, f64, double);
 
+/// The first four calls are independent. The last needs one of their results, so it cannot share their branch.
+#[kernel]
+fn neighbours(x: &[f32], out: &mut [f32; 5]) {
+    let [a, b] = [x[index()], x[THREADS - 1 - index()]];
+    out[0] = a.exp();
+    out[1] = (b * 9.0).exp2();
+    out[2] = b.ln();
+    out[3] = a.rsqrt();
+    out[4] = out[1].exp();
+}
+
+#[test]
+fn neighbouring_calls_share_the_branch_to_their_slow_paths() {
+    let ptx = neighbours::image().versions()[0].ptx();
+    let fused = ptx.split("bra").map(|code| code.matches("fma.").count());
+    // No function has more than twelve.
+    assert!(fused.max() > Some(24), "{ptx}");
+
+    let x = Vec::from_iter(arguments(3).into_iter().map(|value| value as f32));
+    on_each_device(|device| {
+        if device.name() == "reference" {
+            return Ok(());
+        }
+        let mut out = device.zeros(THREADS)?;
+        neighbours::launch(device, THREADS, &device.upload(&x)?, &mut out)?;
+        for ((&a, &b), got) in x.iter().zip(x.iter().rev()).zip(out.to_vec()?) {
+            let power = single::exp::exp2(b * 9.0);
+            let want = [
+                single::exp::exp(a),
+                power,
+                single::log::ln(b),
+                single::power::rsqrt(a),
+                single::exp::exp(power),
+            ];
+            assert_eq!(format!("{got:?}"), format!("{want:?}"), "at {a:e}, {b:e}");
+        }
+        Ok(())
+    });
+}
+
 fn estimated(x: f32) -> [f32; 11] {
     [
         x.exp(),

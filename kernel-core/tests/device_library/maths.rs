@@ -105,6 +105,11 @@ fn whole_results_are_exact() {
             (x, x.into())
         );
     }
+    for n in -74..=63 {
+        let (x, root) = (4f64.powi(n), 0.5f64.powi(n));
+        assert_eq!(single::power::rsqrt(x as f32), root as f32);
+        assert_eq!(double::power::rsqrt(x), root);
+    }
     for n in 0..=10 {
         assert_eq!(single::log::log10(10f64.powi(n) as f32), n as f32);
         assert_eq!(double::log::log10(100f64.powi(n)), f64::from(2 * n));

@@ -81,6 +81,18 @@ fn unspecified_results_are_chosen_to_expose_code_that_relies_on_them() {
         ("rcp.approx.f32 %r0, 3.0", (1.0f32 / 3.0).to_bits() - 1),
         ("div.full.f32 %r0, 2.0, 3.0", (2.0f32 / 3.0).to_bits() - 1),
         ("ex2.approx.f32 %r0, 0.5", 2f32.sqrt().to_bits() + 1),
+        (
+            "rcp.approx.ftz.f64 %d0, 3.0; mov.b64 {_, %r0}, %d0",
+            0x3fd5_5556,
+        ),
+        (
+            "rcp.approx.ftz.f64 %d0, 0d40000000ffffffff; mov.b64 {_, %r0}, %d0",
+            0x3fe0_0000,
+        ),
+        (
+            "rsqrt.approx.ftz.f64 %d0, 2.0; mov.b64 {_, %r0}, %d0",
+            0x3fe6_a09f,
+        ),
         ("mov.b32 %r0, %r1", 0xcdcd_cdcd),
         ("addc.u32 %r0, 0, 0", 1),
         (".local .b32 word; ld.local.b32 %r0, [word]", 0xcdcd_cdcd),

@@ -158,6 +158,7 @@ fn tune(kernel: &mut Kernel, settings: &Settings) {
     let entry = &mut kernel.module.functions[kernel.entry];
     merge_branches::run(entry);
     sink::run(entry);
+    tune::group_slow_paths::run(kernel);
 }
 
 /// The guarded version after thread coarsening, if that applies and pays.

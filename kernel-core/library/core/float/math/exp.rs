@@ -108,11 +108,8 @@ pub fn exp_m1(x: Float) -> Float {
     // exp(x) - 1 = 2^n (1 - 2^-n + r + tail), and the first sum is exact where it cancels.
     let offset: Float = 1.0 - scale(1.0, SHIFTER - n);
     let head = Wide::two_sum(offset, r_high);
-    if x == 0.0 {
-        x
-    } else {
-        scale(head.high + (head.low + tail), shifted)
-    }
+    let result = scale(head.high + (head.low + tail), shifted);
+    if x == 0.0 { x } else { result }
 }
 
 pub fn erf(x: Float) -> Float {

@@ -52,11 +52,8 @@ fn area(a: Float, offset: Float) -> Float {
 }
 
 pub fn asinh(x: Float) -> Float {
-    if x.abs() < TINY {
-        x
-    } else {
-        area(x.abs(), 1.0).copysign(x)
-    }
+    let area = area(x.abs(), 1.0).copysign(x);
+    if x.abs() < TINY { x } else { area }
 }
 
 pub fn acosh(x: Float) -> Float {
@@ -72,9 +69,6 @@ pub fn acosh(x: Float) -> Float {
 pub fn atanh(x: Float) -> Float {
     let a = x.abs();
     let ratio = Wide::fast_two_sum(1.0, a).divided_by(Wide::fast_two_sum(1.0, -a));
-    if a < TINY {
-        x
-    } else {
-        (ln_of_wide(ratio, 0.0) * 0.5).copysign(x)
-    }
+    let area = (ln_of_wide(ratio, 0.0) * 0.5).copysign(x);
+    if a < TINY { x } else { area }
 }

@@ -58,11 +58,8 @@ pub(super) fn ln_of_wide(x: Wide, doublings: Float) -> Float {
 }
 
 pub fn ln_1p(x: Float) -> Float {
-    if x == 0.0 {
-        x
-    } else {
-        ln_of_wide(Wide::two_sum(1.0, x), 0.0)
-    }
+    let log = ln_of_wide(Wide::two_sum(1.0, x), 0.0);
+    if x == 0.0 { x } else { log }
 }
 
 pub fn log2(x: Float) -> Float {

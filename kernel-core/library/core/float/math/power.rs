@@ -141,12 +141,24 @@ pub fn hypot(x: Float, y: Float) -> Float {
     }
 }
 
+pub fn rsqrt(x: Float) -> Float {
+    let usual = normal_rsqrt(x);
+    if is_positive_normal(x) {
+        return usual;
+    }
+    let subnormal = normal_rsqrt(x * (WHOLE * WHOLE)) * WHOLE;
+    let positive = if x == Float::INFINITY { 0.0 } else { subnormal };
+    let other = if x == 0.0 {
+        Float::INFINITY.copysign(x)
+    } else {
+        Float::NAN
+    };
+    if x > 0.0 { positive } else { other }
+}
+
 /// Halving the high word gives a first guess, as in `cbrt`. One step of Newton's method brings that to nine
 /// bits, and each further step triples them.
-pub fn rsqrt(x: Float) -> Float {
-    if !is_positive_normal(x) {
-        return 1.0 / sqrt(x);
-    }
+fn normal_rsqrt(x: Float) -> Float {
     let improve = |y: Float| -> Float {
         let error = fma(-x * y, y, 1.0);
         fma(y * error, fma(error, 0.375, 0.5), y)

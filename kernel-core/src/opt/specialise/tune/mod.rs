@@ -6,6 +6,7 @@
 
 pub mod align;
 pub mod coarsen;
+pub mod group_slow_paths;
 pub mod hoist;
 pub mod merge_branches;
 pub mod sink;
