@@ -24,7 +24,7 @@
 
 mod canonicalise;
 mod convergence;
-mod edit;
+pub mod edit;
 mod fold;
 mod inline;
 mod inline_ptx;

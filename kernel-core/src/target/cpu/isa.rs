@@ -1,7 +1,7 @@
 //! Describes the host architectures, and the instruction sets that each gets a variant for.
 
 use super::miscompiles;
-use crate::target::llvm::{Architecture, AtomicScope, Builder, FunctionValue};
+use crate::target::llvm::{Architecture, AtomicScope, AttributeLoc, Builder, FunctionValue};
 use crate::target::lower::{Fusion, LoweringInfo, PanicStrategy};
 
 /// A host architecture, such as x86-64.
@@ -146,6 +146,15 @@ impl InstructionSet {
     pub fn prepare<'c>(&self, b: &Builder<'c>, function: FunctionValue<'c>) {
         b.option(function, "target-features", self.features);
         b.option(function, "tune-cpu", "generic");
+        // Unless the frame is aligned, spilled registers straddle cache lines.
+        if let Some(vectors) = self.vectors.filter(|vectors| vectors.bytes > 16) {
+            b.attribute(
+                function,
+                AttributeLoc::Function,
+                "alignstack",
+                vectors.bytes.into(),
+            );
+        }
         b.option(function, "probe-stack", "inline-asm");
         b.option(function, "warn-stack-size", "0");
     }

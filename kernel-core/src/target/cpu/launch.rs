@@ -40,6 +40,7 @@ pub enum BlockOrder {
 const STRIP_ROWS: u64 = 8;
 
 /// The arguments of one call of an entry.
+#[derive(Clone)]
 pub struct Launch<'a, 'c> {
     b: &'a Builder<'c>,
     pub layout: &'a Layout,
@@ -50,7 +51,7 @@ pub struct Launch<'a, 'c> {
     /// The kernel's own parameters.
     pub args: Vec<Val<'c>>,
     /// The exact number of threads along each axis, which need not fill the last blocks.
-    counts: [Val<'c>; 3],
+    pub counts: [Val<'c>; 3],
     grid_dim: [Val<'c>; 3],
     pub block_dim: [Val<'c>; 3],
     dynamic_shared_bytes: Val<'c>,
@@ -66,6 +67,8 @@ pub struct Position<'c> {
     pub global: [Val<'c>; 3],
     thread: [Val<'c>; 3],
     block: [Val<'c>; 3],
+    /// The block's shared memory.
+    pub shared: Val<'c>,
 }
 
 impl<'c> Position<'c> {
@@ -105,6 +108,17 @@ fn flatten<'c>(b: &Builder<'c>, [x, y, z]: [Val<'c>; 3], sizes: [Val<'c>; 3]) ->
     b.add(b.mul(b.add(b.mul(z, sizes[1]), y), sizes[0]), x)
 }
 
+fn exchange_axes<T>([x, y, z]: [T; 3]) -> [T; 3] {
+    [y, x, z]
+}
+
+/// A thread's true `index()`, given the one that it has in a [`Launch::transposed`].
+pub fn untransposed<'c>(b: &Builder<'c>, index: Val<'c>, header: Val<'c>) -> Val<'c> {
+    let counts = counts(b, header);
+    let global = unflatten(b, index, exchange_axes(counts));
+    flatten(b, exchange_axes(global), counts)
+}
+
 impl<'a, 'c> Launch<'a, 'c> {
     pub fn new(
         b: &'a Builder<'c>,
@@ -129,6 +143,15 @@ impl<'a, 'c> Launch<'a, 'c> {
             dynamic_shared_bytes: word(b, work, offset_of!(NativeWork, dynamic_shared_bytes)),
             workspace: b.load(b.ty(Type::Ptr), workspace, 8),
             stop: b.block(),
+        }
+    }
+
+    /// The same launch of threads, with its x and y axes exchanged. That renumbers the units, so every
+    /// call for a launch must use it, or none.
+    pub fn transposed(&self) -> Launch<'a, 'c> {
+        Launch {
+            counts: exchange_axes(self.counts),
+            ..self.clone()
         }
     }
 
@@ -176,7 +199,7 @@ impl<'a, 'c> Launch<'a, 'c> {
         let query = match param {
             ImplicitParam::Query(query) => query,
             HEADER => return self.header,
-            SHARED_MEMORY => return self.workspace,
+            SHARED_MEMORY => return at.shared,
             ImplicitParam::Target(name, _) => unreachable!("the CPU has no `{name}`"),
         };
         match query {
@@ -198,7 +221,8 @@ impl<'a, 'c> Launch<'a, 'c> {
         }
     }
 
-    fn range(&self) -> [Val<'c>; 2] {
+    /// The first unit of this call, and one past the last.
+    pub fn range(&self) -> [Val<'c>; 2] {
         let offsets = [offset_of!(NativeWork, first), offset_of!(NativeWork, end)];
         offsets.map(|offset| word(self.b, self.work, offset))
     }
@@ -222,6 +246,7 @@ impl<'a, 'c> Launch<'a, 'c> {
             global,
             thread: unused,
             block: unused,
+            shared: self.workspace,
         };
         self.stop_if(b.ule(end, first));
         if !self.layout.uses_coordinates {
@@ -244,19 +269,22 @@ impl<'a, 'c> Launch<'a, 'c> {
     /// Visits each block, with its coordinates in the grid.
     pub fn for_each_block(&self, order: BlockOrder, visit: impl FnOnce([Val<'c>; 3])) {
         let (b, [first, end]) = (self.b, self.range());
-        b.for_each(first, end, |number| {
-            let [x, y, z] = unflatten(b, number, self.grid_dim);
-            visit(match order {
-                BlockOrder::Rows => [x, y, z],
-                BlockOrder::Strips => {
-                    let row = b.urem(y, b.i64(STRIP_ROWS));
-                    let (top, in_strip) = (b.sub(y, row), b.add(b.mul(row, self.grid_dim[0]), x));
-                    let rows = b.umin(b.sub(self.grid_dim[1], top), b.i64(STRIP_ROWS));
-                    let x = b.udiv(in_strip, rows);
-                    [x, b.add(top, b.urem(in_strip, rows)), z]
-                }
-            })
-        });
+        b.for_each(first, end, |number| visit(self.block(order, number)));
+    }
+
+    /// The coordinates of the block that has this place in the order.
+    pub fn block(&self, order: BlockOrder, number: Val<'c>) -> [Val<'c>; 3] {
+        let (b, [x, y, z]) = (self.b, unflatten(self.b, number, self.grid_dim));
+        match order {
+            BlockOrder::Rows => [x, y, z],
+            BlockOrder::Strips => {
+                let row = b.urem(y, b.i64(STRIP_ROWS));
+                let (top, in_strip) = (b.sub(y, row), b.add(b.mul(row, self.grid_dim[0]), x));
+                let rows = b.umin(b.sub(self.grid_dim[1], top), b.i64(STRIP_ROWS));
+                let x = b.udiv(in_strip, rows);
+                [x, b.add(top, b.urem(in_strip, rows)), z]
+            }
+        }
     }
 
     /// The first thread of a block.
@@ -274,6 +302,7 @@ impl<'a, 'c> Launch<'a, 'c> {
             global,
             thread,
             block,
+            shared: self.workspace,
         }
     }
 

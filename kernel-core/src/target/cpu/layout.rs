@@ -10,6 +10,8 @@ use crate::target::lower::KernelSummary;
 
 /// The bytes of a cache line, to which shared arrays and spill slots are aligned.
 pub const CACHE_LINE: u64 = 64;
+/// The bytes before and after shared memory that the inactive lanes of a gang may access.
+pub const SHARED_MARGIN: u64 = 256;
 /// The fewest threads that are worth running as a gang.
 pub const MIN_GANG: u32 = 8;
 
@@ -37,14 +39,19 @@ pub struct Layout {
     pub uses_coordinates: bool,
     /// The offset of each shared global in the workspace. Dynamic shared memory comes last.
     pub shared: FxHashMap<GlobalId, u64>,
+    /// With the margin before them.
     pub static_shared_bytes: u64,
+    /// The size of the margin, if there is shared memory.
+    pub margin: u64,
+    pub uses_dynamic_shared: bool,
 }
 
 impl Layout {
     pub fn new(summary: &KernelSummary, settings: &Settings) -> Layout {
         let globals = &summary.kernel.module.globals;
         let needs = summary.needs(summary.kernel.entry);
-        let (mut shared, mut end) = (FxHashMap::default(), 0);
+        let margin = if needs.uses_shared { SHARED_MARGIN } else { 0 };
+        let (mut shared, mut end) = (FxHashMap::default(), margin);
         for &id in &summary.globals {
             if let Global::Shared { size } = globals[id] {
                 shared.insert(id, end);
@@ -52,6 +59,7 @@ impl Layout {
             }
         }
         let dynamic = (summary.globals.iter()).filter(|&&id| globals[id] == Global::DynamicShared);
+        let uses_dynamic_shared = dynamic.clone().next().is_some();
         shared.extend(dynamic.map(|&id| (id, end)));
         let asks = |test: fn(&Query) -> bool| needs.queries.iter().any(test);
         let sees_blocks = asks(|query| match query {
@@ -77,6 +85,8 @@ impl Layout {
             uses_coordinates: asks(|query| matches!(query, Query::GlobalIdx(_))),
             shared,
             static_shared_bytes: end,
+            margin,
+            uses_dynamic_shared,
         }
     }
 }

@@ -137,6 +137,10 @@ impl Cpu {
         report.stage("native.ll", || b.module.to_string());
         let narrowest = variants.iter().filter_map(|variant| variant.width).min();
         let frame = coroutine::largest_frame(&b, narrowest.map_or(1, min_threads_per_gang));
+        let blocks = variants
+            .iter()
+            .map(|variant| variant.blocks)
+            .fold(1, u32::max);
         let output = assemble(&b, &codegen, settings)?;
         report.stage("native.s", || output.text.clone());
         Ok(Some(Native {
@@ -145,7 +149,9 @@ impl Cpu {
             variants: best_first,
             schedule: layout.schedule,
             workspace: WorkspaceSize {
-                per_block: layout.static_shared_bytes + frame.align,
+                per_block: layout.static_shared_bytes * u64::from(blocks)
+                    + layout.margin
+                    + frame.align,
                 per_thread: frame.size,
             },
         }))

@@ -25,6 +25,8 @@ pub struct Variant<'c> {
     pub entry: FunctionValue<'c>,
     /// The lanes in a gang, if it uses the vector tier.
     pub width: Option<u32>,
+    /// The most blocks whose shared memory it keeps at once.
+    pub blocks: u32,
     /// The end of each called function's symbol.
     symbols: FxHashMap<FuncId, String>,
 }
@@ -43,10 +45,7 @@ pub fn define<'c>(
     for isa in host.instruction_sets {
         let plan = isa.vectors.and_then(|vectors| {
             let plan = Plan::new(summary, layout, vectors, policy);
-            outcomes.push((
-                isa,
-                plan.as_ref().map(|plan| plan.width).map_err(|why| *why),
-            ));
+            outcomes.push((isa, plan.as_ref().map(describe).map_err(|why| *why)));
             plan.ok()
         });
         // The scalar tier gains from a fused multiply-add, but from wider vectors only in an
@@ -68,6 +67,8 @@ pub fn define<'c>(
         variants.push(Variant {
             isa,
             entry,
+            blocks: (plan.as_ref().and_then(|plan| plan.fission.as_ref()))
+                .map_or(1, |fission| fission.blocks),
             width: plan.map(|plan| plan.width),
             symbols: program.symbols(),
         });
@@ -76,10 +77,20 @@ pub fn define<'c>(
     variants
 }
 
+fn describe(plan: &Plan) -> String {
+    match &plan.along_y {
+        Some(along_y) => format!(
+            "{} threads at a time along y, or {} along x if there are few rows",
+            along_y.width, plan.width
+        ),
+        None => format!("{} threads at a time", plan.width),
+    }
+}
+
 /// Says how the first instruction set with vectors runs the kernel, and how later ones differ.
-fn remark(outcomes: &[(&InstructionSet, Result<u32, NotVectorised>)]) -> Option<Remark> {
-    let describe = |outcome: &Result<u32, NotVectorised>| match outcome {
-        Ok(width) => format!("{width} threads at a time"),
+fn remark(outcomes: &[(&InstructionSet, Result<String, NotVectorised>)]) -> Option<Remark> {
+    let describe = |outcome: &Result<String, NotVectorised>| match outcome {
+        Ok(how) => how.clone(),
         Err(reason) => format!("one thread at a time, as {reason}"),
     };
     let ((_, first), later) = outcomes.split_first()?;

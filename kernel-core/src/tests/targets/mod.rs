@@ -10,6 +10,7 @@ mod launches;
 mod miscompiles;
 mod opcodes;
 mod operations;
+mod schedules;
 mod tiers;
 
 /// Runs the other tests again, with ptxas assembling all the PTX that they compile.

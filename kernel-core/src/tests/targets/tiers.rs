@@ -17,7 +17,7 @@ fn arguments(seed: u64, shape: Shape) -> [Argument; 4] {
     ]
 }
 
-fn remark(case: &Case) -> String {
+pub(super) fn remark(case: &Case) -> String {
     let mut report = Report::default();
     Cpu.compile(&case.kernel, &case.settings, &mut report)
         .unwrap();

@@ -1,24 +1,25 @@
 //! Emits the loops that run a launch in gangs.
 //!
 //! The basic loop steps through each segment of the launch by the gang's width, with a partial mask
-//! for the last gang. The plan may ask for one of three other forms:
+//! for the last gang. The plan may ask for one of four other forms:
 //!
 //! - With a speculative copy of the kernel, an inner loop runs that copy, and the fallback handles
 //!   each gang that bails out or is partial.
 //! - With barriers that fission has removed, the outer code runs once for each block, and holds a
 //!   loop over the gangs for each barrier region.
+//! - With interchanged loops it is the same, for each group of blocks or threads.
 //! - With any other barriers, each gang of a block is a coroutine.
 
-use super::emit::{Emitter, FissionedBlock, GangStart, low_lanes};
+use super::emit::{EachGang, Emitter, FissionedBlock, GangStart, low_lanes};
 use super::plan::{Fission, IndexSplit, Plan, Speculation};
-use crate::abi::WARP_SIZE;
-use crate::ir::{Operand, Type};
+use crate::abi::{Schedule, WARP_SIZE};
+use crate::ir::{Axis, Operand, Query, Type};
 use crate::target::cpu::coroutine::{Granularity, Scheduler};
 use crate::target::cpu::launch::{BlockOrder, Launch, Position};
 use crate::target::cpu::layout::MIN_GANG;
 use crate::target::cpu::machine::CpuThread;
 use crate::target::cpu::outline::{self, Inputs};
-use crate::target::llvm::{FunctionValue, Join, Likelihood, Val, Variable};
+use crate::target::llvm::{Builder, FunctionValue, Join, Likelihood, Val, Variable};
 use crate::target::lower::{Exits, ImplicitParam, Program};
 
 /// After this many consecutive gangs have bailed out, the rest of the host thread's range goes
@@ -35,7 +36,20 @@ pub fn run<'c>(
     scalar_entry: FunctionValue<'c>,
 ) {
     let (b, layout) = (program.b, launch.layout);
-    if layout.cooperates && layout.block.is_none() {
+    if let Some(along_y) = &plan.along_y {
+        // Compares the costs of a gang, divided by the lanes that the launch can fill.
+        let lanes = |plan: &Plan, count| b.umin(count, b.i64(plan.width.into()));
+        let cost = |plan: &Plan| b.i64(plan.cost.gang.min(1e15) as u64);
+        let by_y = b.mul(cost(along_y), lanes(plan, launch.counts[0]));
+        let by_x = b.mul(cost(plan), lanes(along_y, launch.counts[1]));
+        let uses_y = b.ult(by_y, by_x);
+        b.when(uses_y, Likelihood::Unknown, || {
+            run(along_y, program, thread, &launch.transposed(), scalar_entry)
+        });
+        launch.stop_if(uses_y);
+    }
+    let is_grouped = !plan.strips.is_empty() && layout.schedule == Schedule::Blocks;
+    if (layout.cooperates || is_grouped) && layout.block.is_none() {
         let row = launch.block_dim[0];
         let is_unfit = match layout.uses_warp {
             true => b.is_nonzero(b.urem(row, b.i64(WARP_SIZE.into()))),
@@ -58,7 +72,9 @@ pub fn run<'c>(
         order,
     };
     match (&plan.fission, &plan.speculation) {
-        (Some(fission), _) => gang_loop.run_fissioned(fission),
+        (Some(fission), _) if plan.strips.is_empty() => gang_loop.run_blocks(fission),
+        (Some(fission), _) if is_grouped => gang_loop.run_groups_of_blocks(fission),
+        (Some(fission), _) => gang_loop.run_groups_of_threads(fission),
         _ if layout.uses_barrier => gang_loop.run_coroutines(),
         (_, Speculation::Kernel) => gang_loop.run_speculative(),
         _ => gang_loop.for_each_segment(|segment| {
@@ -81,6 +97,16 @@ impl<'c> Segment<'c> {
             first,
             length,
             div_rems: Vec::new(),
+        }
+    }
+
+    /// What is left after `done` threads.
+    fn after(&self, b: &Builder<'c>, done: Val<'c>) -> Segment<'c> {
+        let advance = |&[quotient, remainder]: &[_; 2]| [quotient, b.add(remainder, done)];
+        Segment {
+            first: self.first.advanced(b, done),
+            length: b.sub(self.length, done),
+            div_rems: self.div_rems.iter().map(advance).collect(),
         }
     }
 }
@@ -157,16 +183,56 @@ impl<'a, 'c> GangLoop<'a, 'c> {
         });
     }
 
-    fn run_fissioned(&self, fission: &Fission) {
-        let (b, launch) = (self.program.b, self.launch);
-        launch.for_each_block(self.order, |block| {
-            let each_gang =
-                |visit: &mut dyn FnMut(GangStart<'c>)| self.for_each_gang_of(block, visit);
-            let fissioned = FissionedBlock::new(b, fission, &each_gang);
-            let first = Segment::unsplit(launch.corner(block), self.width());
-            let emitter = self.full_gang(&first, b.i64(0));
-            launch.finish(emitter.run_outer_code(&launch.args, &fissioned));
+    fn run_blocks(&self, fission: &Fission) {
+        self.launch.for_each_block(self.order, |block| {
+            let first = Segment::unsplit(self.launch.corner(block), self.width());
+            self.run_fissioned(fission, &first, &|visit| {
+                self.for_each_gang_of(block, visit)
+            });
         });
+    }
+
+    fn run_groups_of_blocks(&self, fission: &Fission) {
+        let (b, launch, [first, end]) = (self.program.b, self.launch, self.launch.range());
+        let [x, y, z] = launch.block_dim;
+        let in_row = b.udiv(b.add(x, b.sub(self.width(), b.i64(1))), self.width());
+        let have_room = b.udiv(b.i64(fission.gangs.into()), b.mul(in_row, b.mul(y, z)));
+        let most = b.umin(have_room, b.i64(fission.blocks.into()));
+        b.count(first, end, |leader| {
+            let blocks = b.umin(most, b.sub(end, leader));
+            let block = |place| launch.block(BlockOrder::Rows, b.add(leader, place));
+            let first = Segment::unsplit(launch.corner(block(b.i64(0))), self.width());
+            self.run_fissioned(fission, &first, &|visit| {
+                b.for_each(b.i64(0), blocks, |place| {
+                    launch.for_each_segment_of(block(place), |mut first, length| {
+                        first.shared =
+                            b.offset(first.shared, place, launch.layout.static_shared_bytes);
+                        self.for_each_gang(&Segment::unsplit(first, length), visit)
+                    })
+                })
+            });
+            b.add(leader, blocks)
+        });
+    }
+
+    fn run_groups_of_threads(&self, fission: &Fission) {
+        let (b, most) = (self.program.b, fission.gangs * self.plan.width);
+        self.for_each_segment(|segment| {
+            b.count(b.i64(0), segment.length, |done| {
+                let mut group = segment.after(b, done);
+                group.length = b.umin(group.length, b.i64(most.into()));
+                self.run_fissioned(fission, &group, &|visit| self.for_each_gang(&group, visit));
+                b.add(done, group.length)
+            })
+        });
+    }
+
+    /// Runs the outer code of a block or group, which starts with the segment `first`.
+    fn run_fissioned(&self, fission: &Fission, first: &Segment<'c>, each_gang: EachGang<'_, 'c>) {
+        let (b, launch) = (self.program.b, self.launch);
+        let fissioned = FissionedBlock::new(b, fission, each_gang);
+        let emitter = self.full_gang(first, b.i64(0));
+        launch.finish(emitter.run_outer_code(&launch.args, &fissioned));
     }
 
     fn run_coroutines(&self) {
@@ -246,18 +312,26 @@ impl<'a, 'c> GangLoop<'a, 'c> {
 
     /// The gang that begins `done` threads into a segment.
     fn start(&self, segment: &Segment<'c>, done: Val<'c>, mask: Val<'c>) -> GangStart<'c> {
-        let (b, at) = (self.program.b, segment.first.advanced(self.program.b, done));
+        let (b, rest) = (self.program.b, segment.after(self.program.b, done));
+        let at = rest.first;
         // No launch has this many threads, and knowing that lets LLVM remove the tests for
         // wrapping.
         for index in [at.index, at.global[0]] {
             b.intrinsic("llvm.assume", &[], &[b.ult(index, b.i64(1 << 63))]);
         }
-        let wanted = (self.program).implicit_params(self.program.summary.kernel.entry);
-        let advance = |&[quotient, remainder]: &[_; 2]| [quotient, b.add(remainder, done)];
+        let mut wanted = (self.program)
+            .implicit_params(self.program.summary.kernel.entry)
+            .to_vec();
+        if self.plan.is_transposed {
+            let asked = Axis::ALL
+                .into_iter()
+                .flat_map(|axis| [Query::GlobalIdx(axis), Query::GlobalDim(axis)]);
+            wanted.extend(asked.map(ImplicitParam::Query));
+        }
         GangStart {
-            implicit: self.launch.implicit_args(&at, wanted),
+            implicit: self.launch.implicit_args(&at, &wanted),
             mask,
-            div_rems: segment.div_rems.iter().flat_map(advance).collect(),
+            div_rems: rest.div_rems.concat(),
         }
     }
 

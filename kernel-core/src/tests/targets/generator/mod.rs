@@ -2,6 +2,7 @@
 //! allows.
 
 mod cooperation;
+mod walks;
 
 use fastrand::Rng;
 
@@ -122,6 +123,9 @@ impl Generator {
         };
         for part in 0..parts {
             g.statements(depth, 7);
+            if style != Style::Small && g.rng.u8(..4) == 0 {
+                g.walking_loop();
+            }
             match style {
                 Style::Barriers if part == 2 => g.exchange_loop(1),
                 Style::Barriers => {
@@ -301,6 +305,11 @@ impl Generator {
         self.line(&format!("{result}: i32 = block {label} {{ if {fits} {{"));
         let address = self.temporary("ptr", &format!("offset %in, {index}, {stride}"));
         let mut loaded = self.temporary(ty, &format!("load {address}"));
+        if stride >= 8 && self.rng.bool() {
+            let next = self.temporary("ptr", &format!("offset {address}, 4"));
+            let field = self.temporary(ty, &format!("load {next}"));
+            loaded = self.temporary(ty, &format!("sub {loaded}, {field}"));
+        }
         if ty != "i32" {
             loaded = self.temporary("i32", &format!("extend.u {loaded}"));
         }

@@ -103,12 +103,25 @@ impl<'a, 'c> Emitter<'a, 'c> {
                     _ if ty == Type::I64 => scalarised(),
                     _ => self.divide(op, self.vector(x), self.vector(y)),
                 };
-                match self.affine(x).zip(self.uniform(y)) {
-                    Some((affine, divisor)) if (ty, sign) == (Type::I64, Sign::Unsigned) => {
+                let Some(divisor) = self.uniform(y).filter(|_| sign == Sign::Unsigned) else {
+                    return slowly();
+                };
+                let by_any = || match self.affine(x) {
+                    Some(affine) if ty == Type::I64 => {
                         self.divide_affine(op, affine, divisor, slowly)
                     }
                     _ => slowly(),
-                }
+                };
+                let below = b.sub(divisor, b.int_like(divisor, 1));
+                let by_power_of_two = || {
+                    let (op, by) = match op {
+                        BinaryOp::Rem(_) => (BinaryOp::And, below),
+                        _ => (BinaryOp::Shr(sign), b.apply("llvm.ctpop", &[below])),
+                    };
+                    (self.arithmetic).binary(op, self.vector(x), b.splat(by, self.plan.width))
+                };
+                let is_power = b.is_zero(b.and(divisor, below));
+                b.choose(is_power, Likelihood::Unknown, by_power_of_two, by_any)
             }
             Op::Overflows(OverflowOp::Mul, _, x, _) if self.type_of(x) == Type::I64 => scalarised(),
             // Vector instructions convert only 32-bit integers quickly.
@@ -148,7 +161,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
     }
 
     /// The operand of a lazy zero extension.
-    fn narrowed(&self, operand: Operand) -> Option<Operand> {
+    pub(super) fn narrowed(&self, operand: Operand) -> Option<Operand> {
         match self.repr(operand) {
             Repr::Lazy {
                 op: &Op::Cast(Cast::Extend(Sign::Unsigned), narrow),

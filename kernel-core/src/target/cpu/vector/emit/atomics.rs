@@ -34,6 +34,10 @@ impl<'c> Emitter<'_, 'c> {
     pub(super) fn scalarised_access(&self, inst: &Inst) -> Vec<Val<'c>> {
         let op = &inst.op;
         let ty = (inst.results.first()).map(|&value| self.type_of(value.into()));
+        if self.plan.width == 1 {
+            let args = Vec::from_iter(operands(op).into_iter().filter_map(|arg| self.uniform(arg)));
+            return Vec::from_iter(self.update(op, &args, ty));
+        }
         let used = ty.filter(|_| self.plan.is_used(inst.results[0]));
         if let Op::Atomic {
             op: atomic,

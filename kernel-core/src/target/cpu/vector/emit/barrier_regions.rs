@@ -152,7 +152,16 @@ impl<'a, 'c> Emitter<'a, 'c> {
             if goes_on {
                 gang.spill(block, number, region);
                 for (&value, variable) in region.exported.iter().zip(&exported) {
-                    variable.set(b, gang.parts(value, value.into())[0]);
+                    let own = gang.parts(value, value.into())[0];
+                    let is_bool = self.type_of(value.into()) == Type::Bool;
+                    variable.set(
+                        b,
+                        if is_bool {
+                            b.or(variable.get(b), own)
+                        } else {
+                            own
+                        },
+                    );
                 }
                 record_survivors(gang.mask);
                 is_alive.set(b, b.bool(true));

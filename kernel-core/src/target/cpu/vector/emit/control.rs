@@ -31,10 +31,13 @@
 
 use super::Emitter;
 use crate::ir::*;
-use crate::target::cpu::launch::HEADER;
+use crate::target::cpu::launch::{HEADER, untransposed};
 use crate::target::cpu::vector::plan::{Speculation, always_panics, has_effect};
 use crate::target::llvm::{Join, Likelihood, Ty, Val, Variable};
 use crate::target::lower::{ImplicitParam, Panic, operands};
+
+/// A jump with this many blends first tests whether it needs any, which it does not if no lane is parked.
+const MANY_BLENDS: usize = 4;
 
 /// A block, a loop, or an arm of a divergent branch, that encloses the insertion point.
 pub struct Construct<'a, 'c> {
@@ -104,7 +107,9 @@ impl<'a, 'c> Emitter<'a, 'c> {
                     self.set_can_bail_out(
                         can_bail_out_after && !self.plan.shapes.has_divergent_exit(*label),
                     );
+                    let outer = self.innermost_loop.replace(self.constructs.len());
                     self.emit_loop(*label, params, init, body);
+                    self.innermost_loop = outer;
                     self.set_can_bail_out(can_bail_out_after);
                 }
                 Op::Break { label, args } | Op::Continue { label, args } => self.jump(*label, args),
@@ -112,7 +117,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
                     self.leave_from(0);
                     self.resume_parked();
                 }
-                Op::Panic { .. } if self.can_bail_out() => self.bail_out(),
+                Op::Panic { .. } | Op::Unreachable if self.can_bail_out() => self.bail_out(),
                 Op::Panic { message, .. } => self.panic(*message, &operands(&inst.op)),
                 Op::Unreachable => self.b.unreachable(),
                 _ => self.operation(inst),
@@ -178,28 +183,46 @@ impl<'a, 'c> Emitter<'a, 'c> {
             let carried = self.arguments(construct.values, args);
             return self.constructs[depth].join.jump(b, &carried);
         };
-        parked.mask.set(b, b.or(parked.mask.get(b), self.mask));
-        for ((&value, variables), &arg) in construct.values.iter().zip(&parked.values).zip(args) {
+        let (values, earlier) = (construct.values, parked.mask.get(b));
+        parked.mask.set(b, b.or(earlier, self.mask));
+        let mut blended = Vec::new();
+        for ((&value, variables), &arg) in values.iter().zip(&parked.values).zip(args) {
             if matches!(arg, Operand::Undef(_)) {
                 continue;
             }
-            for (new, variable) in self.parts(value, arg).into_iter().zip(variables) {
-                let merged = match self.plan.is_blended(value) {
-                    false => new,
-                    true if self.is_known_full() => new,
-                    true if new.is_vector_value() => {
-                        b.select(self.mask_to_vector(self.mask), new, variable.get(b))
-                    }
-                    // A varying `Bool` is held as a mask.
-                    true => b.or(
-                        b.and(self.mask, new),
-                        b.and(b.not(self.mask), variable.get(b)),
-                    ),
-                };
-                variable.set(b, merged);
+            for (new, &variable) in self.parts(value, arg).into_iter().zip(variables) {
+                match self.plan.is_blended(value) && !self.is_known_full() {
+                    true => blended.push((variable, new)),
+                    false => variable.set(b, new),
+                }
             }
         }
+        let overwrite = || {
+            blended
+                .iter()
+                .for_each(|&(variable, new)| variable.set(b, new))
+        };
+        let blend = || {
+            for &(variable, new) in &blended {
+                variable.set(b, self.blend(new, variable.get(b)));
+            }
+        };
+        // Lanes leave a loop seldom enough that the test would save less than its copies cost.
+        match blended.len() < MANY_BLENDS || self.innermost_loop > Some(depth) {
+            true => blend(),
+            false => b.either(b.is_zero(earlier), Likelihood::Unknown, overwrite, blend),
+        }
         self.resume_parked();
+    }
+
+    /// Takes the active lanes from `new`, and the others from `old`.
+    fn blend(&self, new: Val<'c>, old: Val<'c>) -> Val<'c> {
+        let b = self.b;
+        match new.is_vector_value() {
+            true => b.select(self.mask_to_vector(self.mask), new, old),
+            // A varying `Bool` is held as a mask.
+            false => b.or(b.and(self.mask, new), b.and(b.not(self.mask), old)),
+        }
     }
 
     /// Emits a region at whose end lanes are parked until all have arrived. The first result is
@@ -248,6 +271,10 @@ impl<'a, 'c> Emitter<'a, 'c> {
         {
             return self.barrier_region(block, region, body);
         }
+        if let Some(sub_gangs) = self.plan.sub_gangs.get(&label) {
+            self.in_sub_gangs(sub_gangs);
+            return true;
+        }
         let (b, entered) = (self.b, self.mask);
         let is_divergent = self.plan.shapes.is_divergent_join(label);
         let (reconverged, loses_lanes) = if is_divergent {
@@ -273,6 +300,12 @@ impl<'a, 'c> Emitter<'a, 'c> {
     fn emit_loop(&mut self, label: Label, params: &'a [Value], init: &[Operand], body: &'a [Inst]) {
         let (b, entered, shapes) = (self.b, self.mask, &self.plan.shapes);
         let mut start = self.arguments(params, init);
+        if let Some(strip) = self.plan.strips.iter().find(|strip| strip.label == label) {
+            let stopped = self.speculative_loop(label, params, &start, body);
+            self.mask = entered;
+            self.bind(params, &stopped[1..]);
+            return self.jump(strip.end, &crate::opt::edit::operands(params));
+        }
         if matches!(&self.plan.speculation, Speculation::Loops(loops) if loops.contains(&label)) {
             start = self.speculative_loop(label, params, &start, body);
         }
@@ -437,8 +470,11 @@ impl<'a, 'c> Emitter<'a, 'c> {
     fn panic(&mut self, message: MessageId, args: &[Operand]) {
         let (b, lane) = (self.b, self.first_lane(self.mask));
         let values = args.iter().map(|&arg| self.lane(arg, lane)).collect();
-        let index = self.implicit_arg(ImplicitParam::Query(Query::Index), lane);
+        let mut index = self.implicit_arg(ImplicitParam::Query(Query::Index), lane);
         let header = self.implicit.get(HEADER);
+        if self.plan.is_transposed {
+            index = untransposed(b, index, header);
+        }
         (self.thread).report(b, Panic { message, values }, header, index);
         self.panicked.get_mut().jump(b, &[]);
     }

@@ -22,7 +22,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
                 return self.prefetch(op, cache);
             }
             if let Some(field) = self.plan.groups.get(result)
-                && self.is_known_full()
+                && (self.is_known_full() || !field.is_dense)
             {
                 return self.access_group(op, field);
             }
@@ -41,6 +41,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
                     self.expand(self.proved(self.implicit.get(ImplicitParam::Query(query)), 1));
                 vec![b.and(lanes, b.int_like(lanes, u128::from(WARP_SIZE - 1)))]
             }
+            Op::Query(Query::Lane) if self.plan.width == WARP_SIZE => vec![b.i64(0)],
             Op::Query(query) => vec![self.implicit.get(ImplicitParam::Query(query))],
             _ if op.is_pure() && varies => {
                 let lanes = self.varying(op, inst.results[0]);
@@ -89,6 +90,13 @@ impl<'a, 'c> Emitter<'a, 'c> {
                 let sources =
                     (0..WARP_SIZE).map(|lane| source(lane).expect("constants fold") as u32);
                 b.permute(self.vector(value), sources)
+            }
+            _ if kind == ShuffleKind::Index
+                && let Some(lane) = self.uniform(by) =>
+            {
+                let (vector, source) = (self.vector(value), b.and(lane, b.i32(WARP_SIZE - 1)));
+                let chosen = b.splat(b.extract(vector, source), WARP_SIZE);
+                b.select(b.eq(source, lane), chosen, vector)
             }
             _ => {
                 let sources = shuffle_source(b, kind, own, self.vector(by));

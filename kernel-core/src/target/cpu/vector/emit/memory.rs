@@ -18,7 +18,7 @@ use super::Emitter;
 use super::values::{Affine, Repr};
 use crate::ir::*;
 use crate::target::cpu::isa::Masks;
-use crate::target::cpu::layout::CACHE_LINE;
+use crate::target::cpu::layout::{CACHE_LINE, SHARED_MARGIN};
 use crate::target::cpu::vector::plan::{Cache, MAX_INTERLEAVE_FACTOR, Storage};
 use crate::target::llvm::{Likelihood, Val};
 use crate::target::lower::{from_memory, in_memory, operands, to_memory};
@@ -42,10 +42,11 @@ impl MemoryRef {
         affine.stride == self.ty.size() as i64
     }
 
-    /// Whether the elements of inactive lanes exist and belong to this gang, so that they can be
-    /// loaded and stored back.
+    /// Whether the elements of inactive lanes exist and belong to this host thread, so that they can be
+    /// loaded and stored back. Shared memory has margins for this.
     fn is_private(self) -> bool {
-        self.storage.is_soa()
+        let fits_margin = self.ty.size() * u64::from(WARP_SIZE) <= SHARED_MARGIN;
+        self.storage.is_soa() || self.storage == Storage::Shared && fits_margin
     }
 }
 
@@ -110,7 +111,7 @@ impl<'c> Emitter<'_, 'c> {
                 || self.load_affine(memory, affine),
                 || self.load_scalarised(memory),
             ),
-            None => self.gather_load(memory, || self.vector(address)),
+            None => self.gather_load(memory, || self.gather_addresses(memory)),
         };
         from_memory(b, b.freeze(loaded), ty)
     }
@@ -133,10 +134,8 @@ impl<'c> Emitter<'_, 'c> {
             (0, 0) => b.splat(b.load(b.ty(memory.ty), affine.base, memory.align), width),
             (1, 0) if memory.is_private() || self.is_known_full() => load(affine.base, width),
             (1, 0) if self.has_masked_access(memory) => {
-                if memory.storage != Storage::Shared {
-                    let base = b.offset(affine.base, b.i64(MASKED_LOOKAHEAD), 1);
-                    self.prefetch_affine(Affine { base, ..affine }, Cache::L2);
-                }
+                let base = b.offset(affine.base, b.i64(MASKED_LOOKAHEAD), 1);
+                self.prefetch_affine(Affine { base, ..affine }, Cache::L2);
                 let mask = self.mask_to_vector(self.mask);
                 b.load_masked(self.vector_ty(memory.ty), affine.base, memory.align, mask)
             }
@@ -151,13 +150,44 @@ impl<'c> Emitter<'_, 'c> {
             // On most processors a gather is slower than separate loads, whose addresses are free
             // here.
             _ => if_full(&|| {
-                let empty = b.undef(self.vector_ty(memory.ty));
-                self.lane_numbers().fold(empty, |vector, lane| {
-                    let loaded = b.load(b.ty(memory.ty), self.at_lane(affine, lane), memory.align);
-                    b.insert(vector, loaded, lane)
-                })
+                self.load_each(
+                    memory,
+                    self.lane_numbers().map(|lane| self.at_lane(affine, lane)),
+                )
             }),
         }
+    }
+
+    fn load_each(
+        &self,
+        memory: MemoryRef,
+        addresses: impl IntoIterator<Item = Val<'c>>,
+    ) -> Val<'c> {
+        let (b, empty) = (self.b, self.b.undef(self.vector_ty(memory.ty)));
+        (self.lane_numbers().zip(addresses)).fold(empty, |vector, (lane, address)| {
+            b.insert(vector, b.load(b.ty(memory.ty), address, memory.align), lane)
+        })
+    }
+
+    /// The addresses of a gather, if possible with the signed 32-bit indices that make one twice as wide.
+    fn gather_addresses(&self, memory: MemoryRef) -> Val<'c> {
+        let b = self.b;
+        if let Repr::Lazy {
+            op: op @ &Op::Offset { base, index, .. },
+            ..
+        } = self.repr(memory.address)
+            && let Some(base) = self.uniform(base)
+            && let Some(index) = self
+                .narrowed(index)
+                .filter(|&index| self.type_of(index) == Type::I32)
+        {
+            let (index, half) = (self.vector(index), 1 << 31);
+            let middle = self.compute(op, &[base, b.i64(half)], Type::Ptr);
+            let signed = b.xor(index, b.int_like(index, half.into()));
+            let signed = b.resize(signed, Sign::Signed, self.vector_ty(Type::I64));
+            return self.compute(op, &[b.freeze(middle), signed], Type::Ptr);
+        }
+        self.vector(memory.address)
     }
 
     /// Loads two vectors that cover all lanes, and picks the lanes out of them. The second ends at
@@ -246,7 +276,9 @@ impl<'c> Emitter<'_, 'c> {
             )
         };
         let contiguous = || match memory.is_private() {
-            true if !self.is_known_full() => {
+            true if !self.is_known_full()
+                && (memory.storage.is_soa() || self.plan.vectors.masks != Masks::InBits) =>
+            {
                 let old = b.freeze(b.load(self.vector_ty(memory.ty), affine.base, memory.align));
                 let blended = b.select(self.mask_to_vector(self.mask), vector(), old);
                 b.store(affine.base, blended, memory.align);

@@ -18,6 +18,7 @@
 //! | `memory`, `interleaved`, `atomics` | Accesses to memory. |
 //! | `calls` | SIMD clones, and calls of them. |
 //! | `scalarise` | Loops over the active lanes, for what vectors cannot do. |
+//! | `sub_gangs` | Loops over narrower gangs. |
 //! | `affine`, `conditions` | Scalar tests that a value is affine in this gang, and that a condition holds in all its lanes. |
 //! | `speculation` | Speculative copies, which bail out if such a test fails. |
 //! | `barrier_regions` | The loops and spills that fission needs. |
@@ -35,6 +36,7 @@ mod memory;
 mod phis;
 mod scalarise;
 mod speculation;
+mod sub_gangs;
 mod values;
 
 use std::cell::RefCell;
@@ -46,7 +48,7 @@ use crate::ir::{StackSlotId, Value};
 use crate::target::cpu::machine::CpuThread;
 use crate::target::llvm::{Builder, Join, Val};
 use crate::target::lower::{Arithmetic, Exits, ImplicitArgs, Program};
-pub use barrier_regions::FissionedBlock;
+pub use barrier_regions::{EachGang, FissionedBlock};
 use control::Construct;
 use speculation::Fallback;
 use values::Repr;
@@ -77,6 +79,8 @@ pub struct Emitter<'a, 'c> {
     mask: Val<'c>,
     /// The constructs around the insertion point, outermost first.
     constructs: Vec<Construct<'a, 'c>>,
+    /// The position among them of the innermost loop.
+    innermost_loop: Option<usize>,
     /// Set in a speculative copy, to where it bails out.
     fallback: Option<Fallback<'c>>,
     /// Set in the outer code of a block that fission has split.
@@ -108,6 +112,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
             slots: RefCell::default(),
             mask: start.mask,
             constructs: Vec::new(),
+            innermost_loop: None,
             fallback: None,
             outer_code_of: None,
             barrier_region_of: None,

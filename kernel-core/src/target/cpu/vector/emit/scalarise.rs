@@ -16,8 +16,8 @@ use crate::ir::*;
 use crate::target::llvm::{Join, Likelihood, Val};
 use crate::target::lower::{ImplicitParam, from_memory, in_memory, to_memory};
 
-/// If all lanes are active, the loop is unrolled until an iteration reads about this many operands.
-const OPERANDS_PER_ITERATION: usize = 8;
+/// If all lanes are active and there are no results, an iteration of the loop runs this many.
+const UNROLLED_LANES: u64 = 4;
 
 impl<'c> Emitter<'_, 'c> {
     pub(super) fn first_lane(&self, mask: Val<'c>) -> Val<'c> {
@@ -58,7 +58,7 @@ impl<'c> Emitter<'_, 'c> {
     }
 
     /// Stores on the stack the vectors that a lane of `operand` is computed from.
-    fn store_sources(&self, operand: Operand, stored: &mut FxHashMap<Operand, Val<'c>>) {
+    pub(super) fn store_sources(&self, operand: Operand, stored: &mut FxHashMap<Operand, Val<'c>>) {
         match self.repr(operand) {
             Repr::Affine(_) | Repr::Mask(_) => {}
             Repr::Vector { vector, .. }
@@ -71,6 +71,20 @@ impl<'c> Emitter<'_, 'c> {
             }
             Repr::Lazy { op, .. } => op.for_each_operand(|&arg| self.store_sources(arg, stored)),
         }
+    }
+
+    /// One lane of an operand whose sources have been stored.
+    pub(super) fn stored_lane(
+        &self,
+        operand: Operand,
+        lane: Val<'c>,
+        stored: &FxHashMap<Operand, Val<'c>>,
+    ) -> Val<'c> {
+        self.lane_with(operand, lane, &|source, _| {
+            let (b, ty) = (self.b, self.type_of(source));
+            let address = b.offset_in_bounds(stored[&source], lane, ty.size());
+            from_memory(b, b.load(b.ty(in_memory(ty)), address, ty.size()), ty)
+        })
     }
 
     /// Runs `body` with the number and the `args` of each active lane, in order, and collects what
@@ -88,23 +102,17 @@ impl<'c> Emitter<'_, 'c> {
         let outputs = Vec::from_iter(results.iter().map(output));
         let run = |lane| {
             let element = |array, ty: Type| b.offset_in_bounds(array, lane, ty.size());
-            let read = |source: Operand, _| {
-                let ty = self.type_of(source);
-                let address = element(inputs[&source], ty);
-                from_memory(b, b.load(b.ty(in_memory(ty)), address, ty.size()), ty)
-            };
-            let args = args.iter().map(|&arg| self.lane_with(arg, lane, &read));
+            let args = args.iter().map(|&arg| self.stored_lane(arg, lane, &inputs));
             let values = body(lane, args.collect());
             for ((&array, &ty), value) in outputs.iter().zip(results).zip(values) {
                 b.store(element(array, ty), to_memory(b, value), ty.size());
             }
         };
         if self.is_known_full() {
-            let step = match results {
-                [] => {
-                    (OPERANDS_PER_ITERATION / args.len().max(1).next_power_of_two()).max(1) as u64
-                }
-                _ => 1,
+            let step = if results.is_empty() {
+                UNROLLED_LANES.min(self.plan.width.into())
+            } else {
+                1
             };
             b.count(b.i64(0), b.i64(self.plan.width.into()), |first| {
                 (0..step).for_each(|more| run(b.add(first, b.i64(more))));

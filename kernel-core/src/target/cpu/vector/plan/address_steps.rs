@@ -49,6 +49,15 @@ impl Definitions {
         });
         Definitions { pure, strides }
     }
+
+    /// Whether a loop steps by the size of the block, so that its step is short although it is not a
+    /// constant.
+    pub fn steps_by_block(&self, label: Label) -> bool {
+        self.strides.values().any(|&(own, stride)| {
+            own == label
+                && matches!(stride.amount, Operand::Value(amount) if matches!(self.pure.get(&amount), Some(Op::Query(Query::BlockDim(_)))))
+        })
+    }
 }
 
 /// Builds the code that computes a step, as a uniform `I64`.
@@ -151,7 +160,7 @@ impl StepBuilder<'_> {
         }
     }
 
-    fn binary(&mut self, op: BinaryOp, x: Operand, y: Operand) -> Operand {
+    pub fn binary(&mut self, op: BinaryOp, x: Operand, y: Operand) -> Operand {
         match (op, x, y) {
             (_, Operand::Const(_, x), Operand::Const(_, y)) => Operand::usize(match op {
                 BinaryOp::Add => x.wrapping_add(y),
@@ -164,7 +173,7 @@ impl StepBuilder<'_> {
         }
     }
 
-    pub fn push(&mut self, op: Op, ty: Type) -> Value {
+    fn push(&mut self, op: Op, ty: Type) -> Value {
         let result = self.function.values.alloc(ty);
         self.code.push(Inst {
             op,

@@ -8,7 +8,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{NotVectorised, Plan, Storage, always_panics};
+use super::{NotVectorised, Plan, Storage, always_panics, exit_condition, interleaved};
 use crate::ir::*;
 use crate::target::cpu::isa::Masks;
 use crate::target::cpu::layout::Layout;
@@ -32,6 +32,8 @@ const SCALARISE: f64 = 10.0;
 /// The latency that a thread pays in each iteration of a search. A gang overlaps the loads of its
 /// lanes.
 const DEPENDENT_LOAD: f64 = 48.0;
+/// The cost of passing values to a sub-gang and back, and of mispredicting the end of its loop.
+const SUB_GANG: f64 = 60.0;
 const CALL: f64 = 20.0;
 const SWITCH_COROUTINE: f64 = 60.0;
 /// LLVM takes about 6 ms to compile an access that is expanded for each lane, so more than this
@@ -41,9 +43,9 @@ const MANY_SCATTERED: usize = 256;
 #[derive(Clone, Copy, Default)]
 pub struct Cost {
     thread: f64,
-    gang: f64,
+    pub gang: f64,
     /// How many accesses in the code are made lane by lane.
-    scattered: usize,
+    pub scattered: usize,
 }
 
 /// What the scalar tier's loop costs for each thread.
@@ -76,11 +78,34 @@ pub fn of(plan: &Plan) -> Cost {
     of_region(plan, &plan.function.body)
 }
 
+/// The cost of a block for a gang of `width` lanes that runs it in the sub-gangs of `narrow`.
+pub fn in_sub_gangs(narrow: &Plan, block: &Inst, width: u32) -> Cost {
+    let cost = of_region(narrow, std::slice::from_ref(block));
+    let each = if narrow.width == 1 {
+        cost.thread
+    } else {
+        cost.gang
+    };
+    Cost {
+        gang: (each + SUB_GANG) * f64::from(width / narrow.width),
+        ..cost
+    }
+}
+
+/// The time of a gang of an entry, relative to that of the same threads in the scalar tier.
+fn ratio(plan: &Plan) -> f64 {
+    plan.cost.gang / ((plan.cost.thread + LOOP_OVERHEAD) * f64::from(plan.width))
+}
+
+/// Whether lanes along y are cheaper than lanes along x. Launches with few rows still use the latter,
+/// so those must not be much slower than the scalar tier.
+pub fn prefers(along_y: &Plan, along_x: &Plan) -> bool {
+    ratio(along_y) < ratio(along_x) && ratio(along_x) < 2.0
+}
+
 /// Fails if vectorising would gain too little.
 pub fn check(plan: &Plan, layout: &Layout) -> Result<(), NotVectorised> {
-    let cost = of(plan);
-    // The time of a gang, relative to that of the same threads in the scalar tier.
-    let ratio = cost.gang / ((cost.thread + LOOP_OVERHEAD) * f64::from(plan.width));
+    let (cost, ratio) = (plan.cost, ratio(plan));
     // A kernel whose threads cooperate is written for them to advance together, and uses the cache
     // badly if they run one at a time.
     let max_ratio = if layout.cooperates { 2.0 } else { 0.9 };
@@ -140,15 +165,28 @@ fn is_search(own: Label, params: &[Value], body: &[Inst]) -> bool {
     found
 }
 
-fn of_region(plan: &Plan, insts: &[Inst]) -> Cost {
-    insts
-        .iter()
-        .fold(Cost::default(), |total, inst| add(plan, total, inst))
+pub fn of_region(plan: &Plan, insts: &[Inst]) -> Cost {
+    let members = interleaved::members(plan, insts);
+    let add_next = |total: Cost, (at, inst): (usize, &Inst)| match members.get(&at) {
+        // Its leader makes the access, which leaves only permutations.
+        Some(member) if !member.is_leader => {
+            let thread = for_thread(&inst.op);
+            total.plus(
+                Cost::new(thread, 0.5 * thread * f64::from(plan.width)),
+                ONCE,
+            )
+        }
+        _ => add(plan, total, inst),
+    };
+    insts.iter().enumerate().fold(Cost::default(), add_next)
 }
 
 /// Adds the cost of one instruction to `total`.
 fn add(plan: &Plan, total: Cost, inst: &Inst) -> Cost {
     match &inst.op {
+        Op::Block { label, .. } if let Some(sub_gangs) = plan.sub_gangs.get(label) => {
+            total.plus(sub_gangs.cost, ONCE)
+        }
         Op::Block { body, .. } => total.plus(of_region(plan, body), ONCE),
         Op::Loop {
             label,
@@ -156,13 +194,23 @@ fn add(plan: &Plan, total: Cost, inst: &Inst) -> Cost {
             body,
             ..
         } => {
-            let diverges = plan.shapes.has_divergent_exit(*label);
+            let mut exits = body.iter().filter_map(|inst| exit_condition(&inst.op));
+            let is_left_together = exits
+                .next()
+                .is_some_and(|test| plan.is_likely_uniform(test))
+                && exits.next().is_none();
+            let diverges = plan.shapes.has_divergent_exit(*label) && !is_left_together;
             let idle = if diverges { IDLE_LANES } else { 1.0 };
             let mut iteration = of_region(plan, body);
             if is_search(*label, params, body) {
                 iteration.thread += DEPENDENT_LOAD;
             }
-            total.plus(iteration, [TRIP_COUNT, TRIP_COUNT * idle])
+            let trips = if plan.remainders.contains(label) {
+                1.0
+            } else {
+                TRIP_COUNT
+            };
+            total.plus(iteration, [trips, trips * idle])
         }
         Op::If {
             condition,
@@ -205,6 +253,12 @@ fn is_division(op: &Op) -> bool {
 
 fn for_thread(op: &Op) -> f64 {
     match op {
+        // These need no instruction of their own.
+        Op::Cast(Cast::Bits, _)
+        | Op::Offset {
+            index: Operand::Const(..),
+            ..
+        } => 0.0,
         Op::Float(FloatOp::Div, ..) | Op::Unary(UnaryOp::Sqrt(_), _) => 14.0,
         Op::Binary(_, _, Operand::Const(..)) if is_division(op) => 6.0,
         _ if is_division(op) => 28.0,
@@ -219,7 +273,7 @@ fn for_thread(op: &Op) -> f64 {
 /// The cost of an instruction for a gang, given its cost for one `thread`.
 fn for_gang(plan: &Plan, inst: &Inst, thread: f64) -> f64 {
     let (op, width) = (&inst.op, f64::from(plan.width));
-    if op.is_pure() && plan.likely_stride(inst.results[0]).is_some() {
+    if thread == 0.0 || op.is_pure() && plan.likely_stride(inst.results[0]).is_some() {
         return 2.0 * thread;
     }
     // The first operand of an access is its address, which is not data.

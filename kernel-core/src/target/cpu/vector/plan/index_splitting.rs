@@ -116,7 +116,7 @@ fn deciding_values(function: &Function) -> FxHashSet<Operand> {
 }
 
 /// The divisor of an operation that amounts to a division, and whether it gives the remainder.
-fn division(op: BinaryOp, right: Operand) -> Option<(Operand, bool)> {
+pub(super) fn division(op: BinaryOp, right: Operand) -> Option<(Operand, bool)> {
     match (op, right) {
         (BinaryOp::Div(Sign::Unsigned), _) => Some((right, false)),
         (BinaryOp::Rem(Sign::Unsigned), _) => Some((right, true)),

@@ -5,16 +5,20 @@
 //! | step | file | what it does |
 //! | --- | --- | --- |
 //! | prepare | `early_exits`, `copies` | Rewrite control flow and small copies into forms that suit masks. |
+//! | | `transpose` | Exchanges the axes, for a second plan whose lanes are along y. |
 //! | analyse | `storage` | Lays out stack slots, and finds the memory that each pointer is in. |
 //! | | `index_splitting` | Makes `index() / n` uniform by choosing where gangs end. |
 //! | | `shape`, `shape_analysis` | Find which values are uniform or affine, and which jumps diverge. |
 //! | | `likely_strides` | Finds the varying values that are affine in most gangs. |
 //! | | `simd_clones` | Repeats the analysis for called functions. |
+//! | | `narrowing`, `unroll` | Compute small varying indices in 32 bits, and unroll walks along rows, after which the analysis is repeated. |
 //! | decide | `width`, `cost` | Choose the number of lanes, and test that vectors are profitable. |
+//! | | `sub_gangs` | Chooses the loops that run in narrower gangs. |
 //! | refine | `speculation` | Chooses the code that gets a speculative copy. |
 //! | | `prefetch`, `address_steps` | Insert prefetches, and choose the order of blocks. |
 //! | | `interleaved` | Groups the accesses to the fields of an array of structs. |
-//! | split | `fission` | Splits the function at its barriers. |
+//! | split | `interchange` | Makes many gangs take turns in a loop with a long step. |
+//! | | `fission` | Splits the function at its barriers. |
 
 mod address_steps;
 mod copies;
@@ -22,20 +26,25 @@ mod cost;
 mod early_exits;
 mod fission;
 mod index_splitting;
+mod interchange;
 mod interleaved;
 mod likely_strides;
+mod narrowing;
 mod prefetch;
 mod shape;
 mod shape_analysis;
 mod simd_clones;
 mod speculation;
 mod storage;
+mod sub_gangs;
+mod transpose;
+mod unroll;
 mod width;
 
 use std::fmt;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::abi::Schedule;
 use crate::analysis::{contains, observes_atomics};
@@ -43,9 +52,12 @@ use crate::ir::*;
 use crate::target::cpu::isa::Vectors;
 use crate::target::cpu::layout::Layout;
 use crate::target::lower::KernelSummary;
+use address_steps::Definitions;
+use cost::Cost;
 pub use fission::{BarrierRegion, Fission};
 pub use index_splitting::{Division, IndexSplit};
-pub use interleaved::{GroupMember, MAX_INTERLEAVE_FACTOR};
+pub use interchange::Strip;
+pub use interleaved::{CHUNK_BYTES, GroupMember, MAX_INTERLEAVE_FACTOR};
 pub use prefetch::Cache;
 use prefetch::Prefetches;
 pub use shape::{Shape, result_stride};
@@ -54,6 +66,7 @@ use shape_analysis::{ShapeAnalysis, Shapes};
 pub use simd_clones::SimdClone;
 pub use speculation::{Speculation, has_effect};
 pub use storage::{Storage, StorageMap};
+pub use sub_gangs::SubGangs;
 
 /// The most stack that a gang's locals may take.
 const MAX_SLOT_BYTES: u64 = 256 << 10;
@@ -118,8 +131,21 @@ pub struct Plan {
     pub prefetches: Prefetches,
     /// The members of interleaved groups, by the results of their instructions.
     pub groups: FxHashMap<Value, GroupMember>,
+    /// The `Block`s that run in sub-gangs.
+    pub sub_gangs: FxHashMap<Label, SubGangs>,
+    /// The loops that have been strip-mined, if any. A barrier then holds for a whole group.
+    pub strips: Vec<Strip>,
     /// Set if the function has been split at its barriers.
     pub fission: Option<Fission>,
+    /// Whether the function's x and y axes have been exchanged.
+    pub is_transposed: bool,
+    /// A cheaper plan whose lanes are along y, for the launches that have enough rows.
+    pub along_y: Option<Box<Plan>>,
+    /// The cost of an entry.
+    pub cost: Cost,
+    /// The loops that run only what an unrolled copy has left.
+    remainders: FxHashSet<Label>,
+    definitions: Rc<Definitions>,
     callees: FxHashMap<simd_clones::Signature, Rc<SimdClone>>,
     /// The likely strides of varying values.
     likely_strides: FxHashMap<Value, i64>,
@@ -172,20 +198,84 @@ impl Plan {
             layout,
             vectors,
         };
-        let analyse = |width| Plan::analyse(context, entry.clone(), Role::Entry, width);
-        let mut plan = analyse(width::initial(layout, vectors)?)?;
-        if width::should_double(&plan, layout) {
-            plan = analyse(2 * plan.width).unwrap_or(plan);
-        }
-        simd_clones::Planner::new(context, plan.width).plan_calls(&mut plan);
+        let plan = Plan::of_entry(context, entry)?;
+        let along_y = (transpose::entry(context))
+            .filter(|_| plan.cost.scattered > 0)
+            .and_then(|function| Plan::of_entry(context, &function).ok())
+            .filter(|along_y| policy != Vectorise::IfProfitable || cost::prefers(along_y, &plan));
         if policy == Vectorise::IfProfitable {
-            cost::check(&plan, layout)?;
+            cost::check(along_y.as_ref().unwrap_or(&plan), layout)?;
         }
-        plan.refine(layout);
-        if layout.uses_barrier {
-            plan.fission = fission::run(&mut plan, layout);
+        let finish_along_y = |plan: Plan| {
+            Box::new(Plan {
+                is_transposed: true,
+                ..plan.finished(context)
+            })
+        };
+        Ok(Plan {
+            along_y: along_y.map(finish_along_y),
+            ..plan.finished(context)
+        })
+    }
+
+    /// Plans an entry as far as its cost.
+    fn of_entry(context: Context, entry: &Function) -> Result<Plan, NotVectorised> {
+        let analyse = |function, width| Plan::analyse(context, function, Role::Entry, width);
+        let mut plan = analyse(
+            entry.clone(),
+            width::initial(context.layout, context.vectors)?,
+        )?;
+        if width::should_double(&plan, context.layout) {
+            plan = analyse(entry.clone(), 2 * plan.width).unwrap_or(plan);
         }
+        if let Some(narrowed) = narrowing::run(&plan) {
+            plan = analyse(narrowed, plan.width).unwrap_or(plan);
+        }
+        if let Some((unrolled, remainders)) = unroll::run(&plan)
+            && let Ok(unrolled) = analyse(unrolled, plan.width)
+        {
+            plan = Plan {
+                remainders,
+                ..unrolled
+            };
+        }
+        plan.plan_parts(context);
+        plan.cost = cost::of(&plan);
         Ok(plan)
+    }
+
+    /// Takes an entry's plan through the steps that follow the cost model.
+    fn finished(mut self, context: Context) -> Plan {
+        if let Some(plan) = self.interchanged(context) {
+            return plan;
+        }
+        self.refine(context.layout);
+        if context.layout.uses_barrier {
+            self.fission = fission::run(&mut self, context.layout);
+        }
+        self
+    }
+
+    /// Plans the parts of the entry that have plans of their own.
+    fn plan_parts(&mut self, context: Context) {
+        simd_clones::Planner::new(context, self.width).plan_calls(self);
+        // Without cooperation, the scalar tier is the better way to run one thread at a time.
+        if context.layout.cooperates {
+            self.sub_gangs = sub_gangs::choose(context, self);
+        }
+    }
+
+    /// The whole plan with its loops interchanged, if it has any that should and can be.
+    fn interchanged(&mut self, context: Context) -> Option<Plan> {
+        let loops = prefetch::loops_with_long_steps(self, context.layout);
+        let (function, strips) = interchange::strip_mine(self, &loops)?;
+        let mut plan = Plan::analyse(context, function, Role::Entry, self.width).ok()?;
+        (plan.strips, plan.cost) = (strips, self.cost);
+        plan.remainders.clone_from(&self.remainders);
+        plan.plan_parts(context);
+        plan.refine(context.layout);
+        plan.fission = Some(fission::run(&mut plan, context.layout)?);
+        Some(plan)
     }
 
     /// Prepares and analyses a function for gangs of `width` lanes.
@@ -229,30 +319,53 @@ impl Plan {
         };
         let shapes = analysis.run(role)?;
         Ok(Plan {
-            likely_strides: likely_strides::find(&function, &shapes, &storage, width),
-            used: uses(&function),
-            function,
-            width,
-            vectors: context.vectors,
             has_whole_gangs: width_divides_rows && layout.cooperates,
             splits,
             divisions,
+            ..Plan::unrefined(function, width, context.vectors, storage, shapes)
+        })
+    }
+
+    /// A plan that has made no choice but its width.
+    fn unrefined(
+        function: Function,
+        width: u32,
+        vectors: Vectors,
+        storage: StorageMap,
+        shapes: Shapes,
+    ) -> Plan {
+        Plan {
+            likely_strides: likely_strides::find(&function, &shapes, &storage, width),
+            used: uses(&function),
+            definitions: Rc::new(Definitions::new(&function)),
+            function,
+            width,
+            vectors,
+            has_whole_gangs: false,
+            splits: Vec::new(),
+            divisions: FxHashMap::default(),
             storage,
             shapes,
             speculation: Speculation::None,
             prefetches: Prefetches::default(),
             groups: FxHashMap::default(),
+            sub_gangs: FxHashMap::default(),
+            strips: Vec::new(),
             fission: None,
+            is_transposed: false,
+            along_y: None,
+            cost: Cost::default(),
+            remainders: FxHashSet::default(),
             callees: FxHashMap::default(),
-        })
+        }
     }
 
     /// Makes the choices that affect only speed, and that the cost model ignores.
     fn refine(&mut self, layout: &Layout) {
-        let definitions = address_steps::Definitions::new(&self.function);
-        self.speculation = speculation::choose(self, layout.uses_barrier);
-        self.prefetches = prefetch::insert(self, &definitions, layout);
-        self.groups = interleaved::find(self, &definitions);
+        self.speculation =
+            speculation::choose(self, layout.uses_barrier || !self.strips.is_empty());
+        self.prefetches = prefetch::insert(self, layout);
+        self.groups = interleaved::find(self);
     }
 
     pub fn shape(&self, value: Value) -> Shape {

@@ -6,9 +6,11 @@
 //!
 //! | the access is in | what is prefetched |
 //! | --- | --- |
-//! | a loop with a long step, such as a grid-stride loop | the memory just after this gang's, for the gangs that follow |
+//! | a strip of an interchanged loop | the memory of the next strip |
+//! | any other loop with a long step | the memory just after this gang's, for the gangs that follow |
 //! | a loop with a barrier | the memory of the next iteration |
 //! | no loop, and blocks are tiles | the memory of the next block |
+//! | no loop, otherwise | the memory some gangs ahead |
 //!
 //! The IR has no prefetch instruction. So the pass inserts an `Offset` that computes the address,
 //! and lists its result for the emitter.
@@ -16,6 +18,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::address_steps::{Along, Definitions, NO_STEP, StepBuilder};
+use super::interchange::STRIP_LENGTH;
 use super::{Plan, Shape, Storage, accessed_address};
 use crate::abi::Schedule;
 use crate::analysis::contains;
@@ -26,6 +29,11 @@ use crate::target::cpu::layout::Layout;
 const MAX_FOLLOWED_STEP: u64 = 1024;
 /// How many bytes beyond its own access a gang prefetches for the gangs that follow.
 const NEIGHBOUR: u64 = 256;
+/// How many bytes ahead a gang prefetches outside loops. Hardware prefetchers follow these accesses too,
+/// but fall behind where a stencil reads several rows at once.
+const STREAM_LOOKAHEAD: u64 = 3072;
+/// There is no such prefetch once a function has this many of any kind.
+const MAX_STREAMS: usize = 24;
 /// The largest stride between lanes for which all their cache lines are worth prefetching.
 const MAX_LANE_BYTES: i64 = 16;
 
@@ -48,7 +56,8 @@ pub struct Prefetches {
 }
 
 /// Adds the prefetches to the plan's function.
-pub fn insert(plan: &mut Plan, definitions: &Definitions, layout: &Layout) -> Prefetches {
+pub fn insert(plan: &mut Plan, layout: &Layout) -> Prefetches {
+    let definitions = &plan.definitions.clone();
     let mut body = std::mem::take(&mut plan.function.body);
     let mut pass = Pass {
         plan,
@@ -60,6 +69,27 @@ pub fn insert(plan: &mut Plan, definitions: &Definitions, layout: &Layout) -> Pr
     let found = pass.found;
     plan.function.body = body;
     found
+}
+
+/// The loops in which an access moves by a long step, to memory that no other row of threads reads.
+pub fn loops_with_long_steps(plan: &mut Plan, layout: &Layout) -> FxHashSet<Label> {
+    let (definitions, body) = (plan.definitions.clone(), plan.function.body.clone());
+    let mut pass = Pass {
+        plan,
+        definitions: &definitions,
+        layout,
+        found: Prefetches::default(),
+    };
+    let mut loops = FxHashSet::default();
+    walk(&body, &mut |inst| {
+        if let Op::Loop { label, body, .. } = &inst.op
+            && !definitions.steps_by_block(*label)
+            && body.iter().any(|inst| pass.has_long_step(inst, *label))
+        {
+            loops.insert(*label);
+        }
+    });
+    loops
 }
 
 struct Pass<'p> {
@@ -160,6 +190,16 @@ impl Pass<'_> {
             && self.block_step(address, Axis::Y, site) == Some(NO_STEP)
     }
 
+    fn has_long_step(&mut self, inst: &Inst, label: Label) -> bool {
+        accessed_address(&inst.op).is_some_and(|address| {
+            let step = (self.step_builder(Along::Iteration(label), inst.site)).of(address.into());
+            self.is_streamed(address)
+                && step.is_some()
+                && distance(step) > MAX_FOLLOWED_STEP
+                && !self.is_reused(address, inst.site)
+        })
+    }
+
     /// The code that computes the addresses to prefetch for one access.
     fn prefetch(
         &mut self,
@@ -174,12 +214,25 @@ impl Pass<'_> {
             _ if private_loop.is_some() && self.is_reused(address, site) => return None,
             Some(Loop { label, .. }) => Along::Iteration(label),
             None if self.layout.schedule == Schedule::Blocks && has_rows => Along::Block(Axis::X),
-            None => return None,
+            None if self.found.addresses.len() >= MAX_STREAMS => return None,
+            None => {
+                let ahead = [(Operand::usize(STREAM_LOOKAHEAD), Cache::L1)];
+                return Some(self.mark(address, site, Region::new(), ahead));
+            }
         };
+        let is_strip =
+            (self.plan.strips.iter()).any(|strip| along == Along::Iteration(strip.label));
         let mut builder = self.step_builder(along, site);
         let step = builder.of(address.into()).filter(|&step| step != NO_STEP)?;
         let wanted = match private_loop {
             Some(_) if distance(Some(step)) <= MAX_FOLLOWED_STEP => return None,
+            Some(_) if is_strip => {
+                let length = Operand::usize(STRIP_LENGTH.into());
+                [
+                    Some((builder.binary(BinaryOp::Mul, step, length), Cache::L1)),
+                    None,
+                ]
+            }
             // Memory delivers consecutive cache lines faster than scattered ones.
             Some(Loop { is_slow, .. }) => [
                 Some((Operand::usize(NEIGHBOUR), Cache::L2)),
@@ -187,21 +240,31 @@ impl Pass<'_> {
             ],
             None => [Some((step, Cache::L2)), None],
         };
-        let mut mark = |(index, cache)| {
-            let offset = Op::Offset {
+        let code = builder.code;
+        Some(self.mark(address, site, code, wanted.into_iter().flatten()))
+    }
+
+    /// Appends to `code` a prefetch at each of these distances from an address.
+    fn mark(
+        &mut self,
+        address: Value,
+        site: SiteId,
+        mut code: Region,
+        wanted: impl IntoIterator<Item = (Operand, Cache)>,
+    ) -> Region {
+        for (index, cache) in wanted {
+            let op = Op::Offset {
                 base: address.into(),
                 index,
                 stride: 1,
                 in_bounds: false,
             };
-            (builder.push(offset, Type::Ptr), cache)
-        };
-        let markers: Vec<_> = wanted.into_iter().flatten().map(&mut mark).collect();
-        let code = builder.code;
-        for (marker, cache) in markers {
+            let marker = self.plan.function.values.alloc(Type::Ptr);
             self.plan.shapes.set(marker, Shape::Varying);
             self.found.addresses.insert(marker, cache);
+            let results = vec![marker];
+            code.push(Inst { op, results, site });
         }
-        Some(code)
+        code
     }
 }

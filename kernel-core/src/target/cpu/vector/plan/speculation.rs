@@ -34,7 +34,7 @@ pub enum Speculation {
 /// that bailed out could not run on its own, or if its gangs are whole and so start without a mask.
 pub fn choose(plan: &Plan, uses_barrier: bool) -> Speculation {
     // `tests` counts the likely uniform branches. One that is not a check marks an edge of the data.
-    let (mut tests, mut has_edges, mut loops) = (0, false, FxHashSet::default());
+    let (mut tests, mut has_edges) = (0, false);
     walk(&plan.function.body, &mut |inst| match &inst.op {
         Op::If {
             condition,
@@ -43,9 +43,6 @@ pub fn choose(plan: &Plan, uses_barrier: bool) -> Speculation {
         } if plan.is_likely_uniform(*condition) => {
             tests += 1;
             has_edges |= !always_panics(then) && !always_panics(otherwise);
-        }
-        Op::Loop { label, body, .. } if is_left_together(plan, *label, body) => {
-            _ = loops.insert(*label)
         }
         _ => {}
     });
@@ -57,12 +54,28 @@ pub fn choose(plan: &Plan, uses_barrier: bool) -> Speculation {
             .splits
             .iter()
             .any(|split| split.is_at_most(2 * plan.width));
-    match loops.is_empty() {
-        false => Speculation::Loops(loops),
-        true if pays && !is_all_edges && !plan.has_whole_gangs && !uses_barrier => {
+    match of_loops(plan) {
+        Speculation::None if pays && !is_all_edges && !plan.has_whole_gangs && !uses_barrier => {
             Speculation::Kernel
         }
+        loops => loops,
+    }
+}
+
+/// Chooses only among loops. One that has been strip-mined needs no copy, because its strip is one.
+pub fn of_loops(plan: &Plan) -> Speculation {
+    let mut loops = FxHashSet::default();
+    walk(&plan.function.body, &mut |inst| {
+        if let Op::Loop { label, body, .. } = &inst.op
+            && is_left_together(plan, *label, body)
+            && plan.strips.iter().all(|strip| strip.remainder != *label)
+        {
+            loops.insert(*label);
+        }
+    });
+    match loops.is_empty() {
         true => Speculation::None,
+        false => Speculation::Loops(loops),
     }
 }
 
@@ -76,7 +89,7 @@ pub fn has_effect(inst: &Inst) -> bool {
 }
 
 /// Whether a loop is small and innermost, and tests a likely uniform exit before its first effect.
-fn is_left_together(plan: &Plan, label: Label, body: &[Inst]) -> bool {
+pub(super) fn is_left_together(plan: &Plan, label: Label, body: &[Inst]) -> bool {
     let is_complex = |op: &Op| matches!(op, Op::Loop { .. }) || op.is_convergent();
     let is_exit =
         |inst: &Inst| exit_condition(&inst.op).is_some_and(|test| plan.is_likely_uniform(test));

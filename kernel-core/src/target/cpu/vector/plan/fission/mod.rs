@@ -25,21 +25,27 @@
 //! Fission fails if a branch of the outer code is not uniform in the whole block, or if the spill
 //! slots are too large. `gang_loop` then runs each gang as a coroutine.
 //!
+//! After `interchange`, all this applies to a *group* of blocks, or of threads, as if it were one block.
+//!
 //! In the rewritten function, a region is a `Block` whose label is a key of [`Fission::regions`].
 
 mod regions;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::interchange::GROUP_THREADS;
 use super::{Plan, Storage};
-use crate::abi::MAX_BLOCK_THREADS;
+use crate::abi::{MAX_BLOCK_THREADS, Schedule};
 use crate::analysis::contains;
-use crate::analysis::uniformity::{Uniformity, is_thread_id};
+use crate::analysis::uniformity::{Client, Point, Uniformity, is_thread_id};
 use crate::ir::*;
 use crate::target::cpu::layout::{Layout, min_threads_per_gang};
 
 /// The most stack that a block's spill slots and stack slots may take.
 const MAX_SPILL_BYTES: u64 = 512 << 10;
+
+/// The most shared memory of all the blocks of a group.
+const MAX_GROUP_SHARED_BYTES: u64 = 16 << 10;
 
 /// What each gang does before and after the code of a barrier region.
 #[derive(Default)]
@@ -49,6 +55,7 @@ pub struct BarrierRegion {
     /// The values whose spill slots it writes afterwards, and what it writes.
     pub spilled: Vec<(Value, Operand)>,
     /// The values that are uniform in the block, and that the outer code or a later region reads.
+    /// A `Bool` is true if it is in any gang.
     pub exported: Vec<Value>,
     /// Whether some threads may return in the region while others go on.
     pub may_lose_threads: bool,
@@ -59,8 +66,10 @@ pub struct BarrierRegion {
 /// The barrier regions of a function.
 pub struct Fission {
     pub regions: FxHashMap<Label, BarrierRegion>,
-    /// The most gangs in a block.
+    /// The most gangs in a block or group.
     pub gangs: u32,
+    /// The most blocks in a group, each with its own shared memory.
+    pub blocks: u32,
     /// Values that share the spill slot of the loop parameter that they become.
     coalesced: FxHashMap<Value, Value>,
 }
@@ -75,18 +84,16 @@ impl Fission {
 /// Rewrites the plan's function as outer code and barrier regions, if fission is possible.
 pub fn run(plan: &mut Plan, layout: &Layout) -> Option<Fission> {
     let outer = outer_labels(&plan.function.body);
-    let uniformity = block_uniformity(plan);
+    let uniformity = block_uniformity(plan, layout);
     let found = regions::Splitter::run(plan, &outer, &uniformity)?;
-    let gangs = match layout.block {
-        Some([x, y, z]) => x.div_ceil(plan.width) * y * z,
-        None => MAX_BLOCK_THREADS / min_threads_per_gang(plan.width),
-    };
     let spilled: FxHashSet<Value> = (found.regions.values())
         .flat_map(|region| region.spilled.iter().map(|&(value, _)| value))
         .collect();
     let size = |&value: &Value| plan.function.values[value].size();
     let spilled_bytes: u64 = spilled.iter().map(size).sum();
-    if (spilled_bytes + plan.storage.slot_bytes) * u64::from(plan.width * gangs) > MAX_SPILL_BYTES {
+    let gang_bytes = (spilled_bytes + plan.storage.slot_bytes) * u64::from(plan.width);
+    let (gangs, blocks) = capacity(plan, layout);
+    if gang_bytes * u64::from(gangs) > MAX_SPILL_BYTES {
         return None;
     }
     plan.function.body = found.outer_code;
@@ -94,18 +101,79 @@ pub fn run(plan: &mut Plan, layout: &Layout) -> Option<Fission> {
     Some(Fission {
         regions: found.regions,
         gangs,
+        blocks,
         coalesced: found.coalesced,
     })
 }
 
-/// Finds the values that are uniform in the whole block, and not only in a gang. Gangs run one after another, so a load is
-/// uniform only if no gang can write to its address.
-fn block_uniformity(plan: &Plan) -> Uniformity {
-    let diverges = |inst: &Inst, any_operand| match inst.op {
-        Op::Load { address, .. } => any_operand || plan.storage.of(address) != Storage::ReadOnly,
-        ref op => any_operand || !op.is_pure() || is_thread_id(op),
+/// The most gangs and blocks that run together.
+fn capacity(plan: &Plan, layout: &Layout) -> (u32, u32) {
+    let in_block = match layout.block {
+        Some([x, y, z]) => x.div_ceil(plan.width) * y * z,
+        None => MAX_BLOCK_THREADS / min_threads_per_gang(plan.width),
     };
-    Uniformity::from_sources(&plan.function, &[], diverges, |_| false)
+    let in_group = GROUP_THREADS / plan.width;
+    let blocks = match layout.static_shared_bytes {
+        _ if layout.uses_dynamic_shared => 1,
+        bytes => (MAX_GROUP_SHARED_BYTES / bytes.max(1)).clamp(1, in_group.into()) as u32,
+    };
+    match layout.schedule {
+        _ if plan.strips.is_empty() => (in_block, 1),
+        Schedule::Threads => (in_group, 1),
+        Schedule::Blocks if layout.block.is_none() => (in_block, blocks),
+        Schedule::Blocks => {
+            let blocks = blocks.min(in_group.div_ceil(in_block));
+            (in_block * blocks, blocks)
+        }
+    }
+}
+
+/// Finds the values that are uniform in the whole block or group, and not only in a gang.
+fn block_uniformity(plan: &Plan, layout: &Layout) -> Uniformity {
+    // Each gang stops a strip where it must.
+    let mut stopped = Vec::new();
+    walk(&plan.function.body, &mut |inst| {
+        if matches!(inst.op, Op::Block { label, .. } if plan.strips.iter().any(|strip| strip.end == label))
+        {
+            stopped.extend(inst.results.iter().map(|&value| (value, true)));
+        }
+    });
+    Uniformity::new(&plan.function, stopped, &mut BlockAnalysis { plan, layout })
+}
+
+struct BlockAnalysis<'p> {
+    plan: &'p Plan,
+    layout: &'p Layout,
+}
+
+impl Client for BlockAnalysis<'_> {
+    type Fact = bool;
+
+    fn constant(&self, operand: Operand) -> bool {
+        match operand {
+            Operand::Global(id) => {
+                !self.plan.strips.is_empty() && self.layout.shared.contains_key(&id)
+            }
+            _ => matches!(operand, Operand::StackSlot(_)),
+        }
+    }
+
+    fn transfer(&mut self, at: &Point<bool>, args: &[bool], results: &mut [bool]) {
+        let (plan, any_operand) = (self.plan, args.contains(&true));
+        results.fill(match at.inst.op {
+            _ if (plan.strips.iter()).any(|strip| at.inst.results == [strip.is_whole]) => false,
+            // Gangs run one after another, so a load is uniform only if no gang can write there.
+            Op::Load { address, .. } => {
+                any_operand || plan.storage.of(address) != Storage::ReadOnly
+            }
+            Op::Query(Query::BlockIdx(_)) => !plan.strips.is_empty(),
+            ref op => any_operand || !op.is_pure() || is_thread_id(op),
+        });
+    }
+
+    fn ignores(&self, _: &Inst, _: &[Inst]) -> bool {
+        false
+    }
 }
 
 /// Whether an instruction belongs to the outer code, because it holds a barrier or a jump to one of

@@ -137,7 +137,15 @@ impl<'p> Splitter<'p> {
         for &result in &inst.results {
             let is_cheap =
                 matches!(inst.op, Op::Query(_)) || self.plan.likely_stride(result).is_some();
-            let repeats = inst.op.is_pure() && is_cheap && size <= MAX_REMATERIALISED_SIZE;
+            // It is cheaper to spill an index than the wider value that is made from it.
+            let widens = match inst.op {
+                Op::Offset { base, .. } => {
+                    !matches!(base, Operand::Value(base) if self.sources.contains_key(&base))
+                }
+                ref op => matches!(op, Op::Cast(Cast::Extend(_), _)),
+            };
+            let repeats = inst.op.is_pure()
+                && (is_cheap && size <= MAX_REMATERIALISED_SIZE || widens && !is_cheap);
             let source = match repeats && !self.uniformity.is_uniform(result.into()) {
                 true => Source::Rematerialised { inst, size },
                 false => Source::Region(self.regions.len()),
