@@ -17,7 +17,7 @@ const fn dimension(name: &'static str, size: usize, library: fn(usize) -> String
     }
 }
 
-pub const DIMENSIONS: [Dimension; 17] = [
+pub const DIMENSIONS: [Dimension; 21] = [
     dimension("arithmetic", 200, arithmetic),
     dimension("barriers", 30, barriers),
     dimension("barriers in a loop", 30, barriers_in_a_loop),
@@ -25,6 +25,10 @@ pub const DIMENSIONS: [Dimension; 17] = [
     dimension("bounds checks", 50, bounds_checks),
     dimension("loaded indices", 50, loaded_indices),
     dimension("assertions", 50, assertions),
+    dimension("overflow checks", 100, overflow_checks),
+    dimension("stores", 50, stores),
+    dimension("nested branches", 30, nested_branches),
+    dimension("nested calls", 50, nested_calls),
     dimension("branches", 50, branches),
     dimension("match arms", 50, match_arms),
     dimension("loops", 20, loops),
@@ -94,6 +98,30 @@ fn loaded_indices(size: usize) -> String {
 fn assertions(size: usize) -> String {
     let step = "v = v.wrapping_mul(v | 1); assert!(v != NN, \"step NN gave {v}\");";
     library("", &repeat(size, step))
+}
+
+fn overflow_checks(size: usize) -> String {
+    library("", &repeat(size, "v = (v >> 9) * (v & 0xfff) + NN;"))
+}
+
+fn stores(size: usize) -> String {
+    let step = "v = v.wrapping_mul(v | 1); out[i * 1024 + NN].set(v);";
+    library("", &repeat(size, step))
+}
+
+fn nested_branches(size: usize) -> String {
+    let open = repeat(size, "if v > NN { out[i].set(v); v = v.wrapping_mul(v | 1);");
+    library("", &(open + &repeat(size, "v ^= v >> 3; }")))
+}
+
+fn nested_calls(size: usize) -> String {
+    let function = |level| {
+        let next = level + 1;
+        format!("fn f{level}(v: u32) -> u32 {{ if v == {level} {{ 1 }} else {{ f{next}(v.wrapping_mul(v | 1)) ^ v }} }}\n")
+    };
+    let items = String::from_iter((0..size).map(function));
+    let last = format!("fn f{size}(v: u32) -> u32 {{ v }}");
+    library(&(items + &last), "v = f0(v);")
 }
 
 fn branches(size: usize) -> String {
