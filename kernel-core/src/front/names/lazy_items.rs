@@ -57,6 +57,8 @@ pub(super) struct LazyItems {
     scope: RefCell<Vec<Rc<LazyItem>>>,
     siblings: RefCell<Vec<Rc<LazyItem>>>,
     named: ByName,
+    /// The device library's items that either define a name, or only have impls that involve it.
+    mentioning: ByName,
     impls: ByName,
     /// The file that holds the items, until the module's imports and traits are first loaded.
     file: Cell<Option<FileId>>,
@@ -146,7 +148,7 @@ impl DefMap {
             Trigger::AnyName(names) if names.iter().any(is_requested) => self.load_item(item),
             Trigger::AnyName(names) => {
                 for &name in names {
-                    lazy.named.add(name, item);
+                    lazy.mentioning.add(name, item);
                     self.lazy_items.library_impls.add(name, item);
                 }
             }
@@ -244,6 +246,15 @@ impl DefMap {
         self.load_items(self.module(module).lazy.named.take(name));
     }
 
+    /// Loads the device library's items in `module` that mention `name`, and returns whether there
+    /// were any. Most only have impls, so a lookup does this only if it finds nothing else.
+    pub(super) fn load_mentioning(&self, module: DefId, name: Name) -> bool {
+        let items = self.module(module).lazy.mentioning.take(name);
+        let found = !items.is_empty();
+        self.load_items(items);
+        found
+    }
+
     /// Loads each item of the local crate that is called `name`, or that contains a function of
     /// that name.
     pub fn load_everywhere(&self, name: Name) {
@@ -277,7 +288,7 @@ impl DefMap {
         self.load_scope(module);
         self.load_siblings(module);
         let (lazy, mut found) = (&self.module(module).lazy, Vec::new());
-        let groups = [&lazy.impls, &lazy.named].map(|group| group.0.take());
+        let groups = [&lazy.impls, &lazy.named, &lazy.mentioning].map(|group| group.0.take());
         for item in groups.iter().flat_map(|group| group.values().flatten()) {
             self.load_needed_crates();
             let known = self.impl_queue.impls.borrow().len();

@@ -150,6 +150,12 @@ impl<'a> Resolver<'a> {
         let imported = (imports.iter().flatten())
             .filter_map(|import| self.import(import, namespace))
             .min_by_key(|(res, _)| matches!(res, Res::Unavailable(..)));
+        if imported.is_none()
+            && namespace != Namespace::Macro
+            && self.map.load_mentioning(parent, name)
+        {
+            return self.explicit_binding(parent, name, namespace);
+        }
         let root = self.map.def(parent);
         if imported.is_some() || namespace != Namespace::Macro || root.parent.is_some() {
             return imported;
