@@ -35,6 +35,13 @@ pub fn contains(region: &[Inst], test: &impl Fn(&Op) -> bool) -> bool {
     })
 }
 
+/// Whether a load or store is inside a branch of the region, or inside a block that may skip it.
+pub fn has_conditional_access(region: &[Inst]) -> bool {
+    let is_access = |op: &Op| matches!(op, Op::Load { .. } | Op::Store { .. });
+    let mut nested = (region.iter()).filter(|inst| !is_access(&inst.op));
+    nested.any(|inst| contains(std::slice::from_ref(inst), &is_access))
+}
+
 /// Whether the operation is a `Break` or `Continue` to `target`.
 pub fn jumps_to(op: &Op, target: Label) -> bool {
     matches!(op, Op::Break { label, .. } | Op::Continue { label, .. } if *label == target)

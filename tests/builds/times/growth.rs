@@ -110,14 +110,19 @@ fn stores(size: usize) -> String {
 }
 
 fn nested_branches(size: usize) -> String {
-    let open = repeat(size, "if v > NN { out[i].set(v); v = v.wrapping_mul(v | 1);");
+    let open = repeat(
+        size,
+        "if v > NN { out[i].set(v); v = v.wrapping_mul(v | 1);",
+    );
     library("", &(open + &repeat(size, "v ^= v >> 3; }")))
 }
 
 fn nested_calls(size: usize) -> String {
     let function = |level| {
         let next = level + 1;
-        format!("fn f{level}(v: u32) -> u32 {{ if v == {level} {{ 1 }} else {{ f{next}(v.wrapping_mul(v | 1)) ^ v }} }}\n")
+        format!(
+            "fn f{level}(v: u32) -> u32 {{ if v == {level} {{ 1 }} else {{ f{next}(v.wrapping_mul(v | 1)) ^ v }} }}\n"
+        )
     };
     let items = String::from_iter((0..size).map(function));
     let last = format!("fn f{size}(v: u32) -> u32 {{ v }}");

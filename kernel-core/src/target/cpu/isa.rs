@@ -49,11 +49,13 @@ const WITHOUT_FMA: LoweringInfo = LoweringInfo {
     atomic_scope: AtomicScope::System,
     fusion: Fusion::Never,
     approximates_f32: false,
+    vectorises_conditional_accesses: false,
     custom: |_, _, _, _| None,
 };
 
 const WITH_FMA: LoweringInfo = LoweringInfo {
     fusion: Fusion::InLowering,
+    vectorises_conditional_accesses: true,
     ..WITHOUT_FMA
 };
 

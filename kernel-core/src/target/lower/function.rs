@@ -1,9 +1,13 @@
 //! The body of a function, as one thread runs it.
 
+use std::cell::OnceCell;
+
 use la_arena::ArenaMap;
 use rustc_hash::FxHashMap;
 
+use super::element_loops::ElementLoop;
 use super::{Arithmetic, ImplicitArgs, ImplicitParam, Machine, Panic, PanicStrategy, Program};
+use crate::analysis::{Provenance, has_conditional_access};
 use crate::ir::*;
 use crate::target::llvm::{Builder, Join, Likelihood, LineTable, LoopHint, Val, Variable};
 
@@ -54,6 +58,7 @@ impl<'a, 'c> Program<'a, 'c> {
             slots: ArenaMap::default(),
             labels: FxHashMap::default(),
             hints: FxHashMap::default(),
+            provenance: OnceCell::new(),
             exits: Exits::new(self.b),
         };
         body.bind(&function.params, args);
@@ -78,6 +83,7 @@ struct Body<'p, 'a, 'c> {
     slots: ArenaMap<StackSlotId, Val<'c>>,
     labels: FxHashMap<Label, Join<'c>>,
     hints: FxHashMap<Label, LoopHint<'c>>,
+    provenance: OnceCell<Provenance>,
     exits: Exits<'c>,
 }
 
@@ -181,7 +187,22 @@ impl<'c> Body<'_, '_, 'c> {
 
     /// Emits a loop. If it is to be unrolled by a factor, the back edges of each copy of the body go to the next.
     fn repeat(&mut self, label: Label, params: &[Value], init: &[Val<'c>], body: &[Inst]) {
-        let (b, request) = (self.b, self.function.loop_request(label));
+        let (b, mut request) = (self.b, self.function.loop_request(label));
+        if let Some(LoopRequest::Vectorise { width, is_whole }) = request
+            && let (&[counter], Some(0)) = (params, init.first().and_then(|&first| b.known(first)))
+            && let Some(elements) =
+                ElementLoop::new(self.function, self.provenance(), (label, counter), body)
+            && (elements.count == width.into()
+                || is_whole && elements.count % u64::from(width) == 0)
+        {
+            return self.element_loop(&elements, width);
+        }
+        if let Some(LoopRequest::Vectorise { .. }) = request
+            && !self.program.lowering.vectorises_conditional_accesses
+            && has_conditional_access(body)
+        {
+            request = Some(LoopRequest::NoUnroll);
+        }
         let countdown = self.countdown(label);
         let (again, values) = Join::start_loop(b, init);
         self.bind(params, &values);
@@ -206,6 +227,27 @@ impl<'c> Body<'_, '_, 'c> {
         if self.region(body) {
             b.unreachable();
         }
+    }
+
+    fn provenance(&self) -> &Provenance {
+        let kernel = self.program.summary.kernel;
+        let params = if self.id == kernel.entry {
+            &kernel.params[..]
+        } else {
+            &[]
+        };
+        (self.provenance).get_or_init(|| Provenance::new(&kernel.module, self.function, params))
+    }
+
+    fn element_loop(&mut self, elements: &ElementLoop, width: u32) {
+        let (b, inputs) = (self.b, elements.inputs().into_iter());
+        let inputs = FxHashMap::from_iter(inputs.map(|input| (input, self.operand(input))));
+        for first in (0..elements.count).step_by(width as usize) {
+            elements.emit(b, &self.arithmetic, (first, width), &inputs);
+        }
+        let finished = [b.i64(elements.count), b.bool(false)];
+        self.bind(&[elements.counter, elements.test], &finished);
+        self.region(elements.exit);
     }
 
     /// For a waiting loop, the iterations that are left before its next pause, and their first value.

@@ -11,6 +11,9 @@ pub struct LoweringInfo {
     pub fusion: Fusion,
     /// Whether `fast_math` lets LLVM approximate `f32` division and square roots.
     pub approximates_f32: bool,
+    /// Whether a loop over a `Simd`'s elements is vectorised even if it accesses memory under a
+    /// condition. Without masked instructions, that makes a branch for each element.
+    pub vectorises_conditional_accesses: bool,
     /// Lowers a pure operation to the target's own instructions, or declines with `None`.
     pub custom: for<'c> fn(&Builder<'c>, &Op, &[Val<'c>], Type) -> Option<Val<'c>>,
 }

@@ -1,6 +1,7 @@
 //! Translates to LLVM what every target shares: one thread's arithmetic, memory and control flow.
 
 mod arithmetic;
+mod element_loops;
 mod function;
 mod globals;
 mod info;

@@ -9,6 +9,7 @@ pub const LOWERING: LoweringInfo = LoweringInfo {
     atomic_scope: AtomicScope::Device,
     fusion: Fusion::ByLlvm,
     approximates_f32: true,
+    vectorises_conditional_accesses: false,
     custom,
 };
 
