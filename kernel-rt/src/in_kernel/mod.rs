@@ -15,7 +15,7 @@ pub mod primitives;
 use crate::primitives;
 
 pub mod block;
-#[cfg_attr(kernel_compiler, wanted_by(fast))]
+#[cfg_attr(kernel_compiler, wanted_by(fast, Float, Functions))]
 pub mod fast;
 pub mod hooks;
 pub mod index;
