@@ -1,7 +1,5 @@
 //! Guards: the tests that the host runs at launch time to select a guarded version of a kernel.
 
-use crate::{HEADER_BYTES, THREAD_COUNTS_OFFSET};
-
 /// The most steps that a guard has.
 pub const MAX_GUARD_STEPS: usize = 256;
 
@@ -45,6 +43,12 @@ pub enum GuardStep {
     Max(u8, u8),
     /// Fails if the value is negative.
     Require(u8),
+    /// Fails unless the integer or address at `offset` is a multiple of `factor`, which is a power
+    /// of two of at most 256.
+    RequireMultiple {
+        offset: u16,
+        factor: u16,
+    },
 }
 
 /// What a guard can see of a launch.
@@ -61,13 +65,20 @@ pub struct GuardInputs<'a> {
 }
 
 impl GuardInputs<'_> {
-    /// Whether the guard holds for this launch.
-    pub fn satisfy(&self, guard: &[GuardStep]) -> bool {
+    /// The first condition of the guard that this launch fails, counting from zero, if there is one.
+    pub fn first_failure(&self, guard: &[GuardStep]) -> Option<usize> {
         let mut values = [0; MAX_GUARD_STEPS];
-        guard.iter().enumerate().all(|(position, &step)| {
+        let failed = guard.iter().enumerate().position(|(position, &step)| {
             let value = self.evaluate(step, &values);
-            value.map(|value| values[position] = value).is_some()
-        })
+            value.map(|value| values[position] = value).is_none()
+        })?;
+        let is_condition = |step: &&GuardStep| {
+            matches!(
+                step,
+                GuardStep::Require(_) | GuardStep::RequireMultiple { .. }
+            )
+        };
+        Some(guard[..failed].iter().filter(is_condition).count())
     }
 
     /// The value of a step, given the values of those before it, or `None` if it fails.
@@ -95,47 +106,9 @@ impl GuardInputs<'_> {
             GuardStep::Min(a, b) => Some(of(a).min(of(b))),
             GuardStep::Max(a, b) => Some(of(a).max(of(b))),
             GuardStep::Require(a) => (of(a) >= 0).then_some(0),
+            GuardStep::RequireMultiple { offset, factor } => {
+                (read(offset, 1) % u64::from(factor) == 0).then_some(0)
+            }
         }
-    }
-}
-
-impl GuardStep {
-    /// A line of text for each condition of a guard. `[40]` is the integer at offset 40 of the
-    /// parameter block.
-    pub fn describe(guard: &[GuardStep]) -> String {
-        let (mut values, mut lines) = (Vec::<String>::new(), String::new());
-        let axis = |axis: u8| ['x', 'y', 'z'][usize::from(axis)];
-        for &step in guard {
-            let of = |step: u8| &values[usize::from(step)];
-            let value = match step {
-                GuardStep::Constant(value) => value.to_string(),
-                GuardStep::Unsigned { offset, .. } if u64::from(offset) < HEADER_BYTES => {
-                    let along = (offset - THREAD_COUNTS_OFFSET) / 8;
-                    format!("threads.{}", axis(along as u8))
-                }
-                GuardStep::Unsigned { offset, .. } | GuardStep::Signed { offset, .. } => {
-                    format!("[{offset}]")
-                }
-                GuardStep::BlockDim(along) => format!("block.{}", axis(along)),
-                GuardStep::GridDim(along) => format!("grid.{}", axis(along)),
-                GuardStep::DynamicSharedBytes => "shared_bytes".to_owned(),
-                GuardStep::Add(a, b) => format!("({} + {})", of(a), of(b)),
-                GuardStep::Sub(a, b) => format!("({} - {})", of(a), of(b)),
-                GuardStep::Mul(a, b) => format!("{} * {}", of(a), of(b)),
-                GuardStep::Div(a, b) => format!("floor({} / ({}))", of(a), of(b)),
-                GuardStep::Min(a, b) => format!("min({}, {})", of(a), of(b)),
-                GuardStep::Max(a, b) => format!("max({}, {})", of(a), of(b)),
-                GuardStep::Require(a) => {
-                    lines += &format!("{} >= 0\n", of(a));
-                    String::new()
-                }
-            };
-            // A step can be used many times, so the text could double in length at each step.
-            values.push(match value.len() {
-                ..=1000 => value,
-                _ => "..".to_owned(),
-            });
-        }
-        lines
     }
 }

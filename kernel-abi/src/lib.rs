@@ -15,6 +15,7 @@
 
 mod arenas;
 mod guard;
+mod guard_text;
 mod limits;
 mod native;
 mod panic;
@@ -46,7 +47,8 @@ macro_rules! embedded_types {
         enum GuardStep {
             Constant(value), Unsigned { offset: _, bytes: _ }, Signed { offset: _, bytes: _ },
             BlockDim(axis), GridDim(axis), DynamicSharedBytes,
-            Add(a, b), Sub(a, b), Mul(a, b), Div(a, b), Min(a, b), Max(a, b), Require(a)
+            Add(a, b), Sub(a, b), Mul(a, b), Div(a, b), Min(a, b), Max(a, b), Require(a),
+            RequireMultiple { offset: _, factor: _ }
         }
     }};
 }

@@ -32,7 +32,7 @@ pub fn generate(targets: &Targets, report: &mut Report) -> super::Result<Machine
                 gpu.target,
                 &gpu.kernel,
                 &gpu.settings,
-                Vec::new(),
+                ("general", Vec::new()),
                 &mut gpu_report,
             )?;
             let (guarded, guarded_report) = guarded();
@@ -60,11 +60,12 @@ fn version(
     gpu: Nvptx,
     kernel: &Kernel,
     settings: &Settings,
-    guard: Vec<GuardStep>,
+    (name, guard): (&str, Vec<GuardStep>),
     report: &mut Report,
 ) -> Result<Version, Diagnostic> {
     Ok(Version {
         ptx: gpu.compile(kernel, settings, report)?,
+        name: name.to_owned(),
         arch: gpu.arch,
         guard,
         coarsening: settings.small.map_or(1, |small| small.coarsening),
@@ -84,25 +85,23 @@ fn guarded_versions(
     };
     let mut versions = Vec::new();
     for special in opt::specialise(&general.kernel, &pass_settings, report)? {
-        let prefix = match special.kind {
-            opt::VersionKind::Wide => "wide.",
-            opt::VersionKind::Guarded => "guarded.",
-        };
         let mut settings = general.settings.clone();
         settings.properties.may_panic = special.may_panic;
         settings.small = Some(special.launch);
         let mut own_report = report.fork();
         own_report.stage("ir", || special.kernel.to_string());
-        own_report.stage("guard.txt", || GuardStep::describe(&special.guard));
+        own_report.stage("guard.txt", || {
+            GuardStep::describe(&special.guard, &[]).join("\n") + "\n"
+        });
         let version = version(
             general.target,
             &special.kernel,
             &settings,
-            special.guard,
+            (special.kind.name(), special.guard),
             &mut own_report,
         );
         versions.push(version?);
-        report.join(own_report, prefix);
+        report.join(own_report, &format!("{}.", special.kind.name()));
     }
     Ok(versions)
 }

@@ -99,6 +99,8 @@ pub struct Ptx {
     pub max_block_threads: Option<u32>,
     /// How to launch it, if it is explicit-SIMD.
     pub spread: Option<Spread>,
+    /// Whether all that it learns of the launch's shape is `index()` and `thread_count()`.
+    pub ignores_shape: bool,
 }
 
 /// GPU code for some GPUs or some launches. It takes the same parameters as the general code.
@@ -107,6 +109,8 @@ pub struct Ptx {
 pub struct Version {
     /// The code.
     pub ptx: Ptx,
+    /// What kind of version it is, such as `wide`.
+    pub name: String,
     /// The lowest GPU that runs it.
     pub arch: u32,
     /// What a launch must pass to run it.

@@ -38,7 +38,7 @@ mod validate;
 pub use inline_ptx::required_ptx_arch;
 pub use late::recursion::MAX_RECURSION_DEPTH;
 pub use simd::{add_block_params, physical_block};
-pub use specialise::{SmallLaunch, VersionKind, specialise};
+pub use specialise::{SmallLaunch, specialise};
 
 use crate::ir::{self, Kernel, TargetInfo};
 use crate::{Diagnostic, Inlining, Properties, Report};

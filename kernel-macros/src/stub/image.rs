@@ -45,7 +45,10 @@ impl Stub<'_> {
             buffer_uses: compiled.buffer_uses,
             buffer_offsets: Vec::from_iter(buffer_offsets),
             param_offsets: compiled.param_offsets,
+            param_names: self.part_names(compiled),
             param_bytes: compiled.param_bytes,
+            ignores_shape: compiled.ptx.ignores_shape
+                && compiled.versions.iter().all(|version| version.ptx.ignores_shape),
             locations: Vec::from_iter(locations),
             backtraces: Vec::from_iter(backtraces),
             output_offset: compiled.output_offset,

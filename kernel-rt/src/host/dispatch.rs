@@ -48,14 +48,6 @@ impl<'a> Dispatch<'a> {
         }
     }
 
-    /// The header, without the fields that depend on the back end.
-    pub fn header(&self) -> Header {
-        Header {
-            thread_counts: self.geometry.global.to_array().map(|count| count as u64),
-            ..Header::default()
-        }
-    }
-
     /// Fills a parameter block, and returns the part that is in use.
     pub fn pack<'b>(&self, block: &'b mut ParamBlock, header: Header) -> &'b mut [u8] {
         let code = &self.image.code;

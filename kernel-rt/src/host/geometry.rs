@@ -2,9 +2,9 @@
 //!
 //! Every device has a GPU's limits, so that a program that works on one device works on the rest.
 
-use kernel_abi::{GuardInputs, Schedule, Spread};
+use kernel_abi::{GuardInputs, Header, Schedule, Spread};
 
-use super::image::{Code, Version};
+use super::image::{Code, Rejection, Version};
 use super::shape::{Grid, Request};
 use crate::in_kernel::index::Dim3;
 
@@ -115,6 +115,14 @@ impl Geometry {
         }
     }
 
+    /// The header, without the fields that depend on the back end.
+    pub fn header(&self) -> Header {
+        Header {
+            thread_counts: self.global.to_array().map(|count| count as u64),
+            ..Header::default()
+        }
+    }
+
     pub fn grid_dim(&self) -> [u64; 3] {
         self.grid.to_array().map(|blocks| blocks as u64)
     }
@@ -123,8 +131,8 @@ impl Geometry {
         self.block.to_array().map(|threads| threads as u64)
     }
 
-    /// Whether a version's guard holds for this launch. No guarded version runs a folded grid.
-    pub fn passes_guard(&self, version: &Version, params: &[u8]) -> bool {
+    /// Checks that a version's guard holds for this launch. No guarded version runs a folded grid.
+    pub fn test_guard(&self, version: &Version, params: &[u8]) -> Result<(), Rejection> {
         let launch = self.spread(version.spread);
         let inputs = GuardInputs {
             params,
@@ -132,7 +140,22 @@ impl Geometry {
             block_dim: launch.block_dim(),
             dynamic_shared_bytes: launch.dynamic_shared_bytes as u64,
         };
-        !version.is_guarded() || launch.grid.y <= MAX_GRID[1] && inputs.satisfy(version.guard)
+        if version.is_guarded() && launch.grid.y > MAX_GRID[1] {
+            return Err(Rejection::TooTall);
+        }
+        let failure = inputs.first_failure(version.guard);
+        failure.map_or(Ok(()), |position| Err(Rejection::Condition(position as u8)))
+    }
+
+    /// The same threads along x alone, if the kernel cannot tell the difference. Its guarded versions
+    /// expect that shape.
+    pub fn flattened(self, code: &Code) -> Geometry {
+        let has_rows = self.global.x != self.threads;
+        if !(has_rows && code.ignores_shape && self.may_repick) {
+            return self;
+        }
+        let line = Request::Exact(Dim3::from_array([self.threads, 1, 1]));
+        Geometry::new(line, code, usize::MAX).unwrap_or(self)
     }
 
     /// The blocks and the dynamic shared memory with which a version runs this launch.

@@ -55,14 +55,10 @@ pub fn run(module: &mut Module, function: &mut Function, params: &[KernelParam])
         provenance: &provenance,
         definitions: Definitions::new(function),
         usages: vec![Usage::default(); function.slots.len()],
+        merged: Vec::new(),
     };
-    // A stack slot escapes if a pointer may be into either it or another object.
-    for &(to, from) in provenance.derivations() {
-        if provenance.object(to.into()) == Flat::Several {
-            collector.update(from, |usage| usage.escapes = true);
-        }
-    }
     walk(&function.body, &mut |inst| collector.visit(inst));
+    collector.propagate_merged();
     let usages = collector.usages;
 
     let site = function.body[0].site;
@@ -112,14 +108,41 @@ struct Collector<'a> {
     function: &'a Function,
     params: &'a [KernelParam],
     usages: Vec<Usage>,
+    /// The pointers that may be into several objects, and are used for more than reading.
+    merged: Vec<Operand>,
     provenance: &'a Provenance,
     definitions: Definitions<'a>,
 }
 
 impl Collector<'_> {
     fn update(&mut self, pointer: Operand, change: impl FnOnce(&mut Usage)) {
-        if let Flat::One(Operand::StackSlot(slot)) = self.provenance.object(pointer) {
-            change(&mut self.usages[index(slot)]);
+        match self.provenance.object(pointer) {
+            Flat::One(Operand::StackSlot(slot)) => change(&mut self.usages[index(slot)]),
+            Flat::Several => {
+                let mut usage = Usage::default();
+                change(&mut usage);
+                if usage.escapes || usage.writes != Writes::Nothing {
+                    self.merged.push(pointer);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Accounts for the pointers that may be into several objects. A stack slot is taken to be read
+    /// through each of them, and escapes if one is used for anything else.
+    fn propagate_merged(&mut self) {
+        let mut sources = FxHashMap::<Operand, Vec<Operand>>::default();
+        for &(to, from) in self.provenance.derivations() {
+            if self.provenance.object(to.into()) == Flat::Several {
+                self.update(from, |usage| usage.read = true);
+                sources.entry(to.into()).or_default().push(from);
+            }
+        }
+        while let Some(pointer) = self.merged.pop() {
+            for from in sources.remove(&pointer).unwrap_or_default() {
+                self.update(from, |usage| usage.escapes = true);
+            }
         }
     }
 

@@ -41,6 +41,10 @@
 //!
 //! A check that the solver cannot handle, such as one on a loaded index, simply stays.
 //!
+//! A condition may be stricter than its check, so that a correct launch can fail it. The kernel then
+//! gets another guarded version, which keeps the checks whose conditions are the least certain and
+//! still has everything else. `ranges::certainty` explains this.
+//!
 //! If a thread's accesses could merge into vector accesses, perhaps after thread coarsening, there
 //! is also a *wide* version. Its guard further requires the buffers to be aligned. Only the entry
 //! function is changed, so checks in functions that were not inlined stay too.
@@ -59,6 +63,7 @@ use crate::analysis::{Provenance, size, walk_kernel};
 use crate::ir::*;
 use crate::{Diagnostic, GuardStep, Remark, Report};
 use constant_offsets::ConstantOffsets;
+use ranges::Certainty;
 use tune::{align, coarsen, hoist, merge_branches, sink, strength_reduce, unroll};
 
 /// A larger entry gets no guarded version, since that would double an already long compilation.
@@ -86,6 +91,22 @@ pub enum VersionKind {
     Guarded,
     /// It also has vector accesses, for which its guard tests alignments.
     Wide,
+    /// It is like `Guarded`, but keeps the checks whose conditions are doubtful.
+    Likely,
+    /// It keeps every check whose condition a correct launch could fail.
+    Exact,
+}
+
+impl VersionKind {
+    /// Its name in dumps and messages.
+    pub fn name(self) -> &'static str {
+        match self {
+            VersionKind::Guarded => "guarded",
+            VersionKind::Wide => "wide",
+            VersionKind::Likely => "likely",
+            VersionKind::Exact => "exact",
+        }
+    }
 }
 
 /// A launch whose threads an `i32` can count.
@@ -104,7 +125,9 @@ pub fn specialise(
     settings: &Settings,
     report: &mut Report,
 ) -> Result<Vec<Specialised>, Diagnostic> {
-    let Some(mut guarded) = eliminate_checks(general, settings) else {
+    let Some((mut guarded, mut certainty)) =
+        eliminate_checks(general, settings, Certainty::Doubtful)
+    else {
         report.remarks.push(Remark {
             pass: "guard",
             position: None,
@@ -120,34 +143,51 @@ pub fn specialise(
     let coarsened = coarsened(general, &guarded, settings);
     tune(&mut guarded.kernel, settings);
     let wide = aligned(coarsened.unwrap_or_else(|| guarded.clone()), settings);
-    let versions: Vec<_> = wide.into_iter().chain([guarded]).collect();
+    let mut versions: Vec<_> = wide.into_iter().chain([guarded]).collect();
+    while let Some(least_allowed) = certainty.next()
+        && let Some((mut fallback, least_used)) = eliminate_checks(general, settings, least_allowed)
+    {
+        certainty = least_used;
+        fallback.kind = match certainty {
+            Certainty::Exact => VersionKind::Exact,
+            _ => VersionKind::Likely,
+        };
+        tune(&mut fallback.kernel, settings);
+        versions.push(fallback);
+    }
     for version in &versions {
         verify(&version.kernel, "specialise").map_err(|mut errors| errors.remove(0))?;
     }
     Ok(versions)
 }
 
-/// The guarded version, with its checks eliminated and its indices narrowed.
-fn eliminate_checks(general: &Kernel, settings: &Settings) -> Option<Specialised> {
+/// A guarded version, with its checks eliminated and its indices narrowed, and the certainty of its
+/// guard.
+fn eliminate_checks(
+    general: &Kernel,
+    settings: &Settings,
+    least_allowed: Certainty,
+) -> Option<(Specialised, Certainty)> {
     (size(&general.module.functions[general.entry].body) <= MAX_ENTRY_SIZE).then_some(())?;
     let (mut kernel, axes) = (general.clone(), axes(general, settings));
     let inputs = ranges::Inputs::new(general, settings.block, axes);
     let entry = &mut kernel.module.functions[kernel.entry];
     let constant_offsets = ConstantOffsets::find(entry);
-    let (proved, guard) = ranges::eliminate_checks(entry, &inputs, &constant_offsets)?;
+    let found = ranges::eliminate_checks(entry, &inputs, &constant_offsets, least_allowed)?;
     change_entry(&mut kernel, settings, |entry| {
-        let affine = narrow::run(entry, &proved, &constant_offsets);
+        let affine = narrow::run(entry, &found.proved, &constant_offsets);
         strength_reduce::run(entry, affine);
         true
     });
     let coarsening = 1;
-    Some(Specialised {
+    let version = Specialised {
         kind: VersionKind::Guarded,
         may_panic: properties::derive(&kernel).may_panic,
         kernel,
-        guard,
+        guard: found.guard,
         launch: SmallLaunch { axes, coarsening },
-    })
+    };
+    Some((version, found.certainty))
 }
 
 fn tune(kernel: &mut Kernel, settings: &Settings) {

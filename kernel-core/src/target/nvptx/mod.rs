@@ -22,7 +22,8 @@ use super::llvm::{Architecture, Builder, Codegen, Context, Level, LineTable};
 use super::lower::{Constants, KernelSummary, Program};
 use super::{EntryPoint, Settings, Target, export, internal_error};
 use crate::abi::OLDEST_ARCH;
-use crate::ir::{Capability, FuncId, Global, Kernel, TargetInfo};
+use crate::analysis::{Flat, Memory, Provenance};
+use crate::ir::{Capability, FuncId, Global, Kernel, KernelParam, Query, TargetInfo};
 use crate::{Diagnostic, Format, Ptx, Report};
 use machine::{GLOBAL_SPACE, GpuThread};
 
@@ -50,6 +51,9 @@ const PTX_VERSIONS: [(u32, u32); 12] = [
 ];
 /// The first PTX version whose data can hold a pointer at any offset.
 const PACKED_POINTERS_VERSION: u32 = 71;
+/// The first in which a pointer can point to a parameter. Before it, LLVM copies the parameter to
+/// local memory.
+const PARAM_POINTERS_VERSION: u32 = 77;
 
 /// What LLVM writes into a module that has line information.
 const EMPTY_SECTION: &str = "\t.section\t.debug_macinfo\t{\t}\n";
@@ -93,6 +97,11 @@ impl Target for Nvptx {
             moved_shared_bytes: defined.moved_shared_bytes,
             max_block_threads: bounds::max_block_threads(*self, settings),
             spread: settings.properties.spread(),
+            ignores_shape: !settings.cooperates()
+                && summary.needs(kernel.entry).queries.iter().all(|query| {
+                    use Query::*;
+                    matches!(query, Index | ThreadCount | Target(_) | StackIsFull)
+                }),
         })
     }
 
@@ -201,6 +210,12 @@ impl Nvptx {
         {
             version = version.max(PACKED_POINTERS_VERSION);
         }
+        if kernels
+            .iter()
+            .any(|summary| chooses_between_arguments(summary.kernel))
+        {
+            version = version.max(PARAM_POINTERS_VERSION);
+        }
         Codegen::new(&Architecture {
             triple: "nvptx64-nvidia-cuda",
             processor: &format!("sm_{arch}"),
@@ -215,6 +230,19 @@ fn has_unaligned_pointers(summary: &KernelSummary) -> bool {
         Global::Constant(data) => data.pointers.iter().any(|(offset, _)| offset % 8 != 0),
         _ => false,
     })
+}
+
+/// Whether a pointer may be into either a parameter that is passed by value or something else.
+fn chooses_between_arguments(kernel: &Kernel) -> bool {
+    let is_by_value = |param: &KernelParam| matches!(param, KernelParam::Bytes { .. });
+    kernel.params.iter().any(is_by_value) && {
+        let entry = &kernel.module.functions[kernel.entry];
+        let provenance = Provenance::new(&kernel.module, entry, &kernel.params);
+        provenance.derivations().iter().any(|&(to, from)| {
+            provenance.object(to.into()) == Flat::Several
+                && provenance.memory(from).is_within(Memory::ByValue)
+        })
+    }
 }
 
 /// Generates the PTX of an optimised module, mends what LLVM gets wrong in it, and checks it.

@@ -65,10 +65,13 @@ fn check(case: &str) -> Result<(), String> {
     if directives.iter().any(|directive| directive.1 == "versions") {
         let made = opt::specialise(&kernel, &settings, &mut report);
         for version in made.map_err(|error| error.to_string())? {
-            let name = format!("{:?}", version.kind).to_lowercase();
+            let name = version.kind.name();
             let stages = report.stages.get_or_insert_default();
             stages.push((format!("{name}.ir"), version.kernel.to_string()));
-            stages.push((format!("{name}.guard"), GuardStep::describe(&version.guard)));
+            stages.push((
+                format!("{name}.guard"),
+                GuardStep::describe(&version.guard, &[]).join("\n"),
+            ));
             versions.push(name);
         }
     }

@@ -14,6 +14,8 @@ pub struct Version {
     #[doc(hidden)]
     pub ptx: &'static CStr,
     #[doc(hidden)]
+    pub name: &'static str,
+    #[doc(hidden)]
     pub entry: &'static str,
     #[doc(hidden)]
     pub arch: u32,
@@ -40,6 +42,11 @@ impl Version {
         self.ptx.to_str().expect("the compiler writes PTX as text")
     }
 
+    /// What kind of version it is: `wide`, `guarded`, `likely`, `exact` or `general`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
     /// The name of the entry in [`Version::ptx`].
     pub fn entry(&self) -> &'static str {
         self.entry
@@ -64,6 +71,7 @@ impl Version {
 impl fmt::Debug for Version {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Version")
+            .field("name", &self.name)
             .field("entry", &self.entry)
             .field("arch", &self.arch)
             .field("is_guarded", &self.is_guarded())

@@ -5,12 +5,14 @@
 //! `m <= b`. If the operands of a quotient, minimum or maximum are symbolic, the result is a new
 //! symbol instead, which the host computes.
 
-use super::{Analysis, Fit, narrow_range};
+use super::{Analysis, Certainty, Fit, narrow_range};
 use crate::analysis::Interval;
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::*;
 use crate::opt::specialise::solver::FactKind::{Branch, Loose, Plain};
-use crate::opt::specialise::solver::{Allow, Case, Poly, Precondition, Symbol, quotient_range};
+use crate::opt::specialise::solver::{
+    Allow, Case, Poly, Precondition, Role, Symbol, quotient_range,
+};
 
 /// If a mask or a shift keeps a number below this, it is probably meant to index a table of that
 /// size, so the bound is not a loose one.
@@ -27,13 +29,12 @@ impl Analysis<'_> {
     /// polynomial is not negative.
     fn is_unsigned_within(&mut self, poly: &Poly, range: Interval) -> bool {
         // If `n` is an argument, `n - 1` is hardly ever meant to wrap.
-        if poly.is_symbolic() && poly.terms().iter().any(|term| term.1 > 0) {
-            let precondition = self.solver.solve(poly, Allow::Anything);
-            if precondition != Precondition::Always
-                && self.solver.add_to_guard_if_reached(precondition)
-            {
-                self.solver.assume(poly.clone(), Plain);
-            }
+        if poly.is_symbolic()
+            && poly.terms().iter().any(|term| term.1 > 0)
+            && self.solver.solve(poly, Allow::Nothing) != Precondition::Always
+            && self.guard_check(|this| this.solve_check(poly, Certainty::Likely))
+        {
+            self.solver.assume(poly.clone(), Plain);
         }
         self.is_within(poly, range)
     }
@@ -241,6 +242,7 @@ impl Analysis<'_> {
             solver.define(&exact, &remainder, Plain);
         }
         solver.define(&remainder, &last, Plain);
+        solver.set_role(&remainder, Role::Data);
         Some(remainder)
     }
 
@@ -263,6 +265,7 @@ impl Analysis<'_> {
             let kind = if is_loose { Loose } else { Plain };
             self.solver.define(&masked, &limit, kind);
         }
+        self.solver.set_role(&masked, Role::Data);
         Some(masked)
     }
 

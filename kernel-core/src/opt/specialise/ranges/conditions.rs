@@ -4,7 +4,7 @@
 //! condition of a check is *required*, and gives the solver goals. Both first take the condition
 //! apart into [`Predicate`]s.
 
-use super::{Analysis, is_tracked};
+use super::{Analysis, Certainty, is_tracked};
 use crate::analysis::Interval;
 use crate::ir::Sign::{Signed, Unsigned};
 use crate::ir::*;
@@ -43,8 +43,8 @@ impl Analysis<'_> {
                 None => self.note_fit(result, &[a, b], Signed),
             },
             Op::Overflows(op, sign, a, b) => {
-                let precondition = self.solve_no_overflow(op, sign, a, b, Allow::SizeLimits);
-                if self.solver.add_to_guard(precondition) {
+                let range = Interval::full(self.function.type_of(a), sign);
+                if (self.unwrapped(op, sign, a, b)).is_some_and(|it| self.is_within(&it, range)) {
                     self.proved.constants.insert(result, false);
                 }
             }
@@ -124,25 +124,27 @@ impl Analysis<'_> {
         })
     }
 
-    /// Gives the solver the facts that follow from a condition having this truth. A disjunction
-    /// gives none.
-    pub(super) fn assume(&mut self, condition: Operand, truth: bool, kind: FactKind) {
-        let mut pending = vec![(condition, truth)];
+    /// Gives the solver the facts that follow from a condition having this truth. Returns whether
+    /// they say all that the condition does, which is not so for a disjunction.
+    pub(super) fn assume(&mut self, condition: Operand, truth: bool, kind: FactKind) -> bool {
+        let (mut pending, mut is_understood) = (vec![(condition, truth)], true);
         for _ in 0..MAX_PARTS {
             let Some((condition, truth)) = pending.pop() else {
-                break;
+                return is_understood;
             };
             match self.predicate(condition, truth) {
                 Some(Predicate::And([a, b])) => pending.extend([b, a]),
-                Some(predicate) => _ = self.assume_simple(predicate, kind),
-                None => {}
+                Some(predicate) => is_understood &= self.assume_simple(predicate, kind).is_some(),
+                None => is_understood = false,
             }
         }
+        false
     }
 
     fn assume_simple(&mut self, predicate: Predicate, kind: FactKind) -> Option<()> {
         match predicate {
-            Predicate::Known(_) | Predicate::And(_) | Predicate::Or(_) => {}
+            Predicate::Known(_) | Predicate::And(_) => {}
+            Predicate::Or(_) => return None,
             Predicate::Order(sign, a, gap, b) => {
                 let b = self.exact(b, sign);
                 let a = match sign {
@@ -158,10 +160,13 @@ impl Analysis<'_> {
             }
             Predicate::NotEqual(a, b) => {
                 let difference = self.difference(a, b)?;
-                let side = [difference.clone(), difference.negated()]
+                let side = [difference.clone(), difference.clone().negated()]
                     .into_iter()
-                    .find(|side| self.solver.solve(side, Allow::Nothing) == Always)?;
-                self.solver.assume(side.at_least(1), kind);
+                    .find(|side| self.solver.solve(side, Allow::Nothing) == Always);
+                match side {
+                    Some(side) => self.solver.assume(side.at_least(1), kind),
+                    None => self.solver.assume_nonzero(difference, kind)?,
+                }
             }
             Predicate::NoOverflow(op, sign, a, b) => {
                 let result = self.unwrapped(op, sign, a, b)?;
@@ -183,6 +188,8 @@ impl Analysis<'_> {
                     for fact in &self.implications.get(&value)?[usize::from(truth)] {
                         self.solver.push_fact(fact.clone());
                     }
+                    // They are only the facts that all its paths share.
+                    return None;
                 }
             },
         }
@@ -225,42 +232,44 @@ impl Analysis<'_> {
         }
     }
 
-    fn solve_no_overflow(
-        &mut self,
-        op: OverflowOp,
-        sign: Sign,
-        a: Operand,
-        b: Operand,
-        allow: Allow,
-    ) -> Precondition {
-        let range = Interval::full(self.function.type_of(a), sign);
-        match self.unwrapped(op, sign, a, b) {
-            Some(result) => self.solver.solve_within(&result, range, allow),
-            None => Never,
-        }
+    /// [`Analysis::solve_check`] for both ends of a range.
+    fn require_within(&mut self, poly: &Poly, range: Interval, most: Certainty) -> Precondition {
+        self.require_all([poly.at_least(range.low), poly.at_most(range.high)], most)
+    }
+
+    fn require_all<const N: usize>(&mut self, goals: [Poly; N], most: Certainty) -> Precondition {
+        goals.iter().fold(Always, |all, goal| match all {
+            Never => Never,
+            all => all.and(self.solve_check(goal, most)),
+        })
     }
 
     /// A precondition for a condition to have this truth in every thread that gets here.
     pub(super) fn require(&mut self, condition: Operand, truth: bool) -> Precondition {
-        self.require_parts(condition, truth, &mut { MAX_PARTS })
+        self.require_parts(condition, truth, Certainty::Exact, &mut { MAX_PARTS })
             .unwrap_or(Never)
     }
 
-    /// `None` means the same as `Never`.
+    /// `None` means the same as `Never`. The result is no more certain than `most`.
     fn require_parts(
         &mut self,
         condition: Operand,
         truth: bool,
+        most: Certainty,
         parts_left: &mut u32,
     ) -> Option<Precondition> {
         *parts_left = parts_left.checked_sub(1)?;
         let predicate = self.predicate(condition, truth)?;
-        let mut part = |(part, truth)| self.require_parts(part, truth, parts_left).unwrap_or(Never);
+        // Different threads may satisfy different sides of a disjunction.
+        let for_one_side = most.min(Certainty::Likely);
+        let mut part = |(part, truth), most| {
+            (self.require_parts(part, truth, most, parts_left)).unwrap_or(Never)
+        };
         Some(match predicate {
             Predicate::Known(holds) => holds.then_some(Always)?,
-            Predicate::And([a, b]) => part(a).and(part(b)),
+            Predicate::And([a, b]) => part(a, most).and(part(b, most)),
             Predicate::Or([a, b]) => {
-                let (a, b) = (part(a), part(b));
+                let (a, b) = (part(a, for_one_side), part(b, for_one_side));
                 self.solver.or(a, b)
             }
             Predicate::Order(sign, a, gap, b) => {
@@ -272,17 +281,12 @@ impl Analysis<'_> {
                     a.at_least(range.low),
                     b.at_most(range.high),
                 ];
-                let mut precondition = Always;
-                for goal in goals {
-                    precondition = precondition.and(self.solver.solve(&goal, Allow::Anything));
-                    (precondition != Never).then_some(())?;
-                }
-                precondition
+                self.require_all(goals, most)
             }
             Predicate::Equal(a, b) => {
                 let difference = self.poly(a).minus(&self.poly(b))?;
                 let zero = Interval::exactly(0);
-                let precondition = self.solver.solve_within(&difference, zero, Allow::Anything);
+                let precondition = self.require_within(&difference, zero, most);
                 // Inequalities can make a remainder zero only by making its dividend zero, and a
                 // guard that asked for that would reject every real launch.
                 let is_remainder = self.remainders.contains(&a) || self.remainders.contains(&b);
@@ -290,16 +294,26 @@ impl Analysis<'_> {
             }
             Predicate::NotEqual(a, b) => {
                 let difference = self.difference(a, b)?;
+                let most = if difference.is_symbolic() {
+                    most
+                } else {
+                    for_one_side
+                };
                 let [above, below] = [difference.clone(), difference.negated()]
-                    .map(|side| self.solver.solve(&side.at_least(1), Allow::Anything));
+                    .map(|side| self.solve_check(&side.at_least(1), most));
                 self.solver.or(above, below)
             }
             Predicate::NoOverflow(op, sign, a, b) => {
-                self.solve_no_overflow(op, sign, a, b, Allow::Anything)
+                let range = Interval::full(self.function.type_of(a), sign);
+                let result = self.unwrapped(op, sign, a, b)?;
+                self.require_within(&result, range, most)
             }
             Predicate::Is(value, truth) => {
-                let (byte, wanted) = (self.polys.get(&value)?, Interval::exactly(truth.into()));
-                self.solver.solve_within(byte, wanted, Allow::Anything)
+                let (byte, wanted) = (
+                    self.polys.get(&value)?.clone(),
+                    Interval::exactly(truth.into()),
+                );
+                self.require_within(&byte, wanted, most)
             }
         })
     }

@@ -4,7 +4,7 @@
 //! the branch condition inside each arm. Where paths merge, it keeps the facts that all of them
 //! share, and each result of a block becomes a variable with one case for each incoming edge.
 
-use super::{Analysis, is_tracked};
+use super::{Analysis, Certainty, is_tracked};
 use crate::ir::*;
 use crate::opt::specialise::solver::{Case, Fact, FactKind, Poly};
 
@@ -20,6 +20,8 @@ const MAX_LOOKAHEAD: usize = 64;
 /// A block that encloses the current instruction.
 pub struct OpenBlock {
     label: Label,
+    /// How many blocks and loops enclose it.
+    depth: usize,
     mark: usize,
     /// Whether every path from its end leads to a panic.
     then_panics: bool,
@@ -32,6 +34,13 @@ struct Incoming {
     facts: Vec<Fact>,
     args: Vec<Operand>,
     polys: Vec<Option<Poly>>,
+    certainty: Certainty,
+}
+
+/// What held where an `If` or a block began; see the fields of `Analysis`.
+struct Split {
+    certainty: Certainty,
+    outermost_target: usize,
 }
 
 /// The facts that hold on all of several paths. Of facts that differ only in their constants, it
@@ -110,6 +119,10 @@ impl Analysis<'_> {
                 } => self.visit_loop(*label, params, init, body),
                 Op::Break { label, args } => self.break_edge(*label, args),
                 Op::Continue { label, args } => self.back_edge(*label, args),
+                Op::Return(_) => {
+                    self.outermost_target = 0;
+                    false
+                }
                 _ => {
                     self.instruction(inst);
                     !inst.op.is_terminator()
@@ -140,35 +153,71 @@ impl Analysis<'_> {
         let is_check = panics[0] != panics[1];
         let mut decided = self.truth(test);
         if is_check && decided.is_none() {
-            let precondition = self.require(test, panics[0]);
-            decided = self
-                .solver
-                .add_to_guard_if_reached(precondition)
-                .then_some(panics[0]);
+            decided = (self.guard_check(|this| this.require(test, panics[0]))).then_some(panics[0]);
         }
-        let kind = if is_check {
-            FactKind::Plain
-        } else {
-            FactKind::Branch
-        };
-        let mut ends = Vec::new();
-        for (truth, arm) in [false, true].into_iter().zip(arms) {
+        let (entry, mut ends, mut certainties) = (self.begin_split(), Vec::new(), Vec::new());
+        for truth in [false, true] {
             if decided == Some(!truth) {
                 *condition = Operand::bool(!truth);
                 continue;
             }
-            let mark = self.solver.mark();
-            if !panics[usize::from(truth)] {
-                self.assume(test, truth, kind);
+            let (side, mark) = (usize::from(truth), self.solver.mark());
+            self.path_certainty = entry.certainty;
+            match decided {
+                _ if panics[side] => {}
+                Some(_) if is_check => _ = self.assume(test, truth, FactKind::Redundant),
+                None if is_check => _ = self.assume(test, truth, FactKind::Check),
+                _ => self.take_branch(test, truth, arms[1 - side]),
             }
-            let falls_through = self.region(arm, then_panics);
+            let falls_through = self.region(arms[side], then_panics);
             let facts = self.solver.restore(mark);
             ends.extend(falls_through.then_some(facts));
+            certainties.extend(falls_through.then_some(self.path_certainty));
         }
+        self.end_split(entry, &certainties);
         for fact in common_facts(ends.iter().map(Vec::as_slice)) {
             self.solver.push_fact(fact);
         }
         !ends.is_empty()
+    }
+
+    /// How many blocks and loops enclose the current instruction.
+    pub(super) fn depth(&self) -> usize {
+        self.blocks.len() + self.loops.len()
+    }
+
+    /// Starts an `If` or a block, in which paths split.
+    fn begin_split(&mut self) -> Split {
+        Split {
+            certainty: self.path_certainty,
+            outermost_target: std::mem::replace(&mut self.outermost_target, usize::MAX),
+        }
+    }
+
+    /// Sets the certainty after an `If` or a block, given those of the paths that reach its end.
+    fn end_split(&mut self, entry: Split, ends: &[Certainty]) {
+        let was_left = self.outermost_target <= self.depth();
+        self.outermost_target = self.outermost_target.min(entry.outermost_target);
+        self.path_certainty = match *ends {
+            _ if !was_left => entry.certainty,
+            [only] => only,
+            // Of the conditions on several paths, the solver keeps only what they have in common.
+            _ => Certainty::Doubtful,
+        };
+    }
+
+    /// The only jump that leaves a loop with this body other than to panic, if there is just one.
+    pub(super) fn only_exit(&self, label: Label, body: &[Inst]) -> Option<Op> {
+        let panicking = self.blocks.iter().filter(|open| open.then_panics);
+        let mut staying = Vec::from_iter(panicking.map(|open| open.label).chain([label]));
+        let mut exits = Vec::new();
+        walk(body, &mut |inst| match &inst.op {
+            Op::Block { label, .. } | Op::Loop { label, .. } => staying.push(*label),
+            Op::Break { label, .. } | Op::Continue { label, .. } if staying.contains(label) => {}
+            Op::Break { .. } | Op::Continue { .. } | Op::Return(_) => exits.push(&inst.op),
+            _ => {}
+        });
+        (exits.len() == 1).then(|| exits[0].clone())
     }
 
     /// Records a jump to the end of a block. Returns false, since control does not go on.
@@ -181,10 +230,15 @@ impl Analysis<'_> {
         let polys = polys.collect();
         let facts = self.solver.since(self.blocks[position].mark);
         let facts = facts[facts.len().saturating_sub(MAX_EDGE_FACTS)..].to_vec();
-        self.blocks[position].incoming.push(Incoming {
+        let open = &mut self.blocks[position];
+        if !open.then_panics {
+            self.outermost_target = self.outermost_target.min(open.depth + 1);
+        }
+        open.incoming.push(Incoming {
             facts,
             args: args.to_vec(),
             polys,
+            certainty: self.path_certainty,
         });
         false
     }
@@ -196,9 +250,10 @@ impl Analysis<'_> {
         results: &[Value],
         then_panics: bool,
     ) -> bool {
-        let mark = self.solver.mark();
+        let (mark, entry) = (self.solver.mark(), self.begin_split());
         self.blocks.push(OpenBlock {
             label,
+            depth: self.depth(),
             mark,
             then_panics,
             incoming: Vec::new(),
@@ -208,6 +263,10 @@ impl Analysis<'_> {
         }
         self.solver.restore(mark);
         let incoming = self.blocks.pop().expect("blocks close in order").incoming;
+        self.end_split(
+            entry,
+            &Vec::from_iter(incoming.iter().map(|edge| edge.certainty)),
+        );
         if incoming.len() > MAX_INCOMING {
             return true;
         }

@@ -7,7 +7,7 @@ use super::sizes::Sizes;
 use super::{Analysis, is_tracked};
 use crate::analysis::{Interval, constant_offset};
 use crate::ir::*;
-use crate::opt::specialise::solver::{FactKind, Poly};
+use crate::opt::specialise::solver::{FactKind, Poly, Role};
 use crate::{GuardStep, abi};
 
 /// The guard limits each size to this, so that a size plus a modest constant still fits an `i32`.
@@ -167,7 +167,11 @@ impl Analysis<'_> {
                 .bounded_input(GuardStep::DynamicSharedBytes, Interval::new(0, MAX_SIZE)),
             Query::ThreadIdx(axis) => self.below(Query::BlockDim(axis))?,
             Query::BlockIdx(axis) => self.below(Query::GridDim(axis))?,
-            Query::GlobalIdx(axis) => self.below(Query::GlobalDim(axis))?,
+            Query::GlobalIdx(axis) => {
+                let index = self.below(Query::GlobalDim(axis))?;
+                self.solver.set_role(&index, Role::Independent);
+                index
+            }
             Query::Lane => self.up_to(&Poly::constant(i128::from(WARP_SIZE) - 1))?,
             Query::Index => Axis::ALL
                 .into_iter()

@@ -42,6 +42,10 @@ pub enum Candidate {
 /// A loop that encloses the current instruction.
 pub struct OpenLoop {
     label: Label,
+    /// How many blocks and loops enclose it.
+    depth: usize,
+    /// See [`Analysis::only_exit`].
+    pub only_exit: Option<Op>,
     /// The atoms before this one are invariant in the loop.
     pub first_variable: Atom,
     /// Each counter, with what an iteration adds to it.
@@ -118,6 +122,8 @@ impl Analysis<'_> {
         let mark = self.solver.mark();
         let mut open = OpenLoop {
             label,
+            depth: self.depth(),
+            only_exit: self.only_exit(label, body),
             first_variable: self.solver.next_variable(),
             counters: Vec::new(),
             params: Vec::new(),
@@ -218,6 +224,7 @@ impl Analysis<'_> {
     pub(super) fn back_edge(&mut self, label: Label, args: &[Operand]) -> bool {
         let position = self.loops.iter().rposition(|open| open.label == label);
         let position = position.expect("a continue names an enclosing loop");
+        self.outermost_target = self.outermost_target.min(self.loops[position].depth + 1);
         let params = std::mem::take(&mut self.loops[position].params);
         for param in &params {
             let next = self.poly(args[param.position]);

@@ -23,6 +23,7 @@
 //! variable, of which little but that range is known.
 
 mod arithmetic;
+mod certainty;
 mod conditions;
 mod control;
 mod indices;
@@ -33,10 +34,11 @@ mod sizes;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::constant_offsets::ConstantOffsets;
-use super::solver::{Case, Fact, FactKind, Poly, Solver};
+use super::solver::{Case, Fact, FactKind, Poly, Role, Solver};
 use crate::GuardStep;
 use crate::analysis::Interval;
 use crate::ir::*;
+pub use certainty::Certainty;
 pub use inputs::Inputs;
 
 /// The most walks. Each drops the candidate loop invariants that earlier ones refuted, and the last
@@ -92,13 +94,23 @@ pub struct Proved {
     pub params: FxHashMap<Value, Sign>,
 }
 
-/// Gives a constant condition to each check that cannot fail if the returned guard passes. Returns
-/// `None`, and changes nothing, if even the shortest guard is too long.
+/// The outcome of [`eliminate_checks`].
+pub struct Guarded {
+    pub proved: Proved,
+    pub guard: Vec<GuardStep>,
+    /// That of the guard's least certain condition.
+    pub certainty: Certainty,
+}
+
+/// Gives a constant condition to each check that cannot fail if the returned guard passes. The guard
+/// has no condition that is less certain than `least_allowed`. Returns `None`, and changes nothing,
+/// if even the shortest guard is too long.
 pub fn eliminate_checks(
     function: &mut Function,
     inputs: &Inputs,
     constant_offsets: &ConstantOffsets,
-) -> Option<(Proved, Vec<GuardStep>)> {
+    least_allowed: Certainty,
+) -> Option<Guarded> {
     let analyse = |max_clauses| {
         let mut refuted = FxHashSet::default();
         for walk in 1..=MAX_WALKS {
@@ -118,21 +130,35 @@ pub fn eliminate_checks(
                 blocks: Vec::new(),
                 loops: Vec::new(),
                 proved: Proved::default(),
+                least_allowed,
+                least_used: Certainty::Exact,
+                pending_certainty: Certainty::Exact,
+                path_certainty: Certainty::Exact,
+                outermost_target: usize::MAX,
             };
             let mut body = function.body.clone();
             analysis.enter();
             analysis.region(&mut body, false);
-            let (proved, solver) = (analysis.proved, analysis.solver);
+            let (proved, solver, certainty) =
+                (analysis.proved, analysis.solver, analysis.least_used);
             // A walk that assumed something false is thrown away.
             if refuted.len() == already_refuted {
-                return Some((body, proved, solver.guard_steps()?));
+                let guard = solver.guard_steps()?;
+                return Some((
+                    body,
+                    Guarded {
+                        proved,
+                        guard,
+                        certainty,
+                    },
+                ));
             }
         }
         unreachable!("the last walk assumes nothing")
     };
-    let (body, proved, guard) = CLAUSE_LIMITS.into_iter().find_map(analyse)?;
+    let (body, guarded) = CLAUSE_LIMITS.into_iter().find_map(analyse)?;
     function.body = body;
-    Some((proved, guard))
+    Some(guarded)
 }
 
 /// The state of one walk.
@@ -158,6 +184,16 @@ struct Analysis<'a> {
     blocks: Vec<control::OpenBlock>,
     loops: Vec<loops::OpenLoop>,
     proved: Proved,
+    /// The least certainty that the guard's conditions may have, and the least that they do have.
+    least_allowed: Certainty,
+    least_used: Certainty,
+    /// The certainty of the precondition that is being built.
+    pending_certainty: Certainty,
+    /// The most that a precondition can have here, given the branches that lead here.
+    path_certainty: Certainty,
+    /// How many blocks and loops enclose the outermost place that has been jumped to, since the
+    /// innermost `If` or block began.
+    outermost_target: usize,
 }
 
 impl Analysis<'_> {
@@ -222,6 +258,7 @@ impl Analysis<'_> {
             }
         }
         let variable = self.solver.variable_with_cases(range, cases);
+        self.solver.set_role(&variable, Role::Data);
         self.opaque.insert((value, sign), variable.clone());
         variable
     }

@@ -93,6 +93,34 @@ impl Solver {
         self.eliminate(goal, Aim::Prove(allow))
     }
 
+    /// A precondition for a goal that a correct launch meets, and whether it rests on a
+    /// [`FactKind::Check`]. Such a fact is used only if there is no other way.
+    pub fn solve_check(&mut self, goal: &Poly) -> (Precondition, bool) {
+        use FactKind::{Check, Redundant};
+        let mut attempt = |ignored, allow| {
+            self.ignored = ignored;
+            let precondition = self.solve(goal, allow);
+            self.ignored = &[];
+            precondition
+        };
+        match attempt(&[Check, Redundant], Allow::Anything) {
+            Always => (Always, false),
+            Never => (attempt(&[], Allow::Anything), true),
+            _ if attempt(&[Redundant], Allow::Nothing) == Always => (Always, false),
+            direct => (direct, false),
+        }
+    }
+
+    /// Whether every launch of ordinary size meets the precondition, or else none does.
+    pub fn only_limits_sizes(&self, precondition: &Precondition) -> bool {
+        match precondition {
+            Always | Never => true,
+            NonNegative(poly) => self.is_size_limit(poly),
+            Any(parts) => parts.iter().any(|part| self.only_limits_sizes(part)),
+            All(parts) => parts.iter().all(|part| self.only_limits_sizes(part)),
+        }
+    }
+
     /// A precondition for `poly` to be within `range` on the current path.
     pub fn solve_within(&mut self, poly: &Poly, range: Interval, allow: Allow) -> Precondition {
         if self.range(poly).is_some_and(|own| own.is_within(range)) {
@@ -175,7 +203,15 @@ impl Solver {
             return self.solve_symbolic(goal, aim);
         };
         let (coefficient, _) = goal.split(atom);
-        let by_bounds = match self.sign_of(&coefficient) {
+        let sign = self.sign_of(&coefficient);
+        if aim == Aim::Prove(Allow::Anything)
+            && let Some(rest) = sign.and_then(|sign| self.bound_all_cases(goal, &coefficient, sign))
+            && let found = self.eliminate(&rest, aim)
+            && found != Never
+        {
+            return found;
+        }
+        let by_bounds = match sign {
             Some(sign) => self.substitute_bounds(goal, &coefficient, sign, aim),
             // Whichever sign the coefficient has at run time, one of these two proofs applies.
             None => match self.substitute_bounds(goal, &coefficient, 1, aim) {
@@ -194,6 +230,25 @@ impl Solver {
             }
         }
         self.or(by_bounds, by_cases)
+    }
+
+    /// Replaces the goal's newest variable by one symbolic bound for all its cases. That loses
+    /// little if the cases do not depend on the goal's other variables, nor on symbolic conditions.
+    fn bound_all_cases(&mut self, goal: &Poly, coefficient: &Poly, sign: i128) -> Option<Poly> {
+        let (atom, position) = goal.newest_variable()?;
+        let is_other = |other: &Atom| *other != atom && self.role(*other).is_some();
+        let others = Vec::from_iter(goal.atoms().filter(is_other));
+        let is_unrelated = |poly: &Poly| !poly.atoms().any(|atom| others.contains(&atom));
+        let stands_alone = |case: &Case| {
+            let mut facts = case.facts.iter().map(|fact| &fact.poly);
+            is_unrelated(&case.value) && facts.all(|f| !f.is_symbolic() && is_unrelated(f))
+        };
+        let cases = &self.variables[position].cases;
+        (!others.is_empty() && !cases.is_empty() && cases.iter().all(stands_alone)).then_some(())?;
+        let signed = Poly::from(atom).scaled(sign)?;
+        let least = self.eliminate(&signed, Aim::Bound);
+        let fact = signed.minus(&self.bound_as_poly(least)?)?;
+        self.substitute(goal, coefficient, sign, &fact, Aim::Bound)
     }
 
     /// 1 if `poly` is known never to be negative, or -1 if it is known never to be positive.
@@ -227,6 +282,7 @@ impl Solver {
                 None => (&Poly::from(atom).at_most(range.high), FactKind::Loose),
             };
             let aim = match (aim, kind) {
+                _ if self.ignored.contains(&kind) => continue,
                 (Aim::Bound, FactKind::Loose) => continue,
                 // There is a precondition already, and this bound could give only a size limit. One
                 // is as good as another, so only an outright proof is of interest.

@@ -36,7 +36,9 @@
 //!    case the substitution only lowers the degree of `v`, and is repeated.
 //! 4. A variable may have several bounds. Any one of them is enough, so their preconditions are
 //!    joined by "or". If the variable has [`Case`]s, as the result of a select does, the solver
-//!    also tries to prove the goal in each of them, and joins those by "and".
+//!    also tries to prove the goal in each of them, and joins those by "and". Several such
+//!    variables would multiply their cases, so one that is unrelated to the goal's other variables
+//!    is replaced by a single bound for all its cases.
 //!
 //! Step 3 is a Fourier-Motzkin elimination, with a coefficient that may be a polynomial.
 //! Unlike that method, the solver combines a fact with the goal, and hardly ever with other facts.
@@ -61,8 +63,8 @@
 //! guard, and the guarded version runs only if every test passes. The host computes with checked
 //! arithmetic, and an overflow fails the guard.
 //!
-//! Soundness does not depend on [`Allow`], [`FactKind`] or `is_arbitrary_data`. They serve another
-//! aim. One failed condition sends the whole launch to the general version, so they keep out of the
+//! Soundness does not depend on [`Allow`], [`FactKind`], [`Role`] or `is_arbitrary_data`. They serve
+//! another aim. A failed condition sends the launch to a slower version, so they keep out of the
 //! guard the preconditions that ordinary launches would fail.
 //!
 //! # An example
@@ -81,15 +83,15 @@
 //!             len - (rows - 1) * pitch - threads         symbolic
 //! ```
 //!
-//! So the guard tests `len >= (rows - 1) * pitch + threads`, and the bounds check is removed. If
-//! the loop were under `if flag > 0`, [`Solver::add_to_guard_if_reached`] would add the alternative
-//! `flag <= 0`, since such a launch never reaches the check. The loop's own condition is not
-//! symbolic, so it gives no such alternative. A launch with `rows == 0` may therefore run the
-//! general version needlessly, unless the loop is under a separate test of `rows`.
+//! So the guard tests `len >= (rows - 1) * pitch + threads`, and the bounds check is removed.
+//! [`Solver::add_to_guard_if_reached`] adds the alternative `rows <= 0`, since such a launch never
+//! reaches the check.
 //!
-//! This file holds the atoms and the facts. `eliminate` has the search, `guard` collects the
-//! preconditions and compiles them for the host, and `polynomial` has the arithmetic.
+//! This file holds the atoms and the facts. `derived` adds facts that follow from others,
+//! `eliminate` has the search, `guard` collects the preconditions and compiles them for the host,
+//! and `polynomial` has the arithmetic.
 
+mod derived;
 mod eliminate;
 mod guard;
 mod polynomial;
@@ -153,8 +155,13 @@ pub enum FactKind {
     /// It is the condition of an ordinary branch. If the guard can refute it, the code under the
     /// branch never runs, which is one way to prove a goal there.
     Branch,
-    /// It is any other fact: a definition, a check that has passed, or a consequence of others.
+    /// It is a definition, an invariant, or a consequence of other facts.
     Plain,
+    /// It is a check that remains, and has passed. Substituting it into another check makes the
+    /// guard compare two lengths, which a correct launch need not satisfy.
+    Check,
+    /// It is a check that was removed, so it follows from the guard and the other facts.
+    Redundant,
     /// It is a bound that real values stay far from, such as `i <= i32::MAX`. Substituting it into
     /// a bounds check would make the guard demand a huge buffer.
     Loose,
@@ -176,8 +183,20 @@ pub struct Case {
     pub facts: Vec<Fact>,
 }
 
+/// How a variable gets its values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// It takes every value between its bounds, whatever values the other such variables have.
+    Independent,
+    /// It is computed from other variables.
+    Derived,
+    /// It is loaded from memory, or computed in a way that the facts do not describe.
+    Data,
+}
+
 struct Variable {
     range: Interval,
+    role: Role,
     /// The facts in which it is the newest atom: first its definition's, then the current path's.
     facts: Vec<Fact>,
     /// How many of `facts` are its definition's.
@@ -198,6 +217,8 @@ pub struct Solver {
     symbolic_facts: Vec<Fact>,
     guard: Guard,
     subgoals: eliminate::SubgoalCounts,
+    /// The kinds of fact that the current search does not substitute.
+    ignored: &'static [FactKind],
 }
 
 impl Solver {
@@ -279,11 +300,43 @@ impl Solver {
     pub fn variable_with_cases(&mut self, range: Interval, cases: Vec<Case>) -> Poly {
         self.variables.push(Variable {
             range,
+            role: Role::Derived,
             facts: Vec::new(),
             defining_facts: 0,
             cases,
         });
         Atom::variable(self.variables.len() - 1).into()
+    }
+
+    /// Gives a role to `variable`, unless it is a constant.
+    pub fn set_role(&mut self, variable: &Poly, role: Role) {
+        if let Some((_, position)) = variable.newest_variable() {
+            self.variables[position].role = role;
+        }
+    }
+
+    fn role(&self, atom: Atom) -> Option<Role> {
+        match atom.kind() {
+            AtomKind::Variable(position) => Some(self.variables[position].role),
+            AtomKind::Symbol(_) => None,
+        }
+    }
+
+    /// Whether the polynomial has a variable that is [`Role::Data`].
+    pub fn has_data(&self, poly: &Poly) -> bool {
+        poly.atoms().any(|atom| self.role(atom) == Some(Role::Data))
+    }
+
+    /// Whether the polynomial is linear in each of its variables, and all are independent. It is
+    /// then least where each variable is at one of its bounds, and some thread gets there.
+    pub fn is_least_at_a_corner(&self, poly: &Poly) -> bool {
+        poly.terms().iter().all(|&(monomial, _)| {
+            let mut previous = None;
+            monomial.into_iter().all(|atom| {
+                let is_repeated = previous.replace(atom) == Some(atom);
+                (self.role(atom)).is_none_or(|role| role == Role::Independent && !is_repeated)
+            })
+        })
     }
 
     /// The atom that the next variable will be.
@@ -306,54 +359,6 @@ impl Solver {
             (newest.facts).insert(newest.defining_facts, Fact { poly, kind });
             newest.defining_facts += 1;
         }
-    }
-
-    /// Records `poly >= 0` for the current path, with the facts that follow from it most directly.
-    pub fn assume(&mut self, poly: Poly, kind: FactKind) {
-        if poly.as_constant().is_some() {
-            return;
-        }
-        if kind == FactKind::Branch {
-            for poly in self.consequences(&poly) {
-                let kind = FactKind::Plain;
-                self.push_fact(Fact { poly, kind });
-            }
-        }
-        // Tighten the fact over the integers: `16 * t <= n` implies `t <= floor(n / 16)`. If the
-        // constant divides the symbolic part, rounding gains nothing. The original is kept too, and
-        // is tried first, because it leads to a precondition without a division.
-        let (variable_part, symbolic) = poly.split_symbolic();
-        let divisor = Poly::constant(variable_part.content());
-        if divisor.constant_term() > 1
-            && kind != FactKind::Loose
-            && symbolic.divided_by(&divisor).is_none()
-            && let Some(quotient) = self.derived_symbol(Symbol::Quotient, symbolic, divisor.clone())
-            && let Some(reduced) = variable_part.divided_by(&divisor)
-            && let Some(poly) = reduced.plus(&quotient)
-        {
-            self.push_fact(Fact { poly, kind });
-        }
-        self.push_fact(Fact { poly, kind });
-    }
-
-    /// Up to two facts about older variables that follow from `poly` by transitivity: `a < b` and
-    /// `b <= n` give `a < n`. The search would miss these, since `a < b` is filed under `b`, which
-    /// a goal about `a` does not mention.
-    fn consequences(&self, poly: &Poly) -> Vec<Poly> {
-        let Some((atom, position)) = poly.newest_variable() else {
-            return Vec::new();
-        };
-        let facts = &self.variables[position].facts;
-        let known = facts_to_try(facts)
-            .map(|at| &facts[at])
-            .filter(|fact| fact.kind != FactKind::Loose);
-        let sums = known.filter_map(|fact| fact.poly.plus(poly));
-        sums.filter(|sum| {
-            sum.newest_variable()
-                .is_some_and(|(newest, _)| newest < atom)
-        })
-        .take(2)
-        .collect()
     }
 
     /// Adds a fact to the current path as it is, without deriving others from it.

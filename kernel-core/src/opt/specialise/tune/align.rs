@@ -55,28 +55,22 @@ pub fn run(kernel: &mut Kernel, coarsening: u32, vector_bytes: u64) -> Multiples
     multiples
 }
 
-/// Makes a guard test `multiples`, unless it would become too long. With `low` as the low byte of a
-/// parameter, the test is `low / factor * factor - low >= 0`.
+/// Makes a guard test `multiples`, unless it would become too long.
 pub fn add_to_guard(
     guard: &mut Vec<GuardStep>,
     params: &[KernelParam],
     multiples: &Multiples,
 ) -> Option<()> {
-    let mut step = |step| {
-        guard.push(step);
-        (guard.len() <= abi::MAX_GUARD_STEPS).then_some((guard.len() - 1) as u8)
-    };
     let (offsets, _) = abi::param_offsets(params);
-    for (&position, &factor) in multiples {
-        let offset = offsets[position] as u16;
-        let low = step(GuardStep::Unsigned { offset, bytes: 1 })?;
-        let factor = step(GuardStep::Constant(factor as i64))?;
-        let quotient = step(GuardStep::Div(low, factor))?;
-        let rounded = step(GuardStep::Mul(quotient, factor))?;
-        let difference = step(GuardStep::Sub(rounded, low))?;
-        step(GuardStep::Require(difference))?;
-    }
-    Some(())
+    guard.extend(
+        multiples
+            .iter()
+            .map(|(&position, &factor)| GuardStep::RequireMultiple {
+                offset: offsets[position] as u16,
+                factor: factor as u16,
+            }),
+    );
+    (guard.len() <= abi::MAX_GUARD_STEPS).then_some(())
 }
 
 /// What is needed to follow a value back to the kernel's parameters.

@@ -12,5 +12,5 @@ pub fn passes(guard: &[GuardStep], shape: Shape, params: &[u8]) -> bool {
         block_dim: shape.block,
         dynamic_shared_bytes: shape.dynamic_shared_bytes,
     };
-    inputs.satisfy(guard)
+    inputs.first_failure(guard).is_none()
 }

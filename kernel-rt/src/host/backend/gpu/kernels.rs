@@ -5,8 +5,7 @@ use std::sync::Mutex;
 
 use super::driver::{Driver, Function};
 use crate::host::error::Error;
-use crate::host::image::Code;
-use crate::host::image::Version;
+use crate::host::image::LastLaunch;
 use crate::host::lock::lock;
 
 /// The shared memory that a block may have without opting in to more.
@@ -19,7 +18,7 @@ pub(super) struct Kernels(Mutex<Table>);
 struct Table {
     /// The key is the address of the version.
     loaded: HashMap<usize, Loaded>,
-    last_launch: Option<&'static Version>,
+    last_launch: Option<LastLaunch>,
 }
 
 struct Loaded {
@@ -32,10 +31,10 @@ impl Kernels {
     pub fn prepare(
         &self,
         driver: &dyn Driver,
-        code: &'static Code,
-        version: &'static Version,
+        launch: LastLaunch,
         dynamic_shared_bytes: usize,
     ) -> Result<Function, Error> {
+        let (code, version) = (launch.code, launch.version());
         let table = &mut *lock(&self.0);
         let key = std::ptr::from_ref(version).addr();
         let loaded = match table.loaded.get_mut(&key) {
@@ -51,11 +50,11 @@ impl Kernels {
             driver.allow_dynamic_shared(loaded.function, needed)?;
             loaded.allowed_dynamic_shared = needed;
         }
-        table.last_launch = Some(version);
+        table.last_launch = Some(launch);
         Ok(loaded.function)
     }
 
-    pub fn last_launch(&self) -> Option<&'static Version> {
+    pub fn last_launch(&self) -> Option<LastLaunch> {
         lock(&self.0).last_launch
     }
 }

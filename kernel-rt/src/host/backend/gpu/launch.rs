@@ -8,7 +8,7 @@ use super::queue::Queue;
 use crate::host::dispatch::Dispatch;
 use crate::host::error::Error;
 use crate::host::geometry::Geometry;
-use crate::host::image::{Code, ParamBlock, Version};
+use crate::host::image::{Code, LastLaunch, ParamBlock, Version};
 
 impl Gpu {
     /// Queues a dispatch, and waits for it if its result is needed at once.
@@ -17,12 +17,13 @@ impl Gpu {
     ///
     /// Its buffers must be in this GPU's memory.
     pub unsafe fn run(&self, queue: &Queue, dispatch: &Dispatch<'_>) -> Result<(), Error> {
-        let (code, asked, accesses) = (&dispatch.image.code, dispatch.geometry, dispatch.accesses);
+        let (code, accesses) = (&dispatch.image.code, dispatch.accesses);
+        let asked = &dispatch.geometry.flattened(code);
         let mut block = ParamBlock::UNWRITTEN;
-        let params = dispatch.pack(&mut block, dispatch.header());
-        let version = self.choose(code, params, asked)?;
-        let function =
-            (self.kernels).prepare(&*self.driver, code, version, asked.dynamic_shared_bytes)?;
+        let params = dispatch.pack(&mut block, asked.header());
+        let choice = self.choose(code, params, asked)?;
+        let version = choice.version();
+        let function = (self.kernels).prepare(&*self.driver, choice, asked.dynamic_shared_bytes)?;
         let (geometry, fold_bits) = self.fit(asked, version, function, params).folded();
         check_registers(code, &geometry, function)?;
 
@@ -37,7 +38,7 @@ impl Gpu {
             panic_record: queue.records + state.records.next_offset() as u64,
             recursion_bytes: function.recursion_bytes,
             fold_bits,
-            ..dispatch.header()
+            ..asked.header()
         };
         params[..size_of::<Header>()].copy_from_slice(&header.to_bytes());
         let offsets = code.param_offsets;
@@ -53,7 +54,9 @@ impl Gpu {
         let is_awaited = self.waits_for_all_work || code.output_offset.is_some() || fault.is_some();
         let ticket = state.take_ticket();
         match version.may_panic() {
-            true => (state.records).push(self.panics.queued(ticket, is_awaited, dispatch), code),
+            true => {
+                (state.records).push(self.panics.queued(ticket, is_awaited, dispatch), dispatch)
+            }
             false => self.panics.launched(dispatch),
         }
         drop(state);
@@ -76,11 +79,9 @@ impl Gpu {
         code: &'static Code,
         params: &[u8],
         geometry: &Geometry,
-    ) -> Result<&'static Version, Error> {
-        let serves = |version: &&Version| {
-            version.arch <= self.arch() && geometry.passes_guard(version, params)
-        };
-        code.versions.iter().find(serves).ok_or_else(|| {
+    ) -> Result<LastLaunch, Error> {
+        let test = |version: &Version| geometry.test_guard(version, params);
+        LastLaunch::choose(code, self.arch(), test).ok_or_else(|| {
             let reason = format!(
                 "kernel `{}` needs sm_{} or later, and this GPU is {}",
                 code.name,
@@ -108,7 +109,7 @@ impl Gpu {
         let blocks = |geometry: Geometry| geometry.for_version(version).grid.product();
         let better = (function.best_block_threads)
             .and_then(|best| asked.repicked(best, |geometry| blocks(geometry) >= multiprocessors))
-            .filter(|better| better.passes_guard(version, params));
+            .filter(|better| better.test_guard(version, params).is_ok());
         better.unwrap_or(*asked).for_version(version)
     }
 }

@@ -57,8 +57,8 @@ impl Gpu {
             self.clear_records(from, copy.len())?;
         }
         for record in unread.drain(..count) {
-            let bytes = &copy[record.offset - start..record.end() - start];
-            (self.panics).resolve(record.launch, record.code.read_panic(bytes));
+            let panic = record.read(&copy[record.offset - start..record.end() - start]);
+            self.panics.resolve(record.launch, panic);
         }
         Ok(())
     }

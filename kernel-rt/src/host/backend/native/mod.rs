@@ -75,7 +75,7 @@ pub(crate) unsafe fn run(
         unsafe { AtomicU32::from_ptr(start.byte_add(offset_of!(PanicHeader, state)).cast()) };
     let header = Header {
         panic_record: start.expose_provenance() as u64,
-        ..dispatch.header()
+        ..dispatch.geometry.header()
     };
     let mut block = ParamBlock::UNWRITTEN;
     let params = &*dispatch.pack(&mut block, header);
