@@ -143,7 +143,7 @@ impl<'a> Machine<'a> {
         for (position, &param) in bytecode.params.iter().enumerate() {
             registers[base + param] = registers[caller + args[position]];
         }
-        for &(register, StackSlot { size, align }) in &bytecode.slots {
+        for &(register, StackSlot { size, align, .. }) in &bytecode.slots {
             registers[base + register] = Word::address(self.memory.allocate(size, align)?);
         }
         self.frames.push(Frame {

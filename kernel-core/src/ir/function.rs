@@ -19,6 +19,16 @@ pub struct Label(pub u32);
 pub struct StackSlot {
     pub size: u64,
     pub align: u64,
+    /// The user's variable that it holds, for remarks.
+    pub variable: Option<SourceVariable>,
+}
+
+/// A variable in a user's source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct SourceVariable {
+    pub name: &'static str,
+    pub location: LocationId,
 }
 
 /// Instructions in order. Nothing follows a jump, a panic, a `Loop` or `Unreachable`.

@@ -27,7 +27,10 @@ impl Report {
 
     /// Takes in a fork. `prefix` starts the names of its stages.
     pub(crate) fn join(&mut self, fork: Report, prefix: &str) {
-        self.remarks.extend(fork.remarks);
+        // Several versions of a kernel may give the same remark.
+        let is_new = |remark: &Remark| remark.pass != "local" || !self.remarks.contains(remark);
+        let remarks = Vec::from_iter(fork.remarks.into_iter().filter(is_new));
+        self.remarks.extend(remarks);
         for (name, text) in fork.stages.into_iter().flatten() {
             self.stage(&format!("{prefix}{name}"), || text);
         }

@@ -32,7 +32,7 @@ impl LoweringContext<'_> {
 
     /// A new variable that no name refers to, and the pattern that binds it.
     pub(super) fn temporary(&mut self, pos: Pos) -> (PatId, LocalId) {
-        let local = self.tree.locals.alloc(Local);
+        let local = self.tree.locals.alloc(Local { name: None });
         let binding = PatKind::Binding {
             local,
             by_ref: None,

@@ -153,7 +153,7 @@ impl LoweringContext<'_> {
         }
         let known = bound.iter().find(|entry| entry.0 == key);
         let local = known.map(|entry| entry.1).unwrap_or_else(|| {
-            bound.push((key, self.tree.locals.alloc(Local)));
+            bound.push((key, self.tree.locals.alloc(Local { name: Some(name) })));
             bound[bound.len() - 1].1
         });
         PatKind::Binding {

@@ -46,7 +46,10 @@ pub struct Tree {
 }
 
 /// A local variable. Those of an enclosing body have lower ids than a closure's own.
-pub struct Local;
+pub struct Local {
+    /// What the source calls it, unless desugaring made it.
+    pub name: Option<Name>,
+}
 
 /// A piece of AST that only type checking can resolve, with the scope that it is written in.
 pub struct Ast<T> {

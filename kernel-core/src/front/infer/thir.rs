@@ -11,6 +11,7 @@ use crate::front::error::DeferredError;
 use crate::front::hir::{
     BinaryOp, Destination, LabelId, Literal, LocalId, LogicalOp, Mutability, UnaryOp,
 };
+use crate::front::intern::Name;
 use crate::front::names::DefId;
 use crate::front::syntax::files::Pos;
 use crate::front::syntax::format::Part;
@@ -25,6 +26,8 @@ pub struct Thir {
     pub exprs: Arena<Expr>,
     pub pats: Arena<Pat>,
     pub locals: ArenaMap<LocalId, Ty>,
+    /// The names of those locals that the source declares.
+    pub local_names: ArenaMap<LocalId, Name>,
     pub params: Vec<PatId>,
     pub root: ExprId,
     pub closures: Vec<Closure>,
@@ -42,6 +45,7 @@ impl Thir {
             exprs,
             pats,
             locals,
+            local_names: ArenaMap::new(),
             params,
             root: Idx::from_raw(0.into()),
             closures,

@@ -49,6 +49,9 @@ impl FnCtxt<'_> {
             exprs: self.exprs,
             pats: self.pats,
             locals: self.locals,
+            local_names: (self.syntax.tree.locals.iter())
+                .filter_map(|(id, local)| Some((id, local.name?)))
+                .collect(),
             params,
             root,
             closures: self.closures,

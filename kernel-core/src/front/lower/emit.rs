@@ -189,7 +189,11 @@ impl Builder<'_, '_> {
         if size == 0 {
             return Operand::Const(Type::Ptr, align.into());
         }
-        Operand::StackSlot(self.function.slots.alloc(StackSlot { size, align }))
+        Operand::StackSlot(self.function.slots.alloc(StackSlot {
+            size,
+            align,
+            variable: None,
+        }))
     }
 
     /// Returns the region that `fill` emits, and whether control reaches its end.

@@ -201,7 +201,7 @@ impl<'a> Printer<'a> {
             });
         });
         for (number, slot) in slots {
-            let StackSlot { size, align } = function.slots[slot];
+            let StackSlot { size, align, .. } = function.slots[slot];
             writeln!(self.out, "  slot ${number} size {size} align {align}")?;
         }
         self.region(function, &function.body, 0)?;

@@ -188,7 +188,11 @@ pub fn run(function: &mut Function) -> bool {
                 let (size, align) = (fragments::size(vector), vector.element.size());
                 fragments.insert(
                     Place { slot, offset },
-                    function.slots.alloc(StackSlot { size, align }),
+                    function.slots.alloc(StackSlot {
+                        size,
+                        align,
+                        variable: None,
+                    }),
                 );
             }
         }

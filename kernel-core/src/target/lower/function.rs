@@ -103,8 +103,12 @@ impl<'c> Body<'_, '_, 'c> {
             Operand::Global(global) => (self.program.constants.get(global))
                 .unwrap_or_else(|| self.machine.shared(b, global, self.implicit)),
             Operand::StackSlot(slot) => *self.slots.entry(slot).or_insert_with(|| {
-                let StackSlot { size, align } = self.function.slots[slot];
-                b.stack(b.bytes_ty(size.max(1)), align)
+                let slot = self.function.slots[slot];
+                let address = b.stack(b.bytes_ty(slot.size.max(1)), slot.align);
+                if let Some(SourceVariable { name, location }) = slot.variable {
+                    address.set_name(&format!("{name}.at{}.", location.into_raw()));
+                }
+                address
             }),
         }
     }
@@ -341,4 +345,11 @@ impl<'c> Body<'_, '_, 'c> {
         }
         after.land(b).is_some()
     }
+}
+
+/// The name and location of the variable in an `alloca`. LLVM may have added to the `alloca`'s name.
+pub fn variable_of_alloca(alloca: &str) -> Option<(&str, LocationId)> {
+    let (name, rest) = alloca.split_once(".at")?;
+    let location: u32 = rest.split_once('.')?.0.parse().ok()?;
+    Some((name, LocationId::from_raw(location.into())))
 }

@@ -12,7 +12,7 @@ mod program;
 mod summary;
 
 pub use arithmetic::Arithmetic;
-pub use function::{Exits, operands};
+pub use function::{Exits, operands, variable_of_alloca};
 pub use globals::Constants;
 pub use info::{Fusion, LoweringInfo, PanicStrategy};
 pub use machine::{ImplicitArgs, ImplicitParam, Machine};

@@ -8,6 +8,7 @@ mod cycles;
 mod entry;
 mod indices;
 mod inline;
+mod local;
 mod machine;
 mod miscompiles;
 mod shared;
@@ -87,6 +88,7 @@ impl Target for Nvptx {
         report.stage("opt.ll", || b.module.to_string());
         let text = assemble(&b, &codegen, &[&summary])?;
         report.stage("kernel.ptx", || text.clone());
+        report.remarks.extend(local::remarks(&b, kernel, &text));
         Ok(Ptx {
             stack: stack::measure(&text, &defined.symbols, &summary)?,
             text,

@@ -27,8 +27,9 @@ use crate::front::infer::{ExprId, Pat, PatId, PatKind, PlaceElem, any_pat, pat_a
 use crate::front::layout::Layout;
 use crate::front::limits::PATTERN_ALTERNATIVES;
 use crate::front::lower::{Builder, Exit, Lowered, Place, Value};
+use crate::front::syntax::files::Pos;
 use crate::front::types::Mutability;
-use crate::ir::{BinaryOp, Comparison, Op, Operand, Sign};
+use crate::ir::{BinaryOp, Comparison, Op, Operand, Sign, SourceVariable};
 
 /// The value that is matched.
 pub enum Scrutinee {
@@ -97,9 +98,21 @@ impl Builder<'_, '_> {
             self.pos = node.pos;
             let place = self.allocate(self.concrete(self.body.locals[local]))?;
             let place = self.schedule_drop(place, scope)?;
-            self.locals.insert(local, place);
+            self.define_local(local, node.pos, place);
         }
         Ok(())
+    }
+
+    /// Gives a variable its place. A stack slot is named after the first user's variable in it.
+    fn define_local(&mut self, local: LocalId, pos: Pos, place: Place) {
+        if let Operand::StackSlot(slot) = place.address
+            && let Some(name) = self.body.local_names.get(local)
+            && !self.is_in_library()
+        {
+            let (name, location) = (name.as_str(), self.module.location(pos));
+            (self.function.slots[slot].variable).get_or_insert(SourceVariable { name, location });
+        }
+        self.locals.insert(local, place);
     }
 
     /// Matches an irrefutable pattern against `value`. `scope` drops the variables and what is
@@ -113,7 +126,7 @@ impl Builder<'_, '_> {
                 local,
                 by_ref: None,
                 inner: None,
-            } => _ = self.locals.insert(local, place),
+            } => self.define_local(local, self.body.pats[pat].pos, place),
             _ => self.bind(pat, &Scrutinee::Place(place), None, scope, None)?,
         }
         Ok(())

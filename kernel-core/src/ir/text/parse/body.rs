@@ -45,6 +45,7 @@ impl<'a> Body<'a, '_> {
                 let slot = StackSlot {
                     size: tokens.field("size")?,
                     align: tokens.field("align")?,
+                    variable: None,
                 };
                 self.names
                     .insert(name, Operand::StackSlot(self.function.slots.alloc(slot)));

@@ -134,8 +134,9 @@ impl Solver {
 
     /// A symbolic polynomial that `poly` does not exceed on the current path.
     pub fn upper_bound(&mut self, poly: &Poly) -> Option<Poly> {
-        self.subgoals.goal = 0;
+        (self.subgoals.goal, self.ignored) = (0, &[FactKind::Redundant]);
         let bound = self.eliminate(&poly.clone().negated(), Aim::Bound);
+        self.ignored = &[];
         Some(self.bound_as_poly(bound)?.negated())
     }
 
@@ -240,7 +241,11 @@ impl Solver {
         let others = Vec::from_iter(goal.atoms().filter(is_other));
         let is_unrelated = |poly: &Poly| !poly.atoms().any(|atom| others.contains(&atom));
         let stands_alone = |case: &Case| {
-            let mut facts = case.facts.iter().map(|fact| &fact.poly);
+            let branches = case
+                .facts
+                .iter()
+                .filter(|fact| fact.kind == FactKind::Branch);
+            let mut facts = branches.map(|fact| &fact.poly);
             is_unrelated(&case.value) && facts.all(|f| !f.is_symbolic() && is_unrelated(f))
         };
         let cases = &self.variables[position].cases;

@@ -89,7 +89,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
     /// The address of each lane's copy of a stack slot.
     fn slot(&self, slot: StackSlotId) -> Affine<'c> {
         let (b, plan) = (self.b, self.plan);
-        let StackSlot { size, align } = plan.function.slots[slot];
+        let StackSlot { size, align, .. } = plan.function.slots[slot];
         let stride = plan.storage.slot_stride(&plan.function, slot);
         let bytes = size.max(1).next_multiple_of(stride) * u64::from(plan.width);
         let align = align.max(plan.vectors.bytes.into());

@@ -112,7 +112,7 @@ impl StorageMap {
 
     /// Bytes from one lane's copy of a stack slot to the next.
     pub fn slot_stride(&self, function: &Function, slot: StackSlotId) -> u64 {
-        let StackSlot { size, align } = function.slots[slot];
+        let StackSlot { size, align, .. } = function.slots[slot];
         match self.of(Operand::StackSlot(slot)) {
             Storage::Soa { element } => element,
             _ => size.max(1).next_multiple_of(align),
