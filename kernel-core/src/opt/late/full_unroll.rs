@@ -37,7 +37,7 @@ const PLAIN: Budget = Budget {
 /// For a loop that indexes a stack slot, which SROA can then promote.
 const INDEXES_STACK: Budget = Budget {
     iterations: 64,
-    cost: 2400,
+    cost: 4000,
 };
 /// The same in a function that uses `unroll!`, whose larger arrays are filled by loops that the program cannot mark.
 const INDEXES_STACK_BESIDE_MARKED: Budget = Budget {

@@ -43,6 +43,8 @@ pub fn run(
         variable_parts: FxHashMap::default(),
         low_halves: FxHashMap::default(),
         replaced: FxHashMap::default(),
+        floats: FxHashMap::default(),
+        compared: Vec::new(),
         out: Region::new(),
         site,
         affine: FxHashSet::default(),
@@ -61,6 +63,11 @@ struct Narrower<'a> {
     /// For each value that has a constant offset, the low half of the value less that offset.
     variable_parts: FxHashMap<Value, Operand>,
     replaced: FxHashMap<Value, Operand>,
+    /// The float that each unsigned conversion converts.
+    floats: FxHashMap<Operand, Operand>,
+    /// The operands of the narrowed comparisons that dominate the current instruction, which are
+    /// known to fit 32 bits from there on.
+    compared: Vec<(Operand, Sign)>,
     out: Region,
     site: SiteId,
     affine: FxHashSet<Value>,
@@ -70,7 +77,7 @@ impl Fit {
     fn sign(self) -> Sign {
         match self {
             Fit::As(sign) => sign,
-            Fit::Both => Sign::Unsigned,
+            Fit::Both | Fit::Saturated => Sign::Unsigned,
         }
     }
 
@@ -168,7 +175,9 @@ impl Narrower<'_> {
                 self.replaced.insert(param, wide.into());
             }
         }
+        let compared = self.compared.len();
         self.region(std::mem::take(region));
+        self.compared.truncate(compared);
         *region = std::mem::replace(&mut self.out, outer);
     }
 
@@ -187,6 +196,10 @@ impl Narrower<'_> {
             }
             inst.op
                 .for_each_operand_mut(|operand| *operand = self.renamed(*operand));
+            if matches!(inst.op, Op::Panic { .. }) {
+                inst.op
+                    .for_each_operand_mut(|it| *it = self.panic_argument(*it));
+            }
             match &mut inst.op {
                 Op::Block { body, .. } => {
                     self.inner(body, &[]);
@@ -221,6 +234,18 @@ impl Narrower<'_> {
         }
     }
 
+    /// An index that failed its check is rebuilt from its low half, so that the path on which it
+    /// passes need not compute the whole.
+    fn panic_argument(&mut self, operand: Operand) -> Operand {
+        let mut latest = self.compared.iter().rev().take(2);
+        match latest.find(|(compared, _)| *compared == operand) {
+            Some(&(_, sign)) => {
+                self.emit(Type::I64, Op::Cast(Cast::Extend(sign), self.low(operand)))
+            }
+            None => operand,
+        }
+    }
+
     /// The low half of an operand less its constant offset.
     fn variable_part(&self, operand: Operand) -> Operand {
         match operand {
@@ -251,6 +276,9 @@ impl Narrower<'_> {
     }
 
     fn pure(&mut self, result: Value, op: Op) {
+        if let Op::Cast(Cast::FloatToInt(Sign::Unsigned), float) = op {
+            self.floats.insert(result.into(), float);
+        }
         if let Some(&truth) = self.proved.constants.get(&result) {
             self.replaced.insert(result, Operand::bool(truth));
         } else if let Op::Select(Operand::Const(_, bits), a, b) = op {
@@ -309,6 +337,7 @@ impl Narrower<'_> {
                     Comparison::LessEqual(own) => Comparison::LessEqual(fit.order(own)),
                     _ => test,
                 };
+                self.compared.extend([(a, sign), (b, sign)]);
                 return self.define(result, Op::Compare(test, self.low(a), self.low(b)));
             }
             // An unsigned conversion reads a negative number as one near 2^64, which its low half
@@ -323,6 +352,13 @@ impl Narrower<'_> {
                 if fit == Fit::Both && !by.is_power_of_two() =>
             {
                 self.divide(op, self.low(a), by)
+            }
+            Op::Binary(op, a, b) if fit == Fit::Saturated => {
+                let [a, b] = [a, b].map(|operand| match self.floats.get(&operand) {
+                    Some(&float) => self.emit(Type::I32, Op::Cast(Cast::FloatToInt(sign), float)),
+                    None => self.low(operand),
+                });
+                self.binary(op, a, b)
             }
             Op::Binary(op, a, b) => {
                 let op = match op {

@@ -83,7 +83,7 @@ pub fn define<'a, 'c>(
         b,
         block: settings.block,
         small: settings.small,
-        fold: (thread.may_fold)
+        fold: (thread.recorder.may_fold)
             .then(|| b.uresize(b.lshr(word, b.i64(FOLD_BITS_SHIFT)), b.ty(Type::I32))),
         moved_shared_bytes: thread.shared.moved_bytes,
     };
@@ -105,7 +105,7 @@ pub fn define<'a, 'c>(
     let exits = program.lower(kernel.entry, thread, Some(lines), args, &implicit);
     for exit in [exits.returned, exits.panicked, done] {
         if exit.land(b).is_some() {
-            thread.before_exit(b);
+            thread.recorder.before_exit(b);
             b.ret(&[]);
         }
     }

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use inkwell::values::InstructionOpcode;
-
 use crate::Remark;
 use crate::analysis::position;
 use crate::ir::Kernel;
-use crate::target::llvm::Builder;
+use crate::target::llvm::instructions::instructions;
+use crate::target::llvm::{Builder, Opcode};
 use crate::target::lower::variable_of_alloca;
 
 const ADVICE: &str = "an array stays in registers only if all its indices are constants after unrolling, \
@@ -18,10 +17,9 @@ pub fn remarks(b: &Builder, kernel: &Kernel, ptx: &str) -> Vec<Remark> {
     if !ptx.contains("__local_depot") {
         return Vec::new();
     }
-    let entries = (b.module.get_functions()).filter_map(|it| it.get_first_basic_block());
     let mut variables = BTreeSet::new();
-    for inst in entries.flat_map(|block| block.get_instructions()) {
-        if inst.get_opcode() == InstructionOpcode::Alloca {
+    for inst in b.module.get_functions().flat_map(instructions) {
+        if inst.get_opcode() == Opcode::Alloca {
             let name = inst.get_name().unwrap_or_default().to_string_lossy();
             variables.insert(variable_of_alloca(&name).map(|(name, at)| (at, name.to_owned())));
         }

@@ -4,17 +4,14 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashSet;
 
-use super::indices::Indices;
+use super::panics::{Recorder, Targets};
 use super::shared::SharedMemory;
 use super::stack::{CALLER_FRAME, STACK_LEFT};
-use super::{atomics, inline, spread, stack};
-use crate::abi::Spread;
+use super::{atomics, inline, stack};
 use crate::analysis::Waiting;
 use crate::ir::*;
 use crate::target::Settings;
-use crate::target::llvm::{
-    AtomicScope, AttributeLoc, Builder, FunctionValue, Join, Likelihood, Val,
-};
+use crate::target::llvm::{AtomicScope, AttributeLoc, Builder, FunctionValue, Likelihood, Val};
 use crate::target::lower::{
     FunctionSummary, ImplicitArgs, ImplicitParam, KernelSummary, LoweringInfo, Machine, Panic,
     PanicRecord,
@@ -31,16 +28,10 @@ pub const PANIC_RECORD: ImplicitParam = ImplicitParam::Target("panic record", Ty
 pub const GRID_FOLD: ImplicitParam = ImplicitParam::Target("grid fold", Type::I32);
 
 pub struct GpuThread<'a, 'c> {
-    module: &'a Module,
-    block: Option<[u32; 3]>,
-    spread: Option<Spread>,
-    /// Whether its grid may have more blocks along y than a GPU's, as the `abi` module describes.
-    pub may_fold: bool,
+    pub recorder: Recorder<'a>,
     pub shared: SharedMemory<'c>,
     recursive: FxHashSet<FuncId>,
-    starts_copies: bool,
-    /// Where the current function's panics go, by message.
-    panics: BTreeMap<MessageId, Join<'c>>,
+    panics: Targets<'c>,
 }
 
 impl<'a, 'c> GpuThread<'a, 'c> {
@@ -50,23 +41,21 @@ impl<'a, 'c> GpuThread<'a, 'c> {
         settings: &Settings,
     ) -> GpuThread<'a, 'c> {
         GpuThread {
-            module: &summary.kernel.module,
-            block: settings.block,
-            spread: settings.properties.spread(),
-            may_fold: settings.block.is_none()
-                && settings.small.is_none()
-                && !settings.cooperates(),
+            recorder: Recorder {
+                module: &summary.kernel.module,
+                block: settings.block,
+                spread: settings.properties.spread(),
+                may_fold: settings.block.is_none()
+                    && settings.small.is_none()
+                    && !settings.cooperates(),
+                starts_copies: inline::starts_copies(summary),
+            },
             shared: SharedMemory::declare(b, summary),
             recursive: summary.recursive_functions(),
-            starts_copies: inline::starts_copies(summary),
-            panics: BTreeMap::new(),
-        }
-    }
-
-    /// Does what must come before the thread ends.
-    pub fn before_exit(&self, b: &Builder<'c>) {
-        if self.starts_copies {
-            inline::finish_copies(b);
+            panics: match settings.small {
+                None => Targets::Blocks(BTreeMap::new()),
+                Some(_) => Targets::Functions(BTreeMap::new()),
+            },
         }
     }
 }
@@ -100,9 +89,7 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
     fn implicit_params(&self, needs: &FunctionSummary) -> Vec<ImplicitParam> {
         let mut implicit = Vec::new();
         if needs.may_panic {
-            implicit.push(PANIC_RECORD);
-            implicit.extend(self.may_fold.then_some(GRID_FOLD));
-            implicit.extend(spread::implicit_params(self.spread));
+            implicit.extend(self.recorder.implicit_params());
         }
         if needs.queries.contains(&Query::StackIsFull) {
             implicit.extend([STACK_LEFT, CALLER_FRAME]);
@@ -124,7 +111,7 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
 
     fn prepare(&self, b: &Builder<'c>, function: FunctionValue<'c>) {
         // The lanes of one thread make its calls together.
-        if self.spread.is_some() {
+        if self.recorder.spread.is_some() {
             b.attribute(function, AttributeLoc::Function, "convergent", 0);
         }
     }
@@ -175,7 +162,7 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
         let record = implicit.get(PANIC_RECORD);
         let mut has_failed = PanicRecord { b, record }.is_claimed(AtomicScope::Device);
         // The lanes of one thread trust each other's addresses, so they must end together.
-        if self.spread.is_some() {
+        if self.recorder.spread.is_some() {
             has_failed = b.intrinsic(
                 "llvm.nvvm.vote.any.sync",
                 &[],
@@ -183,54 +170,22 @@ impl<'c> Machine<'c> for GpuThread<'_, 'c> {
             )[0];
         }
         b.when(has_failed, Likelihood::Unlikely, || {
-            self.before_exit(b);
+            self.recorder.before_exit(b);
             b.intrinsic("llvm.nvvm.exit", &[], &[]);
         });
         b.intrinsic("llvm.nvvm.nanosleep", &[], &[b.i32(0)]);
         None
     }
 
-    fn panic(&mut self, b: &Builder<'c>, panic: Panic<'c>, _: &ImplicitArgs<'c>) {
-        let path = self.panics.entry(panic.message);
-        path.or_insert_with(|| Join::new(b)).jump(b, &panic.values);
+    fn panic(&mut self, b: &Builder<'c>, panic: Panic<'c>, implicit: &ImplicitArgs<'c>) {
+        self.recorder.panic(b, &mut self.panics, panic, implicit);
     }
 
     fn finish_panics(&mut self, b: &Builder<'c>, implicit: &ImplicitArgs<'c>) {
-        if self.panics.is_empty() {
-            return;
+        if let Targets::Blocks(paths) = &mut self.panics
+            && !paths.is_empty()
+        {
+            self.recorder.record(b, std::mem::take(paths), implicit);
         }
-        let record = implicit.get(PANIC_RECORD);
-        let writer = PanicRecord { b, record };
-        let (mut sign, mut end) = (Join::new(b), Join::new(b));
-        for (message, path) in std::mem::take(&mut self.panics) {
-            let values = path.land(b).expect("a panic jumps here");
-            end.jump_if(
-                b,
-                b.not(writer.claim(AtomicScope::Device)),
-                Likelihood::Unknown,
-                &[],
-            );
-            writer.write_message(&Panic { message, values }, &self.module.messages[message]);
-            sign.jump(b, &[]);
-        }
-        sign.land(b);
-        let indices = Indices {
-            b,
-            block: self.block,
-            small: None,
-            fold: self.may_fold.then(|| implicit.get(GRID_FOLD)),
-            moved_shared_bytes: self.shared.moved_bytes,
-        };
-        writer.write_thread(spread::owner(
-            b,
-            self.spread,
-            Axis::ALL.map(|axis| indices.global(axis)),
-            implicit,
-        ));
-        end.jump(b, &[]);
-        end.land(b);
-        self.before_exit(b);
-        b.intrinsic("llvm.nvvm.exit", &[], &[]);
-        b.unreachable();
     }
 }

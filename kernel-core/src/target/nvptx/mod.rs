@@ -6,11 +6,13 @@ mod bounds;
 mod check;
 mod cycles;
 mod entry;
+mod extensions;
 mod indices;
 mod inline;
 mod local;
 mod machine;
 mod miscompiles;
+mod panics;
 mod shared;
 mod signs;
 mod spread;
@@ -50,6 +52,8 @@ const PTX_VERSIONS: [(u32, u32); 12] = [
     (120, 87),
     (121, 88),
 ];
+/// The first PTX version that can say that a function never returns.
+const NO_RETURN_VERSION: u32 = 64;
 /// The first PTX version whose data can hold a pointer at any offset.
 const PACKED_POINTERS_VERSION: u32 = 71;
 /// The first in which a pointer can point to a parameter. Before it, LLVM copies the parameter to
@@ -82,7 +86,7 @@ impl Target for Nvptx {
         report: &mut Report,
     ) -> Result<Ptx, Diagnostic> {
         let (summary, context) = (KernelSummary::new(kernel)?, Context::create());
-        let codegen = self.codegen(&[&summary])?;
+        let codegen = self.codegen(&[&summary], settings.small.is_some())?;
         let b = codegen.builder(&context);
         let mut defined = self.define_kernel(&b, &codegen, &summary, settings)?;
         report.stage("opt.ll", || b.module.to_string());
@@ -115,7 +119,7 @@ impl Target for Nvptx {
         format: Format,
     ) -> Result<Vec<u8>, Diagnostic> {
         let (summary, context) = (KernelSummary::new(kernel)?, Context::create());
-        let codegen = self.codegen(&[&summary])?;
+        let codegen = self.codegen(&[&summary], settings.small.is_some())?;
         let b = codegen.builder(&context);
         if let EntryPoint::Function(function) = entry {
             let constants = Constants::define(&b, &summary, GLOBAL_SPACE);
@@ -154,7 +158,7 @@ impl Nvptx {
         let summaries = kernels.iter().map(|(kernel, _)| KernelSummary::new(kernel));
         let summaries = summaries.collect::<Result<Vec<_>, _>>()?;
         let summaries = Vec::from_iter(&summaries);
-        let (codegen, context) = (self.codegen(&summaries)?, Context::create());
+        let (codegen, context) = (self.codegen(&summaries, false)?, Context::create());
         let linked = codegen.builder(&context);
         for (summary, (_, settings)) in summaries.iter().zip(kernels) {
             let b = codegen.builder(&context);
@@ -190,14 +194,15 @@ impl Nvptx {
         codegen.optimise_fully(b, Level::O3)?;
         align_shared(b, codegen, settings)?;
         shared::define(b);
+        extensions::copy_to_addresses(b);
         Ok(DefinedKernel {
             symbols,
             moved_shared_bytes: thread.shared.moved_bytes,
         })
     }
 
-    /// A code generator for the first PTX version that has this GPU and can hold the kernels' constants.
-    fn codegen(self, kernels: &[&KernelSummary]) -> Result<Codegen, Diagnostic> {
+    /// A code generator for the first PTX version that has this GPU and all that the kernels use.
+    fn codegen(self, kernels: &[&KernelSummary], is_guarded: bool) -> Result<Codegen, Diagnostic> {
         let arch = self.arch;
         let Some(&(_, mut version)) = PTX_VERSIONS.iter().find(|(known, _)| *known == arch) else {
             let known = PTX_VERSIONS.map(|(arch, _)| format!("sm_{arch}"));
@@ -206,6 +211,9 @@ impl Nvptx {
                 ..Diagnostic::new(format!("`sm_{arch}` is not a known GPU"))
             });
         };
+        if is_guarded {
+            version = version.max(NO_RETURN_VERSION);
+        }
         if kernels
             .iter()
             .any(|summary| has_unaligned_pointers(summary))

@@ -98,11 +98,13 @@ impl Analysis<'_> {
         let found = fits.iter().find(|&&fit| {
             let range = match fit {
                 Fit::As(sign) => narrow_range(sign),
-                Fit::Both => Interval::new(0, narrow_range(Signed).high),
+                Fit::Both | Fit::Saturated => Interval::new(0, narrow_range(Signed).high),
             };
-            operands
-                .iter()
-                .all(|&operand| self.poly_within(operand, range).is_some())
+            let mut may_saturate = fit == Fit::Saturated;
+            operands.iter().all(|&operand| {
+                self.conversions.contains(&operand) && std::mem::take(&mut may_saturate)
+                    || self.poly_within(operand, range).is_some()
+            })
         });
         self.proved.fits.extend(found.map(|&fit| (result, fit)));
     }
@@ -170,7 +172,14 @@ impl Analysis<'_> {
             }
             BinaryOp::Min(sign) | BinaryOp::Max(sign) => {
                 let polys = [self.exact(a, sign), self.exact(b, sign)];
-                self.note_fit(result, &[a, b], sign);
+                match op {
+                    BinaryOp::Min(Unsigned)
+                        if [a, b].iter().any(|it| self.conversions.contains(it)) =>
+                    {
+                        self.note_first_fit(result, &[a, b], &[Fit::Saturated])
+                    }
+                    _ => self.note_fit(result, &[a, b], sign),
+                }
                 self.min_or_max(matches!(op, BinaryOp::Min(_)), polys)
             }
             BinaryOp::And => self.masked([a, b], ty),

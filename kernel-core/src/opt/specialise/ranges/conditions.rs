@@ -40,7 +40,7 @@ impl Analysis<'_> {
             }
             Op::Compare(test, a, b) => match self.decide_by_difference(test, a, b) {
                 Some(truth) => _ = self.proved.constants.insert(result, truth),
-                None => self.note_fit(result, &[a, b], Signed),
+                None => self.unfitted = Some((result, [a, b])),
             },
             Op::Overflows(op, sign, a, b) => {
                 let range = Interval::full(self.function.type_of(a), sign);
@@ -52,6 +52,13 @@ impl Analysis<'_> {
             _ => return,
         }
         self.tests.insert(result, op.clone());
+    }
+
+    /// Records whether the operands of the latest comparison fit 32 bits, if that was put off.
+    pub(super) fn fit_comparison(&mut self) {
+        if let Some((result, operands)) = self.unfitted.take() {
+            self.note_fit(result, &operands, Signed);
+        }
     }
 
     /// Decides a comparison from the constant range of its operands' difference. This catches tests

@@ -98,6 +98,9 @@ impl Analysis<'_> {
         let mut rest = region;
         let mut falls_through = true;
         while falls_through && let Some((inst, later)) = rest.split_first_mut() {
+            if !matches!(inst.op, Op::If { .. }) {
+                self.fit_comparison();
+            }
             falls_through = match &mut inst.op {
                 Op::If {
                     condition,
@@ -130,6 +133,7 @@ impl Analysis<'_> {
             };
             rest = later;
         }
+        self.fit_comparison();
         falls_through
     }
 
@@ -155,6 +159,9 @@ impl Analysis<'_> {
         if is_check && decided.is_none() {
             decided = (self.guard_check(|this| this.require(test, panics[0]))).then_some(panics[0]);
         }
+        self.unfitted
+            .take_if(|(result, _)| decided.is_some() && test == (*result).into());
+        self.fit_comparison();
         let (entry, mut ends, mut certainties) = (self.begin_split(), Vec::new(), Vec::new());
         for truth in [false, true] {
             if decided == Some(!truth) {

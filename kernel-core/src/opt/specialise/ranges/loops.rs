@@ -37,6 +37,8 @@ pub enum Candidate {
     NonNegative,
     AtLeastStart,
     AtMostStart,
+    /// It stays within the symbolic upper bound of its initial value, as a masked index does.
+    AtMostBound,
 }
 
 /// A loop that encloses the current instruction.
@@ -58,6 +60,8 @@ struct Param {
     value: Value,
     position: usize,
     start: Poly,
+    /// A symbolic upper bound of `start`, if one was looked for and found.
+    bound: Option<Poly>,
     stride: Option<Poly>,
     assumed: Vec<Candidate>,
 }
@@ -68,6 +72,7 @@ impl Param {
         match candidate {
             Candidate::AtLeastStart => poly.minus(&self.start),
             Candidate::AtMostStart => self.start.minus(poly),
+            Candidate::AtMostBound => self.bound.as_ref()?.minus(poly),
             _ => Some(poly.clone()),
         }
     }
@@ -103,6 +108,7 @@ impl Analysis<'_> {
                         _ => self.poly(stride.amount),
                     }),
                     start: self.poly(init[position]),
+                    bound: None,
                     assumed: Vec::new(),
                 });
             }
@@ -188,6 +194,10 @@ impl Analysis<'_> {
             }
             None => {
                 candidates.extend([Candidate::AtLeastStart, Candidate::AtMostStart]);
+                if !param.start.is_symbolic() {
+                    param.bound = self.solver.upper_bound(&param.start);
+                    candidates.push(Candidate::AtMostBound);
+                }
                 self.solver.variable(narrow)
             }
         };

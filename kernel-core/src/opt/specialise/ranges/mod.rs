@@ -68,6 +68,9 @@ pub enum Fit {
     As(Sign),
     /// They fit both, so they are in `0..=i32::MAX`.
     Both,
+    /// One is converted from a float, and the other is in `0..=i32::MAX`. They keep their unsigned
+    /// order if the conversion saturates at 32 bits.
+    Saturated,
 }
 
 /// How the index of an `Offset`, less `constant`, fits 32 bits.
@@ -127,6 +130,8 @@ pub fn eliminate_checks(
                 remainders: FxHashSet::default(),
                 implications: FxHashMap::default(),
                 queries: FxHashMap::default(),
+                unfitted: None,
+                conversions: FxHashSet::default(),
                 blocks: Vec::new(),
                 loops: Vec::new(),
                 proved: Proved::default(),
@@ -180,6 +185,11 @@ struct Analysis<'a> {
     /// For each `Bool` result of a block, the facts that hold if it is false and if it is true.
     implications: FxHashMap<Value, [Vec<Fact>; 2]>,
     queries: FxHashMap<Query, Poly>,
+    /// The previous instruction, if it is a comparison. Its operands need not be shown to fit 32 bits
+    /// if it is the condition of a check that goes, and that proof could add to the guard.
+    unfitted: Option<(Value, [Operand; 2])>,
+    /// The results of unsigned conversions from floats.
+    conversions: FxHashSet<Operand>,
     /// The blocks and loops around the current instruction, outermost first.
     blocks: Vec<control::OpenBlock>,
     loops: Vec<loops::OpenLoop>,
@@ -205,6 +215,9 @@ impl Analysis<'_> {
             _ if self.inputs.is_argument(result) => self.argument(result),
             Op::Offset { index, .. } => _ = self.index(result, index),
             Op::Cast(Cast::IntToFloat(sign), a) => self.note_fit(result, &[a], sign),
+            Op::Cast(Cast::FloatToInt(Sign::Unsigned), _) => {
+                _ = self.conversions.insert(result.into())
+            }
             _ if ty == Type::Bool => self.test(result, &inst.op),
             _ if is_tracked(ty) => {
                 if let Op::Binary(BinaryOp::Rem(_) | BinaryOp::And, a, _) = inst.op

@@ -97,6 +97,7 @@ impl Solver {
     /// [`FactKind::Check`]. Such a fact is used only if there is no other way.
     pub fn solve_check(&mut self, goal: &Poly) -> (Precondition, bool) {
         use FactKind::{Check, Redundant};
+        let has_checks = self.path.iter().any(|fact| fact.kind == Check);
         let mut attempt = |ignored, allow| {
             self.ignored = ignored;
             let precondition = self.solve(goal, allow);
@@ -106,7 +107,7 @@ impl Solver {
         match attempt(&[Check, Redundant], Allow::Anything) {
             Always => (Always, false),
             Never => (attempt(&[], Allow::Anything), true),
-            _ if attempt(&[Redundant], Allow::Nothing) == Always => (Always, false),
+            _ if has_checks && attempt(&[Redundant], Allow::Nothing) == Always => (Always, false),
             direct => (direct, false),
         }
     }
@@ -220,7 +221,8 @@ impl Solver {
                 if_positive => if_positive.and(self.substitute_bounds(goal, &coefficient, -1, aim)),
             },
         };
-        if by_bounds == Always || self.variables[position].cases.is_empty() {
+        let is_enough = by_bounds == Always || aim == Aim::Bound && by_bounds != Never;
+        if is_enough || self.variables[position].cases.is_empty() {
             return by_bounds;
         }
         let mut by_cases = Always;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Precondition::{All, Always, Any, Never, NonNegative};
 use super::polynomial::AtomKind;
-use super::{FactKind, Poly, Precondition, Solver, Symbol};
+use super::{Atom, FactKind, Poly, Precondition, Solver, Symbol};
 use crate::{GuardStep, MAX_GUARD_STEPS};
 
 /// A larger constant term is lowered to this. That makes the condition stronger, so it is sound,
@@ -20,7 +20,7 @@ const MAX_CONSTANT: i128 = 1 << 62;
 /// The conditions that must all hold for a launch to run the guarded version.
 #[derive(Default)]
 pub struct Guard {
-    /// The inequalities that give input symbols their ranges. They are kept apart because the
+    /// The inequalities that give symbols their ranges. They are kept apart because the
     /// solver, which assumes those ranges, would find them redundant.
     input_ranges: Vec<Poly>,
     clauses: Vec<Precondition>,
@@ -63,6 +63,7 @@ impl Solver {
             Always => true,
             Never => false,
             All(parts) => parts.into_iter().all(|part| self.add_to_guard(part)),
+            NonNegative(poly) if self.narrow_range(&poly) => true,
             clause => {
                 let mut clauses = std::mem::take(&mut self.guard.clauses);
                 let has_room = clauses.len() < self.guard.max_clauses;
@@ -75,6 +76,32 @@ impl Solver {
                 has_room || is_known
             }
         }
+    }
+
+    /// If `poly >= 0` bounds one symbol by a constant, makes that the end of the symbol's range, so
+    /// that interval arithmetic can use it. Returns whether it did.
+    fn narrow_range(&mut self, poly: &Poly) -> bool {
+        let &[(monomial, sign @ (1 | -1))] = poly.non_constant_terms() else {
+            return false;
+        };
+        let [AtomKind::Symbol(position)] = Vec::from_iter(monomial.map(Atom::kind))[..] else {
+            return false;
+        };
+        let mut range = self.symbols[position].range;
+        match sign {
+            1 => range.low = range.low.max(-poly.constant_term()),
+            _ => range.high = range.high.min(poly.constant_term()),
+        }
+        if range.low > range.high {
+            return false;
+        }
+        if range != self.symbols[position].range {
+            self.symbols[position].range = range;
+            let tested = &mut self.guard.input_ranges;
+            tested.retain(|old| old.non_constant_terms() != poly.non_constant_terms());
+            tested.push(poly.clone());
+        }
+        true
     }
 
     /// Like [`Solver::add_to_guard`], but a launch also passes if a symbolic branch condition keeps

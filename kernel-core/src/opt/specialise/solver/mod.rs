@@ -266,6 +266,14 @@ impl Solver {
         let (x, y) = (self.range(&a)?, self.range(&b)?);
         let is_arbitrary_data = self.has_arbitrary_data(&a) || self.has_arbitrary_data(&b);
         let symbol = make(a, b);
+        if let Symbol::Min(a, b) | Symbol::Max(a, b) = &symbol
+            && let Some(mut order) = [[a, b], [b, a]]
+                .into_iter()
+                .find(|[least, most]| self.is_at_least(most, least))
+        {
+            order.rotate_left(matches!(symbol, Symbol::Max(..)).into());
+            return Some(order[0].clone());
+        }
         let range = match symbol {
             Symbol::Quotient(_, ref divisor) => quotient_range(x, divisor),
             Symbol::Min(..) => Interval::new(x.low.min(y.low), x.high.min(y.high)),

@@ -5,6 +5,7 @@
 //! benchmarks' machine code is worse without it.
 
 pub mod align;
+mod batch_checks;
 pub mod coarsen;
 pub mod group_slow_paths;
 pub mod hoist;

@@ -4,7 +4,7 @@
 //! iterations would pass all the exit tests, and then runs that many copies of the body without
 //! them. A bounds check on an induction variable is an exit test too, so it goes even if the guard
 //! could not remove it. The original loop runs the iterations that are left, and any panic happens
-//! there. Loads from read-only buffers move to the top of the new body, so that their latencies
+//! there. `batch_checks` combines the other checks. Loads from read-only buffers move to the top of the new body, so that their latencies
 //! overlap.
 //!
 //! ```text
@@ -21,6 +21,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::batch_checks;
 use crate::analysis::{
     ExitTest, LoopInfo, Memory, Provenance, Stride, constant_offset, contains, is_speculatable,
     jumps_to, may_leave,
@@ -145,18 +146,21 @@ impl Unroller<'_> {
             };
             all_pass = out.binary(And, all_pass, passes);
         }
-        let leave = vec![edit::break_to(remainder, values.clone(), site)];
-        main_body.push(edit::branch(all_pass, false, leave, Region::new(), site));
+        let leave = edit::break_to(remainder, values.clone(), site);
+        let stop = edit::branch(all_pass, false, vec![leave.clone()], Region::new(), site);
+        main_body.push(stop);
 
         let mut untested = body.clone();
         for (exit, _) in tests.iter().rev() {
             untested.remove(exit.at);
         }
-        let mut copies = Region::new();
-        for _ in 0..factor {
-            values = self.copy_iteration(*label, params, &untested, &values, &mut copies, site);
+        let mut copies = vec![Region::new(); factor as usize];
+        for copy in &mut copies {
+            values = self.copy_iteration(*label, params, &untested, &values, copy, site);
         }
-        main_body.extend(self.loads_first(copies));
+        let mut out = Builder::new(self.function, &mut main_body, site);
+        let rest = batch_checks::run(&mut out, copies, &self.read_only, &leave);
+        main_body.extend(self.loads_first(rest));
         let back_edge = Op::Continue {
             label: main,
             args: values,
