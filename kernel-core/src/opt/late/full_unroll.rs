@@ -34,6 +34,11 @@ const PLAIN: Budget = Budget {
     iterations: 16,
     cost: 160,
 };
+/// For a loop with a check, which range analysis can decide more exactly in each copy.
+const BEFORE_RANGE_ANALYSIS: Budget = Budget {
+    cost: 1000,
+    ..PLAIN
+};
 /// For a loop that indexes a stack slot, which SROA can then promote.
 const INDEXES_STACK: Budget = Budget {
     iterations: 64,
@@ -50,6 +55,15 @@ const MAX_COPIED_IN_ALL: usize = 60_000;
 
 /// Returns whether anything changed.
 pub fn run(function: &mut Function) -> bool {
+    unroll_all(function, PLAIN)
+}
+
+/// Like [`run`], but also unrolls larger loops that have checks.
+pub fn run_for_checks(function: &mut Function) -> bool {
+    unroll_all(function, BEFORE_RANGE_ANALYSIS)
+}
+
+fn unroll_all(function: &mut Function, check_budget: Budget) -> bool {
     edit::with_body(function, |function, body| {
         let mut requests = function.loop_requests.iter();
         let stack_budget = match requests.any(|&(_, request)| request == LoopRequest::MustUnroll) {
@@ -59,6 +73,7 @@ pub fn run(function: &mut Function) -> bool {
         let mut unroller = Unroller {
             function,
             stack_budget,
+            check_budget,
             offsets: FxHashMap::default(),
             copied: 0,
         };
@@ -96,6 +111,7 @@ pub fn first_iterations(
 struct Unroller<'a> {
     function: &'a mut Function,
     stack_budget: Budget,
+    check_budget: Budget,
     /// The values so far that are a constant offset from a pointer.
     offsets: FxHashMap<Value, Constant>,
     copied: usize,
@@ -177,6 +193,7 @@ impl Unroller<'_> {
             inst.op.for_each_operand(&mut assume_offset)
         });
         let has_inner_loop = contains(body, &|op| matches!(op, Op::Loop { .. }));
+        let has_check = contains(body, &|op| matches!(op, Op::Panic { .. }));
         let mut values = simulation.values(init);
         for iteration in 0..=self.stack_budget.iterations {
             simulation.indexes_stack |= values
@@ -190,6 +207,7 @@ impl Unroller<'_> {
             simulation.region(body);
             let budget = match (simulation.indexes_stack, has_inner_loop) {
                 (true, _) => self.stack_budget,
+                (false, false) if has_check => self.check_budget,
                 (false, false) => PLAIN,
                 (false, true) => return None,
             };

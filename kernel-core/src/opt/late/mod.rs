@@ -15,7 +15,7 @@
 //! functions.
 
 mod dead_loops;
-mod full_unroll;
+pub mod full_unroll;
 mod if_conversion;
 mod licm;
 pub mod recursion;

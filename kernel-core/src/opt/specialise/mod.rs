@@ -57,6 +57,7 @@ mod tune;
 
 use super::canonicalise::{Context, canonicalise};
 use super::edit::with_function;
+use super::late::full_unroll;
 use super::remarks::Remarks;
 use super::{Settings, properties, verify};
 use crate::analysis::{Provenance, size, walk_kernel};
@@ -125,6 +126,10 @@ pub fn specialise(
     settings: &Settings,
     report: &mut Report,
 ) -> Result<Vec<Specialised>, Diagnostic> {
+    let mut unrolled = general.clone();
+    change_entry(&mut unrolled, settings, full_unroll::run_for_checks);
+    let is_small = size(&unrolled.module.functions[general.entry].body) <= MAX_ENTRY_SIZE;
+    let general = if is_small { &unrolled } else { general };
     let Some((mut guarded, mut certainty)) =
         eliminate_checks(general, settings, Certainty::Doubtful)
     else {

@@ -285,6 +285,12 @@ impl Narrower<'_> {
             self.replaced.insert(result, if bits != 0 { a } else { b });
         } else if let Some(&index) = self.proved.indices.get(&result) {
             self.offset(result, op, index);
+        } else if let Some(&times) = self.proved.wrap_arounds.get(&result)
+            && let Op::Binary(Rem(sign), a, b) = op
+            && self.function.values[result] == Type::I32
+        {
+            let rest = (0..times).fold(a, |rest, _| self.reduce(rest, b, sign));
+            self.replaced.insert(result, rest);
         } else if let Some(&fit) = self.proved.fits.get(&result) {
             self.narrowed(result, op, fit);
         } else {
@@ -348,6 +354,11 @@ impl Narrower<'_> {
             Op::Cast(_, a) => {
                 return self.define(result, Op::Cast(Cast::IntToFloat(sign), self.low(a)));
             }
+            Op::Binary(Rem(_), a, b)
+                if let Some(&times) = self.proved.wrap_arounds.get(&result) =>
+            {
+                (0..times).fold(self.low(a), |rest, _| self.reduce(rest, self.low(b), sign))
+            }
             Op::Binary(op @ (Div(_) | Rem(_)), a, Operand::Const(_, by @ 3..))
                 if fit == Fit::Both && !by.is_power_of_two() =>
             {
@@ -375,6 +386,20 @@ impl Narrower<'_> {
         };
         self.low_halves.insert(result, narrow);
         self.define(result, Op::Cast(Cast::Extend(sign), narrow));
+    }
+
+    /// Subtracts a positive `divisor` from a number, unless that is below it.
+    fn reduce(&mut self, number: Operand, divisor: Operand, sign: Sign) -> Operand {
+        let less = self.binary(Sub, number, divisor);
+        if sign == Sign::Unsigned {
+            // A difference that wraps is greater than the number.
+            return self.binary(Min(sign), number, less);
+        }
+        let is_below = self.emit(
+            Type::Bool,
+            Op::Compare(Comparison::Less(sign), number, divisor),
+        );
+        self.emit(Type::I32, Op::Select(is_below, number, less))
     }
 
     /// Divides a number below 2^31 by a constant, by multiplying it by a reciprocal (Granlund and

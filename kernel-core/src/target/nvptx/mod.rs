@@ -6,7 +6,6 @@ mod bounds;
 mod check;
 mod cycles;
 mod entry;
-mod extensions;
 mod indices;
 mod inline;
 mod local;
@@ -18,6 +17,7 @@ mod signs;
 mod spread;
 mod stack;
 mod text;
+mod wide_products;
 
 use rustc_hash::FxHashMap;
 
@@ -194,7 +194,6 @@ impl Nvptx {
         codegen.optimise_fully(b, Level::O3)?;
         align_shared(b, codegen, settings)?;
         shared::define(b);
-        extensions::copy_to_addresses(b);
         Ok(DefinedKernel {
             symbols,
             moved_shared_bytes: thread.shared.moved_bytes,
@@ -267,7 +266,8 @@ fn assemble(
     if has_cycles {
         text = cycles::join(&text);
     }
-    let text = inline::raise_version(signs::keep_nan_bits(&text), kernels);
+    let text = wide_products::select(&signs::keep_nan_bits(&text));
+    let text = inline::raise_version(text, kernels);
     check::ptx(&text)?;
     Ok(text)
 }

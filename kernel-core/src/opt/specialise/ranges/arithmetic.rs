@@ -17,6 +17,8 @@ use crate::opt::specialise::solver::{
 /// If a mask or a shift keeps a number below this, it is probably meant to index a table of that
 /// size, so the bound is not a loose one.
 const MAX_TABLE: i128 = 1 << 24;
+/// The furthest that a stencil is taken to reach.
+const MAX_STEP: i128 = 16;
 
 impl Analysis<'_> {
     /// Whether `poly` is within `range` on the current path. This may add size limits to the guard.
@@ -158,12 +160,16 @@ impl Analysis<'_> {
             BinaryOp::Div(sign) | BinaryOp::Rem(sign) => {
                 let (dividend, divisor) = (self.exact(a, sign), self.exact(b, sign));
                 self.note_first_fit(result, &[a, b], &[Fit::Both, Fit::As(sign)]);
+                if matches!(op, BinaryOp::Rem(_)) {
+                    self.note_wrap_around(result, &dividend, &divisor, sign);
+                }
                 let non_negative = Interval::new(0, Interval::full(ty, sign).high);
                 if sign == Signed
                     && !(self.is_within(&dividend, non_negative)
                         && self.is_within(&divisor, non_negative))
                 {
-                    return None;
+                    let is_remainder = matches!(op, BinaryOp::Rem(_));
+                    return is_remainder.then(|| self.signed_remainder(&divisor))?;
                 }
                 match op {
                     BinaryOp::Div(_) => self.quotient(dividend, divisor),
@@ -253,6 +259,57 @@ impl Analysis<'_> {
         solver.define(&remainder, &last, Plain);
         solver.set_role(&remainder, Role::Data);
         Some(remainder)
+    }
+
+    /// The remainder of a dividend that may be negative, if the divisor is positive.
+    fn signed_remainder(&mut self, divisor: &Poly) -> Option<Poly> {
+        let last = divisor.clone().plus_constant(-1);
+        let high = self.solver.range(&last)?.high;
+        (high >= 0 && self.is_within(divisor, Interval::new(0, high + 1))).then_some(())?;
+        let remainder = self.solver.variable(Interval::new(-high, high));
+        self.solver.define(&remainder, &last, Plain);
+        self.solver.define(&last.negated(), &remainder, Plain);
+        self.solver.set_role(&remainder, Role::Data);
+        Some(remainder)
+    }
+
+    /// Recognises the remainder of a periodic boundary, such as `(x + width - 1) % width`, where `x`
+    /// is a thread's position. If the launch is no wider than `width`, a subtraction or two can
+    /// replace the division.
+    fn note_wrap_around(
+        &mut self,
+        result: Value,
+        dividend: &Poly,
+        divisor: &Poly,
+        sign: Sign,
+    ) -> Option<()> {
+        (divisor.is_symbolic() && divisor.as_constant().is_none()).then_some(())?;
+        let positions = Axis::ALL.map(|axis| self.query(Query::GlobalIdx(axis)));
+        let shifts = positions
+            .iter()
+            .filter_map(|it| dividend.minus(it.as_ref().filter(|it| !it.is_symbolic())?));
+        let (periods, step) = Vec::from_iter(shifts).iter().find_map(|shift| {
+            (0..=1).find_map(|periods| {
+                let step = self
+                    .solver
+                    .range(&shift.minus(&divisor.scaled(periods)?)?)?;
+                step.is_within(Interval::new(-MAX_STEP, MAX_STEP))
+                    .then_some((periods, step))
+            })
+        })?;
+        // Without a shift it is not a boundary, and the divisor is probably smaller than the launch.
+        (periods > 0 || step != Interval::exactly(0)).then_some(())?;
+        let subtractions = periods + i128::from(step.high > 0);
+        let below = divisor
+            .scaled(subtractions + 1)?
+            .minus(dividend)?
+            .at_least(1);
+        let mut goals = vec![below];
+        if sign == Signed {
+            goals.extend([divisor.plus(dividend)?.at_least(1), divisor.at_least(1)]);
+        }
+        let holds = self.guard_check(|this| this.require_all(goals, Certainty::Doubtful));
+        holds.then(|| _ = self.proved.wrap_arounds.insert(result, subtractions as u32))
     }
 
     /// A bitwise `And`, which is at most each of its operands.

@@ -244,10 +244,14 @@ impl Analysis<'_> {
         self.require_all([poly.at_least(range.low), poly.at_most(range.high)], most)
     }
 
-    fn require_all<const N: usize>(&mut self, goals: [Poly; N], most: Certainty) -> Precondition {
-        goals.iter().fold(Always, |all, goal| match all {
+    pub(super) fn require_all(
+        &mut self,
+        goals: impl IntoIterator<Item = Poly>,
+        most: Certainty,
+    ) -> Precondition {
+        goals.into_iter().fold(Always, |all, goal| match all {
             Never => Never,
-            all => all.and(self.solve_check(goal, most)),
+            all => all.and(self.solve_check(&goal, most)),
         })
     }
 

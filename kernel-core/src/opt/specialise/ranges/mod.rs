@@ -92,6 +92,9 @@ pub struct Proved {
     /// The comparisons, divisions, right shifts, minima, maxima and conversions to floats whose
     /// operands fit 32 bits.
     pub fits: FxHashMap<Value, Fit>,
+    /// The remainders whose quotient is small, with the greatest that it can be. If such a dividend
+    /// is negative, the quotient is zero.
+    pub wrap_arounds: FxHashMap<Value, u32>,
     pub indices: FxHashMap<Value, Index>,
     /// The loop parameters that fit 32 bits.
     pub params: FxHashMap<Value, Sign>,
