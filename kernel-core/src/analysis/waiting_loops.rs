@@ -6,9 +6,11 @@
 //! Dependence is computed by the uniformity analysis, with the loop's observations as its sources:
 //! an exit depends on them exactly if it would be divergent when they were.
 
+use std::cell::LazyCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{CallGraph, FlowGraph, as_conditional_exit, contains, jumps_to};
+use super::{CallGraph, FlowGraph, MemorySet, Provenance, as_conditional_exit, contains, jumps_to};
 use crate::ir::*;
 
 /// How a loop observes other threads.
@@ -27,7 +29,7 @@ pub type WaitingLoops = FxHashMap<FuncId, FxHashMap<Label, Waiting>>;
 pub fn waiting_loops(kernel: &Kernel, graph: &CallGraph) -> WaitingLoops {
     let functions = &kernel.module.functions;
     let observes = graph.spread_up(|id| observes_atomics(&functions[id], &functions[id].body));
-    let of = |id| (id, find(&functions[id], &observes));
+    let of = |id| (id, find(kernel, id, &observes));
     (graph.bottom_up().map(of))
         .filter(|(_, loops)| !loops.is_empty())
         .collect()
@@ -57,7 +59,19 @@ pub fn observes_atomics(function: &Function, region: &[Inst]) -> bool {
 }
 
 /// `observes` says, by index, whether a function or one that it calls observes atomics.
-fn find(function: &Function, observes: &[bool]) -> FxHashMap<Label, Waiting> {
+fn find(kernel: &Kernel, id: FuncId, observes: &[bool]) -> FxHashMap<Label, Waiting> {
+    let function = &kernel.module.functions[id];
+    let params = if id == kernel.entry {
+        &kernel.params[..]
+    } else {
+        &[]
+    };
+    let provenance = LazyCell::new(|| Provenance::new(&kernel.module, function, params));
+    let may_observe = |op: &Op| match *op {
+        Op::Load { address, .. } => !provenance.memory(address).is_within(MemorySet::READ_ONLY),
+        Op::Block { .. } => false,
+        _ => !op.is_pure(),
+    };
     let (mut loops, mut sources) = (FxHashMap::default(), FxHashSet::<Value>::default());
     walk(&function.body, &mut |inst| {
         let Op::Loop { label, body, .. } = &inst.op else {
@@ -74,7 +88,7 @@ fn find(function: &Function, observes: &[bool]) -> FxHashMap<Label, Waiting> {
             return;
         }
         walk(body, &mut |inner| {
-            if !inner.op.is_pure() && !matches!(inner.op, Op::Block { .. }) {
+            if may_observe(&inner.op) {
                 sources.extend(&inner.results);
             }
         });

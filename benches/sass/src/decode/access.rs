@@ -24,6 +24,8 @@ pub fn decode(reader: &mut Reader) -> Result<Option<Effect>> {
         "LDGSTS" => copy,
         // These wait for copies, which are already done.
         "DEPBAR" | "LDGDEPBAR" | "NOP" => nothing,
+        // A hint to the scheduler.
+        "YIELD" => nothing,
         _ => return Ok(None),
     };
     reader.ignore(HINTS);

@@ -37,6 +37,12 @@ pub fn decode(reader: &mut Reader) -> Result<Option<Effect>> {
             let sign = Sign::of(reader);
             simple(reader, move |[a, b, least]| sign.extreme(a, b, least))?
         }
+        "VIMNMX3" => {
+            let sign = Sign::of(reader);
+            simple(reader, move |[a, b, c, least]| {
+                sign.extreme(sign.extreme(a, b, least), c, least)
+            })?
+        }
         "VIADDMNMX" => {
             let sign = Sign::of(reader);
             simple(reader, move |[a, b, c, least]| {

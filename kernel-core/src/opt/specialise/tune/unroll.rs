@@ -37,6 +37,8 @@ const FACTORS: [(usize, u32); 3] = [(8, 8), (56, 4), (100, 2)];
 const MAX_STRIDED_FACTOR: u32 = 4;
 /// The factor if the body has atomics, which take far longer than the tests that unrolling saves.
 const ATOMIC_FACTOR: u32 = 2;
+/// Up to this, a factor times a constant stride fits 31 bits. The back end handles greater requests.
+const MAX_REQUESTED_FACTOR: u32 = 128;
 /// The greatest trip count, and total cost, of a loop that is unrolled fully.
 const MAX_FULL_TRIP_COUNT: i128 = 64;
 const MAX_FULL_COST: i128 = 1500;
@@ -181,27 +183,16 @@ impl Unroller<'_> {
         Some(())
     }
 
-    /// The cost model. It returns the unroll factor, or else may mark the loop for full unrolling.
+    /// The factor that `unroll!` asks for, or else the cost model's, if the body may be copied.
     fn choose_factor(&mut self, label: Label, body: &[Inst], tests: &[Test]) -> Option<u32> {
-        self.function.loop_request(label).is_none().then_some(())?;
         let (first, cost) = (tests.first()?, cost(body));
         if contains(body, &|op| matches!(op, Op::Loop { .. })) {
             return None;
         }
-        if let Some(trips @ ..=MAX_FULL_TRIP_COUNT) = trip_count(first) {
-            if trips * cost as i128 <= MAX_FULL_COST {
-                self.function
-                    .loop_requests
-                    .push((label, LoopRequest::FullUnroll));
-            }
-            return None;
-        }
-        let is_atomic = |op: &Op| matches!(op, Op::Atomic { .. } | Op::CompareExchange { .. });
-        let &(_, factor) = FACTORS.iter().find(|&&(most, _)| cost <= most)?;
-        let factor = match first {
-            _ if contains(body, &is_atomic) => ATOMIC_FACTOR,
-            (_, Operand::Const(..)) => factor,
-            _ => factor.min(MAX_STRIDED_FACTOR),
+        let factor = match self.function.loop_request(label) {
+            Some(LoopRequest::UnrollBy(factor @ 2..=MAX_REQUESTED_FACTOR)) => factor,
+            Some(_) => return None,
+            None => self.best_factor(label, body, first, cost)?,
         };
         let function = &self.function;
         let forbids_copies =
@@ -213,6 +204,31 @@ impl Unroller<'_> {
         }
         self.growth = growth;
         Some(factor)
+    }
+
+    /// The cost model. It returns the unroll factor, or else may mark the loop for full unrolling.
+    fn best_factor(
+        &mut self,
+        label: Label,
+        body: &[Inst],
+        first: &Test,
+        cost: usize,
+    ) -> Option<u32> {
+        if let Some(trips @ ..=MAX_FULL_TRIP_COUNT) = trip_count(first) {
+            if trips * cost as i128 <= MAX_FULL_COST {
+                self.function
+                    .loop_requests
+                    .push((label, LoopRequest::FullUnroll));
+            }
+            return None;
+        }
+        let is_atomic = |op: &Op| matches!(op, Op::Atomic { .. } | Op::CompareExchange { .. });
+        let &(_, factor) = FACTORS.iter().find(|&&(most, _)| cost <= most)?;
+        Some(match first {
+            _ if contains(body, &is_atomic) => ATOMIC_FACTOR,
+            (_, Operand::Const(..)) => factor,
+            _ => factor.min(MAX_STRIDED_FACTOR),
+        })
     }
 
     /// Appends a copy of `body` in which `params` have `values`, and returns their next values.
