@@ -208,6 +208,14 @@ impl Narrower<'_> {
                 Op::Loop {
                     params, init, body, ..
                 } => {
+                    for (param, start) in params.iter().zip(init.iter_mut()) {
+                        if let Some(&end) = self.proved.clamped_starts.get(param) {
+                            let clamped = self.function.values.alloc(Type::I64);
+                            let op = Op::Binary(Min(Sign::Unsigned), *start, self.renamed(end));
+                            self.pure(clamped, op);
+                            *start = clamped.into();
+                        }
+                    }
                     self.pass_low_halves(init);
                     self.receive_low_halves(params);
                     self.inner(body, params);

@@ -9,6 +9,7 @@
 //!   `[56]` is the argument at that offset of the parameter block. The first argument is at 40.
 //! - `; check: text` must be found, after the previous match in that stage.
 //! - `; not: text` must not be anywhere in the stage, and `; count: 2 text` exactly so often.
+//! - `; conditions: 5` counts those of a guard.
 //! - `; property: uses_warp: true` must be among the kernel's properties.
 //! - `; error: text` and `; remark: text` need one that is located at this line. A case has no
 //!   other errors.
@@ -106,6 +107,7 @@ fn check(case: &str) -> Result<(), String> {
                 .find(wanted)
                 .map(|at| position += at + wanted.len())
                 .is_some(),
+            "conditions" => wanted.parse() == Ok(text.lines().count()),
             "not" => !text.is_empty() && !text.contains(wanted),
             "count" => wanted
                 .split_once(' ')

@@ -245,16 +245,22 @@ impl Analysis<'_> {
     /// The remainder of a non-negative dividend. The divisor is positive, or the division would be
     /// undefined.
     fn remainder(&mut self, dividend: Poly, divisor: Poly) -> Option<Poly> {
+        let is_symbolic = dividend.is_symbolic() && divisor.is_symbolic();
         let mut exact = None;
-        if dividend.is_symbolic() && divisor.is_symbolic() {
-            let quotient = self.quotient(dividend.clone(), divisor.clone())?;
-            exact = dividend.clone().plus_product(&quotient.negated(), &divisor);
+        if is_symbolic || divisor.as_constant().is_some() {
+            let quotient = self.quotient(dividend.clone(), divisor.clone());
+            exact = quotient.and_then(|it| dividend.clone().plus_product(&it.negated(), &divisor));
         }
         let (solver, last) = (&mut self.solver, divisor.plus_constant(-1));
         let remainder = solver.natural(solver.range(&last)?.high.max(0));
-        solver.define(&remainder, exact.as_ref().unwrap_or(&dividend), Plain);
         if let Some(exact) = exact {
-            solver.define(&exact, &remainder, Plain);
+            // For a variable, this serves to cancel the dividend in `i - i % 4`.
+            let kind = if is_symbolic { Plain } else { Loose };
+            solver.define(&remainder, &exact, kind);
+            solver.define(&exact, &remainder, kind);
+        }
+        if !is_symbolic {
+            solver.define(&remainder, &dividend, Plain);
         }
         solver.define(&remainder, &last, Plain);
         solver.set_role(&remainder, Role::Data);
@@ -335,7 +341,7 @@ impl Analysis<'_> {
         Some(masked)
     }
 
-    fn min_or_max(&mut self, is_min: bool, [a, b]: [Poly; 2]) -> Option<Poly> {
+    pub(super) fn min_or_max(&mut self, is_min: bool, [a, b]: [Poly; 2]) -> Option<Poly> {
         let solver = &mut self.solver;
         if a.is_symbolic()
             && b.is_symbolic()

@@ -17,7 +17,7 @@
 //! ```
 
 use super::{Analysis, narrow_range};
-use crate::analysis::{Interval, LoopInfo};
+use crate::analysis::{ExitTest, Interval, LoopInfo};
 use crate::ir::*;
 use crate::opt::specialise::solver::{Allow, Atom, FactKind, Poly};
 
@@ -113,6 +113,13 @@ impl Analysis<'_> {
                 });
             }
         }
+        if let Some(exit) = info.exit_tests().first()
+            && let Some(param) = params
+                .iter_mut()
+                .find(|it| it.position == exit.variable.position)
+        {
+            self.clamp_start(param, exit, body);
+        }
         // The parameter that the loop compares first gets the counter that the others will share.
         let mut compared = Vec::new();
         walk(body, &mut |inst| {
@@ -145,6 +152,25 @@ impl Analysis<'_> {
         self.loops.pop();
         self.solver.restore(mark);
         false
+    }
+
+    /// Makes `start..end` start at `min(start, end)`, if only `end` fits 32 bits. The loop does the
+    /// same, provided that it begins with this test and does not pass the counter on when it leaves.
+    fn clamp_start(&mut self, param: &mut Param, exit: &ExitTest, body: &[Inst]) -> Option<()> {
+        let mut is_passed_on = false;
+        walk(&body[1..=exit.at], &mut |inst| {
+            (inst.op).for_each_operand(|&operand| is_passed_on |= operand == param.value.into())
+        });
+        let is_plain = exit.is_upper && !exit.is_inclusive && exit.sign == Sign::Unsigned;
+        let is_wide = self.function.values[param.value] == Type::I64;
+        (exit.at == 1 && is_plain && is_wide && !is_passed_on).then_some(())?;
+        let narrow = narrow_range(Sign::Unsigned);
+        (!self.is_within(&param.start, narrow)).then_some(())?;
+        let end = self.poly_within(exit.bound, narrow)?;
+        let start = self.exact(exit.variable.start, Sign::Unsigned);
+        param.start = self.min_or_max(true, [start, end])?;
+        self.proved.clamped_starts.insert(param.value, exit.bound);
+        Some(())
     }
 
     /// The base case: assumes the candidates that hold for a parameter's initial value, and returns

@@ -98,6 +98,8 @@ pub struct Proved {
     pub indices: FxHashMap<Value, Index>,
     /// The loop parameters that fit 32 bits.
     pub params: FxHashMap<Value, Sign>,
+    /// The loop parameters whose initial values must be lowered to these bounds.
+    pub clamped_starts: FxHashMap<Value, Operand>,
 }
 
 /// The outcome of [`eliminate_checks`].

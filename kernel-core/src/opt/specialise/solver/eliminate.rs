@@ -135,9 +135,8 @@ impl Solver {
 
     /// A symbolic polynomial that `poly` does not exceed on the current path.
     pub fn upper_bound(&mut self, poly: &Poly) -> Option<Poly> {
-        (self.subgoals.goal, self.ignored) = (0, &[FactKind::Redundant]);
+        self.subgoals.goal = 0;
         let bound = self.eliminate(&poly.clone().negated(), Aim::Bound);
-        self.ignored = &[];
         Some(self.bound_as_poly(bound)?.negated())
     }
 
@@ -284,12 +283,17 @@ impl Solver {
         let mut found = Never;
         for at in facts.map(Some).chain([None]) {
             let (fact, kind) = match at.map(|at| &self.variables[position].facts[at]) {
+                Some(Fact { kind, .. }) if self.ignored.contains(kind) => continue,
+                // It leads to nothing tight that the definitions do not, but to much that is absurd.
+                Some(Fact {
+                    poly,
+                    kind: FactKind::Redundant,
+                }) => (poly, FactKind::Loose),
                 Some(Fact { poly, kind }) => (poly, *kind),
                 None if sign > 0 => (&Poly::from(atom).at_least(range.low), FactKind::Loose),
                 None => (&Poly::from(atom).at_most(range.high), FactKind::Loose),
             };
             let aim = match (aim, kind) {
-                _ if self.ignored.contains(&kind) => continue,
                 (Aim::Bound, FactKind::Loose) => continue,
                 // There is a precondition already, and this bound could give only a size limit. One
                 // is as good as another, so only an outright proof is of interest.

@@ -205,7 +205,10 @@ impl Writer<'_> {
         // Put positive terms first, so that the sum needs no negation, and constants last.
         terms.reverse();
         terms.sort_by_key(|&(_, coefficient)| coefficient < 0);
-        let mut sum = None;
+        let mut sum = match terms.first() {
+            Some(&(_, ..0)) => Some(self.constant(0)?),
+            _ => None,
+        };
         for (monomial, coefficient) in terms {
             let mut product = None;
             for atom in monomial {

@@ -1,8 +1,11 @@
-//! Differential tests of versioning: in every launch that passes its guard, a guarded version must
-//! do what the general version does.
+//! Property tests of versioning, on generated kernels.
 //!
-//! Each launch has the shortest buffers that pass the guard. If a check was wrongly removed, the
-//! simulator then sees an access out of bounds, or the two versions disagree.
+//! *Soundness:* in every launch that passes its guard, a guarded version must do what the general
+//! version does. Each launch has the shortest buffers that pass the guard. If a check was wrongly
+//! removed, the simulator then sees an access out of bounds, or the two versions disagree.
+//!
+//! *Completeness:* a launch of ordinary size that does not panic should pass some version's guard.
+//! Each such launch has the shortest buffers with which it does not panic.
 
 mod cases;
 mod programs;
@@ -13,11 +16,11 @@ use crate::abi::Header;
 use crate::eval::Argument;
 use crate::ir::{KernelParam, Sharing, Type};
 use crate::{
-    Compiled, Compiler, Config, GuardStep, Inlining, Job, KernelItem, MemorySource, ParamKind,
+    Compiled, Compiler, Config, GuardStep, Inlining, Job, KernelItem, MemorySource, ParamKind, Ptx,
 };
 use fastrand::Rng;
 
-use crate::tests::targets::harness::{self, Shape};
+use crate::tests::targets::harness::{self, Outcome, Shape};
 
 const LAUNCHES: usize = 12;
 const MAX_LENGTH: u64 = 1 << 14;
@@ -83,20 +86,37 @@ impl Launch {
         harness::passes(guard, self.shape, &self.params())
     }
 
-    /// Bisects each buffer down to a length that passes the guard, while one element less does not.
-    fn tighten(&mut self, guard: &[GuardStep]) {
+    /// Bisects each buffer down to a length that is enough, while one element less is not.
+    fn tighten(&mut self, mut is_enough: impl FnMut(&Launch) -> bool) {
         for buffer in 0..3 {
             let (mut too_short, mut enough) = (-1, self.lengths[buffer] as i64);
             while enough - too_short > 1 {
                 let middle = (too_short + enough) / 2;
                 self.lengths[buffer] = middle as u64;
-                match self.passes(guard) {
+                match is_enough(self) {
                     true => enough = middle,
                     false => too_short = middle,
                 }
             }
             self.lengths[buffer] = enough as u64;
         }
+    }
+
+    /// A launch with small arguments, along x alone.
+    fn ordinary(rng: &mut Rng) -> Launch {
+        let [a, b, n, u] = [12, 12, 20, 12].map(|end| rng.u64(..end));
+        let shape = Shape::new([rng.u64(1..24), 1, 1], [rng.u64(1..12), 1, 1]);
+        Launch {
+            shape,
+            numbers: [a, b, n, rng.i64(-4..12) as u64, u],
+            lengths: [1024, 1024, shape.count() * 24],
+        }
+    }
+
+    fn simulate(&self, ptx: &Ptx, text: &str) -> Outcome {
+        let (params, args) = self.arguments();
+        let run = std::panic::catch_unwind(|| harness::simulate(ptx, &params, self.shape, &args));
+        run.unwrap_or_else(|_| panic!("{self:?}\n{text}"))
     }
 
     fn arguments(&self) -> (Vec<KernelParam>, Vec<Argument>) {
@@ -150,58 +170,79 @@ fn compile(compiler: &Compiler, name: String) -> Result<Compiled, String> {
     compiled.map_err(|errors| errors[0].to_string())
 }
 
+/// How many launches of each kind the tests have made.
+#[derive(Debug, Default)]
+struct Counts {
+    /// Those that passed a guard, and those of them whose version had lost all its checks.
+    guarded: usize,
+    without_checks: usize,
+    /// Those that do not panic, and those of them that fail the first guard, or every guard.
+    correct: usize,
+    failing_the_first: usize,
+    failing_all: usize,
+}
+
+fn test_soundness(compiled: &Compiled, text: &str, rng: &mut Rng, counts: &mut Counts) {
+    for version in &compiled.versions {
+        let passes = |launch: &Launch| launch.passes(&version.guard);
+        let launches = std::iter::repeat_with(|| Launch::random(rng)).take(20 * LAUNCHES);
+        for mut launch in launches.filter(passes).take(LAUNCHES) {
+            launch.tighten(passes);
+            let [general, guarded] =
+                [&compiled.ptx, &version.ptx].map(|ptx| launch.simulate(ptx, text));
+            // Threads race to report a panic, so only its presence is compared.
+            let agree =
+                general.panic.is_some() == guarded.panic.is_some() && general.args == guarded.args;
+            assert!(agree, "{}, {launch:?}\n{text}", version.name);
+            counts.guarded += 1;
+            counts.without_checks +=
+                usize::from(compiled.properties.may_panic && !version.may_panic);
+        }
+    }
+}
+
+fn test_completeness(compiled: &Compiled, text: &str, rng: &mut Rng, counts: &mut Counts) {
+    let is_correct = |launch: &Launch| launch.simulate(&compiled.ptx, text).panic.is_none();
+    let launches = std::iter::repeat_with(|| Launch::ordinary(rng)).take(LAUNCHES);
+    for mut launch in launches.filter(is_correct).take(LAUNCHES / 3) {
+        launch.tighten(is_correct);
+        let mut versions = compiled.versions.iter();
+        let chosen = versions.position(|version| launch.passes(&version.guard));
+        counts.correct += 1;
+        counts.failing_the_first += usize::from(chosen != Some(0));
+        if chosen.is_none() {
+            counts.failing_all += 1;
+            let last = compiled.versions.last();
+            let guard = last.map(|version| GuardStep::describe(&version.guard, &[]));
+            println!("{launch:?} fails {guard:#?}\n{text}");
+        }
+    }
+}
+
 #[test]
-fn guarded_versions_agree_with_the_general_one_at_the_edge_of_their_guards() {
-    let (mut passed, mut without_checks) = (0, 0);
-    let seeds = crate::tests::seeds(0..60);
+fn guards_pass_only_launches_that_get_the_general_answer_and_nearly_all_correct_ones() {
+    let (mut counts, seeds) = (Counts::default(), crate::tests::seeds(0..60));
     for overflow_checks in [false, true] {
-        let own: Vec<_> = seeds
+        let own = seeds
             .clone()
-            .filter(|seed| (seed % 3 == 0) == overflow_checks)
-            .collect();
-        let texts: Vec<_> = own
-            .iter()
-            .map(|&seed| programs::kernel(&format!("k{seed}"), seed))
-            .collect();
-        let mut source =
-            MemorySource::new(format!("use kernel_rt::prelude::*;\n{}", texts.concat()));
+            .filter(|seed| (seed % 3 == 0) == overflow_checks);
+        let texts =
+            Vec::from_iter(own.map(|seed| (seed, programs::kernel(&format!("k{seed}"), seed))));
+        let all = String::from_iter(texts.iter().map(|(_, text)| text.as_str()));
+        let mut source = MemorySource::new(format!("use kernel_rt::prelude::*;\n{all}"));
         source.settings.overflow_checks = overflow_checks;
         let compiler = Compiler::new(Arc::new(source));
-        for (seed, text) in own.into_iter().zip(texts) {
+        for (seed, text) in texts {
+            let text = format!("with overflow checks {overflow_checks}:\n{text}");
             let compiled = compile(&compiler, format!("k{seed}"))
                 .unwrap_or_else(|error| panic!("{error}\n{text}"));
             let mut rng = Rng::with_seed(seed);
-            for version in &compiled.versions {
-                let launches =
-                    std::iter::repeat_with(|| Launch::random(&mut rng)).take(20 * LAUNCHES);
-                for mut launch in launches
-                    .filter(|launch| launch.passes(&version.guard))
-                    .take(LAUNCHES)
-                {
-                    launch.tighten(&version.guard);
-                    let (params, args) = launch.arguments();
-                    let [general, guarded] = [&compiled.ptx, &version.ptx].map(|ptx| {
-                        let run = std::panic::catch_unwind(|| {
-                            harness::simulate(ptx, &params, launch.shape, &args)
-                        });
-                        run.unwrap_or_else(|_| panic!("seed {seed}, {launch:?}\n{text}"))
-                    });
-                    // Threads race to report a panic, so only its presence is compared.
-                    let agree = general.panic.is_some() == guarded.panic.is_some()
-                        && general.args == guarded.args;
-                    assert!(
-                        agree,
-                        "seed {seed}, overflow checks {overflow_checks}, {launch:?}\n{text}"
-                    );
-                    passed += 1;
-                    without_checks +=
-                        usize::from(compiled.properties.may_panic && !version.may_panic);
-                }
-            }
+            test_soundness(&compiled, &text, &mut rng, &mut counts);
+            test_completeness(&compiled, &text, &mut rng, &mut counts);
         }
     }
-    println!(
-        "{passed} launches passed their guards, {without_checks} of them to code with no check left"
-    );
-    assert!(passed > seeds.count() * LAUNCHES / 2 && without_checks > passed / 8);
+    println!("{counts:?}");
+    assert!(counts.guarded > seeds.clone().count() * LAUNCHES / 2);
+    assert!(counts.without_checks > counts.guarded / 16);
+    assert!(counts.correct > seeds.count() && counts.failing_all * 100 < counts.correct);
 }

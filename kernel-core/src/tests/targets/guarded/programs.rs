@@ -62,7 +62,7 @@ impl Writer {
             self.number(depth - 1),
             self.constant(),
         );
-        match self.rng.u32(..34) {
+        match self.rng.u32(..37) {
             0..=5 => format!("({x} + {y})"),
             6 | 7 => format!("({x} + {k})"),
             8 => format!("({x} - {k})"),
@@ -119,6 +119,19 @@ impl Writer {
             30 => format!("{x}.div_ceil({k})"),
             31 => format!("({x} + usize::from({}))", self.condition(depth - 1)),
             32 => format!("{x}.checked_sub({y}).unwrap_or({k})"),
+            33 | 34 => self
+                .pick(&[
+                    "((index() + 1) % a)",
+                    "((index() + a - 1) % a)",
+                    "((index() + n + 2) % n)",
+                    "((index() as isize - 2).rem_euclid(n as isize) as usize)",
+                    "((index() as i32 + 1).rem_euclid(d) as usize)",
+                ])
+                .to_owned(),
+            35 => format!(
+                "((({x} as f32 - 2.5) * {}) as usize).min({y})",
+                self.pick(&["1.0", "3e9"])
+            ),
             _ => format!(
                 "({x} + {})",
                 self.pick(&["0x7fff_fff0", "0xffff_fff0", "0x7f00_0000"])
@@ -169,7 +182,7 @@ impl Writer {
         let (x, slice) = (self.number(2), self.pick(&["xs", "xs", "ys"]));
         let mix =
             |value: &str| format!("acc = (acc ^ {value} as u64).wrapping_mul(0x1000_0000_01b3);");
-        match self.rng.u32(..if depth == 0 { 10 } else { 19 }) {
+        match self.rng.u32(..if depth == 0 { 10 } else { 21 }) {
             0..=2 => mix(&format!("{slice}[{x}]")),
             3 => {
                 let (product, y) = (
@@ -211,8 +224,33 @@ impl Writer {
                 self.body(&[], depth)
             ),
             14..=16 => self.for_loop(depth),
-            _ => self.while_loop(depth),
+            17 | 18 => self.while_loop(depth),
+            _ => self.indirect_loop(),
         }
+    }
+
+    /// A short loop whose bounds or indices are loaded, as in a sparse product.
+    fn indirect_loop(&mut self) -> String {
+        let (start, i) = (self.number(1), self.fresh());
+        let range = match self.rng.u32(..4) {
+            0 => "0..n".to_owned(),
+            1 => "(0..n).rev()".to_owned(),
+            2 => format!("(xs[0] as usize + {start}..ys[1] as usize * 2).step_by(2)"),
+            _ => format!("(ys[1] as usize + {start}..xs[1] as usize)"),
+        };
+        let step = self.pick(&[
+            "acc += u64::from(ys[xs[I] as usize]);",
+            "acc += u64::from(xs[ys[xs[I] as usize] as usize]);",
+            "acc += u64::from(ys[xs[I * a + b] as usize]);",
+            "own[0] ^= ys[xs[I] as usize];",
+            "at = xs[at] as usize; acc += at as u64;",
+            "at = (at + xs[I] as usize) & ys.len().wrapping_sub(1); acc += u64::from(ys[at]);",
+            "let next = xs[at] as usize; assert!(next < xs.len()); at = next; acc += at as u64;",
+        ]);
+        let step = step.replace('I', &i);
+        format!(
+            "{{ let mut at = index() & xs.len().wrapping_sub(1); for {i} in {range} {{ {step} }} }}"
+        )
     }
 
     fn for_loop(&mut self, depth: u32) -> String {
