@@ -260,7 +260,13 @@ fn an_unrolled_walk_reads_each_element_of_its_row_once() {
 /// fields of a struct, whose place is a permutation of the index, or is only speculated to be the index.
 #[test]
 fn structs_that_lie_apart_keep_their_fields() {
-    for (ty, size, fields) in [("i32", 4, 2), ("f32", 4, 4), ("i32", 4, 7), ("i64", 8, 3)] {
+    for (ty, size, fields) in [
+        ("i32", 4, 2),
+        ("f32", 4, 4),
+        ("i32", 4, 7),
+        ("f32", 4, 3),
+        ("i64", 8, 3),
+    ] {
         for place in ["xor %i, 5", "min.u %i, 47"] {
             let (stride, mut loads, mut stores) = (size * fields, String::new(), String::new());
             for field in 0..fields {
@@ -382,5 +388,40 @@ fn narrowed_integers_keep_their_high_bits() {
         ];
         let results = loaded.results(Shape::line(32), &args);
         assert!(words::<8>(&results[1]).contains(&(1 << 32)));
+    }
+}
+
+/// A warp loads with each of these indices, from a buffer that ends at the last of them.
+#[test]
+fn indices_in_a_pattern_load_the_right_elements() {
+    let patterns = [
+        ("div.u %i, 4", (|i| i / 4) as fn(u64) -> u64),
+        ("shr.u %shifted, 3", |i| (i + 5) / 8),
+        ("min.u %lane, 7", |i| (i % 32).min(7)),
+        ("xor %lane, 21", |i| (i % 32) ^ 21),
+    ];
+    for (definition, index) in patterns {
+        let loaded = Case::new(&format!(
+            "fn @main(%in: ptr, %out: ptr) {{
+               %i = index
+               %lane = lane
+               %shifted = add %i, 5
+               %at = {definition}
+               %from = offset %in, %at, 4
+               %word: i32 = load %from
+               barrier.warp
+               %mine = offset %out, %i, 4
+               store %mine, %word
+               return
+             }}"
+        ))
+        .load();
+        let input = random_words((0..128).map(index).max().unwrap() + 1);
+        let results = loaded.results(
+            Shape::line(128),
+            &[buffer::<4>(input.clone()), zeros(4 * 128)],
+        );
+        let want = Vec::from_iter((0..128).map(|i| input[index(i) as usize]));
+        assert_eq!(words::<4>(&results[1]), want, "{definition}");
     }
 }

@@ -9,6 +9,8 @@
 //!   loop over the gangs for each barrier region.
 //! - With interchanged loops it is the same, for each group of blocks or threads.
 //! - With any other barriers, each gang of a block is a coroutine.
+//!
+//! If there is a second plan whose lanes are along y, the launch's size chooses between the two.
 
 use super::emit::{EachGang, Emitter, FissionedBlock, GangStart, low_lanes};
 use super::plan::{Fission, IndexSplit, Plan, Speculation};

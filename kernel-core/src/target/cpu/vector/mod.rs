@@ -64,6 +64,7 @@
 //!   visit *segments* of consecutive threads, such as the rows of a block, and no gang spans two.
 //! - A *block* is a block of threads, unless it is the IR's `Block`, which has a label and results.
 //!   A *region* is the IR's list of instructions, unless it is a *barrier region*.
+//! - A *group* is the gangs that take turns in an interchanged loop, unless it is a group of accesses.
 //! - The *general code* of a gang assumes nothing. It is the fallback if there is a speculative copy.
 //!
 //! # Reading order

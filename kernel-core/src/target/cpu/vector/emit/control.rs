@@ -51,6 +51,8 @@ pub struct Construct<'a, 'c> {
     /// Whether a lane may have left for somewhere outside it, so that fewer lanes may reach its end
     /// than entered it.
     loses_lanes: bool,
+    /// Whether a jump to it has been emitted.
+    has_jumps: bool,
 }
 
 impl<'a, 'c> Construct<'a, 'c> {
@@ -61,6 +63,7 @@ impl<'a, 'c> Construct<'a, 'c> {
             join,
             parked: None,
             loses_lanes: false,
+            has_jumps: false,
         }
     }
 }
@@ -178,6 +181,9 @@ impl<'a, 'c> Emitter<'a, 'c> {
         if leaves_copy && !self.is_known_full() {
             self.set_can_bail_out(false);
         }
+        let leaves_loop = self.innermost_loop > Some(depth);
+        let is_first =
+            !std::mem::replace(&mut self.constructs[depth].has_jumps, true) && !leaves_loop;
         let (b, construct) = (self.b, &self.constructs[depth]);
         let Some(parked) = &construct.parked else {
             let carried = self.arguments(construct.values, args);
@@ -191,7 +197,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
                 continue;
             }
             for (new, &variable) in self.parts(value, arg).into_iter().zip(variables) {
-                match self.plan.is_blended(value) && !self.is_known_full() {
+                match self.plan.is_blended(value) && !is_first && !self.is_known_full() {
                     true => blended.push((variable, new)),
                     false => variable.set(b, new),
                 }
@@ -208,7 +214,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
             }
         };
         // Lanes leave a loop seldom enough that the test would save less than its copies cost.
-        match blended.len() < MANY_BLENDS || self.innermost_loop > Some(depth) {
+        match blended.len() < MANY_BLENDS || leaves_loop {
             true => blend(),
             false => b.either(b.is_zero(earlier), Likelihood::Unknown, overwrite, blend),
         }

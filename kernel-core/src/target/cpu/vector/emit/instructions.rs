@@ -22,7 +22,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
                 return self.prefetch(op, cache);
             }
             if let Some(field) = self.plan.groups.get(result)
-                && (self.is_known_full() || !field.is_dense)
+                && (self.is_known_full() || !field.needs_all_lanes)
             {
                 return self.access_group(op, field);
             }

@@ -145,16 +145,25 @@ impl<'c> Emitter<'_, 'c> {
 
     /// Loads each lane's struct by itself, and returns a vector for each field.
     fn load_apart(&self, structs: Structs, address: &dyn Fn(u64) -> Val<'c>) -> Vec<Val<'c>> {
-        let (b, fields) = (self.b, u64::from(structs.fields));
+        let (b, fields) = (self.b, u64::from(structs.fields).next_power_of_two());
         let in_chunk = CHUNK_BYTES / structs.ty.size();
         let ty = b.vector_ty(b.ty(structs.ty), structs.fields);
         let row = |number| {
             let lanes = (0..self.plan.width.into())
                 .filter(|lane| lane % in_chunk * fields / in_chunk == number);
-            let load = |lane| b.load(ty, self.start_of(structs, address(lane)), structs.align);
+            let load = |lane| {
+                let own = b.load(ty, self.start_of(structs, address(lane)), structs.align);
+                // Three fields are padded to four.
+                b.permute(
+                    own,
+                    (0..fields as u32).map(|field| field.min(structs.fields - 1)),
+                )
+            };
             self.concatenate(&Vec::from_iter(lanes.map(load)))
         };
-        self.separate(&Vec::from_iter((0..fields).map(row)), in_chunk as u32)
+        let mut loaded = self.separate(&Vec::from_iter((0..fields).map(row)), in_chunk as u32);
+        loaded.truncate(structs.fields as usize);
+        loaded
     }
 
     /// Gives the address in a lane. An inactive lane has that of an active one, so all can be read.

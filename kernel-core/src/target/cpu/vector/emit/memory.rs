@@ -8,7 +8,7 @@
 //! | 1 | a vector load, masked if need be | a vector store, masked if need be |
 //! | -1, or 2 to 4 | vector loads and a permutation | a scalar store for each lane |
 //! | any other | a scalar load for each lane | a scalar store for each lane |
-//! | varying | a gather | a loop over the active lanes |
+//! | varying | a gather, unless `plan/index_patterns` knows better | a loop over the active lanes |
 //!
 //! An inactive lane's address may be invalid, so the forms without a mask apply only if all lanes
 //! are active. Otherwise a load is a gather, and a store is a loop over the active lanes. A stride
@@ -105,15 +105,74 @@ impl<'c> Emitter<'_, 'c> {
     pub(super) fn load(&self, address: Operand, ty: Type, align: u64) -> Val<'c> {
         let (b, memory) = (self.b, self.memory(address, ty, align));
         let loaded = match self.affine(address) {
+            _ if let Some(loaded) = self.load_fixed_pattern(memory) => loaded,
             Some(affine) => b.choose(
                 affine.holds,
                 Likelihood::Likely,
                 || self.load_affine(memory, affine),
                 || self.load_scalarised(memory),
             ),
-            None => self.gather_load(memory, || self.gather_addresses(memory)),
+            None => self.load_varying(memory),
         };
         from_memory(b, b.freeze(loaded), ty)
+    }
+
+    /// Loads each lane by itself if the indices are constants, as `lane().min(7)` is in a whole warp. LLVM
+    /// then merges the loads.
+    fn load_fixed_pattern(&self, memory: MemoryRef) -> Option<Val<'c>> {
+        let Repr::Lazy {
+            op: op @ &Op::Offset { base, index, .. },
+            ..
+        } = self.repr(memory.address)
+        else {
+            return None;
+        };
+        let is_fixed = self.plan.width == WARP_SIZE
+            && self.is_known_full()
+            && self.plan.depends_only_on_lane(index);
+        let (base, indices) = (self.uniform(base).filter(|_| is_fixed)?, self.vector(index));
+        let address = |lane| self.compute(op, &[base, self.b.extract(indices, lane)], Type::Ptr);
+        Some(self.load_each(memory, self.lane_numbers().map(address)))
+    }
+
+    /// Runs of lanes often share an element, as in `scales[i / 4]`. If a test confirms that, the load is a
+    /// short vector and a permutation.
+    fn load_varying(&self, memory: MemoryRef) -> Val<'c> {
+        let (b, width) = (self.b, self.plan.width);
+        let gather = || self.gather_load(memory, || self.gather_addresses(memory));
+        if let Repr::Lazy {
+            op:
+                op @ &Op::Offset {
+                    base,
+                    index,
+                    stride,
+                    ..
+                },
+            ..
+        } = self.repr(memory.address)
+            && let Some(base) = self.uniform(base)
+            && let Some(run) = self
+                .plan
+                .likely_run(index)
+                .filter(|_| stride == memory.ty.size())
+        {
+            let (indices, elements) = (self.vector(index), (0..width).map(|lane| lane / run));
+            let first = b.extract(indices, b.i64(0));
+            let expected = b.add(
+                b.splat(first, width),
+                b.constant_vector(elements.clone().map(|at| b.i64(at.into()))),
+            );
+            let agree = b.and(self.vector_to_mask(b.eq(indices, expected)), self.mask);
+            let in_runs = || {
+                let (ty, start) = (
+                    b.vector_ty(b.ty(memory.ty), width / run),
+                    self.compute(op, &[base, first], Type::Ptr),
+                );
+                b.permute(b.load(ty, start, memory.align), elements)
+            };
+            return b.choose(b.is_zero(b.not(agree)), Likelihood::Likely, in_runs, gather);
+        }
+        gather()
     }
 
     fn load_affine(&self, memory: MemoryRef, affine: Affine<'c>) -> Val<'c> {

@@ -34,6 +34,9 @@ const SCALARISE: f64 = 10.0;
 const DEPENDENT_LOAD: f64 = 48.0;
 /// The cost of passing values to a sub-gang and back, and of mispredicting the end of its loop.
 const SUB_GANG: f64 = 60.0;
+/// What a thread pays in each iteration of a probe. It mispredicts the exit, which it learns only
+/// after a cache miss, whereas a gang overlaps the misses of its lanes.
+const PROBE: f64 = 96.0;
 const CALL: f64 = 20.0;
 const SWITCH_COROUTINE: f64 = 60.0;
 /// LLVM takes about 6 ms to compile an access that is expanded for each lane, so more than this
@@ -165,6 +168,34 @@ fn is_search(own: Label, params: &[Value], body: &[Inst]) -> bool {
     found
 }
 
+/// Whether a loop jumps around a large table until it finds something, as a lookup in a hash table
+/// does. Its place then wraps around, unlike that of a scan, whose memory is prefetched.
+fn is_probe(plan: &Plan, body: &[Inst]) -> bool {
+    let (mut loaded, mut is_decided, mut wraps) = (FxHashSet::default(), false, false);
+    for inst in body {
+        let is_loaded = operands(&inst.op).iter().any(|arg| loaded.contains(arg));
+        match inst.op {
+            Op::Load { address, .. }
+                if stride(plan, address).is_none()
+                    && matches!(
+                        plan.storage.of(address),
+                        Storage::ReadOnly | Storage::Unknown
+                    ) =>
+            {
+                loaded.insert(Operand::Value(inst.results[0]));
+            }
+            Op::Continue { ref args, .. } => {
+                wraps = args.iter().any(|arg| {
+                    matches!(arg, Operand::Value(next) if matches!(plan.definitions.pure.get(next), Some(Op::Binary(BinaryOp::And | BinaryOp::Rem(_), ..))))
+                });
+            }
+            ref op if op.is_pure() && is_loaded => _ = loaded.insert(inst.results[0].into()),
+            ref op => is_decided |= is_loaded && exit_condition(op).is_some(),
+        }
+    }
+    is_decided && wraps
+}
+
 pub fn of_region(plan: &Plan, insts: &[Inst]) -> Cost {
     let members = interleaved::members(plan, insts);
     let add_next = |total: Cost, (at, inst): (usize, &Inst)| match members.get(&at) {
@@ -204,6 +235,9 @@ fn add(plan: &Plan, total: Cost, inst: &Inst) -> Cost {
             let mut iteration = of_region(plan, body);
             if is_search(*label, params, body) {
                 iteration.thread += DEPENDENT_LOAD;
+            }
+            if is_probe(plan, body) {
+                iteration.thread += PROBE;
             }
             let trips = if plan.remainders.contains(label) {
                 1.0

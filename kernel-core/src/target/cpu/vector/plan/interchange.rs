@@ -8,7 +8,7 @@
 //! ```text
 //! for gang {                            for gang { i = index }
 //!   i = index                           do {
-//!   while i < n {                         for gang { repeat up to 4 times { B; i += step } }
+//!   while i < n {                         for gang { repeat up to 2 times { B; i += step } }
 //!     B; i += step             =>       } while some gang ran a whole strip
 //!   }                                   for gang { while i < n { B; i += step } }
 //! }
@@ -22,12 +22,12 @@ use rustc_hash::FxHashSet;
 
 use super::speculation::is_left_together;
 use super::{Plan, has_effect};
-use crate::analysis::{as_conditional_exit, contains, jumps_out};
+use crate::analysis::{ConditionalExit, as_conditional_exit, contains, jumps_out, jumps_to};
 use crate::ir::*;
 use crate::opt::edit::{self, Builder, Copier, const_i32};
 
 /// The iterations of a strip. A group prefetches its next strip, which must fit in the L1 cache.
-pub const STRIP_LENGTH: u32 = 4;
+pub const STRIP_LENGTH: u32 = 2;
 /// The threads of a group.
 pub const GROUP_THREADS: u32 = 1024;
 
@@ -65,12 +65,12 @@ fn rewrite(
         let first = innermost_first(&mut inst);
         if let Op::Loop { label, body, .. } = &first.op
             && is_wanted(*label, body)
-            && let Some(exit) = only_exit(*label, body)
+            && let Some(exits) = exits(*label, body)
         {
             strips.push(add_strips(
                 &mut Builder::new(function, region, first.site),
                 first,
-                exit,
+                &exits,
             ));
         } else {
             (inst.op).for_each_region_mut(|inner| rewrite(function, inner, is_wanted, strips));
@@ -91,9 +91,9 @@ fn innermost_first(inst: &mut Inst) -> &mut Inst {
     innermost_first(&mut body[0])
 }
 
-/// The position of a loop's exit, if it has only one and that comes before any effect. A strip can
-/// then stop there by bailing out.
-fn only_exit(label: Label, body: &[Inst]) -> Option<usize> {
+/// The positions of a loop's exits, if all come before any effect. A strip can then stop at each by
+/// bailing out.
+fn exits(label: Label, body: &[Inst]) -> Option<Vec<usize>> {
     let leaves = |code: &[Inst]| {
         let (params, init, body) = (Vec::new(), Vec::new(), code.to_vec());
         let within = edit::statement(
@@ -107,15 +107,17 @@ fn only_exit(label: Label, body: &[Inst]) -> Option<usize> {
         );
         jumps_out(&[within]) || contains(code, &|op| matches!(op, Op::Return(_)))
     };
-    let mut exits = (0..body.len()).filter(|&at| leaves(&body[at..=at]));
-    let at = exits.next().filter(|_| exits.next().is_none())?;
-    let can_stop =
-        as_conditional_exit(&body[at].op).is_some() && !body[..at].iter().any(has_effect);
-    can_stop.then_some(at)
+    let exits = Vec::from_iter((0..body.len()).filter(|&at| leaves(&body[at..=at])));
+    let can_stop = |&at: &usize| {
+        let is_only_exit = |exit: ConditionalExit| !contains(exit.arm, &|op| jumps_to(op, label));
+        as_conditional_exit(&body[at].op).is_some_and(is_only_exit)
+            && !body[..at].iter().any(has_effect)
+    };
+    exits.iter().all(can_stop).then_some(exits)
 }
 
 /// Writes the loop over the strips, and makes `original` start where that stops.
-fn add_strips(code: &mut Builder, original: &mut Inst, exit: usize) -> Strip {
+fn add_strips(code: &mut Builder, original: &mut Inst, exits: &[usize]) -> Strip {
     let mut strip = Copier::default().copy(code.function, std::slice::from_ref(original));
     let Op::Loop {
         label: remainder,
@@ -138,11 +140,13 @@ fn add_strips(code: &mut Builder, original: &mut Inst, exit: usize) -> Strip {
     };
     // The count is the last parameter, and its increment is the first instruction.
     let (label, (&count, carried)) = (*label, params.split_last().expect("it has a count"));
-    body[exit + 1].op.for_each_region_mut(|arm| {
-        if !arm.is_empty() {
-            *arm = vec![edit::statement(Op::Unreachable, code.site)];
-        }
-    });
+    for exit in exits {
+        body[exit + 1].op.for_each_region_mut(|arm| {
+            if !arm.is_empty() {
+                *arm = vec![edit::statement(Op::Unreachable, code.site)];
+            }
+        });
+    }
     let stop = code.region(|code| {
         let is_last = code.equal(count.into(), const_i32(STRIP_LENGTH));
         let leave = edit::break_to(end, edit::operands(params), code.site);

@@ -10,7 +10,7 @@
 //! %z = load points[3 * i + 2]         z = wide[2, 5, 8, ..]
 //! ```
 //!
-//! Any other group takes one access of 8 or 16 bytes for each lane, and not one for each field.
+//! Any other group takes one access of 8 to 16 bytes for each lane, and not one for each field.
 
 use std::rc::Rc;
 
@@ -34,8 +34,8 @@ pub struct GroupMember {
     pub position: usize,
     /// Whether the wide access is done here, which is at the first load or at the last store.
     pub is_leader: bool,
-    /// Whether the group is proved to be dense.
-    pub is_dense: bool,
+    /// Whether the group can only be accessed densely, and so only if all lanes are active.
+    pub needs_all_lanes: bool,
 }
 
 /// The base, index and stride of an address, without its constant offset.
@@ -146,19 +146,19 @@ fn form_groups(
             stride % size == 0 && (2..=MAX_INTERLEAVE_FACTOR).contains(&(stride / size))
         })
         .map(|stride| (stride / size) as usize);
-    let scattered: &[usize] = match ty {
-        _ if dense.is_some() => &[],
-        Type::I32 | Type::F32 => &[4, 2],
+    let apart: &[usize] = match ty {
+        Type::I32 | Type::F32 => &[4, 3, 2],
         Type::I64 | Type::F64 => &[2],
         _ => &[],
     };
+    let counts = if dense.is_some() {
+        dense.as_slice()
+    } else {
+        apart
+    };
     candidates.sort_by_key(|member| member.offset);
     for mut run in candidates.chunk_by(|a, b| a.offset.wrapping_add(size) == b.offset) {
-        while let Some(&count) = dense
-            .iter()
-            .chain(scattered)
-            .find(|&&count| count <= run.len())
-        {
+        while let Some(&count) = counts.iter().find(|&&count| count <= run.len()) {
             let group = run.split_off(..count).expect("it is long enough");
             let places = group.iter().map(|member| member.at);
             let leader = if are_stores {
@@ -172,7 +172,7 @@ fn form_groups(
                     values: values.clone(),
                     position,
                     is_leader: Some(at) == leader,
-                    is_dense: dense.is_some(),
+                    needs_all_lanes: !apart.contains(&count),
                 };
                 found.insert(at, member);
             }

@@ -10,6 +10,7 @@
 //! | | `index_splitting` | Makes `index() / n` uniform by choosing where gangs end. |
 //! | | `shape`, `shape_analysis` | Find which values are uniform or affine, and which jumps diverge. |
 //! | | `likely_strides` | Finds the varying values that are affine in most gangs. |
+//! | | `index_patterns` | Recognises the varying indices that need no gather. |
 //! | | `simd_clones` | Repeats the analysis for called functions. |
 //! | | `narrowing`, `unroll` | Compute small varying indices in 32 bits, and unroll walks along rows, after which the analysis is repeated. |
 //! | decide | `width`, `cost` | Choose the number of lanes, and test that vectors are profitable. |
@@ -25,6 +26,7 @@ mod copies;
 mod cost;
 mod early_exits;
 mod fission;
+mod index_patterns;
 mod index_splitting;
 mod interchange;
 mod interleaved;
@@ -223,7 +225,7 @@ impl Plan {
         let analyse = |function, width| Plan::analyse(context, function, Role::Entry, width);
         let mut plan = analyse(
             entry.clone(),
-            width::initial(context.layout, context.vectors)?,
+            width::initial(entry, context.layout, context.vectors)?,
         )?;
         if width::should_double(&plan, context.layout) {
             plan = analyse(entry.clone(), 2 * plan.width).unwrap_or(plan);

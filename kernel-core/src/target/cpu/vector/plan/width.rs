@@ -24,10 +24,14 @@ const MAX_STREAMS: usize = 4;
 const MAX_CHAIN_VALUES: usize = 16;
 const MAX_CHAIN_BYTES: u64 = 8;
 
-/// The lanes that fill two registers with 32-bit numbers, up to [`MAX_INITIAL`], unless the block or a
-/// warp operation needs another width.
-pub fn initial(layout: &Layout, vectors: Vectors) -> Result<u32, NotVectorised> {
-    let preferred = MAX_INITIAL.min(vectors.bytes / 2);
+/// The lanes that fill two registers with the function's numbers, up to [`MAX_INITIAL`], unless the block
+/// or a warp operation needs another width.
+pub fn initial(
+    function: &Function,
+    layout: &Layout,
+    vectors: Vectors,
+) -> Result<u32, NotVectorised> {
+    let preferred = (2 * vectors.bytes / number_bytes(function)).clamp(MIN_GANG, MAX_INITIAL);
     match layout.block {
         Some([x, ..]) if layout.uses_warp && x % WARP_SIZE != 0 => Err(NotVectorised::NarrowBlock),
         _ if layout.uses_warp => Ok(WARP_SIZE),
@@ -36,6 +40,20 @@ pub fn initial(layout: &Layout, vectors: Vectors) -> Result<u32, NotVectorised> 
         Some([x, ..]) if x % preferred != 0 && x % MIN_GANG == 0 => Ok(MIN_GANG),
         _ => Ok(preferred),
     }
+}
+
+/// The size of the numbers that a function mostly computes with. Its `I64`s are mostly scalar indices.
+fn number_bytes(function: &Function) -> u32 {
+    let mut lead = 0;
+    walk(
+        &function.body,
+        &mut |inst| match inst.results.first().map(|&value| function.values[value]) {
+            Some(Type::F64) => lead += 1,
+            Some(Type::F32 | Type::I32) => lead -= 1,
+            _ => {}
+        },
+    );
+    if lead > 0 { 8 } else { 4 }
 }
 
 /// Whether a gang twice as wide as the one that was analysed should be faster.
@@ -47,7 +65,7 @@ pub fn should_double(plan: &Plan, layout: &Layout) -> bool {
     }
     let has_long_rows = (layout.schedule == Schedule::Threads || layout.block.is_some())
         && !plan.splits.iter().any(|split| split.is_at_most(width));
-    let is_one_register = width * 4 <= plan.vectors.bytes;
+    let is_one_register = width * number_bytes(function) <= plan.vectors.bytes;
     is_one_register && has_long_rows && is_light(function, shapes)
         || is_latency_bound(function, shapes)
 }
