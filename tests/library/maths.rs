@@ -74,6 +74,15 @@ macro_rules! same_bits {
 same_bits!(single_precision_bits, f32, single);
 same_bits!(double_precision_bits, f64, double);
 
+#[test]
+fn the_hosts_rsqrt_has_the_same_bits() {
+    for x in arguments(4) {
+        let host = ((x as f32).rsqrt(), x.rsqrt());
+        let library = (single::power::rsqrt(x as f32), double::power::rsqrt(x));
+        assert_eq!(format!("{host:?}"), format!("{library:?}"), "at {x:e}");
+    }
+}
+
 /// The first four calls are independent. The last needs one of their results, so it cannot share their branch.
 #[kernel]
 fn neighbours(x: &[f32], out: &mut [f32; 5]) {

@@ -8,7 +8,7 @@ macro_rules! ordinary {
             pub fn sin_cos(x: $T) -> ($T, $T) { x.sin_cos() }
             pub fn powf(x: $T, exponent: $T) -> $T { x.powf(exponent) }
             pub fn div(x: $T, divisor: $T) -> $T { x / divisor }
-            pub fn rsqrt(x: $T) -> $T { x.sqrt().recip() }
+            pub fn rsqrt(x: $T) -> $T { crate::in_kernel::math::FloatExt::rsqrt(x) }
         }
     };
 }
