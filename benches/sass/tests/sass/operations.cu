@@ -11,6 +11,7 @@ KERNEL(integers) {
     put(a + b - c), put(a * b + c), put(-a), put((a << 5) + b), put((a >> 7) + b), put((i >> 7) + j);
     put(__umulhi(a, b)), put(__mulhi(i, j)), put(a / (b | 1)), put(i % (j >> 1 | 2)), put(i / 63);
     put(min(i, j)), put(max(a, b)), put(__viaddmin_u32(a, b, c)), put(abs(i));
+    put(__vimax3_u32(a, b, c)), put(__vimin3_s32(i, j, c));
     put(a & b | ~c), put(a ^ b & c), put(__popc(a)), put(__clz(a)), put(__brev(a));
     put(a << (b & 31)), put(i >> (b & 31)), put(__funnelshift_l(a, b, c)), put(__funnelshift_rc(a, b, c));
     put(__byte_perm(a, b, c)), put((signed char)a);
