@@ -77,9 +77,8 @@ impl Text {
 impl GuardStep {
     /// The text of each condition of a guard.
     ///
-    /// `names` lists the offsets and names of the parameter block's parts, in order. `grid[4]` is
-    /// the integer that starts 4 bytes into the part `grid`. Without names, `[40]` is the integer
-    /// at offset 40.
+    /// `names` lists the offsets and names of the parameter block's parts, in order. Without names,
+    /// `[40]` is the integer at offset 40.
     pub fn describe(guard: &[GuardStep], names: &[(u16, &str)]) -> Vec<String> {
         let (mut texts, mut conditions) = (Vec::<Text>::new(), Vec::new());
         let along = |what, axis: u8| format!("{what}.{}", ['x', 'y', 'z'][usize::from(axis)]);
@@ -88,7 +87,7 @@ impl GuardStep {
                 along("threads", ((offset - THREAD_COUNTS_OFFSET) / 8) as u8)
             }
             Some(&(start, name)) if start == offset => name.to_owned(),
-            Some(&(start, name)) => format!("{name}[{}]", offset - start),
+            Some(&(start, name)) => format!("({name} at byte {})", offset - start),
             None => format!("[{offset}]"),
         };
         for &step in guard {

@@ -7,6 +7,7 @@ mod cpu;
 mod cpu_rustc;
 mod divergence;
 mod early_returns;
+mod fallbacks;
 mod float_bits;
 mod generics;
 mod gpu_limits;

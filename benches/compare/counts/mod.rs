@@ -10,7 +10,7 @@ use std::env;
 
 use anyhow::{Context, Result, ensure};
 use bench_kernels::{Benchmark, Recording, Size};
-use kernel_rt::{Counters, Device};
+use kernel_rt::{Counters, Device, Version};
 use rayon::prelude::*;
 use sass_interpreter::ARCH;
 
@@ -37,19 +37,11 @@ impl Side {
     }
 }
 
-/// The version of our kernel that a launch ran.
-#[derive(Clone, Copy)]
-enum Version {
-    Guarded,
-    GuardedWithChecks,
-    General,
-}
-
 struct Row<'a> {
     kernel: &'a Benchmark,
     /// The least traffic to memory that does the job.
     floor_bytes: u64,
-    version: Version,
+    version: &'static Version,
     ours: Side,
     baseline: Side,
 }
@@ -114,11 +106,7 @@ fn measure<'a>(kernel: &'a Benchmark, options: &Options) -> Result<Row<'a>> {
     let sim = Device::named("sim")?;
     let our_run = Recording::of_ours(&sim, &workload)?;
     let code = sim.last_launch().context("nothing ran")?;
-    let version = match (code.is_guarded(), code.may_panic()) {
-        (true, false) => Version::Guarded,
-        (true, true) => Version::GuardedWithChecks,
-        (false, _) => Version::General,
-    };
+    let version = code.version();
     let ours = side("ours", code.ptx(), code.entry(), &our_run)?;
 
     let ptx = baseline::ptx(kernel.baseline, ARCH, &options.baselines)?;

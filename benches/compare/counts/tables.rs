@@ -3,7 +3,7 @@
 use sass_interpreter::ARCH;
 
 use super::roofline::{Limit, issue_over_memory};
-use super::{Count, Row, Side, Version};
+use super::{Count, Row, Side};
 use crate::report::{Bound::AtMost, Ratios, Table};
 
 const EXECUTED: Count = |side| side.executed_sass;
@@ -61,7 +61,7 @@ fn executed(rows: &[Row]) -> Table {
             format!("{:.2} / {:.2}", figure(&row.ours), figure(&row.baseline))
         };
         let cells = [
-            version(row).to_owned(),
+            version(row),
             row.pair(EXECUTED),
             format!("{:.3}", row.ratio(EXECUTED)),
             row.floor_bytes.to_string(),
@@ -74,12 +74,13 @@ fn executed(rows: &[Row]) -> Table {
     table
 }
 
-fn version(row: &Row) -> &'static str {
-    match row.version {
-        Version::Guarded => "guarded",
-        Version::GuardedWithChecks => "guarded, with checks",
-        Version::General => "general",
-    }
+fn version(row: &Row) -> String {
+    let checks = if row.version.may_panic() {
+        ", with checks"
+    } else {
+        ""
+    };
+    format!("{}{checks}", row.version.name())
 }
 
 /// The limit of the side with more instructions, so that a kernel is memory-bound only if both sides are.

@@ -30,9 +30,14 @@ pub enum ParamKind {
 /// Where a parameter goes in the parameter block.
 #[derive(Clone, Debug, Stored)]
 pub enum Param {
-    /// A value, written from `offset`.
+    /// A value, written from `offset`. `parts` has the distance from there to each of its fields, and
+    /// the field's path, such as `.sizes[1]`.
     #[allow(missing_docs)]
-    Value { offset: u64, packing: Packing },
+    Value {
+        offset: u64,
+        packing: Packing,
+        parts: Vec<(u64, String)>,
+    },
     /// Two `u64`s from `offset`: the address, and the length in elements. For a `Chunk` the length
     /// is the number of elements that each thread has.
     #[allow(missing_docs)]

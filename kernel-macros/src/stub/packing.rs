@@ -22,7 +22,9 @@ impl Stub<'_> {
             };
             let argument = quote_spanned!(span=> arguments.#position);
             match placement {
-                Param::Value { offset, packing } => {
+                Param::Value {
+                    offset, packing, ..
+                } => {
                     let offset = number(*offset);
                     let write = write_value(&argument, &code!(#offset), packing, span);
                     quote_spanned!(span=> block.require_value(&#argument); #write)

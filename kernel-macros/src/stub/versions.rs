@@ -1,9 +1,10 @@
 //! Embeds the GPU code.
 
+use std::collections::BTreeMap;
 use std::ffi::CString;
 
 use kernel_core::abi::MAX_GUARD_STEPS;
-use kernel_core::{Compiled, GuardStep, Packing, Param, ParamKind, Ptx};
+use kernel_core::{Compiled, GuardStep, Param, Ptx};
 use proc_macro2::TokenStream;
 
 use super::Stub;
@@ -55,39 +56,41 @@ impl Stub<'_> {
         code!([#(#special,)* #general])
     }
 
-    /// The offset and name of each part of the parameter block, for describing a guard.
+    /// The offset and name of each part of the parameter block that a guard reads.
     pub(super) fn part_names(&self, compiled: &Compiled) -> Vec<TokenStream> {
-        let mut names = Vec::new();
+        let mut names = BTreeMap::new();
         for (param, placement) in self.kernel.params.iter().zip(&compiled.params) {
             let name = &param.name;
             match *placement {
                 Param::Value {
-                    offset,
-                    ref packing,
-                } => name_parts(name.clone(), offset, packing, &mut names),
+                    offset, ref parts, ..
+                } => names.extend(
+                    parts
+                        .iter()
+                        .map(|(at, path)| (offset + at, format!("{name}{path}"))),
+                ),
                 Param::Buffer { offset, .. } => {
-                    let len = match param.kind {
-                        ParamKind::Strided => format!("{name}.buffer_len"),
-                        _ => format!("{name}.len()"),
-                    };
-                    names.extend([(offset, format!("{name}.address()")), (offset + 8, len)]);
+                    names.insert(offset, format!("{name}.address()"));
+                    names.insert(offset + 8, format!("{name}.len()"));
                 }
             }
         }
-        names.sort();
-        Vec::from_iter(names.into_iter().map(|(offset, name)| {
-            let offset = number(offset);
-            code!((#offset, #name))
-        }))
-    }
-}
-
-/// Names a value, or each of its fields if the compiler laid them out.
-fn name_parts(name: String, offset: u64, packing: &Packing, names: &mut Vec<(u64, String)>) {
-    let Packing::Fields(fields) = packing else {
-        return names.push((offset, name));
-    };
-    for (field, distance, packing) in fields {
-        name_parts(format!("{name}.{field}"), offset + distance, packing, names);
+        let steps = compiled.versions.iter().flat_map(|version| &version.guard);
+        let read = steps.filter_map(|step| match *step {
+            GuardStep::Unsigned { offset, .. }
+            | GuardStep::Signed { offset, .. }
+            | GuardStep::RequireMultiple { offset, .. } => {
+                names.range(..=u64::from(offset)).next_back()
+            }
+            _ => None,
+        });
+        Vec::from_iter(
+            BTreeMap::from_iter(read)
+                .into_iter()
+                .map(|(&offset, name)| {
+                    let offset = number(offset);
+                    code!((#offset, #name))
+                }),
+        )
     }
 }

@@ -60,12 +60,12 @@ use super::edit::with_function;
 use super::late::full_unroll;
 use super::remarks::Remarks;
 use super::{Settings, properties, verify};
-use crate::analysis::{Provenance, size, walk_kernel};
+use crate::analysis::{Memory, Provenance, size, walk_kernel};
 use crate::ir::*;
 use crate::{Diagnostic, GuardStep, Remark, Report};
 use constant_offsets::ConstantOffsets;
 use ranges::Certainty;
-use tune::{align, coarsen, hoist, merge_branches, sink, strength_reduce, unroll};
+use tune::{align, coarsen, hoist, merge_branches, merge_loads, sink, strength_reduce, unroll};
 
 /// A larger entry gets no guarded version, since that would double an already long compilation.
 const MAX_ENTRY_SIZE: usize = 12_000;
@@ -157,8 +157,13 @@ pub fn specialise(
             Certainty::Exact => VersionKind::Exact,
             _ => VersionKind::Likely,
         };
-        tune(&mut fallback.kernel, settings);
-        versions.push(fallback);
+        if versions
+            .last()
+            .is_some_and(|last| last.guard != fallback.guard)
+        {
+            tune(&mut fallback.kernel, settings);
+            versions.push(fallback);
+        }
     }
     for version in &versions {
         verify(&version.kernel, "specialise").map_err(|mut errors| errors.remove(0))?;
@@ -224,10 +229,16 @@ fn coarsened(general: &Kernel, guarded: &Specialised, settings: &Settings) -> Op
 
 /// The wide version, if requiring aligned arguments would give `version` any vector access.
 fn aligned(mut version: Specialised, settings: &Settings) -> Option<Specialised> {
+    let entry = version.kernel.entry;
     let vector_bytes = settings.target.vector_access_bytes?;
     let multiples = align::run(&mut version.kernel, version.launch.coarsening, vector_bytes);
     align::add_to_guard(&mut version.guard, &version.kernel.params, &multiples)?;
     version.kind = VersionKind::Wide;
+    with_function(&mut version.kernel, entry, |module, function, params| {
+        let provenance = Provenance::new(module, function, params);
+        let read_only = |address| provenance.memory(address).is_within(Memory::ReadOnlyBuffer);
+        merge_loads::run(function, read_only);
+    });
     (!multiples.is_empty()).then_some(version)
 }
 

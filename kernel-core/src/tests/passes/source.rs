@@ -356,3 +356,27 @@ fn check_refusals(refused: &[&str], accepted: &[&str]) {
         );
     }
 }
+
+#[test]
+fn a_remark_names_each_variable_in_local_memory_and_no_other() {
+    let krate = Crate::new(
+        "fn main(x: &[u32], out: &mut u32) {
+            let (mut counts, mut last) = ([0; 8], [0; 4]);
+            for &value in x {
+                counts[value as usize % 8] += 1;
+                last = [value, last[0], last[1], last[2]];
+            }
+            *out = counts[index() % 8] + last[3];
+        }",
+    );
+    let remarks = krate.compile("main", Inlining::Always).remarks;
+    let local = Vec::from_iter(remarks.iter().filter(|remark| remark.pass == "local"));
+    let [remark] = local[..] else {
+        panic!("{local:?}")
+    };
+    assert!(
+        remark.message.starts_with("`counts` is in local memory"),
+        "{remark:?}"
+    );
+    assert_eq!(remark.position.as_ref().unwrap().line, 3);
+}

@@ -87,7 +87,7 @@ pub struct Code {
     pub buffer_offsets: &'static [usize],
     /// Where each parameter of the PTX entry starts in the parameter block.
     pub param_offsets: &'static [usize],
-    /// The offset and name of each parameter, or part of one, in order.
+    /// The offset and name of each parameter, or part of one, that a guard reads, in order.
     pub param_names: &'static [(u16, &'static str)],
     pub param_bytes: usize,
     /// Whether all that the GPU code learns of a launch's shape is `index()` and `thread_count()`.

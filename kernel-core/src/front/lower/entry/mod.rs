@@ -200,7 +200,15 @@ impl Builder<'_, '_> {
         let (layers, maker, sharing) = match kind {
             ParamKind::Value => {
                 let packing = self.value_packing(ty, site)?;
-                return Ok((self.by_value(ty, layout)?, Param::Value { offset, packing }));
+                let parts = self.parts(ty)?;
+                return Ok((
+                    self.by_value(ty, layout)?,
+                    Param::Value {
+                        offset,
+                        packing,
+                        parts,
+                    },
+                ));
             }
             ParamKind::Slice => (2, "slice", Sharing::ReadOnly),
             ParamKind::Element => (1, "element", Sharing::Partitioned),

@@ -11,6 +11,8 @@ use crate::front::types::{Head, Ty};
 use crate::ir::Operand;
 use crate::{Packing, Shape};
 
+const MAX_NAMED_ELEMENTS: u64 = 8;
+
 impl Builder<'_, '_> {
     /// Checks that `ty` can be passed by value, and returns its packing. The code that writes it is
     /// generated next to the function `stub`, so it can reach only the fields that are visible
@@ -22,6 +24,35 @@ impl Builder<'_, '_> {
         };
         self.refuse_addresses("a parameter passed by value", ty, &is_address)?;
         self.packing(ty, stub)
+    }
+
+    /// The offset and path of each innermost field of a value, for messages. Only short arrays are
+    /// taken apart.
+    pub fn parts(&mut self, ty: Ty) -> Lowered<Vec<(u64, String)>> {
+        let (program, layout) = (self.program, self.layout(ty)?);
+        let named = |names: Vec<String>| {
+            let paths = names.into_iter().map(|name| format!(".{name}"));
+            Vec::from_iter(paths.zip(layout.variants[0].iter().copied()))
+        };
+        let fields = match (ty.head(), layout.element) {
+            _ if layout.size == 0 => Vec::new(),
+            (_, Some((element, stride))) if layout.size <= MAX_NAMED_ELEMENTS * stride => {
+                let elements = 0..layout.size / stride;
+                Vec::from_iter(elements.map(|at| (format!("[{at}]"), (at * stride, element))))
+            }
+            (Head::Tuple, _) => named((0..ty.args().len()).map(|at| at.to_string()).collect()),
+            (Head::Adt(def), None) if !program.def(def).is_enum() => {
+                let fields = program.variant(def, 0).1.fields.iter();
+                named(fields.map(|field| field.name.to_string()).collect())
+            }
+            _ => return Ok(vec![(0, String::new())]),
+        };
+        let mut parts = Vec::new();
+        for (path, (start, ty)) in fields {
+            let inner = self.parts(ty)?.into_iter();
+            parts.extend(inner.map(|(offset, rest)| (start + offset, format!("{path}{rest}"))));
+        }
+        Ok(parts)
     }
 
     /// Checks that the buffer element type `ty` holds no reference and no address of code. The

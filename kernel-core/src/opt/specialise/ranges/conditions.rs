@@ -305,13 +305,20 @@ impl Analysis<'_> {
             }
             Predicate::NotEqual(a, b) => {
                 let difference = self.difference(a, b)?;
-                let most = if difference.is_symbolic() {
-                    most
-                } else {
-                    for_one_side
-                };
+                if difference.is_symbolic() {
+                    // A divisor is nearly always positive, which is more useful to know.
+                    if let Operand::Const(_, 0) = b
+                        && self.solver.range(&difference)?.low < 0
+                        && let positive = self.solve_check(&difference.at_least(1), for_one_side)
+                        && positive != Never
+                    {
+                        return Some(positive);
+                    }
+                    let distance = self.solver.absolute(difference)?;
+                    return Some(self.solve_check(&distance.at_least(1), most));
+                }
                 let [above, below] = [difference.clone(), difference.negated()]
-                    .map(|side| self.solve_check(&side.at_least(1), most));
+                    .map(|side| self.solve_check(&side.at_least(1), for_one_side));
                 self.solver.or(above, below)
             }
             Predicate::NoOverflow(op, sign, a, b) => {

@@ -51,7 +51,8 @@ impl Solver {
         Some(())
     }
 
-    fn absolute(&mut self, symbolic: Poly) -> Option<Poly> {
+    /// The absolute value of a symbolic polynomial.
+    pub fn absolute(&mut self, symbolic: Poly) -> Option<Poly> {
         self.derived_symbol(Symbol::Max, symbolic.clone(), symbolic.negated())
     }
 

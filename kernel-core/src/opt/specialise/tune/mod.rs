@@ -10,6 +10,7 @@ pub mod coarsen;
 pub mod group_slow_paths;
 pub mod hoist;
 pub mod merge_branches;
+pub mod merge_loads;
 pub mod sink;
 pub mod strength_reduce;
 pub mod unroll;
