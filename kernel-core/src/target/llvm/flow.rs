@@ -133,8 +133,12 @@ impl<'c> Builder<'c> {
     /// Lets `work` define another function, then comes back.
     pub fn aside<T>(&self, work: impl FnOnce() -> T) -> T {
         let here = self.current_block();
+        let location = self.cursor.get_current_debug_location();
         let result = work();
         self.cursor.position_at_end(here);
+        if let Some(location) = location {
+            self.cursor.set_current_debug_location(location);
+        }
         result
     }
 
