@@ -362,8 +362,8 @@ impl Solver {
             self.push_fact(fact.clone());
         }
         // A huge value is a negative number that has wrapped. No real buffer is long enough for
-        // such an index, so for a check the case must be refuted instead.
-        let has_wrapped = aim == Aim::Prove(Allow::Anything)
+        // such an index, so for a check or a bound the case must be refuted instead.
+        let has_wrapped = matches!(aim, Aim::Prove(Allow::Anything) | Aim::Bound)
             && case.value.constant_term() >= TYPE_BOUND_THRESHOLD;
         let mut found = match goal.substituted(atom, &case.value) {
             Some(goal) if !has_wrapped => self.eliminate(&goal, aim),
@@ -374,7 +374,8 @@ impl Solver {
                 continue;
             }
             let aim = match (aim, &found) {
-                (Aim::Bound, _) | (_, Always) => break,
+                (_, Always) => break,
+                (Aim::Bound, _) if !has_wrapped => break,
                 // As one alternative among others, refuting the case lets more launches pass.
                 (Aim::Prove(Allow::Anything), found) if *found != Never => aim,
                 // If refutation were the only proof, the guard would reject every launch that can
