@@ -1,5 +1,6 @@
 //! On a target without hardware warps, marks the loops over a vector's elements for LLVM's loop
-//! vectoriser, as `#pragma clang loop vectorize_width` would.
+//! vectoriser, as `#pragma clang loop vectorize_width` would. The back end vectorises the simplest
+//! of them itself, in `target/lower/element_loops`.
 //!
 //! Until this point the `Lanewise` marker keeps those loops from being unrolled, and `Move` keeps
 //! vectors from SROA. Once they are cut into scalars, LLVM seldom finds the vectors again.
