@@ -22,6 +22,7 @@ pub fn avoid_on_x86(b: &Builder) {
             match inst.get_opcode() {
                 Opcode::LShr | Opcode::AShr if makes_short_lanes => fence_shifted_product(b, inst),
                 Opcode::Or if has_avx512 => fence_bit_select(b, inst),
+                Opcode::ZExt if has_avx512 => fence_extended_mask(b, inst),
                 _ => {}
             }
         }
@@ -52,6 +53,16 @@ fn fence_bit_select<'c>(b: &Builder<'c>, or: Inst<'c>) {
     };
     if lane_bits(b, or).is_some_and(|bits| bits % 32 == 0) && is_masked(0) && is_masked(1) {
         b.intercept(or, |merged| fence_value(b, merged));
+    }
+}
+
+/// AVX-512's instruction selection may never end, if a mask that is computed in an integer is extended
+/// to a vector of ones and zeros, and then added to another vector.
+fn fence_extended_mask<'c>(b: &Builder<'c>, extension: Inst<'c>) {
+    let is_mask = defined_by(operand(extension, 0), Opcode::BitCast)
+        .is_some_and(|cast| operand(cast, 0).is_int_value());
+    if is_mask && lane_bits(b, extension).is_some_and(|bits| bits % 32 == 0) {
+        b.intercept(extension, |extended| fence_value(b, extended));
     }
 }
 

@@ -355,3 +355,26 @@ fn a_block_of_short_rows_has_room_for_all_its_gangs() {
         }
     }
 }
+
+/// Without its workaround, LLVM never finishes compiling this for AVX-512.
+#[test]
+fn a_mask_can_be_added_as_ones_and_zeros() {
+    let loaded = Case::new(
+        "fn @main(%out: ptr) {
+           %i = index
+           %mine = offset %out, %i, 4
+           %old: i32 = load %mine
+           %is_early = lt.u %i, 2
+           %one: i32 = extend.u %is_early
+           %scaled = mul %old, 31
+           %sum = add %scaled, %one
+           %new = mul %sum, 31
+           store %mine, %new
+           return
+         }",
+    )
+    .load();
+    let results = loaded.results(Shape::line(70), &[buffer::<4>(0..70)]);
+    let want = (0..70).map(|i| (i * 31 + u64::from(i < 2)) * 31);
+    assert_eq!(words::<4>(&results[0]), Vec::from_iter(want));
+}
