@@ -56,6 +56,11 @@ impl Text {
     fn is_not_negative(&self) -> String {
         match &self.condition {
             Some(condition) => condition.clone(),
+            None if matches!(&self.added[..], [only] if only.parse::<i64>().is_ok())
+                && !self.subtracted.is_empty() =>
+            {
+                format!("{} <= {}", self.subtracted.join(" + "), self.added[0])
+            }
             None if self.subtracted.is_empty() => format!("{} >= 0", self.value()),
             None => format!(
                 "{} >= {}",
@@ -116,7 +121,11 @@ impl GuardStep {
                     Text::term(format!("{} * {}", of(a).factor(), of(b).factor()))
                 }
                 GuardStep::Div(a, b) => {
-                    Text::term(format!("floor({} / ({}))", of(a).factor(), of(b).value()))
+                    let (dividend, divisor) = (of(a).factor(), of(b).value());
+                    Text::term(match divisor.contains(' ') {
+                        true => format!("floor({dividend} / ({divisor}))"),
+                        false => format!("floor({dividend} / {divisor})"),
+                    })
                 }
                 GuardStep::Min(a, b) => {
                     Text::extreme("min", of(a), of(b), format!("({})", either(a, "and", b)))

@@ -10,7 +10,7 @@ pub use host::backend::info::DeviceInfo;
 pub use host::buffer::{Buffer, DeviceSlice, Loan, Pinned, View, ViewMut};
 pub use host::device::{Device, Event, RawHandles, Stream};
 pub use host::error::{Error, Panic};
-pub use host::image::{Image, LastLaunch, PassedOver, Version};
+pub use host::image::{Image, PassedOver, Version};
 pub use host::instance;
 pub use host::shape::{Extent, Grid, Shape};
 pub use in_kernel::{fast, hooks, tensor};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use kernel_rt::{Device, DeviceSlice, Error, Image};
+use kernel_rt::{Device, DeviceSlice, Error, Grid, Image};
 use kernel_suite::on_each_device;
 
 /// A kernel that calls a case.
@@ -13,8 +13,7 @@ pub struct Kernel {
 }
 
 /// A launch of some shape over inputs and outputs.
-type Launch =
-    fn(&Device, [usize; 2], &DeviceSlice<u64>, &mut DeviceSlice<u64>) -> Result<(), Error>;
+type Launch = fn(&Device, Grid, &DeviceSlice<u64>, &mut DeviceSlice<u64>) -> Result<(), Error>;
 
 /// The rows of a launch, and where its outputs start in their buffer. On a GPU the first runs the best
 /// version, the second fails every guard, and the third is not aligned for a version with coarsened threads.
@@ -63,13 +62,17 @@ pub fn check(case: fn(u64) -> u64, kernel: Kernel) {
     } = kernel;
     let inputs = inputs();
     let expected: Vec<_> = inputs.iter().map(|&x| case(x)).collect();
+    // The likely and exact versions run only if a launch fails a condition that these launches meet.
+    let names = image.versions().iter().map(|version| version.name());
+    let wanted = BTreeSet::from_iter(names.filter(|name| !["likely", "exact"].contains(name)));
     let mut variants = BTreeSet::new();
     on_each_device(|device| {
         let mut versions = BTreeSet::new();
         for (rows, start) in LAUNCHES {
             let uploaded = device.upload(&[&vec![0; start], &inputs[..]].concat())?;
             let mut outputs = device.zeros(start + inputs.len())?;
-            let shape = [inputs.len() / rows, rows];
+            // The blocks are given, or the runtime would join the rows into one.
+            let shape = Grid::new([inputs.len() / rows / 64, rows], 64);
             launch(
                 device,
                 shape,
@@ -88,16 +91,12 @@ pub fn check(case: fn(u64) -> u64, kernel: Kernel) {
                 variants.extend(device.native_variant(image));
                 return Ok(());
             };
-            versions.insert(std::ptr::from_ref(version));
-            if versions.len() == image.versions().len() {
+            versions.insert(version.name());
+            if wanted.is_subset(&versions) {
                 return Ok(());
             }
         }
-        panic!(
-            "only {} of {:?} ran, {mode}",
-            versions.len(),
-            image.versions()
-        )
+        panic!("only {versions:?} of {wanted:?} ran, {mode}")
     });
     if std::env::var_os("KERNEL_TEST_DEVICES").is_none() {
         let runnable = variants.first().map(|&(_, count)| count);

@@ -77,7 +77,7 @@ fn the_last_launch_names_the_condition_that_failed() -> Result<(), Error> {
         let passed_over = device.last_launch().unwrap().passed_over();
         (
             is_correct,
-            Vec::from_iter(passed_over.into_iter().map(|it| it.reason)),
+            Vec::from_iter(passed_over.iter().map(|it| it.reason.clone())),
         )
     };
     let too_new = "it needs sm_90 or later";
@@ -88,7 +88,7 @@ fn the_last_launch_names_the_condition_that_failed() -> Result<(), Error> {
     assert_eq!((is_correct, &reasons[2][..]), (false, failed));
     let text = device.last_launch().unwrap().to_string();
     assert!(
-        text.starts_with("`windowed` ran its general version for sm_75\n"),
+        text.starts_with("the general version of `windowed`, for sm_75\n"),
         "{text}"
     );
     assert!(
@@ -371,4 +371,91 @@ fn a_choice_between_array_parameters_needs_no_local_memory() {
         assert_eq!(out.to_vec()?, [0.0, -1.0, 2.0, -3.0]);
         Ok(())
     });
+}
+
+#[kernel]
+fn hashed(key: usize, most: usize, below: u32, table: &[u32], out: &mut u32) {
+    if (index() as u32) < below {
+        *out = table[key.wrapping_add(index()) % table.len().min(most)];
+    }
+}
+
+#[test]
+fn a_key_or_a_limit_may_be_huge() {
+    on_each_device(|device| {
+        let (table, mut out) = (device.upload(&[0, 1, 2, 3])?, device.zeros(3)?);
+        hashed::launch(
+            device,
+            3,
+            (1 << 48) + 3,
+            usize::MAX,
+            u32::MAX,
+            &table,
+            &mut out,
+        )?;
+        assert_eq!(out.to_vec()?, [3, 0, 1]);
+        assert!(device.last_launch().is_none_or(Version::is_guarded));
+        Ok(())
+    });
+}
+
+#[kernel]
+fn last_even(ids: &[u32], out: &mut u64) {
+    let mut last = None;
+    for &id in ids {
+        if id % 2 == 0 {
+            *out ^= u64::from(id) << 40;
+            last = Some(u64::from(id));
+        }
+    }
+    if let Some(id) = last {
+        *out += id * 8;
+    }
+}
+
+#[test]
+fn a_value_that_an_earlier_iteration_extended_is_the_one_that_is_scaled() {
+    on_each_device(|device| {
+        let mut out = device.zeros(1)?;
+        last_even::launch(device, 1, &device.upload(&[1, 4, 7])?, &mut out)?;
+        assert_eq!(out.to_vec()?, [(4 << 40) + 32]);
+        Ok(())
+    });
+}
+
+#[kernel]
+fn until_sentinel(most: usize, words: &[u32], sum: &mut u32) {
+    for at in 0..most {
+        // SAFETY: the launch puts a 99 within the buffer, and the loop ends there.
+        let word = unsafe { *words.get_unchecked(at) };
+        assert!(word != 99, "end");
+        *sum ^= word;
+    }
+}
+
+#[test]
+fn unsafe_code_may_rely_on_an_earlier_iterations_assertion() {
+    on_each_device(|device| {
+        let (words, mut sum) = (device.upload(&[1, 99])?, device.zeros(1)?);
+        let launched = until_sentinel::launch(device, 1, 100, &words, &mut sum);
+        assert_eq!(panic_of(device, launched).message, "end");
+        Ok(())
+    });
+}
+
+#[kernel]
+fn hardware_row(row: &mut u32) {
+    if arch() > 0 {
+        // SAFETY: it only reads a special register.
+        unsafe { kernel_rt::ptx!("mov.u32 {}, %tid.y;", out(reg) * row) };
+    }
+}
+
+#[test]
+fn inline_ptx_sees_the_rows_of_the_launch() -> Result<(), Error> {
+    let device = Device::named("sim")?;
+    let mut rows = device.zeros(4)?;
+    hardware_row::launch(&device, [2, 2], &mut rows)?;
+    assert_eq!(rows.to_vec()?, [0, 0, 1, 1]);
+    Ok(())
 }

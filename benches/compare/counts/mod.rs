@@ -105,9 +105,8 @@ fn measure<'a>(kernel: &'a Benchmark, options: &Options) -> Result<Row<'a>> {
 
     let sim = Device::named("sim")?;
     let our_run = Recording::of_ours(&sim, &workload)?;
-    let code = sim.last_launch().context("nothing ran")?;
-    let version = code.version();
-    let ours = side("ours", code.ptx(), code.entry(), &our_run)?;
+    let version = sim.last_launch().context("nothing ran")?;
+    let ours = side("ours", version.ptx(), version.entry(), &our_run)?;
 
     let ptx = baseline::ptx(kernel.baseline, ARCH, &options.baselines)?;
     let entry = kernel.baseline.entry;

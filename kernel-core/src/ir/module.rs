@@ -30,6 +30,9 @@ pub struct Module {
     pub sites: Arena<Site>,
     pub messages: Arena<Message>,
     pub problems: Arena<Problem>,
+    /// Whether it has `unsafe` code from outside the device library. An access may then be valid for
+    /// reasons that the passes cannot see.
+    pub has_unsafe_code: bool,
 }
 
 /// A module with an entry point that each thread runs.

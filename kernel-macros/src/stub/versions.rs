@@ -32,6 +32,7 @@ impl Stub<'_> {
                 moved_shared_bytes: ptx.moved_shared_bytes,
                 may_panic: may_panic,
                 spread: ptx.spread,
+                    passed_over: code!(&[]),
             })
         };
         let special = (compiled.versions.iter()).map(|it| {

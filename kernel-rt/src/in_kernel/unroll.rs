@@ -24,6 +24,9 @@ macro_rules! unroll {
     ($($label:lifetime:)? for $item:pat in $($rest:tt)+) => {
         $crate::__unroll!([0] [$($label:)? for $item in] $($rest)+)
     };
+    ($($label:lifetime:)? while $($rest:tt)*) => {
+        ::core::compile_error!("`unroll!` takes a `for` loop, and not a `while` loop")
+    };
     ($factor:expr, $($label:lifetime:)? for $item:pat in $($rest:tt)+) => {
         $crate::__unroll!(
             [const {

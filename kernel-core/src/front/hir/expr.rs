@@ -160,7 +160,10 @@ impl LoweringContext<'_> {
                 return inner;
             }
             S::Block(e) => return self.block(&e.block, e.label.as_ref()),
-            S::Unsafe(e) => return self.block(&e.block, None),
+            S::Unsafe(e) => {
+                self.tree.has_unsafe_block = true;
+                return self.block(&e.block, None);
+            }
             S::Macro(e) => return self.macro_call(&e.mac),
             S::Path(e) => return self.path_expr(&e.qself, &e.path),
             S::Assign(e) => return self.assignment(e),

@@ -43,6 +43,7 @@ pub struct Tree {
     pub exprs: Arena<Expr>,
     pub pats: Arena<Pat>,
     pub locals: Arena<Local>,
+    pub has_unsafe_block: bool,
 }
 
 /// A local variable. Those of an enclosing body have lower ids than a closure's own.

@@ -28,6 +28,7 @@ pub struct Thir {
     pub locals: ArenaMap<LocalId, Ty>,
     /// The names of those locals that the source declares.
     pub local_names: ArenaMap<LocalId, Name>,
+    pub has_unsafe_block: bool,
     pub params: Vec<PatId>,
     pub root: ExprId,
     pub closures: Vec<Closure>,
@@ -46,6 +47,7 @@ impl Thir {
             pats,
             locals,
             local_names: ArenaMap::new(),
+            has_unsafe_block: false,
             params,
             root: Idx::from_raw(0.into()),
             closures,

@@ -52,6 +52,7 @@ impl FnCtxt<'_> {
             local_names: (self.syntax.tree.locals.iter())
                 .filter_map(|(id, local)| Some((id, local.name?)))
                 .collect(),
+            has_unsafe_block: self.syntax.tree.has_unsafe_block,
             params,
             root,
             closures: self.closures,

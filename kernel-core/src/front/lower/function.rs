@@ -319,6 +319,10 @@ impl Builder<'_, '_> {
             self.pos = pos;
             return Err(self.fail(error));
         }
+        let signature = self.program.def(self.owner).signature();
+        let is_unsafe =
+            self.body.has_unsafe_block || signature.is_some_and(|it| it.unsafety.is_some());
+        self.module.module.has_unsafe_code |= is_unsafe && !self.is_in_library();
         for (&pat, value) in params.iter().zip(values) {
             self.bind_value(pat, value, 0)?;
         }

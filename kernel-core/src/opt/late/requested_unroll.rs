@@ -80,7 +80,10 @@ fn peel(
     peeled: &mut FxHashMap<Label, usize>,
     room: &mut usize,
 ) -> Result<bool, Refusal> {
-    let is_marked = |inst: &mut Inst| matches!(inst.op, Op::Loop { label, .. } if function.loop_request(label) == Some(LoopRequest::MustUnroll));
+    let is_marked = |inst: &mut Inst| match inst.op {
+        Op::Loop { label, .. } => function.loop_request(label) == Some(LoopRequest::MustUnroll),
+        _ => false,
+    };
     let marked = region.pop_if(is_marked);
     let mut outcome = Ok(false);
     for inst in region.iter_mut() {
@@ -97,7 +100,8 @@ fn peel(
     let Op::Loop { label, body, .. } = &inst.op else {
         unreachable!("only a loop is marked");
     };
-    // The last copy only takes the exit, so it is not an iteration of the source.
+    // The last copy only takes the exit, so it is not an iteration of the source. Each round doubles
+    // the iterations, so that a loop whose length is a power of two gets no spare copies.
     let (done, each) = (peeled.entry(*label).or_default(), size(body));
     let count = (done.saturating_sub(1).max(3))
         .min(MAX_ITERATIONS + 1 - *done)

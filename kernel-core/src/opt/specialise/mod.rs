@@ -65,6 +65,7 @@ use crate::ir::*;
 use crate::{Diagnostic, GuardStep, Remark, Report};
 use constant_offsets::ConstantOffsets;
 use ranges::Certainty;
+use tune::unroll::Safety;
 use tune::{align, coarsen, hoist, merge_branches, merge_loads, sink, strength_reduce, unroll};
 
 /// A larger entry gets no guarded version, since that would double an already long compilation.
@@ -180,8 +181,13 @@ fn eliminate_checks(
 ) -> Option<(Specialised, Certainty)> {
     (size(&general.module.functions[general.entry].body) <= MAX_ENTRY_SIZE).then_some(())?;
     let (mut kernel, axes) = (general.clone(), axes(general, settings));
-    let inputs = ranges::Inputs::new(general, settings.block, axes);
+    let [inputs, cautious] = [least_allowed, Certainty::Exact]
+        .map(|certainty| ranges::Inputs::new(general, settings.block, axes, certainty));
     let entry = &mut kernel.module.functions[kernel.entry];
+    let of_limits = match inputs.is_stricter_than(&cautious, entry) {
+        true => Certainty::Likely,
+        false => Certainty::Exact,
+    };
     let constant_offsets = ConstantOffsets::find(entry);
     let found = ranges::eliminate_checks(entry, &inputs, &constant_offsets, least_allowed)?;
     change_entry(&mut kernel, settings, |entry| {
@@ -197,14 +203,20 @@ fn eliminate_checks(
         guard: found.guard,
         launch: SmallLaunch { axes, coarsening },
     };
-    Some((version, found.certainty))
+    Some((version, found.certainty.min(of_limits)))
 }
 
 fn tune(kernel: &mut Kernel, settings: &Settings) {
     change_entry(kernel, settings, hoist::run);
     let entry = &kernel.module.functions[kernel.entry];
     let provenance = Provenance::new(&kernel.module, entry, &kernel.params);
-    change_entry(kernel, settings, |entry| unroll::run(entry, &provenance));
+    let safety = match kernel.module.has_unsafe_code {
+        true => Safety::Unknown,
+        false => Safety::Checked,
+    };
+    change_entry(kernel, settings, |entry| {
+        unroll::run(entry, &provenance, safety)
+    });
     let entry = &mut kernel.module.functions[kernel.entry];
     merge_branches::run(entry);
     sink::run(entry);

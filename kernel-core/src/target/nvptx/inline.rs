@@ -98,6 +98,11 @@ pub fn starts_copies(summary: &KernelSummary) -> bool {
     all(summary).iter().any(|ptx| starts(&ptx.text))
 }
 
+/// Whether any inline PTX names a register itself, such as `%tid.y`.
+pub fn names_registers(summary: &KernelSummary) -> bool {
+    all(summary).iter().any(|ptx| ptx.text.contains('%'))
+}
+
 /// Waits for the thread's copies. PTX does not say that one cannot land after its block has gone.
 pub fn finish_copies(b: &Builder) {
     let wait = InlinePtx {

@@ -10,7 +10,7 @@ use crate::target::llvm::{Builder, Opcode};
 use crate::target::lower::variable_of_alloca;
 
 const ADVICE: &str = "an array stays in registers only if all its indices are constants after unrolling, \
-                      and if it is not passed to a function that remains a call";
+                      which `unroll!` can force, and if it is not passed to a function that remains a call";
 
 /// A remark for each variable that the optimised module of `b`, whose text is `ptx`, keeps on the stack.
 pub fn remarks(b: &Builder, kernel: &Kernel, ptx: &str) -> Vec<Remark> {

@@ -104,6 +104,7 @@ impl Target for Nvptx {
             max_block_threads: bounds::max_block_threads(*self, settings),
             spread: settings.properties.spread(),
             ignores_shape: !settings.cooperates()
+                && !inline::names_registers(&summary)
                 && summary.needs(kernel.entry).queries.iter().all(|query| {
                     use Query::*;
                     matches!(query, Index | ThreadCount | Target(_) | StackIsFull)

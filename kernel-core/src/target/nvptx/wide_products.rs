@@ -32,32 +32,22 @@ struct Extension<'a> {
     line: usize,
 }
 
+/// The registers are no longer in SSA form, so an extension is trusted only along straight code, and
+/// until either of its registers is written again.
 fn rewrite(function: &[Line], out: &mut String) {
-    let mut writes = FxHashMap::<&str, usize>::default();
-    for register in function.iter().flat_map(|&line| written(line)) {
-        *writes.entry(register).or_default() += 1;
-    }
     let (mut extensions, mut last_write) = (FxHashMap::default(), FxHashMap::default());
-    let mut last_label = 0;
     for (at, &line) in function.iter().enumerate() {
-        // A register that is written once is an SSA value, so it cannot change between the
-        // extension and a use of that. Any other must keep its value along straight code.
-        let is_current = |it: &&Extension| {
-            writes.get(it.source) == Some(&1)
-                || last_label < it.line && last_write.get(it.source) < Some(&it.line)
-        };
         let mut product = None;
         if let Some(Instruction { opcode, operands }) = line.instruction() {
             match (opcode, &Vec::from_iter(operands.split(", "))[..]) {
-                ("cvt.s64.s32" | "cvt.u64.u32", &[wide, source])
-                    if writes.get(wide) == Some(&1) && is_word(source) =>
-                {
+                ("cvt.s64.s32" | "cvt.u64.u32", &[wide, source]) if is_word(source) => {
                     let (ty, line) = (&opcode[8..], at);
                     extensions.insert(wide, Extension { ty, source, line });
                 }
                 ("shl.b64", &[result, wide, by])
-                    if let Some(Extension { ty, source, .. }) =
-                        extensions.get(wide).filter(is_current)
+                    if let Some(Extension { ty, source, line }) = extensions.get(wide)
+                        && last_write.get(wide) == Some(line)
+                        && last_write.get(source) < Some(line)
                         && let Ok(by @ ..31) = by.parse::<u32>() =>
                 {
                     let factor = 1 << by;
@@ -66,7 +56,7 @@ fn rewrite(function: &[Line], out: &mut String) {
                 _ => {}
             }
         } else if line.text.contains(':') {
-            last_label = at;
+            extensions.clear();
         }
         last_write.extend(written(line).map(|register| (register, at)));
         out.push_str(product.as_deref().unwrap_or(line.text));
@@ -110,13 +100,9 @@ mod tests {
             "shl.b64 %rd2, %rd1, 2;",
         );
         let change = "add.s32 %r1, %r1, 1;";
-        assert_eq!(products(&format!("{start} $L1: {shift}")), 1);
+        assert_eq!(products(&format!("{start} $L1: {shift}")), 0);
         assert_eq!(products(&format!("{start} {shift} {change}")), 1);
         assert_eq!(products(&format!("{start} {change} {shift}")), 0);
-        assert_eq!(
-            products(&format!("{start} $L1: {shift} {change} bra $L1;")),
-            0
-        );
         assert_eq!(products(&format!("{start} mov.b64 %rd1, 0; {shift}")), 0);
     }
 }

@@ -80,7 +80,8 @@ impl<T: Pod> Buffer<T> {
         let cache = device.cache().filter(|_| is_temporary);
         let (uses, address) = match cache.and_then(|cache| cache.take(layout)) {
             Some(cached) => (cached.uses, cached.address),
-            None if layout.size() == 0 => (Default::default(), layout.align() as u64),
+            // It is as well aligned as a real allocation, so that it rules out no version of a kernel.
+            None if layout.size() == 0 => (Default::default(), layout.align().max(256) as u64),
             None => (Default::default(), device.allocate(layout)?),
         };
         Ok(Buffer {

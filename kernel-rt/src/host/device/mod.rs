@@ -17,7 +17,7 @@ use super::backend::native::{self, InstructionSet};
 use super::backend::reference::{self, HostThreads};
 use super::dispatch::Dispatch;
 use super::error::Error;
-use super::image::{Image, LastLaunch};
+use super::image::{Image, Version};
 use super::panics::Panics;
 
 /// Something that runs kernels and holds their buffers.
@@ -173,7 +173,7 @@ impl Device {
 
     /// The GPU code that the last launch ran, of those that had any thread, and why no better version
     /// did. The CPU devices give `None`.
-    pub fn last_launch(&self) -> Option<LastLaunch> {
+    pub fn last_launch(&self) -> Option<&'static Version> {
         self.gpu()?.0.last_launch()
     }
 

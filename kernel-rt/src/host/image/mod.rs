@@ -1,14 +1,13 @@
 //! A compiled kernel as its stub embeds it, and the data that passes to and from its code.
 
+mod choice;
 mod code;
-mod last_launch;
 mod message;
 mod params;
 mod version;
 
+pub(crate) use choice::{Choice, Rejection};
 pub use code::{Code, Image, Native, Refused, Variant, refuse};
-pub(crate) use last_launch::Rejection;
-pub use last_launch::{LastLaunch, PassedOver};
 pub use message::MessageArgs;
 pub use params::ParamBlock;
-pub use version::Version;
+pub use version::{PassedOver, Version};

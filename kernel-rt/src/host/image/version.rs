@@ -34,6 +34,19 @@ pub struct Version {
     pub may_panic: bool,
     #[doc(hidden)]
     pub spread: Option<Spread>,
+    #[doc(hidden)]
+    pub passed_over: &'static [PassedOver],
+}
+
+/// A version that a launch could not run.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct PassedOver {
+    /// The version.
+    pub version: &'static Version,
+    /// The first of its requirements that the launch did not meet, in the names of the kernel's
+    /// parameters: `it needs x.len() >= threads.x + 1`.
+    pub reason: String,
 }
 
 impl Version {
@@ -66,6 +79,26 @@ impl Version {
     pub fn may_panic(&self) -> bool {
         self.may_panic
     }
+
+    /// If this came from [`Device::last_launch`](crate::Device::last_launch), the better versions that
+    /// the launch could not run, best first.
+    pub fn passed_over(&self) -> &'static [PassedOver] {
+        self.passed_over
+    }
+}
+
+/// A line for the version, and one for each that was passed over.
+impl fmt::Display for Version {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "the {} version of `{}`, for sm_{}",
+            self.name, self.entry, self.arch
+        )?;
+        (self.passed_over.iter()).try_for_each(|PassedOver { version, reason }| {
+            write!(f, "\n  not the {} version: {reason}", version.name)
+        })
+    }
 }
 
 impl fmt::Debug for Version {
@@ -75,6 +108,7 @@ impl fmt::Debug for Version {
             .field("entry", &self.entry)
             .field("arch", &self.arch)
             .field("is_guarded", &self.is_guarded())
+            .field("passed_over", &self.passed_over)
             .finish_non_exhaustive()
     }
 }

@@ -303,8 +303,9 @@ impl Analysis<'_> {
                     .then_some((periods, step))
             })
         })?;
-        // Without a shift it is not a boundary, and the divisor is probably smaller than the launch.
-        (periods > 0 || step != Interval::exactly(0)).then_some(())?;
+        // Without a shift the divisor is probably smaller than the launch. A signed position is the
+        // exception, as the centre of a stencil whose offsets are signed.
+        (periods > 0 || step != Interval::exactly(0) || sign == Signed).then_some(())?;
         let subtractions = periods + i128::from(step.high > 0);
         let below = divisor
             .scaled(subtractions + 1)?

@@ -4,7 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sizes::Sizes;
-use super::{Analysis, is_tracked};
+use super::{Analysis, Certainty, is_tracked};
 use crate::analysis::{Interval, constant_offset};
 use crate::ir::*;
 use crate::opt::specialise::solver::{FactKind, Poly, Role};
@@ -32,15 +32,48 @@ struct Argument {
     is_length: bool,
 }
 
+/// The range that the guard gives an argument, from the widest to the narrowest.
+#[derive(PartialEq, PartialOrd)]
+enum Limit {
+    None,
+    /// Within [`MAX_SIZE`] of zero.
+    Signed,
+    /// From zero to [`MAX_SIZE`].
+    Unsigned,
+}
+
 impl Inputs {
-    pub fn new(kernel: &Kernel, block: Option<[u32; 3]>, axes: usize) -> Inputs {
+    pub fn new(
+        kernel: &Kernel,
+        block: Option<[u32; 3]>,
+        axes: usize,
+        certainty: Certainty,
+    ) -> Inputs {
         let function = &kernel.module.functions[kernel.entry];
         let arguments = arguments(function, &kernel.params);
         Inputs {
             block,
             axes,
-            sizes: Sizes::find(function, |value| arguments.contains_key(&value)),
+            sizes: Sizes::find(function, |value| arguments.contains_key(&value), certainty),
             arguments,
+        }
+    }
+
+    /// Whether this limits an argument more than `other` does.
+    pub fn is_stricter_than(&self, other: &Inputs, function: &Function) -> bool {
+        self.arguments.iter().any(|(&value, _)| {
+            let ty = function.values[value];
+            self.limit(value, ty) > other.limit(value, ty)
+        })
+    }
+
+    fn limit(&self, value: Value, ty: Type) -> Limit {
+        match ty {
+            Type::Bool | Type::I8 | Type::I16 => Limit::None,
+            _ if self.arguments[&value].is_length => Limit::Unsigned,
+            _ if !self.sizes.contains(value) => Limit::None,
+            _ if self.sizes.may_be_negative(value, ty) => Limit::Signed,
+            _ => Limit::Unsigned,
         }
     }
 
@@ -119,23 +152,19 @@ impl Analysis<'_> {
 
     /// Makes a symbol for an argument. The guard limits it if it seems to be a size.
     pub(super) fn argument(&mut self, value: Value) {
-        let (arguments, sizes) = (&self.inputs.arguments, &self.inputs.sizes);
-        let solver = &mut self.solver;
-        let (Argument { offset, is_length }, ty) = (arguments[&value], self.function.values[value]);
+        let (solver, ty) = (&mut self.solver, self.function.values[value]);
+        let offset = self.inputs.arguments[&value].offset;
         let bytes = ty.size() as u8;
         let unsigned = GuardStep::Unsigned { offset, bytes };
         let signed = GuardStep::Signed { offset, bytes };
-        let is_size = sizes.contains(value);
-        let poly = match ty {
+        let poly = match self.inputs.limit(value, ty) {
+            Limit::Unsigned => solver.bounded_input(unsigned, Interval::new(0, MAX_SIZE)),
+            Limit::Signed => solver.bounded_input(signed, Interval::new(-MAX_SIZE, MAX_SIZE)),
             // Even a `Bool` may be any byte, if it belongs to an enum variant that is not in use.
-            Type::Bool | Type::I8 | Type::I16 => {
+            Limit::None if bytes <= 2 => {
                 solver.input(unsigned, Interval::new(0, (1 << (8 * bytes)) - 1), false)
             }
-            _ if is_length || is_size && !sizes.may_be_negative(value) => {
-                solver.bounded_input(unsigned, Interval::new(0, MAX_SIZE))
-            }
-            _ if is_size => solver.bounded_input(signed, Interval::new(-MAX_SIZE, MAX_SIZE)),
-            _ => solver.input(signed, Interval::full(ty, Sign::Signed), true),
+            Limit::None => solver.input(signed, Interval::full(ty, Sign::Signed), true),
         };
         self.polys.insert(value, poly);
     }

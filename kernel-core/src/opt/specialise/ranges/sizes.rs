@@ -6,10 +6,13 @@
 //! The guard limits each argument that is a size to about 31 bits, and the analysis looks for loop
 //! invariants only among sizes.
 //!
-//! A wrong answer costs only speed. Either the guard rejects a correct launch, or a check stays.
+//! A wrong answer costs only speed. Either the guard rejects a correct launch, or a check stays. For
+//! the last guarded version a rejection costs far more, so it takes fewer values to be sizes: an
+//! argument that is only compared may be `usize::MAX`, to mean that there is no limit.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Certainty;
 use crate::ir::BinaryOp::*;
 use crate::ir::*;
 
@@ -24,6 +27,8 @@ pub struct Sizes {
     signed: FxHashSet<Value>,
     /// The operands of unsigned comparisons, products, divisions, right shifts and minima.
     scaled_or_compared: FxHashSet<Value>,
+    /// Whether only the values that must be small were taken to be sizes.
+    is_cautious: bool,
 }
 
 /// The successors of each value.
@@ -58,8 +63,9 @@ fn is_huge(factor: Operand) -> bool {
 }
 
 /// The operands that must be small for the result to be small, or `None` if the result is data.
-fn sources(op: &Op) -> Option<Vec<Operand>> {
+fn sources(op: &Op, is_cautious: bool) -> Option<Vec<Operand>> {
     Some(match *op {
+        Op::Binary(Min(_), ..) if is_cautious => Vec::new(),
         Op::Query(_) => Vec::new(),
         Op::Binary(Mul, a, b) if is_huge(a) || is_huge(b) => return None,
         Op::Binary(Add | Sub | Mul | Div(_) | Min(_) | Max(_), a, b) | Op::Select(_, a, b) => {
@@ -77,14 +83,23 @@ fn sources(op: &Op) -> Option<Vec<Operand>> {
 
 impl Sizes {
     /// `is_argument` says whether a load reads an argument of the kernel, and so is not data.
-    pub fn find(function: &Function, is_argument: impl Fn(Value) -> bool) -> Sizes {
+    pub fn find(
+        function: &Function,
+        is_argument: impl Fn(Value) -> bool,
+        certainty: Certainty,
+    ) -> Sizes {
+        let is_cautious = certainty == Certainty::Exact;
+        let mut counters = FxHashSet::default();
         let mut operands_of = Graph::default();
         walk_merges(function, |target, arg| link(&mut operands_of, target, arg));
         let (mut data, mut roots, mut signed, mut tests) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let mut found = Sizes::default();
+        let mut found = Sizes {
+            is_cautious,
+            ..Sizes::default()
+        };
         walk(&function.body, &mut |inst| {
-            match (&inst.results[..], sources(&inst.op)) {
+            match (&inst.results[..], sources(&inst.op, is_cautious)) {
                 // A block's results are merges, which have been linked already.
                 _ if matches!(inst.op, Op::Block { .. }) => {}
                 (&[result], Some(sources)) => {
@@ -95,6 +110,7 @@ impl Sizes {
                 (results, _) => data.extend(results.iter().filter(|&&result| !is_argument(result))),
             }
             match inst.op {
+                Op::Loop { ref params, .. } => counters.extend(params.iter().copied()),
                 Op::Offset { index, .. } => roots.extend(values_among([index])),
                 Op::Compare(Comparison::Less(sign) | Comparison::LessEqual(sign), a, b) => {
                     tests.push([a, b]);
@@ -125,6 +141,7 @@ impl Sizes {
         tests.retain(|&test| {
             !values_among(test).any(|value| data.contains(&value)) && !test.into_iter().any(is_huge)
         });
+        tests.retain(|&test| !is_cautious || values_among(test).any(|it| counters.contains(&it)));
         roots.extend(tests.into_iter().flat_map(values_among));
         found.sizes = reachable(&operands_of, roots);
         found.signed = reachable(&operands_of, signed);
@@ -136,8 +153,10 @@ impl Sizes {
     }
 
     /// Whether a size may well be negative. That is so if it is used as a signed number, or if it
-    /// is only ever added, as a stencil's displacement is.
-    pub fn may_be_negative(&self, value: Value) -> bool {
-        self.signed.contains(&value) || !self.scaled_or_compared.contains(&value)
+    /// is only ever added, as a stencil's displacement is. A 32-bit displacement would be extended
+    /// with its sign.
+    pub fn may_be_negative(&self, value: Value, ty: Type) -> bool {
+        let may_wrap = ty == Type::I64 || self.is_cautious;
+        self.signed.contains(&value) || may_wrap && !self.scaled_or_compared.contains(&value)
     }
 }

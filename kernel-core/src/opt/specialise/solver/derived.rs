@@ -90,7 +90,7 @@ impl Solver {
             return Vec::new();
         };
         let facts = &self.variables[position].facts;
-        let sums = facts_to_try(facts).filter_map(|at| {
+        let sums = facts_to_try(facts).into_iter().filter_map(|at| {
             let kind = match facts[at].kind {
                 FactKind::Loose => return None,
                 FactKind::Branch => FactKind::Plain,

@@ -281,7 +281,7 @@ impl Solver {
         let range = self.variables[position].range;
         let facts = facts_to_try(&self.variables[position].facts);
         let mut found = Never;
-        for at in facts.map(Some).chain([None]) {
+        for at in facts.into_iter().map(Some).chain([None]) {
             let (fact, kind) = match at.map(|at| &self.variables[position].facts[at]) {
                 Some(Fact { kind, .. }) if self.ignored.contains(kind) => continue,
                 // It leads to nothing tight that the definitions do not, but to much that is absurd.

@@ -109,7 +109,7 @@ impl Solver {
     /// empty.
     ///
     /// Such a condition may mention arbitrary data. As a mere alternative it is no less true, and
-    /// at worst it overflows on the host, which sends the launch to the general version.
+    /// at worst it overflows on the host, which sends the launch to a slower version.
     pub fn add_to_guard_if_reached(&mut self, mut precondition: Precondition) -> bool {
         if precondition != Never {
             for fact in &self.symbolic_facts {

@@ -112,13 +112,28 @@ const MAX_BOUND: i128 = 1 << 125;
 /// oldest from its definition.
 const NEWEST_FACTS: usize = 256;
 const OLDEST_FACTS: usize = 8;
+/// How many facts each is compared with, to see whether it adds anything.
+const RECENT_FACTS: usize = 4;
 
-/// The positions of the facts to try, newest first.
-fn facts_to_try(facts: &[Fact]) -> impl Iterator<Item = usize> + use<> {
+/// The positions of the facts to try, newest first. A fact is left out if a recent one is the same
+/// but for a stricter constant, as in a run of accesses to `x[i]`, `x[i + 1]` and so on.
+fn facts_to_try(facts: &[Fact]) -> Vec<usize> {
     let newest = facts.len().saturating_sub(NEWEST_FACTS);
-    (0..newest.min(OLDEST_FACTS))
-        .chain(newest..facts.len())
-        .rev()
+    let all = (0..newest.min(OLDEST_FACTS)).chain(newest..facts.len());
+    let mut kept = Vec::<usize>::new();
+    for at in all.rev() {
+        let Fact { poly, kind } = &facts[at];
+        let implies = |&other: &usize| {
+            let other = &facts[other];
+            other.kind == *kind
+                && other.poly.constant_term() <= poly.constant_term()
+                && other.poly.non_constant_terms() == poly.non_constant_terms()
+        };
+        if !kept.iter().rev().take(RECENT_FACTS).any(implies) {
+            kept.push(at);
+        }
+    }
+    kept
 }
 
 /// The range of a quotient that is rounded down, given the range of its dividend.
@@ -424,6 +439,9 @@ impl Solver {
 
     /// Whether interval arithmetic alone shows that `a >= b`.
     fn is_at_least(&self, a: &Poly, b: &Poly) -> bool {
+        if a.non_constant_terms() == b.non_constant_terms() {
+            return a.constant_term() >= b.constant_term();
+        }
         let difference = a.minus(b).and_then(|difference| self.range(&difference));
         difference.is_some_and(|range| range.low >= 0)
     }

@@ -17,8 +17,8 @@
 //!
 //! A load may be valid only because a check passed. So each instruction gets a *level*, the number of
 //! combined tests that must come before it. A load follows the earlier checks of its own iteration.
-//! An earlier iteration's check can matter to it only through the loop's parameters, so it also
-//! follows the checks that mention those, and the checks on any loaded value that it inherits.
+//! In safe code, an earlier iteration's check can matter to it only through the loop's parameters. So
+//! it also follows the checks that mention those, and the checks on any loaded value that it inherits.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

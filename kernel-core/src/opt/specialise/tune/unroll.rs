@@ -4,8 +4,8 @@
 //! iterations would pass all the exit tests, and then runs that many copies of the body without
 //! them. A bounds check on an induction variable is an exit test too, so it goes even if the guard
 //! could not remove it. The original loop runs the iterations that are left, and any panic happens
-//! there. `batch_checks` combines the other checks. Loads from read-only buffers move to the top of the new body, so that their latencies
-//! overlap.
+//! there. `batch_checks` combines the other checks. Loads from read-only buffers move to the top of
+//! the new body, so that their latencies overlap.
 //!
 //! ```text
 //! loop (i = 0) {                      limit = min(n, len) - 1, saturating
@@ -49,8 +49,17 @@ const MAX_BYTES_AHEAD: u64 = 32;
 /// The most instructions that one function gains.
 const MAX_GROWTH: usize = 6000;
 
+/// What makes a function's accesses valid.
+#[derive(Clone, Copy)]
+pub enum Safety {
+    /// Each has a check of its own, or the compiler proved that it needs none.
+    Checked,
+    /// `unsafe` code may rely on anything, such as an earlier iteration's assertion.
+    Unknown,
+}
+
 /// Returns whether any loop was unrolled.
-pub fn run(function: &mut Function, provenance: &Provenance) -> bool {
+pub fn run(function: &mut Function, provenance: &Provenance, safety: Safety) -> bool {
     let mut body = std::mem::take(&mut function.body);
     let values = function.values.iter().map(|(value, _)| value.into());
     let read_only = values
@@ -59,6 +68,7 @@ pub fn run(function: &mut Function, provenance: &Provenance) -> bool {
     let mut unroller = Unroller {
         function,
         read_only,
+        safety,
         growth: 0,
     };
     edit::each_loop(&mut body, &mut |before, inst| {
@@ -72,6 +82,7 @@ struct Unroller<'a> {
     function: &'a mut Function,
     /// The pointers into buffers that no thread writes.
     read_only: FxHashSet<Operand>,
+    safety: Safety,
     growth: usize,
 }
 
@@ -161,7 +172,10 @@ impl Unroller<'_> {
             values = self.copy_iteration(*label, params, &untested, &values, copy, site);
         }
         let mut out = Builder::new(self.function, &mut main_body, site);
-        let rest = batch_checks::run(&mut out, copies, &self.read_only, &leave);
+        let rest = match self.safety {
+            Safety::Checked => batch_checks::run(&mut out, copies, &self.read_only, &leave),
+            Safety::Unknown => copies.concat(),
+        };
         main_body.extend(self.loads_first(rest));
         let back_edge = Op::Continue {
             label: main,

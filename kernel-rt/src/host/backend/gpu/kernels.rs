@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use super::driver::{Driver, Function};
 use crate::host::error::Error;
-use crate::host::image::LastLaunch;
+use crate::host::image::Choice;
 use crate::host::lock::lock;
 
 /// The shared memory that a block may have without opting in to more.
@@ -18,7 +18,7 @@ pub(super) struct Kernels(Mutex<Table>);
 struct Table {
     /// The key is the address of the version.
     loaded: HashMap<usize, Loaded>,
-    last_launch: Option<LastLaunch>,
+    last_launch: Option<Choice>,
 }
 
 struct Loaded {
@@ -31,7 +31,7 @@ impl Kernels {
     pub fn prepare(
         &self,
         driver: &dyn Driver,
-        launch: LastLaunch,
+        launch: Choice,
         dynamic_shared_bytes: usize,
     ) -> Result<Function, Error> {
         let (code, version) = (launch.code, launch.version());
@@ -54,7 +54,7 @@ impl Kernels {
         Ok(loaded.function)
     }
 
-    pub fn last_launch(&self) -> Option<LastLaunch> {
+    pub fn last_launch(&self) -> Option<Choice> {
         lock(&self.0).last_launch
     }
 }

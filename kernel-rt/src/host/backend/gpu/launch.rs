@@ -8,7 +8,7 @@ use super::queue::Queue;
 use crate::host::dispatch::Dispatch;
 use crate::host::error::Error;
 use crate::host::geometry::Geometry;
-use crate::host::image::{Code, LastLaunch, ParamBlock, Version};
+use crate::host::image::{Choice, Code, ParamBlock, Version};
 
 impl Gpu {
     /// Queues a dispatch, and waits for it if its result is needed at once.
@@ -79,9 +79,9 @@ impl Gpu {
         code: &'static Code,
         params: &[u8],
         geometry: &Geometry,
-    ) -> Result<LastLaunch, Error> {
+    ) -> Result<Choice, Error> {
         let test = |version: &Version| geometry.test_guard(version, params);
-        LastLaunch::choose(code, self.arch(), test).ok_or_else(|| {
+        Choice::new(code, self.arch(), test).ok_or_else(|| {
             let reason = format!(
                 "kernel `{}` needs sm_{} or later, and this GPU is {}",
                 code.name,

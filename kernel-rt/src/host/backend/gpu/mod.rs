@@ -27,7 +27,7 @@ use self::records::RECORDS;
 pub(crate) use self::sim::Sim;
 use crate::host::cache::Allocation;
 use crate::host::error::Error;
-use crate::host::image::LastLaunch;
+use crate::host::image::Version;
 use crate::host::lock::lock;
 use crate::host::memory::StreamHandle;
 use crate::host::panics::Panics;
@@ -68,8 +68,8 @@ impl Gpu {
         (&*self.driver as &dyn Any).downcast_ref()
     }
 
-    pub fn last_launch(&self) -> Option<LastLaunch> {
-        self.kernels.last_launch()
+    pub fn last_launch(&self) -> Option<&'static Version> {
+        Some(self.kernels.last_launch()?.explained())
     }
 
     fn queue(&self, index: usize) -> Arc<Queue> {

@@ -1,18 +1,19 @@
 //! Chooses the version that a launch runs, and remembers why better ones could not.
 
-use std::fmt;
-use std::ops::Deref;
+use std::collections::BTreeMap;
+use std::sync::Mutex;
 
 use kernel_abi::GuardStep;
 
 use super::code::Code;
-use super::version::Version;
+use super::version::{PassedOver, Version};
+use crate::host::lock::lock;
 
 /// The most guarded versions that a kernel has for one GPU: wide, guarded, likely and exact.
 const MAX_GUARDED: usize = 4;
 
 /// Why a guarded version cannot run a launch.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Rejection {
     /// The grid has too many blocks along y, and must be folded.
     TooTall,
@@ -20,35 +21,22 @@ pub(crate) enum Rejection {
     Condition(u8),
 }
 
-/// The [`Version`] that a launch ran, to which this derefs, and the better ones that it could not.
-///
-/// Printing it gives both, with a line for each.
+/// The version that a launch ran, and the better ones that it could not.
 #[derive(Clone, Copy)]
-pub struct LastLaunch {
-    pub(crate) code: &'static Code,
+pub(crate) struct Choice {
+    pub code: &'static Code,
     position: usize,
     /// For the versions just before the one that ran, in order. Earlier ones are for newer GPUs.
     rejections: [Option<Rejection>; MAX_GUARDED],
 }
 
-/// A version that a launch could not run.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct PassedOver {
-    /// The version.
-    pub version: &'static Version,
-    /// The first of its requirements that the launch did not meet, in the names of the kernel's
-    /// parameters: `it needs x.len() >= threads.x + 1`.
-    pub reason: String,
-}
-
-impl LastLaunch {
+impl Choice {
     /// The first version that a GPU of this `arch` can run, and that passes `test`.
-    pub(crate) fn choose(
+    pub fn new(
         code: &'static Code,
         arch: u32,
         test: impl Fn(&Version) -> Result<(), Rejection>,
-    ) -> Option<LastLaunch> {
+    ) -> Option<Choice> {
         let first = code
             .versions
             .iter()
@@ -59,7 +47,7 @@ impl LastLaunch {
             rejections[position - first] = Some(rejection);
             position += 1;
         }
-        Some(LastLaunch {
+        Some(Choice {
             code,
             position,
             rejections,
@@ -71,8 +59,26 @@ impl LastLaunch {
         &self.code.versions[self.position]
     }
 
-    /// The versions that come before it in [`Image::versions`](super::Image::versions), best first.
-    pub fn passed_over(&self) -> Vec<PassedOver> {
+    /// The version, with the reasons for passing over others.
+    pub fn explained(&self) -> &'static Version {
+        type Key = (usize, [Option<Rejection>; MAX_GUARDED]);
+        // The result must live for ever, so each distinct one is made only once.
+        static EXPLAINED: Mutex<BTreeMap<Key, &Version>> = Mutex::new(BTreeMap::new());
+        let version = self.version();
+        if self.position == 0 {
+            return version;
+        }
+        let key = (std::ptr::from_ref(version).addr(), self.rejections);
+        lock(&EXPLAINED).entry(key).or_insert_with(|| {
+            let passed_over = self.passed_over().leak();
+            Box::leak(Box::new(Version {
+                passed_over,
+                ..*version
+            }))
+        })
+    }
+
+    fn passed_over(&self) -> Vec<PassedOver> {
         let rejections = self.rejections.iter().flatten();
         let too_new = self.position - rejections.clone().count();
         let rejections = std::iter::repeat_n(None, too_new).chain(rejections.map(Some));
@@ -91,32 +97,5 @@ impl LastLaunch {
             PassedOver { version, reason }
         };
         Vec::from_iter(self.code.versions.iter().zip(rejections).map(explain))
-    }
-}
-
-impl Deref for LastLaunch {
-    type Target = Version;
-
-    fn deref(&self) -> &Version {
-        self.version()
-    }
-}
-
-impl fmt::Display for LastLaunch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (kernel, name, arch) = (self.code.name, self.name(), self.arch());
-        write!(f, "`{kernel}` ran its {name} version for sm_{arch}")?;
-        (self.passed_over().iter()).try_for_each(|PassedOver { version, reason }| {
-            write!(f, "\n  not the {} version: {reason}", version.name())
-        })
-    }
-}
-
-impl fmt::Debug for LastLaunch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("LastLaunch")
-            .field("version", self.version())
-            .field("passed_over", &self.passed_over())
-            .finish()
     }
 }
