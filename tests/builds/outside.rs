@@ -33,7 +33,8 @@ fn it_builds_in_3_gb_of_address_space() {
     project.cargo("build");
     project.write(
         "src/lib.rs",
-        "#[kernel_rt::kernel] pub fn double(x: &mut f32) { *x *= 2.0 }",
+        "static TABLE: [u8; 16 << 20] = [7; 16 << 20];
+        #[kernel_rt::kernel] pub fn look_up(x: &mut u32) { *x = TABLE[*x as usize].into() }",
     );
     let mut shell = project.tool("sh");
     let script = "ulimit -v 3000000 && exec \"$0\" build --quiet --jobs 1";

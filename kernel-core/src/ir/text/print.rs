@@ -127,8 +127,11 @@ impl<'a> Printer<'a> {
                     align,
                     pointers,
                 }) => {
-                    let bytes: Vec<_> = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
-                    write!(f, "constant align {align} [{}]", bytes.join(" "))?;
+                    write!(f, "constant align {align} [")?;
+                    for (at, byte) in bytes.iter().enumerate() {
+                        write!(f, "{}{byte:02x}", if at == 0 { "" } else { " " })?;
+                    }
+                    write!(f, "]")?;
                     if !pointers.is_empty() {
                         let pointer = |&(at, to)| format!("{at}: @g{}", self.globals.of(to));
                         write!(f, " [{}]", list(pointers, pointer))?;

@@ -181,12 +181,13 @@ impl<'a, 'c> Launch<'a, 'c> {
         }
     }
 
-    /// The part of the workspace that follows shared memory, where coroutines keep their frames.
+    /// The part of the workspace that follows shared memory and its margin, where coroutines keep their frames.
     pub fn coroutine_frames(&self) -> Val<'c> {
         let dynamic = self
             .b
             .field(self.workspace, self.layout.static_shared_bytes);
-        self.b.offset(dynamic, self.dynamic_shared_bytes, 1)
+        let end = self.b.offset(dynamic, self.dynamic_shared_bytes, 1);
+        self.b.field(end, self.layout.margin)
     }
 
     /// The implicit arguments of the thread at a position.

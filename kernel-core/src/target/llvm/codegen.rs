@@ -17,7 +17,8 @@ use crate::Diagnostic;
 use crate::target::internal_error;
 
 /// At its highest level, NVPTX's code generator runs GVN twice more, which takes cubic time on a long
-/// series of checked loads. One level lower it runs EarlyCSE instead.
+/// series of checked loads. One level lower it runs EarlyCSE instead. A function with more blocks than
+/// this gets the lower level on every target.
 const MAX_AGGRESSIVE_BLOCKS: u32 = 500;
 
 /// An instruction set, as LLVM names it.

@@ -39,7 +39,7 @@ fn rewrite(function: &[Line], out: &mut String) {
     for (at, &line) in function.iter().enumerate() {
         let mut product = None;
         if let Some(Instruction { opcode, operands }) = line.instruction() {
-            match (opcode, &Vec::from_iter(operands.split(", "))[..]) {
+            match (opcode, &Vec::from_iter(operands.splitn(4, ", "))[..]) {
                 ("cvt.s64.s32" | "cvt.u64.u32", &[wide, source]) if is_word(source) => {
                     let (ty, line) = (&opcode[8..], at);
                     extensions.insert(wide, Extension { ty, source, line });

@@ -16,6 +16,7 @@
 //!                                     drop b; drop a; return %r
 //! ```
 
+use crate::front::infer::{Pat, PatKind};
 use crate::front::lower::{Builder, Exit, Join, Place, scalar_types};
 
 /// A scope with this many drops shares them. Fewer are cheap to repeat, and need no further jump.
@@ -24,10 +25,12 @@ const MIN_SHARED_DROPS: usize = 8;
 impl Builder<'_, '_> {
     /// Whether the rest of the current block should be lowered through [`Self::with_trampolines`].
     pub fn should_share_drops(&self) -> bool {
-        // `array_moves` has to see each exit's own drop of an array.
+        // If a pattern may move an element out, `array_moves` has to see each exit's own drop of it.
+        let is_array_pattern = |pat: &Pat| matches!(pat.kind, PatKind::Slice { .. });
         let has_array = |place: &Place| place.flags.as_ref().is_some_and(|it| it.has_array());
         (self.scopes.last()).is_some_and(|scope| scope.len() >= MIN_SHARED_DROPS)
-            && !self.scopes.iter().flatten().any(has_array)
+            && !(self.scopes.iter().flatten().any(has_array)
+                && self.body.pats.values().any(is_array_pattern))
     }
 
     /// Runs `fill` with a trampoline for `return`, and for each enclosing label from the `first` on.

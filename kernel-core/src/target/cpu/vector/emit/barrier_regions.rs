@@ -153,6 +153,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
                 gang.spill(block, number, region);
                 for (&value, variable) in region.exported.iter().zip(&exported) {
                     let own = gang.parts(value, value.into())[0];
+                    // A strip's `is_whole` must hold if it does in any gang.
                     let is_bool = self.type_of(value.into()) == Type::Bool;
                     variable.set(
                         b,

@@ -120,6 +120,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
                     self.leave_from(0);
                     self.resume_parked();
                 }
+                // `interchange` also writes `Unreachable` where a speculative copy must give up.
                 Op::Panic { .. } | Op::Unreachable if self.can_bail_out() => self.bail_out(),
                 Op::Panic { message, .. } => self.panic(*message, &operands(&inst.op)),
                 Op::Unreachable => self.b.unreachable(),
@@ -181,6 +182,7 @@ impl<'a, 'c> Emitter<'a, 'c> {
         if leaves_copy && !self.is_known_full() {
             self.set_can_bail_out(false);
         }
+        // The first jump has no earlier lanes' values to keep, unless a loop repeats it.
         let leaves_loop = self.innermost_loop > Some(depth);
         let is_first =
             !std::mem::replace(&mut self.constructs[depth].has_jumps, true) && !leaves_loop;

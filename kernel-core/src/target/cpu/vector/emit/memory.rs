@@ -232,7 +232,13 @@ impl<'c> Emitter<'_, 'c> {
     fn gather_addresses(&self, memory: MemoryRef) -> Val<'c> {
         let b = self.b;
         if let Repr::Lazy {
-            op: op @ &Op::Offset { base, index, .. },
+            op:
+                &Op::Offset {
+                    base,
+                    index,
+                    stride,
+                    ..
+                },
             ..
         } = self.repr(memory.address)
             && let Some(base) = self.uniform(base)
@@ -241,10 +247,11 @@ impl<'c> Emitter<'_, 'c> {
                 .filter(|&index| self.type_of(index) == Type::I32)
         {
             let (index, half) = (self.vector(index), 1 << 31);
-            let middle = self.compute(op, &[base, b.i64(half)], Type::Ptr);
+            // The index is unsigned. Flipping its top bit subtracts 2^31, which the base makes up for.
+            let middle = b.offset(base, b.i64(half), stride);
             let signed = b.xor(index, b.int_like(index, half.into()));
             let signed = b.resize(signed, Sign::Signed, self.vector_ty(Type::I64));
-            return self.compute(op, &[b.freeze(middle), signed], Type::Ptr);
+            return b.offset(middle, signed, stride);
         }
         self.vector(memory.address)
     }

@@ -140,6 +140,7 @@ fn add_strips(code: &mut Builder, original: &mut Inst, exits: &[usize]) -> Strip
     };
     // The count is the last parameter, and its increment is the first instruction.
     let (label, (&count, carried)) = (*label, params.split_last().expect("it has a count"));
+    // This copy is speculative, so the emitter takes `Unreachable` to mean that it bails out.
     for exit in exits {
         body[exit + 1].op.for_each_region_mut(|arm| {
             if !arm.is_empty() {
