@@ -7,6 +7,7 @@
 
 use Precondition::{All, Always, Any, Never, NonNegative};
 
+use super::polynomial::AtomKind;
 use super::polynomial::Monomial;
 use super::{Atom, Case, Fact, FactKind, Poly, Solver, Symbol, facts_to_try};
 use crate::analysis::Interval;
@@ -239,8 +240,12 @@ impl Solver {
     fn bound_all_cases(&mut self, goal: &Poly, coefficient: &Poly, sign: i128) -> Option<Poly> {
         let (atom, position) = goal.newest_variable()?;
         let is_other = |other: &Atom| *other != atom && self.role(*other).is_some();
-        let others = Vec::from_iter(goal.atoms().filter(is_other));
-        let is_unrelated = |poly: &Poly| !poly.atoms().any(|atom| others.contains(&atom));
+        let others = goal.atoms().filter(is_other);
+        let others = Vec::from_iter(others.flat_map(|other| self.with_case_variables(other)));
+        let is_unrelated = |poly: &Poly| {
+            let mut variables = poly.atoms().flat_map(|atom| self.with_case_variables(atom));
+            !variables.any(|variable| others.contains(&variable))
+        };
         let stands_alone = |case: &Case| {
             let branches = case
                 .facts
@@ -255,6 +260,19 @@ impl Solver {
         let least = self.eliminate(&signed, Aim::Bound);
         let fact = signed.minus(&self.bound_as_poly(least)?)?;
         self.substitute(goal, coefficient, sign, &fact, Aim::Bound)
+    }
+
+    /// The atom, and the variables that its cases mention. The lengths of two `Strided` parameters
+    /// are related in this way, since both depend on `index()`.
+    fn with_case_variables(&self, atom: Atom) -> impl Iterator<Item = Atom> {
+        let cases = match atom.kind() {
+            AtomKind::Variable(position) => &self.variables[position].cases[..],
+            AtomKind::Symbol(_) => &[],
+        };
+        let facts = cases.iter().flat_map(|case| &case.facts);
+        let polys = (cases.iter().map(|case| &case.value)).chain(facts.map(|fact| &fact.poly));
+        let variables = (polys.flat_map(Poly::atoms)).filter(|&atom| self.role(atom).is_some());
+        variables.chain([atom])
     }
 
     /// 1 if `poly` is known never to be negative, or -1 if it is known never to be positive.

@@ -15,7 +15,7 @@ use super::{Outcome, Shape};
 pub struct EveryVersion {
     code: NativeCode,
     general: Ptx,
-    guarded: Vec<(&'static str, Version)>,
+    guarded: Vec<(String, Version)>,
     params: Vec<KernelParam>,
     /// The names of those that have run.
     pub ran: BTreeSet<String>,
@@ -23,11 +23,11 @@ pub struct EveryVersion {
 
 impl EveryVersion {
     pub fn new(compiled: Compiled, params: Vec<KernelParam>) -> EveryVersion {
-        let names = &["wide PTX", "guarded PTX"][2 - compiled.versions.len()..];
+        let named = |version: Version| (format!("{} PTX", version.name), version);
         EveryVersion {
             code: NativeCode::new(compiled.native.expect("a supported host")),
             general: compiled.ptx,
-            guarded: names.iter().copied().zip(compiled.versions).collect(),
+            guarded: compiled.versions.into_iter().map(named).collect(),
             params,
             ran: BTreeSet::new(),
         }
@@ -39,7 +39,7 @@ impl EveryVersion {
         let native = (self.code.devices().into_iter())
             .map(|variant| (variant.symbol, launch(variant, params, shape, args)));
         let guarded =
-            (self.guarded.iter()).map(|(name, version)| (*name, Simulator::guarded(version)));
+            (self.guarded.iter()).map(|(name, version)| (&**name, Simulator::guarded(version)));
         let gpu = guarded
             .chain([("general PTX", Simulator::new(&self.general))])
             .map(|(name, simulator)| (name, launch(simulator, params, shape, args)));
@@ -53,7 +53,7 @@ impl EveryVersion {
 
     /// Fails if some guard has refused every launch so far.
     pub fn confirm_all_ran(&self) -> Result<(), String> {
-        match (self.guarded.iter()).find(|(name, _)| !self.ran.contains(*name)) {
+        match (self.guarded.iter()).find(|(name, _)| !self.ran.contains(name)) {
             Some((name, _)) => Err(format!("the {name} never ran")),
             None => Ok(()),
         }
