@@ -358,7 +358,7 @@ fn a_masked_probe_has_no_check_and_reads_an_entry_at_once() {
 
 #[kernel]
 fn chosen(a: [f32; 32], b: [f32; 32], out: &mut f32) {
-    *out = (if index() % 2 == 0 { &a } else { &b })[index() % 32];
+    *out = (if index().is_multiple_of(2) { &a } else { &b })[index() % 32];
 }
 
 #[test]
