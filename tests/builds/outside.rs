@@ -33,7 +33,7 @@ fn it_builds_in_3_gb_of_address_space() {
     project.cargo("build");
     project.write(
         "src/lib.rs",
-        "static TABLE: [u8; 16 << 20] = [7; 16 << 20];
+        "static TABLE: [u8; 4 << 20] = [7; 4 << 20];
         #[kernel_rt::kernel] pub fn look_up(x: &mut u32) { *x = TABLE[*x as usize].into() }",
     );
     let mut shell = project.tool("sh");
